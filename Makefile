@@ -1,0 +1,30 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test test-all lint docs
+
+demo: $(VENV)/.installed
+	$(BIN)/envlint demo
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest -q -n auto
+
+# Also the tests that install or drive real tools.
+test-all: $(VENV)/.installed-dev
+	$(BIN)/pytest -q -m ""
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q -e .
+	touch $@
+
+$(VENV)/.installed-dev: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q -e ".[dev]"
+	touch $@ $(VENV)/.installed

@@ -1,0 +1,44 @@
+"""The one error that users are meant to see, and help with wording it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Location(NamedTuple):
+    file: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return self.file if self.line is None else f"{self.file}:{self.line}"
+
+
+class EnvlintError(Exception):
+    """Bad input, policy or usage: shown as one line, with exit code 2."""
+
+    def __init__(self, message: str, where: Location | None = None) -> None:
+        super().__init__(message, where)
+        self.message = message
+        self.where = where
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.message}" if self.where else self.message
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """Say that a name does not exist, and offer the nearest one that does."""
+    import difflib
+
+    names = sorted(known)
+    whole_word = [each for each in names if each.endswith(f"/{name}")]
+    nearest = whole_word or difflib.get_close_matches(name.lower(), names, n=1)
+    if nearest:
+        return f"unknown {kind} '{name}'; did you mean '{nearest[0]}'?"
+    return f"unknown {kind} '{name}'; " + (
+        f"choose from {', '.join(names)}" if names else "there are none here"
+    )
+
+
+def cause_of(error: Exception) -> str:
+    """An operating-system error in its own words, without the number and the path."""
+    words = getattr(error, "strerror", None) or str(error) or type(error).__name__
+    return words[:1].lower() + words[1:]

@@ -1,0 +1,1 @@
+"""Find and read runs: one reader a format, all giving the same records."""

@@ -1,0 +1,102 @@
+"""What the one-rollout-a-line formats share: walking lines, and setting aside the bad ones."""
+
+import json
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import IO, Any
+
+from envlint.errors import EnvlintError, Location
+from envlint.runs.files import MAX_VALUE_BYTES, MB, STDIN, beside, read_sidecar
+from envlint.runs.records import Header, Position, Transcript, Unreadable
+from envlint.runs.values import MALFORMED, Json, mapping
+from envlint.text import decode
+
+CONFLICT_MARKER = b"<<<<<<< "
+CONFLICT = "the file has merge-conflict markers; resolve the conflict, or generate the run again"
+# Below this size, importing the faster parser costs more than it saves.
+_FAST_PARSER_BYTES = 2 * MB
+
+
+def parse_line(line: bytes) -> Any:
+    # A mark can start any line of files that were joined with `cat`.
+    return json.loads(decode(line).removeprefix("\ufeff"))
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply"
+    if isinstance(error, json.JSONDecodeError):
+        return f"not valid JSON: {error.msg.removesuffix(' at').lower()} at column {error.colno}"
+    return str(error)
+
+
+class JsonlReader(ABC):
+    def __init__(self, file: IO[bytes], path: str) -> None:
+        self.file = file
+        self.path = path
+        self.start = file.tell()
+        self.unreadable: list[Unreadable] = []
+        large = file.seek(0, os.SEEK_END) > _FAST_PARSER_BYTES
+        self.parse = _fast_parser() if large else parse_line
+
+    @abstractmethod
+    def transcripts(self, row: Json, position: Position) -> list[Transcript]:
+        """The rollouts of one line. Raises ValueError if it is not a row of this format."""
+
+    @abstractmethod
+    def header(self) -> Header: ...
+
+    def __iter__(self) -> Iterator[Transcript]:
+        self.unreadable = []
+        for line, position in self._lines():
+            try:
+                yield from self.transcripts(mapping(self.parse(line)), position)
+            except MALFORMED as error:
+                if line.startswith(CONFLICT_MARKER):
+                    raise EnvlintError(CONFLICT, Location(self.path, position.line)) from None
+                self.unreadable.append(Unreadable(position.line, describe(error)))
+
+    def fetch(self, position: Position) -> Transcript:
+        self.file.seek(position.offset)
+        row = self.parse(self.file.read(position.size))
+        return self.transcripts(row, position._replace(place=0))[position.place]
+
+    def with_sidecar(self, header: Header, name: str, read: Callable[[str], Json]) -> Header:
+        """Complete a header from a settings file beside the run, if there is one."""
+        if self.path == STDIN:
+            return header
+        path = beside(self.path, name)
+        try:
+            content = read_sidecar(path)
+            settings = read(content) if content is not None else {}
+        except MALFORMED as error:
+            message = (
+                f"cannot be read ({describe(error)}); repair it, or remove it to lint the rows"
+            )
+            raise EnvlintError(message, Location(path)) from None
+        known: Json = {key: value for key, value in settings.items() if value is not None}
+        return header._replace(**known)
+
+    def _lines(self) -> Iterator[tuple[bytes, Position]]:
+        offset, number = self.file.seek(self.start), 0
+        while line := self.file.readline(MAX_VALUE_BYTES + 1):
+            number += 1
+            if len(line) > MAX_VALUE_BYTES:
+                message = f"the line is longer than the limit of {MAX_VALUE_BYTES // MB} MB"
+                raise EnvlintError(message, Location(self.path, number))
+            if not line.isspace():
+                yield line, Position(offset, len(line), number)
+            offset += len(line)
+
+
+def _fast_parser() -> Callable[[bytes], Any]:
+    import orjson
+
+    def parse(line: bytes) -> Any:
+        try:
+            return orjson.loads(line)
+        except orjson.JSONDecodeError:  # It refuses NaN and lone surrogates, which runs hold.
+            return parse_line(line)
+
+    return parse

@@ -1,0 +1,123 @@
+"""Walk one large JSON document without holding it, knowing each value's offset and line."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import IO, Any
+
+from envlint.errors import EnvlintError, Location
+from envlint.runs.files import MAX_VALUE_BYTES, MB
+from envlint.runs.jsonl import CONFLICT, CONFLICT_MARKER, describe
+from envlint.runs.records import Position
+from envlint.runs.values import MALFORMED
+from envlint.text import decode
+
+_TOKEN = re.compile(r"[^ \t\r\n]")
+_DECODER = json.JSONDecoder()
+# A token that straddles the buffer's end, such as -Infinity or \ud83d\ude00, fails this near it.
+_LONGEST_TOKEN = 16
+
+
+class JsonStream:
+    """Bytes are held as Latin-1, so that an index into the buffer is also a byte count."""
+
+    def __init__(self, file: IO[bytes], path: str, line: int = 1) -> None:
+        self.file = file
+        self.path = path
+        self.buffer = ""
+        self.offset = file.tell()  # of the buffer's start
+        self.index = 0
+        self.line = line  # at the index
+
+    def peek(self) -> str:
+        """The next character that is not white space; empty at the end of the file."""
+        while not (found := _TOKEN.search(self.buffer, self.index)):
+            self._move_to(len(self.buffer))
+            if not self._read_more():
+                return ""
+        self._move_to(found.start())
+        return found[0]
+
+    def members(self) -> Iterator[str]:
+        """Each key of an object. The caller takes its value before asking for the next."""
+        for _ in self._items("{", "}"):
+            if self.peek() != '"':
+                raise self.unexpected("a key in double quotes")
+            key, _ = self.value()
+            self._take(":")
+            yield key
+
+    def elements(self) -> Iterator[tuple[Any, Position]]:
+        for _ in self._items("[", "]"):
+            yield self.value()
+
+    def value(self) -> tuple[Any, Position]:
+        self.peek()
+        value, end = self._decode()
+        position = Position(self.offset + self.index, end - self.index, self.line)
+        if not self.buffer.isascii() and not (raw := self.buffer[self.index : end]).isascii():
+            value = json.loads(decode(raw.encode("latin-1")))
+        self._move_to(end)
+        return value, position
+
+    def unexpected(self, wanted: str) -> EnvlintError:
+        return self._invalid(f"expected {wanted}", self.index)
+
+    def _decode(self) -> tuple[Any, int]:
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self.buffer, self.index)
+            except json.JSONDecodeError as error:
+                near_end = error.pos > len(self.buffer) - _LONGEST_TOKEN
+                unfinished = error.msg.startswith("Unterminated")
+                if not ((near_end or unfinished) and self._read_more()):
+                    at = len(self.buffer) if unfinished else error.pos
+                    raise self._invalid(error.msg.removesuffix(" at").lower(), at) from None
+            except MALFORMED as error:
+                raise EnvlintError(describe(error), Location(self.path, self.line)) from None
+            else:
+                # A number at the buffer's end may go on in the next chunk.
+                if end < len(self.buffer) - _LONGEST_TOKEN or not self._read_more():
+                    return value, end
+
+    def _items(self, opening: str, closing: str) -> Iterator[None]:
+        self._take(opening)
+        if self.peek() != closing:
+            yield
+            while self.peek() == ",":
+                self._take(",")
+                yield
+        self._take(closing)
+
+    def _take(self, character: str) -> None:
+        if self.peek() != character:
+            raise self.unexpected(f"'{character}'")
+        self.index += 1
+
+    def _move_to(self, index: int) -> None:
+        self.line += self.buffer.count("\n", self.index, index)
+        self.index = index
+
+    def _read_more(self) -> bool:
+        pending = len(self.buffer) - self.index
+        if pending >= MAX_VALUE_BYTES:
+            message = f"one value is larger than the limit of {MAX_VALUE_BYTES // MB} MB"
+            raise EnvlintError(message, Location(self.path, self.line))
+        # Doubling keeps the retries of one long value linear.
+        chunk = self.file.read(max(MB, min(pending, MAX_VALUE_BYTES - pending)))
+        if chunk:
+            self.buffer = self.buffer[self.index :] + chunk.decode("latin-1")
+            self.offset += self.index
+            self.index = 0
+        return bool(chunk)
+
+    def _invalid(self, cause: str, index: int) -> EnvlintError:
+        self._move_to(index)
+        rest = self.buffer[index : index + 200]
+        if rest.startswith(CONFLICT_MARKER.decode()):
+            message = CONFLICT
+        elif re.fullmatch(r"[\w\\.+-]{0,16}\s*", rest):
+            message = "the file is cut off before its JSON ends; generate or copy it again"
+        else:
+            message = f"not valid JSON: {cause}"
+        return EnvlintError(message, Location(self.path, self.line))

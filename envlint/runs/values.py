@@ -1,0 +1,166 @@
+"""Read JSON values as the types that a record needs.
+
+Producers and the tools that people pass files through disagree on types, so each function takes
+every spelling with one meaning, and raises ValueError for the rest.
+"""
+
+import json
+import re
+from math import isfinite
+from typing import Any
+
+from envlint.runs.records import Message, ToolCall
+from envlint.text import redact, start_of
+
+Json = dict[str, Any]
+
+# What a row of the wrong shape can raise on its way to a record.
+MALFORMED = (ValueError, RecursionError, OverflowError)
+
+_ABSENT = ("", "null", "none", "n/a")
+_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_CLASS_NAME = re.compile(r"[A-Za-z_][\w.]{0,79}(?=[:(]|$)")
+_LARGEST = 1e100  # Anything larger would overflow a sum of squares, and is no measurement.
+# Old releases wrote 0 to 2 ms where they had not timed the rollout.
+_SHORTEST_REAL_S = 0.002
+
+
+def number(value: Any) -> float | None:
+    """A finite number. NaN and infinity are None, so that no comparison can swallow them."""
+    if type(value) is not float:
+        if value is None or (isinstance(value, str) and value.strip().lower() in _ABSENT):
+            return None
+        try:
+            value = float(value)
+        except (TypeError, ValueError):
+            raise _not_a("a number", value) from None
+    return value if -_LARGEST < value < _LARGEST else None
+
+
+def flag(value: Any) -> bool | None:
+    if value is None or value is True or value is False:
+        return value
+    word = str(value).strip().lower().removesuffix(".0")
+    if word not in _FLAGS and word not in _ABSENT:
+        raise _not_a("true or false", value)
+    return _FLAGS.get(word)
+
+
+def name(value: Any) -> str | None:
+    return start_of(str(value), 200) if value else None
+
+
+def mapping(value: Any) -> Json:
+    if type(value) is dict:
+        return value
+    if value is None:
+        return {}
+    raise _not_a("an object", value)
+
+
+def sequence(value: Any) -> list[Any]:
+    if type(value) is list:
+        return value
+    if value is None:
+        return []
+    raise _not_a("a list", value)
+
+
+def text(value: Any) -> str:
+    if type(value) is str:
+        return value
+    return "" if value is None else json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def task_key(value: Any) -> int | str:
+    if type(value) is int:
+        return value
+    key = text(value)
+    digits = key.strip().removesuffix(".0")
+    return int(digits) if digits.isdecimal() and len(digits) < 19 else key
+
+
+def planned(tasks: Any, each: Any) -> float | None:
+    """A run's intended size. Producers write 0 or -1 for "all the tasks"."""
+    tasks, each = number(tasks) or 0, number(each) or 0
+    return tasks * each if tasks > 0 and each > 0 else None
+
+
+def real_time(seconds: float | None, errored: bool) -> float | None:
+    """A time, unless it is too short to have been measured. A failure can be instant."""
+    if seconds is None or seconds <= (0 if errored else _SHORTEST_REAL_S):
+        return None
+    return seconds
+
+
+def metrics(values: Json) -> dict[str, float]:
+    """The entries that are numbers; the rest are not sub-rewards."""
+    found = {}
+    for key, value in values.items():
+        if type(value) is float and isfinite(value):
+            found[key] = value
+        elif isinstance(value, int | str):
+            try:
+                if (amount := number(value)) is not None:
+                    found[key] = amount
+            except MALFORMED:
+                continue
+    return found
+
+
+def error(value: Any, detail: Any = None) -> tuple[str | None, str | None]:
+    """An error's class and its most telling message, from any producer's spelling."""
+    if isinstance(value, dict) and value:
+        detail = value.get("error_chain_repr") or value.get("message")
+        value = value.get("error") or value.get("type") or "Error"
+    if not value or text(value).strip().lower() in _ABSENT:
+        return None, error_text(detail)
+    found = _CLASS_NAME.match(text(value))
+    return found[0] if found else "Error", error_text(detail or value)
+
+
+def error_text(value: Any) -> str | None:
+    return start_of(redact(text(value)[:2000]), 1000) if value else None
+
+
+def messages(value: Any, plain_role: str) -> list[Message]:
+    """A chat, or the plain string of a completion-style environment."""
+    if isinstance(value, str):
+        return [Message(plain_role, value)]
+    return [message(each) for each in sequence(value)]
+
+
+def message(value: Any) -> Message:
+    value = mapping(value)
+    role, content = text(value.get("role")).lower(), value.get("content")
+    if role == "developer":
+        role = "system"
+    if type(content) is str and len(value) == 2:
+        return Message(role, content)
+    parts = content if isinstance(content, list) else [content]
+    texts = [part.get("text") if isinstance(part, dict) else part for part in parts]
+    return Message(
+        role,
+        "\n".join(text(each) for each in texts if each is not None),
+        text(value.get("reasoning_content") or value.get("reasoning")),
+        [_tool_call(call) for call in sequence(value.get("tool_calls"))],
+        text(value.get("tool_call_id")),
+        any(isinstance(part, dict) and "text" not in part for part in parts),
+    )
+
+
+def _tool_call(call: Any) -> ToolCall:
+    if isinstance(call, str):
+        try:
+            call = json.loads(call)
+        except ValueError:  # Some releases saved the object's repr.
+            return ToolCall("", "", call)
+    call = mapping(call)
+    function = mapping(call.get("function")) or call
+    return ToolCall(
+        text(call.get("id")), text(function.get("name")), text(function.get("arguments"))
+    )
+
+
+def _not_a(kind: str, value: Any) -> ValueError:
+    return ValueError(f"expected {kind}, found {start_of(repr(value), 40)}")

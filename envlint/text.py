@@ -1,0 +1,54 @@
+"""Turning bytes into text, and untrusted text into something safe to show."""
+
+import codecs
+import re
+
+# Controls, bidirectional overrides and lone surrogates can all change what a reader sees.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_SECRET = re.compile(
+    r"\b(?:sk-|pit_|hf_|gsk_|xai-|AIza)[\w*-]{16,}|(?<=Bearer )[\w.~+/=-]{12,}"
+    r"|(?<=://)[^/\s:@]{1,200}:[^/\s@]{1,200}(?=@)"
+)
+
+
+def encoding_of(head: bytes) -> str:
+    """The encoding of a JSON or YAML file, from its mark or the zeros around its first letter."""
+    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    zeros = tuple(byte == 0 for byte in head[:4])
+    if zeros == (False, True, False, True):
+        return "utf-16-le"
+    return "utf-16-be" if zeros == (True, False, True, False) else "utf-8-sig"
+
+
+def decode(data: bytes) -> str:
+    """UTF-8, or else the Windows code page that editors fall back to."""
+    try:
+        return data.decode("utf-8", "surrogatepass")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
+
+
+def one_line(text: str) -> str:
+    """Text that no terminal or CI log can take for a command."""
+    visible = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], " ".join(text.split()))
+    return visible.replace("##[", "## [")
+
+
+def redact(text: str) -> str:
+    """Hide what looks like an API key: providers echo them in error messages."""
+    return _SECRET.sub("[redacted]", text)
+
+
+def start_of(text: str, size: int) -> str:
+    return text if len(text) <= size else text[: size - 1].rstrip() + "…"
+
+
+def end_of(text: str, size: int) -> str:
+    return text if len(text) <= size else "…" + text[1 - size :].lstrip()
+
+
+def plural(count: float, noun: str, nouns: str = "") -> str:
+    return f"{count:,.0f} {noun if count == 1 else nouns or noun + 's'}"
