@@ -1,6 +1,7 @@
 """Turning bytes into text, and untrusted text into something safe to show."""
 
 import codecs
+import json
 import re
 
 # Controls, bidirectional overrides and lone surrogates can all change what a reader sees.
@@ -34,7 +35,8 @@ def decode(data: bytes) -> str:
 def one_line(text: str) -> str:
     """Text that no terminal or CI log can take for a command."""
     visible = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], " ".join(text.split()))
-    return visible.replace("##[", "## [")
+    visible = visible.replace("##[", "## [")
+    return ": " + visible[1:] if visible.startswith("::") else visible
 
 
 def redact(text: str) -> str:
@@ -48,6 +50,26 @@ def start_of(text: str, size: int) -> str:
 
 def end_of(text: str, size: int) -> str:
     return text if len(text) <= size else "…" + text[1 - size :].lstrip()
+
+
+def ends_of(text: str, size: int) -> str:
+    """The start and the end of a long text."""
+    if len(text) <= size:
+        return text
+    return (
+        f"{text[: size // 2]}\n[… {len(text) - size:,} characters left out …]\n{text[-size // 2 :]}"
+    )
+
+
+def to_json(value: object, indent: int | None = 2) -> str:
+    """Strict JSON in ASCII, with nothing that a CI log would take for a command."""
+    return json.dumps(value, indent=indent, allow_nan=False).replace("##[", "##\\u005b") + "\n"
+
+
+def seconds(value: float) -> str:
+    if value >= 7200:
+        return f"{value / 3600:,.1f} h"
+    return f"{value:,.{2 if value < 1 else 1 if value < 100 else 0}f} s"
 
 
 def plural(count: float, noun: str, nouns: str = "") -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from envlint.errors import EnvlintError, Location
 from envlint.runs.files import STDIN, filesystem, is_url, reading
 
 RUN_NAME = re.compile(r"(results\.jsonl|traces\.jsonl|.*rollouts.*\.json)(\.gz)?", re.IGNORECASE)
@@ -18,6 +19,13 @@ def find_runs(path: str) -> list[str]:
     if path == STDIN or not Path(path).is_dir():
         return [path]
     return sorted(_walk(path))
+
+
+def find_one_run(path: str) -> str:
+    found = find_runs(path)
+    if len(found) != 1:
+        raise EnvlintError(f"one run is needed here, and this holds {len(found)}", Location(path))
+    return found[0]
 
 
 def is_searched(folder: str) -> bool:

@@ -27,6 +27,12 @@ class Message(NamedTuple):
     answers: str = ""  # the id of the call that a tool message replies to
     has_media: bool = False
 
+    @property
+    def with_calls(self) -> str:
+        """The text, then each tool call as it would be written in code."""
+        calls = (f"{call.name}({call.arguments})" for call in self.calls)
+        return "\n".join(filter(None, (self.text, *calls)))
+
 
 class Phases(NamedTuple):
     """Seconds. Generation spans the model's time and the environment's."""

@@ -1,0 +1,1 @@
+"""Measure a run: final answers, format markers, statistics, the document that rules see."""

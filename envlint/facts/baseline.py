@@ -1,0 +1,110 @@
+"""How a run differs from an earlier one, measured against what sampling alone would do."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from math import copysign, log, sqrt
+from typing import NamedTuple
+
+from envlint.facts.document import Baseline, Change, Changes, Document, RunInfo, Stats
+from envlint.facts.rows import Rollout
+from envlint.facts.statistics import mean, variance
+
+_MOSTLY_SHARED = 0.8
+_CERTAIN_Z = 99.0
+
+
+class Figure(NamedTuple):
+    """One figure of a run: its mean, and each task's own."""
+
+    overall: float
+    by_task: dict[int, float]
+    rollouts: int
+    spread: float  # the variance of one rollout
+
+
+class Summary(NamedTuple):
+    """All that a comparison needs of the earlier run; small enough to send to a worker."""
+
+    run: RunInfo
+    stats: Stats
+    figures: dict[str, Figure | None]
+
+
+def summarise(document: Document) -> Summary:
+    has_errors = document["stats"]["errors"] is not None
+    figures = {
+        # A slowdown multiplies times, and a few slow rollouts would swamp a plain mean's test.
+        "latency_s": _figure(document, lambda r: None if r.error else r.latency_s, scale=log),
+        "error_frac": _figure(document, lambda r: bool(r.error) if has_errors else None),
+        "truncated_frac": _figure(
+            document,
+            lambda r: None if document["stats"]["truncated"] is None else bool(r.truncated),
+        ),
+        "reward": _figure(document, lambda r: None if r.error else r.reward),
+    }
+    return Summary(document["run"], document["stats"], figures)
+
+
+def compare(old: Summary, document: Document) -> Baseline:
+    new = summarise(document)
+
+    def change(name: str) -> Change | None:
+        before, after = old.figures[name], new.figures[name]
+        if not before or not after or old.run["dummy"]:
+            return None
+        z = round(_z(before, after), 2)
+        return Change(before=round(before.overall, 6), after=round(after.overall, 6), z=z)
+
+    changes = Changes(
+        latency_s=change("latency_s"),
+        error_frac=change("error_frac"),
+        truncated_frac=change("truncated_frac"),
+        reward=change("reward"),
+    )
+    return Baseline(**old.stats, run=old.run, change=changes)
+
+
+def _figure(
+    document: Document,
+    read: Callable[[Rollout], float | None],
+    scale: Callable[[float], float] = float,
+) -> Figure | None:
+    values: list[float] = []
+    by_task = defaultdict(list)
+    # Tasks pair up by their prompt and gold; those that share both, by their order.
+    repeats: dict[int, int] = defaultdict(int)
+    for sample in document["samples"]:
+        key = sample._digest + (repeats[sample._digest] << 32)
+        repeats[sample._digest] += 1
+        for rollout in sample._rollouts:
+            if (value := read(rollout)) is not None:
+                values.append(value)
+                by_task[key].append(scale(value))
+    if not values:
+        return None
+    spread = variance([each for task in by_task.values() for each in task])
+    return Figure(mean(values), {k: mean(v) for k, v in by_task.items()}, len(values), spread)
+
+
+def _z(before: Figure, after: Figure) -> float:
+    """Runs over the same tasks are compared task by task, which removes the tasks' own spread."""
+    shared = [task for task in before.by_task if task in after.by_task]
+    if len(shared) >= _MOSTLY_SHARED * max(len(before.by_task), len(after.by_task)):
+        differences = [after.by_task[task] - before.by_task[task] for task in shared]
+        shift, noise, tasks = mean(differences), variance(differences) / len(shared), len(shared)
+    else:
+        old, new = list(before.by_task.values()), list(after.by_task.values())
+        shift, noise = mean(new) - mean(old), variance(old) / len(old) + variance(new) / len(new)
+        tasks = min(len(old), len(new))
+    if tasks < 2:  # One task has no spread between tasks, so its rollouts' must serve.
+        noise = before.spread / before.rollouts + after.spread / after.rollouts
+        tasks = min(before.rollouts, after.rollouts)
+    if tasks < 2 or abs(shift) < 1e-12:
+        return 0.0
+    t = abs(shift) / sqrt(noise) if noise > 1e-24 else _CERTAIN_Z
+    return copysign(min(_as_normal(t, tasks - 1), _CERTAIN_Z), shift)
+
+
+def _as_normal(t: float, freedom: int) -> float:
+    """Wallace's approximation of the normal deviate that is as rare as Student's t."""
+    return (8 * freedom + 1) / (8 * freedom + 3) * sqrt(freedom * log(1 + t * t / freedom))

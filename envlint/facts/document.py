@@ -1,0 +1,124 @@
+"""The document that rules see, whatever the format of the run."""
+
+from functools import cache
+from typing import Annotated, TypedDict
+
+from envlint.facts.rows import Rollout, Sample
+from envlint.shapes import Doc, Schema, schema_of
+
+
+class UnreadableLine(TypedDict):
+    line: int
+    cause: str
+
+
+class RunInfo(TypedDict):
+    format: Annotated[str, Doc("`cache`, `results` or `traces`")]
+    env_id: Annotated[str | None, Doc("The environment's name")]
+    model: Annotated[str | None, Doc("The model's name")]
+    dummy: Annotated[bool, Doc("The rollouts are fakes, made with no model")]
+    concurrency: Annotated[float | None, Doc("How many rollouts ran at once")]
+    max_tokens: Annotated[float | None, Doc("The token cap of one reply")]
+    temperature: Annotated[float | None, Doc("The sampling temperature")]
+    planned_rollouts: Annotated[float | None, Doc("How many rollouts the run set out to make")]
+    includes_group_wait: Annotated[
+        bool, Doc("Latencies include the wait for the task's slowest rollout")
+    ]
+    metrics: Annotated[list[str], Doc("The names of the sub-rewards and counters")]
+    reward_errors: Annotated[
+        list[str] | None, Doc("Exceptions that reward functions raised, from the producer's log")
+    ]
+    unreadable_lines: Annotated[list[UnreadableLine], Doc("Lines that were set aside")]
+
+
+class Timing(TypedDict):
+    calls: Annotated[int, Doc("Timed rollouts, errored ones included")]
+    mean_s: float
+    p50_s: Annotated[float, Doc("`sorted[n // 2]`, not interpolated")]
+    p90_s: Annotated[float, Doc("`sorted[int(0.9 * n)]`")]
+    max_s: float
+    total_s: Annotated[float, Doc("The sum of the latencies, not the elapsed time")]
+
+
+class Stats(TypedDict):
+    rollouts: int
+    samples: Annotated[int, Doc("Tasks")]
+    errors: Annotated[int | None, Doc("Rollouts with an error")]
+    error_frac: float | None
+    truncated: Annotated[int | None, Doc("Rollouts whose truncation flag is true")]
+    truncated_frac: Annotated[float | None, Doc("`truncated` over all rollouts")]
+    mean_reward: Annotated[float | None, Doc("Over the rollouts that have a reward")]
+    tail_ratio: Annotated[float | None, Doc("p90 over p50")]
+    timing: Annotated[Timing | None, Doc("A cache's own block, or else computed from the rows")]
+
+
+class Pay(TypedDict):
+    lowest: Annotated[float | None, Doc("The lowest reward of a rollout with no error")]
+    highest: Annotated[float | None, Doc("The highest")]
+    above: Annotated[float | None, Doc("A reward above this is paid")]
+    metric: Annotated[
+        str | None, Doc("The correctness sub-reward that decides instead, if there is one", "")
+    ]
+
+
+class Format(TypedDict):
+    marker: Annotated[
+        str, Doc("`\\boxed{}`, an XML tag, `####`, `Answer:`, `JSON` or `code fence`")
+    ]
+    mentioned: Annotated[bool, Doc("Some system, user or environment message refers to it")]
+    paid_with: Annotated[int, Doc("Paid rollouts that have it")]
+    paid_frac: Annotated[float, Doc("Their share of all paid rollouts")]
+    paid_tasks: Annotated[int, Doc("The tasks that they span")]
+    right_unpaid_without: Annotated[int, Doc("Right answers that lack it and are unpaid")]
+
+
+class Tool(TypedDict):
+    name: Annotated[str | None, Doc("Null for the environment's own turns", "")]
+    replies: int
+    failures: int
+    tasks: Annotated[int, Doc("Tasks in which it replied")]
+    first_failure: Annotated[str | None, Doc("The first failure's words", "")]
+    distinct_replies: Annotated[int, Doc("Counted up to 200")]
+    repeated_reply: Annotated[str | None, Doc("Its commonest short reply", "")]
+    repeated_frac: Annotated[float, Doc("That reply's share of all")]
+    repeated_arguments: Annotated[int, Doc("Different arguments that drew it, counted up to 200")]
+    repeated_paid_frac: Annotated[float, Doc("The share that is paid, of the rollouts that got it")]
+
+
+class Change(TypedDict):
+    before: float
+    after: float
+    z: Annotated[float, Doc("The change in standard errors, taking tasks as the unit of sampling")]
+
+
+class Changes(TypedDict):
+    latency_s: Annotated[
+        Change | None, Doc("The mean over rollouts with no error; `z` is of its logarithm")
+    ]
+    error_frac: Change | None
+    truncated_frac: Change | None
+    reward: Annotated[Change | None, Doc("The mean over rollouts with no error")]
+
+
+class Baseline(Stats):
+    run: RunInfo
+    change: Annotated[
+        Changes, Doc("From the baseline to this run; null where either lacks the figure")
+    ]
+
+
+class Document(TypedDict):
+    run: RunInfo
+    stats: Stats
+    row_timing: Annotated[Timing | None, Doc("Timing computed from the rows, even for a cache")]
+    pay: Annotated[Pay, Doc('What "paid" means in this run')]
+    formats: Annotated[list[Format], Doc("The markers that paid replies use")]
+    tools: list[Tool]
+    baseline: Annotated[Baseline | None, Doc("The `stats` of the run given with `--baseline`")]
+    samples: list[Sample]
+    rollouts: list[Rollout]
+
+
+@cache
+def document_schema() -> Schema:
+    return schema_of(Document)

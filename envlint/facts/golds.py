@@ -1,0 +1,167 @@
+"""Compare an answer with the gold, by the kind of gold. In doubt, abstain."""
+
+import json
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from envlint.facts.answers import WINDOW, Answer, after_thinking
+
+_SHORT_TEXT = 80
+_BRIEF_REPLY = 600
+_ROUNDING = Fraction(1, 50)  # Closer than this, a grader's tolerance may rightly pay it.
+
+_TEXT_COMMAND = re.compile(r"\\(?:text|textbf|mathrm|mathbf|mbox|boxed)\s?\{([^{}]*)\}")
+_LATEX_NOISE = re.compile(r"\\(?:left|right|displaystyle|[,!;()\[\]])|\\?\$|\*\*|`")
+_THOUSANDS = re.compile(r"(?<=\d)(?:,|\{,\}| )(?=\d{3}(?!\d))")
+_LATEX_FRACTION = re.compile(r"\\frac\s?(?:\{(-?\d+)\}|(\d))(?:\{(\d+)\}|(\d))")
+_NUMBER = re.compile(
+    r"([-+]?(?:\d+/\d+|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2}(?!\d))?))"
+    r"(\s?(?:\\?%|°|\^\{?\\circ\}?)?(?: ?[^\W\d_]{2,}| [gmsl]\b)?(?: [^\W\d_]+){0,2})",
+    re.IGNORECASE,
+)
+_NOT_A_UNIT = re.compile(r"\b(?:or|and|to|pi|hundred|thousand|[mb]illion|dozen|squared)\b", re.I)
+_LETTER = re.compile(
+    r"(?i:option |choice )?[(\[]{0,2}(?:([A-Za-z])[)\]]{0,2}$|([A-Z])(?:[.:)\]]| [(-]))"
+)
+_ANOTHER_LETTER = re.compile(r"(?:\b(?:and|or)|[,&/]) ?\(?[A-Z]\b")
+_YES_NO = re.compile(r"(yes|no|true|false)(?:$|[.,;:!]| [(-])", re.IGNORECASE)
+_DENIAL = re.compile(r"\b(?:not|no|never|than|least|most|or|unlike|except)\b|n't")
+_SENTENCE_BREAK = re.compile(r"(?<=\w{2}[.!])\s+|(?<=[\"*)][.!])\s+|\n+")
+
+
+class Gold(NamedTuple):
+    kind: str
+    text: str  # cleaned
+
+
+@lru_cache(maxsize=1024)
+def read_gold(raw: str) -> Gold | None:
+    """The gold in a form to compare with; None if it is blank or long."""
+    if raw.lstrip().startswith(("[", "{")) and _json(raw) is not None:
+        return Gold("json", raw)
+    text = _clean(raw) if len(raw) <= _SHORT_TEXT and "\n" not in raw.strip() else ""
+    if not text:
+        return None
+    if (number := _number(text)) and number[1] in ("", "%", "\\%"):
+        return Gold("number", text)
+    if len(text.strip("()")) == 1 and _letter(text):
+        return Gold("letter", text)
+    return Gold("yes-no" if _YES_NO.fullmatch(text) else "text", text)
+
+
+def equals_gold(answer: Answer, gold: Gold) -> bool | None:
+    """True or false where it is plain; None where it takes a reader."""
+    if answer.text == gold.text:
+        return True
+    if answer.text.isdecimal() and gold.text.isdecimal():
+        return answer.text.lstrip("0") == gold.text.lstrip("0")
+    text = answer.text if "=" in gold.text else answer.text.rpartition("=")[2]
+    if gold.kind != "json":
+        text = _clean(text) if len(text) <= _BRIEF_REPLY else ""
+    same = _COMPARE[gold.kind](text, gold.text) if text else None
+    # An unmarked sentence that is not the gold itself may still be a way of saying it.
+    return None if same is False and not answer.marked and text.count(" ") > 1 else same
+
+
+def concludes_with_gold(reply: str, answer: Answer | None, gold: Gold) -> bool:
+    """Whether the answer, or else a brief reply's first or last sentence, ends on the gold."""
+    if gold.kind != "number" and (gold.kind != "text" or len(gold.text) < 4):
+        return False
+    text = answer.text if answer else after_thinking(reply[-WINDOW:]).strip()
+    if len(text) > _BRIEF_REPLY:
+        return False
+    sentences = _SENTENCE_BREAK.split(text)
+    # A number in an opening sentence is working; a name there is the answer.
+    for sentence in sentences[-1:] + sentences[: gold.kind == "text"]:
+        lead, found, rest = _clean(sentence).casefold().rpartition(gold.text.casefold())
+        follows_a_word = re.search(r"[^\W\d][:,]? [\"'*“]*$", lead[-8:])
+        if found and not rest and follows_a_word and not _DENIAL.search(lead[-40:]):
+            return True
+    return False
+
+
+def _clean(text: str) -> str:
+    if "\\" in text:
+        text = _TEXT_COMMAND.sub(r" \1", text).replace("\\ ", " ")
+        text = text.replace("\\dfrac", "\\frac").replace("\\tfrac", "\\frac")
+    text = " ".join(_LATEX_NOISE.sub("", text).replace("\u2212", "-").split())
+    return text.removesuffix(".").strip("\"'*“” ").removesuffix(".")
+
+
+def _number(text: str) -> tuple[Fraction, str] | None:
+    """A number and its unit."""
+    text = _LATEX_FRACTION.sub(
+        lambda m: f" {m[1] or m[2]}/{m[3] or m[4]}", _THOUSANDS.sub("", text)
+    )
+    found = _NUMBER.fullmatch(text.replace("- ", "-").strip())
+    if not found or _NOT_A_UNIT.search(found[2]):
+        return None
+    try:
+        return Fraction(found[1]), found[2].strip()
+    except (ValueError, ZeroDivisionError):
+        return None
+
+
+def _same_number(answer: str, gold: str) -> bool | None:
+    given, wanted = _number(answer), _number(gold)
+    if not given or not wanted:
+        return None
+    (value, unit), (target, target_unit) = given, wanted
+    if value == target:
+        return True
+    rounded = value.denominator != 1 or target.denominator != 1
+    if rounded and abs(value - target) <= _ROUNDING * abs(target):
+        return None
+    # A unit can change the scale or carry the sign: "50%" for 0.5, "4% decrease" for -4.
+    return None if unit != target_unit and target in (-value, value / 100, value * 100) else False
+
+
+def _letter(text: str) -> str | None:
+    found = _LETTER.match(text)
+    if not found or _ANOTHER_LETTER.search(text):
+        return None
+    return (found[1] or found[2]).upper()
+
+
+def _same_letter(answer: str, gold: str) -> bool | None:
+    return letter == _letter(gold) if (letter := _letter(answer)) else None
+
+
+def _same_yes_no(answer: str, gold: str) -> bool | None:
+    found = _YES_NO.match(answer)
+    pair = {gold.lower(), found[1].lower() if found else ""}
+    if pair in ({"yes", "no"}, {"true", "false"}):
+        return False
+    return len(pair) == 1 or None
+
+
+def _same_text(answer: str, gold: str) -> bool:
+    if "\\" in gold or gold.startswith("("):  # Spaces mean nothing in a formula or a tuple.
+        return answer.replace(" ", "") == gold.replace(" ", "")
+    return answer.casefold() == gold.casefold()
+
+
+def _json(text: str) -> Any:
+    for spelling in (text, text.replace("'", '"')) if len(text) <= WINDOW else ():
+        try:
+            return json.loads(spelling)
+        except (ValueError, RecursionError):
+            continue
+    return None
+
+
+def _same_json(answer: str, gold: str) -> bool | None:
+    given, wanted = _json(answer), _json(gold)
+    return bool(given == wanted) if type(given) is type(wanted) else None
+
+
+_COMPARE: dict[str, Callable[[str, str], bool | None]] = {
+    "number": _same_number,
+    "letter": _same_letter,
+    "yes-no": _same_yes_no,
+    "text": _same_text,
+    "json": _same_json,
+}

@@ -1,0 +1,77 @@
+"""Facts that compare the rollouts of one task, or the formats of paid and unpaid replies."""
+
+import re
+from collections import Counter
+
+from envlint.facts.answers import WINDOW
+from envlint.facts.document import Format
+from envlint.facts.rows import Rollout, Sample
+
+_PROSE_CHARS = 100
+_MOST_FORMATS = 20
+_MARKUP = re.compile(r"```.*?```|<answer>.*?</answer>", re.DOTALL)
+_SENTENCE_END = re.compile(r"[\w)][.!?](?:\s|$)|。")
+
+
+def compare_within(sample: Sample, reward_range: float) -> None:
+    scored = [each for each in sample._rollouts if each.paid is not None]
+    tokens = [each.output_tokens for each in scored if each.output_tokens is not None]
+    sample.size = len(scored)
+    sample.paid = len([each for each in scored if each.paid])
+    sample.output_tokens = sum(tokens) if tokens else None
+    if len(scored) < 2:
+        return
+    sample.flat = len({each.reward for each in scored}) == 1
+    if len({each._fingerprint for each in scored}) == 1 and scored[0].chars >= _PROSE_CHARS:
+        sample.identical = _is_own_prose(scored[0])
+    missed = [each.final_answer for each in scored if each.correct is False and not each.paid]
+    if missed:
+        sample.consensus, votes = Counter(missed).most_common(1)[0]
+        sample.consensus_frac = votes / len(scored)
+    if not sample.flat:
+        _mark_shortfalls(scored, reward_range)
+
+
+def compare_formats(scored: list[Rollout], mentioned: set[str]) -> list[Format]:
+    paid = [each for each in scored if each.paid and each.finished]
+    unpaid = [each for each in scored if (each.correct or each.states_gold) and not each.paid]
+    used = Counter([marker for each in paid for marker in each.markers])
+    formats = []
+    for marker, count in used.most_common(_MOST_FORMATS):
+        marked = [each for each in paid if marker in each.markers]
+        formats.append(
+            Format(
+                marker=marker,
+                mentioned=marker in mentioned,
+                paid_with=count,
+                paid_frac=count / len(paid),
+                paid_tasks=len({each.sample for each in marked}),
+                right_unpaid_without=len([each for each in unpaid if marker not in each.markers]),
+            )
+        )
+    return formats
+
+
+def _is_own_prose(rollout: Rollout) -> bool:
+    """Sentences that sampling would vary: not code, a bare answer, or a copy of the gold."""
+    transcript = rollout.transcript()
+    text, gold = transcript.text[-WINDOW:], transcript.gold.strip()
+    is_copy = len(gold) > len(text) / 2 or any(text.strip() in m.text for m in transcript.prompt)
+    return not is_copy and len(_SENTENCE_END.findall(_MARKUP.sub("", text))) >= 2
+
+
+def _mark_shortfalls(scored: list[Rollout], reward_range: float) -> None:
+    """Compare rollouts that said the same: the same answer in the same format, or the same text."""
+    twins: dict[object, list[Rollout]] = {}
+    for each in scored:
+        if each.finished:
+            # An agent is also scored on what it did, so its answer alone does not make a twin.
+            by_answer = each.correct is not None and not each.tool_replies
+            key = (each.final_answer, *each.markers) if by_answer else each._fingerprint
+            twins.setdefault(key, []).append(each)
+    for group in twins.values():
+        if len(group) > 1:
+            best = max([each.reward or 0.0 for each in group])
+            for each in group:
+                if each.reward != best:
+                    each.shortfall = (best - (each.reward or 0.0)) / reward_range

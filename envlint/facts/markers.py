@@ -1,0 +1,121 @@
+"""Answer formats, from a closed list of markers: used by a reply, asked for by a prompt."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from envlint.facts.answers import WINDOW
+
+BOX, HASHES, LABEL, JSON, FENCE = "\\boxed{}", "####", "Answer:", "JSON", "code fence"
+_PROMPT_WINDOW = 20_000
+_MOST_TAGS = 8
+
+_NAME = r"[a-z][\w-]{0,39}"
+_CLOSING_TAG = re.compile(rf"</({_NAME})>", re.IGNORECASE)
+_LABEL = re.compile(r"(?:nswer|NSWER)\*{0,2}:")
+_ANY_TAG = re.compile(rf"</?({_NAME})|\b({_NAME})[\"'`]? (?:xml )?tags?\b")
+_OPENING_TAG = re.compile(rf"<({_NAME})>")
+_ANSWER_NAME = re.compile(r"answer|solution|guess")
+_THINKING_NAME = re.compile(r"think|thought|reason|scratch|analysis")
+_WRITING = r"\b(?:answer|respon\w+|reply|output|return|write|put|place|wrap|enclose|give|provide)"
+_TAG_REQUEST = re.compile(
+    _WRITING + r"[^.\n]{0,80}\b(?:in|inside|within|between|using|with|as)\b[^.\n<]{0,30}$"
+    r"|format[^\n]{0,30}\s{0,4}$"
+)
+
+# Each marker: the words that refer to it at all, and the pattern of a real request for it.
+_MARKERS = {
+    BOX: (("box",), re.compile(r"\\boxed|\bboxed\b|answer in(?:side)? a box")),
+    HASHES: ((HASHES,), re.compile(r"[^#\n]####(?!#)|^#### ?(?:[<\[{]|\d+$)", re.MULTILINE)),
+    LABEL: (("answer:", "answer**:"), re.compile(r"[\"'`](?:final )?answer:|answer: ?[<\[{$]")),
+    JSON: (("json", '{"'), re.compile(_WRITING + r"[^.\n]{0,60}\bjson\b")),
+    FENCE: (("```", "code block", "backtick", "fence"), re.compile(r"code block|backticks")),
+}
+_IN_WORDS = re.compile(
+    r"\b(?:only|format\w*|exactly|single (?:word|letter|number)|one (?:word|letter)|nothing else"
+    r"|(?:answer|reply|respond|end|finish) (?:with|in|as|using)|yes or no|true or false)\b"
+)
+
+
+class Request(NamedTuple):
+    """What one message says about the form of the answer."""
+
+    asked: list[str]
+    mentioned: frozenset[str]
+
+
+def markers_in(reply: str) -> list[str]:
+    tail = reply[-WINDOW:]
+    found = []
+    if tail.rfind("\\boxed") >= 0:
+        found.append(BOX)
+    # One character is far quicker to look for than a word.
+    if "<" in reply:
+        ends = reply if len(reply) <= WINDOW else reply[:WINDOW] + tail
+        tags = dict.fromkeys(f"<{name.lower()}>" for name in _CLOSING_TAG.findall(ends))
+        found += list(tags)[-_MOST_TAGS:]
+    if "#" in tail and HASHES in tail.rstrip().rpartition("\n")[2]:
+        found.append(HASHES)
+    if "`" in tail and "```" in tail:
+        found.append(FENCE)
+    closing = tail[-200:]
+    if ":" in closing and _LABEL.search(closing):
+        found.append(LABEL)
+    if (
+        "```json" in tail
+        if FENCE in found
+        else reply[:20].lstrip().startswith("{") and closing.rstrip().endswith("}")
+    ):
+        found.append(JSON)
+    return _shared(tuple(found))
+
+
+@lru_cache(maxsize=256)
+def request_in(message: str) -> Request:
+    text = _window(message)
+    mentioned = {m for m, (words, _) in _MARKERS.items() if any(word in text for word in words)}
+    asked = [m for m, (_, request) in _MARKERS.items() if m in mentioned and request.search(text)]
+    if "<" in text or " tag" in text:
+        mentioned.update(f"<{a or b}>" for a, b in _ANY_TAG.findall(text))
+        asked += _asked_tags(text)
+    return Request(_shared(tuple(asked)), frozenset(mentioned))
+
+
+@lru_cache(maxsize=256)
+def asks_in_words(message: str) -> bool:
+    return bool(_IN_WORDS.search(_window(message)))
+
+
+def conflict(system: list[str], user: list[str]) -> bool:
+    """Whether two requests exclude each other. A tag or a fence can hold any other format."""
+    if not system or not user or set(system) & set(user):
+        return False
+    wraps = [any(m.startswith("<") or m == FENCE for m in side) for side in (system, user)]
+    return wraps[0] == wraps[1]
+
+
+def _asked_tags(text: str) -> list[str]:
+    """Tags for the answer, as against those that only frame the prompt's own material."""
+    names: dict[str, None] = {}
+    for tag in _OPENING_TAG.finditer(text):
+        lead = text[max(tag.start() - 130, 0) : tag.start()]
+        is_marked_up = f"</{tag[1]}>" in text or text.startswith(" tag", tag.end())
+        if (
+            is_marked_up
+            and not _THINKING_NAME.search(tag[1])
+            and (_ANSWER_NAME.search(tag[1]) or _TAG_REQUEST.search(lead))
+        ):
+            names[tag[0]] = None
+    return list(names)[:_MOST_TAGS]
+
+
+def _window(message: str) -> str:
+    if len(message) > 2 * _PROMPT_WINDOW:
+        message = f"{message[:_PROMPT_WINDOW]}\n{message[-_PROMPT_WINDOW:]}"
+    return message.lower()
+
+
+@lru_cache(maxsize=4096)
+def _shared(markers: tuple[str, ...]) -> list[str]:
+    """One list for all the rows with the same markers."""
+    return list(markers)

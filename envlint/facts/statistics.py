@@ -1,0 +1,54 @@
+"""The arithmetic: percentiles, and uncertainty that knows a task's rollouts are alike."""
+
+from collections.abc import Sequence
+from math import fsum, sqrt
+
+from envlint.facts.document import Timing
+
+
+def mean(values: Sequence[float]) -> float:
+    return fsum(values) / len(values)
+
+
+def variance(values: Sequence[float]) -> float:
+    centre = mean(values)
+    return fsum((each - centre) ** 2 for each in values) / max(len(values) - 1, 1)
+
+
+def percentile(ordered: Sequence[float], share: float) -> float:
+    """rlenv-audit's rule, so that figures agree with a cache's own: no interpolation."""
+    return ordered[max(min(int(share * len(ordered)), len(ordered) - 1), 0)]
+
+
+def timing_of(latencies: list[float]) -> Timing | None:
+    if not latencies:
+        return None
+    ordered = sorted(latencies)
+    return Timing(
+        calls=len(ordered),
+        mean_s=round(mean(ordered), 3),
+        p50_s=round(percentile(ordered, 0.5), 3),
+        p90_s=round(percentile(ordered, 0.9), 3),
+        max_s=round(ordered[-1], 3),
+        total_s=round(fsum(ordered), 3),
+    )
+
+
+def share_lower_bound(tasks: Sequence[tuple[int, int]], confidence: float) -> float:
+    """The one-sided Wilson bound of a share, from (hits, rollouts) for each task.
+
+    Correlated rollouts count for less, so the sample size is the effective one: somewhere between
+    the number of tasks and of rollouts, by how much the tasks differ.
+    """
+    from statistics import NormalDist
+
+    rollouts = sum(size for _, size in tasks)
+    share = sum(hits for hits, _ in tasks) / rollouts
+    if confidence <= 0.5:
+        return share
+    spread = variance([hits / size for hits, size in tasks])
+    size = share * (1 - share) * len(tasks) / spread if spread > 1e-12 else len(tasks)
+    size = min(max(size, len(tasks)), rollouts)
+    z = NormalDist().inv_cdf(confidence)
+    margin = z * sqrt(share * (1 - share) / size + z * z / (4 * size * size))
+    return max((share + z * z / (2 * size) - margin) / (1 + z * z / size), 0.0)

@@ -1,0 +1,155 @@
+"""Replies from tools and the environment: which are failures, and which never change."""
+
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from envlint.facts.document import Tool
+from envlint.facts.rows import Rollout
+from envlint.runs.records import Message, ToolCall
+from envlint.text import redact, start_of
+
+_SHORT = 200
+_MOST_TRACKED = 200
+
+_FAILURE = re.compile(
+    r"^\W{0,4}(?:\w+ ){0,2}(?:error|exception|failed|failure)"
+    r"(?::| (?:in|while|\w+ing|to|code|with)\b)"
+    r"|^\W{0,4}(?:invalid|unknown|unable to|could not|cannot)\b|^\w+(?:error|exception)\b"
+    r"|[\"']error[\"']: ?[\"'{]\S{2}"
+    # The legacy API passes on an exception's bare text.
+    r"|object (?:has no attribute|is not \w+able)|unexpected keyword argument|\[errno -?\d+\]"
+)
+_OUTAGE = re.compile(
+    r"connection ?(?:error|refused|reset|aborted|failed|closed)|connecterror|name resolution"
+    r"|(?:service|server|backend|sandbox|api|tool|temporarily) "
+    r"(?:is )?(?:unavailable|not available|down)"
+    r"|(?:request|connection|read|sandbox) timed out|rate.?limit(?:ed|error| exceeded| reached)"
+    r"|too many requests|max retries exceeded|quota exceeded|internal server error"
+    r"|(?:invalid|missing|incorrect|no) api.?key|api.?key (?:is )?(?:not|missing|invalid|required)"
+    r"|(?:http|status|error|code)\b[^\d\n]{0,12}\b(?:40[0-3]|429|50[0-4])\b"
+    r"|\b(?:40[013]|429|50[0-4]) (?:client error|server error|bad|unauthorized|forbidden)"
+    r"|no module named|command not found|is not installed|no space left"
+)
+# What the task itself says to a wrong move.
+_FEEDBACK = re.compile(r"assert|\btests?\b|\d+ failed|incorrect\b(?! api)|wrong|illegal|try again")
+
+
+class Failure(NamedTuple):
+    words: str
+    is_outage: bool
+
+
+def failure_in(reply: str) -> Failure | None:
+    head = reply[: 2 * _SHORT].strip()
+    if "Traceback (most recent call last)" in head:
+        lines = reply[-2 * _SHORT :].splitlines()
+        raised = [line for line in lines if re.match(r"[\w.]+(?:Error|Exception)\b", line)]
+        return _classify(raised[-1] if raised else "Error: " + head, is_short=False)
+    return _classify(head[:_SHORT], is_short=len(reply) <= _SHORT)
+
+
+@lru_cache(maxsize=1024)
+def _classify(words: str, is_short: bool) -> Failure | None:
+    lower = words.lower()
+    failed = bool(_FAILURE.search(lower))
+    # A long reply that only mentions an outage is a document about one.
+    outage = (failed or is_short) and bool(_OUTAGE.search(lower))
+    if outage or (failed and not _FEEDBACK.search(lower)):
+        return Failure(sys.intern(start_of(redact(words), _SHORT)), outage)
+    return None
+
+
+@dataclass(slots=True)
+class _Reply:
+    arguments: set[int] = field(default_factory=set)
+    rollouts: list[Rollout] = field(default_factory=list)  # once for each time it was given
+
+
+@dataclass(slots=True)
+class _Usage:
+    replies: int = 0
+    failures: int = 0
+    first_failure: str | None = None
+    tasks: set[int] = field(default_factory=set)
+    by_text: dict[str | int, _Reply] = field(default_factory=dict)  # a long text by its hash
+
+
+class ToolLog:
+    """Gathers each tool's replies over a run."""
+
+    def __init__(self) -> None:
+        self.usage: dict[str | None, _Usage] = {}
+
+    def add(self, rollout: Rollout, messages: Sequence[Message]) -> None:
+        """Note a rollout's exchanges, and fill in its tool facts."""
+        failures = []
+        replies = 0
+        for call, reply in _exchanges(messages):
+            replies += 1
+            usage = self.usage.setdefault(call.name if call else None, _Usage())
+            usage.replies += 1
+            usage.tasks.add(rollout.sample)
+            if failure := failure_in(reply):
+                failures.append(failure)
+                usage.failures += 1
+                usage.first_failure = usage.first_failure or failure.words
+            key = reply.strip() if len(reply) <= _SHORT else hash(reply)
+            if call and (key in usage.by_text or len(usage.by_text) < _MOST_TRACKED):
+                same = usage.by_text.setdefault(key, _Reply())
+                same.rollouts.append(rollout)
+                if len(same.arguments) < _MOST_TRACKED:
+                    same.arguments.add(hash(call.arguments))
+        outages = [failure for failure in failures if failure.is_outage]
+        rollout.tool_calls = sum(len(message.calls) for message in messages)
+        rollout.tool_replies = replies
+        rollout.tool_failures = len(failures)
+        rollout.tool_outages = len(outages)
+        rollout.tool_failure = (outages or failures)[0].words if failures else None
+
+    def summary(self) -> list[Tool]:
+        """Call this once rollouts are known to be paid or not."""
+        return [_summarise(name, usage) for name, usage in self.usage.items()]
+
+
+def _exchanges(messages: Sequence[Message]) -> Iterator[tuple[ToolCall | None, str]]:
+    """Each reply with its call. The environment's own turns have none."""
+    waiting: list[ToolCall] = []
+    for message in messages:
+        if message.role == "assistant":
+            waiting = list(message.calls)
+        elif message.role == "tool" and waiting:
+            call = next((each for each in waiting if each.id == message.answers), waiting[0])
+            waiting.remove(call)
+            yield call._replace(name=start_of(call.name, 80) or "tool"), message.text
+        else:
+            yield None, message.text
+
+
+def _summarise(name: str | None, usage: _Usage) -> Tool:
+    short = {
+        text: reply
+        for text, reply in usage.by_text.items()
+        if isinstance(text, str) and not _FEEDBACK.search(text.lower())
+    }
+    text = max(short, key=lambda each: len(short[each].rollouts), default=None)
+    reply = _Reply() if text is None else short[text]
+    shown = text and redact(text)
+    for rollout in reply.rollouts:
+        rollout.repeated_reply = shown
+    receivers = set(reply.rollouts)
+    return Tool(
+        name=name,
+        replies=usage.replies,
+        failures=usage.failures,
+        tasks=len(usage.tasks),
+        first_failure=usage.first_failure,
+        distinct_replies=len(usage.by_text),
+        repeated_reply=shown,
+        repeated_frac=len(reply.rollouts) / usage.replies,
+        repeated_arguments=len(reply.arguments),
+        repeated_paid_frac=sum(bool(each.paid) for each in receivers) / max(len(receivers), 1),
+    )
