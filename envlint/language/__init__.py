@@ -1,0 +1,1 @@
+"""Strict YAML, JMESPath queries, expressions and message templates: checked once, then frozen."""

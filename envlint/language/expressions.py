@@ -1,0 +1,183 @@
+"""Compile the expressions of `if`, `when` and placeholders: a small, checked part of Python."""
+
+import ast
+import re
+import warnings
+from typing import NamedTuple
+
+from envlint.errors import unknown
+from envlint.facts.recorded import fact_names, full_name
+from envlint.language.functions import FUNCTIONS, SHARES
+from envlint.language.queries import MAX_LENGTH, Names
+from envlint.language.query_checker import CONSTANTS
+from envlint.language.regex import compile_regex
+from envlint.language.types import (
+    ANY,
+    BOOLEAN,
+    NUMBER,
+    WORDS,
+    Mistake,
+    Shape,
+    check_comparable,
+    shape_of_value,
+)
+
+MAX_DEPTH = 50
+
+_ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div)
+_HINTS = {
+    r"&&|\|\||!(?!=)": "write and, or and not in an expression",
+    r"(?<![=!<>])=(?!=)": "compare with ==",
+    r";": "join conditions with `and`",
+    r"\[\?|\[\*?\]|`": "JMESPath belongs in `let`; name the query there and use the name here",
+    r"\d%": "write a share as a fraction, such as 0.1",
+}
+
+
+class Expression(NamedTuple):
+    source: str
+    tree: ast.expr
+    shape: Shape
+
+
+def compile_expression(source: str, names: Names) -> Expression:
+    if len(source) > MAX_LENGTH:
+        raise Mistake(f"the expression is longer than the limit of {MAX_LENGTH:,} characters")
+    tree, shape = _Checker(names).check(_parse(source))
+    return Expression(source, tree, shape)
+
+
+def _parse(source: str) -> ast.expr:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of backslashes in a regular expression
+            return ast.parse(f"({source}\n)", mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        hint = next((f"; {h}" for pattern, h in _HINTS.items() if re.search(pattern, source)), "")
+        raise Mistake(f"not a valid expression{hint}") from None
+
+
+Checked = tuple[ast.expr, Shape]
+
+
+class _Checker:
+    """Allows a short list of nodes, and gives back each with its shape."""
+
+    def __init__(self, names: Names) -> None:
+        self.shapes = {**(names.document.fields or {}), **names.variables()}
+        self.depth = 0
+
+    def check(self, node: ast.expr) -> Checked:
+        method = getattr(self, f"_{type(node).__name__.lower()}", None)
+        if method is None:
+            if isinstance(node, ast.Attribute | ast.Subscript):
+                raise Mistake("an expression cannot reach into a value; select it in `let`")
+            raise Mistake(f"{type(node).__name__} is not allowed in an expression")
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise Mistake(f"the expression is nested deeper than the limit of {MAX_DEPTH} levels")
+        checked: Checked = method(node)
+        self.depth -= 1
+        return checked
+
+    def _constant(self, node: ast.Constant) -> Checked:
+        shape = shape_of_value(node.value)
+        if shape is ANY or (isinstance(node.value, int | float) and abs(node.value) > 1e100):
+            raise Mistake("only ordinary numbers, text, true, false and null can be written out")
+        if isinstance(node.value, str) and re.search(r"[\a\b\f\v]", node.value):
+            raise Mistake(r"a backslash starts an escape here; write r'\b...' or double it")
+        return node, shape
+
+    def _list(self, node: ast.List | ast.Tuple) -> Checked:
+        items = [self.check(each)[0] for each in node.elts]
+        values = tuple(each.value for each in items if isinstance(each, ast.Constant))
+        if len(values) < len(items):
+            raise Mistake("a list can only hold numbers and text that are written out")
+        return ast.Constant(values), shape_of_value(values)  # type: ignore[arg-type]
+
+    _tuple = _list
+
+    def _name(self, node: ast.Name) -> Checked:
+        if node.id in self.shapes:
+            return node, self.shapes[node.id]
+        if node.id.lower() in CONSTANTS:
+            return self._constant(ast.Constant(CONSTANTS[node.id.lower()]))
+        if fact := full_name(node.id):
+            query = re.sub(r"^(rollouts|samples)\.", r"\1[].", fact)
+            raise Mistake(f"unknown name '{node.id}'; select it in `let` first, from {query}")
+        raise Mistake(unknown("name", node.id, self.shapes))
+
+    def _boolop(self, node: ast.BoolOp) -> Checked:
+        values, shapes = zip(*map(self.check, node.values), strict=True)
+        alike = len({shape.kind for shape in shapes}) == 1
+        return ast.BoolOp(node.op, list(values)), shapes[0] if alike else ANY
+
+    def _ifexp(self, node: ast.IfExp) -> Checked:
+        (test, _), (yes, shape), (no, other) = map(self.check, (node.test, node.body, node.orelse))
+        return ast.IfExp(test, yes, no), shape if shape.kind == other.kind else ANY
+
+    def _unaryop(self, node: ast.UnaryOp) -> Checked:
+        if isinstance(node.op, ast.Not):
+            return ast.UnaryOp(node.op, self.check(node.operand)[0]), BOOLEAN
+        if not isinstance(node.op, ast.USub):
+            raise Mistake("the only operators before a value are - and not")
+        return ast.UnaryOp(node.op, self._argument("-", node.operand, "number")[0]), NUMBER
+
+    def _binop(self, node: ast.BinOp) -> Checked:
+        if not isinstance(node.op, _ARITHMETIC):
+            raise Mistake("the arithmetic operators are + - * and /; for logic write and, or")
+        left, right = (self._argument("arithmetic", n, "number") for n in (node.left, node.right))
+        return ast.BinOp(left[0], node.op, right[0]), NUMBER
+
+    def _compare(self, node: ast.Compare) -> Checked:
+        values, shapes = zip(*map(self.check, (node.left, *node.comparators)), strict=True)
+        ops = [{ast.Is: ast.Eq(), ast.IsNot: ast.NotEq()}.get(type(op), op) for op in node.ops]
+        for op, left, right in zip(ops, shapes, shapes[1:], strict=False):
+            if not isinstance(op, ast.In | ast.NotIn):
+                check_comparable(left, right, ordering=not isinstance(op, ast.Eq | ast.NotEq))
+            elif right.kind not in ("array", "string", "any"):
+                raise Mistake(f"`in` needs a list or text, not {WORDS[right.kind]}")
+        first = values[0]
+        if isinstance(first, ast.Name) and shapes[1].kind == "null":
+            # Asking whether a value is null is the one thing that a missing fact can answer.
+            first = ast.Call(ast.Name("optional"), [ast.Constant(first.id)], [])
+        return ast.Compare(first, ops, list(values[1:])), BOOLEAN
+
+    def _call(self, node: ast.Call) -> Checked:
+        if not isinstance(node.func, ast.Name) or node.keywords:
+            raise Mistake("call a function by its name, with its arguments in order")
+        name = node.func.id
+        if name == "recorded":
+            return _recorded(node), BOOLEAN
+        if name not in FUNCTIONS:
+            raise Mistake(unknown("function", name, [*FUNCTIONS, "recorded"]))
+        _, takes, gives, optional = FUNCTIONS[name]
+        if not len(takes) - optional <= len(node.args) <= len(takes):
+            raise Mistake(f"{name}() takes ({', '.join(takes)}), not {len(node.args)} argument(s)")
+        checked = [
+            self._argument(f"{name}()", *pair) for pair in zip(node.args, takes, strict=False)
+        ]
+        arguments = [argument for argument, _ in checked]
+        if name in SHARES and len(arguments) == 1:
+            item = checked[0][1].item or ANY
+            arguments.append(ast.Name("samples" if item.path == "samples" else "rollouts"))
+        if name == "matches" and isinstance(arguments[1], ast.Constant):
+            compile_regex(str(arguments[1].value))
+        return ast.Call(node.func, arguments, []), Shape(gives)
+
+    def _argument(self, user: str, node: ast.expr, kinds: str) -> Checked:
+        node, shape = self.check(node)
+        if kinds == "rows" and not shape.holds_rows:
+            raise Mistake(f"{user} takes a list of rollouts or samples, such as rollouts[?error]")
+        if kinds not in ("rows", "any") and shape.kind not in ("any", *kinds.split("|")):
+            wanted = " or ".join(WORDS[kind] for kind in kinds.split("|"))
+            raise Mistake(f"{user} takes {wanted}, not {WORDS[shape.kind]}")
+        return node, shape
+
+
+def _recorded(call: ast.Call) -> ast.Call:
+    match call.args:
+        case [ast.Constant(str(field))]:
+            if not field or not (fact := full_name(field)):
+                raise Mistake(unknown("field", field, fact_names()))
+            return ast.Call(call.func, [ast.Constant(fact)], [])
+    raise Mistake("recorded() takes one field name in quotes, as in recorded('truncated')")

@@ -1,0 +1,93 @@
+"""Compile a JMESPath query once, checked against the facts and the names around it."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from jmespath.exceptions import JMESPathError, ParseError
+from jmespath.parser import Parser
+
+from envlint.language.query_checker import CONSTANTS, Checker, Node
+from envlint.language.types import Mistake, Shape
+
+MAX_LENGTH = 2000
+MAX_COPIES = 1000
+
+_SPELLING = re.compile(
+    r"""(?P<quoted>'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")|`(?P<literal>(?:\\.|[^`\\])*)`"""
+    r"|(?P<before>[=<>,]\s*)(?P<number>-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)(?![\w.])"
+)
+_HINTS = {
+    r"\b(?:and|or|not)\b": "write &&, || and ! in a query",
+    r"(?<![=!<>])=(?!=)": "compare with ==",
+    r"[+/%]|\s[-*]\s": "a query has no arithmetic; do that in `if` or in a message",
+}
+
+
+class Query(NamedTuple):
+    source: str
+    tree: Node
+    shape: Shape
+    facts: tuple[str, ...]  # the fields that it reads, also through other queries
+    copies: int
+
+
+class Names(NamedTuple):
+    """What a query or an expression may refer to."""
+
+    document: Shape
+    params: Mapping[str, Shape]
+    lets: Mapping[str, Query]
+
+    def variables(self) -> dict[str, Shape]:
+        return {**self.params, **{name: query.shape for name, query in self.lets.items()}}
+
+
+def compile_query(source: str, names: Names) -> Query:
+    if len(source) > MAX_LENGTH:
+        raise Mistake(f"the query is longer than the limit of {MAX_LENGTH:,} characters")
+    checker = Checker(names.variables(), frozenset(names.params))
+    try:
+        tree = _parse(_SPELLING.sub(_respell, source))
+        shape = checker.check(tree, names.document)
+    except RecursionError:
+        raise Mistake("the query is nested too deeply") from None
+    used = [query for name, query in names.lets.items() if name in checker.names]
+    copies = checker.copies * max((query.copies for query in used), default=1)
+    if copies > MAX_COPIES:
+        raise Mistake(f"the query copies its input more than the limit of {MAX_COPIES:,} times")
+    facts = dict.fromkeys(fact for query in used for fact in query.facts) | checker.facts
+    return Query(source, tree, shape, tuple(facts), copies)
+
+
+def _parse(source: str) -> Node:
+    parser: Any = Parser()
+    # The checker rewrites the tree, so it must not come from the cache that parsers share.
+    parser._CACHE = {}
+    try:
+        tree: Node = parser.parse(source).parsed
+    except JMESPathError as error:
+        bare = _SPELLING.sub("", source)
+        hint = next((f"; {h}" for pattern, h in _HINTS.items() if re.search(pattern, bare)), "")
+        rest = source[error.lex_position :] if isinstance(error, ParseError) else ""
+        place = f"at '{rest[:20]}'" if rest else "at its end"
+        raise Mistake(f"not a valid JMESPath query {place}{hint}") from None
+    return tree
+
+
+def _respell(found: re.Match[str]) -> str:
+    """Read a bare number or `True` as meant. JMESPath would refuse one and misread the other."""
+    if number := found["number"]:
+        value = int(number) if number.lstrip("-").isdigit() else float(number)
+        return f"{found['before']}`{value}`"
+    literal = found["literal"]
+    if literal is None:
+        return found[0]
+    if literal.strip().lower() in CONSTANTS:
+        return f"`{json.dumps(CONSTANTS[literal.strip().lower()])}`"
+    try:
+        json.loads(literal.replace("\\`", "`"), parse_constant=int)  # int() refuses NaN
+    except ValueError:
+        raise Mistake(f"{found[0]} is not JSON; text goes in single quotes") from None
+    return found[0]

@@ -1,0 +1,156 @@
+"""Evaluate one rule's queries, expressions and messages over one run."""
+
+import ast
+import operator
+from collections import UserList
+from collections.abc import Callable, Mapping
+from math import isfinite
+from typing import Any
+
+from jmespath.exceptions import JMESPathError
+from simpleeval import InvalidExpression, SimpleEval
+
+from envlint.facts.document import Document
+from envlint.facts.recorded import missing_for
+from envlint.language.expressions import Expression
+from envlint.language.functions import FUNCTIONS
+from envlint.language.interpreter import Interpreter
+from envlint.language.queries import Query
+from envlint.language.templates import Template, show
+from envlint.language.types import Mistake
+
+NOT_RECORDED = "the file does not record "
+
+# Steps and list items that one query may take: a base, and so many for each rollout.
+_BUDGET, _BUDGET_PER_ROLLOUT = 2_000_000, 500
+_CRASHES = (JMESPathError, InvalidExpression, TypeError, ValueError, OverflowError, RecursionError)
+
+
+class Unknown(Exception):
+    """The run does not hold what it takes to decide. Never the same as false."""
+
+
+def _of_values(function: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*arguments: Any) -> Any:
+        if any(each is None for each in arguments):
+            raise Unknown
+        return function(*arguments)
+
+    return call
+
+
+def _of_numbers(function: Callable[..., float]) -> Callable[..., Any]:
+    def call(*numbers: Any) -> float:
+        if any(isinstance(each, str | UserList | tuple) for each in numbers):
+            raise TypeError("arithmetic takes numbers")
+        if not isfinite(result := function(*map(float, numbers))):
+            raise Unknown
+        return result
+
+    return _of_values(call)
+
+
+_OPERATORS = {
+    ast.Add: _of_numbers(operator.add),
+    ast.Sub: _of_numbers(operator.sub),
+    ast.Mult: _of_numbers(operator.mul),
+    ast.Div: _of_numbers(operator.truediv),
+    ast.USub: _of_numbers(operator.neg),
+    ast.Gt: _of_values(operator.gt),
+    ast.GtE: _of_values(operator.ge),
+    ast.Lt: _of_values(operator.lt),
+    ast.LtE: _of_values(operator.le),
+    ast.In: _of_values(lambda part, whole: part in whole),
+    ast.NotIn: _of_values(lambda part, whole: part not in whole),
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Not: operator.not_,
+}
+_FUNCTIONS = {name: _of_values(function.call) for name, function in FUNCTIONS.items()}
+
+
+class Facts:
+    """A run's document, and the evaluator that its rules share. Not for use across threads."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.gaps: dict[str, str | None] = {}
+        self.evaluator = SimpleEval(_OPERATORS, dict(_FUNCTIONS), {}, allowed_attrs={})
+
+    def missing(self, fact: str) -> str | None:
+        if fact not in self.gaps:
+            self.gaps[fact] = missing_for(self.document, fact)
+        return self.gaps[fact]
+
+
+class Scope:
+    """A `let` is worked out when it is first needed, so a rule that passes does little."""
+
+    def __init__(self, facts: Facts, lets: Mapping[str, Query], values: Mapping[str, Any]) -> None:
+        self.facts = facts
+        self.lets = lets
+        self.values = {**facts.document, **values}
+        self.nulls: list[str] = []
+
+    def select(self, query: Query) -> Any:
+        budget = _BUDGET + _BUDGET_PER_ROLLOUT * len(self.facts.document["rollouts"])
+        try:
+            return Interpreter(self._value, budget).visit(query.tree, self.facts.document)
+        except _CRASHES as error:
+            raise Mistake(f"`{query.source}` failed: {str(error)[:200]}") from None
+
+    def holds(self, condition: Expression) -> bool:
+        """Raises Unknown, with the reason, where the run cannot tell."""
+        return bool(self._evaluate(condition))
+
+    def surely_holds(self, condition: Expression | None) -> bool:
+        """For optional wording: no condition holds, and an unknown one does not."""
+        try:
+            return condition is None or self.holds(condition)
+        except Unknown:
+            return False
+
+    def render(self, template: Template) -> str:
+        parts = [p if isinstance(p, str) else show(self._or_null(p[0]), p[1]) for p in template]
+        return " ".join("".join(parts).split())
+
+    def _or_null(self, expression: Expression) -> Any:
+        try:
+            return self._evaluate(expression, strict=False)
+        except Unknown:
+            return None
+
+    def _evaluate(self, expression: Expression, strict: bool = True) -> Any:
+        evaluator = self.facts.evaluator
+        evaluator.names = lambda node: self._argument(node.id, strict)
+        evaluator.functions["recorded"] = lambda fact: self.facts.missing(fact) is None
+        evaluator.functions["optional"] = lambda name: self._argument(name, strict=False)
+        self.nulls.clear()
+        try:
+            return evaluator.eval(expression.source, expression.tree)
+        except (Unknown, ZeroDivisionError) as error:
+            if isinstance(error, Unknown) and error.args:
+                raise
+            what = f"'{self.nulls[-1]}'" if self.nulls else f"`{expression.source}`"
+            raise Unknown(f"{what} has no value in this run") from None
+        except _CRASHES as error:
+            raise Mistake(f"`{expression.source}` failed: {str(error)[:200]}") from None
+
+    def _argument(self, name: str, strict: bool) -> Any:
+        if strict and name in self.lets:
+            for fact in self.lets[name].facts:
+                if gap := self.facts.missing(fact):
+                    raise Unknown(NOT_RECORDED + gap)
+        value = self._value(name)
+        if value is None:
+            self.nulls.append(name)
+        if isinstance(value, list):
+            items: UserList[Any] = UserList()
+            items.data = value  # not a copy
+            return items
+        return value
+
+    def _value(self, name: str) -> Any:
+        if name not in self.values:
+            self.values[name] = self.select(self.lets[name])
+        return self.values[name]

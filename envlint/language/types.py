@@ -1,0 +1,81 @@
+"""What is known of a value before any run is read."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+from envlint.facts.document import document_schema
+from envlint.shapes import Schema
+
+
+class Shape(NamedTuple):
+    kind: str  # any, null, boolean, number, string, array or object
+    nullable: bool = False
+    item: Any = None  # the Shape of a list's items, or of the values of a map with free keys
+    fields: Mapping[str, Any] | None = None  # the Shape of each field of a record
+    path: str | None = None  # the fact that it is, such as rollouts.reward
+
+    @property
+    def holds_rows(self) -> bool:
+        return self.kind == "array" and self.item.is_row
+
+    @property
+    def is_row(self) -> bool:
+        return self.kind == "object" and self.path in ("rollouts", "samples")
+
+
+ANY = Shape("any", nullable=True)
+NUMBER, STRING, BOOLEAN = Shape("number"), Shape("string"), Shape("boolean")
+WORDS = {
+    "null": "null",
+    "boolean": "true or false",
+    "number": "a number",
+    "string": "text",
+    "array": "a list",
+    "object": "an object",
+    "expref": "an &expression",
+}
+
+
+class Mistake(Exception):
+    """A fault in a query or an expression, before it is tied to a file and a line."""
+
+
+def list_of(item: Shape) -> Shape:
+    return Shape("array", item=item)
+
+
+def shape_of_value(value: Any) -> Shape:
+    if isinstance(value, list | tuple):
+        return list_of(shape_of_value(value[0]) if value else ANY)
+    kinds = {bool: BOOLEAN, int: NUMBER, float: NUMBER, str: STRING, type(None): Shape("null")}
+    return kinds.get(type(value), ANY)
+
+
+def shape_of_schema(schema: Schema, path: str | None = None) -> Shape:
+    """`path` is where the schema stands in the facts document, if it is a part of it."""
+    nullable = isinstance(schema["type"], list)
+    kind = schema["type"][0] if nullable else schema["type"]
+    inner = schema.get("items") or schema.get("additionalProperties")
+    fields = {
+        name: shape_of_schema(field, None if path is None else f"{path}.{name}".lstrip("."))
+        for name, field in schema.get("properties", {}).items()
+    }
+    item = shape_of_schema(inner, path) if inner else None
+    return Shape("number" if kind == "integer" else kind, nullable, item, fields or None, path)
+
+
+@cache
+def document_shape() -> Shape:
+    return shape_of_schema(document_schema(), path="")
+
+
+def check_comparable(left: Shape, right: Shape, ordering: bool) -> None:
+    """Refuse a comparison whose answer would not depend on the run."""
+    kinds = {left.kind, right.kind} - {"any"}
+    if "array" in kinds and (ordering or "number" in kinds):
+        raise Mistake("a list cannot be compared with a number; compare its length")
+    if ordering and kinds - {"number", "string"}:
+        raise Mistake(f"{WORDS[min(kinds - {'number', 'string'})]} has no order; use == or !=")
+    if len(kinds - {"null"}) > 1:
+        raise Mistake(f"this compares {WORDS[left.kind]} with {WORDS[right.kind]}")

@@ -1,0 +1,118 @@
+"""Hold a YAML file to its JSON Schema, and word the first fault for the person who typed it."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from envlint.errors import EnvlintError, Location, unknown
+from envlint.language.strict_yaml import Map, Seq, parse_scalar
+from envlint.shapes import Schema
+from envlint.text import start_of
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
+
+_SCHEMAS = Path(__file__).parent.parent / "schemas"
+_KINDS = {
+    "object": "a mapping of keys to values",
+    "array": "a list, such as [a, b]",
+    "string": "text",
+    "number": "a number",
+    "integer": "a whole number",
+    "boolean": "true or false",
+    "null": "null",
+}
+_YAML_1_1_FLAGS = {"yes": True, "on": True, "no": False, "off": False}
+
+
+@cache
+def load_schema(name: str) -> Schema:
+    """A file format's schema, with the schemas that it refers to written in."""
+
+    def resolve(node: dict[str, Any]) -> Schema:
+        return load_schema(node["$ref"].removesuffix(".json")) if "$ref" in node else node
+
+    schema: Schema = json.loads((_SCHEMAS / f"{name}.json").read_bytes(), object_hook=resolve)
+    return schema
+
+
+def validated(value: Any, schema_name: str, file: str) -> Map:
+    import jsonschema
+
+    if value is None:
+        raise EnvlintError("the file is empty", Location(file))
+    schema = load_schema(schema_name)
+    value = as_meant(value, schema)
+    errors = jsonschema.Draft7Validator(schema).iter_errors(value)
+    # A misspelt key also leaves a required one missing; the spelling is the cause.
+    if first := min(errors, key=lambda error: error.validator == "required", default=None):
+        raise _explain(first, value, file)
+    assert isinstance(value, Map)
+    return value
+
+
+def as_meant(value: Any, schema: Schema) -> Any:
+    """Respell what has only one possible meaning: letter case, quoted numbers, a lone item."""
+    kind = schema.get("type")
+    if isinstance(value, Map) and kind == "object":
+        return _mapping_as_meant(value, schema)
+    if isinstance(value, Seq) and kind == "array":
+        value[:] = [as_meant(each, schema.get("items", {})) for each in value]
+    elif isinstance(value, str) and value.strip():
+        word = value.strip().lower()
+        if word in schema.get("enum", ()):
+            return word
+        if kind == "boolean":
+            return _YAML_1_1_FLAGS.get(word, parse_scalar(word))
+        if kind in ("number", "integer"):
+            return parse_scalar(value.strip())
+    return value
+
+
+def _mapping_as_meant(mapping: Map, schema: Schema) -> Map:
+    properties = schema.get("properties", {})
+    others = schema.get("additionalProperties") or {}
+    result = Map(mapping.where)
+    for written, value in mapping.items():
+        key = written.lower() if written.lower() in properties else written
+        if key in result:
+            raise EnvlintError(f"duplicate key '{key}'", mapping.at(written))
+        inner = properties.get(key, others)
+        if inner.get("type") == "array" and isinstance(value, str):
+            item, value = value, Seq(mapping.at(written))
+            value.append(item)
+            value.lines[0] = mapping.lines[written]
+        # A section whose entries are all commented out.
+        if value is None and key in properties and inner.get("type") in ("object", "array"):
+            continue
+        result[key] = as_meant(value, inner)
+        result.lines[key] = mapping.lines[written]
+    return result
+
+
+def _explain(error: "ValidationError", root: Any, file: str) -> EnvlintError:
+    where, node, name = Location(file, 1), root, "the file"
+    for step in error.absolute_path:
+        where, node = node.at(step), node[step]
+        name = f"'{step}'" if isinstance(step, str) else f"each item of {name}"
+    schema: Any = error.schema
+    wanted: Any = error.validator_value
+    found = start_of(json.dumps(node, ensure_ascii=False), 40)
+    if error.validator == "additionalProperties":
+        key = next(key for key in node if key not in schema["properties"])
+        return EnvlintError(unknown("key", key, schema["properties"]), node.at(key))
+    if error.validator == "required":
+        return EnvlintError(f"missing key '{next(k for k in wanted if k not in node)}'", where)
+    if error.validator == "enum":
+        message = f"{name} must be one of {', '.join(map(str, wanted))}, not {found}"
+    elif error.validator == "type":
+        kinds = [wanted] if isinstance(wanted, str) else wanted
+        message = f"{name} must be {' or '.join(_KINDS[kind] for kind in kinds)}, not {found}"
+        if wanted == "string" and node is not None:
+            message += "; put it in quotes"
+    elif error.validator in ("minLength", "minItems", "pattern"):
+        message = f"{name} must not be empty"
+    else:
+        message = f"{name}: {start_of(error.message, 200)}"
+    return EnvlintError(message + (f"; {schema['x-hint']}" if "x-hint" in schema else ""), where)
