@@ -1,0 +1,40 @@
+"""Where envlint finds what it ships with, and keeps what it saves."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from envlint.errors import EnvlintError, Location, cause_of
+
+PACKAGE = Path(__file__).parent
+# A wheel holds rules/ and policies/ inside the package; a checkout, beside it.
+BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
+
+
+def cache_dir(name: str) -> Path:
+    if chosen := os.environ.get("ENVLINT_CACHE_DIR"):
+        return Path(chosen, name)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "envlint", name)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """Write a file whole or not at all: what was there stays until the new one is complete."""
+    # A device or a pipe, such as /dev/stdout, cannot be replaced and must not be.
+    in_place = path.exists() and not path.is_file()
+    target = path if in_place else path.resolve()
+    draft = target if in_place else target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+                yield file
+            if not in_place:
+                draft.replace(target)
+        finally:
+            if not in_place:
+                draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise EnvlintError(f"cannot be written: {cause_of(error)}", Location(str(path))) from None

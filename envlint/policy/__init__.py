@@ -1,0 +1,1 @@
+"""Rules, and the layers, locks, waivers and sources that configure them."""

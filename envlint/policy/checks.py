@@ -1,0 +1,41 @@
+"""A check's own settings: when it does not apply, and how its verdict is worded."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, TypedDict
+
+from envlint.language.queries import Names, Query
+from envlint.language.strict_yaml import Map
+from envlint.language.types import document_shape, shape_of_schema
+from envlint.policy.rules import Sentence, compile_lets, compile_sentences
+from envlint.shapes import schema_of
+
+
+class RuleOutcome(TypedDict):
+    """How one rule of the check came out, for the justification to draw on."""
+
+    rule: str
+    outcome: str  # error, warning, note, pass, waived, skipped or not_checked
+    summary: str
+    explained_by: str | None
+    judge: str | None
+    reason: str | None  # the judge's
+
+
+class Check(NamedTuple):
+    lets: Mapping[str, Query]
+    without_run: str
+    not_applicable: tuple[Sentence, ...]
+    justification: tuple[tuple[Sentence, ...], ...]
+    source: Map
+
+
+def compile_check(source: Map) -> Check:
+    outcomes = shape_of_schema(schema_of(list[RuleOutcome]))
+    names = compile_lets(source, Names(document_shape(), {"outcomes": outcomes}, {}))
+    return Check(
+        names.lets,
+        source.get("without_run", ""),
+        compile_sentences(source.get("not_applicable", []), names),
+        tuple(compile_sentences(part, names) for part in source.get("justification", ())),
+        source,
+    )

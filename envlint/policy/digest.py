@@ -1,0 +1,48 @@
+"""A fingerprint of the effective policy, for an auditor to compare."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+
+from envlint.policy.globs import Globs
+from envlint.policy.policy import Policy
+from envlint.policy.rules import Value
+
+
+def digest(policy: Policy) -> str:
+    """Changes with what is enforced, and not with comments, layout or file names."""
+
+    def patterns(files: Globs | None) -> Sequence[str] | None:
+        return files.patterns if files else None
+
+    def bare(values: Mapping[str, Value | None]) -> dict[str, object]:
+        return {name: each.value for name, each in values.items() if each}
+
+    effective = {
+        "rules": {
+            each.rule.id: [
+                {k: v for k, v in each.rule.source.items() if k not in ("tests", "help")},
+                each.values(),
+                each.severity and each.severity.value,
+                each.lock is not None,
+            ]
+            for each in policy.configured()
+        },
+        "checks": {name: check.source for name, check in policy.checks.items()},
+        # Where a rule has an override, the order of all its settings decides.
+        "overrides": [
+            [
+                s.rule,
+                patterns(s.files),
+                bare({"severity": s.severity, "locked": s.locked}),
+                bare(s.params),
+            ]
+            for s in policy.settings
+            if any(each.files and each.rule == s.rule for each in policy.settings)
+        ],
+        "waivers": [
+            [w.rule, patterns(w.files), str(w.expires), bare(w.cap)] for w in policy.waivers
+        ],
+        "files": patterns(policy.files),
+    }
+    return "sha256:" + hashlib.sha256(json.dumps(effective, sort_keys=True).encode()).hexdigest()

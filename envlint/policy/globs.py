@@ -1,0 +1,85 @@
+"""Path patterns: `*` within a name, `**` across folders, and a folder for all below it."""
+
+import glob
+import os
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from envlint.errors import EnvlintError, Location
+from envlint.language.strict_yaml import Map
+from envlint.runs.files import is_url
+from envlint.runs.find import RUN_NAME, find_runs, is_searched
+
+
+class Globs(NamedTuple):
+    patterns: tuple[str, ...]
+    root: Path
+    where: Location
+
+    def match(self, path: str) -> bool:
+        relative = path if is_url(path) else os.path.relpath(Path(path).absolute(), self.root)
+        return any(
+            _match(Path(path).absolute() if pattern.startswith("/") else Path(relative), pattern)
+            for pattern in self.patterns
+        )
+
+    def runs(self) -> list[str]:
+        return sorted({run for pattern in self.patterns for run in self._runs(pattern)})
+
+    def without_runs(self) -> list[str]:
+        """Patterns that select no run, and folders that a `*` stands for and that hold none."""
+        missing = []
+        for pattern in self.patterns:
+            runs = [Path(run).absolute() for run in self._runs(pattern)]
+            holders = {folder for run in runs for folder in run.resolve().parents}
+            head, star, _ = pattern.partition("**")[0].rpartition("*/")
+            folders = self._paths(f"{head}*/") if star else []
+            empty = [
+                f for f in folders if is_searched(Path(f).name) and Path(f).resolve() not in holders
+            ]
+            missing += empty if runs else [pattern]
+        return missing
+
+    def _runs(self, pattern: str) -> list[str]:
+        if is_url(pattern):
+            return [
+                run
+                for run in find_runs(pattern.partition("*")[0].rpartition("/")[0])
+                if self.match(run)
+            ]
+        # A pattern that spells out the extension chooses files whatever their names.
+        names_files = ".json" in pattern.rpartition("/")[2].lower()
+        return [
+            run
+            for path in self._paths(pattern.removesuffix("/**") if pattern != "**" else ".")
+            for run in find_runs(path)
+            if RUN_NAME.fullmatch(Path(run).name)
+            or (names_files and Path(run).name != "metadata.json")
+        ]
+
+    def _paths(self, pattern: str) -> list[str]:
+        found = glob.glob(pattern, root_dir=self.root, recursive=True)  # noqa: PTH207
+        return sorted(os.path.relpath(self.root / each) for each in found)
+
+
+def read_globs(owner: Map, root: Path) -> Globs | None:
+    if "files" not in owner:
+        return None
+    patterns = [each.strip().replace("\\", "/") for each in owner["files"]]
+    if any(each.startswith("!") or "{" in each for each in patterns):
+        message = "globs have *, ** and ?, but no ! or {a,b}; list each pattern that is wanted"
+        raise EnvlintError(message, owner.at("files"))
+    tidy = tuple(each.removeprefix("./").rstrip("/") or "." for each in patterns)
+    return Globs(tidy, root, owner.at("files"))
+
+
+def _match(path: Path, pattern: str) -> bool:
+    names = path.parts
+    reached = {0}  # how many names the pattern so far can have used up
+    for part in Path(pattern).parts:
+        if part == "**" and reached:
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            reached = {n + 1 for n in reached if n < len(names) and fnmatchcase(names[n], part)}
+    return bool(reached)

@@ -1,0 +1,64 @@
+"""Read policy files, and flatten what they extend into one ordered list."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from envlint.errors import EnvlintError, Location
+from envlint.language.strict_yaml import Map, read_yaml
+from envlint.language.validation import validated
+from envlint.policy.sources import Source, locate
+
+MAX_DEPTH = 50
+
+
+class Layer(NamedTuple):
+    source: Source
+    content: Map
+    root: Path  # what its globs are relative to
+    # The layers that speak with this one's authority, by position: itself, what it extends, and
+    # the enforced policy. Only they may loosen what it locks.
+    trusts: frozenset[int]
+
+
+def flatten(enforced: list[tuple[str, Path]], own: tuple[str, Path]) -> list[Layer]:
+    """Depth first, each file once. Each policy comes with the root of its globs."""
+    layers: list[Layer] = []
+    for name, root in enforced:
+        _add(locate(name), root, layers, frozenset(range(len(layers))), ())
+    _add(locate(own[0]), own[1], layers, frozenset(range(len(layers))), ())
+    return layers
+
+
+def read_file(source: Source, schema: str) -> Map:
+    content = read_yaml(source.path, source.name)
+    if source.origin == "envlint:":  # The tests validate these, so that a start need not.
+        assert isinstance(content, Map)
+        return content
+    return validated(content, schema, source.name)
+
+
+def _add(
+    source: Source, root: Path, layers: list[Layer], above: frozenset[int], chain: tuple[Path, ...]
+) -> frozenset[int]:
+    """Append a file after what it extends, and give back the layers that it trusts."""
+    path = source.path.resolve()
+    if known := next((each for each in layers if each.source.path.resolve() == path), None):
+        return known.trusts
+    if path in chain:
+        raise EnvlintError(f"{source.name} extends itself")
+    if len(chain) > MAX_DEPTH:
+        raise EnvlintError(f"`extends` goes deeper than the limit of {MAX_DEPTH} files")
+    content = read_file(source, "policy")
+    trusts = above
+    for index, name in enumerate(content.get("extends", ())):
+        try:
+            trusts |= _add(locate(name.strip(), source), root, layers, above, (*chain, path))
+        except EnvlintError as error:
+            raise _named_at(error, content["extends"].at(index)) from None
+    layers.append(Layer(source, content, root, trusts | {len(layers)}))
+    return layers[-1].trusts
+
+
+def _named_at(error: EnvlintError, where: Location) -> EnvlintError:
+    """A fault with no line of its own belongs to the line that named the file."""
+    return error if error.where and error.where.line else EnvlintError(str(error), where)

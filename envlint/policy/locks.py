@@ -1,0 +1,69 @@
+"""Hold a rule to its locks.
+
+A lock's floor is what the layers that it trusts make of the rule. The effective values must be at
+least as strict, wherever they came from: listing a lax file before the lock gets no further than
+putting it after.
+"""
+
+from collections.abc import Sequence
+
+from envlint.errors import EnvlintError, Location
+from envlint.policy.catalogue import BUILT_IN
+from envlint.policy.layers import Layer
+from envlint.policy.rules import RANK, Value
+from envlint.policy.settings import Configured, Setting, fold
+
+
+def enforce(
+    effective: Configured, defined_in: int, settings: Sequence[Setting], layers: Sequence[Layer]
+) -> Configured:
+    """Refuse any loosening, and mark the rule with its first lock."""
+    locks: dict[int, Location] = {}  # by layer
+    for setting in settings:
+        if setting.locked and setting.locked.value:
+            locks[setting.layer] = setting.locked.where
+        elif setting.locked:
+            locks.pop(setting.layer, None)  # A file may lift its own lock for some runs.
+            for lock in locks.values():
+                raise _refusal(effective, "unlock it", setting.locked.where, lock)
+    for layer, lock in locks.items():
+        trusted = layers[layer].trusts | {BUILT_IN}
+        if defined_in not in trusted:
+            raise _refusal(effective, "redefine it", effective.rule.where, lock)
+        for waiver in effective.waivers:
+            if waiver.layer not in trusted:
+                raise _refusal(effective, "waive it", waiver.where, lock)
+        floor = fold(effective.rule, [each for each in settings if each.layer in trusted])
+        _check_severity(effective, floor, lock)
+        _check_params(effective, floor, lock)
+    return effective._replace(lock=next(iter(locks.values()), None))
+
+
+def _check_severity(effective: Configured, floor: Configured, lock: Location) -> None:
+    least = floor.severity.value if floor.severity else floor.rule.worst
+    if effective.severity and RANK[effective.severity.value] < RANK[least]:
+        action = f"lower its severity from {least} to {effective.severity.value}"
+        raise _refusal(effective, action, effective.severity.where, lock)
+
+
+def _check_params(effective: Configured, floor: Configured, lock: Location) -> None:
+    for name, param in effective.rule.params.items():
+        new, old = effective.params[name], floor.params[name]
+        if not _at_least_as_strict(new, old, param.stricter):
+            verb = "loosen" if param.stricter else "change"
+            action = f"{verb} {name} from {old.value} to {new.value}"
+            raise _refusal(effective, action, new.where, lock)
+
+
+def _at_least_as_strict(new: Value, old: Value, stricter: str | None) -> bool:
+    if new.value == old.value or stricter is None:
+        return bool(new.value == old.value)
+    return bool((new.value < old.value) == (stricter == "lower"))
+
+
+def _refusal(rule: Configured, action: str, where: Location, lock: Location) -> EnvlintError:
+    return EnvlintError(
+        f"{rule.rule.id} is locked at {lock}, so this line cannot {action}; "
+        "tighten it, or ask the lock's owner for a waiver",
+        where,
+    )

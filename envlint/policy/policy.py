@@ -1,0 +1,123 @@
+"""One policy: its layers, and what they make of each rule for a given run."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from envlint.errors import EnvlintError
+from envlint.policy import locks
+from envlint.policy.catalogue import BUILT_IN, DEFAULT_CHECK, built_in, defined_by
+from envlint.policy.checks import Check
+from envlint.policy.globs import Globs, read_globs
+from envlint.policy.layers import Layer, flatten
+from envlint.policy.rules import Rule
+from envlint.policy.settings import (
+    Configured,
+    Setting,
+    Waiver,
+    find_rule,
+    fold,
+    read_settings,
+    read_waivers,
+)
+
+FILE_NAMES = (".envlint.yaml", ".envlint.yml")
+DEFAULT = "envlint:recommended"
+ENFORCE_VARIABLE = "ENVLINT_ENFORCE"
+
+
+@dataclass(frozen=True, repr=False)
+class Policy:
+    layers: Sequence[Layer]
+    rules: Mapping[str, Rule]
+    defined_in: Mapping[str, int]  # each rule's layer
+    checks: Mapping[str, Check]
+    settings: Sequence[Setting]
+    waivers: Sequence[Waiver]
+    files: Globs | None
+
+    def configured(self, path: str | None = None) -> list[Configured]:
+        """Every rule as it applies to a run; with no path, as it applies outside any override."""
+
+        def applies(files: Globs | None) -> bool:
+            return files is None or (path is not None and files.match(path))
+
+        settings = [each for each in self.settings if applies(each.files)]
+        waivers = [each for each in self.waivers if applies(each.files)]
+        result = []
+        for id_, rule in self.rules.items():
+            own = [each for each in settings if each.rule == id_]
+            effective = fold(rule, own)._replace(waivers=[w for w in waivers if w.rule == id_])
+            result.append(locks.enforce(effective, self.defined_in[id_], own, self.layers))
+        return result
+
+
+def load_policy(
+    path: str | os.PathLike[str] | None = None,
+    *,
+    enforce: Iterable[str | os.PathLike[str]] | str | os.PathLike[str] = (),
+) -> Policy:
+    """The named policy, else the nearest `.envlint.yaml`, else the recommended one."""
+    name = os.fspath(path) if path is not None else discover() or DEFAULT
+    project = _git_root() or Path.cwd()
+    root = Path(name).absolute().parent if Path(name).name in FILE_NAMES else project
+    # A flag adds to the variable and cannot replace it, and neither moves with the policy's folder.
+    named = [enforce] if isinstance(enforce, str | os.PathLike) else enforce
+    enforced = filter(None, (os.environ.get(ENFORCE_VARIABLE), *named))
+    layers = flatten([(os.fspath(each), _git_root() or root) for each in enforced], (name, root))
+    policy = _assemble(layers)
+    for example in _example_paths(policy):
+        policy.configured(example)
+    return policy
+
+
+def default_policy() -> Policy:
+    """The built-in defaults, whatever the folder and the environment say."""
+    return _assemble(flatten([], (DEFAULT, Path.cwd())))
+
+
+def discover() -> str | None:
+    top = _git_root()
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        found = [os.path.relpath(folder / name) for name in FILE_NAMES if (folder / name).exists()]
+        if len(found) > 1:
+            raise EnvlintError(f"both {' and '.join(found)} exist; keep one")
+        if found or folder == top:
+            return next(iter(found), None)
+    return None
+
+
+def _git_root() -> Path | None:
+    return next((f for f in (Path.cwd(), *Path.cwd().parents) if (f / ".git").exists()), None)
+
+
+def _assemble(layers: list[Layer]) -> Policy:
+    rules, defined_in = {}, {}
+    checks: dict[str, Check] = {}
+    for index, found in enumerate([built_in(), *map(defined_by, layers)], start=BUILT_IN):
+        checks |= found.checks
+        for rule in found.rules:
+            rules[rule.id], defined_in[rule.id] = rule, index
+    for rule in rules.values():
+        for wording in (rule.wording, *(case.wording for case in rule.cases)):
+            for effect in wording.explains:
+                find_rule(rules, effect.rule, effect.where)
+    return Policy(
+        layers,
+        rules,
+        defined_in,
+        {rule.check: checks.get(rule.check, checks[DEFAULT_CHECK]) for rule in rules.values()},
+        [each for i, layer in enumerate(layers) for each in read_settings(i, layer, rules)],
+        [each for i, layer in enumerate(layers) for each in read_waivers(i, layer, rules)],
+        next(filter(None, (read_globs(each.content, each.root) for each in layers[::-1])), None),
+    )
+
+
+def _example_paths(policy: Policy) -> Iterator[str | None]:
+    """A path for each glob, so that a broken lock shows at load and not only on some run."""
+    yield None
+    scoped: list[Setting | Waiver] = [*policy.settings, *policy.waivers]
+    if any(setting.locked for setting in policy.settings):
+        for files in dict.fromkeys(each.files for each in scoped if each.files):
+            yield from (str(files.root / pattern) for pattern in files.patterns)

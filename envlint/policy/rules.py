@@ -1,0 +1,229 @@
+"""Compile a rule's YAML into frozen records."""
+
+import keyword
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from envlint.errors import EnvlintError, Location, unknown
+from envlint.language.expressions import Expression, compile_expression
+from envlint.language.queries import Names, Query, compile_query
+from envlint.language.query_checker import CONSTANTS
+from envlint.language.strict_yaml import Map, parse_scalar
+from envlint.language.templates import Template, compile_template
+from envlint.language.types import WORDS, Mistake, Shape, document_shape, shape_of_value
+from envlint.shapes import plain
+
+T = TypeVar("T")
+Severity = Literal["error", "warning", "note"]
+RANK = {"ignore": 0, "note": 1, "warning": 2, "error": 3}
+
+_ID = re.compile(r"[a-z0-9][a-z0-9_-]*/[a-z0-9][a-z0-9_-]*")
+
+
+class Value(NamedTuple):
+    """A setting, and the line that made it."""
+
+    value: Any
+    where: Location
+
+
+class Param(NamedTuple):
+    default: Value
+    stricter: str | None
+    description: str
+
+
+class Sentence(NamedTuple):
+    condition: Expression | None
+    message: Template
+
+
+class Effect(NamedTuple):
+    """Another rule, whose finding this one accounts for."""
+
+    rule: str
+    condition: Expression | None
+    where: Location
+
+
+class Wording(NamedTuple):
+    """What a finding says beyond its message. A case's own keys replace the rule's."""
+
+    fix: Template = ()
+    evidence: Query | None = None
+    contrast: Query | None = None
+    quote: str = "reply"
+    details: tuple[Sentence, ...] = ()
+    explains: tuple[Effect, ...] = ()
+
+
+class Case(NamedTuple):
+    condition: Expression
+    severity: Severity
+    message: Template
+    wording: Wording
+    where: Location
+
+
+class Rule(NamedTuple):
+    id: str
+    summary: str
+    params: Mapping[str, Param]
+    lets: Mapping[str, Query]
+    when: Expression | None
+    cases: tuple[Case, ...]
+    ask: Template | None
+    wording: Wording
+    source: Map
+    where: Location
+
+    @property
+    def check(self) -> str:
+        return self.id.partition("/")[0]
+
+    @property
+    def worst(self) -> Severity:
+        """Its highest severity. A judge's findings stop at a warning."""
+        return max((case.severity for case in self.cases), key=RANK.__getitem__, default="warning")
+
+
+def check_id(id_: str, where: Location) -> None:
+    if not _ID.fullmatch(id_):
+        message = f"'{id_}' is not a rule id; write CHECK/NAME in lower case, as in cost/tokens"
+        raise EnvlintError(message, where)
+
+
+def compile_rule(id_: str, source: Map, where: Location) -> Rule:
+    check_id(id_, where)
+    if ("cases" in source) == ("ask" in source):
+        raise EnvlintError("a rule needs either 'cases' or, for a judge, 'ask'", where)
+    params = _params(source.get("params") or Map(where))
+    shapes = {name: shape_of_value(param.default.value) for name, param in params.items()}
+    names = compile_lets(source, Names(document_shape(), shapes, {}))
+    wording = _wording(source, names, Wording())
+    return Rule(
+        id_,
+        source["summary"].strip(),
+        params,
+        names.lets,
+        compiled(source, "when", compile_expression, names) if "when" in source else None,
+        tuple(_case(case, names, wording) for case in source.get("cases", ())),
+        compiled(source, "ask", compile_template, names) if "ask" in source else None,
+        wording,
+        source,
+        where,
+    )
+
+
+def compiled(source: Map, key: str, compile_: Callable[[str, Names], T], names: Names) -> T:
+    try:
+        return compile_(source[key], names)
+    except Mistake as mistake:
+        raise EnvlintError(str(mistake), source.at(key)) from None
+
+
+def compile_lets(source: Map, names: Names) -> Names:
+    lets: dict[str, Query] = {}
+    names = names._replace(lets=lets)
+    for name in source.get("let", ()):
+        _check_name(name, names.document, source["let"].at(name))
+        if name in names.params:
+            raise EnvlintError(f"'{name}' is already a param", source["let"].at(name))
+        lets[name] = compiled(source["let"], name, compile_query, names)
+    return names
+
+
+def compile_sentences(sources: list[Map], names: Names) -> tuple[Sentence, ...]:
+    return tuple(
+        Sentence(
+            compiled(each, "if", compile_expression, names) if "if" in each else None,
+            compiled(each, "message", compile_template, names),
+        )
+        for each in sources
+    )
+
+
+def param_values(rule: Rule, owner: Map) -> dict[str, Value]:
+    """The `params` of a setting, a waiver or a test, each of the kind that its default has."""
+    values = {}
+    given = owner.get("params", {})
+    for written, value in given.items():
+        name, where = written if written in rule.params else written.lower(), given.at(written)
+        if name not in rule.params:
+            raise EnvlintError(f"{rule.id}: {unknown('param', written, rule.params)}", where)
+        wanted = shape_of_value(rule.params[name].default.value).kind
+        if isinstance(value, str) and value.strip() and wanted in ("number", "boolean"):
+            value = parse_scalar(value.strip())
+        if shape_of_value(value).kind != wanted:
+            hint = ": no unit, a point for decimals, 0.1 for 10%" if wanted == "number" else ""
+            raise EnvlintError(
+                f"'{name}' must be {WORDS[wanted]}{hint}; found {value!r:.40}", where
+            )
+        values[name] = Value(plain(value), where)
+    return values
+
+
+def _params(source: Map) -> dict[str, Param]:
+    params = {}
+    for name, spec in source.items():
+        _check_name(name, document_shape(), source.at(name))
+        default = plain(spec["default"])
+        if isinstance(default, str) and default.strip() and "stricter" in spec:
+            default = parse_scalar(default.strip())
+        if "stricter" in spec and shape_of_value(default).kind != "number":
+            message = f"'{name}' has a stricter side, so it must be a plain number, with no unit"
+            raise EnvlintError(message, spec.at("default"))
+        where = spec.at("default")
+        params[name] = Param(
+            Value(default, where), spec.get("stricter"), spec.get("description", "")
+        )
+    return params
+
+
+def _check_name(name: str, document: Shape, where: Location) -> None:
+    if not name.isidentifier() or keyword.iskeyword(name) or name.lower() in CONSTANTS:
+        raise EnvlintError(f"'{name}' cannot be a name; use letters, digits and _", where)
+    if name in (document.fields or {}):
+        raise EnvlintError(f"'{name}' is a part of the facts; choose another name", where)
+
+
+def _case(source: Map, names: Names, inherited: Wording) -> Case:
+    return Case(
+        compiled(source, "if", compile_expression, names),
+        source["severity"],
+        compiled(source, "message", compile_template, names),
+        _wording(source, names, inherited),
+        source.at("if"),
+    )
+
+
+def _wording(source: Map, names: Names, inherited: Wording) -> Wording:
+    own: dict[str, Any] = {}
+    for key in ("evidence", "contrast"):
+        if key in source:
+            own[key] = compiled(source, key, _compile_rows, names)
+    if "fix" in source:
+        own["fix"] = compiled(source, "fix", compile_template, names)
+    if "quote" in source:
+        own["quote"] = source["quote"]
+    if "details" in source:
+        own["details"] = compile_sentences(source["details"], names)
+    if "explains" in source or "explains_if" in source:
+        own["explains"] = tuple(_effects(source, names))
+    return inherited._replace(**own)
+
+
+def _effects(source: Map, names: Names) -> Iterator[Effect]:
+    for index, id_ in enumerate(source.get("explains", ())):
+        yield Effect(id_.lower(), None, source["explains"].at(index))
+    for id_ in source.get("explains_if", ()):
+        condition = compiled(source["explains_if"], id_, compile_expression, names)
+        yield Effect(id_.lower(), condition, source["explains_if"].at(id_))
+
+
+def _compile_rows(source: str, names: Names) -> Query:
+    query = compile_query(source, names)
+    if not (query.shape.holds_rows or query.shape.is_row):
+        raise Mistake("this must select rollouts or samples, as rollouts[?truncated] does")
+    return query

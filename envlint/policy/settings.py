@@ -1,0 +1,98 @@
+"""Settings and waivers, and the fold that gives a rule its effective values."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from typing import Any, NamedTuple
+
+from envlint.errors import EnvlintError, Location, unknown
+from envlint.language.strict_yaml import Map
+from envlint.policy.globs import Globs, read_globs
+from envlint.policy.layers import Layer
+from envlint.policy.rules import Rule, Value, param_values
+
+
+class Setting(NamedTuple):
+    """One entry of `rules`, at the top of a file or inside an override."""
+
+    layer: int
+    rule: str
+    files: Globs | None
+    severity: Value | None
+    params: Mapping[str, Value]
+    locked: Value | None
+
+
+class Waiver(NamedTuple):
+    layer: int
+    rule: str
+    files: Globs | None
+    reason: str
+    owner: str
+    expires: date
+    cap: Mapping[str, Value]
+    where: Location
+
+    def expired(self) -> bool:
+        return date.today() > self.expires
+
+
+class Configured(NamedTuple):
+    """A rule as it applies to one run."""
+
+    rule: Rule
+    params: Mapping[str, Value]
+    severity: Value | None = None
+    lock: Location | None = None
+    waivers: Sequence[Waiver] = ()
+
+    @property
+    def ignored(self) -> bool:
+        return self.severity is not None and self.severity.value == "ignore"
+
+    def with_params(self, params: Mapping[str, Value]) -> "Configured":
+        return self._replace(params={**self.params, **params})
+
+    def values(self) -> dict[str, Any]:
+        return {name: each.value for name, each in self.params.items()}
+
+
+def fold(rule: Rule, settings: Sequence[Setting] = ()) -> Configured:
+    """Later wins, field by field."""
+    result = Configured(rule, {name: param.default for name, param in rule.params.items()})
+    for setting in settings:
+        result = result.with_params(setting.params)
+        result = result._replace(severity=setting.severity or result.severity)
+    return result
+
+
+def find_rule(rules: Mapping[str, Rule], written: str, where: Location | None) -> Rule:
+    if (id_ := written.strip().lower()) not in rules:
+        raise EnvlintError(unknown("rule", written, rules), where)
+    return rules[id_]
+
+
+def read_settings(index: int, layer: Layer, rules: Mapping[str, Rule]) -> Iterator[Setting]:
+    sections: list[tuple[Globs | None, Map]] = [(None, layer.content)]
+    sections += [(read_globs(o, layer.root), o) for o in layer.content.get("overrides", ())]
+    for files, section in sections:
+        for id_, entry in section.get("rules", {}).items():
+            rule = find_rule(rules, id_, section["rules"].at(id_))
+            severity, locked = _value(entry, "severity"), _value(entry, "locked")
+            yield Setting(index, rule.id, files, severity, param_values(rule, entry), locked)
+
+
+def read_waivers(index: int, layer: Layer, rules: Mapping[str, Rule]) -> Iterator[Waiver]:
+    for entry in layer.content.get("waivers", ()):
+        rule = find_rule(rules, entry["rule"], entry.at("rule"))
+        try:
+            expires = date.fromisoformat(entry["expires"].strip().replace("/", "-"))
+        except ValueError:
+            message = f"'expires' must be a real date written YYYY-MM-DD, not '{entry['expires']}'"
+            raise EnvlintError(message, entry.at("expires")) from None
+        files, cap = read_globs(entry, layer.root), param_values(rule, entry)
+        reason, owner = entry["reason"].strip(), entry["owner"].strip()
+        yield Waiver(index, rule.id, files, reason, owner, expires, cap, entry.where)
+
+
+def _value(entry: Map, key: str) -> Value | None:
+    return Value(entry[key], entry.at(key)) if key in entry else None
