@@ -1,0 +1,136 @@
+"""Lint many runs into one report. One unreadable file does not stop the others."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from envlint.engine.lint import Job, lint_run, read_baseline
+from envlint.engine.results import (
+    PolicyRecord,
+    PolicySource,
+    Report,
+    RunError,
+    RunReport,
+    WaiverRecord,
+    worst,
+)
+from envlint.errors import EnvlintError
+from envlint.policy.coverage import default_runs
+from envlint.policy.digest import digest
+from envlint.policy.policy import Policy
+from envlint.policy.settings import Waiver
+from envlint.runs.files import STDIN, is_url
+from envlint.runs.find import find_one_run, find_runs, without_repeats
+from envlint.text import one_line
+
+SCHEMA_VERSION = 1
+_WORTH_A_POOL_BYTES = 4 << 20
+_NOTHING_HERE = "no runs found: no results.jsonl, traces.jsonl or *rollouts*.json"
+
+Result = RunReport | RunError
+
+
+def select_runs(policy: Policy, paths: Sequence[str]) -> tuple[list[str], list[RunError]]:
+    """The runs that the paths name, and the paths that name none."""
+    if not paths:
+        if runs := default_runs(policy):
+            return without_repeats(runs), []
+        if policy.files:
+            raise EnvlintError("'files' matches no run", policy.files.where)
+        raise EnvlintError(f"{_NOTHING_HERE} below this folder; name a file, or try `envlint demo`")
+    runs, errors = [], []
+    for path in paths:
+        try:
+            found = find_runs(path)
+        except EnvlintError as error:
+            errors.append(_failure(path, error))
+        else:
+            runs += found
+            errors += [] if found else [_lost(path, _NOTHING_HERE)]
+    return without_repeats(runs), errors
+
+
+def with_baseline(job: Job, path: str, runs: Sequence[str]) -> Job:
+    path = find_one_run(path)
+    return job._replace(baseline=read_baseline(job, path, runs[0] if runs else path))
+
+
+def lint_runs(
+    job: Job, runs: Sequence[str], jobs: int | None = None, cluster: str | None = None
+) -> Iterator[Result]:
+    # A judge and standard input belong to this process.
+    is_local = job.judge is not None or STDIN in runs
+    if cluster and is_local:
+        raise EnvlintError("--cluster cannot be used with a judge or with standard input")
+    if is_local or not (cluster or _wants_pool(runs, jobs)):
+        yield from map(partial(_lint_one, job), runs)
+        return
+    from envlint.engine import workers
+
+    work = partial(_lint_batch, job._replace(folder=str(Path.cwd())))
+    size = min(jobs or workers.usable_cores(), len(runs))
+    with workers.dask_cluster(cluster) if cluster else workers.process_pool(size) as (pool, count):
+        yield from workers.spread(pool, count, work, runs, _lost)
+
+
+def build_report(policy: Policy, results: Iterable[Result], *, saw_all: bool = False) -> Report:
+    """`saw_all` says that the whole project was linted, so that no waiver can be for other runs."""
+    results = list(results)
+    runs = [each for each in results if isinstance(each, RunReport)]
+    errors = [each for each in results if isinstance(each, RunError)]
+    sources = [PolicySource(each.source.name, each.source.commit) for each in policy.layers]
+    return Report(
+        SCHEMA_VERSION,
+        "FAIL" if errors else worst(each.status for each in runs),
+        errors,
+        runs,
+        PolicyRecord(sources, digest(policy)),
+        [_waiver_record(each, runs, saw_all and not errors) for each in policy.waivers],
+    )
+
+
+def _wants_pool(runs: Sequence[str], jobs: int | None) -> bool:
+    if len(runs) < 2 or jobs is not None:
+        return len(runs) > 1 and jobs != 1
+    sizes = (Path(run).stat().st_size for run in runs if Path(run).is_file())
+    return any(map(is_url, runs)) or sum(sizes) > _WORTH_A_POOL_BYTES
+
+
+def _lint_batch(job: Job, runs: Sequence[str]) -> list[Result]:
+    return [_lint_one(job, run) for run in runs]
+
+
+def _lint_one(job: Job, path: str) -> Result:
+    try:
+        return lint_run(job, path)
+    except EnvlintError as error:
+        if job.folder and error.where and not Path(path).is_absolute():
+            file = error.where.file.removeprefix(job.folder.rstrip(os.sep) + os.sep)
+            return _failure(path, EnvlintError(error.message, error.where._replace(file=file)))
+        return _failure(path, error)
+
+
+def _failure(path: str, error: EnvlintError) -> RunError:
+    names_the_run = error.where is not None and error.where.file == path
+    return RunError(path, one_line(str(error) if names_the_run else f"{path}: {error}"))
+
+
+def _lost(path: str, cause: str) -> RunError:
+    return _failure(path, EnvlintError(cause))
+
+
+def _waiver_record(waiver: Waiver, runs: Sequence[RunReport], saw_all: bool) -> WaiverRecord:
+    source, check = str(waiver.where), waiver.rule.partition("/")[0]
+    checked = [run for run in runs if any(each.name == check for each in run.checks)]
+    covered = [run for run in checked if waiver.files is None or waiver.files.match(run.path)]
+    used = any(w.source == source and w.rule == waiver.rule for run in covered for w in run.waived)
+    seen = bool(covered or (saw_all and checked))
+    return WaiverRecord(
+        waiver.rule,
+        "expired" if waiver.expired() else "used" if used else "unused" if seen else "unseen",
+        one_line(waiver.reason),
+        one_line(waiver.owner),
+        waiver.expires.isoformat(),
+        source,
+    )

@@ -1,0 +1,70 @@
+"""Pick a few rollouts that show a finding, and quote them from the file."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from envlint.engine.results import Evidence
+from envlint.facts.rows import Rollout, Sample, one_per_task
+from envlint.runs.records import Transcript
+from envlint.text import end_of, one_line, redact, start_of
+
+_MOST = 3
+_QUOTE_CHARS = 200
+_AFTER_ANSWER = 60
+
+
+def as_rollouts(selected: Any) -> list[Rollout]:
+    """What an evidence query selected, with a sample standing for its first rollout."""
+    rows = selected if isinstance(selected, list) else [selected]
+    return [row.first() if isinstance(row, Sample) else row for row in rows if row is not None]
+
+
+def gather(faulty: Sequence[Rollout], sound: Sequence[Rollout], quote: str) -> list[Evidence]:
+    """The first two are a contrasting pair where there is one, of the same task if possible."""
+    by_task = {each.sample: each for each in reversed(sound)}
+    paired = [each for each in faulty if each.sample in by_task][:1]
+    chosen = one_per_task([*paired, *faulty], _MOST)
+    evidence = [quoted(each, quote) for each in chosen]
+    if chosen and sound:
+        twins = [each for each in sound if each.sample == chosen[0].sample] or sound
+        twin = next((t for t in twins if t.final_answer == chosen[0].final_answer), twins[0])
+        evidence.insert(1, quoted(twin, quote, contrast=True))
+    return evidence[:_MOST]
+
+
+def quoted(rollout: Rollout, what: str, *, contrast: bool = False, words: str = "") -> Evidence:
+    transcript = rollout.transcript()
+    gold = transcript.gold.strip()
+    return Evidence(
+        rollout.sample,
+        rollout.rollout,
+        transcript.position.line,
+        rollout.reward,
+        _shown(start_of(gold, 80)) or None,
+        _shown(start_of(words, _QUOTE_CHARS) or _quote(rollout, transcript, what)),
+        _shown(start_of(rollout.final_answer or "", 80)) or None,
+        rollout.latency_s and round(rollout.latency_s, 3),
+        contrast,
+    )
+
+
+def _quote(rollout: Rollout, transcript: Transcript, what: str) -> str:
+    if what == "prompt":
+        asked = [m.text for m in transcript.prompt if m.role != "system"]
+        return start_of(asked[-1] if asked else "", _QUOTE_CHARS)
+    if what != "reply" and rollout.get(what):
+        return str(rollout.get(what))
+    if rollout.interrupted and rollout.error_message:
+        return rollout.error_message
+    turns = [
+        m.with_calls.strip() or m.reasoning for m in transcript.messages if m.role == "assistant"
+    ]
+    reply = next(filter(None, reversed(turns)), "")
+    anchor = transcript.gold.strip() if rollout.states_gold else rollout.final_answer
+    at = reply.lower().rfind(anchor.lower()) if anchor else -1
+    end = at + len(anchor or "") + _AFTER_ANSWER if at >= 0 else len(reply)
+    return end_of(start_of(reply, max(end, _QUOTE_CHARS)), _QUOTE_CHARS)
+
+
+def _shown(text: str) -> str:
+    return one_line(redact(text))

@@ -1,0 +1,117 @@
+"""Complete a rule test's `given` into a whole run, and measure it as a real file would be."""
+
+import io
+import json
+from collections.abc import Mapping
+from string import Template
+from typing import Any
+
+from envlint.errors import EnvlintError, unknown
+from envlint.facts.document import Document
+from envlint.facts.measure import measure
+from envlint.facts.rows import Rollout
+from envlint.language.strict_yaml import Map
+from envlint.runs.cache import CacheReader
+from envlint.runs.records import Phases
+from envlint.runs.values import Json
+from envlint.shapes import fields_of, plain
+
+_TASKS, _ROLLOUTS = 20, 160
+_MOST_ROLLOUTS = 100_000
+_SYSTEM = "Solve the problem. Put the final number inside \\boxed{}."
+_OF_THE_TEST = ("repeat", "sample", "prompt", "gold", "answer")
+# Keys that are written into the file. Any other fact is set after measuring.
+_IN_THE_FILE = (
+    *("text", "messages", "reward", "metrics", "error", "error_message", "truncated"),
+    *("stop_reason", "output_tokens", "latency_s", *Phases._fields),
+)
+
+
+def document_from(given: Mapping[str, Any], name: str) -> Document:
+    kinds = given.get("rollouts") or [{"repeat": _ROLLOUTS}]
+    _check(kinds)
+    dealt: dict[int, list[Json]] = {}
+    specs = [kind for kind in kinds for _ in range(kind.get("repeat", 1))]
+    for turn, spec in enumerate(specs):
+        dealt.setdefault(spec.get("sample", turn % given.get("tasks", _TASKS)), []).append(spec)
+    cache = {
+        "env_id": "example",
+        "model": "example",
+        "samples": [_sample(task, group, given) for task, group in dealt.items()],
+    }
+    document = measure(CacheReader(io.BytesIO(json.dumps(cache).encode()), name), name)
+    in_order = (spec for group in dealt.values() for spec in group)
+    for rollout, spec in zip(document["rollouts"], in_order, strict=True):
+        for key in spec.keys() - {*_OF_THE_TEST, *_IN_THE_FILE}:
+            setattr(rollout, key, plain(spec[key]))
+    _overlay(document["run"], given.get("run", {}))
+    _overlay(document["stats"], given.get("stats", {}))
+    return document
+
+
+def _check(kinds: list[Map]) -> None:
+    known = {*fields_of(Rollout), *_OF_THE_TEST, *_IN_THE_FILE}
+    for kind in kinds:
+        for key in sorted(kind.keys() - known):
+            raise EnvlintError(unknown("field", key, known), kind.at(key))
+    if sum(kind.get("repeat", 1) for kind in kinds) > _MOST_ROLLOUTS:
+        raise EnvlintError(f"a test's limit is {_MOST_ROLLOUTS:,} rollouts", kinds[0].where)
+
+
+def _sample(task: int, specs: list[Json], given: Mapping[str, Any]) -> Json:
+    first, unrecorded = specs[0], given.get("unrecorded", ())
+    names = {"task": task, "gold": 100 + task}
+    gold = _filled(first.get("gold", first.get("answer", "$gold")), names)
+    question = _filled(first.get("prompt", "What is 100 + $task?"), names)
+    rows = [_rollout(spec, task, place, gold) for place, spec in enumerate(specs)]
+    return {
+        "index": task,
+        "prompt": [
+            {"role": "system", "content": given.get("system", _SYSTEM)},
+            {"role": "user", "content": question},
+        ],
+        "answer": "" if "gold" in unrecorded else gold,
+        "rollouts": [{k: v for k, v in row.items() if k not in unrecorded} for row in rows],
+    }
+
+
+def _rollout(spec: Json, task: int, place: int, gold: Any) -> Json:
+    """A healthy rollout is right half the time, and paid exactly when it is."""
+    stopped = bool(spec.get("error") or spec.get("truncated"))
+    reward = spec.get("reward", 0.0 if stopped else float((task + place) % 2))
+    is_right = isinstance(reward, int | float) and reward > 0.5
+    working = f"Attempt {place}. Adding the two numbers gives"
+    answer = f" \\boxed{{{'$gold' if is_right else '$wrong'}}}."
+    healthy = {
+        "text": "" if spec.get("error") else working if stopped else working + answer,
+        "reward": reward,
+        "error": None,
+        "truncated": False,
+        "stop_reason": "has_error" if spec.get("error") else "max_turns_reached",
+        "output_tokens": 100,
+        "latency_s": 1.0,
+    }
+    names = {"task": task, "rollout": place, "gold": gold, "wrong": 900 + place}
+    row: Json = _filled(healthy | {k: spec[k] for k in _IN_THE_FILE if k in spec}, names)
+    phases = Phases(0.0, row["latency_s"], row["latency_s"], 0.0, 0.0)._asdict()
+    row["phases"] = {key: row.pop(key, value) for key, value in phases.items()}
+    row.setdefault("messages", [{"role": "assistant", "content": row["text"]}])
+    return row
+
+
+def _filled(value: Any, names: Mapping[str, object]) -> Any:
+    if isinstance(value, dict):
+        return {key: _filled(each, names) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_filled(each, names) for each in value]
+    return Template(value).safe_substitute(names) if isinstance(value, str) else value
+
+
+def _overlay(facts: Any, changes: Any) -> None:
+    for key, value in changes.items():
+        if key not in facts:
+            raise EnvlintError(unknown("field", key, facts), changes.at(key))
+        if isinstance(value, dict) and isinstance(facts[key], dict):
+            _overlay(facts[key], value)
+        else:
+            facts[key] = plain(value)

@@ -1,0 +1,166 @@
+"""What linting gives back. These records are the JSON report, field for field."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from envlint.facts.document import Stats
+from envlint.policy.rules import Severity
+from envlint.shapes import Doc, plain
+
+Status = Literal["PASS", "WARN", "FAIL", "N/A"]
+FailOn = Literal["fail", "warn", "never"]
+
+WORST_FIRST: tuple[Status, ...] = ("FAIL", "WARN", "PASS", "N/A")
+STATUS_OF: dict[Severity, Status] = {"error": "FAIL", "warning": "WARN", "note": "PASS"}
+
+
+def worst(statuses: Iterable[Status]) -> Status:
+    return min(statuses, key=WORST_FIRST.index, default="N/A")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    sample: int
+    rollout: int
+    line: Annotated[int, Doc("Where the rollout starts in the run's file")]
+    reward: float | None
+    answer: Annotated[str | None, Doc("The gold answer")]
+    quote: str
+    final_answer: Annotated[str | None, Doc("The answer that the rollout gave")]
+    latency_s: float | None
+    contrast: Annotated[bool, Doc("It is not at fault, and is shown to compare with")]
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: Severity
+    message: str
+    fix: str
+    explained_by: Annotated[str | None, Doc("The rule whose finding is the cause of this one")]
+    evidence: Sequence[Evidence]
+    summary: Annotated[str, Doc("The rule's own one line")]
+    judge: Annotated[str | None, Doc("The judge's name, if a judge found it")]
+    locked: bool
+
+    @property
+    def check(self) -> str:
+        return self.rule.partition("/")[0]
+
+    def fails(self, fail_on: FailOn) -> bool:
+        """Whether it makes the exit code 1. A lock holds whatever the flag says."""
+        if self.severity == "error":
+            return fail_on != "never" or self.locked
+        return self.severity == "warning" and fail_on == "warn"
+
+
+@dataclass(frozen=True)
+class Waived:
+    rule: str
+    severity: Severity
+    message: str
+    reason: str
+    owner: str
+    expires: str
+    source: Annotated[str, Doc("The waiver's `file:line`")]
+
+
+@dataclass(frozen=True)
+class NotChecked:
+    rule: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    name: str
+    status: Status
+    score: int | None
+    justification: str
+
+
+@dataclass(frozen=True)
+class Comparison:
+    path: Annotated[str, Doc("The baseline's file")]
+    model: str | None
+    concurrency: float | None
+    stats: Stats
+    checks: Sequence[Verdict]
+    new: Annotated[Sequence[str], Doc("Rules with a finding now and none before")]
+    fixed: Annotated[Sequence[str], Doc("Rules with a finding before that pass now")]
+
+
+@dataclass(frozen=True)
+class RunReport:
+    path: str
+    format: Annotated[str | None, Doc("Null where there was no run to read")]
+    env_id: str | None
+    model: str | None
+    status: Status
+    stats: Stats | None
+    checks: Sequence[Verdict]
+    findings: Sequence[Finding]
+    waived: Sequence[Waived]
+    not_checked: Sequence[NotChecked]
+    passed: Annotated[Sequence[str], Doc("Rules that were checked and found nothing")]
+    concurrency: float | None = None
+    baseline: Comparison | None = None
+    _spent: Counter[str] = field(default_factory=Counter, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class RunError:
+    path: str
+    message: Annotated[str, Doc("One line that names the file and the cause")]
+
+
+@dataclass(frozen=True)
+class PolicySource:
+    name: str
+    commit: Annotated[str | None, Doc("What a git revision resolved to")]
+
+
+@dataclass(frozen=True)
+class PolicyRecord:
+    sources: Annotated[Sequence[PolicySource], Doc("Every layer, first to last")]
+    digest: Annotated[str, Doc("Of the effective rules, values, overrides and waivers")]
+
+
+@dataclass(frozen=True)
+class WaiverRecord:
+    rule: str
+    state: Annotated[
+        Literal["used", "unused", "expired", "unseen"],
+        Doc("`unseen`: it covers none of the runs that were named"),
+    ]
+    reason: str
+    owner: str
+    expires: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Report:
+    schema_version: int
+    status: Annotated[Status, Doc("The worst of the runs; FAIL if one could not be read")]
+    errors: Sequence[RunError]
+    runs: Sequence[RunReport]
+    policy: PolicyRecord
+    waivers: Sequence[WaiverRecord]
+
+    @property
+    def checks(self) -> list[Verdict]:
+        return [check for run in self.runs for check in run.checks]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for run in self.runs for finding in run.findings]
+
+    def to_dict(self) -> dict[str, Any]:
+        content: dict[str, Any] = plain(self)
+        return content
+
+    def exit_code(self, fail_on: FailOn = "fail") -> int:
+        return 2 if self.errors else int(any(each.fails(fail_on) for each in self.findings))

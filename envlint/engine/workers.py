@@ -1,0 +1,79 @@
+"""Spread runs over local processes, or over a Dask cluster. Results keep the order of the paths."""
+
+import os
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import contextmanager
+from multiprocessing import active_children
+from typing import TypeVar
+
+from envlint.errors import EnvlintError, cause_of
+from envlint.text import redact
+
+T = TypeVar("T")
+
+_LARGEST_BATCH = 25  # Each batch carries a copy of the policy.
+_BATCHES_PER_WORKER = 4
+_CONNECT_TIMEOUT_S = 10
+
+
+@contextmanager
+def process_pool(jobs: int) -> Iterator[tuple[Executor, int]]:
+    others = set(active_children())
+    # Ctrl-C reaches the whole process group; only the parent should answer it.
+    pool = ProcessPoolExecutor(
+        jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
+    )
+    try:
+        yield pool, jobs
+    except BaseException:
+        for worker in set(active_children()) - others:
+            worker.terminate()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise EnvlintError(
+            "--cluster needs Dask: install envlint with its `cluster` extra"
+        ) from None
+    try:
+        client = Client(address, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
+        client.wait_for_workers(1, timeout=_CONNECT_TIMEOUT_S)
+    except (OSError, ValueError) as error:
+        raise EnvlintError(
+            f"cannot use the cluster at {redact(address)}: {cause_of(error)}"
+        ) from None
+    with client:
+        yield client.get_executor(pure=False), sum(client.nthreads().values())
+
+
+def spread(
+    pool: Executor,
+    workers: int,
+    work: Callable[[Sequence[str]], list[T]],
+    paths: Sequence[str],
+    lost: Callable[[str, str], T],
+) -> Iterator[T]:
+    size = min(max(len(paths) // (workers * _BATCHES_PER_WORKER), 1), _LARGEST_BATCH)
+    batches = [paths[start : start + size] for start in range(0, len(paths), size)]
+    futures = [pool.submit(work, batch) for batch in batches]
+    for batch, future in zip(batches, futures, strict=True):
+        try:
+            yield from future.result()
+        except Exception as error:
+            if type(error).__name__ not in ("BrokenProcessPool", "KilledWorker", "CancelledError"):
+                raise
+            yield from (
+                lost(path, "its worker process died before it was linted") for path in batch
+            )
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

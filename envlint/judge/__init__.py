@@ -1,0 +1,1 @@
+"""The optional reviewer: asked a rule's question, and held to what it can quote."""

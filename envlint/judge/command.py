@@ -1,0 +1,59 @@
+"""A judge that is a program: one JSON request on its stdin, one JSON answer on its stdout."""
+
+import hashlib
+import json
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+from envlint.errors import EnvlintError, cause_of
+from envlint.judge.protocol import Judge, NoAnswer, Reply
+from envlint.text import decode
+
+
+def from_command(command: str, timeout_s: float) -> Judge:
+    try:
+        words = shlex.split(command, posix=os.name == "posix")
+    except ValueError as error:
+        raise EnvlintError(f"--judge-command: {cause_of(error)}") from None
+    if not words or not (program := shutil.which(words[0])):
+        raise EnvlintError(f"--judge-command: no program named '{''.join(words[:1])}' can be run")
+    files = [Path(word) for word in (program, *words[1:]) if os.path.isfile(word)]  # noqa: PTH113
+    # An edited script is another judge. Its arguments may hold a key, so only a digest is kept.
+    stamps = [(each.stat().st_size, each.stat().st_mtime_ns) for each in files]
+    identity = hashlib.sha256(repr((words, stamps)).encode()).hexdigest()
+    name = files[:2][-1].name
+    return Judge(name, identity, lambda request: _run(words, json.dumps(request), timeout_s))
+
+
+def _run(words: list[str], request: str, timeout_s: float) -> Reply:
+    pipe = subprocess.PIPE
+    try:
+        process = subprocess.Popen(
+            words, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+        )
+    except OSError as error:
+        raise NoAnswer(f"it could not be started: {cause_of(error)}") from None
+    with process:
+        try:
+            output, errors = process.communicate(f"{request}\n".encode(), timeout_s)
+        except subprocess.TimeoutExpired:
+            raise NoAnswer(f"it timed out after {timeout_s:g} s") from None
+        finally:
+            if process.returncode is None:
+                _end(process)
+    if process.returncode:
+        last_words = decode(errors).strip().rpartition("\n")[2]
+        raise NoAnswer(f"it exited with code {process.returncode}: {last_words}".rstrip(": "))
+    return Reply(decode(output))
+
+
+def _end(process: "subprocess.Popen[bytes]") -> None:
+    """End it with any children: a shell script's would otherwise hold its pipes open."""
+    with suppress(OSError, AttributeError):  # Windows has no process groups.
+        os.killpg(process.pid, signal.SIGKILL)
+    process.kill()

@@ -1,0 +1,97 @@
+"""What every kind of judge is asked, and what it must answer."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypedDict
+
+from envlint.text import one_line, redact, start_of
+
+VERDICTS = ("pass", "warn", "fail")
+DEFAULT_TIMEOUT_S = 120.0
+
+
+class Shown(TypedDict):
+    """One rollout as the judge sees it."""
+
+    sample: int
+    rollout: int
+    prompt: str
+    text: str
+    answer: str  # the gold
+    reward: float | None
+    truncated: bool | None
+    error: str | None
+
+
+class Request(TypedDict):
+    rule: str
+    question: str
+    system_prompt: str
+    samples: list[Shown]
+
+
+class Answer(NamedTuple):
+    verdict: str
+    reason: str
+    quotes: list[str]
+
+
+class Reply(NamedTuple):
+    content: object  # JSON text, or the object itself
+    tokens: int = 0
+
+
+class NoAnswer(Exception):
+    """The judge did not answer usably; the argument says why."""
+
+    def __init__(self, reason: str, tokens: int = 0) -> None:
+        super().__init__(start_of(one_line(redact(reason)), 300))
+        self.tokens = tokens
+
+
+class Judge(NamedTuple):
+    name: str
+    identity: str | None  # what makes its answers its own; without one they are not cached
+    send: Callable[[Any], Reply]
+    payload: Callable[[Request], object] = lambda request: request  # exactly what `send` gets
+
+
+JudgeFunction = Callable[[Request], Mapping[str, Any]]
+
+
+def from_function(function: JudgeFunction) -> Judge:
+    def send(request: Request) -> Reply:
+        try:
+            # A copy, so that the function cannot change what its quotes are checked against.
+            return Reply(function(json.loads(json.dumps(request))))
+        except Exception as error:
+            raise NoAnswer(f"it raised {type(error).__name__}: {error}") from None
+
+    name = getattr(function, "__name__", type(function).__name__)
+    return Judge(name, getattr(function, "cache_key", None), send)
+
+
+def read_answer(content: object) -> Answer:
+    if isinstance(content, str):
+        content = _parse(content)
+    if not isinstance(content, Mapping):
+        raise NoAnswer("its answer is not a JSON object")
+    verdict, reason = str(content.get("verdict")).strip().lower(), content.get("reason") or ""
+    quotes = content.get("quotes") or []
+    if verdict not in VERDICTS:
+        raise NoAnswer(f"its verdict is not one of {', '.join(VERDICTS)}")
+    if not (isinstance(quotes, list) and all(isinstance(each, str) for each in [reason, *quotes])):
+        raise NoAnswer("its reason must be text, and its quotes a list of text")
+    return Answer(verdict, reason, quotes)
+
+
+def _parse(text: str) -> object:
+    # Without a schema to hold them to it, models think aloud first and fence the object.
+    text = re.sub(r"(?s)\A<think>.*?</think>", "", text.lstrip("\ufeff \r\n")).strip()
+    if text.startswith("```"):
+        text = text.strip("`").removeprefix("json")
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        raise NoAnswer("its answer is not valid JSON" if text else "its answer is empty") from None
