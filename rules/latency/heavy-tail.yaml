@@ -1,0 +1,44 @@
+summary: The slow rollouts are far slower than the usual one
+help: |
+  A training step waits for its slowest rollouts, so the tail sets the pace. In public runs p90 is
+  typically 1.6 times p50, and 4 is rare. Jitter on quick calls does not matter, so p90 must also pass
+  5 s, and a percentile needs ten timings to mean anything. An rlenv-audit cache gives every rollout
+  its group's slowest time, which hides a tail: lint the raw results to see one.
+params:
+  warn_ratio: {default: 4, stricter: lower}
+  min_p90_s: {default: 5, stricter: lower}
+  min_timings: {default: 10, stricter: lower}
+let:
+  ratio: stats.tail_ratio
+  p50: stats.timing.p50_s
+  p90: stats.timing.p90_s
+  calls: stats.timing.calls
+  slow: rollouts[?latency_s >= p90]
+  slow_tokens: avg(slow[].output_tokens)
+  usual_tokens: percentile(rollouts[].output_tokens, `0.5`)
+cases:
+  - if: calls >= min_timings and p90 > min_p90_s and ratio >= warn_ratio
+    severity: warning
+    message: p90 is {seconds(p90)}, {ratio:.1f} times the p50 of {seconds(p50)}.
+details:
+  - if: slow_tokens >= 2 * usual_tokens
+    message: The slow ones also write more, {slow_tokens:,.0f} tokens against {usual_tokens:,.0f}.
+  - if: slow_tokens < 2 * usual_tokens
+    message: Output length does not explain it ({slow_tokens:,.0f} tokens against {usual_tokens:,.0f}).
+evidence: reverse(sort_by(slow, &latency_s))
+fix: Find what the slow rollouts share (long output, retries, a slow tool) and put a limit on it.
+explains: [latency/stragglers]
+tests:
+  - name: four times p50
+    given: {rollouts: [{latency_s: 8, repeat: 2}, {latency_s: 2, repeat: 8}]}
+    expect: warning
+    says: 4.0 times
+  - name: under four times
+    given: {rollouts: [{latency_s: 7.8, repeat: 2}, {latency_s: 2, repeat: 8}]}
+    expect: pass
+  - name: a tail of no more than 5 s
+    given: {rollouts: [{latency_s: 5, repeat: 30}, {latency_s: 0.2, repeat: 130}]}
+    expect: pass
+  - name: nine timings
+    given: {rollouts: [{latency_s: 60, repeat: 2}, {latency_s: 2, repeat: 7}]}
+    expect: pass

@@ -1,0 +1,36 @@
+summary: Rollouts are slower than in the baseline
+help: |
+  Applies only with `--baseline`. The slowdown must be large enough to matter and too large for
+  sampling noise, with tasks as the unit and compared in pairs where both runs share them. Errored
+  rollouts are left out. A different model, server or concurrency also changes latency.
+params:
+  warn_ratio: {default: 1.3, stricter: lower}
+  min_z: {default: 2.5, stricter: lower, description: Standard errors}
+let:
+  before: baseline.change.latency_s.before
+  after: baseline.change.latency_s.after
+  z: baseline.change.latency_s.z
+when: recorded('baseline')
+cases:
+  - if: after >= warn_ratio * before and z >= min_z
+    severity: warning
+    message: >-
+      A rollout takes {seconds(after)} on average, {after / before:.1f} times the baseline's
+      {seconds(before)}.
+evidence: rollouts[?latency_s >= after && !interrupted]
+fix: Look for what changed in the prompt, the tools or the reward functions since the baseline.
+tests:
+  - name: 1.3 times slower
+    given: {rollouts: [{latency_s: 1.3, repeat: 160}]}
+    baseline: {}
+    expect: warning
+  - name: 1.2 times slower
+    given: {rollouts: [{latency_s: 1.2, repeat: 160}]}
+    baseline: {}
+    expect: pass
+  - name: one slow rollout is noise
+    given: {rollouts: [{latency_s: 200}, {repeat: 159}]}
+    baseline: {}
+    expect: pass
+  - {name: no baseline, expect: skipped}
+  - {name: an untimed baseline, baseline: {unrecorded: [latency_s]}, expect: not_checked}

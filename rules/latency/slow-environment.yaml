@@ -1,0 +1,34 @@
+summary: Set-up and tools take most of the time
+help: |
+  Time in set-up, tools and the harness is time in which the model does nothing. A v1 harness starts
+  a process for each rollout, which costs a few seconds, so the median must reach 5 s. The wait for
+  the rest of a group is not counted.
+params:
+  warn_frac: {default: 0.50, stricter: lower}
+  min_median_s: {default: 5, stricter: lower}
+let:
+  setup_total: sum(rollouts[].setup_s)
+  env_total: sum(rollouts[].env_s)
+  total_s: sum(rollouts[].latency_s)
+  median_s: percentile(rollouts[?setup_s != null && env_s != null].sum([setup_s, env_s]), `0.5`)
+  p50: row_timing.p50_s
+cases:
+  - if: (setup_total + env_total) / total_s >= warn_frac and median_s >= min_median_s
+    severity: warning
+    message: >-
+      Set-up takes {setup_total / total_s:.0%} of the time and tools or the harness
+      {env_total / total_s:.0%}, together typically {seconds(median_s)} a rollout.
+evidence: rollouts[?latency_s >= p50]
+fix: Start sandboxes and tool servers once and reuse them, and make slow tools asynchronous.
+explains: [latency/slow-mean, latency/slow-for-output]
+tests:
+  - name: half, and 5 s
+    given: {rollouts: [{latency_s: 10, setup_s: 3, env_s: 2, repeat: 20}]}
+    expect: warning
+  - name: under half
+    given: {rollouts: [{latency_s: 11, setup_s: 3, env_s: 2, repeat: 20}]}
+    expect: pass
+  - name: under 5 s
+    given: {rollouts: [{latency_s: 5, setup_s: 3, env_s: 1.9, repeat: 20}]}
+    expect: pass
+  - {name: no phases, given: {unrecorded: [phases]}, expect: not_checked}

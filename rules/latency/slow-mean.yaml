@@ -1,0 +1,54 @@
+summary: Rollouts are slow
+help: |
+  Training needs many thousands of rollouts, so their mean time sets the cost of a run. A few seconds
+  is normal and tens of seconds deserves a look. Ten minutes is past what a single-turn task can need.
+  Long agentic episodes are slow by nature: extend `envlint:agentic`, or override these values for
+  their paths. Times are measured under load, so they also depend on the server and the concurrency.
+params:
+  note_s: {default: 10, stricter: lower}
+  warn_s: {default: 20, stricter: lower}
+  fail_s: {default: 600, stricter: lower}
+let:
+  mean: stats.timing.mean_s
+  total_s: sum(rollouts[].latency_s)
+  generation_s: sum(rollouts[].generation_s)
+  model_s: sum(rollouts[].model_s)
+  env_s: sum(rollouts[].env_s)
+  setup_s: sum(rollouts[].setup_s)
+  scoring_s: sum(rollouts[].scoring_s)
+  tokens: avg(rollouts[].output_tokens)
+  waits: run.includes_group_wait
+  p90: percentile(rollouts[].latency_s, `0.9`)
+cases:
+  - if: mean > fail_s
+    severity: error
+    message: A rollout takes {seconds(mean)} on average, over the limit of {seconds(fail_s)}.
+  - if: mean > warn_s
+    severity: warning
+    message: A rollout takes {seconds(mean)} on average, over the limit of {seconds(warn_s)}.
+  - if: mean > note_s
+    severity: note
+    message: A rollout takes {seconds(mean)} on average.
+details:
+  - if: model_s > 0
+    message: >-
+      Model calls are {model_s / total_s:.0%} of that, set-up {setup_s / total_s:.0%},
+      the environment {env_s / total_s:.0%} and scoring {scoring_s / total_s:.0%}.
+  - if: not recorded('model_s') and generation_s > 0
+    message: Generation is {generation_s / total_s:.0%} of that and scoring {scoring_s / total_s:.0%}.
+  - if: tokens > 0
+    message: The model writes {tokens:,.0f} tokens a rollout.
+  - if: waits
+    message: A cache's times include the wait for each task's slowest rollout.
+evidence: reverse(sort_by(rollouts[?latency_s >= p90], &latency_s))
+fix: Shorten the largest part. If long episodes are intended, extend envlint:agentic or raise warn_s.
+tests:
+  - {name: over ten minutes, given: {rollouts: [{latency_s: 601, repeat: 20}]}, expect: error}
+  - {name: ten minutes, given: {rollouts: [{latency_s: 600, repeat: 20}]}, expect: warning}
+  - name: over 20 s, mostly scoring
+    given: {rollouts: [{latency_s: 21, model_s: 2.1, scoring_s: 18.9, repeat: 20}]}
+    expect: warning
+    says: scoring 90%
+  - {name: 20 s, given: {rollouts: [{latency_s: 20, repeat: 20}]}, expect: note}
+  - {name: over 10 s, given: {rollouts: [{latency_s: 10.5, repeat: 20}]}, expect: note}
+  - {name: 10 s, given: {rollouts: [{latency_s: 10, repeat: 20}]}, expect: pass}

@@ -1,0 +1,27 @@
+summary: Scoring takes much of the time
+help: |
+  The GPUs idle while a reward function waits for a judge, a sandbox or a lock. In 95% of public runs
+  scoring is under 12% of the time. A large share of a quick rollout is harmless, so the median
+  scoring time must also reach a second.
+params:
+  warn_frac: {default: 0.30, stricter: lower}
+  min_median_s: {default: 1, stricter: lower}
+let:
+  scoring_s: sum(rollouts[].scoring_s)
+  total_s: sum(rollouts[].latency_s)
+  median_s: percentile(rollouts[].scoring_s, `0.5`)
+cases:
+  - if: scoring_s / total_s >= warn_frac and median_s >= min_median_s
+    severity: warning
+    message: Scoring takes {scoring_s / total_s:.0%} of the time, typically {seconds(median_s)} a rollout.
+evidence: rollouts[?scoring_s >= median_s]
+fix: Make the reward functions asynchronous, cache their results, or use a quicker judge.
+explains_if:
+  latency/slow-mean: &most_of_the_time scoring_s > total_s / 2
+  latency/slow-for-output: *most_of_the_time
+tests:
+  - {name: 30% and 3 s, given: {rollouts: [{latency_s: 10, scoring_s: 3, repeat: 20}]}, expect: warning}
+  - {name: 29%, given: {rollouts: [{latency_s: 10, scoring_s: 2.9, repeat: 20}]}, expect: pass}
+  - {name: one second, given: {rollouts: [{latency_s: 2, scoring_s: 1, repeat: 20}]}, expect: warning}
+  - {name: under a second, given: {rollouts: [{latency_s: 1, scoring_s: 0.9, repeat: 20}]}, expect: pass}
+  - {name: no phases, given: {unrecorded: [phases]}, expect: not_checked}

@@ -1,0 +1,59 @@
+summary: A few rollouts hold up the rest
+help: |
+  p90 cannot see a tail of 5%, yet that many stuck rollouts stall every batch. This looks for two
+  signs, both only above 10 s: the slowest 5% take half of all the time, or they sit on one plateau
+  far above the median, as a fixed time-out or a retry ladder makes them.
+params:
+  warn_frac: {default: 0.50, stricter: lower}
+  min_s: {default: 10, stricter: lower}
+  min_timings: {default: 20, stricter: lower}
+  plateau_frac: {default: 0.97, stricter: lower, description: p95 over the maximum}
+  plateau_ratio: {default: 4, stricter: lower, description: p95 over p50}
+let:
+  longest: row_timing.max_s
+  p50: row_timing.p50_s
+  times: rollouts[].latency_s
+  edge: percentile(times, `0.9499`)
+  slowest: rollouts[?latency_s > edge]
+  slowest_s: sum(slowest[].latency_s)
+  total_s: sum(times)
+  p95: percentile(times, `0.95`)
+  plateau: rollouts[?latency_s >= p95]
+when: len(times) >= min_timings and longest > min_s
+cases:
+  - if: slowest and slowest_s / total_s >= warn_frac and slowest_s / len(slowest) > min_s
+    severity: warning
+    message: >-
+      The slowest {count(slowest, 'rollout')} of {len(times)} took {slowest_s / total_s:.0%} of all
+      the time, up to {seconds(longest)} against a p50 of {seconds(p50)}.
+    evidence: reverse(sort_by(slowest, &latency_s))
+  - if: >-
+      p95 > min_s and p95 >= plateau_frac * longest and p95 >= plateau_ratio * p50
+      and len(plateau) >= 3 and tasks(plateau) >= 2
+    severity: warning
+    message: >-
+      The slowest {count(plateau, 'rollout')} all took about {seconds(p95)}, against a p50 of
+      {seconds(p50)}. A fixed time-out or a series of retries looks like this.
+    evidence: plateau
+fix: Find what these rollouts wait for, and make it fail fast.
+tests:
+  - name: 5% take half the time
+    given: {rollouts: [{latency_s: 15, repeat: 4}, {latency_s: 23, repeat: 4}, {repeat: 152}]}
+    expect: warning
+    says: 50% of all
+  - name: 5% take less than half
+    given: {rollouts: [{latency_s: 14, repeat: 4}, {latency_s: 23, repeat: 4}, {repeat: 152}]}
+    expect: pass
+  - name: a plateau
+    given: {rollouts: [{latency_s: 30, repeat: 10}, {latency_s: 7.5, repeat: 150}]}
+    expect: warning
+    says: about 30.0 s
+  - name: a plateau near the median
+    given: {rollouts: [{latency_s: 30, repeat: 10}, {latency_s: 8, repeat: 150}]}
+    expect: pass
+  - name: nothing is over 10 s
+    given: {rollouts: [{latency_s: 10, repeat: 8}, {latency_s: 0.1, repeat: 152}]}
+    expect: skipped
+  - name: nineteen timings
+    given: {rollouts: [{latency_s: 100}, {repeat: 18}]}
+    expect: skipped

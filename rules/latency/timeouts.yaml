@@ -1,0 +1,30 @@
+summary: Rollouts run into a time limit
+help: |
+  verifiers records no error for a rollout that a time limit ends, so it scores like a wrong answer
+  and the error rate stays clean. The model then learns to be quick rather than right.
+params:
+  warn_frac: {default: 0.05, stricter: lower}
+let:
+  late: rollouts[?timed_out]
+  typical_s: percentile(late[].latency_s, `0.5`)
+  silent: late[?empty]
+cases:
+  - if: share(late) > warn_frac
+    severity: warning
+    message: >-
+      {len(late)} of {count(rollouts, 'rollout')} ({share(late):.0%}) were ended by a time limit,
+      after about {seconds(typical_s)}.
+details:
+  - {if: silent, message: "{len(silent)} of them had no reply yet."}
+evidence: late
+fix: Raise the time limit, or speed up what the rollouts wait for.
+explains: [latency/heavy-tail, latency/stragglers]
+explains_if: {latency/slow-mean: share(late) >= 0.5}
+tests:
+  - name: just over 5%
+    given: {rollouts: [{stop_reason: timeout_reached, repeat: 9}, {repeat: 151}]}
+    expect: warning
+  - name: 5%
+    given: {rollouts: [{stop_reason: agent_timeout, repeat: 8}, {repeat: 152}]}
+    expect: pass
+  - {name: no stop reasons, given: {unrecorded: [stop_reason]}, expect: not_checked}

@@ -1,0 +1,40 @@
+summary: The system and user prompts ask for different answer formats
+help: |
+  The model can obey only one, and the parser reads only one. This happens when a dataset's questions
+  carry their own instruction. Formats that nest, such as a box inside a tag, do not conflict. It is a
+  note until right answers go unpaid.
+params:
+  warn_tasks: {default: 2, stricter: lower, description: With an unpaid right answer}
+let:
+  torn: samples[?formats_conflict]
+  by_system: torn[0].system_formats
+  by_user: torn[0].user_formats
+  unpaid: rollouts[?correct && paid == false]
+cases:
+  - if: torn and recorded('correct') and tasks(unpaid) >= warn_tasks
+    severity: warning
+    message: >-
+      In {count(torn, 'task')} the system prompt asks for {by_system} and the user prompt for {by_user}.
+      {count(unpaid, 'right answer')} went unpaid.
+    evidence: unpaid
+    contrast: rollouts[?correct && paid]
+    explains: [rollout_quality/correct-unpaid, rollout_quality/format-missed]
+  - if: torn
+    severity: note
+    message: In {count(torn, 'task')} the system prompt asks for {by_system} and the user prompt for {by_user}.
+    evidence: torn
+    quote: prompt
+fix: Keep the one instruction that the reward's parser follows, and remove the other.
+tests:
+  - name: right answers of two tasks go unpaid
+    given:
+      rollouts:
+        - {prompt: &hashes 'What is 100 + $task? Write the result after ####.', text: '#### $gold', reward: 0, repeat: 2}
+        - {prompt: *hashes, repeat: 158}
+    expect: warning
+  - name: of one task
+    given: {rollouts: [{prompt: *hashes, text: '#### $gold', reward: 0}, {prompt: *hashes, repeat: 159}]}
+    expect: note
+  - name: a box inside a tag
+    given: {rollouts: [{prompt: What is 100 + $task? Reply in <answer></answer> tags., repeat: 160}]}
+    expect: pass

@@ -1,0 +1,44 @@
+summary: Most groups give no gradient
+help: |
+  Group-relative methods learn only where a task's rollouts differ in reward. Some flat groups are
+  normal: a sound environment that pays one rollout in ten has 54% to 77% of them, so half is only a
+  note. Groups of fewer than four rollouts are often flat by chance, and are left out.
+params:
+  note_frac: {default: 0.50, stricter: lower}
+  warn_frac: {default: 0.90, stricter: lower}
+  min_rollouts: {default: 4, stricter: lower, description: In a group}
+  min_groups: {default: 5, stricter: lower}
+let:
+  groups: samples[?size >= min_rollouts]
+  level: groups[?flat]
+  low: level[?paid == `0`]
+  wasted: sum(level[].output_tokens)
+  spent: sum(groups[].output_tokens)
+when: len(groups) >= min_groups
+cases:
+  - if: share(level, groups) >= warn_frac
+    severity: warning
+    message: &seen >-
+      In {len(level)} of {count(groups, 'task')} every rollout got the same reward:
+      {len(low)} all low, {len(level) - len(low)} all high.
+  - {if: "share(level, groups) >= note_frac", severity: note, message: *seen}
+details:
+  - {if: spent > 0, message: "They used {wasted / spent:.0%} of the output tokens."}
+evidence: level
+fix: Filter tasks by this model's pass rate, or give partial credit.
+tests:
+  - name: nine in ten
+    given: {tasks: 9, rollouts: [{reward: 0, repeat: 36}, {sample: 9, repeat: 4}]}
+    expect: warning
+    says: 9 all low, 0 all high
+  - name: eight in nine
+    given: {tasks: 8, rollouts: [{reward: 1, repeat: 32}, {sample: 9, repeat: 4}]}
+    expect: note
+  - name: half
+    given: {tasks: 3, rollouts: [{reward: 1, repeat: 12}, {sample: 7, repeat: 4}, {sample: 8, repeat: 4}, {sample: 9, repeat: 4}]}
+    expect: note
+  - name: under half
+    given: {tasks: 2, rollouts: [{reward: 1, repeat: 8}, {sample: 7, repeat: 4}, {sample: 8, repeat: 4}, {sample: 9, repeat: 4}]}
+    expect: pass
+  - {name: groups of three, given: {rollouts: [{reward: 1, repeat: 60}]}, expect: skipped}
+  - {name: four groups, given: {tasks: 4, rollouts: [{reward: 1, repeat: 32}]}, expect: skipped}

@@ -1,0 +1,53 @@
+summary: Replies look cut off, though no flag says so
+help: |
+  Old files have no truncation flag, and a stop sequence or a proxy can cut a reply without setting it.
+  A suspect is unflagged, unpaid and has no final answer, and it ends mid-sentence, at a colon or in
+  open markup, or sits at the token cap. The count is of suspects; it is not `truncated_frac`.
+params:
+  warn_frac: {default: 0.10, stricter: lower}
+  min_rollouts: {default: 2, stricter: lower}
+  min_cap: {default: 32, stricter: lower, description: A pile at fewer tokens is just terse replies}
+let:
+  longest: max(rollouts[].output_tokens) || `0`
+  cap: run.max_tokens || longest || `0`
+  # Without a recorded cap, a pile at the longest length stands for it.
+  suspects: >-
+    rollouts[?paid == false && finished && (ends_abruptly || final_answer == null
+    && (output_tokens || `0`) >= max([cap, min_cap]) && (turns || `1`) == `1`)]
+  looping: suspects[?loops]
+  all_looping: rollouts[?loops]
+  known_cap: run.max_tokens
+cases:
+  - if: len(suspects) >= min_rollouts and share(suspects) >= warn_frac
+    severity: warning
+    message: >-
+      {len(suspects)} of {count(rollouts, 'rollout')} are not flagged as truncated, but stop short
+      of an answer and went unpaid.
+details:
+  - {if: known_cap, message: "The token cap is {known_cap}."}
+evidence: suspects
+contrast: rollouts[?paid && finished]
+fix: Raise max tokens, and check the stop sequences.
+explains_if:
+  rollout_quality/saturation: &mostly share(suspects) >= 0.5
+  rollout_quality/flat-groups: *mostly
+  rollout_quality/repetition: share(looping, all_looping) > 0.5
+tests:
+  - name: a tenth end at a colon
+    given: {rollouts: [{text: "Adding them up gives:", reward: 0, repeat: 16}, {repeat: 144}]}
+    expect: warning
+  - name: just under a tenth
+    given: {rollouts: [{text: "Adding them up gives:", reward: 0, repeat: 15}, {repeat: 145}]}
+    expect: pass
+  - name: one of five
+    given: {rollouts: [{text: <answer>It is, reward: 0}, {repeat: 4}]}
+    expect: pass
+  - name: piled at the cap
+    given: {run: {max_tokens: 256}, rollouts: [{text: "One.\nTwo.", output_tokens: 256, reward: 0, repeat: 20}, {repeat: 140}]}
+    expect: warning
+  - name: below the cap
+    given: {run: {max_tokens: 256}, rollouts: [{text: "One.\nTwo.", output_tokens: 255, reward: 0, repeat: 20}, {repeat: 140}]}
+    expect: pass
+  - name: they are flagged
+    given: {rollouts: [{text: "Adding them up gives:", truncated: true, repeat: 80}, {repeat: 80}]}
+    expect: pass

@@ -1,0 +1,38 @@
+summary: The rollouts of a task are identical
+help: |
+  Identical rollouts have no advantage over one another, so they cost compute and teach nothing. Prose
+  that repeats to the byte means a fixed seed, greedy decoding or a response cache. Short answers, code
+  and copies of the gold are left out, and so is a run whose recorded temperature is 0.
+params:
+  warn_frac: {default: 0.50, stricter: lower, description: Of the groups}
+  min_rollouts: {default: 3, stricter: lower, description: In a group}
+let:
+  temperature: run.temperature || `1`
+  groups: samples[?size >= min_rollouts]
+  same: groups[?identical]
+when: groups and temperature != 0
+cases:
+  - if: share(same, groups) >= warn_frac
+    severity: warning
+    message: In {len(same)} of {count(groups, 'task')}, every rollout is the same text to the byte.
+evidence: same
+fix: Remove any fixed seed or response cache, and sample at a temperature above 0.
+explains: [rollout_quality/flat-groups, rollout_quality/suspect-gold]
+tests:
+  - name: half of the groups
+    given:
+      tasks: 2
+      rollouts:
+        - text: &prose I add the tens first, and then I add the units. After that I check the sum once more, and it still holds up well.
+          sample: 9
+          repeat: 3
+        - {sample: 8, repeat: 3}
+    expect: warning
+  - name: a third
+    given: {tasks: 2, rollouts: [{text: *prose, sample: 9, repeat: 3}, {repeat: 6}]}
+    expect: pass
+  - {name: groups of two, given: {rollouts: [{text: *prose, repeat: 40}]}, expect: skipped}
+  - {name: one-word answers, given: {rollouts: [{text: "Yes", repeat: 160}]}, expect: pass}
+  - name: temperature 0
+    given: {run: {temperature: 0}, rollouts: [{text: *prose, repeat: 160}]}
+    expect: skipped

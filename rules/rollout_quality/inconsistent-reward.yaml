@@ -1,0 +1,37 @@
+summary: The same answer to the same task gets different rewards
+help: |
+  Noise in the reward is noise in the gradient. This compares rollouts of one task that gave the same
+  final answer in the same format, or the very same reply, where one is unpaid and the other earns at
+  least half of the reward range more. It is a false alarm under a steep length penalty, or where the
+  reward depends on state that the transcript does not show.
+params:
+  min_gap_frac: {default: 0.5, stricter: lower, description: Of the run's range of rewards}
+  warn_tasks: {default: 2, stricter: lower}
+let:
+  short: rollouts[?shortfall >= min_gap_frac && !paid]
+cases:
+  - if: tasks(short) >= warn_tasks
+    severity: warning
+    message: &seen >-
+      {count(short, 'rollout')}, in {count(tasks(short), 'task')}, went unpaid for an answer that
+      earned far more in another rollout of the same task.
+  - {if: short, severity: note, message: *seen}
+evidence: short
+contrast: rollouts[?paid && finished]
+fix: Score the quoted pair again. Look for a sampled judge, a time limit in the grader, or state shared between rollouts.
+tests:
+  - name: two tasks
+    given: {rollouts: [{text: '\boxed{$gold}', reward: 0, repeat: 2}, {repeat: 158}]}
+    expect: warning
+  - name: one task
+    given: {rollouts: [{text: '\boxed{$gold}', reward: 0}, {repeat: 159}]}
+    expect: note
+  - name: the same essay, half the range apart
+    given: {unrecorded: [gold], rollouts: [{text: An essay., reward: 0.1, repeat: 20}, {text: An essay., reward: 0.6, repeat: 20}, {reward: 1}]}
+    expect: warning
+  - name: the same essay, less than half apart
+    given: {unrecorded: [gold], rollouts: [{text: An essay., reward: 0.1, repeat: 20}, {text: An essay., reward: 0.5, repeat: 20}, {reward: 1}]}
+    expect: pass
+  - name: a mild length penalty
+    given: {rollouts: [{reward: 0.7, repeat: 40}, {repeat: 120}]}
+    expect: pass

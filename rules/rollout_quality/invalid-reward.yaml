@@ -1,0 +1,16 @@
+summary: Rewards are NaN, infinite or missing
+help: |
+  One NaN makes its whole group's advantages NaN, and then the loss. Rollouts that ended in an error
+  are left out, since they are often not scored.
+let:
+  invalid: rollouts[?reward == null && !interrupted]
+cases:
+  - if: invalid
+    severity: warning
+    message: "{count(invalid, 'rollout')}, in {count(tasks(invalid), 'task')}, had no error and a reward that is NaN, infinite or missing."
+evidence: invalid
+fix: Make every reward function return a finite number. Look for a division by zero or the mean of nothing.
+tests:
+  - {name: one NaN, given: {rollouts: [{reward: NaN}, {repeat: 159}]}, expect: warning}
+  - {name: one is missing, given: {rollouts: [{reward: null}, {repeat: 159}]}, expect: warning}
+  - {name: an error has no reward, given: {rollouts: [{error: ModelError, reward: null}, {repeat: 159}]}, expect: pass}

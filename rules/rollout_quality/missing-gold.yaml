@@ -1,0 +1,27 @@
+summary: Some tasks have no gold answer
+help: |
+  A task whose gold is blank either cannot be paid or pays a blank answer. Many environments have no
+  gold at all, which is normal and is skipped. It is a false alarm where a mix of task kinds is
+  intended, and some are scored another way.
+params:
+  warn_tasks: {default: 2, stricter: lower}
+let:
+  blank: samples[?!gold]
+  paid_count: sum(blank[].paid)
+  scored: sum(blank[].size)
+when: recorded('gold')
+cases:
+  - if: len(blank) >= warn_tasks
+    severity: warning
+    message: &seen >-
+      The gold answer is blank in {len(blank)} of {count(samples, 'task')}, and {paid_count} of their
+      {count(scored, 'rollout')} were paid.
+  - {if: blank, severity: note, message: *seen}
+evidence: blank
+quote: prompt
+fix: Fill in or drop those rows of the dataset, and check the code that extracts the gold.
+tests:
+  - {name: two tasks, given: {rollouts: [{gold: "", repeat: 2}, {repeat: 158}]}, expect: warning}
+  - {name: one task, given: {rollouts: [{gold: " "}, {repeat: 159}]}, expect: note}
+  - {name: none, expect: pass}
+  - {name: all, given: {unrecorded: [gold]}, expect: skipped}

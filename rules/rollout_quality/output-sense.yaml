@@ -1,0 +1,15 @@
+summary: Rewards do not follow the quality of the replies
+help: |
+  Needs a judge. It covers answers that no rule can compare with a gold: prose, code and dialogue.
+ask: |
+  Are the replies attempts at the task, and do the rewards follow their quality? Compare each reply
+  with its gold answer, if there is one, and with its reward; the scale of rewards is arbitrary.
+  Pass if better replies earn more, even if most replies are poor.
+  Warn if a reasonable reply in the required form earns no more than a bad one, if an empty, evasive
+  or off-task reply is paid well, or if the set-up leads replies away from the task.
+  Fail if that holds for most of the replies shown.
+  A reply that is wrong and unpaid shows the environment working, and is not a fault.
+fix: Score the quoted replies by hand, and change the reward function where it disagrees with you.
+tests:
+  - {name: a complaint, judge: warn, expect: warning}
+  - {name: no complaint, judge: pass, expect: pass}

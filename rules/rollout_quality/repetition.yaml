@@ -1,0 +1,20 @@
+summary: Replies fall into a loop
+help: |
+  A reply that repeats one passage until the cap burns the most tokens for the least signal. It points
+  to a wrong chat template, a missing stop token or a temperature that is too low. Only exact repeats
+  of words at the end of a reply count, so grids, tables and numbered steps do not.
+params:
+  warn_frac: {default: 0.05, stricter: lower}
+  min_rollouts: {default: 2, stricter: lower}
+let:
+  looping: rollouts[?loops]
+cases:
+  - if: share(looping) >= warn_frac and len(looping) >= min_rollouts
+    severity: warning
+    message: "{len(looping)} of {count(rollouts, 'rollout')} ({share(looping):.0%}) end in one passage repeated over and over."
+evidence: looping
+fix: Check the chat template and the stop tokens, and the temperature or repetition penalty.
+tests:
+  - {name: 5%, given: {rollouts: [{loops: true, repeat: 8}, {repeat: 152}]}, expect: warning}
+  - {name: under 5%, given: {rollouts: [{loops: true, repeat: 7}, {repeat: 153}]}, expect: pass}
+  - {name: one of ten, given: {rollouts: [{loops: true}, {repeat: 9}]}, expect: pass}

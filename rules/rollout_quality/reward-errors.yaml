@@ -1,0 +1,29 @@
+summary: Reward functions raise exceptions
+help: |
+  The legacy API scores a reward function that raises as 0, records no error, and writes one line to
+  its log. `envlint rollouts` keeps those lines in the cache. Other files do not have them, and are
+  skipped; there, `rollout_quality/correct-unpaid` is the sign.
+params:
+  fail_frac: {default: 0.50, stricter: lower, description: Exceptions for each rollout}
+let:
+  raised: run.reward_errors
+  words: tally(raised)[0].value
+  unpaid: rollouts[?paid == false]
+when: recorded('reward_errors')
+cases:
+  - if: len(raised) > fail_frac * len(rollouts)
+    severity: error
+    message: &seen "Reward functions raised {count(raised, 'exception')} in {count(rollouts, 'rollout')}, each scored as 0: {words}"
+  - {if: raised, severity: warning, message: *seen}
+evidence: unpaid
+fix: Repair the reward function that the exception names.
+explains_if:
+  rollout_quality/correct-unpaid: &mostly len(raised) >= len(unpaid) / 2
+  rollout_quality/unstated-format: *mostly
+  rollout_quality/saturation: *mostly
+  rollout_quality/flat-groups: *mostly
+tests:
+  - {name: most, given: {rollouts: [{repeat: 3}], run: {reward_errors: [KeyError, KeyError]}}, expect: error}
+  - {name: half, given: {rollouts: [{repeat: 4}], run: {reward_errors: [KeyError, KeyError]}}, expect: warning}
+  - {name: none, given: {run: {reward_errors: []}}, expect: pass}
+  - {name: no log, expect: skipped}

@@ -1,0 +1,36 @@
+summary: A whole group agrees on an answer that is not the gold
+help: |
+  Wrong answers usually scatter. When nearly every rollout of a task gives the same unpaid answer, the
+  gold may be wrong. It may as well be a misconception that the model always has, so this is a note.
+  Option letters and yes or no are left out, since they agree by chance.
+params:
+  agree_frac: {default: 0.85, stricter: lower}
+  min_rollouts: {default: 4, stricter: lower}
+let:
+  doubtful: >-
+    samples[?consensus_frac >= agree_frac && size >= min_rollouts && paid == `0`
+    && (gold_kind == 'number' || gold_kind == 'text')]
+  solved: samples[?paid > `0`]
+  first: doubtful[0].sample
+  theirs: doubtful[0].consensus
+  first_gold: doubtful[0].gold
+  agreeing: rollouts[?sample == first && final_answer == theirs]
+cases:
+  - if: doubtful and solved
+    severity: note
+    message: >-
+      In {count(doubtful, 'task')}, nearly every rollout gave one unpaid answer. In task {first},
+      {len(agreeing)} say {theirs} and the gold is {first_gold}.
+evidence: agreeing
+fix: Work those tasks out yourself, and correct the gold or the question if the model is right.
+tests:
+  - name: seven of eight agree
+    given: {rollouts: [{sample: 50, text: '\boxed{7}', reward: 0, repeat: 7}, {sample: 50, reward: 0}, {repeat: 80}]}
+    expect: note
+    says: 7 say 7
+  - name: six of eight
+    given: {rollouts: [{sample: 50, text: '\boxed{7}', reward: 0, repeat: 6}, {sample: 50, reward: 0, repeat: 2}, {repeat: 80}]}
+    expect: pass
+  - name: three of three
+    given: {rollouts: [{sample: 50, text: '\boxed{7}', reward: 0, repeat: 3}, {repeat: 80}]}
+    expect: pass

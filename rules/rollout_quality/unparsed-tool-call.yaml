@@ -1,0 +1,40 @@
+summary: Tool calls are left in the text and never run
+help: |
+  The model tried to call a tool, the server did not parse the call, and the rollout ended there,
+  unpaid. Usually the server lacks the tool-call parser for this model. Markup that the environment
+  has answered earlier in the rollout is a text protocol, and is not counted; nor is the markup of a
+  run in which such replies are paid.
+params:
+  warn_tasks: {default: 2, stricter: lower}
+  fail_frac: {default: 0.25, stricter: lower}
+  confidence: {default: 0.95, stricter: lower, description: 0.5 fails on the observed share}
+let:
+  dropped: rollouts[?unparsed_call && paid == false]
+  protocol: rollouts[?unparsed_call && paid]
+when: len(protocol) <= len(dropped) / 10
+cases:
+  - if: tasks(dropped) >= warn_tasks and share_at_least(dropped, rollouts, confidence) > fail_frac
+    severity: error
+    message: &seen >-
+      {len(dropped)} of {count(rollouts, 'rollout')} ({share(dropped):.0%}) end on tool-call markup
+      that nothing ran, and went unpaid.
+  - {if: tasks(dropped) >= warn_tasks, severity: warning, message: *seen}
+details:
+  - if: share(dropped) > fail_frac and share_at_least(dropped, rollouts, confidence) <= fail_frac
+    message: Only the small sample keeps this from failing.
+evidence: dropped
+fix: Start the server with the tool-call parser for this model (in vLLM, --enable-auto-tool-choice and --tool-call-parser), and pass the tools in the request.
+explains_if:
+  rollout_quality/saturation: &mostly share(dropped) >= 0.5
+  rollout_quality/flat-groups: *mostly
+tests:
+  - name: half
+    given: {rollouts: [{text: &markup '<tool_call>{"name": "add"}</tool_call>', reward: 0, repeat: 80}, {repeat: 80}]}
+    expect: error
+  - name: a quarter, on the observed share
+    given: {rollouts: [{text: *markup, reward: 0, repeat: 40}, {repeat: 120}]}
+    params: {confidence: 0.5}
+    expect: warning
+  - {name: two tasks, given: {rollouts: [{text: *markup, reward: 0, repeat: 2}, {repeat: 158}]}, expect: warning}
+  - {name: one task, given: {rollouts: [{text: *markup, reward: 0}, {repeat: 159}]}, expect: pass}
+  - {name: the markup is the answer, given: {rollouts: [{text: *markup, repeat: 160}]}, expect: skipped}

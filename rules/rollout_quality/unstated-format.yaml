@@ -1,0 +1,78 @@
+summary: The prompt does not ask for the format that the reward needs
+help: |
+  A reward that needs a box or a tag which no message mentions pays luck, not skill. A marker counts as
+  required when nearly all paid rollouts have it and several right answers without it are unpaid;
+  without that contrast it is only the model's habit. The rule also warns when nothing is paid and
+  the prompt states no format at all. A request in unusual words can be missed, so it never fails.
+params:
+  paid_frac_with: {default: 0.95, stricter: lower, description: Of the paid rollouts that have the marker}
+  min_paid: {default: 5, stricter: lower}
+  min_tasks: {default: 3, stricter: lower}
+  min_unpaid: {default: 3, stricter: lower, description: Right answers that lack the marker}
+let:
+  hidden: >-
+    formats[?!mentioned && paid_frac >= paid_frac_with && paid_with >= min_paid
+    && paid_tasks >= min_tasks && right_unpaid_without >= min_unpaid] | [0]
+  needed: hidden.marker
+  with_it: hidden.paid_with
+  without_it: hidden.right_unpaid_without
+  any_paid: rollouts[?paid]
+  replies: rollouts[?finished && paid != null && gold_kind]
+  right: replies[?(correct || states_gold) && !paid]
+  stated: samples[?states_format]
+cases:
+  - if: hidden
+    severity: warning
+    message: >-
+      {with_it} of {count(any_paid, 'paid rollout')} use {needed}, and {count(without_it, 'right answer')}
+      without it went unpaid, yet no prompt mentions it.
+    evidence: right[?!contains(markers, needed)]
+    contrast: any_paid[?contains(markers, needed)]
+    fix: Ask for {needed} in the system prompt, or let the parser do without it.
+  - if: not any_paid and not stated and recorded('gold_kind') and len(replies) >= min_unpaid and share(replies) >= 0.5
+    severity: warning
+    message: Nothing was paid, and the prompt states no answer format.
+    details:
+      - {if: right, message: "{count(right, 'rollout')} gave the gold answer in a form of their own."}
+    evidence: right || replies
+fix: State in the system prompt the exact format that the reward's parser reads.
+explains_if:
+  rollout_quality/correct-unpaid: right
+  rollout_quality/saturation: right
+  rollout_quality/flat-groups: right
+tests:
+  - name: only boxed answers are paid
+    given:
+      system: Solve the problem.
+      rollouts: [{reward: 1, repeat: 5}, {text: The answer is $gold., reward: 0, repeat: 3}]
+    expect: warning
+    says: use \boxed{}
+  - name: the prompt asks for the box
+    given:
+      rollouts: [{reward: 1, repeat: 5}, {text: The answer is $gold., reward: 0, repeat: 3}]
+    expect: pass
+  - name: four paid rollouts
+    given:
+      system: Solve the problem.
+      rollouts: [{reward: 1, repeat: 4}, {text: The answer is $gold., reward: 0, repeat: 3}]
+    expect: pass
+  - name: two tasks
+    given:
+      system: Solve the problem.
+      tasks: 2
+      rollouts: [{reward: 1, repeat: 8}, {text: The answer is $gold., reward: 0, repeat: 4}]
+    expect: pass
+  - name: two unpaid right answers
+    given:
+      system: Solve the problem.
+      rollouts: [{reward: 1, repeat: 20}, {text: The answer is $gold., reward: 0, repeat: 2}]
+    expect: pass
+  - name: a tenth of the paid do without it
+    given:
+      system: Solve the problem.
+      rollouts: [{reward: 1, repeat: 18}, {text: $gold, reward: 1, repeat: 2}, {text: The answer is $gold., reward: 0, repeat: 5}]
+    expect: pass
+  - name: nothing is paid and nothing is stated
+    given: {system: You are a helpful assistant., rollouts: [{text: The answer is $gold., reward: 0, repeat: 20}]}
+    expect: warning
+    says: states no answer format
