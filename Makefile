@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-all lint docs
+.PHONY: demo test test-slow lint docs
 
 demo: $(VENV)/.installed
 	$(BIN)/envlint demo
@@ -10,9 +10,9 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n auto
 
-# Also the tests that install or drive real tools.
-test-all: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -m ""
+# The tests that install or drive real tools.
+test-slow: $(VENV)/.installed-dev
+	$(BIN)/pytest -q -m slow
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

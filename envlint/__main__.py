@@ -1,0 +1,3 @@
+from envlint.cli.main import main
+
+main()

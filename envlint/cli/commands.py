@@ -1,0 +1,38 @@
+"""The command group. A command's module is imported only when it is run."""
+
+from importlib import import_module
+
+import click
+
+from envlint.version import __version__
+
+NAMES = ("check", "demo", "rules", "explain", "facts", "init", "validate", "test", "schema")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(NAMES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = cmd_name.lower()
+        return import_module(f"envlint.cli.{name}").command if name in NAMES else None
+
+
+@click.group("envlint", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="envlint %(version)s")
+def _envlint() -> None:
+    """Lint a reinforcement-learning environment from the rollouts that it produced.
+
+    Exit codes: 0 fine, 1 findings, 2 bad input, policy or usage, 3 a bug, 130 interrupted.
+    """
+
+
+def invoke(arguments: list[str]) -> int:
+    try:
+        with _envlint.make_context("envlint", arguments) as context:
+            return _envlint.invoke(context) or 0
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.ClickException as error:
+        error.show()
+        return click.UsageError.exit_code

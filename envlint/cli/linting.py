@@ -1,0 +1,83 @@
+"""What `check` and `audit` do alike: set a job up, lint, write the reports, give the exit code."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from envlint.cli.judging import choose_judge, tell_cost
+from envlint.cli.options import LintOptions
+from envlint.cli.output import emit, for_stdout, tell
+from envlint.engine.batch import build_report, lint_runs, select_runs, with_baseline
+from envlint.engine.lint import Job
+from envlint.engine.results import Report
+from envlint.errors import EnvlintError, Location, unknown
+from envlint.home import replacing
+from envlint.policy.policy import load_policy
+from envlint.reports.formats import Context, render
+
+
+def prepare(options: LintOptions) -> Job:
+    policy = load_policy(options.policy, enforce=options.enforce)
+    checks = frozenset(name.lower() for name in options.checks)
+    for name in sorted(checks - policy.checks.keys()):
+        raise EnvlintError(f"--check: {unknown('check', name, policy.checks)}")
+    return Job(policy, checks, judge=choose_judge(options))
+
+
+def lint_paths(
+    job: Job,
+    paths: Sequence[str],
+    options: LintOptions,
+    jobs: int | None = None,
+    cluster: str | None = None,
+) -> int:
+    runs, errors = select_runs(job.policy, paths)
+    _protect(
+        [*runs, options.baseline, *(str(each.source.path) for each in job.policy.layers)], options
+    )
+    if options.baseline:
+        job = with_baseline(job, options.baseline, runs)
+    hidden = len(runs) < 2 or not sys.stderr.isatty()
+    results = lint_runs(job, runs, jobs, cluster)
+    with click.progressbar(
+        results, len(runs), "Linting", show_pos=True, file=sys.stderr, hidden=hidden
+    ) as progress:
+        report = build_report(job.policy, [*errors, *progress], saw_all=not paths)
+    return deliver(report, job, options)
+
+
+def deliver(report: Report, job: Job, options: LintOptions) -> int:
+    for error in report.errors:
+        tell(error.message)
+    if options.judge_dry_run:
+        return 2 if report.errors else 0
+    if job.judge:
+        tell_cost(job.judge, report)
+    failures = []
+    for name, file in options.reports:
+        try:
+            with replacing(Path(file)) as target:
+                target.write(render(name, report, Context(job.policy, options.fail_on)))
+        except EnvlintError as error:  # The other reports are still wanted.
+            failures.append(error)
+    # A lone unreadable file has had its one line, and there is nothing to add to it.
+    if report.runs or options.format != "text":
+        emit(
+            render(options.format, report, for_stdout(job.policy)._replace(fail_on=options.fail_on))
+        )
+    for failure in failures:
+        tell(str(failure))
+    code = report.exit_code(options.fail_on)
+    if code == 1 and options.fail_on == "never":
+        tell("a locked rule failed, which --fail-on never cannot excuse")
+    return 2 if failures else code
+
+
+def _protect(inputs: Sequence[str | None], options: LintOptions) -> None:
+    read = {os.path.realpath(each) for each in inputs if each} if options.reports else set()
+    for _, file in options.reports:
+        if os.path.realpath(file) in read:
+            raise EnvlintError("a report would overwrite this input", Location(file))

@@ -1,0 +1,125 @@
+"""The flags that several commands share."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import click
+
+from envlint.engine.results import FailOn
+from envlint.errors import unknown
+from envlint.judge.protocol import DEFAULT_TIMEOUT_S
+from envlint.reports import formats
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class LintOptions(NamedTuple):
+    """The values of `lint_options`."""
+
+    policy: str | None
+    enforce: tuple[str, ...]
+    baseline: str | None
+    checks: tuple[str, ...]
+    fail_on: FailOn
+    format: str
+    reports: list[tuple[str, str]]
+    judge_endpoint: str | None
+    judge_model: str | None
+    judge_command: str | None
+    judge_timeout: float
+    judge_dry_run: bool
+
+
+def combined(*options: Callable[[F], F]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _reports(_: object, __: object, values: tuple[str, ...]) -> list[tuple[str, str]]:
+    pairs = [(name.lower(), file) for name, _, file in (each.partition("=") for each in values)]
+    for name, file in pairs:
+        if not file:
+            raise click.BadParameter("write NAME=FILE, as in json=report.json")
+        if name not in formats.NAMES:
+            raise click.BadParameter(unknown("format", name, formats.NAMES))
+    return pairs
+
+
+policy_options = combined(
+    click.option(
+        "--policy",
+        metavar="POLICY",
+        help="The policy to use.  [default: the nearest .envlint.yaml]",
+    ),
+    click.option(
+        "--enforce",
+        metavar="POLICY",
+        multiple=True,
+        help="A policy to apply first, whatever the other says. Adds to ENVLINT_ENFORCE.",
+    ),
+)
+
+lint_options = combined(
+    policy_options,
+    click.option("--baseline", metavar="PATH", help="An earlier run to compare with."),
+    click.option(
+        "--check", "checks", metavar="NAME", multiple=True, help="Run only this check. Repeatable."
+    ),
+    click.option(
+        "--fail-on",
+        type=click.Choice(["fail", "warn", "never"], case_sensitive=False),
+        default="fail",
+        show_default=True,
+        help="The status that makes the exit code 1.",
+    ),
+    click.option(
+        "--format",
+        type=click.Choice(formats.NAMES, case_sensitive=False),
+        default="text",
+        show_default=True,
+        help="What to print.",
+    ),
+    click.option(
+        "--report",
+        "reports",
+        metavar="NAME=FILE",
+        multiple=True,
+        callback=_reports,
+        help="Also write this format to a file. Repeatable.",
+    ),
+    click.option(
+        "--judge-endpoint",
+        metavar="URL",
+        envvar="ENVLINT_JUDGE_ENDPOINT",
+        help="An OpenAI-compatible endpoint to judge with; its key is ENVLINT_JUDGE_API_KEY.",
+    ),
+    click.option(
+        "--judge-model",
+        metavar="NAME",
+        envvar="ENVLINT_JUDGE_MODEL",
+        help="The model at that endpoint.",
+    ),
+    click.option(
+        "--judge-command",
+        metavar="CMD",
+        envvar="ENVLINT_JUDGE_COMMAND",
+        help="A program to judge with: JSON in, JSON out.",
+    ),
+    click.option(
+        "--judge-timeout",
+        metavar="SECONDS",
+        type=click.FloatRange(0, 86400, min_open=True),
+        default=DEFAULT_TIMEOUT_S,
+        show_default=True,
+        help="How long to wait for one answer.",
+    ),
+    click.option(
+        "--judge-dry-run",
+        is_flag=True,
+        help="Print what the judge would be sent, and send nothing.",
+    ),
+)

@@ -1,0 +1,34 @@
+import click
+
+from envlint.cli.options import policy_options
+from envlint.cli.output import emit, tell
+from envlint.engine.rule_tests import cases_of, failure_of
+from envlint.policy.catalogue import BUILT_IN
+from envlint.policy.policy import load_policy
+from envlint.policy.settings import find_rule
+from envlint.text import one_line
+
+
+@click.command("test")
+@click.argument("rules", metavar="[RULE]...", nargs=-1)
+@policy_options
+def command(rules: tuple[str, ...], policy: str | None, enforce: tuple[str, ...]) -> int:
+    """Run the tests in rule files.
+
+    With no RULE: those of the policy's own rules, or of the built-in ones if it has none.
+    """
+    loaded = load_policy(policy, enforce=enforce)
+    own = [rule for id_, rule in loaded.rules.items() if loaded.defined_in[id_] != BUILT_IN]
+    chosen = [find_rule(loaded.rules, name, None) for name in rules] or own or loaded.rules.values()
+    passed = failed = 0
+    for rule in chosen:
+        tests = list(cases_of(rule))
+        if not tests:
+            tell(f"{rule.where}: {rule.id} has no tests")
+        for test in tests:
+            if failure := failure_of(test):
+                emit(one_line(f"FAIL {test.where}: {rule.id}: {test.name}: {failure}") + "\n")
+            failed += bool(failure)
+            passed += not failure
+    emit(f"{passed} passed, {failed} failed\n")
+    return int(failed > 0)

@@ -1,0 +1,50 @@
+"""What a report of many runs comes to."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from envlint.engine.results import WORST_FIRST, Report, RunReport
+from envlint.text import one_line, plural
+
+_MOST_RULES = 5
+_EXPIRING = timedelta(days=30)
+
+
+def worst_first(report: Report) -> list[RunReport]:
+    def badness(run: RunReport) -> tuple[int, int]:
+        scores = (10 if check.score is None else check.score for check in run.checks)
+        return WORST_FIRST.index(run.status), sum(scores)
+
+    return sorted(report.runs, key=badness)
+
+
+def check_names(report: Report) -> list[str]:
+    return list(dict.fromkeys(check.name for check in report.checks))
+
+
+def frequent_rules(report: Report) -> list[tuple[str, int]]:
+    """Root causes, with the number of runs that have each."""
+    causes = (f.rule for f in report.findings if f.explained_by is None and f.severity != "note")
+    return Counter(causes).most_common(_MOST_RULES)
+
+
+def totals(report: Report) -> str:
+    statuses = Counter(run.status for run in report.runs)
+    parts = [f"{statuses[status]} {status}" for status in WORST_FIRST if statuses[status]]
+    parts += [f"{len(report.errors)} not linted"] if report.errors else []
+    return f"{plural(len(report.runs) + len(report.errors), 'run')}: {', '.join(parts)}"
+
+
+def waiver_notices(report: Report) -> Iterator[str]:
+    """Waivers that need their owner's attention: expired, unused, or about to expire."""
+    for waiver in sorted(report.waivers, key=lambda each: each.expires):
+        if waiver.state == "expired":
+            news = f"expired on {waiver.expires} and no longer applies"
+        elif waiver.state == "unused":
+            news = f"is unused in the runs checked, and expires on {waiver.expires}"
+        elif date.fromisoformat(waiver.expires) - date.today() <= _EXPIRING:
+            news = f"expires soon, on {waiver.expires}"
+        else:
+            continue
+        yield one_line(f"The waiver of {waiver.rule} ({waiver.owner}, {waiver.source}) {news}.")

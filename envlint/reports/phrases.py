@@ -1,0 +1,99 @@
+"""Wording that the formats for people share. Everything here is plain, single-line text."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from envlint.engine.results import (
+    Comparison,
+    Evidence,
+    Finding,
+    NotChecked,
+    RunReport,
+    Verdict,
+    Waived,
+)
+from envlint.facts.document import Stats
+from envlint.language.scope import NOT_RECORDED
+from envlint.text import one_line, plural, seconds
+
+
+class Change(NamedTuple):
+    name: str
+    before: str
+    after: str
+
+
+def title(run: RunReport) -> str:
+    return run.env_id or one_line(run.path)
+
+
+def subtitle(run: RunReport) -> str:
+    size = run.stats and (
+        f"{plural(run.stats['rollouts'], 'rollout')} of {plural(run.stats['samples'], 'task')}"
+    )
+    return " · ".join(filter(None, (run.model, size)))
+
+
+def status_and_score(verdict: Verdict) -> str:
+    return verdict.status if verdict.score is None else f"{verdict.status} {verdict.score}/10"
+
+
+def describe(evidence: Evidence, finding: Finding) -> str:
+    """What to know of a quoted rollout besides its words."""
+    parts = [f"task {evidence.sample}", f"rollout {evidence.rollout}"]
+    parts.append("no reward" if evidence.reward is None else f"reward {evidence.reward:.4g}")
+    if evidence.answer is not None:
+        parts.append(f"gold {evidence.answer}")
+    if evidence.latency_s is not None and not finding.judge:
+        parts.append(seconds(evidence.latency_s))
+    return ", ".join(parts)
+
+
+def explained_by(finding: Finding, run: RunReport) -> list[Finding]:
+    return [each for each in run.findings if each.explained_by == finding.rule]
+
+
+def excuse(waived: Waived) -> str:
+    return f"{waived.reason} ({waived.owner}, until {waived.expires})"
+
+
+def unchecked(run: RunReport) -> Iterator[str]:
+    """The rules that were not checked, in as few lines as their reasons allow."""
+    groups: dict[str, list[NotChecked]] = {}
+    for each in run.not_checked:
+        kind = NOT_RECORDED if each.reason.startswith(NOT_RECORDED) else each.reason
+        groups.setdefault(kind, []).append(each)
+    for kind, group in groups.items():
+        gaps = dict.fromkeys(each.reason.removeprefix(kind) for each in group)
+        yield f"{', '.join(each.rule for each in group)} ({kind}{', '.join(gaps)})"
+
+
+def changes(run: RunReport, baseline: Comparison) -> Iterator[Change]:
+    """Each verdict and headline figure, before and after."""
+    before = {verdict.name: status_and_score(verdict) for verdict in baseline.checks}
+    for verdict in run.checks:
+        yield Change(verdict.name, before.get(verdict.name, "N/A"), status_and_score(verdict))
+    for name, (read, show) in _FIGURES.items():
+        values = [read(stats) if stats else None for stats in (baseline.stats, run.stats)]
+        if values != [None, None]:
+            yield Change(name, *("not recorded" if v is None else show(v) for v in values))
+
+
+def weaknesses(run: RunReport, baseline: Comparison) -> Iterator[str]:
+    """Differences between two runs that the environment is not to blame for."""
+    if run.model and baseline.model and run.model != baseline.model:
+        yield f"The model differs ({baseline.model}, now {run.model}), so this comparison is weak."
+    if run.concurrency and baseline.concurrency and run.concurrency != baseline.concurrency:
+        yield (
+            f"The concurrency differs ({baseline.concurrency:g}, now {run.concurrency:g}), "
+            "so the comparison of latency is weak."
+        )
+
+
+_FIGURES: dict[str, tuple[Callable[[Stats], float | None], Callable[[float], str]]] = {
+    "mean latency": (lambda s: s["timing"]["mean_s"] if s["timing"] else None, seconds),
+    "p90 latency": (lambda s: s["timing"]["p90_s"] if s["timing"] else None, seconds),
+    "errors": (lambda s: s["error_frac"], "{:.1%}".format),
+    "truncated_frac": (lambda s: s["truncated_frac"], "{:.1%}".format),
+    "mean reward": (lambda s: s["mean_reward"], "{:.3g}".format),
+}

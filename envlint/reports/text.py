@@ -1,0 +1,139 @@
+"""The report for a terminal: verdicts, then each finding with its evidence and its fix."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+import click
+
+from envlint.engine.results import Comparison, Evidence, Finding, Report, RunReport
+from envlint.reports import overview, phrases
+from envlint.reports.formats import Context
+from envlint.text import one_line, plural
+
+_COLOURS = {
+    **{"FAIL": "red", "WARN": "yellow", "PASS": "green", "N/A": "cyan"},
+    **{"error": "red", "warning": "yellow", "note": "cyan", "waived": "cyan"},
+}
+_NARROWEST_TEXT = 30
+
+
+def render(report: Report, context: Context) -> str:
+    many = len(report.runs) + len(report.errors) > 1
+    # Among many, the overview says all there is to say of a run with nothing to report.
+    shown = [run for run in report.runs if not many or run.findings or run.waived or run.baseline]
+    blocks = [block for run in shown for block in _run(run, context.width)]
+    if many:
+        blocks += _overview(report, context.width)
+    elif report.errors:
+        blocks.append([overview.totals(report)])
+    blocks.append([_wrap("", notice, context.width) for notice in overview.waiver_notices(report)])
+    text = "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+    return text if context.colour else click.unstyle(text)
+
+
+def _run(run: RunReport, width: int | None) -> Iterator[list[str]]:
+    heading = " · ".join(filter(None, (run.env_id, phrases.subtitle(run))))
+    lines = [
+        f"{_bold(one_line(run.path))}  {_dim(heading)}" if run.stats else _bold(phrases.title(run))
+    ]
+    longest = max(len(check.name) for check in run.checks)
+    for check in run.checks:
+        score = "" if check.score is None else f"{check.score}/10"
+        lead = f"  {_level(check.status, 4)}  {check.name:<{longest}}  {score:>5}  "
+        lines.append(_wrap(lead, check.justification, width))
+    yield lines
+    if run.baseline:
+        yield list(_comparison(run, run.baseline, width))
+    quoted: list[Sequence[Evidence]] = []
+    for finding in run.findings:
+        if finding.explained_by is None:
+            yield list(_finding(finding, run, width, show_evidence=finding.evidence not in quoted))
+            quoted.append(finding.evidence)
+    for waived in run.waived:
+        yield [
+            f"  {_level('waived')} {_bold(waived.rule)}",
+            _wrap("    ", waived.message, width),
+            _wrap(f"    {_bold('because:')} ", phrases.excuse(waived), width),
+        ]
+    yield [_dim(_wrap("  not checked: ", line, width)) for line in phrases.unchecked(run)]
+
+
+def _finding(
+    finding: Finding, run: RunReport, width: int | None, show_evidence: bool
+) -> Iterator[str]:
+    is_new = run.baseline is not None and finding.rule in run.baseline.new
+    tags = [tag for tag, on in (("new", is_new), ("locked", finding.locked)) if on]
+    yield f"  {_level(finding.severity)} {_bold(finding.rule)}" + "".join(f" [{t}]" for t in tags)
+    yield _wrap("    ", finding.message, width)
+    pair = [each for i, each in enumerate(finding.evidence) if i == 0 or each.contrast]
+    for evidence in pair if show_evidence else ():
+        lead = "    compare " if evidence.contrast else "    at "
+        place = f"{one_line(run.path)}:{evidence.line}"
+        yield _dim(f"{lead}{place} ({phrases.describe(evidence, finding)})")
+        yield _wrap("    │ ", evidence.quote or "(no text)", width, hanging="    │ ")
+    if finding.fix:
+        yield _wrap(f"    {_bold('fix:')} ", finding.fix, width)
+    for effect in phrases.explained_by(finding, run):
+        yield f"    ↳ explains {_level(effect.severity)} {effect.rule}"
+        yield _dim(_wrap("      ", effect.message, width))
+
+
+def _comparison(run: RunReport, baseline: Comparison, width: int | None) -> Iterator[str]:
+    yield f"  {_bold('since')} {one_line(baseline.path)}"
+    rows = [(c.name, c.before, f"→ {c.after}") for c in phrases.changes(run, baseline)]
+    yield from _table(rows, indent="    ")
+    for label, rules in (("new", baseline.new), ("fixed", baseline.fixed)):
+        yield _wrap(f"    {label}: ", ", ".join(rules) or "none", width)
+    for weakness in phrases.weaknesses(run, baseline):
+        yield _wrap("    ", weakness, width)
+
+
+def _overview(report: Report, width: int | None) -> Iterator[list[str]]:
+    names = overview.check_names(report)
+    rows = [[_bold(heading) for heading in (*names, "not checked", "environment", "run")]]
+    for run in overview.worst_first(report):
+        verdicts = {
+            c.name: _level(c.status) + phrases.status_and_score(c).removeprefix(c.status)
+            for c in run.checks
+        }
+        unchecked = plural(len(run.not_checked), "rule") if run.not_checked else ""
+        rows.append(
+            [*(verdicts.get(n, "") for n in names), unchecked, run.env_id or "", one_line(run.path)]
+        )
+    yield list(_table(rows)) if report.runs else []
+    frequent = ", ".join(f"{rule} ({runs})" for rule, runs in overview.frequent_rules(report))
+    yield [_wrap("Most frequent: ", frequent, width)] * bool(frequent) + [
+        _bold(overview.totals(report))
+    ]
+
+
+def _table(rows: Sequence[Sequence[str]], indent: str = "") -> Iterator[str]:
+    widths = [max(map(_length, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (cell + " " * (w - _length(cell)) for cell, w in zip(row, widths, strict=True))
+        yield (indent + "  ".join(cells)).rstrip()
+
+
+def _wrap(lead: str, text: str, width: int | None, hanging: str | None = None) -> str:
+    if width is None:
+        return lead + text
+    room = max(width - _length(lead), _NARROWEST_TEXT)
+    lines = textwrap.wrap(text, room, break_long_words=False, break_on_hyphens=False)
+    # Wrapping can move `::` to the start of a line, where a CI runner reads commands.
+    return lead + f"\n{hanging or ' ' * _length(lead)}".join(map(one_line, lines))
+
+
+def _length(text: str) -> int:
+    return len(click.unstyle(text))
+
+
+def _level(word: str, width: int = 0) -> str:
+    return click.style(word.ljust(width), fg=_COLOURS[word], bold=True)
+
+
+def _bold(text: str) -> str:
+    return click.style(text, bold=True)
+
+
+def _dim(text: str) -> str:
+    return click.style(text, dim=True)
