@@ -24,7 +24,8 @@ needs_shared = pytest.mark.skipif(
 SYSTEM = {"role": "system", "content": "Put the final number inside \\boxed{}."}
 # Text that a terminal, a CI runner, XML, Markdown or a browser would act on.
 HOSTILE = (
-    "\x1b[31m\x1b]0;title\x07\n::error::boom\r##[error]boom ]]> </script><img src=x onerror=alert(1)>"
+    "\x1b[31m\x1b]0;title\x07\n::error::boom\r##[error]boom ]]>"
+    " </script><img src=x onerror=alert(1)>"
     " [link](http://example.invalid) **bold** `code` | @team \u202e \ud800 \x00"
 )
 

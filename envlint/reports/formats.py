@@ -6,7 +6,7 @@ from typing import NamedTuple
 from envlint.engine.results import FailOn, Report
 from envlint.policy.policy import Policy
 
-NAMES = ("text", "json", "verdicts")
+NAMES = ("text", "json", "verdicts", "sarif", "junit", "github", "gitlab", "markdown", "html")
 
 
 class Context(NamedTuple):

@@ -1,0 +1,77 @@
+"""Real programs for the slow tests and the benchmark, installed once into .tools/."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+
+TOOLS = Path(__file__).parent.parent / ".tools"
+
+
+def python_with(*requirements):
+    """The Python of a venv of its own that has these packages."""
+    folder = TOOLS / "+".join(requirements).replace("==", "-")
+    uv = [sys.executable, "-m", "uv", "--quiet"]
+    _install_once(
+        folder,
+        [*uv, "venv", "--python", sys.executable, folder],
+        [*uv, "pip", "install", "--compile-bytecode", "--python", folder, *requirements],
+    )
+    return folder / "bin" / "python"
+
+
+def conda_program(program, package=None):
+    """A program from the PATH, or else from conda-forge."""
+    if found := shutil.which(program):
+        return Path(found)
+    if not shutil.which("micromamba"):
+        raise RuntimeError(f"install {program}, or micromamba so that it can be fetched")
+    folder = TOOLS / program
+    create = ["micromamba", "create", "--quiet", "--yes", "--prefix", folder]
+    _install_once(folder, [*create, "--channel", "conda-forge", package or program])
+    return folder / "bin" / program
+
+
+def git(folder, *arguments):
+    """Run git as a made-up author, untouched by the user's own configuration."""
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    done = subprocess.run(
+        ["git", *author, "-c", "init.defaultBranch=main", *map(str, arguments)],
+        cwd=folder,
+        env=os.environ | {"GIT_CONFIG_GLOBAL": os.devnull},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return done.stdout.strip()
+
+
+def commit_all(folder):
+    """Commit a folder as it stands, making it a repository if need be. Gives the commit."""
+    git(folder, "init", "--quiet")
+    git(folder, "add", "--all")
+    git(folder, "commit", "--quiet", "--allow-empty", "--message", "state")
+    return git(folder, "rev-parse", "HEAD")
+
+
+def snapshot(target):
+    """A repository of the project as it stands now, uncommitted changes included."""
+    root = TOOLS.parent
+    for name in git(root, "ls-files", "--cached", "--others", "--exclude-standard").splitlines():
+        if (root / name).is_file() and not name.startswith("tests/"):
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(root / name, target / name)
+    return commit_all(target)
+
+
+def _install_once(folder, *commands):
+    TOOLS.mkdir(exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if not (folder / ".ready").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            for command in commands:
+                subprocess.run(command, check=True)
+            (folder / ".ready").touch()
