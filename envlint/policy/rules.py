@@ -32,6 +32,7 @@ class Param(NamedTuple):
     default: Value
     stricter: str | None
     description: str
+    plot: str | None  # the plot of the HTML report that shows it as a band
 
 
 class Sentence(NamedTuple):
@@ -176,7 +177,10 @@ def _params(source: Map) -> dict[str, Param]:
             raise EnvlintError(message, spec.at("default"))
         where = spec.at("default")
         params[name] = Param(
-            Value(default, where), spec.get("stricter"), spec.get("description", "")
+            Value(default, where),
+            spec.get("stricter"),
+            spec.get("description", ""),
+            spec.get("plot"),
         )
     return params
 

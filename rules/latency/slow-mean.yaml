@@ -5,9 +5,9 @@ help: |
   Long agentic episodes are slow by nature: extend `envlint:agentic`, or override these values for
   their paths. Times are measured under load, so they also depend on the server and the concurrency.
 params:
-  note_s: {default: 10, stricter: lower}
-  warn_s: {default: 20, stricter: lower}
-  fail_s: {default: 600, stricter: lower}
+  note_s: {default: 10, stricter: lower, plot: latency}
+  warn_s: {default: 20, stricter: lower, plot: latency}
+  fail_s: {default: 600, stricter: lower, plot: latency}
 let:
   mean: stats.timing.mean_s
   total_s: sum(rollouts[].latency_s)
