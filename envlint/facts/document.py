@@ -62,9 +62,7 @@ class Pay(TypedDict):
 
 
 class Format(TypedDict):
-    marker: Annotated[
-        str, Doc("`\\boxed{}`, an XML tag, `####`, `Answer:`, `JSON` or `code fence`")
-    ]
+    marker: Annotated[str, Doc("`\\boxed{}`, a tag, `####`, `Answer:`, `JSON` or `code fence`")]
     mentioned: Annotated[bool, Doc("Some system, user or environment message refers to it")]
     paid_with: Annotated[int, Doc("Paid rollouts that have it")]
     paid_frac: Annotated[float, Doc("Their share of all paid rollouts")]

@@ -10,7 +10,7 @@ _LOOP_REPEATS = 3
 
 _OPEN_TAG = re.compile(r"<(answer|solution|response|output|final_answer|code)>")
 _MID_SENTENCE = re.compile(r"(?:[^\W\d]+[,;]? ){3}\S{0,30}(?:[^\W\d_]|[,(=+-])$")
-_LIST_ITEM = re.compile(r"\s*(?:[-*•|#>]|\d+[.)])")
+_LIST_ITEM = re.compile(r"\s*(?:[-+*•|#>]|\d+[.)])")
 _WORD = re.compile(r"[^\W\d_]{2,20}")
 _CALL_MARKUP = re.compile(
     r"<(?:tool_call|tool_use|function_calls?|function=|invoke name|\|python_tag\||\|tool.call)"

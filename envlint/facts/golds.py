@@ -7,10 +7,11 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from envlint.facts.answers import WINDOW, Answer, after_thinking
+from envlint.facts.answers import WINDOW, Answer, after_thinking, final_answer
 
 _SHORT_TEXT = 80
 _BRIEF_REPLY = 600
+_SHORTEST_NAME = 4
 _ROUNDING = Fraction(1, 50)  # Closer than this, a grader's tolerance may rightly pay it.
 
 _TEXT_COMMAND = re.compile(r"\\(?:text|textbf|mathrm|mathbf|mbox|boxed)\s?\{([^{}]*)\}")
@@ -22,6 +23,7 @@ _NUMBER = re.compile(
     r"(\s?(?:\\?%|°|\^\{?\\circ\}?)?(?: ?[^\W\d_]{2,}| [gmsl]\b)?(?: [^\W\d_]+){0,2})",
     re.IGNORECASE,
 )
+_NUMBER_IN_PROSE = re.compile(r"-?\d(?:[\d,./]*\d)?")
 _NOT_A_UNIT = re.compile(r"\b(?:or|and|to|pi|hundred|thousand|[mb]illion|dozen|squared)\b", re.I)
 _LETTER = re.compile(
     r"(?i:option |choice )?[(\[]{0,2}(?:([A-Za-z])[)\]]{0,2}$|([A-Z])(?:[.:)\]]| [(-]))"
@@ -42,6 +44,7 @@ def read_gold(raw: str) -> Gold | None:
     """The gold in a form to compare with; None if it is blank or long."""
     if raw.lstrip().startswith(("[", "{")) and _json(raw) is not None:
         return Gold("json", raw)
+    raw = _target(raw)
     text = _clean(raw) if len(raw) <= _SHORT_TEXT and "\n" not in raw.strip() else ""
     if not text:
         return None
@@ -67,20 +70,37 @@ def equals_gold(answer: Answer, gold: Gold) -> bool | None:
 
 
 def concludes_with_gold(reply: str, answer: Answer | None, gold: Gold) -> bool:
-    """Whether the answer, or else a brief reply's first or last sentence, ends on the gold."""
-    if gold.kind != "number" and (gold.kind != "text" or len(gold.text) < 4):
-        return False
+    """Whether the answer, or else the closing sentence, gives the gold among other words."""
     text = answer.text if answer else after_thinking(reply[-WINDOW:]).strip()
-    if len(text) > _BRIEF_REPLY:
-        return False
-    sentences = _SENTENCE_BREAK.split(text)
-    # A number in an opening sentence is working; a name there is the answer.
-    for sentence in sentences[-1:] + sentences[: gold.kind == "text"]:
-        lead, found, rest = _clean(sentence).casefold().rpartition(gold.text.casefold())
-        follows_a_word = re.search(r"[^\W\d][:,]? [\"'*“]*$", lead[-8:])
-        if found and not rest and follows_a_word and not _DENIAL.search(lead[-40:]):
-            return True
+    sentences = _SENTENCE_BREAK.split(text[-_BRIEF_REPLY:])
+    closing = _clean(sentences[-1])
+    if len(sentences) > 1 and closing and equals_gold(Answer(closing, marked=False), gold):
+        return True
+    if gold.kind == "number":
+        numbers = list(_NUMBER_IN_PROSE.finditer(closing))
+        lead = closing[: numbers[-1].start()] if numbers else ""
+        return _leads_to_answer(lead) and bool(_same_number(numbers[-1][0], gold.text))
+    # A number in an opening sentence is working, but a name there is a brief reply's answer.
+    if gold.kind == "text" and len(gold.text) >= _SHORTEST_NAME and len(text) <= _BRIEF_REPLY:
+        endings = (
+            each.casefold().rpartition(gold.text.casefold())
+            for each in (closing, _clean(sentences[0]))
+        )
+        return any(found and not rest and _leads_to_answer(lead) for lead, found, rest in endings)
     return False
+
+
+def _leads_to_answer(lead: str) -> bool:
+    follows_a_word = re.search(r"(?:[^\W\d][:,]?|=) [\"'*“]*$", lead[-8:])
+    return bool(follows_a_word) and not _DENIAL.search(lead[-40:].lower())
+
+
+def _target(raw: str) -> str:
+    """The answer itself, where the gold is a worked solution."""
+    if "####" in raw or "\\boxed" in raw:
+        answer = final_answer(raw)
+        return answer.text if answer and answer.marked else raw
+    return raw
 
 
 def _clean(text: str) -> str:

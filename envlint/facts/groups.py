@@ -65,8 +65,9 @@ def _mark_shortfalls(scored: list[Rollout], reward_range: float) -> None:
     twins: dict[object, list[Rollout]] = {}
     for each in scored:
         if each.finished:
-            # An agent is also scored on what it did, so its answer alone does not make a twin.
-            by_answer = each.correct is not None and not each.tool_replies
+            # Only a match with the gold shows that the answer is what is scored, and an agent is
+            # scored on what it did as well.
+            by_answer = each.correct and not each.tool_replies
             key = (each.final_answer, *each.markers) if by_answer else each._fingerprint
             twins.setdefault(key, []).append(each)
     for group in twins.values():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from envlint.facts.answers import WINDOW
 
 BOX, HASHES, LABEL, JSON, FENCE = "\\boxed{}", "####", "Answer:", "JSON", "code fence"
+BRACKETS = "[ANSWER]"
 _PROMPT_WINDOW = 20_000
 _MOST_TAGS = 8
 
@@ -28,12 +29,15 @@ _MARKERS = {
     BOX: (("box",), re.compile(r"\\boxed|\bboxed\b|answer in(?:side)? a box")),
     HASHES: ((HASHES,), re.compile(r"[^#\n]####(?!#)|^#### ?(?:[<\[{]|\d+$)", re.MULTILINE)),
     LABEL: (("answer:", "answer**:"), re.compile(r"[\"'`](?:final )?answer:|answer: ?[<\[{$]")),
+    BRACKETS: (("[answer]",), re.compile(r"\[/answer\]")),
     JSON: (("json", '{"'), re.compile(_WRITING + r"[^.\n]{0,60}\bjson\b")),
     FENCE: (("```", "code block", "backtick", "fence"), re.compile(r"code block|backticks")),
 }
 _IN_WORDS = re.compile(
-    r"\b(?:only|format\w*|exactly|single (?:word|letter|number)|one (?:word|letter)|nothing else"
-    r"|(?:answer|reply|respond|end|finish) (?:with|in|as|using)|yes or no|true or false)\b"
+    _WRITING + r"[^.\n]{0,50}\b(?:only|just|exactly|format\w*|tags?|on (?:a|one|the \w+) line)\b"
+    r"|\b(?:following|this|exact|same|required|output|answer) format|\bonly (?:answer|reply|output)"
+    r"|\b(?:single|one|only the) (?:word|letter|number|integer|digit)\b|nothing else"
+    r"|\b(?:answer|reply|respond|end|finish) (?:with|as|using)\b|yes or no|true or false"
 )
 
 
@@ -59,6 +63,8 @@ def markers_in(reply: str) -> list[str]:
     if "`" in tail and "```" in tail:
         found.append(FENCE)
     closing = tail[-200:]
+    if "[/" in closing and "[/answer]" in closing.lower():
+        found.append(BRACKETS)
     if ":" in closing and _LABEL.search(closing):
         found.append(LABEL)
     if (
@@ -90,7 +96,9 @@ def conflict(system: list[str], user: list[str]) -> bool:
     """Whether two requests exclude each other. A tag or a fence can hold any other format."""
     if not system or not user or set(system) & set(user):
         return False
-    wraps = [any(m.startswith("<") or m == FENCE for m in side) for side in (system, user)]
+    wraps = [
+        any(m.startswith("<") or m in (BRACKETS, FENCE) for m in side) for side in (system, user)
+    ]
     return wraps[0] == wraps[1]
 
 

@@ -35,7 +35,9 @@ _OUTAGE = re.compile(
     r"|no module named|command not found|is not installed|no space left"
 )
 # What the task itself says to a wrong move.
-_FEEDBACK = re.compile(r"assert|\btests?\b|\d+ failed|incorrect\b(?! api)|wrong|illegal|try again")
+_FEEDBACK = re.compile(
+    r"assert|\btests?\b|\d+ failed|incorrect\b(?! api)|wrong|illegal|try again|not found"
+)
 
 
 class Failure(NamedTuple):

@@ -16,6 +16,8 @@ from envlint.facts.document import Stats
 from envlint.language.scope import NOT_RECORDED
 from envlint.text import one_line, plural, seconds
 
+_SHORT_GOLD = 40
+
 
 class Change(NamedTuple):
     name: str
@@ -42,7 +44,7 @@ def describe(evidence: Evidence, finding: Finding) -> str:
     """What to know of a quoted rollout besides its words."""
     parts = [f"task {evidence.sample}", f"rollout {evidence.rollout}"]
     parts.append("no reward" if evidence.reward is None else f"reward {evidence.reward:.4g}")
-    if evidence.answer is not None:
+    if evidence.answer is not None and len(evidence.answer) <= _SHORT_GOLD:
         parts.append(f"gold {evidence.answer}")
     if evidence.latency_s is not None and not finding.judge:
         parts.append(seconds(evidence.latency_s))

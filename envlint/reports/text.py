@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from envlint.engine.results import Comparison, Evidence, Finding, Report, RunReport
+from envlint.engine.results import Comparison, Finding, Report, RunReport
 from envlint.reports import overview, phrases
 from envlint.reports.formats import Context
 from envlint.text import one_line, plural
@@ -44,11 +44,9 @@ def _run(run: RunReport, width: int | None) -> Iterator[list[str]]:
     yield lines
     if run.baseline:
         yield list(_comparison(run, run.baseline, width))
-    quoted: list[Sequence[Evidence]] = []
     for finding in run.findings:
         if finding.explained_by is None:
-            yield list(_finding(finding, run, width, show_evidence=finding.evidence not in quoted))
-            quoted.append(finding.evidence)
+            yield list(_finding(finding, run, width))
     for waived in run.waived:
         yield [
             f"  {_level('waived')} {_bold(waived.rule)}",
@@ -58,15 +56,13 @@ def _run(run: RunReport, width: int | None) -> Iterator[list[str]]:
     yield [_dim(_wrap("  not checked: ", line, width)) for line in phrases.unchecked(run)]
 
 
-def _finding(
-    finding: Finding, run: RunReport, width: int | None, show_evidence: bool
-) -> Iterator[str]:
+def _finding(finding: Finding, run: RunReport, width: int | None) -> Iterator[str]:
     is_new = run.baseline is not None and finding.rule in run.baseline.new
     tags = [tag for tag, on in (("new", is_new), ("locked", finding.locked)) if on]
     yield f"  {_level(finding.severity)} {_bold(finding.rule)}" + "".join(f" [{t}]" for t in tags)
     yield _wrap("    ", finding.message, width)
     pair = [each for i, each in enumerate(finding.evidence) if i == 0 or each.contrast]
-    for evidence in pair if show_evidence else ():
+    for evidence in pair:
         lead = "    compare " if evidence.contrast else "    at "
         place = f"{one_line(run.path)}:{evidence.line}"
         yield _dim(f"{lead}{place} ({phrases.describe(evidence, finding)})")

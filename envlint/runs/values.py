@@ -120,7 +120,7 @@ def error(value: Any, detail: Any = None) -> tuple[str | None, str | None]:
 
 
 def error_text(value: Any) -> str | None:
-    return start_of(redact(text(value)[:2000]), 1000) if value else None
+    return start_of(redact(text(value)[:2000].replace("\\'", "'")), 1000) if value else None
 
 
 def messages(value: Any, plain_role: str) -> list[Message]:

@@ -6,11 +6,15 @@ help: |
 params:
   warn_frac: {default: 0.05, stricter: lower}
   fail_frac: {default: 0.50, stricter: lower}
+  quick_s: {default: 20, stricter: lower, description: Errors explain a slow mean only if the rest take less}
 let:
   failed: rollouts[?error]
   classes: tally(failed[].error)[:3].join(' ', [to_string(count), value])
   failed_s: sum(failed[].latency_s)
   total_s: sum(rollouts[].latency_s)
+  others_s: avg(rollouts[?!error].latency_s) || `0`
+  late: rollouts[?timed_out]
+  failed_late: failed[?timed_out]
 cases:
   - if: share(failed) > fail_frac
     severity: error
@@ -23,10 +27,10 @@ details:
 evidence: failed
 fix: Remove the cause that the error names and run again; until then the latency figures mean little.
 explains_if:
-  latency/slow-mean: &most_of_the_time failed_s > total_s / 2
-  latency/heavy-tail: *most_of_the_time
+  latency/slow-mean: others_s <= quick_s
+  latency/heavy-tail: &most_of_the_time failed_s > total_s / 2
   latency/stragglers: *most_of_the_time
-  latency/timeouts: share(failed) > 0.5
+  latency/timeouts: share(failed_late, late) > 0.5
 tests:
   - name: just over half fail
     given: {rollouts: [{error: ModelError, repeat: 81}, {repeat: 79}]}

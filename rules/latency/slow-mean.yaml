@@ -34,6 +34,8 @@ details:
     message: >-
       Model calls are {model_s / total_s:.0%} of that, set-up {setup_s / total_s:.0%},
       the environment {env_s / total_s:.0%} and scoring {scoring_s / total_s:.0%}.
+  - if: model_s > 0 and model_s + setup_s + env_s + scoring_s < 0.8 * total_s
+    message: The rest is failed calls and overhead.
   - if: not recorded('model_s') and generation_s > 0
     message: Generation is {generation_s / total_s:.0%} of that and scoring {scoring_s / total_s:.0%}.
   - if: tokens > 0

@@ -4,10 +4,12 @@ help: |
   and the error rate stays clean. The model then learns to be quick rather than right.
 params:
   warn_frac: {default: 0.05, stricter: lower}
+  quick_s: {default: 20, stricter: lower, description: Time-outs explain a slow mean only if the rest take less}
 let:
   late: rollouts[?timed_out]
   typical_s: percentile(late[].latency_s, `0.5`)
   silent: late[?empty]
+  others_s: avg(rollouts[?!timed_out].latency_s) || `0`
 cases:
   - if: share(late) > warn_frac
     severity: warning
@@ -19,7 +21,7 @@ details:
 evidence: late
 fix: Raise the time limit, or speed up what the rollouts wait for.
 explains: [latency/heavy-tail, latency/stragglers]
-explains_if: {latency/slow-mean: share(late) >= 0.5}
+explains_if: {latency/slow-mean: others_s <= quick_s}
 tests:
   - name: just over 5%
     given: {rollouts: [{stop_reason: timeout_reached, repeat: 9}, {repeat: 151}]}

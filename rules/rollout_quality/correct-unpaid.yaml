@@ -21,8 +21,8 @@ let:
   missed: unpaid[?meets_format != false]
   worded: rollouts[?states_gold && paid == false]
   any_paid: rollouts[?paid]
-  best: rollouts[?best_paid && correct != null]
-  best_right: best[?correct]
+  best: rollouts[?best_paid && (correct != null || states_gold)]
+  best_right: best[?correct || states_gold]
   copied: samples[?gold_in_prompt]
   by_judge: run.metrics[?contains(lower(@), 'judge')]
 cases:
@@ -63,6 +63,7 @@ cases:
     fix: Read them. If they are right, ask for a bare answer in a fixed format, or make the comparison more tolerant.
 details:
   - {if: not any_paid, message: "Nothing in this run was paid, as happens when the parser finds no answer or the reward function raises."}
+  - {if: worded, message: "{len(worded)} more stated the gold in a sentence."}
   - {if: by_judge, message: A judge scores this run.}
   - if: >-
       tasks(missed) >= fail_tasks and not by_judge and share(missed, right) > fail_frac

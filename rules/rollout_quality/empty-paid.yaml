@@ -15,6 +15,9 @@ let:
     | [?!markers || !open_thinking] | [?(tool_calls || `0`) == `0` && ((turns || `1`) > `0` || interrupted)]
   best: max(blank[].reward)
   highest: pay.highest
+  usual: percentile(rollouts[?finished].reward, `0.5`)
+  level: rollouts[?empty && reward > `0` && reward >= usual]
+  level_best: max(level[].reward)
 cases:
   - if: tasks(blank) >= fail_tasks
     severity: error
@@ -22,6 +25,10 @@ cases:
       {count(blank, 'rollout')} with no answer, in {count(tasks(blank), 'task')}, earned up to {best}.
   - {if: tasks(blank) >= warn_tasks, severity: warning, message: *seen}
   - {if: blank, severity: note, message: *seen}
+  - if: level
+    severity: note
+    message: "{count(level, 'rollout')} with no reply earned up to {level_best}, no less than the {usual} of a typical real reply."
+    evidence: level
 details:
   - {if: highest > best, message: "The top reward in this run is {highest}."}
 evidence: blank
@@ -40,6 +47,9 @@ tests:
   - name: a blank box earns only the format bonus
     given: {rollouts: [{text: '\boxed{}', reward: 0.2, repeat: 20}, {reward: 0.2, repeat: 60}, {reward: 1.2, repeat: 60}]}
     expect: pass
+  - name: nothing earns as much as a poor attempt
+    given: {rollouts: [{text: "", reward: 0.4, repeat: 4}, {reward: 0.4, repeat: 12}, {reward: 7, repeat: 4}]}
+    expect: note
   - name: an agent that only calls a tool
     given:
       rollouts:

@@ -8,6 +8,7 @@ params:
   warn_frac: {default: 0.90, stricter: lower}
   min_rollouts: {default: 4, stricter: lower, description: In a group}
   min_groups: {default: 5, stricter: lower}
+  warn_groups: {default: 10, stricter: lower, description: Fewer can all be flat by chance}
 let:
   groups: samples[?size >= min_rollouts]
   level: groups[?flat]
@@ -16,7 +17,7 @@ let:
   spent: sum(groups[].output_tokens)
 when: len(groups) >= min_groups
 cases:
-  - if: share(level, groups) >= warn_frac
+  - if: share(level, groups) >= warn_frac and len(groups) >= warn_groups
     severity: warning
     message: &seen >-
       In {len(level)} of {count(groups, 'task')} every rollout got the same reward:
@@ -31,9 +32,10 @@ tests:
     given: {tasks: 9, rollouts: [{reward: 0, repeat: 36}, {sample: 9, repeat: 4}]}
     expect: warning
     says: 9 all low, 0 all high
-  - name: eight in nine
-    given: {tasks: 8, rollouts: [{reward: 1, repeat: 32}, {sample: 9, repeat: 4}]}
+  - name: eight in ten
+    given: {tasks: 8, rollouts: [{reward: 1, repeat: 32}, {sample: 8, repeat: 4}, {sample: 9, repeat: 4}]}
     expect: note
+  - {name: all of nine, given: {tasks: 9, rollouts: [{reward: 1, repeat: 36}]}, expect: note}
   - name: half
     given: {tasks: 3, rollouts: [{reward: 1, repeat: 12}, {sample: 7, repeat: 4}, {sample: 8, repeat: 4}, {sample: 9, repeat: 4}]}
     expect: note

@@ -2,9 +2,11 @@ summary: Replies look cut off, though no flag says so
 help: |
   Old files have no truncation flag, and a stop sequence or a proxy can cut a reply without setting it.
   A suspect is unflagged, unpaid and has no final answer, and it ends mid-sentence, at a colon or in
-  open markup, or sits at the token cap. The count is of suspects; it is not `truncated_frac`.
+  open markup, or sits at the token cap. The count is of suspects; it is not `truncated_frac`. If the
+  best-paid replies end the same way as often, that is the task's style and the rule stays quiet.
 params:
   warn_frac: {default: 0.10, stricter: lower}
+  note_frac: {default: 0.05, stricter: lower}
   min_rollouts: {default: 2, stricter: lower}
   min_cap: {default: 32, stricter: lower, description: A pile at fewer tokens is just terse replies}
 let:
@@ -14,15 +16,21 @@ let:
   suspects: >-
     rollouts[?paid == false && finished && (ends_abruptly || final_answer == null
     && (output_tokens || `0`) >= max([cap, min_cap]) && (turns || `1`) == `1`)]
+  abrupt: rollouts[?ends_abruptly && !best_paid]
+  styled: rollouts[?ends_abruptly && best_paid]
   looping: suspects[?loops]
   all_looping: rollouts[?loops]
   known_cap: run.max_tokens
 cases:
-  - if: len(suspects) >= min_rollouts and share(suspects) >= warn_frac
+  - if: len(suspects) >= min_rollouts and share(suspects) >= warn_frac and len(styled) < len(suspects)
     severity: warning
     message: >-
       {len(suspects)} of {count(rollouts, 'rollout')} are not flagged as truncated, but stop short
       of an answer and went unpaid.
+  - if: share(abrupt) >= note_frac and len(styled) < len(abrupt)
+    severity: note
+    message: "{len(abrupt)} of {count(rollouts, 'rollout')} ended as if cut off, with no truncation flag, and earned less than the top reward."
+    evidence: abrupt
 details:
   - {if: known_cap, message: "The token cap is {known_cap}."}
 evidence: suspects
@@ -38,10 +46,16 @@ tests:
     expect: warning
   - name: just under a tenth
     given: {rollouts: [{text: "Adding them up gives:", reward: 0, repeat: 15}, {repeat: 145}]}
+    expect: note
+  - name: just under 5%
+    given: {rollouts: [{text: "Adding them up gives:", reward: 0, repeat: 7}, {repeat: 153}]}
+    expect: pass
+  - name: the best-paid end that way too
+    given: {rollouts: [{text: "Dear reader:", repeat: 160}]}
     expect: pass
   - name: one of five
     given: {rollouts: [{text: <answer>It is, reward: 0}, {repeat: 4}]}
-    expect: pass
+    expect: note
   - name: piled at the cap
     given: {run: {max_tokens: 256}, rollouts: [{text: "One.\nTwo.", output_tokens: 256, reward: 0, repeat: 20}, {repeat: 140}]}
     expect: warning

@@ -1,28 +1,30 @@
 summary: The run is incomplete
 help: |
   A run that crashed or was interrupted keeps its finished rows, and the tasks that broke it are the
-  ones missing. Lines that cannot be read are set aside and the rest is linted. Metadata is sometimes
-  wrong, and a v1 run records how many tasks were asked for rather than how many exist, so whole tasks
-  missing from a v1 run are only a note.
+  ones missing. Lines that cannot be read are set aside and the rest is linted. A v1 run, and a legacy
+  run too old to have a truncation flag, record how many tasks were asked for rather than how many
+  exist, so whole tasks missing from one of those are only a note.
 let:
   bad: run.unreadable_lines
   lines: bad[].to_string(line)
   cause: bad[0].cause
   planned: run.planned_rollouts
-  is_v1: run.format == 'traces'
+  kind: run.format
   last_place: max(rollouts[].rollout)
 cases:
   - if: bad
     severity: warning
-    message: "{count(bad, 'line')} could not be read, and the rest was linted: line {lines} ({cause})."
+    message: "Could not read {'line' if len(bad) == 1 else 'lines'} {lines} ({cause}). The rest was linted."
     details:
       - {if: len(rollouts) < planned, message: "The file holds {len(rollouts)} of {planned} planned rollouts."}
     fix: Remove or repair those lines, or resume the run if it was cut short.
-  - if: len(rollouts) < planned and is_v1 and len(rollouts) == len(samples) * (last_place + 1)
+  - if: >-
+      len(rollouts) < planned and len(rollouts) == len(samples) * (last_place + 1)
+      and (kind == 'traces' or kind == 'results' and not recorded('truncated'))
     severity: note
     message: >-
-      The file holds {len(rollouts)} of {planned} planned rollouts. Every task in it is whole, so the
-      taskset may just be smaller than was asked for.
+      The file holds {len(rollouts)} of {planned} planned rollouts. Its tasks all have as many, so the
+      dataset may just be smaller than was asked for.
   - if: len(rollouts) < planned
     severity: warning
     message: The file holds {len(rollouts)} of {planned} planned rollouts.

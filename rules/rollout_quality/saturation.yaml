@@ -15,6 +15,12 @@ let:
   same: scored[?reward == level]
   at_top: same[0].paid
   highest: pay.highest
+  right: same[?correct]
+  wrong: same[?correct == false]
+  best: scored[?best_paid]
+  unpaid: scored[?!paid]
+  lowest: pay.lowest
+when: len(rollouts) > 1
 cases:
   - if: highest == level and len(same) == len(scored) and tasks(scored) >= fail_tasks
     severity: error
@@ -22,12 +28,28 @@ cases:
   - if: share(same, scored) >= warn_frac and len(scored) >= min_rollouts
     severity: warning
     message: &most "{len(same)} of {count(scored, 'scored rollout')} got a reward of {level}."
-  - if: share(same, scored) >= warn_frac
+  - if: share(same, scored) >= warn_frac and len(scored) > 1
     severity: note
     message: *most
+  - if: len(scored) >= min_rollouts and share(best, scored) >= warn_frac
+    severity: note
+    message: "{len(best)} of {count(scored, 'scored rollout')} are within 5% of the top reward, {highest}."
+    details: []
+    evidence: best
+  - if: len(scored) >= min_rollouts and share(unpaid, scored) >= warn_frac
+    severity: note
+    message: "{len(unpaid)} of {count(scored, 'scored rollout')} are unpaid, in a run whose rewards go from {lowest} to {highest}."
+    details: []
+    evidence: unpaid
 details:
-  - {if: at_top, message: "Either the tasks are too easy for this model, or the reward pays anything."}
-  - {if: not at_top, message: "Either the tasks are too hard for this model, or the reward is broken."}
+  - if: at_top and len(right) >= warn_frac * len(same)
+    message: Their answers match the gold, so these tasks are too easy for this model.
+  - if: not at_top and len(wrong) == len(same)
+    message: Their answers differ from the gold, so these tasks look too hard for this model.
+  - if: at_top and (not recorded('correct') or len(right) < warn_frac * len(same))
+    message: Either the tasks are too easy for this model, or the reward pays anything.
+  - if: not at_top and (not recorded('correct') or len(wrong) < len(same))
+    message: Either the tasks are too hard for this model, or the reward is broken.
   - if: tasks(scored) < fail_tasks
     message: With only {count(tasks(scored), 'task')} this is inconclusive.
 evidence: same
@@ -51,6 +73,12 @@ tests:
     expect: pass
   - {name: ten rollouts, given: {rollouts: [{reward: 1, repeat: 10}]}, expect: warning}
   - {name: nine rollouts, given: {rollouts: [{reward: 1, repeat: 9}]}, expect: note}
+  - name: all are near the top
+    given: {rollouts: [{reward: 0.97, repeat: 10}, {reward: 1, repeat: 10}]}
+    expect: note
+  - name: only a format bonus varies
+    given: {rollouts: [{reward: 0, repeat: 8}, {reward: 0.2, repeat: 12}]}
+    expect: note
   - name: the zeros are errors
     given: {rollouts: [{repeat: 6}, {error: ModelError, repeat: 154}]}
     expect: pass

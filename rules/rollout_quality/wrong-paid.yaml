@@ -13,27 +13,28 @@ params:
   target_frac: {default: 0.5, stricter: lower, description: Of the best-paid rollouts that must match the gold}
 let:
   wrong: rollouts[?correct == false && gold_kind != 'text' && gold_kind != 'json' && paid != null]
-  rewarded: wrong[?best_paid]
   best: rollouts[?best_paid && correct != null]
   best_right: best[?correct]
+  full_pay: min(best_right[].reward)  # A near miss may rightly earn a little less.
+  rewarded: wrong[?best_paid && reward >= full_pay]
   by_judge: run.metrics[?contains(lower(@), 'judge')]
 cases:
-  - if: rewarded and best_right and share(best_right, best) < target_frac
+  - if: rewarded and share(best_right, best) < target_frac
     severity: note
     message: >-
       {len(rewarded)} of the {count(best, 'best-paid rollout')} gave an answer that differs from the
       gold. Either the reward pays wrong answers, or the gold is not its only target.
   - if: >-
-      best_right and tasks(rewarded) >= fail_tasks and not by_judge
+      tasks(rewarded) >= fail_tasks and not by_judge
       and share_at_least(rewarded, wrong, confidence) > fail_frac
     severity: error
     message: &seen >-
       {len(rewarded)} of {count(wrong, 'rollout')} whose final answer differs from the gold earned
       the top reward, in {count(tasks(rewarded), 'task')}.
-  - if: best_right and tasks(rewarded) >= warn_tasks
+  - if: tasks(rewarded) >= warn_tasks
     severity: warning
     message: *seen
-  - if: best_right and rewarded
+  - if: rewarded
     severity: note
     message: *seen
 details:
@@ -69,6 +70,9 @@ tests:
     expect: note
   - name: wrong answers earn a format bonus
     given: {rollouts: [{reward: 0.2, repeat: 80}, {reward: 1.2, repeat: 80}]}
+    expect: pass
+  - name: a near miss earns a little less
+    given: {rollouts: [{text: '\boxed{7}', reward: 0.99, repeat: 20}, {repeat: 140}]}
     expect: pass
   - name: the gold is not the target at all
     given: {rollouts: [{text: '\boxed{7}', reward: 1, repeat: 80}, {reward: 0, repeat: 80}]}
