@@ -24,7 +24,8 @@ def prepare(options: LintOptions) -> Job:
     checks = frozenset(name.lower() for name in options.checks)
     for name in sorted(checks - policy.checks.keys()):
         raise EnvlintError(f"--check: {unknown('check', name, policy.checks)}")
-    return Job(policy, checks, judge=choose_judge(options))
+    wants_html = "html" in (options.format, *dict(options.reports))
+    return Job(policy, checks, judge=choose_judge(options), runs_on_page=int(wants_html))
 
 
 def lint_paths(
@@ -38,6 +39,8 @@ def lint_paths(
     _protect(
         [*runs, options.baseline, *(str(each.source.path) for each in job.policy.layers)], options
     )
+    if job.runs_on_page:
+        job = job._replace(runs_on_page=len(runs))
     if options.baseline:
         job = with_baseline(job, options.baseline, runs)
     hidden = len(runs) < 2 or not sys.stderr.isatty()

@@ -47,6 +47,7 @@ class Job(NamedTuple):
     baseline: Baseline | None = None
     judge: Judge | None = None
     folder: str = ""  # what paths are relative to, for a worker that has its own
+    runs_on_page: int = 0  # how many runs share an HTML report; 0 if none is wanted
 
     def locate(self, path: str) -> str:
         return path if path == STDIN or is_url(path) else os.path.join(self.folder, path)  # noqa: PTH118
@@ -71,7 +72,7 @@ def lint_run(job: Job, path: str) -> RunReport:
 
 def read_baseline(job: Job, path: str, compared_with: str) -> Baseline:
     """Lint the earlier run under the later one's rules, so that only the run differs."""
-    job = job._replace(judge=None)
+    job = job._replace(judge=None, runs_on_page=0)
     rules = [each._replace(lock=None) for each in _rules(job, compared_with)]
     with measured(path) as document:
         return Baseline(baseline.summarise(document), _lint(job, path, rules, Facts(document)))
@@ -132,6 +133,13 @@ def _lint(job: Job, path: str, rules: list[Configured], facts: Facts) -> RunRepo
         for name, check in checks.items()
     ]
     info = facts.document["run"]
+    detail = None
+    if job.runs_on_page:
+        from envlint.engine.detail import collect
+
+        cited = [(each.sample, each.rollout) for finding in findings for each in finding.evidence]
+        about = {each.id: each.rollouts for each in outcomes if each.rollouts}
+        detail = collect(facts.document, rules, cited, about, job.runs_on_page)
     return replace(
         _report(path, verdicts, outcomes, waived),
         format=info["format"],
@@ -140,6 +148,7 @@ def _lint(job: Job, path: str, rules: list[Configured], facts: Facts) -> RunRepo
         stats=facts.document["stats"],
         concurrency=info["concurrency"],
         _spent=spent,
+        _detail=detail,
     )
 
 

@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from envlint.facts.document import Stats
 from envlint.policy.rules import Severity
 from envlint.shapes import Doc, plain
+
+if TYPE_CHECKING:
+    from envlint.engine.detail import Detail
 
 Status = Literal["PASS", "WARN", "FAIL", "N/A"]
 FailOn = Literal["fail", "warn", "never"]
@@ -108,6 +111,7 @@ class RunReport:
     concurrency: float | None = None
     baseline: Comparison | None = None
     _spent: Counter[str] = field(default_factory=Counter, compare=False, repr=False)
+    _detail: "Detail | None" = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
