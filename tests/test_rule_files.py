@@ -8,6 +8,7 @@ from envlint.engine.rule_tests import cases_of, failure_of
 from envlint.language.strict_yaml import read_yaml
 from envlint.language.validation import validated
 from envlint.policy.policy import load_policy
+from envlint.policy.wording import verify, wording_of
 from tests.support import ROOT
 
 RULES = load_policy("envlint:organisation").rules.values()
@@ -34,16 +35,17 @@ def test_rule(case):
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
 def test_rule_has_help_a_fix_and_a_test_of_each_outcome(rule):
     expected = {case.source["expect"] for case in cases_of(rule)}
+    verify(rule, {each.id: each for each in RULES})
     assert rule.source["help"]
-    assert all(case.wording.fix for case in rule.cases)
+    assert all(wording_of(rule, case).fix for case in rule.cases)
     assert expected >= {"pass", *(case.severity for case in rule.cases)}
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
 def test_rule_uses_every_name_and_never_reads_text(rule):
     logic = repr({key: value for key, value in rule.source.items() if key not in ("tests", "help")})
-    assert [n for n in [*rule.params, *rule.lets] if len(re.findall(rf"\b{n}\b", logic)) < 2] == []
-    assert not any("rollouts.text" in query.facts for query in rule.lets.values())
+    assert [n for n in rule.names if len(re.findall(rf"\b{n}\b", logic)) < 2] == []
+    assert not any("rollouts.text" in rule.names.query(name).facts for name in rule.names.lets)
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("policies/*.yaml")), ids=lambda path: path.stem)

@@ -59,9 +59,9 @@ def _describe(configured: Configured) -> Iterator[str]:
         yield f"  only when {rule.when.source}"
     yield from (f"  {line}" for line in rule.source.get("ask", "").strip().splitlines())
     yield from (f"  {case.severity} if {case.condition.source}" for case in rule.cases)
-    if rule.lets:
+    if rule.names.lets:
         yield from ("", "Where")
-        yield from (f"  {name} = {query.source}" for name, query in rule.lets.items())
+        yield from (f"  {name} = {query}" for name, query in rule.names.lets.items())
     if "fix" in rule.source:
         yield from ("", f"Fix: {rule.source['fix']}")
 

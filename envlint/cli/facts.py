@@ -6,7 +6,7 @@ from envlint.errors import EnvlintError, Location
 from envlint.facts import baseline as comparison
 from envlint.language.queries import Names, compile_query
 from envlint.language.scope import Facts, Scope
-from envlint.language.types import Mistake, document_shape
+from envlint.language.types import Mistake
 from envlint.runs.find import find_one_run
 from envlint.shapes import plain
 from envlint.text import to_json
@@ -21,13 +21,13 @@ from envlint.text import to_json
 def command(path: str, query: str, baseline: str | None) -> None:
     """Print the document that rules see."""
     try:
-        compiled = compile_query(query, Names(document_shape(), {}, {}))
+        compiled = compile_query(query, Names())
         with measured(find_one_run(path)) as document:
             if baseline:
                 with measured(find_one_run(baseline)) as earlier:
                     document["baseline"] = comparison.compare(
                         comparison.summarise(earlier), document
                     )
-            emit(to_json(plain(Scope(Facts(document), {}, {}).select(compiled))))
+            emit(to_json(plain(Scope(Facts(document), Names(), {}).select(compiled))))
     except Mistake as mistake:
         raise EnvlintError(str(mistake), Location("--query")) from None

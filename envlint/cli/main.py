@@ -17,7 +17,9 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:])
+    gc.freeze()  # Nor is there any point in a last collection on the way out.
+    sys.exit(code)
 
 
 def run(arguments: list[str]) -> int:

@@ -14,8 +14,9 @@ from envlint.judge.review import review
 from envlint.judge.spread import Spread
 from envlint.language.scope import Facts, Scope, Unknown
 from envlint.language.types import Mistake
-from envlint.policy.rules import Severity, Wording
+from envlint.policy.rules import Severity
 from envlint.policy.settings import Configured
+from envlint.policy.wording import Wording, wording_of
 from envlint.text import one_line, redact, start_of
 
 
@@ -43,7 +44,7 @@ class Sitting(NamedTuple):
 
 def evaluate(configured: Configured, facts: Facts, sitting: Sitting | None = None) -> Outcome:
     rule = configured.rule
-    scope = Scope(facts, rule.lets, configured.values())
+    scope = Scope(facts, rule.names, configured.values())
     try:
         with _crashes_named(configured):
             if configured.ignored or (rule.when and not scope.holds(rule.when)):
@@ -57,14 +58,14 @@ def _by_cases(configured: Configured, scope: Scope) -> Outcome:
     case = next((each for each in configured.rule.cases if scope.holds(each.condition)), None)
     if case is None:
         return Outcome(configured, "pass")
-    wording = case.wording
+    wording = wording_of(configured.rule, case)
     faulty, sound = (
         as_rollouts(scope.select(query)) if query else []
         for query in (wording.evidence, wording.contrast)
     )
     evidence = gather(faulty, sound, wording.quote)
     finding = _finding(
-        configured, scope, case.severity, scope.render(case.message), wording, evidence
+        configured, scope, case.severity, scope.render(wording.message), wording, evidence
     )
     explains = [each.rule for each in wording.explains if scope.surely_holds(each.condition)]
     return Outcome(configured, finding.severity, finding, None, explains, faulty)
@@ -91,7 +92,7 @@ def _judged(configured: Configured, scope: Scope, sitting: Sitting | None) -> Ou
         return Outcome(configured, "pass", reason=reason, judge=name)
     evidence = [quoted(rollout, "reply", words=words) for rollout, words in quotes[:3]]
     message = f"The judge {name} says: {reason or rule.summary}"
-    finding = _finding(configured, scope, rule.worst, message, rule.wording, evidence, name)
+    finding = _finding(configured, scope, rule.worst, message, wording_of(rule), evidence, name)
     return Outcome(configured, finding.severity, finding, reason, (), [r for r, _ in quotes], name)
 
 

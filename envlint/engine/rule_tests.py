@@ -13,6 +13,7 @@ from envlint.judge.protocol import from_function
 from envlint.judge.spread import choose
 from envlint.language.scope import Facts
 from envlint.language.strict_yaml import Map
+from envlint.policy.catalogue import declared_tests
 from envlint.policy.rules import Rule, param_values
 from envlint.policy.settings import fold
 
@@ -31,7 +32,7 @@ class RuleTest(NamedTuple):
 
 
 def cases_of(rule: Rule) -> Iterator[RuleTest]:
-    return (RuleTest(rule, source) for source in rule.source.get("tests", ()))
+    return (RuleTest(rule, source) for source in declared_tests(rule))
 
 
 def failure_of(test: RuleTest) -> str | None:

@@ -9,7 +9,8 @@ from envlint.errors import EnvlintError
 from envlint.language.scope import Facts, Scope
 from envlint.language.types import Mistake
 from envlint.policy.checks import Check, RuleOutcome
-from envlint.policy.rules import RANK, Sentence
+from envlint.policy.rules import RANK
+from envlint.policy.wording import Sentence
 from envlint.text import one_line
 
 _FULL_SCORE = 10
@@ -43,7 +44,7 @@ def arrange(outcomes: Sequence[Outcome]) -> list[Finding]:
 
 
 def not_applicable(check: Check, facts: Facts) -> str | None:
-    return _first(check, check.not_applicable, Scope(facts, check.lets, {"outcomes": []}))
+    return _first(check, check.not_applicable, Scope(facts, check.names, {"outcomes": []}))
 
 
 def form_verdict(
@@ -53,7 +54,7 @@ def form_verdict(
     status = worst(["PASS", *(STATUS_OF[each.severity] for each in findings)])
     cost = sum(_COST[each.severity] for each in findings if each.explained_by is None)
     lowest, highest = _BANDS[status]
-    scope = Scope(facts, check.lets, {"outcomes": _describe(outcomes, findings)})
+    scope = Scope(facts, check.names, {"outcomes": _describe(outcomes, findings)})
     parts = filter(None, (_first(check, part, scope) for part in check.justification))
     return Verdict(name, status, min(max(_FULL_SCORE - cost, lowest), highest), " ".join(parts))
 

@@ -3,17 +3,19 @@
 import re
 from typing import NamedTuple
 
+from envlint.patterns import pattern
+
 WINDOW = 3000
 _CLOSING = 400
 _SHORT_REPLY = 100
 
-_FLAT_BOX = re.compile(r"\\boxed\s?\{([^{}]*)\}")
-_BRACE = re.compile(r"\\[{}]|[{}]")
-_ANSWER_TAG = re.compile(r"([<\[])/((?:final[_ -]?)?answer|solution|result)[>\]]", re.IGNORECASE)
-_CLOSING_TAG = re.compile(r"(<)/([A-Za-z][\w-]{0,39})>\Z")
-_LABEL = re.compile(r"answer[*_]{0,2}(?:\s?(:)| is\b:?)[*_]{0,2}\s{0,8}([^\n]*)", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<=[^A-Z ][.!])\s|(?<=^[A-Z][.!])\s")
-_SECOND_THOUGHTS = re.compile(
+_FLAT_BOX = pattern(r"\\boxed\s?\{([^{}]*)\}")
+_BRACE = pattern(r"\\[{}]|[{}]")
+_ANSWER_TAG = pattern(r"([<\[])/((?:final[_ -]?)?answer|solution|result)[>\]]", re.IGNORECASE)
+_CLOSING_TAG = pattern(r"(<)/([A-Za-z][\w-]{0,39})>\Z")
+_LABEL = pattern(r"answer[*_]{0,2}(?:\s?(:)| is\b:?)[*_]{0,2}\s{0,8}([^\n]*)", re.IGNORECASE)
+_SENTENCE_END = pattern(r"(?<=[^A-Z ][.!])\s|(?<=^[A-Z][.!])\s")
+_SECOND_THOUGHTS = pattern(
     r"\b(?:or|but|wait|however|actually|unless|if|maybe|perhaps|probably|either)\b|\?",
     re.IGNORECASE,
 )

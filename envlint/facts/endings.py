@@ -1,18 +1,17 @@
 """How a reply ends: cut short, in a loop, still thinking, or on a call that nothing ran."""
 
-import re
-
 from envlint.facts.answers import WINDOW
+from envlint.patterns import pattern
 
 _LOOP_PROBE = 40
 _LOOP_CHARS = 300
 _LOOP_REPEATS = 3
 
-_OPEN_TAG = re.compile(r"<(answer|solution|response|output|final_answer|code)>")
-_MID_SENTENCE = re.compile(r"(?:[^\W\d]+[,;]? ){3}\S{0,30}(?:[^\W\d_]|[,(=+-])$")
-_LIST_ITEM = re.compile(r"\s*(?:[-+*•|#>]|\d+[.)])")
-_WORD = re.compile(r"[^\W\d_]{2,20}")
-_CALL_MARKUP = re.compile(
+_OPEN_TAG = pattern(r"<(answer|solution|response|output|final_answer|code)>")
+_MID_SENTENCE = pattern(r"(?:[^\W\d]+[,;]? ){3}\S{0,30}(?:[^\W\d_]|[,(=+-])$")
+_LIST_ITEM = pattern(r"\s*(?:[-+*•|#>]|\d+[.)])")
+_WORD = pattern(r"[^\W\d_]{2,20}")
+_CALL_MARKUP = pattern(
     r"<(?:tool_call|tool_use|function_calls?|function=|invoke name|\|python_tag\||\|tool.call)"
     r"|\[TOOL_CALLS\]|to=functions\.|\{\s*\"name\":\s*\"[\w.-]+\",\s*\"(?:arguments|parameters)\":"
 )

@@ -8,30 +8,31 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from envlint.facts.answers import WINDOW, Answer, after_thinking, final_answer
+from envlint.patterns import pattern
 
 _SHORT_TEXT = 80
 _BRIEF_REPLY = 600
 _SHORTEST_NAME = 4
 _ROUNDING = Fraction(1, 50)  # Closer than this, a grader's tolerance may rightly pay it.
 
-_TEXT_COMMAND = re.compile(r"\\(?:text|textbf|mathrm|mathbf|mbox|boxed)\s?\{([^{}]*)\}")
-_LATEX_NOISE = re.compile(r"\\(?:left|right|displaystyle|[,!;()\[\]])|\\?\$|\*\*|`")
-_THOUSANDS = re.compile(r"(?<=\d)(?:,|\{,\}| )(?=\d{3}(?!\d))")
-_LATEX_FRACTION = re.compile(r"\\frac\s?(?:\{(-?\d+)\}|(\d))(?:\{(\d+)\}|(\d))")
-_NUMBER = re.compile(
+_TEXT_COMMAND = pattern(r"\\(?:text|textbf|mathrm|mathbf|mbox|boxed)\s?\{([^{}]*)\}")
+_LATEX_NOISE = pattern(r"\\(?:left|right|displaystyle|[,!;()\[\]])|\\?\$|\*\*|`")
+_THOUSANDS = pattern(r"(?<=\d)(?:,|\{,\}| )(?=\d{3}(?!\d))")
+_LATEX_FRACTION = pattern(r"\\frac\s?(?:\{(-?\d+)\}|(\d))(?:\{(\d+)\}|(\d))")
+_NUMBER = pattern(
     r"([-+]?(?:\d+/\d+|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2}(?!\d))?))"
     r"(\s?(?:\\?%|°|\^\{?\\circ\}?)?(?: ?[^\W\d_]{2,}| [gmsl]\b)?(?: [^\W\d_]+){0,2})",
     re.IGNORECASE,
 )
-_NUMBER_IN_PROSE = re.compile(r"-?\d(?:[\d,./]*\d)?")
-_NOT_A_UNIT = re.compile(r"\b(?:or|and|to|pi|hundred|thousand|[mb]illion|dozen|squared)\b", re.I)
-_LETTER = re.compile(
+_NUMBER_IN_PROSE = pattern(r"-?\d(?:[\d,./]*\d)?")
+_NOT_A_UNIT = pattern(r"\b(?:or|and|to|pi|hundred|thousand|[mb]illion|dozen|squared)\b", re.I)
+_LETTER = pattern(
     r"(?i:option |choice )?[(\[]{0,2}(?:([A-Za-z])[)\]]{0,2}$|([A-Z])(?:[.:)\]]| [(-]))"
 )
-_ANOTHER_LETTER = re.compile(r"(?:\b(?:and|or)|[,&/]) ?\(?[A-Z]\b")
-_YES_NO = re.compile(r"(yes|no|true|false)(?:$|[.,;:!]| [(-])", re.IGNORECASE)
-_DENIAL = re.compile(r"\b(?:not|no|never|than|least|most|or|unlike|except)\b|n't")
-_SENTENCE_BREAK = re.compile(r"(?<=\w{2}[.!])\s+|(?<=[\"*)][.!])\s+|\n+")
+_ANOTHER_LETTER = pattern(r"(?:\b(?:and|or)|[,&/]) ?\(?[A-Z]\b")
+_YES_NO = pattern(r"(yes|no|true|false)(?:$|[.,;:!]| [(-])", re.IGNORECASE)
+_DENIAL = pattern(r"\b(?:not|no|never|than|least|most|or|unlike|except)\b|n't")
+_SENTENCE_BREAK = pattern(r"(?<=\w{2}[.!])\s+|(?<=[\"*)][.!])\s+|\n+")
 
 
 class Gold(NamedTuple):

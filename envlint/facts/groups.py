@@ -6,11 +6,12 @@ from collections import Counter
 from envlint.facts.answers import WINDOW
 from envlint.facts.document import Format
 from envlint.facts.rows import Rollout, Sample
+from envlint.patterns import pattern
 
 _PROSE_CHARS = 100
 _MOST_FORMATS = 20
-_MARKUP = re.compile(r"```.*?```|<answer>.*?</answer>", re.DOTALL)
-_SENTENCE_END = re.compile(r"[\w)][.!?](?:\s|$)|。")
+_MARKUP = pattern(r"```.*?```|<answer>.*?</answer>", re.DOTALL)
+_SENTENCE_END = pattern(r"[\w)][.!?](?:\s|$)|。")
 
 
 def compare_within(sample: Sample, reward_range: float) -> None:

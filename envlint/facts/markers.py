@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from envlint.facts.answers import WINDOW
+from envlint.patterns import pattern
 
 BOX, HASHES, LABEL, JSON, FENCE = "\\boxed{}", "####", "Answer:", "JSON", "code fence"
 BRACKETS = "[ANSWER]"
@@ -12,28 +13,28 @@ _PROMPT_WINDOW = 20_000
 _MOST_TAGS = 8
 
 _NAME = r"[a-z][\w-]{0,39}"
-_CLOSING_TAG = re.compile(rf"</({_NAME})>", re.IGNORECASE)
-_LABEL = re.compile(r"(?:nswer|NSWER)\*{0,2}:")
-_ANY_TAG = re.compile(rf"</?({_NAME})|\b({_NAME})[\"'`]? (?:xml )?tags?\b")
-_OPENING_TAG = re.compile(rf"<({_NAME})>")
-_ANSWER_NAME = re.compile(r"answer|solution|guess")
-_THINKING_NAME = re.compile(r"think|thought|reason|scratch|analysis")
+_CLOSING_TAG = pattern(rf"</({_NAME})>", re.IGNORECASE)
+_LABEL = pattern(r"(?:nswer|NSWER)\*{0,2}:")
+_ANY_TAG = pattern(rf"</?({_NAME})|\b({_NAME})[\"'`]? (?:xml )?tags?\b")
+_OPENING_TAG = pattern(rf"<({_NAME})>")
+_ANSWER_NAME = pattern(r"answer|solution|guess")
+_THINKING_NAME = pattern(r"think|thought|reason|scratch|analysis")
 _WRITING = r"\b(?:answer|respon\w+|reply|output|return|write|put|place|wrap|enclose|give|provide)"
-_TAG_REQUEST = re.compile(
+_TAG_REQUEST = pattern(
     _WRITING + r"[^.\n]{0,80}\b(?:in|inside|within|between|using|with|as)\b[^.\n<]{0,30}$"
     r"|format[^\n]{0,30}\s{0,4}$"
 )
 
 # Each marker: the words that refer to it at all, and the pattern of a real request for it.
 _MARKERS = {
-    BOX: (("box",), re.compile(r"\\boxed|\bboxed\b|answer in(?:side)? a box")),
-    HASHES: ((HASHES,), re.compile(r"[^#\n]####(?!#)|^#### ?(?:[<\[{]|\d+$)", re.MULTILINE)),
-    LABEL: (("answer:", "answer**:"), re.compile(r"[\"'`](?:final )?answer:|answer: ?[<\[{$]")),
-    BRACKETS: (("[answer]",), re.compile(r"\[/answer\]")),
-    JSON: (("json", '{"'), re.compile(_WRITING + r"[^.\n]{0,60}\bjson\b")),
-    FENCE: (("```", "code block", "backtick", "fence"), re.compile(r"code block|backticks")),
+    BOX: (("box",), pattern(r"\\boxed|\bboxed\b|answer in(?:side)? a box")),
+    HASHES: ((HASHES,), pattern(r"[^#\n]####(?!#)|^#### ?(?:[<\[{]|\d+$)", re.MULTILINE)),
+    LABEL: (("answer:", "answer**:"), pattern(r"[\"'`](?:final )?answer:|answer: ?[<\[{$]")),
+    BRACKETS: (("[answer]",), pattern(r"\[/answer\]")),
+    JSON: (("json", '{"'), pattern(_WRITING + r"[^.\n]{0,60}\bjson\b")),
+    FENCE: (("```", "code block", "backtick", "fence"), pattern(r"code block|backticks")),
 }
-_IN_WORDS = re.compile(
+_IN_WORDS = pattern(
     _WRITING + r"[^.\n]{0,50}\b(?:only|just|exactly|format\w*|tags?|on (?:a|one|the \w+) line)\b"
     r"|\b(?:following|this|exact|same|required|output|answer) format|\bonly (?:answer|reply|output)"
     r"|\b(?:single|one|only the) (?:word|letter|number|integer|digit)\b|nothing else"

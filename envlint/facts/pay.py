@@ -5,8 +5,9 @@ import re
 from envlint.facts.document import Pay
 from envlint.facts.rows import Rollout
 from envlint.facts.statistics import percentile
+from envlint.patterns import pattern
 
-_CORRECTNESS = re.compile(r"(?<!in)correct|accura|exact", re.IGNORECASE)
+_CORRECTNESS = pattern(r"(?<!in)correct|accura|exact", re.IGNORECASE)
 # Shares of the way from the bottom to the top reward.
 _CLEAR_OF_WRONG = 0.1
 _CLEAR_OF_FLOOR = 0.25

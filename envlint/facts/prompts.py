@@ -7,17 +7,18 @@ from collections.abc import Sequence
 from envlint.facts import markers
 from envlint.facts.golds import Gold
 from envlint.facts.rows import Sample
+from envlint.patterns import pattern
 from envlint.runs.records import Message, Transcript
 from envlint.text import start_of
 
 _WINDOW = 8000
 _NAME = r"[a-z][a-z0-9]*(?:[_.][a-z0-9]+)*"
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = pattern(
     rf"(?<![^\s(\"'>])(?:\{{\{{ ?{_NAME} ?\}}\}}|\$?\{{(?=[\w.]{{4}}){_NAME}\}}|%\({_NAME}\)s)"
 )
-_CODE_OR_MATH = re.compile(r"```.*?(?:```|\Z)|`[^`\n]{0,200}`|\$[^${\n][^$\n]{0,200}\$", re.DOTALL)
+_CODE_OR_MATH = pattern(r"```.*?(?:```|\Z)|`[^`\n]{0,200}`|\$[^${\n][^$\n]{0,200}\$", re.DOTALL)
 # A line of code, LaTeX, or an example of the form to answer in.
-_MEANT_LITERALLY = re.compile(
+_MEANT_LITERALLY = pattern(
     r"[\\=;]|\bf[\"']|^\s{2}|\b(?:format|form|example|e\.g|template|placeholder|string|print)"
     r"|\banswer\b|\b(?:reply|respond|output)\b",
     re.IGNORECASE,

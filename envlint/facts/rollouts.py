@@ -9,12 +9,13 @@ from envlint.facts.answers import final_answer
 from envlint.facts.golds import Gold, concludes_with_gold, equals_gold
 from envlint.facts.markers import markers_in
 from envlint.facts.rows import Rollout, Sample
+from envlint.patterns import pattern
 from envlint.runs.records import Message, Reader, Transcript
 from envlint.text import start_of
 
 _NO_REPLY = Message("assistant", "")
-_TIME_LIMIT = re.compile(r"time_?out|timed_out|time_limit|deadline")
-_OVERFLOW = re.compile(
+_TIME_LIMIT = pattern(r"time_?out|timed_out|time_limit|deadline")
+_OVERFLOW = pattern(
     r"prompt.?(?:is )?too.long|context.(?:length|size|window)|overlong|maximum model length"
     r"|input is too long|too many (?:input )?tokens",
     re.IGNORECASE,

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 from envlint.facts.document import Tool
 from envlint.facts.rows import Rollout
+from envlint.patterns import pattern
 from envlint.runs.records import Message, ToolCall
 from envlint.text import redact, start_of
 
 _SHORT = 200
 _MOST_TRACKED = 200
 
-_FAILURE = re.compile(
+_FAILURE = pattern(
     r"^\W{0,4}(?:\w+ ){0,2}(?:error|exception|failed|failure)"
     r"(?::| (?:in|while|\w+ing|to|code|with)\b)"
     r"|^\W{0,4}(?:invalid|unknown|unable to|could not|cannot)\b|^\w+(?:error|exception)\b"
@@ -23,7 +24,7 @@ _FAILURE = re.compile(
     # The legacy API passes on an exception's bare text.
     r"|object (?:has no attribute|is not \w+able)|unexpected keyword argument|\[errno -?\d+\]"
 )
-_OUTAGE = re.compile(
+_OUTAGE = pattern(
     r"connection ?(?:error|refused|reset|aborted|failed|closed)|connecterror|name resolution"
     r"|(?:service|server|backend|sandbox|api|tool|temporarily) "
     r"(?:is )?(?:unavailable|not available|down)"
@@ -35,7 +36,7 @@ _OUTAGE = re.compile(
     r"|no module named|command not found|is not installed|no space left"
 )
 # What the task itself says to a wrong move.
-_FEEDBACK = re.compile(
+_FEEDBACK = pattern(
     r"assert|\btests?\b|\d+ failed|incorrect\b(?! api)|wrong|illegal|try again|not found"
 )
 

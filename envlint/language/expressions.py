@@ -19,6 +19,7 @@ from envlint.language.types import (
     Mistake,
     Shape,
     check_comparable,
+    document_shape,
     shape_of_value,
 )
 
@@ -63,7 +64,7 @@ class _Checker:
     """Allows a short list of nodes, and gives back each with its shape."""
 
     def __init__(self, names: Names) -> None:
-        self.shapes = {**(names.document.fields or {}), **names.variables()}
+        self.names = names
         self.depth = 0
 
     def check(self, node: ast.expr) -> Checked:
@@ -97,14 +98,15 @@ class _Checker:
     _tuple = _list
 
     def _name(self, node: ast.Name) -> Checked:
-        if node.id in self.shapes:
-            return node, self.shapes[node.id]
+        sections = document_shape().fields or {}
+        if shape := sections.get(node.id) or self.names.get(node.id):
+            return node, shape
         if node.id.lower() in CONSTANTS:
             return self._constant(ast.Constant(CONSTANTS[node.id.lower()]))
         if fact := full_name(node.id):
             query = re.sub(r"^(rollouts|samples)\.", r"\1[].", fact)
             raise Mistake(f"unknown name '{node.id}'; select it in `let` first, from {query}")
-        raise Mistake(unknown("name", node.id, self.shapes))
+        raise Mistake(unknown("name", node.id, [*sections, *self.names]))
 
     def _boolop(self, node: ast.BoolOp) -> Checked:
         values, shapes = zip(*map(self.check, node.values), strict=True)

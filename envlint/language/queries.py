@@ -2,14 +2,18 @@
 
 import json
 import re
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 from jmespath.exceptions import JMESPathError, ParseError
 from jmespath.parser import Parser
 
+from envlint.errors import EnvlintError, Location
 from envlint.language.query_checker import CONSTANTS, Checker, Node
-from envlint.language.types import Mistake, Shape
+from envlint.language.strict_yaml import Map
+from envlint.language.types import Mistake, Shape, document_shape
+
+T = TypeVar("T")
 
 MAX_LENGTH = 2000
 MAX_COPIES = 1000
@@ -33,27 +37,57 @@ class Query(NamedTuple):
     copies: int
 
 
-class Names(NamedTuple):
-    """What a query or an expression may refer to."""
+class Names(Mapping[str, Shape]):
+    """A rule's params and `let` names, with their shapes.
 
-    document: Shape
-    params: Mapping[str, Shape]
-    lets: Mapping[str, Query]
+    A `let` is compiled when it is first needed: most serve only the wording of a finding, and
+    compiling all the built-in ones would be a tenth of a whole run.
+    """
 
-    def variables(self) -> dict[str, Shape]:
-        return {**self.params, **{name: query.shape for name, query in self.lets.items()}}
+    def __init__(self, params: Mapping[str, Shape] | None = None, lets: Map | None = None) -> None:
+        self.params = params or {}
+        self.lets = lets or Map(Location(""))
+        self.queries: dict[str, Query | None] = {}  # None while it is being compiled
+
+    def query(self, name: str) -> Query:
+        if name not in self.queries:
+            self.queries[name] = None
+            self.queries[name] = compiled(self.lets, name, compile_query, self)
+        if (query := self.queries[name]) is None:
+            raise Mistake(f"'{name}' is defined in terms of itself")
+        return query
+
+    def __getitem__(self, name: str) -> Shape:
+        return self.query(name).shape if name in self.lets else self.params[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.lets or name in self.params
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*self.params, *self.lets])
+
+    def __len__(self) -> int:
+        return len(self.params) + len(self.lets)
+
+
+def compiled(source: Map, key: str, compile_: Callable[[str, Names], T], names: Names) -> T:
+    """Compile one value of a YAML mapping, and tie any mistake to its line."""
+    try:
+        return compile_(source[key], names)
+    except Mistake as mistake:
+        raise EnvlintError(str(mistake), source.at(key)) from None
 
 
 def compile_query(source: str, names: Names) -> Query:
     if len(source) > MAX_LENGTH:
         raise Mistake(f"the query is longer than the limit of {MAX_LENGTH:,} characters")
-    checker = Checker(names.variables(), frozenset(names.params))
+    checker = Checker(names, frozenset(names.params))
     try:
         tree = _parse(_SPELLING.sub(_respell, source))
-        shape = checker.check(tree, names.document)
+        shape = checker.check(tree, document_shape())
     except RecursionError:
         raise Mistake("the query is nested too deeply") from None
-    used = [query for name, query in names.lets.items() if name in checker.names]
+    used = [names.query(name) for name in names.lets if name in checker.names]
     copies = checker.copies * max((query.copies for query in used), default=1)
     if copies > MAX_COPIES:
         raise Mistake(f"the query copies its input more than the limit of {MAX_COPIES:,} times")

@@ -1,7 +1,7 @@
 """Follow a JMESPath tree through the shape of the facts, to catch at load what would match nothing.
 
 The walk also rewrites the tree: bare true, false and null become literals, and the names of params
-and earlier `let` values become variables.
+and `let` values become variables.
 """
 
 from collections.abc import Mapping

@@ -14,14 +14,12 @@ from envlint.shapes import plain
 _MAX_TEXT = 10_000_000
 _TESTS = ("contains", "starts_with", "ends_with", "matches")
 _TAKE_NULL = ("not_null", "to_array", "to_string", "type")
-_TALLY = Shape("object", fields={"value": ANY, "count": NUMBER})
 _RESULTS = {
     **dict.fromkeys(_TESTS, BOOLEAN),
     **dict.fromkeys(("abs", "ceil", "floor", "length", "sum"), NUMBER),
     **dict.fromkeys(("avg", "percentile", "to_number"), NUMBER._replace(nullable=True)),
     **dict.fromkeys(("join", "lower", "to_string", "type"), STRING),
     "keys": list_of(STRING),
-    "tally": list_of(_TALLY),
 }
 
 
@@ -72,6 +70,8 @@ def result_shape(name: str, arguments: list[Shape]) -> Shape:
     if name in ("max", "min", "max_by", "min_by"):
         item: Shape = first.item or ANY
         return item._replace(nullable=True)
+    if name == "tally":
+        return list_of(Shape("object", fields={"value": first.item or ANY, "count": NUMBER}))
     if name == "map":
         return list_of(first.item or ANY)
     return _RESULTS.get(name, ANY)

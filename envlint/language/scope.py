@@ -15,7 +15,7 @@ from envlint.facts.recorded import missing_for
 from envlint.language.expressions import Expression
 from envlint.language.functions import FUNCTIONS
 from envlint.language.interpreter import Interpreter
-from envlint.language.queries import Query
+from envlint.language.queries import Names, Query
 from envlint.language.templates import Template, show
 from envlint.language.types import Mistake
 
@@ -86,9 +86,9 @@ class Facts:
 class Scope:
     """A `let` is worked out when it is first needed, so a rule that passes does little."""
 
-    def __init__(self, facts: Facts, lets: Mapping[str, Query], values: Mapping[str, Any]) -> None:
+    def __init__(self, facts: Facts, names: Names, values: Mapping[str, Any]) -> None:
         self.facts = facts
-        self.lets = lets
+        self.names = names
         self.values = {**facts.document, **values}
         self.nulls: list[str] = []
 
@@ -137,8 +137,8 @@ class Scope:
             raise Mistake(f"`{expression.source}` failed: {str(error)[:200]}") from None
 
     def _argument(self, name: str, strict: bool) -> Any:
-        if strict and name in self.lets:
-            for fact in self.lets[name].facts:
+        if strict and name in self.names.lets:
+            for fact in self.names.query(name).facts:
                 if gap := self.facts.missing(fact):
                     raise Unknown(NOT_RECORDED + gap)
         value = self._value(name)
@@ -152,5 +152,5 @@ class Scope:
 
     def _value(self, name: str) -> Any:
         if name not in self.values:
-            self.values[name] = self.select(self.lets[name])
+            self.values[name] = self.select(self.names.query(name))
         return self.values[name]

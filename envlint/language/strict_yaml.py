@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from envlint.errors import EnvlintError, Location, cause_of
+from envlint.patterns import pattern
 from envlint.text import decode, encoding_of
 
 MAX_BYTES = 4 << 20
@@ -16,10 +17,10 @@ MAX_VALUES = 100_000  # with every alias written out
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
-_INTEGER = re.compile(r"[-+]?[0-9]{1,30}")
-_FLOAT = re.compile(r"[-+]?(?:[0-9]{1,30}\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
+_INTEGER = pattern(r"[-+]?[0-9]{1,30}")
+_FLOAT = pattern(r"[-+]?(?:[0-9]{1,30}\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
 # What "\boxed", "\frac", "\text" or "\answer" become inside double quotes.
-_ACCIDENTAL_ESCAPE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|\text\b|\right\b")
+_ACCIDENTAL_ESCAPE = pattern(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|\text\b|\right\b")
 _PROSE_KEYS = ("message", "summary", "fix", "justification")
 
 

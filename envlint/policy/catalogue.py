@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location
+from envlint.language.strict_yaml import Map, read_yaml
 from envlint.policy.checks import Check, compile_check
 from envlint.policy.layers import Layer, read_file
 from envlint.policy.rules import Rule, compile_rule
@@ -45,6 +46,13 @@ def defined_by(layer: Layer) -> Catalogue:
         if first.setdefault(rule.id, rule) is not rule:
             raise EnvlintError(f"{rule.id} is also defined at {first[rule.id].where}", rule.where)
     return found
+
+
+def declared_tests(rule: Rule) -> list[Map]:
+    """A built-in rule is loaded without its tests, so they are read here."""
+    file = BUNDLED_RULES.child(f"{rule.id}.yaml")
+    source = read_yaml(file.path, file.name) if rule.where.file == file.name else rule.source
+    return list(source.get("tests", ()))
 
 
 def _read_folder(folder: Source) -> Catalogue:

@@ -1,12 +1,12 @@
 """A check's own settings: when it does not apply, and how its verdict is worded."""
 
-from collections.abc import Mapping
 from typing import NamedTuple, TypedDict
 
-from envlint.language.queries import Names, Query
+from envlint.language.queries import Names
 from envlint.language.strict_yaml import Map
-from envlint.language.types import document_shape, shape_of_schema
-from envlint.policy.rules import Sentence, compile_lets, compile_sentences
+from envlint.language.types import shape_of_schema
+from envlint.policy.rules import names_of
+from envlint.policy.wording import Sentence, compile_sentences
 from envlint.shapes import schema_of
 
 
@@ -22,7 +22,7 @@ class RuleOutcome(TypedDict):
 
 
 class Check(NamedTuple):
-    lets: Mapping[str, Query]
+    names: Names
     without_run: str
     not_applicable: tuple[Sentence, ...]
     justification: tuple[tuple[Sentence, ...], ...]
@@ -31,9 +31,11 @@ class Check(NamedTuple):
 
 def compile_check(source: Map) -> Check:
     outcomes = shape_of_schema(schema_of(list[RuleOutcome]))
-    names = compile_lets(source, Names(document_shape(), {"outcomes": outcomes}, {}))
+    names = names_of(source, {"outcomes": outcomes})
+    for name in names.lets:
+        names.query(name)
     return Check(
-        names.lets,
+        names,
         source.get("without_run", ""),
         compile_sentences(source.get("not_applicable", []), names),
         tuple(compile_sentences(part, names) for part in source.get("justification", ())),

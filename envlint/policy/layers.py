@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location
-from envlint.language.strict_yaml import Map, read_yaml
+from envlint.language.strict_yaml import Map, parse_yaml, read_yaml
 from envlint.language.validation import validated
 from envlint.policy.sources import Source, locate
 
@@ -30,11 +30,12 @@ def flatten(enforced: list[tuple[str, Path]], own: tuple[str, Path]) -> list[Lay
 
 
 def read_file(source: Source, schema: str) -> Map:
-    content = read_yaml(source.path, source.name)
-    if source.origin == "envlint:":  # The tests validate these, so that a start need not.
-        assert isinstance(content, Map)
-        return content
-    return validated(content, schema, source.name)
+    if source.origin != "envlint:":
+        return validated(read_yaml(source.path, source.name), schema, source.name)
+    # envlint's own tests validate these files, and a rule's tests are half of its text.
+    text = source.path.read_text(encoding="utf-8")
+    content: Map = parse_yaml(text.partition("\ntests:\n")[0], source.name)
+    return content
 
 
 def _add(

@@ -16,11 +16,11 @@ from envlint.policy.settings import (
     Configured,
     Setting,
     Waiver,
-    find_rule,
     fold,
     read_settings,
     read_waivers,
 )
+from envlint.policy.wording import verify
 
 FILE_NAMES = (".envlint.yaml", ".envlint.yml")
 DEFAULT = "envlint:recommended"
@@ -99,10 +99,9 @@ def _assemble(layers: list[Layer]) -> Policy:
         checks |= found.checks
         for rule in found.rules:
             rules[rule.id], defined_in[rule.id] = rule, index
-    for rule in rules.values():
-        for wording in (rule.wording, *(case.wording for case in rule.cases)):
-            for effect in wording.explains:
-                find_rule(rules, effect.rule, effect.where)
+    for id_, rule in rules.items():
+        if defined_in[id_] != BUILT_IN:  # The tests verify those.
+            verify(rule, rules)
     return Policy(
         layers,
         rules,

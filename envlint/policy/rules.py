@@ -2,19 +2,18 @@
 
 import keyword
 import re
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Literal, NamedTuple, TypeVar
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
 
 from envlint.errors import EnvlintError, Location, unknown
 from envlint.language.expressions import Expression, compile_expression
-from envlint.language.queries import Names, Query, compile_query
+from envlint.language.queries import Names, compiled
 from envlint.language.query_checker import CONSTANTS
 from envlint.language.strict_yaml import Map, parse_scalar
 from envlint.language.templates import Template, compile_template
-from envlint.language.types import WORDS, Mistake, Shape, document_shape, shape_of_value
+from envlint.language.types import WORDS, Shape, document_shape, shape_of_value
 from envlint.shapes import plain
 
-T = TypeVar("T")
 Severity = Literal["error", "warning", "note"]
 RANK = {"ignore": 0, "note": 1, "warning": 2, "error": 3}
 
@@ -35,47 +34,20 @@ class Param(NamedTuple):
     plot: str | None  # the plot of the HTML report that shows it as a band
 
 
-class Sentence(NamedTuple):
-    condition: Expression | None
-    message: Template
-
-
-class Effect(NamedTuple):
-    """Another rule, whose finding this one accounts for."""
-
-    rule: str
-    condition: Expression | None
-    where: Location
-
-
-class Wording(NamedTuple):
-    """What a finding says beyond its message. A case's own keys replace the rule's."""
-
-    fix: Template = ()
-    evidence: Query | None = None
-    contrast: Query | None = None
-    quote: str = "reply"
-    details: tuple[Sentence, ...] = ()
-    explains: tuple[Effect, ...] = ()
-
-
 class Case(NamedTuple):
     condition: Expression
     severity: Severity
-    message: Template
-    wording: Wording
-    where: Location
+    source: Map
 
 
 class Rule(NamedTuple):
     id: str
     summary: str
     params: Mapping[str, Param]
-    lets: Mapping[str, Query]
+    names: Names
     when: Expression | None
     cases: tuple[Case, ...]
     ask: Template | None
-    wording: Wording
     source: Map
     where: Location
 
@@ -101,48 +73,29 @@ def compile_rule(id_: str, source: Map, where: Location) -> Rule:
         raise EnvlintError("a rule needs either 'cases' or, for a judge, 'ask'", where)
     params = _params(source.get("params") or Map(where))
     shapes = {name: shape_of_value(param.default.value) for name, param in params.items()}
-    names = compile_lets(source, Names(document_shape(), shapes, {}))
-    wording = _wording(source, names, Wording())
+    names = names_of(source, shapes)
     return Rule(
         id_,
         source["summary"].strip(),
         params,
-        names.lets,
+        names,
         compiled(source, "when", compile_expression, names) if "when" in source else None,
-        tuple(_case(case, names, wording) for case in source.get("cases", ())),
+        tuple(
+            Case(compiled(case, "if", compile_expression, names), case["severity"], case)
+            for case in source.get("cases", ())
+        ),
         compiled(source, "ask", compile_template, names) if "ask" in source else None,
-        wording,
         source,
         where,
     )
 
 
-def compiled(source: Map, key: str, compile_: Callable[[str, Names], T], names: Names) -> T:
-    try:
-        return compile_(source[key], names)
-    except Mistake as mistake:
-        raise EnvlintError(str(mistake), source.at(key)) from None
-
-
-def compile_lets(source: Map, names: Names) -> Names:
-    lets: dict[str, Query] = {}
-    names = names._replace(lets=lets)
+def names_of(source: Map, params: Mapping[str, Shape]) -> Names:
     for name in source.get("let", ()):
-        _check_name(name, names.document, source["let"].at(name))
-        if name in names.params:
+        _check_name(name, source["let"].at(name))
+        if name in params:
             raise EnvlintError(f"'{name}' is already a param", source["let"].at(name))
-        lets[name] = compiled(source["let"], name, compile_query, names)
-    return names
-
-
-def compile_sentences(sources: list[Map], names: Names) -> tuple[Sentence, ...]:
-    return tuple(
-        Sentence(
-            compiled(each, "if", compile_expression, names) if "if" in each else None,
-            compiled(each, "message", compile_template, names),
-        )
-        for each in sources
-    )
+    return Names(params, source.get("let"))
 
 
 def param_values(rule: Rule, owner: Map) -> dict[str, Value]:
@@ -168,7 +121,7 @@ def param_values(rule: Rule, owner: Map) -> dict[str, Value]:
 def _params(source: Map) -> dict[str, Param]:
     params = {}
     for name, spec in source.items():
-        _check_name(name, document_shape(), source.at(name))
+        _check_name(name, source.at(name))
         default = plain(spec["default"])
         if isinstance(default, str) and default.strip() and "stricter" in spec:
             default = parse_scalar(default.strip())
@@ -185,49 +138,8 @@ def _params(source: Map) -> dict[str, Param]:
     return params
 
 
-def _check_name(name: str, document: Shape, where: Location) -> None:
+def _check_name(name: str, where: Location) -> None:
     if not name.isidentifier() or keyword.iskeyword(name) or name.lower() in CONSTANTS:
         raise EnvlintError(f"'{name}' cannot be a name; use letters, digits and _", where)
-    if name in (document.fields or {}):
+    if name in (document_shape().fields or {}):
         raise EnvlintError(f"'{name}' is a part of the facts; choose another name", where)
-
-
-def _case(source: Map, names: Names, inherited: Wording) -> Case:
-    return Case(
-        compiled(source, "if", compile_expression, names),
-        source["severity"],
-        compiled(source, "message", compile_template, names),
-        _wording(source, names, inherited),
-        source.at("if"),
-    )
-
-
-def _wording(source: Map, names: Names, inherited: Wording) -> Wording:
-    own: dict[str, Any] = {}
-    for key in ("evidence", "contrast"):
-        if key in source:
-            own[key] = compiled(source, key, _compile_rows, names)
-    if "fix" in source:
-        own["fix"] = compiled(source, "fix", compile_template, names)
-    if "quote" in source:
-        own["quote"] = source["quote"]
-    if "details" in source:
-        own["details"] = compile_sentences(source["details"], names)
-    if "explains" in source or "explains_if" in source:
-        own["explains"] = tuple(_effects(source, names))
-    return inherited._replace(**own)
-
-
-def _effects(source: Map, names: Names) -> Iterator[Effect]:
-    for index, id_ in enumerate(source.get("explains", ())):
-        yield Effect(id_.lower(), None, source["explains"].at(index))
-    for id_ in source.get("explains_if", ()):
-        condition = compiled(source["explains_if"], id_, compile_expression, names)
-        yield Effect(id_.lower(), condition, source["explains_if"].at(id_))
-
-
-def _compile_rows(source: str, names: Names) -> Query:
-    query = compile_query(source, names)
-    if not (query.shape.holds_rows or query.shape.is_row):
-        raise Mistake("this must select rollouts or samples, as rollouts[?truncated] does")
-    return query

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from envlint.errors import EnvlintError, unknown
 from envlint.home import BUNDLED
+from envlint.patterns import pattern
 from envlint.text import redact
 
-_IN_PACKAGE = re.compile(r"([A-Za-z_][\w.-]+):(?![/\\])(.+)")
-_IN_GIT = re.compile(r"git\+(.+)@([^@:]+):([^@:]+)")
+_IN_PACKAGE = pattern(r"([A-Za-z_][\w.-]+):(?![/\\])(.+)")
+_IN_GIT = pattern(r"git\+(.+)@([^@:]+):([^@:]+)")
 
 
 class Source(NamedTuple):

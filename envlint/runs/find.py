@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from envlint.errors import EnvlintError, Location
+from envlint.patterns import pattern
 from envlint.runs.files import STDIN, filesystem, is_url, reading
 
-RUN_NAME = re.compile(r"(results\.jsonl|traces\.jsonl|.*rollouts.*\.json)(\.gz)?", re.IGNORECASE)
+RUN_NAME = pattern(r"(results\.jsonl|traces\.jsonl|.*rollouts.*\.json)(\.gz)?", re.IGNORECASE)
 _NEVER_SEARCHED = frozenset({"node_modules", "site-packages", "__pycache__"})
 
 

@@ -1,0 +1,93 @@
+"""What a finding says. It is compiled only for a finding, and at load for a user's rule."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from envlint.errors import EnvlintError, Location, unknown
+from envlint.language.expressions import Expression, compile_expression
+from envlint.language.queries import Names, Query, compile_query, compiled
+from envlint.language.strict_yaml import Map
+from envlint.language.templates import Template, compile_template
+from envlint.language.types import Mistake
+from envlint.policy.rules import Case, Rule
+
+
+class Sentence(NamedTuple):
+    condition: Expression | None
+    message: Template
+
+
+class Effect(NamedTuple):
+    """Another rule, whose finding this one accounts for."""
+
+    rule: str
+    condition: Expression | None
+    where: Location
+
+
+class Wording(NamedTuple):
+    message: Template
+    fix: Template
+    evidence: Query | None
+    contrast: Query | None
+    quote: str
+    details: tuple[Sentence, ...]
+    explains: tuple[Effect, ...]
+
+
+def wording_of(rule: Rule, case: Case | None = None) -> Wording:
+    """A case's own keys replace the rule's."""
+
+    def owner(*keys: str) -> Map:
+        return case.source if case and any(key in case.source for key in keys) else rule.source
+
+    def template(key: str) -> Template:
+        return compiled(owner(key), key, compile_template, rule.names) if key in owner(key) else ()
+
+    def rows(key: str) -> Query | None:
+        return compiled(owner(key), key, _compile_rows, rule.names) if key in owner(key) else None
+
+    return Wording(
+        template("message"),
+        template("fix"),
+        rows("evidence"),
+        rows("contrast"),
+        owner("quote").get("quote", "reply"),
+        compile_sentences(owner("details").get("details", []), rule.names),
+        tuple(_effects(owner("explains", "explains_if"), rule.names)),
+    )
+
+
+def verify(rule: Rule, rules: Mapping[str, Rule]) -> None:
+    """Compile the rest of a rule, so that no mistake in it waits for the run that would show it."""
+    for name in rule.names.lets:
+        rule.names.query(name)
+    for case in (None, *rule.cases):
+        for effect in wording_of(rule, case).explains:
+            if effect.rule not in rules:
+                raise EnvlintError(unknown("rule", effect.rule, rules), effect.where)
+
+
+def compile_sentences(sources: list[Map], names: Names) -> tuple[Sentence, ...]:
+    return tuple(
+        Sentence(
+            compiled(each, "if", compile_expression, names) if "if" in each else None,
+            compiled(each, "message", compile_template, names),
+        )
+        for each in sources
+    )
+
+
+def _effects(source: Map, names: Names) -> Iterator[Effect]:
+    for index, id_ in enumerate(source.get("explains", ())):
+        yield Effect(id_.lower(), None, source["explains"].at(index))
+    for id_ in source.get("explains_if", ()):
+        condition = compiled(source["explains_if"], id_, compile_expression, names)
+        yield Effect(id_.lower(), condition, source["explains_if"].at(id_))
+
+
+def _compile_rows(source: str, names: Names) -> Query:
+    query = compile_query(source, names)
+    if not (query.shape.holds_rows or query.shape.is_row):
+        raise Mistake("this must select rollouts or samples, as rollouts[?truncated] does")
+    return query
