@@ -93,7 +93,7 @@ def collect(
     by_key = {(each.sample, each.rollout): each for task in tasks for each in task._rollouts}
     evidence = [by_key[key] for key in dict.fromkeys(cited)]
     grid = _grid(document["samples"], tasks)
-    share = min(runs_on_page, MOST_RUNS)
+    others = chain(_in_turn(grid), _spread(rollouts, _PAGE_TRANSCRIPTS))
     bands = sorted(_bands(rules))
     tokens = [(r.output_tokens, r.truncated) for r in rollouts if r.output_tokens is not None]
     return Detail(
@@ -106,7 +106,7 @@ def collect(
         _lengths([(each.chars, each.truncated) for each in rollouts], None),
         any((each.turns or 0) > 1 for each in rollouts),
         [[_cell(each) for each in task] for task in grid],
-        list(_transcripts(evidence, about, grid, share)),
+        list(_transcripts(evidence, about, others, min(runs_on_page, MOST_RUNS))),
         {rule: len(set(each)) for rule, each in about.items()},
     )
 
@@ -156,10 +156,10 @@ def _phases(timed: Sequence[Rollout]) -> Phases:
 
 
 def _grid(samples: Sequence[Sample], cited: Sequence[Sample]) -> list[list[Rollout]]:
-    """The tasks that findings quote and a spread of the others, in the file's order."""
+    """The tasks that findings quote and a spread of the others, by number."""
     chosen = set(cited[:_GRID_TASKS])
     chosen.update(_spread([s for s in samples if s not in chosen], _GRID_TASKS - len(chosen)))
-    return [each._rollouts[:_GRID_ROLLOUTS] for each in samples if each in chosen]
+    return [each._rollouts[:_GRID_ROLLOUTS] for each in sorted(chosen, key=lambda s: s.sample)]
 
 
 def _spread(items: Sequence[T], most: int) -> list[T]:
@@ -179,7 +179,7 @@ def _cell(rollout: Rollout) -> Cell:
 def _transcripts(
     evidence: Sequence[Rollout],
     about: Mapping[str, Sequence[Rollout]],
-    grid: Sequence[Sequence[Rollout]],
+    others: Iterator[Rollout],
     share: int,
 ) -> Iterator[Shown]:
     """All the evidence, and then what fits: others of each finding, and a spread."""
@@ -188,7 +188,7 @@ def _transcripts(
     members = {rule: set(each) for rule, each in about.items()}
     # A third of the places is kept for the spread, so that there is something to compare with.
     flagged = islice(_in_turn([_spread(each, most) for each in about.values()]), most * 2 // 3)
-    for count, rollout in enumerate(dict.fromkeys(chain(evidence, flagged, _in_turn(grid)))):
+    for count, rollout in enumerate(dict.fromkeys(chain(evidence, flagged, others))):
         if count >= len(evidence) and (count >= most or room < size):
             return
         shown = _show(rollout, [rule for rule in members if rollout in members[rule]], size)
