@@ -1,7 +1,7 @@
 """Where the marks of each plot go.
 
-Places are percentages and the SVG has no viewBox, so a plot fits any width while its text keeps
-its size.
+Horizontal places are percentages and the SVG has no viewBox, so a plot fits any width while its
+text keeps its size.
 """
 
 from collections.abc import Iterator
@@ -52,12 +52,12 @@ def time_place(histogram: Histogram, seconds: float) -> float:
     return place(histogram, exponent(seconds))
 
 
-def bars(histogram: Histogram) -> Iterator[Bar]:
+def bars(histogram: Histogram, room: float) -> Iterator[Bar]:
     bins, tallest = len(histogram.counts), max(histogram.counts)
     step = (histogram.high - histogram.low) / bins
     for index, (count, cut) in enumerate(zip(histogram.counts, histogram.truncated, strict=True)):
         if count:
-            height = max(100 * count / tallest, _LEAST_HEIGHT)
+            height = max(room * count / tallest, _LEAST_HEIGHT)
             cut_height = max(height * cut / count, _LEAST_HEIGHT) if cut else 0
             box = (round(n, 2) for n in (100 * index / bins, 100 / bins, height, cut_height))
             start = histogram.low + index * step

@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from envlint.text import redact, start_of
 
-_LONGEST = 1000
+_LONGEST = 2000
 # As in `text.one_line`, except that a transcript keeps its lines and tabs.
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
