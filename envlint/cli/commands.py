@@ -6,7 +6,19 @@ import click
 
 from envlint.version import __version__
 
-NAMES = ("check", "demo", "rules", "explain", "facts", "init", "validate", "test", "schema")
+NAMES = (
+    "check",
+    "audit",
+    "rollouts",
+    "demo",
+    "rules",
+    "explain",
+    "facts",
+    "init",
+    "validate",
+    "test",
+    "schema",
+)
 
 
 class _Commands(click.Group):

@@ -1,0 +1,106 @@
+"""Generate one cache: whole, or not at all."""
+
+import shutil
+import time
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from envlint.errors import EnvlintError
+from envlint.generate import raw
+from envlint.generate.convert import build_cache
+from envlint.generate.dummy import dummy_endpoint
+from envlint.generate.probe import check_alive, probe
+from envlint.generate.process import run_driver
+from envlint.generate.request import Listener, Request, digest
+from envlint.home import replacing
+from envlint.text import plural, to_json
+
+_ALIVE_EVERY_S = 10
+
+
+def generate(request: Request, path: Path, listener: Listener) -> None:
+    """The caller holds the cache's lock."""
+    if request.dummy:
+        request = replace(request, model=request.model or "dummy", api_key="", probe=False)
+        with dummy_endpoint() as url:
+            _generate(replace(request, endpoint=url), path, listener)
+        return
+    if request.probe:
+        probe(request)
+    _generate(request, path, listener)
+
+
+def _generate(request: Request, path: Path, listener: Listener) -> None:
+    # Hidden, so that `envlint check` finds neither the run twice nor an unfinished one.
+    home = path.with_name(f".{path.name}.raw")
+    home.mkdir(mode=0o700, exist_ok=True)
+    # Only the same request may resume a run, or the rollouts would not be comparable.
+    settings = asdict(replace(request, api_key="", probe=True, allow_remote=False))
+    folder = home / f"unfinished-{digest(settings)}"
+    rows = _run_to_the_end(request, folder, listener)
+
+    kept_at = home / f"finished-{time.time_ns():x}"
+    cache = build_cache(request, folder, rows, kept_at)
+    with replacing(path) as file:
+        file.write(to_json(cache))
+    folder.rename(kept_at)
+    for older in {*home.glob("finished-*"), *home.glob("unfinished-*")} - {kept_at}:
+        shutil.rmtree(older, ignore_errors=True)
+    cap = f"a cap of {plural(cache['max_tokens'], 'token')}" if cache["max_tokens"] else "no cap"
+    listener.tell(f"wrote {path} (replies had {cap}); the raw results are in {kept_at}")
+
+
+def _run_to_the_end(request: Request, folder: Path, listener: Listener) -> Path:
+    if resume := raw.prepare_resume(folder):
+        listener.tell(f"resuming after {plural(raw.finished(folder), 'finished rollout')}")
+    else:
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        listener.tell(
+            f"generating {plural(request.samples, 'task')} by "
+            f"{plural(request.rollouts, 'rollout')} of {request.env} with {request.model}"
+        )
+    try:
+        _watch(request, folder, resume, listener)
+        rows, planned = raw.rows_file(folder), raw.planned(folder) or 1
+        if not rows or raw.finished(folder) < planned:
+            raise EnvlintError("vf-eval ended without saving every rollout")
+    except EnvlintError as error:
+        raise EnvlintError(f"{str(error).rstrip('.')}. {_what_is_left(folder)}") from None
+    except KeyboardInterrupt:
+        with suppress(OSError):  # The terminal may be gone.
+            listener.tell(_what_is_left(folder))
+        raise
+    finally:
+        raw.remove_key(folder, request)
+    return rows
+
+
+def _watch(request: Request, folder: Path, resume: Path | None, listener: Listener) -> None:
+    checked = time.monotonic()
+
+    def tick() -> None:
+        nonlocal checked
+        if planned := raw.planned(folder):
+            listener.progress(raw.finished(folder), planned)
+        if request.probe and time.monotonic() - checked > _ALIVE_EVERY_S:
+            check_alive(request)
+            checked = time.monotonic()
+
+    if code := run_driver(request, folder, resume, tick):
+        raise EnvlintError(raw.cause_of_failure(folder, code))
+    if planned := raw.planned(folder):
+        listener.progress(raw.finished(folder), planned)
+    # Errors from an endpoint that broke part-way must not be cached as the environment's.
+    if request.probe and raw.has_errors(folder):
+        probe(request)
+
+
+def _what_is_left(folder: Path) -> str:
+    if not (finished := raw.finished(folder)):
+        return f"No cache was written; the log is {folder / raw.LOG}"
+    return (
+        f"No cache was written: {finished} of {raw.planned(folder) or 'the'} rollouts finished. "
+        f"The same command resumes from them; they and the log are in {folder}"
+    )

@@ -1,0 +1,119 @@
+"""Ask the endpoint first: vf-eval retries a dead one for minutes, and then exits 0."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import openai
+
+from envlint.errors import EnvlintError, cause_of, unknown
+from envlint.generate.request import Request
+from envlint.text import redact, start_of
+
+_LIST_TIMEOUT_S = 10
+_REPLY_TIMEOUT_S = 30
+_RETRIES = 2
+_UNKNOWN_MODEL = re.compile(
+    r"(unknown|invalid|no such|not a valid) model|model.{0,200}(not found|not exist)", re.IGNORECASE
+)
+_WRONG_KEY = re.compile(r"(invalid|incorrect).{0,10}api.key|api.key.{0,10}not valid", re.IGNORECASE)
+
+
+def first_model(request: Request) -> str:
+    with _client(request) as client:
+        served = _models(client)
+    if not served:
+        raise EnvlintError(f"{request.endpoint} lists no models; name one with --model")
+    return served[0]
+
+
+def probe(request: Request) -> None:
+    """Raise unless the endpoint answers this key about this model."""
+    model = request.model or ""
+    with _client(request) as client:
+        served = _models(client)
+        # A server of one model answers to any name, so only its list can tell.
+        if served and _bare(model) not in map(_bare, served):
+            cause = start_of(request.without_key(unknown("model", model, served)), 300)
+            raise EnvlintError(f"{request.endpoint}: {cause} (--no-probe skips this check)")
+        try:
+            reply = client.with_options(
+                timeout=_REPLY_TIMEOUT_S, max_retries=_RETRIES if served else 0
+            ).chat.completions.create(
+                model=model, messages=[{"role": "user", "content": "Hello"}], max_tokens=1
+            )
+        except openai.APIStatusError as error:
+            if not _is_harmless(error):
+                raise
+        else:
+            if not getattr(reply, "choices", None):
+                raise ValueError("its answer is not a chat completion")
+
+
+def check_alive(request: Request) -> None:
+    """Raise if the endpoint has gone. One that is only slow or overloaded is still there."""
+    with _client(request) as client:
+        try:
+            client.with_options(timeout=2, max_retries=1).models.with_raw_response.list()
+        except (openai.APITimeoutError, openai.APIStatusError):
+            return
+
+
+@contextmanager
+def _client(request: Request) -> Iterator[openai.OpenAI]:
+    try:
+        with openai.OpenAI(
+            base_url=request.endpoint,
+            api_key=request.api_key or "EMPTY",
+            timeout=_LIST_TIMEOUT_S,
+            max_retries=0,
+            # A redirect leads to an address that the user did not give.
+            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+        ) as client:
+            yield client
+    except EnvlintError:
+        raise
+    except Exception as error:  # The client passes on whatever a URL or a body makes it raise.
+        cause = start_of(redact(request.without_key(_explain(error, request))), 400)
+        raise EnvlintError(f"{request.endpoint} {cause}") from None
+
+
+def _models(client: openai.OpenAI) -> list[str]:
+    """Empty if there is no list: many servers have none, and some keys may not read it."""
+    try:
+        return [each.id for each in client.models.list().data if isinstance(each.id, str)]
+    except openai.AuthenticationError:
+        raise
+    except (openai.APIStatusError, AttributeError, TypeError, ValueError):
+        return []
+
+
+def _bare(model: str) -> str:
+    """Servers take a name with or without its `owner/` and its `:tag`."""
+    return model.rpartition("/")[2].partition(":")[0]
+
+
+def _is_harmless(error: openai.APIStatusError) -> bool:
+    """A busy endpoint, or one that only dislikes the probe's one-token cap, still works."""
+    if error.status_code == 429:
+        return error.code != "insufficient_quota"
+    names_a_cause = _UNKNOWN_MODEL.search(error.message) or _WRONG_KEY.search(error.message)
+    return error.status_code in (400, 422) and not names_a_cause
+
+
+def _explain(error: Exception, request: Request) -> str:
+    if isinstance(error, openai.APITimeoutError):
+        return "did not answer in time (--no-probe skips this check)"
+    if isinstance(error, openai.APIConnectionError):
+        return f"cannot be reached: {error.__cause__ or cause_of(error)}"
+    if not isinstance(error, openai.APIStatusError):
+        return f"is not an OpenAI-compatible endpoint: {cause_of(error)}"
+    words = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+    said = f"(HTTP {error.status_code}: {words})" if words else f"(HTTP {error.status_code})"
+    if error.status_code in (401, 403) or _WRONG_KEY.search(error.message):
+        return f"refused the API key {said}" if request.api_key else f"needs an API key {said}"
+    if _UNKNOWN_MODEL.search(error.message):
+        return f"does not serve the model '{request.model}' {said}"
+    if error.status_code == 404:
+        return f"has no chat completions {said}; a base URL usually ends in /v1"
+    return f"failed a one-token request {said}"
