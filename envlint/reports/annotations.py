@@ -1,0 +1,114 @@
+"""A report as remarks on lines of files, which is how CI systems take it."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from envlint.engine.results import Evidence, Finding, Report, RunError, RunReport
+from envlint.policy.policy import _git_root
+from envlint.policy.rules import RANK, Severity
+from envlint.reports import overview, phrases
+from envlint.runs.files import STDIN, is_url
+from envlint.text import one_line, redact
+
+# What is remarked on besides findings. With no slash, none can be taken for a rule's id.
+UNREADABLE = "unreadable"
+NOT_APPLICABLE = "not-applicable"
+NOT_CHECKED = "not-checked"
+WAIVED = "waived"
+WAIVER = "waiver"
+
+
+class Annotation(NamedTuple):
+    name: str  # a finding's rule, or one of the names above
+    severity: Severity
+    path: str
+    message: str
+    subject: str = ""  # tells apart those of one name in one file
+    line: int = 1
+    finding: Finding | None = None
+
+    @property
+    def fingerprint(self) -> str:
+        """Runs are regenerated whole, so no line or measured value may be part of it."""
+        return hashlib.sha256(ascii((self.name, self.path, self.subject)).encode()).hexdigest()[:32]
+
+
+def worst_first(report: Report) -> list[Annotation]:
+    """Within a severity, root causes come before what they explain, and notices last."""
+
+    def order(each: Annotation) -> tuple[int, bool, bool]:
+        is_notice = each.finding is None and each.name != UNREADABLE
+        return -RANK[each.severity], is_notice, bool(each.finding and each.finding.explained_by)
+
+    of_runs = (each for run in report.runs for each in of_run(run))
+    return sorted([*map(of_error, report.errors), *of_waivers(report), *of_runs], key=order)
+
+
+def of_error(error: RunError) -> Annotation:
+    return Annotation(UNREADABLE, "error", in_repository(error.path), error.message)
+
+
+def of_run(run: RunReport) -> Iterator[Annotation]:
+    path = in_repository(run.path)
+    for finding in run.findings:
+        cause = f" Explained by {finding.explained_by}." if finding.explained_by else ""
+        line = line_in(path, finding.evidence[0].line if finding.evidence else 1)
+        yield Annotation(
+            finding.rule, finding.severity, path, finding.message + cause, "", line, finding
+        )
+    for check in run.checks:
+        if check.status == "N/A":
+            message = f"{check.name} is N/A: {check.justification}"
+            yield Annotation(NOT_APPLICABLE, "note", path, message, check.name)
+    for waived in run.waived:
+        message = f"{waived.rule} is waived: {phrases.excuse(waived)}. {waived.message}"
+        yield Annotation(WAIVED, "note", path, message, waived.rule)
+    if run.not_checked:
+        message = f"Not checked: {'; '.join(phrases.unchecked(run))}"
+        yield Annotation(NOT_CHECKED, "note", path, message)
+
+
+def of_waivers(report: Report) -> Iterator[Annotation]:
+    for waiver in report.waivers:
+        file, _, line = waiver.source.rpartition(":")
+        severity: Severity = "warning" if waiver.state == "expired" else "note"
+        for notice in overview.waiver_notices(replace(report, waivers=[waiver])):
+            subject = f"{waiver.rule} at line {line}"
+            yield Annotation(WAIVER, severity, in_repository(file), notice, subject, int(line))
+
+
+def in_full(annotation: Annotation) -> Sequence[str]:
+    """The message, then a finding's quoted rollouts and its fix: one line each."""
+    lines = [annotation.message]
+    if finding := annotation.finding:
+        for evidence in telling_evidence(finding):
+            lead = "Compare" if evidence.contrast else "At"
+            about = phrases.describe(evidence, finding)
+            lines.append(f"{lead} line {evidence.line} ({about}): {evidence.quote or '(no text)'}")
+        lines += [f"Fix: {finding.fix}"] if finding.fix else []
+    return [one_line(line) for line in lines]
+
+
+def telling_evidence(finding: Finding) -> list[Evidence]:
+    """The first rollout at fault, and the sound one to compare it with if there is one."""
+    return [each for i, each in enumerate(finding.evidence) if i == 0 or each.contrast]
+
+
+def line_in(path: str, line: int) -> int:
+    """A compressed file has no lines for a CI system to show."""
+    return 1 if path.lower().endswith(".gz") else line
+
+
+def in_repository(path: str) -> str:
+    """The path from the repository's root, through any link that stays inside it."""
+    if path == STDIN or is_url(path):
+        return redact(path)
+    root = _git_root() or Path.cwd()
+    real = Path(os.path.realpath(path))
+    if real.drive != root.drive:
+        return real.as_posix()
+    return Path(os.path.relpath(real if real.is_relative_to(root) else path, root)).as_posix()
