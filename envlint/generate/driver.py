@@ -40,7 +40,7 @@ def legacy_flags(job: Job) -> list[str]:
     print(f"running {len(env.get_eval_dataset(n=job.samples))}x{job.rollouts} rollouts")
 
     # vf-eval erases the environment's cap unless it is given one.
-    own_cap = env.sampling_args.get("max_tokens") or env.sampling_args.get("max_completion_tokens")
+    own_cap = env.sampling_args.pop("max_completion_tokens", env.sampling_args.get("max_tokens"))
     values = {
         "--model": job.model,
         "--api-base-url": job.endpoint,
@@ -85,7 +85,7 @@ def v1_flags(job: Job) -> list[str]:
         "run.name": "run",
     } | {f"env.taskset.{key}": value for key, value in job.env_args.items()}
     sampling = {} if job.temperature is None else {"temperature": job.temperature}
-    sampling |= {} if job.max_tokens is None else {"max_tokens": job.max_tokens or None}
+    sampling |= {"max_tokens": job.max_tokens} if job.max_tokens else {}
     values |= {f"sampling.{key}": value for key, value in sampling.items()}
     switches = ["--no-rich", *["--resume"] * bool(job.resume)]
     if not asked_for(job, "push"):
@@ -103,6 +103,8 @@ def v1_flags(job: Job) -> list[str]:
         agent = getattr(env, role)
         if agent.sampling and not agent.model:  # A role's own values would win over the run's.
             values |= {f"env.{role}.sampling.{key}": value for key, value in sampling.items()}
+            if job.max_tokens == 0:  # The only way to write null for it on the command line.
+                values[f"env.{role}.sampling.extra_body"] = {"max_tokens": None}
     resolved = v1_config(flags()).model_dump(mode="json")
     refuse_remote(job, list(v1_remotes(job, resolved["env"], "env")))
     return flags()
@@ -135,7 +137,10 @@ def safe_seat(job: Job, env: Any, role: str, harness: str) -> dict[str, str]:
                 f"`-- {spelled(seat)}.harness.id {harness}` to allow it"
             )
         harness = changes[f"{seat}.harness.id"] = "null"
-        print(f"envlint: {role} has no shell tools")
+        print(
+            f"envlint: note: '{role}' ran without the default bash and edit tools; "
+            f"`-- {spelled(seat)}.runtime.type docker` keeps them, in a container"
+        )
     uv = shutil.which("uv") or shutil.which("uv", path=Path.home() / ".local" / "bin")
     if harness in loaders.builtin_harness_ids() and not uv:
         # verifiers would fetch an install script and run it.

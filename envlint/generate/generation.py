@@ -47,6 +47,8 @@ def _generate(request: Request, path: Path, listener: Listener) -> None:
     folder.rename(kept_at)
     for older in {*home.glob("finished-*"), *home.glob("unfinished-*")} - {kept_at}:
         shutil.rmtree(older, ignore_errors=True)
+    for note in raw.notes(kept_at):
+        listener.tell(note)
     cap = f"a cap of {plural(cache['max_tokens'], 'token')}" if cache["max_tokens"] else "no cap"
     listener.tell(f"wrote {path} (replies had {cap}); the raw results are in {kept_at}")
 

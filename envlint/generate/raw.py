@@ -13,9 +13,10 @@ from envlint.text import start_of
 LOG = "vf-eval.log"
 _ROWS = ("evals/*/*/results.jsonl", "run/traces.jsonl")
 _REWARD_ERROR = re.compile(r"Error calling (?:group )?reward function (.*)")
-# v1 logs the second of these itself; driver.py logs the rest.
-_RELEASE = re.compile(r"^envlint: verifiers (\S+)")
+# driver.py logs these; for v1, vf-eval logs the plan itself.
 _PLAN = re.compile(r"\brunning (\d+)x(\d+) rollouts")
+_RELEASE = re.compile(r"^envlint: verifiers (\S+)")
+_NOTE = re.compile(r"^envlint: note: (.*)")
 _CAUSE = re.compile(r"^envlint: stopped: (.*)")
 
 
@@ -38,6 +39,10 @@ def planned(folder: Path) -> int | None:
 
 def release(folder: Path) -> str | None:
     return next((each[1] for each in _logged(folder, _RELEASE)), None)
+
+
+def notes(folder: Path) -> list[str]:
+    return list(dict.fromkeys(each[1] for each in _logged(folder, _NOTE)))
 
 
 def reward_errors(folder: Path) -> list[str]:

@@ -1,0 +1,51 @@
+"""Additions for verifiers 0.1.14 to 0.3.1. The `kind` argument picks the sort of environment."""
+
+import os
+
+import verifiers as vf
+from datasets import Dataset
+from openai import AsyncOpenAI
+
+SYSTEM = "Put the final number inside \\boxed{}."
+
+
+def correct(completion, answer):
+    return float(f"\\boxed{{{answer}}}" in (completion[-1]["content"] or "")) if completion else 0.0
+
+
+def lookup(answer):
+    raise KeyError(f"no entry for {answer} with {os.environ['ENVLINT_API_KEY']}")
+
+
+def plus(left: int, right: int) -> str:
+    """Add two numbers.
+
+    Args:
+        left: One number.
+        right: The other.
+    """
+    if right:
+        raise ConnectionError("Error: the calculator is unavailable")
+    return str(left + right)
+
+
+class Hinting(vf.MultiTurnEnv):
+    async def env_response(self, messages, state, **_):
+        if state["answer"] == os.environ.get("CRASH_AT"):
+            raise RuntimeError("the hints ran out")
+        return [vf.UserMessage(content="Count on.")]
+
+
+def load_environment(kind="single", tasks=4):
+    rows = [{"question": f"What is 100 + {n}?", "answer": str(100 + n)} for n in range(tasks)]
+    shared = {"dataset": Dataset.from_list(rows), "rubric": vf.Rubric(funcs=[correct])}
+    if kind == "chat":
+        return Hinting(system_prompt=f"Ask for a hint. {SYSTEM}", max_turns=2, **shared)
+    if kind == "tools":
+        shared["rubric"] = vf.Rubric(funcs=[correct, lookup])
+        return vf.ToolEnv(system_prompt=SYSTEM, tools=[plus], max_turns=3, **shared)
+    if kind == "judged":
+        client = AsyncOpenAI(base_url=os.environ["JUDGE_URL"], api_key="none")
+        shared["rubric"] = vf.JudgeRubric(judge_client=client)
+    own = {"max_tokens": 777, "temperature": 0.3}
+    return vf.SingleTurnEnv(system_prompt=SYSTEM, sampling_args=own, **shared)

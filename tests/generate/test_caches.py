@@ -1,0 +1,84 @@
+"""Which cache is used, and which is refused."""
+
+import pytest
+
+from tests.generate.endpoint import MODEL
+from tests.generate.support import CACHE, saved
+from tests.support import TRUNCATED, cache, write
+
+
+@pytest.mark.parametrize(
+    ("header", "flags", "reason"),
+    [
+        ({"env_id": "other"}, [], "for the environment 'other', not 'sums'"),
+        ({"env_id": None}, [], "for the environment 'unnamed'"),
+        ({"model": "other"}, [], "with the model 'other', not 'scripted'"),
+        ({"dummy": True}, [], "holds dummy rollouts, and an endpoint was given"),
+        ({}, ["--dummy"], "holds real rollouts, and --dummy was given"),
+        ({}, ["-a", '{"tasks": 2}'], "other environment arguments"),
+        ({"envlint": {"variant": "0123"}}, [], "other environment arguments"),
+    ],
+)
+def test_a_named_cache_for_something_else_stops_the_run(cli, endpoint, header, flags, reason):
+    before = write(CACHE, cache(**header)).read_bytes()
+    result = cli("audit", "sums", "--endpoint", endpoint.url, "--cache", CACHE, *flags)
+    assert (result.code, result.out, endpoint.probes) == (2, "", [])
+    assert reason in result.err
+    assert CACHE.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("made_for", "asked", "code"),
+    [("my_sums", "My-Sums", 0), ("team/sums", "sums", 0), ("team/sums", "rival/sums", 2)],
+)
+def test_spellings_of_an_environment(cli, made_for, asked, code):
+    write(CACHE, cache(env_id=made_for))
+    assert cli("audit", asked, "--cache", CACHE).code == code
+
+
+@pytest.mark.parametrize("model", [[], ["--model", MODEL]])
+def test_a_cache_is_read_even_if_the_endpoint_is_dead(cli, dead_url, model):
+    write(CACHE, cache())
+    assert cli("audit", "sums", "--endpoint", dead_url, "--cache", CACHE, *model).code == 0
+
+
+@pytest.mark.parametrize("content", ['{"samples": [', TRUNCATED.read_text()], ids=["torn", "raw"])
+def test_a_file_that_is_no_cache_is_left_alone(cli, endpoint, content):
+    write(CACHE, content)
+    result = cli("audit", "sums", "--endpoint", endpoint.url, "--cache", CACHE)
+    assert (result.code, CACHE.read_text()) == (2, content)
+
+
+@pytest.mark.parametrize(
+    ("content", "flags"), [("", []), ("{", ["--refresh"]), (cache(env_id="other"), ["--refresh"])]
+)
+def test_what_may_be_replaced(cli, endpoint, imitation, content, flags):
+    write(CACHE, content)
+    cli("rollouts", "sums", "-k", 1, "--endpoint", endpoint.url, "--out", CACHE, *flags)
+    assert (saved()["env_id"], saved()["n_samples"]) == ("sums", 4)
+
+
+def test_the_customary_cache_is_used_if_it_fits(cli, temp, endpoint):
+    customary = write(temp / "envaudit_rollouts.json", cache(metrics={"avg_reward": float("nan")}))
+    for flags in ([], ["--endpoint", endpoint.url]):
+        assert cli("rollouts", "sums", *flags).json["cache_path"] == str(customary)
+    assert endpoint.requests == []
+
+
+@pytest.mark.parametrize(
+    "content", [cache(env_id="other"), cache(model="other"), cache(dummy=True), "{"]
+)
+def test_any_other_customary_cache_is_passed_over(cli, temp, endpoint, imitation, content):
+    customary = write(temp / "envaudit_rollouts.json", content)
+    before = customary.read_bytes()
+    made = cli("rollouts", "sums", "-k", 1, "--endpoint", endpoint.url).json
+    assert (made["n_samples"], customary.read_bytes()) == (4, before)
+
+
+def test_each_model_has_its_own_cache(cli, endpoint, imitation):
+    endpoint.models = ["a/b", "a-b"]
+    for model in endpoint.models:
+        cli("rollouts", "sums", "-k", 1, "--endpoint", endpoint.url, "--model", model)
+    assert "choose one with --model" in cli("audit", "sums").err
+    assert cli("audit", "sums", "--model", "a/b", "--format", "json").run["model"] == "a/b"
+    assert cli("audit", "sums", "--model", "c", "--format", "json").run["stats"] is None

@@ -1,0 +1,90 @@
+"""The cache loses nothing that linting needs."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from envlint.generate import raw
+from envlint.generate.convert import build_cache
+from envlint.generate.request import Request
+from envlint.runs.detect import open_run
+from envlint.text import to_json
+from tests.generate.support import CACHE, findings_of
+from tests.support import DATA, EXAMPLES, write
+
+RAW_RUNS = sorted([*DATA.glob("verifiers-0.[2-9]*/*.jsonl"), *EXAMPLES.glob("*/results.jsonl")])
+FOLDER = Path("run")
+
+
+def convert(rows, log="", **request):
+    write(FOLDER / raw.LOG, log)
+    cache = build_cache(Request("sums", "python", **request), FOLDER, FOLDER / rows, FOLDER)
+    write(CACHE, to_json(cache))
+    return cache
+
+
+def transcripts(path):
+    with open_run(str(path)) as reader:
+        return [each._replace(position=None, task=None) for each in reader]
+
+
+@pytest.mark.parametrize("rows", RAW_RUNS, ids=lambda path: path.parent.name)
+def test_the_cache_gives_the_findings_of_the_raw_results(rows):
+    shutil.copytree(rows.parent, FOLDER)
+    with open_run(str(rows)) as reader:
+        count = len(list(reader))
+        planned = int(reader.header().planned_rollouts or count)
+    convert(rows.name, f"running {planned}x1 rollouts\n")
+    assert findings_of(CACHE) == findings_of(rows)
+
+
+@pytest.mark.parametrize(
+    "prompts",
+    [
+        ["Once upon a", "Twice upon a"],
+        [[{"role": "user", "content": [{"type": "text", "text": "See"}, {"type": "image_url"}]}]],
+    ],
+    ids=["plain text that varies within a task", "an image"],
+)
+def test_unusual_prompts_survive(prompts):
+    rows = [{"example_id": "a", "prompt": each, "completion": "time"} for each in prompts]
+    write(FOLDER / "results.jsonl", rows)
+    assert convert("results.jsonl")["samples"][0]["index"] == 0
+    assert transcripts(CACHE) == transcripts(FOLDER / "results.jsonl")
+
+
+def test_each_reward_exception_in_the_log_is_kept():
+    write(FOLDER / "results.jsonl", [{"example_id": 0, "completion": "4"}])
+    log = (
+        "2026-01-01 - verifiers.rubrics.rubric.Rubric - ERROR - "
+        "Error calling reward function graded: 'answer'\n"
+        "2026-01-01 - verifiers - INFO - Saving results\n"
+        "Processing 2/4\rError calling group reward function ranked: division by zero\n"
+    )
+    assert convert("results.jsonl", log)["reward_errors"] == [
+        "graded: 'answer'",
+        "ranked: division by zero",
+    ]
+
+
+def test_the_legacy_api_runs_whole_tasks_at_once():
+    write(FOLDER / "results.jsonl", [{"example_id": 0, "completion": "4"}])
+    cache = convert("results.jsonl", rollouts=3, max_concurrent=4)
+    assert (cache["max_concurrent"], cache["envlint"]["concurrency"]) == (4, 6)
+
+
+def test_pass_rates():
+    rows = [{"example_id": 0, "completion": "", "reward": each} for each in (1, 1, 0, 0)]
+    write(FOLDER / "results.jsonl", rows)
+    summary = convert("results.jsonl")["metrics"]
+    assert summary["pass_at_k"] == pytest.approx({"1": 1 / 2, "2": 5 / 6, "4": 1})
+    assert summary["pass_all_k"] == pytest.approx({"1": 1 / 2, "2": 1 / 6, "4": 0})
+
+
+def test_a_resume_drops_errored_and_torn_rows():
+    good = '{"example_id": 0, "error": null}\n'
+    rows = write(FOLDER / "evals/env/id/results.jsonl", good + '{"error": "Down"}\n{"example')
+    assert raw.prepare_resume(FOLDER) is None  # vf-eval cannot resume without its metadata.
+    write(rows.with_name("metadata.json"), {"env_id": "sums"})
+    assert (raw.prepare_resume(FOLDER), rows.read_text()) == (rows.parent, good)

@@ -1,0 +1,98 @@
+import socket
+
+import pytest
+
+from envlint.errors import EnvlintError
+from envlint.generate import probe as probing
+from envlint.generate.probe import first_model, probe
+from envlint.generate.request import Request
+from tests.generate.endpoint import KEY, MODEL
+from tests.support import HOSTILE
+
+
+def asking(url, model=MODEL, key=""):
+    return Request("sums", "python", url, key, model)
+
+
+def complaint(request):
+    with pytest.raises(EnvlintError) as raised:
+        probe(request)
+    return str(raised.value)
+
+
+def test_a_dead_endpoint(cli, dead_url, tmp_path):
+    result = cli("audit", "sums", "--endpoint", dead_url, "--model", MODEL, "--cache", "c.json")
+    assert (result.code, result.out, result.err.count("\n")) == (2, "", 1)
+    assert f"{dead_url} cannot be reached" in result.err
+    assert not (tmp_path / "c.json").exists()
+
+
+def test_an_endpoint_that_never_answers(monkeypatch):
+    monkeypatch.setattr(probing, "_LIST_TIMEOUT_S", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/v1"
+        assert "did not answer in time" in complaint(asking(url))
+
+
+def test_a_wrong_key_is_not_echoed(endpoint):
+    endpoint.key = "another"
+    assert complaint(asking(endpoint.url, key=KEY)).endswith(
+        "refused the API key (HTTP 401: Incorrect API key provided: [redacted])"
+    )
+    assert "needs an API key" in complaint(asking(endpoint.url))
+
+
+def test_a_model_that_is_not_listed(endpoint):
+    assert "unknown model 'scriptd'; did you mean 'scripted'?" in complaint(
+        asking(endpoint.url, "scriptd")
+    )
+
+
+@pytest.mark.parametrize("listed", [None, [], ["models/scripted"], ["other", "scripted:latest"]])
+def test_a_model_may_be_listed_in_other_ways_or_not_at_all(endpoint, listed):
+    endpoint.models = listed
+    probe(asking(endpoint.url))
+    assert [each["max_tokens"] for each in endpoint.probes] == [1]
+
+
+@pytest.mark.parametrize(
+    ("status", "message", "cause"),
+    [
+        (404, "The model `scripted` does not exist.", "does not serve the model 'scripted'"),
+        (400, "Invalid model name", "does not serve the model 'scripted'"),
+        (400, "API key not valid", "needs an API key"),
+        (404, "Not Found", "a base URL usually ends in /v1"),
+        (500, "Out of memory", "failed a one-token request (HTTP 500: Out of memory)"),
+        (200, "Not a completion", "is not an OpenAI-compatible endpoint"),
+    ],
+)
+def test_a_refusal_gives_its_cause(endpoint, status, message, cause):
+    endpoint.refuse = lambda _: (status, message)
+    assert cause in complaint(asking(endpoint.url))
+
+
+@pytest.mark.parametrize("refusal", [(429, "Slow down"), (400, "Unsupported: 'max_tokens'")])
+def test_a_busy_or_fussy_endpoint_is_alive(endpoint, refusal):
+    endpoint.refuse = lambda _: refusal
+    probe(asking(endpoint.url))
+    assert endpoint.probes
+
+
+def test_the_endpoint_cannot_write_to_the_terminal(cli, endpoint):
+    endpoint.refuse = lambda _: (500, HOSTILE * 50)
+    err = cli("rollouts", "sums", "--endpoint", endpoint.url).err
+    assert err.removesuffix("\n").isprintable()
+    assert len(err) < 600
+
+
+def test_the_default_model_is_the_first_listed(endpoint):
+    endpoint.models = ["one", "two"]
+    assert first_model(asking(endpoint.url)) == "one"
+    endpoint.models = None
+    with pytest.raises(EnvlintError, match="name one with --model"):
+        first_model(asking(endpoint.url))
+
+
+def test_the_probe_can_be_skipped(cli, endpoint, imitation):
+    flags = ["--endpoint", endpoint.url, "--model", "unlisted", "-k", 1, "--no-probe"]
+    assert (cli("rollouts", "sums", *flags).code, endpoint.probes) == (0, [])

@@ -1,0 +1,239 @@
+"""The real vf-eval of each supported release, against the scripted endpoint."""
+
+import json
+import signal
+import subprocess
+
+import pytest
+
+from tests.generate.endpoint import KEY, MODEL, task_of
+from tests.generate.support import (
+    CACHE,
+    ENVS,
+    descendants,
+    files_with,
+    findings_of,
+    is_running,
+    rollouts_in,
+    saved,
+    saved_rows,
+    started,
+    wait_until,
+)
+from tests.tools import python_with
+
+pytestmark = pytest.mark.slow
+
+LEGACY, V1 = ["0.1.14", "0.3.1"], ["0.4.0"]
+
+
+def on(releases):
+    return pytest.mark.parametrize("release", releases)
+
+
+@pytest.fixture
+def flags(release, endpoint, monkeypatch):
+    """Gives the arguments that generate one kind of environment with this release."""
+    python = python_with(f"verifiers=={release}")
+    monkeypatch.setenv("PYTHONPATH", str(ENVS / ("v1" if release in V1 else "legacy")))
+    monkeypatch.setenv("ENVLINT_API_KEY", KEY)
+    endpoint.key = KEY
+
+    def of(kind=None):
+        env = ["arithmetic"]
+        if kind:
+            env = [f"arithmetic-{kind}"] if release in V1 else [*env, "-a", f'{{"kind": "{kind}"}}']
+        return [*env, "--python", python, "--endpoint", endpoint.url, "--cache", CACHE]
+
+    return of
+
+
+def cap_of(request):
+    return request.get("max_tokens") or request.get("max_completion_tokens")
+
+
+def assert_nothing_is_lost():
+    stats, findings = findings_of(CACHE)
+    raw_stats, raw_findings = findings_of(saved()["envlint"]["raw"])
+    assert stats == raw_stats
+    # Raw v1 results cannot tell a small taskset from a run that was cut short.
+    assert findings.keys() >= raw_findings.keys() - {"rollout_quality/incomplete-run"}
+    assert "rollout_quality/incomplete-run" not in findings
+    assert not files_with(KEY)
+    return findings
+
+
+@on(LEGACY + V1)
+def test_single_turn_is_generated_once_with_its_own_sampling(cli, flags, endpoint, release):
+    first = cli("audit", *flags(), "-k", 2, "--format", "json", "--fail-on", "never")
+    again = cli("audit", *flags(), "-k", 2, "--format", "json", "--fail-on", "never")
+
+    assert (first.code, again.code) == (0, 0), first.err
+    assert first.out == again.out
+    assert (len(endpoint.requests), len(endpoint.probes)) == (8, 1)
+    assert {(cap_of(each), each["temperature"]) for each in endpoint.requests} == {(777, 0.3)}
+    assert not any(each.get("tools") for each in endpoint.requests)
+    assert ("without the default bash" in first.err) == (release in V1)
+    cache = saved()
+    assert (cache["model"], cache["envlint"]["verifiers"]) == (MODEL, release)
+    assert (cache["max_tokens"], cache["temperature"], cache["planned_rollouts"]) == (777, 0.3, 8)
+    assert first.run["stats"]["mean_reward"] == 0.5
+    rollout = rollouts_in(cache)[0]
+    assert rollout["messages"][0]["reasoning_content"] == "Count on from 100."
+    assert "correct" in rollout["metrics"]
+    assert rollout["phases"]["generation_s"] > 0
+    assert_nothing_is_lost()
+
+
+@on(LEGACY + V1)
+@pytest.mark.parametrize(("given", "sent"), [(55, 55), (0, None)])
+def test_flags_override_the_environment(cli, flags, endpoint, release, given, sent):
+    sampling = ["--max-tokens", given, "--temperature", 0.9, "-a", '{"tasks": 1}', "-k", 1]
+    extra = ["--sampling.top-p", 0.5] if release in V1 else ["-S", '{"top_p": 0.5}']
+    result = cli("rollouts", *flags(), *sampling, "--", *extra)
+
+    assert result.code == 0, result.err
+    (request,) = endpoint.requests
+    assert (cap_of(request), request["temperature"], request["top_p"]) == (sent, 0.9, 0.5)
+    assert result.json["max_tokens"] == sent
+
+
+@on(LEGACY + V1)
+def test_tool_calls_and_reward_exceptions_are_kept(cli, flags, endpoint, release):
+    size = 1 if release in V1 else 4  # v1 starts a tool server for each rollout.
+    result = cli("rollouts", *flags("tools"), "-n", size, "-k", size)
+
+    assert result.code == 0, result.err
+    assert len(endpoint.requests) == 2 * size * size
+    (first_task,) = (each for each in saved()["samples"] if each["index"] == 0)
+    call, reply, _ = first_task["rollouts"][0]["messages"]
+    assert json.loads(call["tool_calls"][0]["arguments"]) == {"left": 100, "right": 0}
+    assert (reply["role"], reply["tool_call_id"], reply["content"]) == ("tool", "call-1", "100")
+    findings = assert_nothing_is_lost()
+    if release in LEGACY:
+        assert len(saved()["reward_errors"]) == 16
+        assert "lookup: 'no entry for" in findings["rollout_quality/reward-errors"]["message"]
+        assert "rollout_quality/tool-errors" in findings
+
+
+@on(LEGACY + V1)
+def test_multi_turn_crashes_part_way_and_then_resumes(cli, flags, endpoint, monkeypatch):
+    command = ["rollouts", *flags("chat"), "-n", 3, "-k", 1, "--max-concurrent", 1]
+    monkeypatch.setenv("CRASH_AT", "102")
+    # Tasks finish in order, and the last waits until the others are on disk.
+    endpoint.refuse = lambda body: task_of(body) == 2 and wait_until(lambda: saved_rows() >= 2)
+    crashed = cli(*command)
+    assert crashed.code == 2
+    assert "2 of 3 rollouts finished" in crashed.err
+    assert "the hints ran out" in crashed.err or "killed by signal 9" in crashed.err
+    assert not CACHE.exists()
+
+    monkeypatch.delenv("CRASH_AT")
+    endpoint.requests.clear()
+    resumed = cli(*command)
+    assert resumed.code == 0, resumed.err
+    assert list(map(task_of, endpoint.requests)) == [2, 2]
+    roles = [[message["role"] for message in each["messages"]] for each in rollouts_in(saved())]
+    assert roles == [["assistant", "user", "assistant"]] * 3
+    assert_nothing_is_lost()
+
+
+@on(LEGACY + V1)
+def test_an_interruption_ends_the_children_and_keeps_what_finished(cli, flags, endpoint):
+    command = ["rollouts", *flags(), "-n", 3, "-k", 1, "--max-concurrent", 1]
+    endpoint.hold_after = 2
+    with started(*command) as envlint:
+        wait_until(lambda: endpoint.holding.is_set() or envlint.poll() is not None)
+        wait_until(lambda: saved_rows() == 2 or envlint.poll() is not None)
+        children = descendants(envlint.pid)
+        envlint.send_signal(signal.SIGTERM)
+        _, err = envlint.communicate()
+    assert envlint.returncode == 130, err
+    assert children
+    wait_until(lambda: not any(map(is_running, children)))
+    assert not CACHE.exists()
+
+    endpoint.released.set()
+    assert cli(*command).code == 0
+    assert list(map(task_of, endpoint.requests)) == [0, 1, 2, 2]
+    assert len(rollouts_in(saved())) == 3
+
+
+@on(LEGACY + V1)
+def test_dummy_needs_no_endpoint(cli, flags, endpoint):
+    result = cli("audit", *flags(), "--dummy", "-n", 2, "-k", 1, "--format", "json")
+
+    assert result.code == 0, result.err
+    assert [each["status"] for each in result.run["checks"]] == ["N/A", "N/A"]
+    assert endpoint.requests == endpoint.probes == []
+    assert sorted(each["answer"] for each in saved()["samples"]) == ["100", "101"]
+    assert {(each["text"], each["reward"]) for each in rollouts_in(saved())} == {
+        ("(dummy rollout)", 0.0)
+    }
+
+
+@on(LEGACY + V1)
+def test_a_dead_endpoint_leaves_no_cache(cli, flags, dead_url):
+    result = cli("audit", *flags(), "--endpoint", dead_url, "--model", MODEL)
+    assert (result.code, CACHE.exists()) == (2, False)
+    assert "cannot be reached" in result.err
+
+
+@on(["0.3.1", *V1])
+def test_an_unknown_environment_is_one_line(cli, flags):
+    result = cli("rollouts", "no-such-env", *flags()[1:])
+    assert result.code == 2
+    assert "no-such-env" in result.err.splitlines()[-1]
+    assert "Traceback" not in result.err
+
+
+@on(LEGACY + V1)
+def test_a_judge_elsewhere_is_refused(cli, flags, endpoint, release, dead_url, monkeypatch):
+    monkeypatch.setenv("JUDGE_URL", dead_url)
+    judges = json.dumps({"task.judges": [{"id": "reference", "base_url": dead_url}]})
+    result = cli("rollouts", *([*flags(), "-a", judges] if release in V1 else flags("judged")))
+
+    assert (result.code, endpoint.requests) == (2, [])
+    assert dead_url in result.err
+    assert "--allow-remote" in result.err
+
+
+@on(V1)
+def test_a_shell_on_this_machine_must_be_asked_for(cli, flags, endpoint):
+    command = ["rollouts", *flags("shell"), "-n", 1, "-k", 1]
+    refused = cli(*command)
+    assert (refused.code, endpoint.requests) == (2, [])
+    assert "would let the model run code on this machine" in refused.err
+
+    endpoint.refuse = lambda body: body.get("tools") and (400, "The script calls no shell.")
+    cli(*command, "--", "--env.agent.harness.id", "bash")
+    assert "bash" in [tool["function"]["name"] for tool in endpoint.requests[0]["tools"]]
+
+
+@pytest.mark.parametrize("dummy", [[], ["--dummy"]], ids=["real", "dummy"])
+def test_the_cache_has_all_that_rlenv_audit_writes(cli, endpoint, monkeypatch, dummy):
+    python = python_with("rlenv-audit==0.5.2")
+    monkeypatch.setenv("PYTHONPATH", str(ENVS / "legacy"))
+    same = ["rollouts", "arithmetic", "--endpoint", endpoint.url, "--api-key", "EMPTY", *dummy]
+    same += ["--model", MODEL, "-n", "3", "-k", "2", "--max-tokens", "64", "--temperature", "1"]
+    same += ["--max-concurrent", "2", "--out"]
+    subprocess.run([python.with_name("rlenv-audit"), *same, "theirs.json"], check=True)
+    assert cli(*same, CACHE, "--python", python).code == 0
+
+    theirs, ours = saved("theirs.json"), saved()
+    for key in theirs.keys() - {"samples", "timing", "metrics"}:
+        assert ours[key] == theirs[key], key
+    assert ours["timing"].keys() == theirs["timing"].keys()
+    for key, value in theirs.get("metrics", {}).items():
+        assert ours["metrics"][key] == pytest.approx(value), key
+    our_samples = {each["index"]: each for each in ours["samples"]}
+    for sample in theirs["samples"]:
+        our = our_samples[sample["index"]]
+        assert (our.keys(), our["answer"]) == (sample.keys(), sample["answer"])
+        assert [(m["role"], m["content"]) for m in sample["prompt"]] == [
+            (m["role"], m["content"]) for m in our["prompt"]
+        ]
+        their_rollout, our_rollout = sample["rollouts"][0], our["rollouts"][0]
+        assert our_rollout.keys() >= their_rollout.keys()
+        for key in set() if dummy else their_rollout.keys() - {"latency_s"}:
+            assert our_rollout[key] == their_rollout[key], key
