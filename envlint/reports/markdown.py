@@ -86,7 +86,8 @@ def _folded(sections: list[str]) -> list[str]:
 
 
 def _run(run: RunReport) -> Iterator[str]:
-    yield " · ".join(filter(None, (code(run.path), prose(phrases.subtitle(run)))))
+    if run.stats:
+        yield f"{code(run.path)} · {prose(phrases.subtitle(run))}"
     rows = ([prose(c.name), _verdict(c), prose(c.justification)] for c in run.checks)
     yield table(["Check", "Verdict", "Why"], rows)
     if run.baseline:
