@@ -1,10 +1,13 @@
+from collections.abc import Iterable
+
 import click
 
 from envlint.cli.options import policy_options
 from envlint.cli.output import emit, tell
 from envlint.engine.rule_tests import cases_of, failure_of
 from envlint.policy.catalogue import BUILT_IN
-from envlint.policy.policy import load_policy
+from envlint.policy.policy import Policy, load_policy
+from envlint.policy.rules import Rule
 from envlint.policy.settings import find_rule
 from envlint.text import one_line
 
@@ -18,10 +21,17 @@ def command(rules: tuple[str, ...], policy: str | None, enforce: tuple[str, ...]
     With no RULE: those of the policy's own rules, or of the built-in ones if it has none.
     """
     loaded = load_policy(policy, enforce=enforce)
-    own = [rule for id_, rule in loaded.rules.items() if loaded.defined_in[id_] != BUILT_IN]
-    chosen = [find_rule(loaded.rules, name, None) for name in rules] or own or loaded.rules.values()
+    named = [find_rule(loaded.rules, name, None) for name in rules]
+    return run_tests(named or own_rules(loaded) or loaded.rules.values())
+
+
+def own_rules(policy: Policy) -> list[Rule]:
+    return [rule for id_, rule in policy.rules.items() if policy.defined_in[id_] != BUILT_IN]
+
+
+def run_tests(rules: Iterable[Rule]) -> int:
     passed = failed = 0
-    for rule in chosen:
+    for rule in rules:
         tests = list(cases_of(rule))
         if not tests:
             tell(f"{rule.where}: {rule.id} has no tests")
