@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Lint once, and hand GitHub the annotations, the step summary and the reports.
+set -euo pipefail
+
+reports=$(mktemp -d "$RUNNER_TEMP/envlint-reports.XXXXXX")
+arguments=(check "--fail-on=$INPUT_FAIL_ON" "--report=github=$reports.annotations")
+for pair in json=json sarif=sarif junit=xml markdown=md html=html; do
+  arguments+=("--report=${pair%=*}=$reports/envlint.${pair#*=}")
+done
+
+# Add an argument, made of a prefix and the line, for each line that is not blank.
+add() {
+  while read -r line; do
+    if [[ -n $line ]]; then arguments+=("$1$line"); fi
+  done <<< "$2"
+}
+add --policy= "$INPUT_POLICY"
+add --enforce= "$INPUT_ENFORCE"
+add --baseline= "$INPUT_BASELINE"
+arguments+=(--)
+add "" "$INPUT_PATHS"
+
+code=0
+"$PROGRAM" "${arguments[@]}" || code=$?
+
+echo "exit-code=$code" >> "$GITHUB_OUTPUT"
+if [[ -f $reports/envlint.md ]]; then
+  echo "reports=$reports" >> "$GITHUB_OUTPUT"
+  cat "$reports.annotations"
+  cat "$reports/envlint.md" >> "$GITHUB_STEP_SUMMARY"
+else
+  stopped="envlint stopped with exit code $code and wrote no report. The step's log says why."
+  echo "::error title=envlint::$stopped"
+  echo "$stopped" >> "$GITHUB_STEP_SUMMARY"
+fi
+exit "$code"
