@@ -6,7 +6,9 @@ import json
 from envlint.patterns import pattern
 
 # Controls, bidirectional overrides and lone surrogates can all change what a reader sees.
-_UNPRINTABLE = pattern("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = pattern(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
 _SECRET = pattern(
     r"\b(?:sk-|pit_|hf_|gsk_|xai-|AIza)[\w*-]{16,}|(?<=Bearer )[\w.~+/=-]{12,}"
     r"|(?<=://)[^/\s:@]{1,200}:[^/\s@]{1,200}(?=@)"
@@ -33,11 +35,15 @@ def decode(data: bytes) -> str:
         return data.decode("cp1252", "replace")
 
 
+def spelt_out(text: str) -> str:
+    """Text with every unprintable character as its escape. Newlines and tabs stay."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
 def one_line(text: str) -> str:
     """Text that no terminal or CI log can take for a command."""
-    visible = _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], " ".join(text.split()))
-    visible = visible.replace("##[", "## [")
-    return ": " + visible[1:] if visible.startswith("::") else visible
+    line = spelt_out(" ".join(text.split())).replace("##[", "## [").replace("##vso[", "## vso[")
+    return ": " + line[1:] if line.startswith("::") else line
 
 
 def redact(text: str) -> str:
@@ -64,7 +70,8 @@ def ends_of(text: str, size: int) -> str:
 
 def to_json(value: object, indent: int | None = 2) -> str:
     """Strict JSON in ASCII, with nothing that a CI log would take for a command."""
-    return json.dumps(value, indent=indent, allow_nan=False).replace("##[", "##\\u005b") + "\n"
+    text = json.dumps(value, indent=indent, allow_nan=False)
+    return text.replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b") + "\n"
 
 
 def seconds(value: float) -> str:

@@ -121,7 +121,7 @@ def _respell(found: re.Match[str]) -> str:
     if literal.strip().lower() in CONSTANTS:
         return f"`{json.dumps(CONSTANTS[literal.strip().lower()])}`"
     try:
-        json.loads(literal.replace("\\`", "`"), parse_constant=int)  # int() refuses NaN
+        json.dumps(json.loads(literal.replace("\\`", "`")), allow_nan=False)
     except ValueError:
         raise Mistake(f"{found[0]} is not JSON; text goes in single quotes") from None
     return found[0]

@@ -1,6 +1,7 @@
 """JMESPath's functions, made to pass null along, and the few that rules need beyond them."""
 
 from collections import Counter
+from math import isfinite
 from typing import Any
 
 from jmespath.functions import Functions, signature
@@ -34,7 +35,9 @@ class QueryFunctions(Functions):
             items, key = resolved_args
             known = [item for item in items if key.visit(key.expression, item) is not None]
             resolved_args = [known, key]
-        return super().call_function(function_name, resolved_args)
+        result = super().call_function(function_name, resolved_args)
+        # NaN would fail every comparison, and so pass every rule.
+        return None if type(result) is float and not isfinite(result) else result
 
     @signature({"types": ["string"]}, {"types": ["array-string"]})
     def _func_join(self, separator: str, parts: list[str]) -> str:

@@ -187,7 +187,9 @@ class _Builder:
 def _syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) -> EnvlintError:
     line = error.problem_mark.line if error.problem_mark else 0
     written = "".join(text.split("\n")[line : line + 1])
-    if "\t" in written:
+    if "nesting" in str(error.problem):
+        hint = f"there is a limit of {MAX_DEPTH} levels"
+    elif "\t" in written:
         hint = "indent with spaces, not tabs"
     elif "escape" in str(error.problem):
         hint = "in double quotes a backslash starts an escape, so use single quotes"

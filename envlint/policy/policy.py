@@ -93,24 +93,25 @@ def _git_root() -> Path | None:
 
 
 def _assemble(layers: list[Layer]) -> Policy:
-    rules, defined_in = {}, {}
-    checks: dict[str, Check] = {}
-    for index, found in enumerate([built_in(), *map(defined_by, layers)], start=BUILT_IN):
-        checks |= found.checks
-        for rule in found.rules:
-            rules[rule.id], defined_in[rule.id] = rule, index
-    for id_, rule in rules.items():
-        if defined_in[id_] != BUILT_IN:  # The tests verify those.
+    catalogues = [defined_by(layer) for layer in layers]
+    rules = {rule.id: rule for found in (built_in(), *catalogues) for rule in found.rules}
+    in_force = rules | {rule.id: rule for rule in built_in().rules}
+    defined_in = dict.fromkeys(rules, BUILT_IN)
+    checks = dict(built_in().checks)
+    settings: list[Setting] = []
+    waivers: list[Waiver] = []
+    files = None
+    for index, (layer, found) in enumerate(zip(layers, catalogues, strict=True)):
+        for rule in found.rules:  # envlint's own tests verify the built-in ones.
             verify(rule, rules)
-    return Policy(
-        layers,
-        rules,
-        defined_in,
-        {rule.check: checks.get(rule.check, checks[DEFAULT_CHECK]) for rule in rules.values()},
-        [each for i, layer in enumerate(layers) for each in read_settings(i, layer, rules)],
-        [each for i, layer in enumerate(layers) for each in read_waivers(i, layer, rules)],
-        next(filter(None, (read_globs(each.content, each.root) for each in layers[::-1])), None),
-    )
+            in_force[rule.id], defined_in[rule.id] = rule, index
+        checks |= found.checks
+        # A layer's params are those of the rule that it knew, which a later one may redefine.
+        settings += read_settings(index, layer, in_force)
+        waivers += read_waivers(index, layer, in_force)
+        files = read_globs(layer.content, layer.root) or files
+    used = {rule.check: checks.get(rule.check, checks[DEFAULT_CHECK]) for rule in rules.values()}
+    return Policy(layers, rules, defined_in, used, settings, waivers, files)
 
 
 def _example_paths(policy: Policy) -> Iterator[str | None]:

@@ -50,7 +50,9 @@ class Configured(NamedTuple):
         return self.severity is not None and self.severity.value == "ignore"
 
     def with_params(self, params: Mapping[str, Value]) -> "Configured":
-        return self._replace(params={**self.params, **params})
+        return self._replace(
+            params={name: params.get(name, old) for name, old in self.params.items()}
+        )
 
     def values(self) -> dict[str, Any]:
         return {name: each.value for name, each in self.params.items()}

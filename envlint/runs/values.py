@@ -47,7 +47,7 @@ def flag(value: Any) -> bool | None:
 
 
 def name(value: Any) -> str | None:
-    return start_of(str(value), 200) if value else None
+    return start_of(redact(str(value)[:400]), 200) if value else None
 
 
 def mapping(value: Any) -> Json:

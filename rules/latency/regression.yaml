@@ -5,7 +5,7 @@ help: |
   rollouts are left out. A different model, server or concurrency also changes latency.
 params:
   warn_ratio: {default: 1.3, stricter: lower}
-  min_z: {default: 2.5, stricter: lower, description: Standard errors}
+  min_z: {default: 2.2, stricter: lower, description: Standard errors}
 let:
   before: baseline.change.latency_s.before
   after: baseline.change.latency_s.after

@@ -10,6 +10,7 @@ let:
   failed: rollouts[?error]
   classes: tally(failed[].error)[:3].join(' ', [to_string(count), value])
   words: tally(failed[].error_message)[0].value
+  rise_z: baseline.change.error_frac.z
 cases:
   - if: share(failed) > fail_frac
     severity: error
@@ -26,6 +27,7 @@ details:
 evidence: failed[?error_message == words] || failed
 fix: Remove the cause that the error names, and run again.
 explains_if:
+  rollout_quality/regression: rise_z > 2
   rollout_quality/saturation: &mostly share(failed) > 0.5
   rollout_quality/flat-groups: *mostly
 tests:

@@ -20,6 +20,7 @@ let:
   all_silent: rollouts[?empty && !interrupted]
   all_looping: rollouts[?loops]
   cap: run.max_tokens
+  rise_z: baseline.change.truncated_frac.z
 cases:
   - if: frac > fail_frac and share(unpaid, cut) > 0.5 and share_at_least(cut, rollouts, confidence) > fail_frac
     severity: error
@@ -43,6 +44,7 @@ evidence: unpaid || cut
 contrast: rollouts[?paid && finished]
 fix: Raise the limit that cuts them (usually max tokens), or ask for a shorter answer.
 explains_if:
+  rollout_quality/regression: rise_z > 2
   rollout_quality/saturation: &mostly share(unpaid) >= 0.5
   rollout_quality/flat-groups: *mostly
   rollout_quality/format-missed: *mostly
