@@ -1,0 +1,101 @@
+import pytest
+
+from envlint.facts.answers import final_answer
+from envlint.facts.golds import concludes_with_gold, equals_gold, read_gold
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("First \\boxed{1}.\nNo: \\boxed{2}.", "2"),
+        ("So \\boxed{\\frac{1}{\\{2\\}}}", "\\frac{1}{\\{2\\}}"),
+        ("<think>\\boxed{1}</think>\nIt is done.\nAnswer: 2", "2"),
+        ("<answer> Paris </answer>\n<citations>[1]</citations>", "Paris"),
+        ("<answer>So \\boxed{7}</answer>", "7"),
+        ("[ANSWER]\nf(2) == 4\n[/ANSWER]", "f(2) == 4"),
+        ("Working.\n#### 18", "18"),
+        ("Working.\n**Final Answer:** B", "B"),
+        ("I thought the answer is A, but no.\nAnswer: B (not A)", "B (not A)"),
+        ("Working.\nThe answer is 3.5. I hope this helps!", "3.5."),
+        ("Working.\n```\nFalse\n```", "False"),
+        ("Working.\n<guess>CRANE</guess>", "CRANE"),
+        ("<answer></answer>", ""),
+        ("No.", "No."),
+        ("It is \\boxed{1} or \\boxed{2}.", None),
+        ("So \\boxed{12", None),
+        ("Working.\nThe answer is 4 or maybe 5.", None),
+        ("The answer is 4.\nNow let me check that again, step by step.", None),
+        ("#### Step 1\nAdd the numbers.\nThen stop.", None),
+        ("\\boxed{4}" + " more working" * 400, None),
+        ("Could you send the values?", None),
+    ],
+)
+def test_final_answer(reply, answer):
+    found = final_answer(reply)
+    assert (found and found.text) == answer
+
+
+@pytest.mark.parametrize(
+    ("answer", "gold", "same"),
+    [
+        ("18.0", "18", True),
+        ("\\$1,200", "1200", True),
+        ("11\\,050\\ \\text{rubles}", "11050", True),
+        ("\\dfrac{1}{2}", "0.5", True),
+        ("-\\frac12", "-1/2", True),
+        ("x = 5", "5", True),
+        ("007", "7", True),
+        ("72", "She sold 48 and then 24.\n#### 72", True),
+        ("-4", "4", False),
+        ("118", "18", False),
+        ("0.0000001", "0.0000002", False),
+        ("3.14", "3.1416", None),
+        ("50\\%", "0.5", None),
+        ("4\\% \\text{ decrease}", "-4", None),
+        ("5 million", "5", None),
+        ("2\\sqrt{3}", "2", None),
+        ("2x", "2", None),
+        ("1/0", "1", None),
+        ("(b)", "B", True),
+        ("B. Paris", "B", True),
+        ("B (not C)", "C", False),
+        ("A or B", "A", None),
+        ("A) and C)", "A", None),
+        ("A dog", "A", None),
+        ("Yes, it is", "yes", True),
+        ("No", "yes", False),
+        ("True", "yes", None),
+        ("**paris**", "Paris", True),
+        ('"neven"', "'neven'", True),
+        ("silent", "listen", False),
+        ("[1,2]", "[1, 2]", True),
+        ("[2, 1]", "[1, 2]", False),
+        ("B", '{"gold": "B"}', None),
+    ],
+)
+def test_equals_gold(answer, gold, same):
+    assert equals_gold(final_answer(f"<answer>{answer}</answer>"), read_gold(gold)) is same
+
+
+@pytest.mark.parametrize("gold", ["", "  ", "a long gold " * 20, "two\nlines"])
+def test_a_blank_or_long_gold_is_not_compared(gold):
+    assert read_gold(gold) is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "gold", "states"),
+    [
+        ("The capital of France is Paris.", "Paris", True),
+        ("It was **Hong Taiji**. He ruled until 1643.", "Hong Taiji", True),
+        ("She sells 9 eggs.\nSo she makes **$18** every day.", "18", True),
+        ("A is too dear.\n\n**B**", "B", True),
+        ("The capital is not Paris.", "Paris", False),
+        ("Paris is large, but the capital is Lyon.", "Paris", False),
+        ("First I get 18.\nSo she makes 20.", "18", False),
+        ("She makes 118.", "18", False),
+        ("She makes more than 18.", "18", False),
+        ("I have never seen it.", "It", False),
+    ],
+)
+def test_concludes_with_gold(reply, gold, states):
+    assert concludes_with_gold(reply, final_answer(reply), read_gold(gold)) is states

@@ -1,0 +1,80 @@
+"""The fast path against the library, on the same rows as plain dicts."""
+
+import jmespath
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from envlint.engine.given import document_from
+from envlint.language.queries import Names, compile_query
+from envlint.language.scope import Facts, Scope
+from envlint.language.types import Mistake
+from envlint.shapes import plain
+
+FIELDS = {
+    ("reward", "latency_s", "sample", "metrics.a"): [
+        "`0`",
+        "`1`",
+        "`0.5`",
+        "`-1`",
+        "`null`",
+        "output_tokens",
+    ],
+    ("error", "final_answer", "stop_reason"): ["'Boom'", "''", "'100'", "`null`"],
+    ("truncated", "correct", "paid", "markers"): ["`true`", "`false`", "`null`"],
+}
+comparisons = st.one_of(
+    st.tuples(
+        st.sampled_from(fields),
+        st.sampled_from(["==", "!=", "<", "<=", ">", ">="]),
+        st.sampled_from(values),
+    ).map(" ".join)
+    for fields, values in FIELDS.items()
+)
+flags = st.sampled_from(
+    ["error", "truncated", "correct", "paid", "markers", "final_answer", "metrics"]
+)
+conditions = st.recursive(
+    comparisons | flags,
+    lambda inner: (
+        inner.map("!({})".format)
+        | st.tuples(inner, st.sampled_from(["&&", "||"]), inner).map(
+            lambda p: "({} {} {})".format(*p)
+        )
+    ),
+    max_leaves=5,
+)
+TAILS = [
+    "",
+    ".reward",
+    ".error",
+    ".metrics.a",
+    ".[sample, paid]",
+    "[].rollout",
+    " | [?paid].sample",
+    " | [0]",
+]
+
+
+@pytest.fixture(scope="module")
+def document():
+    kinds = [
+        {"reward": None, "latency_s": 0.5},
+        {"error": "Boom", "truncated": None, "output_tokens": None},
+        {"truncated": True, "metrics": {"a": 0}},
+        {"text": "\\boxed{}", "reward": -1, "stop_reason": None, "output_tokens": 0},
+        {"metrics": {"a": 1}, "repeat": 4},
+    ]
+    return document_from({"rollouts": kinds, "tasks": 3}, "given")
+
+
+@settings(max_examples=500)
+@given(condition=conditions, tail=st.sampled_from(TAILS))
+def test_the_fast_path_selects_what_the_library_does(document, condition, tail):
+    source = f"rollouts[?{condition}]{tail}"
+    try:
+        query = compile_query(source, Names())
+    except Mistake:
+        assume(False)
+    ours = Scope(Facts(document), Names(), {}).select(query)
+    assert plain(ours) == jmespath.search(source, plain(document))

@@ -1,0 +1,26 @@
+"""The labelled runs, where they are at hand. They are not part of the project."""
+
+import json
+
+import pytest
+
+import envlint
+from tests.support import SHARED, needs_shared
+
+
+def labelled():
+    for index in sorted(SHARED.glob("rollouts/*/index.json")):
+        for case in json.loads(index.read_text(encoding="utf-8")):
+            if "refused" not in case:
+                yield pytest.param(index.parent / case["path"], case, id=case["name"])
+
+
+@needs_shared
+@pytest.mark.parametrize(("path", "case"), list(labelled()))
+def test_statuses_are_right_and_faults_are_named(path, case):
+    report = envlint.lint(path)
+    fired = {each.rule for each in report.findings}
+    assert [
+        c.name for c in report.checks if c.status not in case["status"].get(c.name, [c.status])
+    ] == []
+    assert [fault for fault, rules in case["faults"].items() if fired.isdisjoint(rules)] == []

@@ -1,0 +1,174 @@
+"""A real Dask scheduler and a real S3-compatible server, all on loopback."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pytest
+
+from tests.support import ENVLINT, EXAMPLES, write
+from tests.tools import conda_program
+
+pytestmark = pytest.mark.slow
+
+KEY, SECRET = "envlint-test", "envlint-test-secret"
+DASK = [sys.executable, "-m", "dask"]
+# Without a host, Dask would look for this machine's outward address.
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+def free_ports(count):
+    with ExitStack() as stack:
+        sockets = [
+            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
+        ]
+        return [each.getsockname()[1] for each in sockets]
+
+
+def until(ready):
+    for _ in range(1200):
+        if result := ready():
+            return result
+        time.sleep(0.1)
+    raise TimeoutError(ready)
+
+
+@contextmanager
+def running(*command, **options):
+    with subprocess.Popen(list(map(str, command)), **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def check(*arguments):
+    done = subprocess.run(
+        [*ENVLINT, "check", "--format", "json", *arguments], capture_output=True, text=True
+    )
+    return done.returncode, done.stdout, done.stderr
+
+
+@contextmanager
+def cluster(folder):
+    """A scheduler's address and its two workers, which run in a folder of their own."""
+    info = Path(folder, "scheduler.json")
+    worker = [*DASK, "worker", "--scheduler-file", info, "--no-nanny", "--nthreads", 1, *LOOPBACK]
+    with running(*DASK, "scheduler", "--port", 0, "--scheduler-file", info, *LOOPBACK, cwd=folder):
+        address = until(
+            lambda: (
+                info.exists()
+                and info.read_text().endswith("}")
+                and json.loads(info.read_text())["address"]
+            )
+        )
+        with running(*worker, cwd=folder) as first, running(*worker, cwd=folder) as second:
+            from distributed import Client
+
+            with Client(address) as client:
+                client.wait_for_workers(2, timeout=120)
+                yield address, client, (first, second)
+
+
+@pytest.fixture
+def s3(tmp_path_factory, monkeypatch):
+    """A bucket that holds the example runs."""
+    import s3fs
+
+    folder = tmp_path_factory.mktemp("s3")
+    identity = {
+        "name": "test",
+        "credentials": [{"accessKey": KEY, "secretKey": SECRET}],
+        "actions": ["Admin", "Read", "Write", "List"],
+    }
+    config = write(folder / "s3.json", {"identities": [identity]})
+    services = [
+        f"{name}.port{kind}"
+        for name in ("master", "volume", "filer", "s3")
+        for kind in ("", ".grpc")
+    ]
+    ports = dict(zip(services, free_ports(len(services)), strict=True))
+    settings = {
+        "AWS_ENDPOINT_URL": f"http://127.0.0.1:{ports['s3.port']}",
+        "AWS_ACCESS_KEY_ID": KEY,
+        "AWS_SECRET_ACCESS_KEY": SECRET,
+        "AWS_DEFAULT_REGION": "us-east-1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
+    flags = [f"-{name}={port}" for name, port in ports.items()]
+    flags += [
+        "-ip=127.0.0.1",
+        "-ip.bind=127.0.0.1",
+        "-master.telemetry=false",
+        "-s3",
+        f"-s3.config={config}",
+    ]
+    flags += ["-s3.port.iceberg=0", f"-dir={folder}", "-master.volumeSizeLimitMB=16"]
+    with running(
+        conda_program("weed", "seaweedfs"), "server", *flags, cwd=folder, stderr=subprocess.DEVNULL
+    ):
+        with socket.socket() as probe:
+            until(lambda: probe.connect_ex(("127.0.0.1", ports["s3.port"])) == 0)
+        store = s3fs.S3FileSystem(endpoint_url=settings["AWS_ENDPOINT_URL"], key=KEY, secret=SECRET)
+        store.mkdir("bucket")
+        for path in EXAMPLES.glob("*/*"):
+            store.pipe(f"bucket/evals/{path.relative_to(EXAMPLES)}", path.read_bytes())
+        yield "s3://bucket/evals"
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_local_report(tmp_path_factory):
+    for copy in range(100):
+        for path in EXAMPLES.glob("[12]*/*"):
+            write(f"runs/{copy}/{path.relative_to(EXAMPLES)}", path.read_bytes())
+    write("runs/empty/results.jsonl", "")
+    write(
+        ".envlint.yaml",
+        "overrides: [{files: [runs/7], rules: {latency/slow-mean: {params: {warn_s: 0}}}}]",
+    )
+    with cluster(tmp_path_factory.mktemp("dask")) as (address, client, workers):
+        command = [
+            *ENVLINT,
+            "check",
+            "runs",
+            "--cluster",
+            address,
+            "--format",
+            "verdicts",
+            "--report",
+            "json=spread.json",
+        ]
+        with running(*command, stdout=subprocess.DEVNULL) as process:
+            until(lambda: all(client.processing().values()))
+            workers[0].kill()
+            assert process.wait(timeout=300) == 2
+    assert Path("spread.json").read_text() == check("runs")[1]
+
+
+def test_a_bucket_gives_the_local_report_here_and_on_a_cluster(s3, tmp_path_factory, monkeypatch):
+    code, local, _ = check(EXAMPLES)
+    expected = (code, local.replace(str(EXAMPLES), s3), "")
+    assert check(f"{s3}/") == expected
+    with cluster(tmp_path_factory.mktemp("dask")) as (address, _, _):
+        assert check(s3, "--cluster", address) == expected
+    assert check(f"{s3}/gone.json")[::2] == (
+        2,
+        f"envlint: {s3}/gone.json: no such file or folder\n",
+    )
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
+    code, _, errors = check(s3)
+    assert (code, errors.count("\n")) == (2, 1)
+
+
+def test_a_scheduler_that_is_not_there():
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        code, report, errors = check(
+            EXAMPLES, "--cluster", f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        )
+    assert (code, report, "cannot use the cluster" in errors) == (2, "", True)

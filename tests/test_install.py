@@ -1,0 +1,55 @@
+"""envlint as a user installs it, outside the checkout, and beside the real rlenv-audit."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import HEALTHY, TRUNCATED, write
+from tests.tools import python_with, snapshot
+
+pytestmark = pytest.mark.slow
+
+
+def run(*command, check=True):
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=check)
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_installed_outside_the_checkout(tmp_path_factory, source):
+    project, venv = tmp_path_factory.mktemp("project"), tmp_path_factory.mktemp("venv")
+    snapshot(project)
+    requirement = f"git+{project.as_uri()}"
+    if source == "wheel":  # built from the sdist, so that both are proven
+        run(sys.executable, "-m", "build", project)
+        (requirement,) = project.glob("dist/*.whl")
+    run(sys.executable, "-m", "venv", venv)
+    run(venv / "bin" / "pip", "install", requirement)
+    envlint = venv / "bin" / "envlint"
+
+    assert "FAIL  rollout_quality" in run(envlint, "demo").stdout
+    assert (
+        run(envlint, "check", TRUNCATED, "--policy", "envlint:strict", check=False).returncode == 1
+    )
+    assert (
+        run(envlint, "check", HEALTHY, "--format", "html")
+        .stdout.lower()
+        .startswith("<!doctype html>")
+    )
+    run(envlint, "init", "--rule", "cost/long")
+    assert run(envlint, "test").stdout == "3 passed, 0 failed\n"
+    assert (
+        "`cluster` extra"
+        in run(envlint, "check", HEALTHY, "--cluster", "unused", check=False).stderr
+    )
+    assert list(venv.glob("lib/*/site-packages/envlint/py.typed"))
+
+
+def test_rlenv_audit_renders_a_run_of_the_json_report(cli):
+    path = write("run.json", json.dumps(cli("check", TRUNCATED, "--format", "json").run))
+    scorecard = Path(python_with("rlenv-audit==0.5.2")).with_name("rlenv-audit")
+    card = json.loads(run(scorecard, "scorecard", path, "--json", check=False).stdout)
+    assert (card["env_id"], card["grade"]) == ("sums", "FAIL")
+    assert "rollout_quality" in run(scorecard, "scorecard", path, check=False).stdout
