@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-slow lint docs
+.PHONY: demo test test-slow lint docs bench fuzz
 
 demo: $(VENV)/.installed
 	$(BIN)/envlint demo
@@ -18,6 +18,21 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Write docs/rules.md and docs/facts.md again from the rule files and the facts.
+docs: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.reference
+
+bench: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.benchmark
+
+FUZZ_SECONDS ?= 60
+fuzz: $(VENV)/.installed-dev
+	$(BIN)/pip install -q atheris
+	mkdir -p .tools
+	for target in run policy query expression reply; do \
+		$(BIN)/python -m tests.fuzz $$target $(FUZZ_SECONDS) || exit; \
+	done
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -1,0 +1,145 @@
+"""Measure CPU time and peak memory beside conftest, and print the table: make bench"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from tests.benchmark.synthetic import write_cache, write_jsonl
+from tests.tools import TOOLS, conda_program
+
+HERE = Path(__file__).parent
+
+
+class Cost(NamedTuple):
+    cpu_s: float
+    wall_s: float
+    peak_mb: float
+
+
+def cost(command):
+    started = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode not in (0, 1):
+        sys.exit(f"{command} exited with {process.returncode}")
+    return Cost(
+        usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024
+    )
+
+
+def medians(repeats, *commands):
+    """Interleaved, so that a change in the machine's load falls on each command alike."""
+    rounds = [[cost(command) for command in commands] for _ in range(repeats)]
+    return [Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
+
+
+def installed(folder):
+    """envlint as a user has it: from a wheel, with its bytecode compiled."""
+    uv = [sys.executable, "-m", "uv", "--quiet"]
+    subprocess.run([*uv, "venv", "--python", sys.executable, folder], check=True)
+    install = [
+        "pip",
+        "install",
+        "--compile-bytecode",
+        "--refresh-package",
+        "rl-envlint",
+        "--python",
+        folder,
+    ]
+    subprocess.run([*uv, *install, TOOLS.parent], check=True)
+    return folder / "bin" / "envlint"
+
+
+def rows(folder):
+    """Each row of the table: the work, what was measured, and whether it meets its target."""
+    envlint = [installed(folder / "venv"), "check"]
+    conftest = [conda_program("conftest"), "test", "--policy", HERE / "thresholds.rego"]
+    files = {}
+    for name, tasks, chars in (
+        ("usual", 20, 2000),
+        ("large", 2000, 2000),
+        ("wordy", 2000, 20_000),
+        ("huge", 20_000, 2000),
+    ):
+        write_cache(files.setdefault(name, folder / f"{name}.json"), tasks, chars=chars)
+    write_jsonl(folder / "huge.jsonl", 20_000)
+
+    ours, peer = medians(21, [*envlint, files["usual"]], [*conftest, files["usual"]])
+    ratio = ours.cpu_s / peer.cpu_s
+    yield (
+        "160 rollouts",
+        ours,
+        peer,
+        f"{ratio:.1f} times conftest's CPU (at most 2.5)",
+        ratio <= 2.5,
+    )
+
+    large, peer, wordy = medians(
+        5, [*envlint, files["large"]], [*conftest, files["large"]], [*envlint, files["wordy"]]
+    )
+    ratio = peer.cpu_s / large.cpu_s
+    yield "16,000 rollouts", large, peer, f"{ratio:.1f} times faster (at least 3)", ratio >= 3
+
+    huge, lines, peer = medians(
+        3, [*envlint, files["huge"]], [*envlint, folder / "huge.jsonl"], [*conftest, files["huge"]]
+    )
+    for name, ours in (("cache", huge), ("JSONL", lines)):
+        ratio = peer.cpu_s / ours.cpu_s
+        result = f"{ratio:.1f} times faster (at least 4, in 300 MB)"
+        yield f"160,000 rollouts, {name}", ours, peer, result, ratio >= 4 and ours.peak_mb <= 300
+
+    for name, ours in (("rollouts", huge), ("text", wordy)):
+        ratio = ours.cpu_s / large.cpu_s
+        yield (
+            f"Ten times the {name} of 16,000",
+            ours,
+            None,
+            f"{ratio:.1f} times the CPU (at most 11)",
+            ratio <= 11,
+        )
+
+    for run in range(1000):
+        (folder / "tree" / str(run)).mkdir(parents=True)
+        shutil.copy(files["usual"], folder / "tree" / str(run) / "rollouts.json")
+    one, two = medians(3, *([*envlint, folder / "tree", "--jobs", jobs] for jobs in "12"))
+    yield (
+        "1,000 runs, `--jobs 1`",
+        one,
+        None,
+        f"{one.cpu_s:.0f} ms of CPU a run (at most 25)",
+        one.cpu_s <= 25,
+    )
+    ratio = one.wall_s / two.wall_s
+    yield (
+        "1,000 runs, `--jobs 2`",
+        two,
+        None,
+        f"{ratio:.2f} times faster by the clock (at least 1.6)",
+        ratio >= 1.6,
+    )
+
+
+def main():
+    def cell(figures):
+        return f"{figures.cpu_s:.2f} s, {figures.peak_mb:,.0f} MB" if figures else ""
+
+    print("| Work | envlint | conftest | Result (target) |\n|---|---|---|---|")
+    missed = 0
+    with tempfile.TemporaryDirectory() as folder:
+        for work, ours, peer, result, met in rows(Path(folder)):
+            print(
+                f"| {work} | {cell(ours)} | {cell(peer)} | {result}{'' if met else ' MISSED'} |",
+                flush=True,
+            )
+            missed += not met
+    return int(missed > 0)
+
+
+sys.exit(main())
