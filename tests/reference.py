@@ -14,8 +14,10 @@ def rules_page():
     policy = default_policy()
     lines = [NOTICE.format("the files in rules/"), "# Rules\n"]
     lines += [
-        "`envlint explain RULE` shows the same with your policy's values, and the queries behind each\n"
-        "name. The first case that holds is the finding. Firing rates in public runs come from 614\n"
+        "`envlint explain RULE` shows the same with your policy's values, and the queries "
+        "behind each\n"
+        "name. The first case that holds is the finding. Firing rates in public runs come "
+        "from 614\n"
         "unlabelled runs of 94 environments; the other figures are simulated.\n"
     ]
     lines += ["| Rule | Up to | Finds |", "|---|---|---|"]
@@ -30,8 +32,10 @@ def rules_page():
 def facts_page():
     lines = [NOTICE.format("envlint/facts/rows.py and document.py"), "# Facts\n"]
     lines += [
-        "The document that [rules](writing-rules.md) see, whatever the run's format. `envlint facts PATH`\n"
-        "prints it, and `envlint schema facts` its JSON Schema. A `?` marks a field that can be null."
+        "The document that [rules](writing-rules.md) see, whatever the run's format. "
+        "`envlint facts PATH`\n"
+        "prints it, and `envlint schema facts` its JSON Schema. A `?` marks a field that can "
+        "be null."
     ]
     sections = document_schema()["properties"]
     for name, schema in sections.items():

@@ -6,7 +6,8 @@ from envlint.cli.output import emit
 from envlint.cli.schema import schema_text
 from envlint.errors import EnvlintError, Location
 from envlint.home import PACKAGE, replacing
-from envlint.policy.policy import FILE_NAMES, load_policy
+from envlint.policy.find import FILE_NAMES
+from envlint.policy.policy import load_policy
 from envlint.policy.rules import check_id
 
 _TEMPLATES = PACKAGE / "templates"

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
@@ -108,6 +109,7 @@ def _clean(text: str) -> str:
     if "\\" in text:
         text = _TEXT_COMMAND.sub(r" \1", text).replace("\\ ", " ")
         text = text.replace("\\dfrac", "\\frac").replace("\\tfrac", "\\frac")
+    text = unicodedata.normalize("NFC", text)
     text = " ".join(_LATEX_NOISE.sub("", text).replace("\u2212", "-").split())
     return text.removesuffix(".").strip("\"'*“” ").removesuffix(".")
 

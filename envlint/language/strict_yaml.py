@@ -191,6 +191,10 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) -> EnvlintE
         hint = f"there is a limit of {MAX_DEPTH} levels"
     elif "\t" in written:
         hint = "indent with spaces, not tabs"
+    elif "\xa0" in "".join(text.split("\n")[: line + 1]):
+        hint = "there is a no-break space at or above this line; retype it as a plain space"
+    elif written.startswith("```"):
+        hint = "remove the Markdown code fence"
     elif "escape" in str(error.problem):
         hint = "in double quotes a backslash starts an escape, so use single quotes"
     else:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from envlint.errors import EnvlintError
 from envlint.policy import locks
 from envlint.policy.catalogue import BUILT_IN, DEFAULT_CHECK, built_in, defined_by
 from envlint.policy.checks import Check
+from envlint.policy.find import FILE_NAMES, discover, git_root
 from envlint.policy.globs import Globs, read_globs
 from envlint.policy.layers import Layer, flatten
 from envlint.policy.rules import Rule
@@ -22,7 +22,6 @@ from envlint.policy.settings import (
 )
 from envlint.policy.wording import verify
 
-FILE_NAMES = (".envlint.yaml", ".envlint.yml")
 DEFAULT = "envlint:recommended"
 ENFORCE_VARIABLE = "ENVLINT_ENFORCE"
 
@@ -60,12 +59,12 @@ def load_policy(
 ) -> Policy:
     """The named policy, else the nearest `.envlint.yaml`, else the recommended one."""
     name = os.fspath(path) if path is not None else discover() or DEFAULT
-    project = _git_root() or Path.cwd()
+    project = git_root() or Path.cwd()
     root = Path(name).absolute().parent if Path(name).name in FILE_NAMES else project
     # A flag adds to the variable and cannot replace it, and neither moves with the policy's folder.
     named = [enforce] if isinstance(enforce, str | os.PathLike) else enforce
     enforced = filter(None, (os.environ.get(ENFORCE_VARIABLE), *named))
-    layers = flatten([(os.fspath(each), _git_root() or root) for each in enforced], (name, root))
+    layers = flatten([(os.fspath(each), git_root() or root) for each in enforced], (name, root))
     policy = _assemble(layers)
     for example in _example_paths(policy):
         policy.configured(example)
@@ -75,21 +74,6 @@ def load_policy(
 def default_policy() -> Policy:
     """The built-in defaults, whatever the folder and the environment say."""
     return _assemble(flatten([], (DEFAULT, Path.cwd())))
-
-
-def discover() -> str | None:
-    top = _git_root()
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        found = [os.path.relpath(folder / name) for name in FILE_NAMES if (folder / name).exists()]
-        if len(found) > 1:
-            raise EnvlintError(f"both {' and '.join(found)} exist; keep one")
-        if found or folder == top:
-            return next(iter(found), None)
-    return None
-
-
-def _git_root() -> Path | None:
-    return next((f for f in (Path.cwd(), *Path.cwd().parents) if (f / ".git").exists()), None)
 
 
 def _assemble(layers: list[Layer]) -> Policy:

@@ -3,12 +3,11 @@
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from envlint.engine.results import Evidence, Finding, Report, RunError, RunReport
-from envlint.policy.policy import _git_root
+from envlint.engine.results import Finding, Report, RunError, RunReport
+from envlint.policy.find import git_root
 from envlint.policy.rules import RANK, Severity
 from envlint.reports import overview, phrases
 from envlint.runs.files import STDIN, is_url
@@ -76,7 +75,7 @@ def of_waivers(report: Report) -> Iterator[Annotation]:
     for waiver in report.waivers:
         file, _, line = waiver.source.rpartition(":")
         severity: Severity = "warning" if waiver.state == "expired" else "note"
-        for notice in overview.waiver_notices(replace(report, waivers=[waiver])):
+        if notice := overview.waiver_notice(waiver):
             subject = f"{waiver.rule} at line {line}"
             yield Annotation(WAIVER, severity, in_repository(file), notice, subject, int(line))
 
@@ -85,17 +84,12 @@ def in_full(annotation: Annotation) -> Sequence[str]:
     """The message, then a finding's quoted rollouts and its fix: one line each."""
     lines = [annotation.message]
     if finding := annotation.finding:
-        for evidence in telling_evidence(finding):
+        for evidence in phrases.telling_evidence(finding):
             lead = "Compare" if evidence.contrast else "At"
             about = phrases.describe(evidence, finding)
             lines.append(f"{lead} line {evidence.line} ({about}): {evidence.quote or '(no text)'}")
         lines += [f"Fix: {finding.fix}"] if finding.fix else []
     return [one_line(line) for line in lines]
-
-
-def telling_evidence(finding: Finding) -> list[Evidence]:
-    """The first rollout at fault, and the sound one to compare it with if there is one."""
-    return [each for i, each in enumerate(finding.evidence) if i == 0 or each.contrast]
 
 
 def line_in(path: str, line: int) -> int:
@@ -107,7 +101,7 @@ def in_repository(path: str) -> str:
     """The path from the repository's root, through any link that stays inside it."""
     if path == STDIN or is_url(path):
         return redact(path)
-    root = _git_root() or Path.cwd()
+    root = git_root() or Path.cwd()
     real = Path(os.path.realpath(path))
     if real.drive != root.drive:
         return real.as_posix()

@@ -5,7 +5,6 @@ from itertools import accumulate
 
 from envlint.engine.results import Comparison, Evidence, Finding, Report, RunReport, Verdict
 from envlint.reports import overview, phrases
-from envlint.reports.annotations import telling_evidence
 from envlint.reports.formats import Context
 from envlint.reports.markup import code, prose, table
 from envlint.text import plural
@@ -110,7 +109,7 @@ def _finding(finding: Finding, run: RunReport, show_evidence: bool) -> Iterator[
     yield f"#### {_label(finding, run)}"
     # Only a line's start can open a list or a heading, or be a command to GitLab.
     yield f"**Found:** {prose(finding.message)}"
-    for evidence in telling_evidence(finding) if show_evidence else ():
+    for evidence in phrases.telling_evidence(finding) if show_evidence else ():
         lead = "Compare line" if evidence.contrast else "Line"
         about = prose(phrases.describe(evidence, finding))
         quote = code(evidence.quote) if evidence.quote else "(no text)"

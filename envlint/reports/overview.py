@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from envlint.engine.results import WORST_FIRST, Report, RunReport
+from envlint.engine.results import WORST_FIRST, Report, RunReport, WaiverRecord
 from envlint.text import one_line, plural
 
 _MOST_RULES = 5
@@ -37,14 +37,17 @@ def totals(report: Report) -> str:
 
 
 def waiver_notices(report: Report) -> Iterator[str]:
-    """Waivers that need their owner's attention: expired, unused, or about to expire."""
-    for waiver in sorted(report.waivers, key=lambda each: each.expires):
-        if waiver.state == "expired":
-            news = f"expired on {waiver.expires} and no longer applies"
-        elif waiver.state == "unused":
-            news = f"is unused in the runs checked, and expires on {waiver.expires}"
-        elif date.fromisoformat(waiver.expires) - date.today() <= _EXPIRING:
-            news = f"expires soon, on {waiver.expires}"
-        else:
-            continue
-        yield one_line(f"The waiver of {waiver.rule} ({waiver.owner}, {waiver.source}) {news}.")
+    return filter(None, map(waiver_notice, sorted(report.waivers, key=lambda each: each.expires)))
+
+
+def waiver_notice(waiver: WaiverRecord) -> str | None:
+    """What a waiver's owner must hear: that it has expired, is unused, or is about to expire."""
+    if waiver.state == "expired":
+        news = f"expired on {waiver.expires} and no longer applies"
+    elif waiver.state == "unused":
+        news = f"is unused in the runs checked, and expires on {waiver.expires}"
+    elif date.fromisoformat(waiver.expires) - date.today() <= _EXPIRING:
+        news = f"expires soon, on {waiver.expires}"
+    else:
+        return None
+    return one_line(f"The waiver of {waiver.rule} ({waiver.owner}, {waiver.source}) {news}.")

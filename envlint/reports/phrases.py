@@ -51,6 +51,11 @@ def describe(evidence: Evidence, finding: Finding) -> str:
     return ", ".join(parts)
 
 
+def telling_evidence(finding: Finding) -> list[Evidence]:
+    """The first rollout at fault, and the sound one to compare it with if there is one."""
+    return [each for i, each in enumerate(finding.evidence) if i == 0 or each.contrast]
+
+
 def explained_by(finding: Finding, run: RunReport) -> list[Finding]:
     return [each for each in run.findings if each.explained_by == finding.rule]
 

@@ -61,8 +61,7 @@ def _finding(finding: Finding, run: RunReport, width: int | None) -> Iterator[st
     tags = [tag for tag, on in (("new", is_new), ("locked", finding.locked)) if on]
     yield f"  {_level(finding.severity)} {_bold(finding.rule)}" + "".join(f" [{t}]" for t in tags)
     yield _wrap("    ", finding.message, width)
-    pair = [each for i, each in enumerate(finding.evidence) if i == 0 or each.contrast]
-    for evidence in pair:
+    for evidence in phrases.telling_evidence(finding):
         lead = "    compare " if evidence.contrast else "    at "
         place = f"{one_line(run.path)}:{evidence.line}"
         yield _dim(f"{lead}{place} ({phrases.describe(evidence, finding)})")

@@ -119,7 +119,9 @@ def _header(top: Json, records_errors: bool) -> Header:
         env_id=values.name(top.get("env_id")),
         model=values.name(top.get("model")),
         dummy=bool(values.flag(top.get("dummy"))),
-        concurrency=number(top.get("max_concurrent")),
+        concurrency=number(
+            mapping(top.get("envlint")).get("concurrency") or top.get("max_concurrent")
+        ),
         max_tokens=number(top.get("max_tokens")),
         temperature=number(top.get("temperature")),
         planned_rollouts=number(top.get("planned_rollouts"))

@@ -22,7 +22,17 @@ ROW_READERS: dict[str, MakeReader] = {
     "nodes": TracesReader,
 }
 _LINES_TRIED = 100  # Pasted commands or a torn line may come before the first row.
-_LFS_POINTER = b"version https://git-lfs"
+_BY_START = {
+    (
+        b"version https://git-lfs",
+    ): "this is a Git LFS pointer, not a run; `git lfs pull` fetches it",
+    (b"[",): "not a run: it is a JSON array; for an array of rows, `jq -c '.[]'` writes one a line",
+    (
+        b"```",
+        b"#",
+        b"//",
+    ): "not a run: it starts with a comment or a code fence, and JSON has neither",
+}
 
 
 @contextmanager
@@ -44,11 +54,10 @@ def _detect(file: IO[bytes], path: str) -> MakeReader:
             return make_reader
     if first.startswith(b"{"):
         return CacheReader
-    if first.startswith(_LFS_POINTER):
-        raise EnvlintError(
-            "this is a Git LFS pointer, not a run; `git lfs pull` fetches it", Location(path)
-        )
-    raise EnvlintError(NOT_A_RUN if first else "the file is empty", Location(path))
+    cause = next(
+        (cause for start, cause in _BY_START.items() if first.startswith(start)), NOT_A_RUN
+    )
+    raise EnvlintError(cause if first else "the file is empty", Location(path))
 
 
 def _first_lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:

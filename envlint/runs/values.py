@@ -6,6 +6,8 @@ every spelling with one meaning, and raises ValueError for the rest.
 
 import json
 import re
+import unicodedata
+from functools import lru_cache
 from math import isfinite
 from typing import Any
 
@@ -132,9 +134,7 @@ def messages(value: Any, plain_role: str) -> list[Message]:
 
 def message(value: Any) -> Message:
     value = mapping(value)
-    role, content = text(value.get("role")).lower(), value.get("content")
-    if role == "developer":
-        role = "system"
+    role, content = _role(text(value.get("role"))), value.get("content")
     if type(content) is str and len(value) == 2:
         return Message(role, content)
     parts = content if isinstance(content, list) else [content]
@@ -147,6 +147,12 @@ def message(value: Any) -> Message:
         text(value.get("tool_call_id")),
         any(isinstance(part, dict) and "text" not in part for part in parts),
     )
+
+
+@lru_cache(maxsize=64)
+def _role(written: str) -> str:
+    role = unicodedata.normalize("NFKC", written).strip(" .").lower()
+    return "system" if role == "developer" else role
 
 
 def _tool_call(call: Any) -> ToolCall:

@@ -69,13 +69,23 @@ def test_the_text_report(cli):
     write("run/results.jsonl", BROKEN_TOOL.read_bytes())
     assert cli("check", "--check", "rollout_quality").out.splitlines()[:8] == [
         "run/results.jsonl  160 rollouts of 20 tasks",
-        "  WARN  rollout_quality   7/10  System prompt: answer format stated (\\boxed{}). Main failure: Tools or the environment fail the model. truncated_frac 0.",
+        (
+            "  WARN  rollout_quality   7/10  System prompt: answer format stated "
+            "(\\boxed{}). Main failure: Tools or the environment fail the model. "
+            "truncated_frac 0."
+        ),
         "",
         "  warning rollout_quality/tool-errors",
-        "    120 of 160 replies from tools or the environment (75%) were outages, in 120 rollouts; 0 of those were paid.",
+        (
+            "    120 of 160 replies from tools or the environment (75%) were outages, in 120 "
+            "rollouts; 0 of those were paid."
+        ),
         "    at run/results.jsonl:9 (task 1, rollout 0, reward 0, gold 26, 3.2 s)",
         "    │ calculator backend unavailable",
-        "    fix: Call the tool by hand as the model did, and repair its backend, credentials or dependencies.",
+        (
+            "    fix: Call the tool by hand as the model did, and repair its backend, "
+            "credentials or dependencies."
+        ),
     ]
 
 

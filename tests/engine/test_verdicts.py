@@ -83,7 +83,8 @@ def test_an_untimed_run_is_judged_on_quality_alone():
 def test_latency_justification():
     latency = envlint.lint(DATA / "verifiers-0.2.0-v1-errors").checks[0]
     assert latency.justification == (
-        "Mean 0.44 s and p90 0.74 s a rollout; 13.9 s in total for 32 rollouts, under load at concurrency 4. Error rate 75%."
+        "Mean 0.44 s and p90 0.74 s a rollout; 13.9 s in total for 32 rollouts, under load "
+        "at concurrency 4. Error rate 75%."
     )
 
 

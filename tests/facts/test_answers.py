@@ -67,6 +67,7 @@ def test_final_answer(reply, answer):
         ("True", "yes", None),
         ("**paris**", "Paris", True),
         ('"neven"', "'neven'", True),
+        ("Cafe\u0301", "Caf\u00e9", True),
         ("silent", "listen", False),
         ("[1,2]", "[1, 2]", True),
         ("[2, 1]", "[1, 2]", False),

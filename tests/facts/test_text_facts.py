@@ -115,7 +115,10 @@ def test_placeholder(prompt, placeholder):
     [
         ("Error executing tool search: 503 Service Unavailable", "outage"),
         (
-            "Traceback (most recent call last):\n  File x\nModuleNotFoundError: No module named 'a'",
+            (
+                "Traceback (most recent call last):\n  File x\nModuleNotFoundError: No "
+                "module named 'a'"
+            ),
             "outage",
         ),
         ('{"error": "Invalid API key"}', "outage"),

@@ -217,7 +217,10 @@ def test_a_dummy_run_costs_no_call(judged, server):
 
 
 def test_a_command_reads_the_request_and_is_asked_again_once_edited(cli):
-    code = "r = json.load(sys.stdin); print(json.dumps({'verdict': '%s', 'reason': ' '.join(r), 'quotes': [r['samples'][1]['text']]}))"
+    code = (
+        "r = json.load(sys.stdin); print(json.dumps({'verdict': '%s', 'reason': ' '.join(r), "
+        "'quotes': [r['samples'][1]['text']]}))"
+    )
     finding = cli(
         "check", HEALTHY, "--format", "json", "--judge-command", command(code % "warn")
     ).run["findings"][0]

@@ -37,6 +37,13 @@ def test_scalars_follow_yaml_1_2(text, value):
         ("a:\n\tb: 1", "f:2: not valid YAML"),
         ("a: &x [*x]", "f:1: a leading * names a YAML anchor"),
         ("a: 1\n<<<<<<< HEAD\nb: 2", "f:2: the file has merge-conflict markers"),
+        (
+            "a:\xa01\nb: 2",
+            (
+                "f:2: not valid YAML: mapping values are not allowed in this context; there "
+                "is a no-break"
+            ),
+        ),
         ("a: \x00", "f: not valid YAML"),
     ],
 )

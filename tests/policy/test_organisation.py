@@ -114,7 +114,10 @@ def test_no_flag_drops_it(cli, org, monkeypatch, flags):
 
 
 def test_explaining_it_away_does_not_change_the_status(cli, org):
-    excuse = f"{{summary: S, explains: [{RULE}], cases: [{{if: 'true', severity: warning, message: M}}]}}"
+    excuse = (
+        f"{{summary: S, explains: [{RULE}], cases: [{{if: 'true', severity: warning, message: "
+        f"M}}]}}"
+    )
     write(".envlint.yaml", f"define: {{own/excuse: {excuse}}}")
     assert cli("check", "--enforce", org).code == 1
 

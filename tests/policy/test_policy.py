@@ -147,7 +147,10 @@ def test_globs(pattern, matches):
 def test_a_folder_of_rules_makes_a_check(cli):
     write(
         "team/rules/cost/long.yml",
-        "summary: Long\nlet: {n: stats.rollouts}\ncases: [{if: n > 9, severity: error, message: Big}]",
+        (
+            "summary: Long\nlet: {n: stats.rollouts}\ncases: [{if: n > 9, severity: error, "
+            "message: Big}]"
+        ),
     )
     write("team/p.yaml", "rule_dirs: [./rules]")
     result = cli("check", HEALTHY, "--policy", "team/p.yaml", "--format", "json")

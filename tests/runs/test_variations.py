@@ -43,6 +43,9 @@ VARIATIONS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
     "blank lines": lambda text: "\n \n" + text.replace("\n", "\n\n"),
+    "roles as typed": lambda text: text.replace('"system"', '" System "').replace(
+        '"assistant"', '"ASSISTANT"'
+    ),
     "no final newline": str.rstrip,
     "gzip": lambda text: gzip.compress(text.encode()),
     "gzip of utf-16": lambda text: gzip.compress(text.encode("utf-16")),
@@ -121,7 +124,8 @@ CACHE = SOURCES["cache"]
         ("", "the file is empty"),
         (" \n\n", "the file is empty"),
         ("\ufeff", "the file is empty"),
-        ("[1, 2]", "not a run"),
+        ("[1, 2]", "it is a JSON array"),
+        ("// saved by hand\n" + CACHE, "starts with a comment"),
         ('{"name": "a package"}', "not a run"),
         ('{"a": 1}\n{"a": 2}\n', "not a run"),
         (b"\x89PNG\r\n\x1a\n\x00\xff", "not a run"),
