@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -10,7 +10,7 @@ import click
 from envlint.cli.judging import choose_judge, tell_cost
 from envlint.cli.options import LintOptions
 from envlint.cli.output import emit, for_stdout, tell
-from envlint.engine.batch import build_report, lint_runs, select_runs, with_baseline
+from envlint.engine.batch import Result, build_report, lint_runs, select_runs, with_baseline
 from envlint.engine.lint import Job
 from envlint.engine.results import Report
 from envlint.errors import EnvlintError, Location, unknown
@@ -43,12 +43,10 @@ def lint_paths(
         job = job._replace(runs_on_page=len(runs))
     if options.baseline:
         job = with_baseline(job, options.baseline, runs)
-    hidden = len(runs) < 2 or not sys.stderr.isatty()
     results = lint_runs(job, runs, jobs, cluster)
-    with click.progressbar(
-        results, len(runs), "Linting", show_pos=True, file=sys.stderr, hidden=hidden
-    ) as progress:
-        report = build_report(job.policy, [*errors, *progress], saw_all=not paths)
+    if len(runs) > 1 and sys.stderr.isatty():
+        results = _with_progress(results, len(runs))
+    report = build_report(job.policy, [*errors, *results], saw_all=not paths)
     return deliver(report, job, options)
 
 
@@ -77,6 +75,11 @@ def deliver(report: Report, job: Job, options: LintOptions) -> int:
     if code == 1 and options.fail_on == "never":
         tell("a locked rule failed, which --fail-on never cannot excuse")
     return 2 if failures else code
+
+
+def _with_progress(results: Iterator[Result], total: int) -> Iterator[Result]:
+    with click.progressbar(results, total, "Linting", show_pos=True, file=sys.stderr) as bar:
+        yield from bar
 
 
 def _protect(inputs: Sequence[str | None], options: LintOptions) -> None:

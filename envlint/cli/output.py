@@ -1,7 +1,6 @@
 """Results go to stdout and everything else to stderr. A result that is lost is an error."""
 
 import os
-import shutil
 import sys
 
 from envlint.errors import EnvlintError, cause_of
@@ -31,5 +30,7 @@ def tell(message: str) -> None:
 def for_stdout(policy: Policy) -> Context:
     if sys.stdout is None or not sys.stdout.isatty():
         return Context(policy)
+    from shutil import get_terminal_size
+
     colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    return Context(policy, colour=colour, width=min(shutil.get_terminal_size().columns, _WIDEST))
+    return Context(policy, colour=colour, width=min(get_terminal_size().columns, _WIDEST))

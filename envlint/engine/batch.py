@@ -17,7 +17,6 @@ from envlint.engine.results import (
 )
 from envlint.errors import EnvlintError
 from envlint.policy.coverage import default_runs
-from envlint.policy.digest import digest
 from envlint.policy.policy import Policy
 from envlint.policy.settings import Waiver
 from envlint.runs.files import STDIN, is_url
@@ -85,7 +84,7 @@ def build_report(policy: Policy, results: Iterable[Result], *, saw_all: bool = F
         "FAIL" if errors else worst(each.status for each in runs),
         errors,
         runs,
-        PolicyRecord(sources, digest(policy)),
+        PolicyRecord(sources, policy),
         [_waiver_record(each, runs, saw_all and not errors) for each in policy.waivers],
     )
 

@@ -10,7 +10,6 @@ from envlint.engine.results import Evidence, Finding
 from envlint.errors import EnvlintError
 from envlint.facts.rows import Rollout
 from envlint.judge.protocol import Judge, NoAnswer
-from envlint.judge.review import review
 from envlint.judge.spread import Spread
 from envlint.language.scope import Facts, Scope, Unknown
 from envlint.language.types import Mistake
@@ -78,6 +77,8 @@ def _judged(configured: Configured, scope: Scope, sitting: Sitting | None) -> Ou
         if configured.lock:
             raise Unknown("it needs a judge, and none was given")
         return Outcome(configured, "skipped")
+    from envlint.judge.review import review
+
     judge, spread, spent = sitting
     try:
         verdict, reason, quotes = review(

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 from envlint.facts.document import Stats
+from envlint.policy.policy import Policy
 from envlint.policy.rules import Severity
 from envlint.shapes import Doc, plain
 
@@ -23,8 +24,7 @@ def worst(statuses: Iterable[Status]) -> Status:
     return min(statuses, key=WORST_FIRST.index, default="N/A")
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(NamedTuple):
     sample: int
     rollout: int
     line: Annotated[int, Doc("Where the rollout starts in the run's file")]
@@ -59,8 +59,7 @@ class Finding:
         return self.severity == "warning" and fail_on == "warn"
 
 
-@dataclass(frozen=True)
-class Waived:
+class Waived(NamedTuple):
     rule: str
     severity: Severity
     message: str
@@ -70,22 +69,19 @@ class Waived:
     source: Annotated[str, Doc("The waiver's `file:line`")]
 
 
-@dataclass(frozen=True)
-class NotChecked:
+class NotChecked(NamedTuple):
     rule: str
     reason: str
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     name: str
     status: Status
     score: int | None
     justification: str
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     path: Annotated[str, Doc("The baseline's file")]
     model: str | None
     concurrency: float | None
@@ -114,14 +110,12 @@ class RunReport:
     _detail: "Detail | None" = field(default=None, compare=False, repr=False)
 
 
-@dataclass(frozen=True)
-class RunError:
+class RunError(NamedTuple):
     path: str
     message: Annotated[str, Doc("One line that names the file and the cause")]
 
 
-@dataclass(frozen=True)
-class PolicySource:
+class PolicySource(NamedTuple):
     name: str
     commit: Annotated[str | None, Doc("What a git revision resolved to")]
 
@@ -129,11 +123,18 @@ class PolicySource:
 @dataclass(frozen=True)
 class PolicyRecord:
     sources: Annotated[Sequence[PolicySource], Doc("Every layer, first to last")]
-    digest: Annotated[str, Doc("Of the effective rules, values, overrides and waivers")]
+    _policy: Policy = field(compare=False)
+
+    @property
+    def digest(
+        self,
+    ) -> Annotated[str, Doc("Of the effective rules, values, overrides and waivers")]:
+        from envlint.policy.digest import digest
+
+        return digest(self._policy)
 
 
-@dataclass(frozen=True)
-class WaiverRecord:
+class WaiverRecord(NamedTuple):
     rule: str
     state: Annotated[
         Literal["used", "unused", "expired", "unseen"],

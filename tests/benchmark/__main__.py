@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -61,17 +62,22 @@ def rows(folder):
     """Each row of the table: the work, what was measured, and whether it meets its target."""
     envlint = [installed(folder / "venv"), "check"]
     conftest = [conda_program("conftest"), "test", "--policy", HERE / "thresholds.rego"]
-    files = {}
-    for name, tasks, chars in (
-        ("usual", 20, 2000),
-        ("large", 2000, 2000),
-        ("wordy", 2000, 20_000),
-        ("huge", 20_000, 2000),
-    ):
-        write_cache(files.setdefault(name, folder / f"{name}.json"), tasks, chars=chars)
-    write_jsonl(folder / "huge.jsonl", 20_000)
+    shapes = {
+        "usual": (20, 2000),
+        "large": (2000, 2000),
+        "wordy": (2000, 20_000),
+        "huge": (20_000, 2000),
+    }
+    files = {name: folder / f"{name}.json" for name in shapes}
+    # Elsewhere, since a child's peak memory starts from its parent's.
+    with ProcessPoolExecutor() as pool:
+        written = [
+            pool.submit(write_cache, files[name], n, chars=c) for name, (n, c) in shapes.items()
+        ]
+        for each in [*written, pool.submit(write_jsonl, folder / "huge.jsonl", 20_000)]:
+            each.result()
 
-    ours, peer = medians(21, [*envlint, files["usual"]], [*conftest, files["usual"]])
+    ours, peer = medians(41, [*envlint, files["usual"]], [*conftest, files["usual"]])
     ratio = ours.cpu_s / peer.cpu_s
     yield (
         "160 rollouts",
@@ -142,4 +148,5 @@ def main():
     return int(missed > 0)
 
 
-sys.exit(main())
+if __name__ == "__main__":
+    sys.exit(main())
