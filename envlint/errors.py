@@ -1,7 +1,11 @@
 """The one error that users are meant to see, and help with wording it."""
 
+import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
+
+from envlint.text import one_line
 
 
 class Location(NamedTuple):
@@ -22,6 +26,12 @@ class EnvlintError(Exception):
 
     def __str__(self) -> str:
         return f"{self.where}: {self.message}" if self.where else self.message
+
+
+def tell(message: str) -> None:
+    """Say something on stderr. If that is gone, the exit code must still tell the result."""
+    with suppress(OSError):
+        print(f"envlint: {one_line(message)}", file=sys.stderr)
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:

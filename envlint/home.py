@@ -22,14 +22,15 @@ def cache_dir(name: str) -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
     """Write a file whole or not at all: what was there stays until the new one is complete."""
-    # A device or a pipe, such as /dev/stdout, cannot be replaced and must not be.
-    in_place = path.exists() and not path.is_file()
+    # A device, a pipe or the log behind /dev/stdout is added to, and must not be replaced.
+    is_stream = str(path).startswith(("/dev/std", "/dev/fd/", "/proc/"))
+    in_place = is_stream or (path.exists() and not path.is_file())
     target = path if in_place else path.resolve()
     draft = target if in_place else target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+            with draft.open("a", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
                 yield file
             if not in_place:
                 draft.replace(target)

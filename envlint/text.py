@@ -5,6 +5,8 @@ import json
 
 from envlint.patterns import pattern
 
+CONFLICT = "the file has merge-conflict markers; resolve the conflict first"
+
 # Controls, bidirectional overrides and lone surrogates can all change what a reader sees.
 _UNPRINTABLE = pattern(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -33,6 +35,15 @@ def decode(data: bytes) -> str:
         return data.decode("utf-8", "surrogatepass")
     except UnicodeDecodeError:
         return data.decode("cp1252", "replace")
+
+
+def git_leftover(text: str) -> tuple[int, str] | None:
+    """The line and the cause, if git left something other than the content in a file."""
+    if text.startswith("version https://git-lfs"):
+        return 1, "this is a Git LFS pointer; `git lfs pull` fetches the file"
+    if (at := f"\n{text}".find("\n<<<<<<< ")) >= 0:
+        return text.count("\n", 0, at) + 1, CONFLICT
+    return None
 
 
 def spelt_out(text: str) -> str:

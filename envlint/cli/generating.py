@@ -15,8 +15,7 @@ from urllib.parse import urlsplit
 import click
 
 from envlint.cli.options import combined
-from envlint.cli.output import tell
-from envlint.errors import EnvlintError
+from envlint.errors import EnvlintError, tell
 from envlint.generate.request import KEY_VARIABLE, Listener, Request
 
 if TYPE_CHECKING:

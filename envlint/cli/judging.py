@@ -6,16 +6,19 @@ import click
 from click.core import ParameterSource
 
 from envlint.cli.options import LintOptions
-from envlint.cli.output import emit, tell
+from envlint.cli.output import emit
 from envlint.engine.results import Report
-from envlint.judge.protocol import Judge, NoAnswer, Reply
+from envlint.errors import tell
+from envlint.judge.protocol import Judge, NoAnswer
 from envlint.text import plural, to_json
 
 
 def choose_judge(options: LintOptions) -> Judge | None:
     judge = _named_judge(options)
     if not options.judge_dry_run:
-        return judge
+        return judge._replace(identity=None) if judge and options.judge_no_cache else judge
+    if options.reports:
+        raise click.UsageError("--judge-dry-run writes no report; leave out --report")
     return (judge or Judge("none", None, _print))._replace(identity=None, send=_print)
 
 
@@ -51,6 +54,6 @@ def _is_flag(name: str) -> bool:
     return click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE
 
 
-def _print(payload: object) -> Reply:
+def _print(payload: object, _: Counter[str]) -> object:
     emit(to_json(payload, indent=None))
     raise NoAnswer("nothing was sent")

@@ -9,11 +9,11 @@ import click
 
 from envlint.cli.judging import choose_judge, tell_cost
 from envlint.cli.options import LintOptions
-from envlint.cli.output import emit, for_stdout, tell
+from envlint.cli.output import emit, for_stdout
 from envlint.engine.batch import Result, build_report, lint_runs, select_runs, with_baseline
 from envlint.engine.lint import Job
 from envlint.engine.results import Report
-from envlint.errors import EnvlintError, Location, unknown
+from envlint.errors import EnvlintError, Location, tell, unknown
 from envlint.home import replacing
 from envlint.policy.policy import load_policy
 from envlint.reports.formats import Context, render
@@ -54,7 +54,7 @@ def deliver(report: Report, job: Job, options: LintOptions) -> int:
     for error in report.errors:
         tell(error.message)
     if options.judge_dry_run:
-        return 2 if report.errors else 0
+        return report.exit_code("never")
     if job.judge:
         tell_cost(job.judge, report)
     failures = []

@@ -1,12 +1,12 @@
 """The entry point, and the one place where errors become exit codes."""
 
 import gc
-import io
+import os
 import sys
-from typing import NoReturn
+from contextlib import suppress
+from typing import NoReturn, TextIO
 
-from envlint.errors import EnvlintError
-from envlint.text import one_line
+from envlint.errors import EnvlintError, cause_of, tell
 
 BAD_INPUT, BUG, INTERRUPTED = 2, 3, 130
 
@@ -14,11 +14,12 @@ BAD_INPUT, BUG, INTERRUPTED = 2, 3, 130
 def main() -> NoReturn:
     # A large run makes millions of objects and no cycles; collecting often would only rescan them.
     gc.set_threshold(100_000)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.stdout, sys.stderr = _reopen(sys.stdout), _reopen(sys.stderr)
     code = run(sys.argv[1:])
-    gc.freeze()  # Nor is there any point in a last collection on the way out.
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):  # Or a failed flush on the way out would replace the exit code.
+            stream.close()
+    gc.freeze()
     sys.exit(code)
 
 
@@ -28,20 +29,26 @@ def run(arguments: list[str]) -> int:
 
         return invoke(arguments)
     except EnvlintError as error:
-        print(f"envlint: {one_line(str(error))}", file=sys.stderr)
-        return BAD_INPUT
+        tell(str(error))
+    except OSError as error:
+        tell(f"{error.filename}: {cause_of(error)}" if error.filename else cause_of(error))
     except MemoryError:
-        print("envlint: out of memory", file=sys.stderr)
-        return BAD_INPUT
+        tell("out of memory")
     except KeyboardInterrupt:
-        print("envlint: interrupted", file=sys.stderr)
+        tell("interrupted")
         return INTERRUPTED
     except Exception:
         import traceback
 
-        traceback.print_exc()
-        print(
-            "envlint: this is a bug in envlint; please report it with the lines above",
-            file=sys.stderr,
-        )
+        with suppress(OSError):
+            traceback.print_exc()
+        tell("this is a bug in envlint; please report it with the lines above")
         return BUG
+    return BAD_INPUT
+
+
+def _reopen(stream: TextIO | None) -> TextIO:
+    """UTF-8, and always buffered: an unbuffered stream drops the rest of a short write unsaid."""
+    # Writing to a stream that was closed then fails as any other write does.
+    descriptor = stream.fileno() if stream else os.open(os.devnull, os.O_RDONLY)
+    return open(descriptor, "w", 1, "utf-8", "backslashreplace", closefd=False)

@@ -27,6 +27,7 @@ class LintOptions(NamedTuple):
     judge_model: str | None
     judge_command: str | None
     judge_timeout: float
+    judge_no_cache: bool
     judge_dry_run: bool
 
 
@@ -117,6 +118,7 @@ lint_options = combined(
         show_default=True,
         help="How long to wait for one answer.",
     ),
+    click.option("--judge-no-cache", is_flag=True, help="Ask the judge anew, and keep no answer."),
     click.option(
         "--judge-dry-run",
         is_flag=True,

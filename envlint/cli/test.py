@@ -3,8 +3,9 @@ from collections.abc import Iterable
 import click
 
 from envlint.cli.options import policy_options
-from envlint.cli.output import emit, tell
+from envlint.cli.output import emit
 from envlint.engine.rule_tests import cases_of, failure_of
+from envlint.errors import tell
 from envlint.policy.catalogue import BUILT_IN
 from envlint.policy.policy import Policy, load_policy
 from envlint.policy.rules import Rule
@@ -26,7 +27,7 @@ def command(rules: tuple[str, ...], policy: str | None, enforce: tuple[str, ...]
 
 
 def own_rules(policy: Policy) -> list[Rule]:
-    return [rule for id_, rule in policy.rules.items() if policy.defined_in[id_] != BUILT_IN]
+    return [rule for id_, rule in policy.rules.items() if BUILT_IN not in policy.defined_in[id_]]
 
 
 def run_tests(rules: Iterable[Rule]) -> int:

@@ -3,9 +3,9 @@ from pathlib import Path
 import click
 
 from envlint.cli.options import policy_options
-from envlint.cli.output import emit, tell
+from envlint.cli.output import emit
 from envlint.cli.test import own_rules, run_tests
-from envlint.errors import EnvlintError
+from envlint.errors import EnvlintError, tell
 from envlint.policy.find import discover, tracked_policies
 from envlint.policy.policy import DEFAULT, Policy, load_policy
 from envlint.text import one_line, plural

@@ -33,8 +33,9 @@ Result = RunReport | RunError
 def select_runs(policy: Policy, paths: Sequence[str]) -> tuple[list[str], list[RunError]]:
     """The runs that the paths name, and the paths that name none."""
     if not paths:
-        if runs := default_runs(policy):
-            return without_repeats(runs), []
+        found, missing = default_runs(policy)
+        if found or missing:
+            return found, [_failure(place, error) for place, error in missing.items()]
         if policy.files:
             raise EnvlintError("'files' matches no run", policy.files.where)
         raise EnvlintError(f"{_NOTHING_HERE} below this folder; name a file, or try `envlint demo`")
@@ -78,13 +79,15 @@ def build_report(policy: Policy, results: Iterable[Result], *, saw_all: bool = F
     results = list(results)
     runs = [each for each in results if isinstance(each, RunReport)]
     errors = [each for each in results if isinstance(each, RunError)]
-    sources = [PolicySource(each.source.name, each.source.commit) for each in policy.layers]
+    sources = dict.fromkeys(
+        PolicySource(each.source.name, each.source.commit) for each in policy.layers
+    )
     return Report(
         SCHEMA_VERSION,
         "FAIL" if errors else worst(each.status for each in runs),
         errors,
         runs,
-        PolicyRecord(sources, policy),
+        PolicyRecord(list(sources), policy),
         [_waiver_record(each, runs, saw_all and not errors) for each in policy.waivers],
     )
 
@@ -92,7 +95,7 @@ def build_report(policy: Policy, results: Iterable[Result], *, saw_all: bool = F
 def _wants_pool(runs: Sequence[str], jobs: int | None) -> bool:
     if len(runs) < 2 or jobs is not None:
         return len(runs) > 1 and jobs != 1
-    sizes = (Path(run).stat().st_size for run in runs if Path(run).is_file())
+    sizes = (Path(run).stat().st_size for run in runs if os.path.isfile(run))  # noqa: PTH113
     return any(map(is_url, runs)) or sum(sizes) > _WORTH_A_POOL_BYTES
 
 

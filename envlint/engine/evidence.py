@@ -5,11 +5,11 @@ from typing import Any
 
 from envlint.engine.results import Evidence
 from envlint.facts.rows import Rollout, Sample, one_per_task
-from envlint.runs.records import Transcript
 from envlint.text import end_of, one_line, redact, start_of
 
 _MOST = 3
 _QUOTE_CHARS = 200
+_LONGEST_QUOTE = 300
 _AFTER_ANSWER = 60
 
 
@@ -24,15 +24,15 @@ def gather(faulty: Sequence[Rollout], sound: Sequence[Rollout], quote: str) -> l
     by_task = {each.sample: each for each in reversed(sound)}
     paired = [each for each in faulty if each.sample in by_task][:1]
     chosen = one_per_task([*paired, *faulty], _MOST)
-    evidence = [quoted(each, quote) for each in chosen]
+    evidence = [quoted(each, *_quote(each, quote)) for each in chosen]
     if chosen and sound:
         twins = [each for each in sound if each.sample == chosen[0].sample] or sound
         twin = next((t for t in twins if t.final_answer == chosen[0].final_answer), twins[0])
-        evidence.insert(1, quoted(twin, quote, contrast=True))
+        evidence.insert(1, quoted(twin, *_quote(twin, quote), contrast=True))
     return evidence[:_MOST]
 
 
-def quoted(rollout: Rollout, what: str, *, contrast: bool = False, words: str = "") -> Evidence:
+def quoted(rollout: Rollout, source: str, words: str, *, contrast: bool = False) -> Evidence:
     transcript = rollout.transcript()
     gold = transcript.gold.strip()
     return Evidence(
@@ -41,21 +41,24 @@ def quoted(rollout: Rollout, what: str, *, contrast: bool = False, words: str = 
         transcript.position.line,
         rollout.reward,
         _shown(start_of(gold, 80)) or None,
-        _shown(start_of(words, _QUOTE_CHARS) or _quote(rollout, transcript, what)),
+        _shown(start_of(words, _LONGEST_QUOTE)),
         _shown(start_of(rollout.final_answer or "", 80)) or None,
         rollout.latency_s and round(rollout.latency_s, 3),
         contrast,
+        source,
     )
 
 
-def _quote(rollout: Rollout, transcript: Transcript, what: str) -> str:
+def _quote(rollout: Rollout, what: str) -> tuple[str, str]:
+    """The part of a rollout that is quoted, and its words."""
+    transcript = rollout.transcript()
     if what == "prompt":
         asked = [m.text for m in transcript.prompt if m.role != "system"]
-        return start_of(asked[-1] if asked else "", _QUOTE_CHARS)
+        return "prompt", start_of(asked[-1] if asked else "", _QUOTE_CHARS)
     if what != "reply" and rollout.get(what):
-        return str(rollout.get(what))
+        return "tool reply", str(rollout.get(what))
     if rollout.interrupted and rollout.error_message:
-        return rollout.error_message
+        return "error", transcript.error_message or ""
     turns = [
         m.with_calls.strip() or m.reasoning for m in transcript.messages if m.role == "assistant"
     ]
@@ -63,7 +66,7 @@ def _quote(rollout: Rollout, transcript: Transcript, what: str) -> str:
     anchor = transcript.gold.strip() if rollout.states_gold else rollout.final_answer
     at = reply.lower().rfind(anchor.lower()) if anchor else -1
     end = at + len(anchor or "") + _AFTER_ANSWER if at >= 0 else len(reply)
-    return end_of(start_of(reply, max(end, _QUOTE_CHARS)), _QUOTE_CHARS)
+    return "reply", end_of(start_of(reply, max(end, _QUOTE_CHARS)), _QUOTE_CHARS)
 
 
 def _shown(text: str) -> str:

@@ -21,7 +21,7 @@ from envlint.engine.results import (
 from envlint.engine.verdicts import arrange, form_verdict, not_applicable
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.facts import baseline
-from envlint.facts.document import Document
+from envlint.facts.document import Document, RunInfo
 from envlint.facts.measure import measure
 from envlint.judge.protocol import Judge
 from envlint.judge.spread import choose
@@ -67,7 +67,9 @@ def lint_run(job: Job, path: str) -> RunReport:
         if job.baseline:
             document["baseline"] = baseline.compare(job.baseline.summary, document)
         report = _lint(job, path, _rules(job, job.locate(path)), Facts(document))
-    return replace(report, baseline=_compare(job.baseline, report)) if job.baseline else report
+    return replace(
+        report, baseline=job.baseline and _compare(job.baseline, report, document["run"])
+    )
 
 
 def read_baseline(job: Job, path: str, compared_with: str) -> Baseline:
@@ -189,15 +191,21 @@ def _report(
     )
 
 
-def _compare(before: Baseline, now: RunReport) -> Comparison:
+def _compare(before: Baseline, now: RunReport, info: RunInfo) -> Comparison:
     old = before.report
     found_before = [each.rule for each in old.findings]
+    still_open = {each.rule for each in (*now.findings, *now.not_checked, *now.waived)}
+    # A run in which everything failed shows no fault but that one, and has fixed none.
+    all_failed = now.stats is not None and now.stats["errors"] == now.stats["rollouts"]
+    judged = {each.name for each in now.checks if each.status != "N/A" and not all_failed}
     return Comparison(
         path=old.path,
+        env_id=old.env_id,
         model=old.model,
         concurrency=old.concurrency,
+        timed_alike=before.summary.run["includes_group_wait"] == info["includes_group_wait"],
         stats=before.summary.stats,
         checks=old.checks,
         new=[each.rule for each in now.findings if each.rule not in found_before],
-        fixed=[rule for rule in found_before if rule in now.passed],
+        fixed=[f.rule for f in old.findings if f.rule not in still_open and f.check in judged],
     )

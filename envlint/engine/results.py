@@ -34,6 +34,9 @@ class Evidence(NamedTuple):
     final_answer: Annotated[str | None, Doc("The answer that the rollout gave")]
     latency_s: float | None
     contrast: Annotated[bool, Doc("It is not at fault, and is shown to compare with")]
+    source: Annotated[
+        str, Doc("What is quoted: reply, prompt, system prompt, gold, error or tool reply")
+    ]
 
 
 @dataclass(frozen=True)
@@ -83,12 +86,14 @@ class Verdict(NamedTuple):
 
 class Comparison(NamedTuple):
     path: Annotated[str, Doc("The baseline's file")]
+    env_id: str | None
     model: str | None
     concurrency: float | None
+    timed_alike: Annotated[bool, Doc("False if only one run's times include the wait for a group")]
     stats: Stats
     checks: Sequence[Verdict]
     new: Annotated[Sequence[str], Doc("Rules with a finding now and none before")]
-    fixed: Annotated[Sequence[str], Doc("Rules with a finding before that pass now")]
+    fixed: Annotated[Sequence[str], Doc("Rules with a finding before and none now")]
 
 
 @dataclass(frozen=True)

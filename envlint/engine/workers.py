@@ -2,10 +2,11 @@
 
 import os
 import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
-from multiprocessing import active_children
+from multiprocessing import active_children, parent_process
 from typing import TypeVar
 
 from envlint.errors import EnvlintError, cause_of
@@ -21,10 +22,7 @@ _CONNECT_TIMEOUT_S = 10
 @contextmanager
 def process_pool(jobs: int) -> Iterator[tuple[Executor, int]]:
     others = set(active_children())
-    # Ctrl-C reaches the whole process group; only the parent should answer it.
-    pool = ProcessPoolExecutor(
-        jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
+    pool = ProcessPoolExecutor(jobs, initializer=_follow_parent)
     try:
         yield pool, jobs
     except BaseException:
@@ -73,6 +71,18 @@ def spread(
             yield from (
                 lost(path, "its worker process died before it was linted") for path in batch
             )
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+
+    def end_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def usable_cores() -> int:

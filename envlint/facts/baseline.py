@@ -10,6 +10,7 @@ from envlint.facts.rows import Rollout
 from envlint.facts.statistics import mean, variance
 
 _MOSTLY_SHARED = 0.8
+_FEW_TASKS = 5
 _CERTAIN_Z = 99.0
 
 
@@ -33,8 +34,8 @@ class Summary(NamedTuple):
 def summarise(document: Document) -> Summary:
     has_errors = document["stats"]["errors"] is not None
     figures = {
-        # A slowdown multiplies times, and a few slow rollouts would swamp a plain mean's test.
-        "latency_s": _figure(document, lambda r: None if r.error else r.latency_s, scale=log),
+        "latency_s": _figure(document, lambda r: None if r.error else r.latency_s),
+        "log latency_s": _figure(document, lambda r: None if r.error else r.latency_s, scale=log),
         "error_frac": _figure(document, lambda r: bool(r.error) if has_errors else None),
         "truncated_frac": _figure(
             document,
@@ -48,15 +49,16 @@ def summarise(document: Document) -> Summary:
 def compare(old: Summary, document: Document) -> Baseline:
     new = summarise(document)
 
-    def change(name: str) -> Change | None:
-        before, after = old.figures[name], new.figures[name]
-        if not before or not after or old.run["dummy"]:
+    def change(*names: str) -> Change | None:
+        pairs = [(b, a) for n in names if (b := old.figures[n]) and (a := new.figures[n])]
+        if not pairs or old.run["dummy"]:
             return None
-        z = round(_z(before, after), 2)
+        (before, after), z = pairs[0], round(max((_z(*pair) for pair in pairs), key=abs), 2)
         return Change(before=round(before.overall, 6), after=round(after.overall, 6), z=z)
 
     changes = Changes(
-        latency_s=change("latency_s"),
+        # Logarithms show a general slowdown best, and plain times one that is all in the tail.
+        latency_s=change("latency_s", "log latency_s"),
         error_frac=change("error_frac"),
         truncated_frac=change("truncated_frac"),
         reward=change("reward"),
@@ -96,8 +98,8 @@ def _z(before: Figure, after: Figure) -> float:
         old, new = list(before.by_task.values()), list(after.by_task.values())
         shift, noise = mean(new) - mean(old), variance(old) / len(old) + variance(new) / len(new)
         tasks = min(len(old), len(new))
-    if tasks < 2:  # One task has no spread between tasks, so its rollouts' must serve.
-        noise = before.spread / before.rollouts + after.spread / after.rollouts
+    if tasks < _FEW_TASKS:  # They say too little of their own spread, so the rollouts' must serve.
+        noise = max(noise, before.spread / before.rollouts + after.spread / after.rollouts)
         tasks = min(before.rollouts, after.rollouts)
     if tasks < 2 or abs(shift) < 1e-12:
         return 0.0

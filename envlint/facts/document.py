@@ -91,7 +91,10 @@ class Change(TypedDict):
 
 class Changes(TypedDict):
     latency_s: Annotated[
-        Change | None, Doc("The mean over rollouts with no error; `z` is of its logarithm")
+        Change | None,
+        Doc(
+            "The mean over rollouts with no error; `z` is the larger for the times and their logarithms"
+        ),
     ]
     error_frac: Change | None
     truncated_frac: Change | None

@@ -7,7 +7,10 @@ from envlint.shapes import Schema
 
 # Where a bare name, as in recorded('truncated'), is looked for.
 _SECTIONS = ("rollouts.", "", "stats.", "run.", "samples.")
-_IN_WORDS = {"gold_kind": "a gold answer that can be compared", "pay.above": "a reward"}
+_IN_WORDS = {
+    "gold_kind": "a gold answer that can be compared",
+    "pay.highest": "a reward without an error",
+}
 
 
 def full_name(name: str) -> str | None:
@@ -28,6 +31,8 @@ def missing_for(document: Document, path: str) -> str | None:
     if needs is not None and path != "rollouts.error":
         return missing_for(document, full_name(needs) or "") if needs else None
     name = path.removeprefix("rollouts.")
+    if path.startswith("baseline.change."):
+        name = f"{path.split('.')[2]} to compare in both this run and its baseline"
     return None if _has_value(document, path) else _IN_WORDS.get(name, name)
 
 

@@ -55,7 +55,7 @@ def measure_rollout(reader: Reader, row: Transcript, sample: Sample, gold: Gold 
         row.reward,
         _shared(tuple(row.metrics.items())),
         row.error and sys.intern(row.error),
-        row.error_message and sys.intern(start_of(row.error_message, 300)),
+        row.error_message and sys.intern(row.error_message[:200]),
         row.truncated,
         row.stop_reason and sys.intern(row.stop_reason),
         row.output_tokens,

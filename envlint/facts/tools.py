@@ -21,6 +21,7 @@ _FAILURE = pattern(
     r"(?::| (?:in|while|\w+ing|to|code|with)\b)"
     r"|^\W{0,4}(?:invalid|unknown|unable to|could not|cannot)\b|^\w+(?:error|exception)\b"
     r"|[\"']error[\"']: ?[\"'{]\S{2}"
+    r"|[\"']status[\"']: ?[\"'](?:error|fail)|[\"'](?:success|ok)[\"']: ?false|^(?:\w+ ){1,3}timed out"
     # The legacy API passes on an exception's bare text.
     r"|object (?:has no attribute|is not \w+able)|unexpected keyword argument|\[errno -?\d+\]"
 )

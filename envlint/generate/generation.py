@@ -2,7 +2,6 @@
 
 import shutil
 import time
-from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -71,8 +70,7 @@ def _run_to_the_end(request: Request, folder: Path, listener: Listener) -> Path:
     except EnvlintError as error:
         raise EnvlintError(f"{str(error).rstrip('.')}. {_what_is_left(folder)}") from None
     except KeyboardInterrupt:
-        with suppress(OSError):  # The terminal may be gone.
-            listener.tell(_what_is_left(folder))
+        listener.tell(_what_is_left(folder))
         raise
     finally:
         raw.remove_key(folder, request)

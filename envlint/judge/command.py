@@ -7,11 +7,12 @@ import shlex
 import shutil
 import signal
 import subprocess
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
 from envlint.errors import EnvlintError, cause_of
-from envlint.judge.protocol import Judge, NoAnswer, Reply
+from envlint.judge.protocol import Judge, NoAnswer, Request
 from envlint.text import decode
 
 
@@ -26,11 +27,16 @@ def from_command(command: str, timeout_s: float) -> Judge:
     # An edited script is another judge. Its arguments may hold a key, so only a digest is kept.
     stamps = [(each.stat().st_size, each.stat().st_mtime_ns) for each in files]
     identity = hashlib.sha256(repr((words, stamps)).encode()).hexdigest()
-    name = files[:2][-1].name
-    return Judge(name, identity, lambda request: _run(words, json.dumps(request), timeout_s))
+    name = words[2] if words[1:2] == ["-m"] and words[2:] else files[:2][-1].name
+
+    def send(request: Request, spent: Counter[str]) -> str:
+        spent["calls"] += 1
+        return _run(words, json.dumps(request), timeout_s)
+
+    return Judge(name, identity, send)
 
 
-def _run(words: list[str], request: str, timeout_s: float) -> Reply:
+def _run(words: list[str], request: str, timeout_s: float) -> str:
     pipe = subprocess.PIPE
     try:
         process = subprocess.Popen(
@@ -49,7 +55,7 @@ def _run(words: list[str], request: str, timeout_s: float) -> Reply:
     if process.returncode:
         last_words = decode(errors).strip().rpartition("\n")[2]
         raise NoAnswer(f"it exited with code {process.returncode}: {last_words}".rstrip(": "))
-    return Reply(decode(output))
+    return decode(output)
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:

@@ -1,13 +1,14 @@
 """A judge behind an OpenAI-compatible endpoint."""
 
 import os
+from collections import Counter
 from typing import Any
 
 import openai
 
 from envlint.errors import EnvlintError
 from envlint.judge.chat import ANSWER_SCHEMA, chat_messages
-from envlint.judge.protocol import Judge, NoAnswer, Reply, Request
+from envlint.judge.protocol import Judge, NoAnswer, Request
 
 KEY_VARIABLES = ("ENVLINT_JUDGE_API_KEY", "OPENAI_API_KEY")
 _RETRIES = 3  # The client backs off between them, and honours Retry-After.
@@ -35,12 +36,19 @@ def from_endpoint(url: str, model: str, timeout_s: float) -> Judge:
             "response_format": {"type": "json_schema", "json_schema": schema},
         }
 
-    def send(body: dict[str, Any]) -> Reply:
+    def send(body: dict[str, Any], spent: Counter[str]) -> str:
         try:
+            counted = openai.DefaultHttpxClient(
+                event_hooks={"request": [lambda _: spent.update(["calls"])]}
+            )
             with openai.OpenAI(
-                base_url=url, api_key=key or "none", timeout=timeout_s, max_retries=_RETRIES
+                base_url=url,
+                api_key=key or "none",
+                timeout=timeout_s,
+                max_retries=_RETRIES,
+                http_client=counted,
             ) as client:
-                return _read(_complete(client, body))
+                return _read(_complete(client, body), spent)
         except openai.APITimeoutError:
             raise NoAnswer(f"it timed out after {timeout_s:g} s") from None
         except openai.RateLimitError:
@@ -71,13 +79,13 @@ def _complete(client: openai.OpenAI, body: dict[str, Any]) -> Any:
     return _complete(client, {key: value for key, value in body.items() if key not in dropped})
 
 
-def _read(completion: Any) -> Reply:
+def _read(completion: Any, spent: Counter[str]) -> str:
     if not getattr(completion, "choices", None):
         raise NoAnswer("its endpoint did not answer with a chat completion")
     choice = completion.choices[0]
-    tokens = int(getattr(completion.usage, "total_tokens", 0) or 0)
+    spent["tokens"] += int(getattr(completion.usage, "total_tokens", 0) or 0)
     if choice.message.refusal or choice.finish_reason == "content_filter":
-        raise NoAnswer(f"it refused: {choice.message.refusal or 'content filter'}", tokens)
+        raise NoAnswer(f"it refused: {choice.message.refusal or 'content filter'}")
     if choice.finish_reason == "length":
-        raise NoAnswer("its answer was cut off at the token limit", tokens)
-    return Reply(choice.message.content or "", tokens)
+        raise NoAnswer("its answer was cut off at the token limit")
+    return str(choice.message.content or "")

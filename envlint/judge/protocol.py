@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypedDict
 
@@ -9,6 +10,7 @@ from envlint.text import one_line, redact, start_of
 
 VERDICTS = ("pass", "warn", "fail")
 DEFAULT_TIMEOUT_S = 120.0
+_LONGEST_ANSWER = 20_000
 
 
 class Shown(TypedDict):
@@ -37,23 +39,18 @@ class Answer(NamedTuple):
     quotes: list[str]
 
 
-class Reply(NamedTuple):
-    content: object  # JSON text, or the object itself
-    tokens: int = 0
-
-
 class NoAnswer(Exception):
     """The judge did not answer usably; the argument says why."""
 
-    def __init__(self, reason: str, tokens: int = 0) -> None:
+    def __init__(self, reason: str) -> None:
         super().__init__(start_of(one_line(redact(reason)), 300))
-        self.tokens = tokens
 
 
 class Judge(NamedTuple):
     name: str
     identity: str | None  # what makes its answers its own; without one they are not cached
-    send: Callable[[Any], Reply]
+    # Gives JSON text or the object itself, and counts the `calls` and `tokens` that it spends.
+    send: Callable[[Any, Counter[str]], object]
     payload: Callable[[Request], object] = lambda request: request  # exactly what `send` gets
 
 
@@ -61,10 +58,11 @@ JudgeFunction = Callable[[Request], Mapping[str, Any]]
 
 
 def from_function(function: JudgeFunction) -> Judge:
-    def send(request: Request) -> Reply:
+    def send(request: Request, spent: Counter[str]) -> object:
+        spent["calls"] += 1
         try:
             # A copy, so that the function cannot change what its quotes are checked against.
-            return Reply(function(json.loads(json.dumps(request))))
+            return function(json.loads(json.dumps(request)))
         except Exception as error:
             raise NoAnswer(f"it raised {type(error).__name__}: {error}") from None
 
@@ -88,9 +86,11 @@ def read_answer(content: object) -> Answer:
 
 def _parse(text: str) -> object:
     # Without a schema to hold them to it, models think aloud first and fence the object.
-    text = re.sub(r"(?s)\A<think>.*?</think>", "", text.lstrip("\ufeff \r\n")).strip()
-    if text.startswith("```"):
-        text = text.strip("`").removeprefix("json")
+    text = text.lstrip("\ufeff").strip()
+    if not text.startswith("{"):
+        text = text.partition("</think>")[2] or text
+        fenced = re.findall(r"(?s)```(?:json)?\s*(\{.*\})\s*```", text[:_LONGEST_ANSWER])
+        text = fenced[0] if fenced else text
     try:
         return json.loads(text)
     except (ValueError, RecursionError):

@@ -17,18 +17,40 @@ CACHE_VERSION = 1
 _SHORTEST_QUOTE = 4  # Less than this is found anywhere, unless it is a whole reply.
 
 
+class Quote(NamedTuple):
+    rollout: Rollout
+    source: str  # the part of it that holds the words
+    words: str
+
+
 class Review(NamedTuple):
     verdict: str
     reason: str
-    quotes: list[tuple[Rollout, str]]
+    quotes: list[Quote]
 
 
 def review(judge: Judge, rule: str, question: str, spread: Spread, spent: Counter[str]) -> Review:
     """Raises NoAnswer unless the judge passes the run or backs its complaint with quotes."""
-    request = Request(
-        rule=rule, question=question, system_prompt=spread.system_prompt, samples=spread.shown
+    payload = judge.payload(
+        Request(
+            rule=rule, question=question, system_prompt=spread.system_prompt, samples=spread.shown
+        )
     )
-    answer = _answer(judge, judge.payload(request), spent)
+    path = _cache_path(judge.identity, payload) if judge.identity else None
+    if path:
+        with suppress(OSError, ValueError, NoAnswer):  # A missing or damaged entry is asked anew.
+            recalled = _verified(read_answer(path.read_text(encoding="utf-8")), spread)
+            spent["cached"] += 1
+            return recalled
+    answer = read_answer(judge.send(payload, spent))
+    result = _verified(answer, spread)
+    if path:
+        with suppress(EnvlintError), replacing(path) as file:  # A read-only cache only costs calls.
+            json.dump({"version": CACHE_VERSION, **answer._asdict()}, file)
+    return result
+
+
+def _verified(answer: Answer, spread: Spread) -> Review:
     if answer.verdict == "pass":
         return Review(answer.verdict, answer.reason, [])
     if not answer.quotes:
@@ -36,41 +58,24 @@ def review(judge: Judge, rule: str, question: str, spread: Spread, spent: Counte
     return Review(answer.verdict, answer.reason, [_locate(each, spread) for each in answer.quotes])
 
 
-def _answer(judge: Judge, payload: object, spent: Counter[str]) -> Answer:
-    path = _cache_path(judge.identity, payload) if judge.identity else None
-    if path:
-        with suppress(OSError, ValueError, NoAnswer):  # A missing or damaged entry is asked anew.
-            answer = read_answer(path.read_text(encoding="utf-8"))
-            spent["cached"] += 1
-            return answer
-    spent["calls"] += 1
-    try:
-        reply = judge.send(payload)
-    except NoAnswer as failure:
-        spent["tokens"] += failure.tokens
-        raise
-    spent["tokens"] += reply.tokens
-    answer = read_answer(reply.content)
-    if path:
-        with suppress(EnvlintError), replacing(path) as file:  # A read-only cache only costs calls.
-            json.dump({"version": CACHE_VERSION, **answer._asdict()}, file)
-    return answer
-
-
 def _cache_path(identity: str, payload: object) -> Path:
     key = hashlib.sha256(json.dumps([identity, payload], sort_keys=True).encode()).hexdigest()
     return cache_dir("judge") / f"{key}.json"
 
 
-def _locate(quote: str, spread: Spread) -> tuple[Rollout, str]:
+def _locate(quote: str, spread: Spread) -> Quote:
     wanted = " ".join(quote.split())
-    places = [(spread.rollouts[0], spread.system_prompt)] + [
-        (rollout, text or "")
-        for rollout, shown in zip(spread.rollouts, spread.shown, strict=True)
-        for text in (shown["text"], shown["prompt"], shown["answer"], shown["error"])
-    ]
-    for rollout, text in places:
-        text = " ".join(text.split())
+    places = [Quote(spread.rollouts[0], "system prompt", spread.system_prompt)]
+    for rollout, shown in zip(spread.rollouts, spread.shown, strict=True):
+        parts = {
+            "reply": shown["text"],
+            "prompt": shown["prompt"],
+            "gold": shown["answer"],
+            "error": shown["error"],
+        }
+        places += [Quote(rollout, source, text or "") for source, text in parts.items()]
+    for place in places:
+        text = " ".join(place.words.split())
         if wanted and (wanted == text or (len(wanted) >= _SHORTEST_QUOTE and wanted in text)):
-            return rollout, wanted
+            return place._replace(words=wanted)
     raise NoAnswer("its complaint has a quote that is not in what it was shown, so it was dropped")

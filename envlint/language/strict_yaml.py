@@ -9,7 +9,7 @@ import yaml
 
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.patterns import pattern
-from envlint.text import decode, encoding_of
+from envlint.text import decode, encoding_of, git_leftover
 
 MAX_BYTES = 4 << 20
 MAX_DEPTH = 64
@@ -63,9 +63,8 @@ def read_yaml(path: Path, name: str) -> Any:
 
 def parse_yaml(text: str, name: str) -> Any:
     """The file's one document; None if it is empty."""
-    if conflict := re.search(r"(?:^|\n)<<<<<<< ", text) if "<<<<<<< " in text else None:
-        line = text.count("\n", 0, conflict.end()) + 1
-        raise EnvlintError("the file has merge-conflict markers", Location(name, line))
+    if leftover := git_leftover(text):
+        raise EnvlintError(leftover[1], Location(name, leftover[0]))
     try:
         return _Builder(text, name).document()
     except yaml.MarkedYAMLError as error:

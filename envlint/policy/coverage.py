@@ -1,33 +1,50 @@
 """Which runs a policy asks for when none is named, and what its locks require of that choice."""
 
 import os
+from collections.abc import Iterable
 
-from envlint.errors import EnvlintError
-from envlint.policy.globs import read_globs
+from envlint.errors import EnvlintError, Location
+from envlint.policy.globs import Globs, read_globs
 from envlint.policy.policy import Policy
-from envlint.runs.find import find_runs
+from envlint.runs.find import find_runs, without_repeats
 
 
-def default_runs(policy: Policy) -> list[str]:
-    runs = policy.files.runs() if policy.files else find_runs(".")
+def default_runs(policy: Policy) -> tuple[list[str], dict[str, EnvlintError]]:
+    """The runs to lint, and by place, the runs that a lock requires and that are not there."""
+    runs = without_repeats(policy.files.runs() if policy.files else find_runs("."))
     chosen = set(map(os.path.realpath, runs))
+    missing = {}
     locks = {s.layer: s.locked.where for s in policy.settings if s.locked and s.locked.value}
     for index, lock in locks.items():
         layer = policy.layers[index]
-        trusted = [policy.layers[i] for i in sorted(layer.trusts, reverse=True)]
-        scope = next(filter(None, (read_globs(each.content, each.root) for each in trusted)), None)
-        if policy.files and policy.files != scope:
-            for run in scope.runs() if scope else find_runs(os.path.relpath(layer.root)):
-                if os.path.realpath(run) not in chosen:
-                    held = (
-                        f"{scope.where} holds to the locks" if scope else f"{lock} locks a rule for"
-                    )
-                    message = f"'files' leaves out {run}, which {held}"
-                    raise EnvlintError(message, policy.files.where)
-        if scope and (missing := scope.without_runs()):
-            raise EnvlintError(
-                f"no run in {', '.join(missing)}, so the rule locked at {lock} cannot be checked "
-                "there; generate one and commit it",
-                scope.where,
-            )
-    return runs
+        scope = _last_files(policy, layer.trusts) or _last_files(policy, layer.enforced_with)
+        held = scope.runs() if scope else find_runs(os.path.relpath(layer.root))
+        for run in held if policy.files else ():
+            if os.path.realpath(run) not in chosen and _is_held(policy, run):
+                assert policy.files
+                by = f"{scope.where} holds to the locks" if scope else f"{lock} locks a rule for"
+                raise EnvlintError(f"'files' leaves out {run}, which {by}", policy.files.where)
+        # Under each of its names, or a link would let a run borrow another folder's waiver.
+        runs += [run for run in held if os.path.realpath(run) in chosen]
+        for place in scope.without_runs() if scope else ():
+            if scope and _is_held(policy, place):
+                missing[place] = _missing(lock, scope.where)
+    return list(dict.fromkeys(runs)), missing
+
+
+def _last_files(policy: Policy, indices: Iterable[int]) -> Globs | None:
+    layers = [policy.layers[index] for index in sorted(indices, reverse=True)]
+    return next(filter(None, (read_globs(each.content, each.root) for each in layers)), None)
+
+
+def _is_held(policy: Policy, path: str) -> bool:
+    """Whether any lock applies there that its owner has not lifted or wholly waived."""
+    return any(
+        rule.lock and not rule.ignored and all(w.cap or w.expired() for w in rule.waivers)
+        for rule in policy.configured(path)
+    )
+
+
+def _missing(lock: Location, files: Location) -> EnvlintError:
+    message = f"no run here, so the rule locked at {lock} cannot be checked; commit one"
+    return EnvlintError(f"{message}, or ask the lock's owner to waive this path", files)

@@ -5,11 +5,10 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-from envlint.errors import EnvlintError, cause_of
+from envlint.errors import EnvlintError, cause_of, tell
 from envlint.home import cache_dir, replacing
 from envlint.text import one_line, redact
 
@@ -28,23 +27,19 @@ def checkout(url: str, revision: str, shown_url: str) -> Path:
     """The folder of that revision's files, named for its commit."""
     if url.startswith("-") or not _REVISION.fullmatch(revision):
         raise EnvlintError(f"'{shown_url}@{revision}' is not a git URL and a revision")
-    location = str(Path(url).absolute()) if Path(url).exists() else url
-    store = cache_dir("policies") / _digest(location)
+    store = cache_dir("policies") / _digest(url)
     if _COMMIT.fullmatch(revision) and (store / revision).is_dir():
         return store / revision
     last_seen = store / f"{_digest(revision)}.ref"
     try:
         store.mkdir(parents=True, exist_ok=True)
-        commit = _fetch(location, revision, store)
+        commit = _fetch(url, revision, store)
     except (_Refused, OSError) as error:
         cause = one_line(redact(cause_of(error).replace(url, shown_url)))
         commit = last_seen.read_text() if last_seen.is_file() else "none"
         if not (store / commit).is_dir():
             raise EnvlintError(f"cannot fetch {shown_url}@{revision}: {cause}") from None
-        print(
-            f"envlint: cannot reach {shown_url}; using {revision} as cached, at {commit[:12]}",
-            file=sys.stderr,
-        )
+        tell(f"cannot reach {shown_url}; using {revision} as cached, at {commit[:12]}")
     except LookupError:
         raise EnvlintError(f"{shown_url} has no revision '{revision}'") from None
     else:

@@ -2,6 +2,7 @@
 
 import glob
 import os
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
@@ -27,19 +28,16 @@ class Globs(NamedTuple):
     def runs(self) -> list[str]:
         return sorted({run for pattern in self.patterns for run in self._runs(pattern)})
 
-    def without_runs(self) -> list[str]:
-        """Patterns that select no run, and folders that a `*` stands for and that hold none."""
-        missing = []
+    def without_runs(self) -> Iterator[str]:
+        """Each pattern that selects no run, with its last `*` filled in by each folder in turn."""
         for pattern in self.patterns:
-            runs = [Path(run).absolute() for run in self._runs(pattern)]
-            holders = {folder for run in runs for folder in run.resolve().parents}
             head, star, _ = pattern.partition("**")[0].rpartition("*/")
-            folders = self._paths(f"{head}*/") if star else []
-            empty = [
-                f for f in folders if is_searched(Path(f).name) and Path(f).resolve() not in holders
-            ]
-            missing += empty if runs else [pattern]
-        return missing
+            folders = [f for f in self._paths(f"{head}*/") if star and is_searched(Path(f).name)]
+            rest = pattern.removeprefix(f"{head}*/")
+            places = [(Path(f), rest) for f in folders] or [(self.root, pattern)]
+            for root, part in places:
+                if not self._replace(root=root)._runs(part):
+                    yield part if is_url(part) else os.path.relpath(root / part)
 
     def _runs(self, pattern: str) -> list[str]:
         if is_url(pattern):

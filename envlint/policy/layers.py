@@ -15,17 +15,25 @@ class Layer(NamedTuple):
     source: Source
     content: Map
     root: Path  # what its globs are relative to
-    # The layers that speak with this one's authority, by position: itself, what it extends, and
-    # the enforced policy. Only they may loosen what it locks.
+    # The layers that may loosen what this one locks, by position: itself, what it extends and,
+    # for the repository's own policy, the enforced ones.
     trusts: frozenset[int]
+    enforced_with: range = range(0)  # the layers of the enforced policy that it is a part of
 
 
 def flatten(enforced: list[tuple[str, Path]], own: tuple[str, Path]) -> list[Layer]:
-    """Depth first, each file once. Each policy comes with the root of its globs."""
+    """Each policy in turn, with the root of its globs: depth first, and each of its files once."""
     layers: list[Layer] = []
     for name, root in enforced:
-        _add(locate(name), root, layers, frozenset(range(len(layers))), ())
-    _add(locate(own[0]), own[1], layers, frozenset(range(len(layers))), ())
+        start = len(layers)
+        _add(locate(name), root, layers, start, ())
+        whole = range(start, len(layers))
+        layers[start:] = [each._replace(enforced_with=whole) for each in layers[start:]]
+    start = len(layers)
+    _add(locate(own[0]), own[1], layers, start, ())
+    layers[start:] = [
+        each._replace(trusts=each.trusts.union(range(start))) for each in layers[start:]
+    ]
     return layers
 
 
@@ -39,21 +47,21 @@ def read_file(source: Source, schema: str) -> Map:
 
 
 def _add(
-    source: Source, root: Path, layers: list[Layer], above: frozenset[int], chain: tuple[Path, ...]
+    source: Source, root: Path, layers: list[Layer], start: int, chain: tuple[Path, ...]
 ) -> frozenset[int]:
     """Append a file after what it extends, and give back the layers that it trusts."""
     path = source.path.resolve()
-    if known := next((each for each in layers if each.source.path.resolve() == path), None):
+    if known := next((each for each in layers[start:] if each.source.path.resolve() == path), None):
         return known.trusts
     if path in chain:
         raise EnvlintError(f"{source.name} extends itself")
     if len(chain) > MAX_DEPTH:
         raise EnvlintError(f"`extends` goes deeper than the limit of {MAX_DEPTH} files")
     content = read_file(source, "policy")
-    trusts = above
+    trusts: frozenset[int] = frozenset()
     for index, name in enumerate(content.get("extends", ())):
         try:
-            trusts |= _add(locate(name.strip(), source), root, layers, above, (*chain, path))
+            trusts |= _add(locate(name.strip(), source), root, layers, start, (*chain, path))
         except EnvlintError as error:
             raise _named_at(error, content["extends"].at(index)) from None
     layers.append(Layer(source, content, root, trusts | {len(layers)}))

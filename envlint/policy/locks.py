@@ -15,7 +15,10 @@ from envlint.policy.settings import Configured, Setting, fold
 
 
 def enforce(
-    effective: Configured, defined_in: int, settings: Sequence[Setting], layers: Sequence[Layer]
+    effective: Configured,
+    defined_in: frozenset[int],
+    settings: Sequence[Setting],
+    layers: Sequence[Layer],
 ) -> Configured:
     """Refuse any loosening, and mark the rule with its first lock."""
     locks: dict[int, Location] = {}  # by layer
@@ -28,10 +31,10 @@ def enforce(
                 raise _refusal(effective, "unlock it", setting.locked.where, lock)
     for layer, lock in locks.items():
         trusted = layers[layer].trusts | {BUILT_IN}
-        if defined_in not in trusted:
+        if not defined_in & trusted:
             raise _refusal(effective, "redefine it", effective.rule.where, lock)
         for waiver in effective.waivers:
-            if waiver.layer not in trusted:
+            if not waiver.layers & trusted:
                 raise _refusal(effective, "waive it", waiver.where, lock)
         floor = fold(effective.rule, [each for each in settings if each.layer in trusted])
         _check_severity(effective, floor, lock)

@@ -17,6 +17,7 @@ from envlint.policy.settings import (
     Setting,
     Waiver,
     fold,
+    merge_alike,
     read_settings,
     read_waivers,
 )
@@ -30,7 +31,7 @@ ENFORCE_VARIABLE = "ENVLINT_ENFORCE"
 class Policy:
     layers: Sequence[Layer]
     rules: Mapping[str, Rule]
-    defined_in: Mapping[str, int]  # each rule's layer
+    defined_in: Mapping[str, frozenset[int]]  # the layers that define each rule as it stands
     checks: Mapping[str, Check]
     settings: Sequence[Setting]
     waivers: Sequence[Waiver]
@@ -60,10 +61,10 @@ def load_policy(
     """The named policy, else the nearest `.envlint.yaml`, else the recommended one."""
     name = os.fspath(path) if path is not None else discover() or DEFAULT
     project = git_root() or Path.cwd()
-    root = Path(name).absolute().parent if Path(name).name in FILE_NAMES else project
+    root = Path(name).parent.resolve() if Path(name).name in FILE_NAMES else project
     # A flag adds to the variable and cannot replace it, and neither moves with the policy's folder.
     named = [enforce] if isinstance(enforce, str | os.PathLike) else enforce
-    enforced = filter(None, (os.environ.get(ENFORCE_VARIABLE), *named))
+    enforced = [*filter(None, [os.environ.get(ENFORCE_VARIABLE)]), *named]
     layers = flatten([(os.fspath(each), git_root() or root) for each in enforced], (name, root))
     policy = _assemble(layers)
     for example in _example_paths(policy):
@@ -80,7 +81,7 @@ def _assemble(layers: list[Layer]) -> Policy:
     catalogues = [defined_by(layer) for layer in layers]
     rules = {rule.id: rule for found in (built_in(), *catalogues) for rule in found.rules}
     in_force = rules | {rule.id: rule for rule in built_in().rules}
-    defined_in = dict.fromkeys(rules, BUILT_IN)
+    defined_in = dict.fromkeys(rules, frozenset({BUILT_IN}))
     checks = dict(built_in().checks)
     settings: list[Setting] = []
     waivers: list[Waiver] = []
@@ -88,14 +89,18 @@ def _assemble(layers: list[Layer]) -> Policy:
     for index, (layer, found) in enumerate(zip(layers, catalogues, strict=True)):
         for rule in found.rules:  # envlint's own tests verify the built-in ones.
             verify(rule, rules)
-            in_force[rule.id], defined_in[rule.id] = rule, index
+            # A team that extends the enforced policy repeats its rules and waivers word for word.
+            alike = (
+                defined_in[rule.id] - {BUILT_IN} if rule.source == in_force[rule.id].source else ()
+            )
+            in_force[rule.id], defined_in[rule.id] = rule, frozenset({index, *alike})
         checks |= found.checks
         # A layer's params are those of the rule that it knew, which a later one may redefine.
         settings += read_settings(index, layer, in_force)
         waivers += read_waivers(index, layer, in_force)
         files = read_globs(layer.content, layer.root) or files
     used = {rule.check: checks.get(rule.check, checks[DEFAULT_CHECK]) for rule in rules.values()}
-    return Policy(layers, rules, defined_in, used, settings, waivers, files)
+    return Policy(layers, rules, defined_in, used, settings, merge_alike(waivers), files)
 
 
 def _example_paths(policy: Policy) -> Iterator[str | None]:

@@ -23,7 +23,7 @@ class Setting(NamedTuple):
 
 
 class Waiver(NamedTuple):
-    layer: int
+    layers: frozenset[int]
     rule: str
     files: Globs | None
     reason: str
@@ -93,7 +93,17 @@ def read_waivers(index: int, layer: Layer, rules: Mapping[str, Rule]) -> Iterato
             raise EnvlintError(message, entry.at("expires")) from None
         files, cap = read_globs(entry, layer.root), param_values(rule, entry)
         reason, owner = entry["reason"].strip(), entry["owner"].strip()
-        yield Waiver(index, rule.id, files, reason, owner, expires, cap, entry.where)
+        yield Waiver(frozenset({index}), rule.id, files, reason, owner, expires, cap, entry.where)
+
+
+def merge_alike(waivers: Sequence[Waiver]) -> list[Waiver]:
+    merged: dict[str, Waiver] = {}
+    for each in waivers:
+        cap = {name: value.value for name, value in each.cap.items()}
+        terms = repr((each.rule, each.files and each.files[:2], each.expires, cap))
+        first = merged.get(terms, each)
+        merged[terms] = first._replace(layers=first.layers | each.layers)
+    return list(merged.values())
 
 
 def _value(entry: Map, key: str) -> Value | None:

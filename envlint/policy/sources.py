@@ -38,13 +38,16 @@ BUNDLED_RULES = Source(BUNDLED / "rules", "envlint:", "rules")
 
 
 def locate(name: str, named_by: Source | None = None) -> Source:
+    """The name's form alone decides, so that no file in a checkout can stand in for a source."""
+    if not name.strip():
+        raise EnvlintError("a policy's name is empty; is a variable not set?")
     if name.startswith("git+"):
-        return _from_git(name)
+        return _from_git(name, named_by.path.parent if named_by else Path())
     if name.lower().startswith("envlint:"):
         return _bundled(name.partition(":")[2].lower())
     if "://" in name:
         raise EnvlintError(f"cannot fetch '{redact(name)}'; write git+URL@REVISION:path.yaml")
-    if (found := _IN_PACKAGE.fullmatch(name)) and not (named_by is None and Path(name).exists()):
+    if found := _IN_PACKAGE.fullmatch(name):
         return _from_package(*found.groups())
     return named_by.sibling(name) if named_by else Source(Path(name), "", name.replace(os.sep, "/"))
 
@@ -69,7 +72,7 @@ def _from_package(package: str, file: str) -> Source:
     return Source(next(filter(Path.exists, paths), paths[0]), f"{package}:", file)
 
 
-def _from_git(name: str) -> Source:
+def _from_git(name: str, folder: Path) -> Source:
     from envlint.policy.git import checkout
 
     found = _IN_GIT.fullmatch(name)
@@ -78,5 +81,6 @@ def _from_git(name: str) -> Source:
     url, revision, file = found.groups()
     # A token can stand alone before the @, where it looks like a user name.
     shown = re.sub(r"(?<=://)[^/]*@", "", url) if url.startswith("http") else redact(url)
-    tree = checkout(url, revision, shown)
+    is_path = ":" not in url.partition("/")[0]
+    tree = checkout(str((folder / url).resolve()) if is_path else url, revision, shown)
     return Source(tree / file.lstrip("/"), f"git+{shown}@{revision}:", file, tree.name)

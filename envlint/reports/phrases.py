@@ -48,7 +48,7 @@ def describe(evidence: Evidence, finding: Finding) -> str:
         parts.append(f"gold {evidence.answer}")
     if evidence.latency_s is not None and not finding.judge:
         parts.append(seconds(evidence.latency_s))
-    return ", ".join(parts)
+    return ", ".join(parts) + ("" if evidence.source == "reply" else f"; its {evidence.source}")
 
 
 def telling_evidence(finding: Finding) -> list[Evidence]:
@@ -88,6 +88,13 @@ def changes(run: RunReport, baseline: Comparison) -> Iterator[Change]:
 
 def weaknesses(run: RunReport, baseline: Comparison) -> Iterator[str]:
     """Differences between two runs that the environment is not to blame for."""
+    if run.env_id and baseline.env_id and run.env_id != baseline.env_id:
+        yield f"The environment's name differs ({baseline.env_id}, now {run.env_id})."
+    if not baseline.timed_alike:
+        yield (
+            "Only one run's times include the wait for each task's slowest rollout, "
+            "so the comparison of latency is weak."
+        )
     if run.model and baseline.model and run.model != baseline.model:
         yield f"The model differs ({baseline.model}, now {run.model}), so this comparison is weak."
     if run.concurrency and baseline.concurrency and run.concurrency != baseline.concurrency:
@@ -98,6 +105,7 @@ def weaknesses(run: RunReport, baseline: Comparison) -> Iterator[str]:
 
 
 _FIGURES: dict[str, tuple[Callable[[Stats], float | None], Callable[[float], str]]] = {
+    "rollouts": (lambda s: s["rollouts"], "{:,}".format),
     "mean latency": (lambda s: s["timing"]["mean_s"] if s["timing"] else None, seconds),
     "p90 latency": (lambda s: s["timing"]["p90_s"] if s["timing"] else None, seconds),
     "errors": (lambda s: s["error_frac"], "{:.1%}".format),

@@ -7,11 +7,12 @@ from typing import IO
 from envlint.errors import EnvlintError, Location
 from envlint.runs.cache import NOT_A_RUN, CacheReader
 from envlint.runs.files import MAX_VALUE_BYTES, MB, open_bytes
-from envlint.runs.jsonl import CONFLICT, CONFLICT_MARKER, parse_line
+from envlint.runs.jsonl import parse_line
 from envlint.runs.records import Reader
 from envlint.runs.results import ResultsReader
 from envlint.runs.traces import TracesReader
 from envlint.runs.values import MALFORMED
+from envlint.text import decode, git_leftover
 
 MakeReader = Callable[[IO[bytes], str], Reader]
 
@@ -23,15 +24,8 @@ ROW_READERS: dict[str, MakeReader] = {
 }
 _LINES_TRIED = 100  # Pasted commands or a torn line may come before the first row.
 _BY_START = {
-    (
-        b"version https://git-lfs",
-    ): "this is a Git LFS pointer, not a run; `git lfs pull` fetches it",
     (b"[",): "not a run: it is a JSON array; for an array of rows, `jq -c '.[]'` writes one a line",
-    (
-        b"```",
-        b"#",
-        b"//",
-    ): "not a run: it starts with a comment or a code fence, and JSON has neither",
+    (b"```", b"#", b"//"): "not a run: it starts with a comment or a code fence, which JSON lacks",
 }
 
 
@@ -48,8 +42,8 @@ def _detect(file: IO[bytes], path: str) -> MakeReader:
     first = b""
     for number, line in _first_lines(file):
         first = first or line[:100]
-        if line.startswith(CONFLICT_MARKER):
-            raise EnvlintError(CONFLICT, Location(path, number))
+        if leftover := git_leftover(decode(line[:100])):
+            raise EnvlintError(leftover[1], Location(path, number))
         if make_reader := _row_reader(line):
             return make_reader
     if first.startswith(b"{"):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from envlint.errors import EnvlintError, Location, cause_of
-from envlint.text import decode, encoding_of
+from envlint.text import decode, encoding_of, git_leftover
 
 STDIN = "-"
 MB = 1 << 20
@@ -57,6 +57,8 @@ def open_bytes(path: str) -> Iterator[IO[bytes]]:
     """The file's content, positioned after any byte-order mark."""
     with ExitStack() as stack:
         with reading(path):
+            if path == STDIN and sys.stdin is None:
+                raise EnvlintError("standard input is closed")
             file = sys.stdin.buffer if path == STDIN else stack.enter_context(_open(path))
             if path == STDIN or is_url(path) or not file.seekable():
                 file = stack.enter_context(_spool(iter(lambda: file.read(MB), b"")))
@@ -85,6 +87,8 @@ def read_sidecar(path: str) -> str | None:
         data = file.read(MAX_SIDECAR_BYTES + 1)
     if len(data) > MAX_SIDECAR_BYTES:
         raise ValueError(f"it is over the limit of {MAX_SIDECAR_BYTES // MB} MB")
+    if leftover := git_leftover(decode(data)):
+        raise EnvlintError(leftover[1], Location(path, leftover[0]))
     return decode(data)
 
 

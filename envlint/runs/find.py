@@ -17,7 +17,7 @@ def find_runs(path: str) -> list[str]:
     """The runs below a folder, sorted. Any other path is taken to be a run itself."""
     if is_url(path):
         return _find_remote(path)
-    if path == STDIN or not Path(path).is_dir():
+    if path == STDIN or not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a bad name)
         return [path]
     return sorted(_walk(path))
 
@@ -44,13 +44,13 @@ def without_repeats(paths: Iterable[str]) -> list[str]:
 
 def _walk(top: str) -> Iterator[str]:
     unreadable: list[OSError] = []
-    seen = set()
+    above: dict[str, frozenset[str]] = {}  # the real folders on the way to each; a link can loop
     for folder, folders, files in os.walk(top, onerror=unreadable.append, followlinks=True):
-        real = os.path.realpath(folder)
-        if real in seen or "pyvenv.cfg" in files:
+        real, before = os.path.realpath(folder), above.get(str(Path(folder).parent), frozenset())
+        if real in before or "pyvenv.cfg" in files:
             folders.clear()
             continue
-        seen.add(real)
+        above[str(Path(folder))] = before | {real}
         folders[:] = sorted(filter(is_searched, folders))
         yield from (str(Path(folder, file)) for file in files if RUN_NAME.fullmatch(file))
     # Opening these fails in turn, so a folder that cannot be listed is reported, not passed over.

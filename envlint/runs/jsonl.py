@@ -10,10 +10,9 @@ from envlint.errors import EnvlintError, Location
 from envlint.runs.files import MAX_VALUE_BYTES, MB, STDIN, beside, read_sidecar
 from envlint.runs.records import Header, Position, Transcript, Unreadable
 from envlint.runs.values import MALFORMED, Json, mapping
-from envlint.text import decode
+from envlint.text import CONFLICT, decode
 
 CONFLICT_MARKER = b"<<<<<<< "
-CONFLICT = "the file has merge-conflict markers; resolve the conflict, or generate the run again"
 # Below this size, importing the faster parser costs more than it saves.
 _FAST_PARSER_BYTES = 2 * MB
 

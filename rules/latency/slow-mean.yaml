@@ -43,7 +43,7 @@ details:
   - if: waits
     message: A cache's times include the wait for each task's slowest rollout.
 evidence: reverse(sort_by(rollouts[?latency_s >= p90], &latency_s))
-fix: Shorten the largest part. If long episodes are intended, extend envlint:agentic or raise warn_s.
+fix: Shorten the largest part. If long episodes are intended, extend envlint:agentic or raise the limit.
 tests:
   - {name: over ten minutes, given: {rollouts: [{latency_s: 601, repeat: 20}]}, expect: error}
   - {name: ten minutes, given: {rollouts: [{latency_s: 600, repeat: 20}]}, expect: warning}

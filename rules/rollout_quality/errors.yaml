@@ -24,7 +24,7 @@ details:
       or contains(words, ' 401') or contains(words, ' 402') or contains(words, ' 403')
       or contains(words, ' 404') or contains(words, ' 429') or contains(words, ' 503')
     message: The commonest is about reaching the model, so suspect the run's endpoint, key or quota before the environment.
-evidence: failed[?error_message == words] || failed
+evidence: "[failed[?error_message == words], failed[?error_message != words]][]"
 fix: Remove the cause that the error names, and run again.
 explains_if:
   rollout_quality/regression: rise_z > 2

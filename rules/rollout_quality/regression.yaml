@@ -24,7 +24,7 @@ cases:
     message: Errors rose from {errors_before:.0%} in the baseline to {errors_after:.0%}.
     evidence: rollouts[?error]
   - if: >-
-      reward_z != null and reward_z <= -min_z
+      reward_z <= -min_z
       and reward_before - reward_after >= min_drop_frac * abs(reward_before)
       and not (cut_z != null and cut_z >= min_z and cut_after - cut_before >= min_rise)
     severity: warning
@@ -66,5 +66,10 @@ tests:
     given: {rollouts: [{reward: 0.8, repeat: 160}]}
     baseline: {rollouts: [{reward: 1, repeat: 160}]}
     expect: pass
+  - name: every rollout of two tasks now fails
+    given: {tasks: 2, rollouts: [{error: ModelError, repeat: 4}]}
+    baseline: {}
+    expect: warning
+  - {name: no rewards, given: {rollouts: [{reward: NaN, repeat: 20}]}, baseline: {}, expect: not_checked}
   - {name: no baseline, expect: skipped}
   - {name: a baseline with no truncation flag, baseline: {unrecorded: [truncated]}, expect: not_checked}

@@ -80,7 +80,7 @@ def test_the_text_report(cli):
             "    120 of 160 replies from tools or the environment (75%) were outages, in 120 "
             "rollouts; 0 of those were paid."
         ),
-        "    at run/results.jsonl:9 (task 1, rollout 0, reward 0, gold 26, 3.2 s)",
+        "    at run/results.jsonl:9 (task 1, rollout 0, reward 0, gold 26, 3.2 s; its tool reply)",
         "    │ calculator backend unavailable",
         (
             "    fix: Call the tool by hand as the model did, and repair its backend, "

@@ -93,6 +93,7 @@ def test_a_complaint_is_a_labelled_warning_and_the_verdict_on_the_prompt(judged,
         (r, "warning", "m") for r in JUDGED
     ]
     assert result.run["findings"][0]["evidence"][0]["quote"] == "Put the final number"
+    assert result.run["findings"][0]["evidence"][0]["source"] == "system prompt"
     assert result.run["checks"][1]["justification"].startswith(
         "System prompt: faulted by the judge m (No units"
     )
@@ -175,14 +176,23 @@ def test_a_failure_leaves_the_rule_not_checked_and_the_rest_standing(
 
 def test_a_rate_limit_is_retried(judged, server):
     server.script = lambda _: (429, {}) if len(server.requests) < 3 else completion(PASS)
-    assert (unchecked(judged().run), len(server.requests)) == ({}, 5)
+    result = judged()
+    assert (unchecked(result.run), len(server.requests), "5 calls" in result.err) == ({}, 5, True)
+
+
+def test_a_dropped_answer_is_not_kept_and_the_cache_can_be_bypassed(judged, server):
+    server.script = lambda _: completion(FAULT | {"quotes": ["invented"]})
+    assert len(unchecked(judged().run)) == 3
+    server.script = lambda _: completion(PASS)
+    assert unchecked(judged().run) == {}
+    assert "3 calls" in judged(HEALTHY, "--judge-no-cache").err
 
 
 @pytest.mark.parametrize(
     ("key", "words"), [("response_format", "bad request"), ("temperature", "temperature is fixed")]
 )
 def test_what_a_server_refuses_is_dropped(judged, server, key, words):
-    fenced = f"<think>Hm.</think>\n```json\n{json.dumps(PASS)}\n```"
+    fenced = f"Hm.</think>Here it is:\n```json\n{json.dumps(PASS)}\n```"
     server.script = lambda body: (
         (400, {"error": {"message": words}}) if key in body else completion(fenced)
     )

@@ -105,6 +105,7 @@ def test_a_lax_file_gains_nothing_by_coming_first(cli, org):
         ["--policy", "environments/fine/.envlint.yaml"],
         ["--enforce", "envlint:recommended"],
         ["--baseline", BROKEN],
+        ["--judge-dry-run"],
     ],
 )
 def test_no_flag_drops_it(cli, org, monkeypatch, flags):
@@ -156,7 +157,56 @@ def test_a_deleted_run_is_missed(cli, org, deleted):
     shutil.rmtree(deleted)
     result = cli("check", "--enforce", org)
     assert result.code == 2
-    assert f"{org}:2: no run in environments/" in result.err
+    assert f"/outputs/**: {org}:2: no run here" in result.err
+    assert ("fine/outputs" in result.out) == (deleted != "environments")
+
+
+def test_the_lock_s_owner_can_excuse_a_folder_with_no_run_and_a_link_counts(cli, org):
+    Path("environments/web").mkdir()
+    Path("environments/sums/outputs").rename("store")
+    Path("environments/sums/outputs").symlink_to("../../store")
+    assert cli("check", "--enforce", org)[::2] == (1, "")
+
+
+def test_a_link_does_not_borrow_a_waiver(cli, org):
+    Path("environments/web/outputs").mkdir(parents=True)
+    Path("environments/web/outputs/latest").symlink_to("../../sums/outputs")
+    write(".envlint.yaml", "files: [environments/web, environments/fine]")
+    assert cli("check", "--enforce", org).code == 1
+
+
+def test_an_enforced_policy_s_files_hold_for_the_locks_that_it_extends(cli, org):
+    write("locks.yaml", f"rules: {{{RULE}: {{locked: true}}}}")
+    write("top.yaml", "extends: [locks.yaml]\nfiles: ['environments/*/outputs/**']")
+    write("fixtures/rollouts.json", cache())
+    assert cli("check", "--enforce", "top.yaml").code == 1
+    shutil.rmtree("environments/sums/outputs")
+    assert "no run here" in cli("check", "--enforce", "top.yaml").err
+
+
+@pytest.mark.parametrize("extends", [False, True])
+def test_a_second_enforced_policy_cannot_loosen_the_first(cli, org, monkeypatch, extends):
+    waiver = f"waivers: [{{rule: {RULE}, reason: R, owner: O, expires: 2099-01-01}}]"
+    write("mine.yaml", f"extends: ['{org}']\n" * extends + waiver)
+    monkeypatch.setenv("ENVLINT_ENFORCE", "mine.yaml")
+    assert "cannot waive it" in cli("check", "--enforce", org).err
+
+
+def test_an_empty_enforce_is_not_none(cli, org):
+    assert cli("check", "--enforce", "")[:2] == (2, "")
+
+
+def test_a_team_may_extend_another_copy_of_the_enforced_policy_after_a_preset(
+    cli, org, monkeypatch
+):
+    rule = "define: {own/big: {summary: S, cases: [{if: 'false', severity: note, message: M}]}}"
+    text = ORG.replace("0.05}, locked: true}", "0.02}, locked: true}\n  own/big: {locked: true}")
+    write("../org/org.yaml", text + rule)
+    commit_all("../org")
+    write(".envlint.yaml", "extends: [envlint:strict, git+../org@main:org.yaml]")
+    monkeypatch.chdir("environments")
+    enforced = org.replace("v1:policies/", "main:")
+    assert cli("check")[::2] == cli("check", "--enforce", enforced)[::2] == (1, "")
 
 
 @pytest.mark.parametrize("name", ["legacy", "web"])
