@@ -9,7 +9,7 @@ from itertools import chain, islice, zip_longest
 from math import ceil, floor, fsum, log10
 from typing import NamedTuple, TypeVar
 
-from envlint.facts.document import Document, Pay, RunInfo
+from envlint.facts.document import Document, RunInfo
 from envlint.facts.rows import Rollout, Sample
 from envlint.policy.settings import Configured
 from envlint.runs.records import Phases, Transcript
@@ -67,7 +67,7 @@ class Shown(NamedTuple):
 
 class Detail(NamedTuple):
     run: RunInfo
-    pay: Pay
+    rewards: tuple[float, float]  # the ends of the grid's scale
     bands: Sequence[Band]
     latency: Histogram | None  # of log10(seconds)
     phases: Phases  # means
@@ -98,7 +98,7 @@ def collect(
     tokens = [(r.output_tokens, r.truncated) for r in rollouts if r.output_tokens is not None]
     return Detail(
         run,
-        document["pay"],
+        _rewards(rollouts),
         bands,
         _latency(rollouts, bands),
         _phases([each for each in rollouts if each.latency_s is not None]),
@@ -114,6 +114,12 @@ def collect(
 def exponent(seconds: float) -> float:
     """A time's place on the latency plot, whose scale is logarithmic."""
     return log10(min(max(seconds, _SHORTEST_S), _LONGEST_S))
+
+
+def _rewards(rollouts: Sequence[Rollout]) -> tuple[float, float]:
+    """It takes in 0, so that a run whose rewards are all high does not look half failed."""
+    rewards = [0.0, *(each.reward for each in rollouts if each.reward)]
+    return min(rewards), max(rewards) if len(rewards) > 1 else 1
 
 
 def _bands(rules: Sequence[Configured]) -> Iterator[Band]:

@@ -194,7 +194,11 @@ def _report(
 def _compare(before: Baseline, now: RunReport, info: RunInfo) -> Comparison:
     old = before.report
     found_before = [each.rule for each in old.findings]
-    still_open = {each.rule for each in (*now.findings, *now.not_checked, *now.waived)}
+    still_open = (
+        {f.rule for f in now.findings}
+        | {n.rule for n in now.not_checked}
+        | {w.rule for w in now.waived}
+    )
     # A run in which everything failed shows no fault but that one, and has fixed none.
     all_failed = now.stats is not None and now.stats["errors"] == now.stats["rollouts"]
     judged = {each.name for each in now.checks if each.status != "N/A" and not all_failed}

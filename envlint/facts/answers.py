@@ -30,7 +30,9 @@ class Answer(NamedTuple):
 def final_answer(reply: str) -> Answer | None:
     """The answer in the last box, answer tag, `####` or closing label; or a short reply whole."""
     tail = after_thinking(reply[-WINDOW:]).strip()
-    tagged = _in_answer_tag(tail) if "</" in tail or "[/" in tail else None
+    # One character is far quicker to look for than two.
+    has_tags = ("<" in tail and "</" in tail) or ("[" in tail and "[/" in tail)
+    tagged = _in_answer_tag(tail) if has_tags else None
     scope = tail if tagged is None else tagged
     if (start := scope.rfind("\\boxed")) >= 0:
         found = _in_box(scope, start)

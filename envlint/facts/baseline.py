@@ -53,7 +53,8 @@ def compare(old: Summary, document: Document) -> Baseline:
         pairs = [(b, a) for n in names if (b := old.figures[n]) and (a := new.figures[n])]
         if not pairs or old.run["dummy"]:
             return None
-        (before, after), z = pairs[0], round(max((_z(*pair) for pair in pairs), key=abs), 2)
+        scores = [round(_z(*pair), 2) for pair in pairs]
+        (before, after), z = pairs[0], max(scores, key=abs)
         return Change(before=round(before.overall, 6), after=round(after.overall, 6), z=z)
 
     changes = Changes(

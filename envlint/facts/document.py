@@ -75,12 +75,16 @@ class Tool(TypedDict):
     replies: int
     failures: int
     tasks: Annotated[int, Doc("Tasks in which it replied")]
+    paid_frac: Annotated[float, Doc("The share that is paid, of the rollouts that it replied in")]
     first_failure: Annotated[str | None, Doc("The first failure's words", "")]
     distinct_replies: Annotated[int, Doc("Counted up to 200")]
     repeated_reply: Annotated[str | None, Doc("Its commonest short reply", "")]
     repeated_frac: Annotated[float, Doc("That reply's share of all")]
     repeated_arguments: Annotated[int, Doc("Different arguments that drew it, counted up to 200")]
     repeated_paid_frac: Annotated[float, Doc("The share that is paid, of the rollouts that got it")]
+    should_vary: Annotated[
+        bool, Doc("That reply is a failure, or comes from a tool named for looking things up")
+    ]
 
 
 class Change(TypedDict):
@@ -92,9 +96,7 @@ class Change(TypedDict):
 class Changes(TypedDict):
     latency_s: Annotated[
         Change | None,
-        Doc(
-            "The mean over rollouts with no error; `z` is the larger for the times and their logarithms"
-        ),
+        Doc("The mean over rollouts with no error; `z` is of the times or their logs"),
     ]
     error_frac: Change | None
     truncated_frac: Change | None

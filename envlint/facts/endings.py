@@ -8,7 +8,11 @@ _LOOP_CHARS = 300
 _LOOP_REPEATS = 3
 
 _OPEN_TAG = pattern(r"<(answer|solution|response|output|final_answer|code)>")
-_MID_SENTENCE = pattern(r"(?:[^\W\d]+[,;]? ){3}\S{0,30}(?:[^\W\d_]|[,(=+-])$")
+_MID_SENTENCE = pattern(
+    r"(?:[^\W\d]+[,;]? ){3}\S{0,30}(?:[^\W\d_]|,)$"
+    r"|[\u3040-\u9fff\uff0c\u3001]$|\w ?[(=+\\]$| [-*/]$"
+)
+_FULL_STOP = pattern(r"\.\s|\u3002")
 _LIST_ITEM = pattern(r"\s*(?:[-+*•|#>]|\d+[.)])")
 _WORD = pattern(r"[^\W\d_]{2,20}")
 _CALL_MARKUP = pattern(
@@ -31,7 +35,11 @@ def ends_abruptly(reply: str) -> bool:
         return tail.count("{", box) > tail.count("}", box)
     # Lists and one-line replies often go without a full stop; a paragraph of prose does not.
     line = tail.rpartition("\n")[2]
-    is_prose = len(tail) > 150 and ". " in tail and not _LIST_ITEM.match(line)
+    is_prose = (
+        len(tail.encode(errors="replace")) > 150
+        and bool(_FULL_STOP.search(tail))
+        and not _LIST_ITEM.match(line)
+    )
     return is_prose and bool(_MID_SENTENCE.search(line[-80:]))
 
 

@@ -9,11 +9,13 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from envlint.facts.answers import WINDOW, Answer, after_thinking, final_answer
+from envlint.facts.rows import GoldKind
 from envlint.patterns import pattern
 
 _SHORT_TEXT = 80
 _BRIEF_REPLY = 600
 _SHORTEST_NAME = 4
+_PADDED_NUMBER = 3  # Contest answers are written 007.
 _ROUNDING = Fraction(1, 50)  # Closer than this, a grader's tolerance may rightly pay it.
 
 _TEXT_COMMAND = pattern(r"\\(?:text|textbf|mathrm|mathbf|mbox|boxed)\s?\{([^{}]*)\}")
@@ -32,13 +34,20 @@ _LETTER = pattern(
 )
 _ANOTHER_LETTER = pattern(r"(?:\b(?:and|or)|[,&/]) ?\(?[A-Z]\b")
 _YES_NO = pattern(r"(yes|no|true|false)(?:$|[.,;:!]| [(-])", re.IGNORECASE)
+_DECLINES = pattern(r"(?i)\b(?:don.t|do not|can.?t|cannot|unable to) (?:know|answer|help|say)")
 _DENIAL = pattern(r"\b(?:not|no|never|than|least|most|or|unlike|except)\b|n't")
 _SENTENCE_BREAK = pattern(r"(?<=\w{2}[.!])\s+|(?<=[\"*)][.!])\s+|\n+")
 
 
 class Gold(NamedTuple):
-    kind: str
+    kind: GoldKind
     text: str  # cleaned
+    minds_case: bool = False  # where letter case is the task
+
+
+def is_blank_gold(raw: str) -> bool:
+    """A data frame turns a missing value into "nan"."""
+    return raw.strip() in ("", "nan", "NaN")
 
 
 @lru_cache(maxsize=1024)
@@ -48,8 +57,10 @@ def read_gold(raw: str) -> Gold | None:
         return Gold("json", raw)
     raw = _target(raw)
     text = _clean(raw) if len(raw) <= _SHORT_TEXT and "\n" not in raw.strip() else ""
-    if not text:
+    if is_blank_gold(text):
         return None
+    if text.isdecimal() and text.startswith("0") and len(text) > _PADDED_NUMBER:
+        return Gold("text", text)  # A code or a string of bits, whose zeros count.
     if (number := _number(text)) and number[1] in ("", "%", "\\%"):
         return Gold("number", text)
     if len(text.strip("()")) == 1 and _letter(text):
@@ -61,11 +72,13 @@ def equals_gold(answer: Answer, gold: Gold) -> bool | None:
     """True or false where it is plain; None where it takes a reader."""
     if answer.text == gold.text:
         return True
-    if answer.text.isdecimal() and gold.text.isdecimal():
+    if gold.kind == "number" and answer.text.isdecimal() and gold.text.isdecimal():
         return answer.text.lstrip("0") == gold.text.lstrip("0")
     text = answer.text if "=" in gold.text else answer.text.rpartition("=")[2]
     if gold.kind != "json":
         text = _clean(text) if len(text) <= _BRIEF_REPLY else ""
+    if gold.minds_case and text.casefold() == gold.text.casefold():
+        return text == gold.text
     same = _COMPARE[gold.kind](text, gold.text) if text else None
     # An unmarked sentence that is not the gold itself may still be a way of saying it.
     return None if same is False and not answer.marked and text.count(" ") > 1 else same
@@ -73,6 +86,8 @@ def equals_gold(answer: Answer, gold: Gold) -> bool | None:
 
 def concludes_with_gold(reply: str, answer: Answer | None, gold: Gold) -> bool:
     """Whether the answer, or else the closing sentence, gives the gold among other words."""
+    if gold.minds_case:
+        return False
     text = answer.text if answer else after_thinking(reply[-WINDOW:]).strip()
     sentences = _SENTENCE_BREAK.split(text[-_BRIEF_REPLY:])
     closing = _clean(sentences[-1])
@@ -90,6 +105,14 @@ def concludes_with_gold(reply: str, answer: Answer | None, gold: Gold) -> bool:
         )
         return any(found and not rest and _leads_to_answer(lead) for lead, found, rest in endings)
     return False
+
+
+def evades(reply: str, gold: Gold) -> bool:
+    """Whether a reply with no marked answer cannot be a right one in some other form."""
+    if len(reply) <= _SHORT_TEXT and _DECLINES.search(reply):
+        return gold.kind in ("number", "letter")
+    # Small numbers get spelt out, and large ones broken up.
+    return gold.text.isdecimal() and 20 < int(gold.text) < 1000 and str(int(gold.text)) not in reply
 
 
 def _leads_to_answer(lead: str) -> bool:
@@ -114,6 +137,7 @@ def _clean(text: str) -> str:
     return text.removesuffix(".").strip("\"'*“” ").removesuffix(".")
 
 
+@lru_cache(maxsize=256)
 def _number(text: str) -> tuple[Fraction, str] | None:
     """A number and its unit."""
     text = _LATEX_FRACTION.sub(

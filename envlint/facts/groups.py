@@ -1,15 +1,13 @@
-"""Facts that compare the rollouts of one task, or the formats of paid and unpaid replies."""
+"""Facts that compare the rollouts of one task, or tasks with each other."""
 
 import re
 from collections import Counter
 
 from envlint.facts.answers import WINDOW
-from envlint.facts.document import Format
 from envlint.facts.rows import Rollout, Sample
 from envlint.patterns import pattern
 
 _PROSE_CHARS = 100
-_MOST_FORMATS = 20
 _MARKUP = pattern(r"```.*?```|<answer>.*?</answer>", re.DOTALL)
 _SENTENCE_END = pattern(r"[\w)][.!?](?:\s|$)|。")
 
@@ -33,24 +31,20 @@ def compare_within(sample: Sample, reward_range: float) -> None:
         _mark_shortfalls(scored, reward_range)
 
 
-def compare_formats(scored: list[Rollout], mentioned: set[str]) -> list[Format]:
-    paid = [each for each in scored if each.paid and each.finished]
-    unpaid = [each for each in scored if (each.correct or each.states_gold) and not each.paid]
-    used = Counter([marker for each in paid for marker in each.markers])
-    formats = []
-    for marker, count in used.most_common(_MOST_FORMATS):
-        marked = [each for each in paid if marker in each.markers]
-        formats.append(
-            Format(
-                marker=marker,
-                mentioned=marker in mentioned,
-                paid_with=count,
-                paid_frac=count / len(paid),
-                paid_tasks=len({each.sample for each in marked}),
-                right_unpaid_without=len([each for each in unpaid if marker not in each.markers]),
+def mark_shared_prompts(samples: list[Sample]) -> None:
+    """In a game the environment's turns tell tasks apart, so only single replies count."""
+    golds: dict[int | None, str | None] = {}
+    clashing = {s._prompt for s in samples if golds.setdefault(s._prompt, s.gold) != s.gold}
+    for sample in samples:
+        if sample._prompt is not None and sample._prompt in clashing:
+            sample.shares_prompt = not any(
+                each.tool_replies or _may_hide_calls(each) for each in sample._rollouts
             )
-        )
-    return formats
+
+
+def _may_hide_calls(rollout: Rollout) -> bool:
+    """A plain cache drops tool calls, which leaves only the stop reason to tell."""
+    return rollout.turns is None and rollout.stop_reason not in (None, "max_turns_reached")
 
 
 def _is_own_prose(rollout: Rollout) -> bool:
@@ -65,7 +59,7 @@ def _mark_shortfalls(scored: list[Rollout], reward_range: float) -> None:
     """Compare rollouts that said the same: the same answer in the same format, or the same text."""
     twins: dict[object, list[Rollout]] = {}
     for each in scored:
-        if each.finished:
+        if each.finished and not _may_hide_calls(each):
             # Only a match with the gold shows that the answer is what is scored, and an agent is
             # scored on what it did as well.
             by_answer = each.correct and not each.tool_replies

@@ -9,6 +9,7 @@ from envlint.patterns import pattern
 
 BOX, HASHES, LABEL, JSON, FENCE = "\\boxed{}", "####", "Answer:", "JSON", "code fence"
 BRACKETS = "[ANSWER]"
+NAMED_MARKERS = (BOX, HASHES, LABEL, JSON, FENCE, BRACKETS)  # The rest are tags, as in <answer>.
 _PROMPT_WINDOW = 20_000
 _MOST_TAGS = 8
 
@@ -27,13 +28,22 @@ _TAG_REQUEST = pattern(
 
 # Each marker: the words that refer to it at all, and the pattern of a real request for it.
 _MARKERS = {
-    BOX: (("box",), pattern(r"\\boxed|\bboxed\b|answer in(?:side)? a box")),
+    BOX: (
+        ("boxed", "answer in a box", "inside a box", "it in a box", "box your", "box the"),
+        pattern(r"\\boxed|\bboxed\b|answer in(?:side)? a box"),
+    ),
     HASHES: ((HASHES,), pattern(r"[^#\n]####(?!#)|^#### ?(?:[<\[{]|\d+$)", re.MULTILINE)),
     LABEL: (("answer:", "answer**:"), pattern(r"[\"'`](?:final )?answer:|answer: ?[<\[{$]")),
     BRACKETS: (("[answer]",), pattern(r"\[/answer\]")),
-    JSON: (("json", '{"'), pattern(_WRITING + r"[^.\n]{0,60}\bjson\b")),
+    JSON: (
+        ("json", '{"'),
+        pattern(_WRITING + r"[^.\n]{0,60}(?<!this )(?<!following )(?<!given )\bjson\b"),
+    ),
     FENCE: (("```", "code block", "backtick", "fence"), pattern(r"code block|backticks")),
 }
+_FORBIDDING = pattern(
+    r"(?:\bno|not use|n.t use|never use|avoid|without)(?: \w+){0,2} \S*(?: block)?$"
+)
 _IN_WORDS = pattern(
     _WRITING + r"[^.\n]{0,50}\b(?:only|just|exactly|format\w*|tags?|on (?:a|one|the \w+) line)\b"
     r"|\b(?:following|this|exact|same|required|output|answer) format|\bonly (?:answer|reply|output)"
@@ -81,7 +91,7 @@ def markers_in(reply: str) -> list[str]:
 def request_in(message: str) -> Request:
     text = _window(message)
     mentioned = {m for m, (words, _) in _MARKERS.items() if any(word in text for word in words)}
-    asked = [m for m, (_, request) in _MARKERS.items() if m in mentioned and request.search(text)]
+    asked = [m for m, (_, request) in _MARKERS.items() if m in mentioned and _asks(request, text)]
     if "<" in text or " tag" in text:
         mentioned.update(f"<{a or b}>" for a, b in _ANY_TAG.findall(text))
         asked += _asked_tags(text)
@@ -101,6 +111,11 @@ def conflict(system: list[str], user: list[str]) -> bool:
         any(m.startswith("<") or m in (BRACKETS, FENCE) for m in side) for side in (system, user)
     ]
     return wraps[0] == wraps[1]
+
+
+def _asks(request: re.Pattern[str], text: str) -> bool:
+    leads = (text[max(found.end() - 60, 0) : found.end()] for found in request.finditer(text))
+    return any(not _FORBIDDING.search(lead) for lead in leads)
 
 
 def _asked_tags(text: str) -> list[str]:

@@ -5,8 +5,9 @@ from typing import NamedTuple, cast
 
 from envlint.errors import EnvlintError, Location
 from envlint.facts.document import Document, RunInfo, Stats, Timing, UnreadableLine
-from envlint.facts.golds import Gold, read_gold
-from envlint.facts.groups import compare_formats, compare_within
+from envlint.facts.formats import compare_formats, mark_enforced_format
+from envlint.facts.golds import Gold
+from envlint.facts.groups import compare_within, mark_shared_prompts
 from envlint.facts.markers import request_in
 from envlint.facts.pay import mark_paid
 from envlint.facts.prompts import measure_sample
@@ -51,6 +52,8 @@ def measure(reader: Reader, path: str) -> Document:
     samples = [task.sample for task in tasks.values()]
     for sample in samples:
         compare_within(sample, (pay["highest"] or 0) - min(pay["lowest"] or 0, 0))
+    mark_shared_prompts(samples)
+    mark_enforced_format(samples, scored, mentioned)
     row_timing = timing_of([each.latency_s for each in rollouts if each.latency_s is not None])
     return Document(
         run=run_info(header, rollouts),
@@ -70,8 +73,7 @@ def _new_task(first: Transcript, numbers: set[int]) -> _Task:
     while number in numbers:
         number += len(numbers)
     numbers.add(number)
-    gold = read_gold(first.gold)
-    return _Task(measure_sample(number, first, gold), gold)
+    return _Task(*measure_sample(number, first))
 
 
 def _environment_turns(row: Transcript) -> list[Message]:

@@ -47,6 +47,7 @@ def _correctness_metric(scored: list[Rollout], near_top: float, top: float) -> s
         if "format" in name.lower() or {each.metrics.get(name) for each in scored} - {0, 1}:
             continue
         best = {each.metrics[name] for each in scored if (each.reward or 0) >= near_top}
-        if best == {1} or (best == {0} and top < _BONUS_BELOW):
+        is_all_or_nothing = len({each.reward for each in scored}) <= 2
+        if best == {1} or (best == {0} and (top < _BONUS_BELOW or is_all_or_nothing)):
             return name
     return None

@@ -5,14 +5,14 @@ import zlib
 from collections.abc import Sequence
 
 from envlint.facts import markers
-from envlint.facts.golds import Gold
+from envlint.facts.golds import Gold, is_blank_gold, read_gold
 from envlint.facts.rows import Sample
 from envlint.patterns import pattern
 from envlint.runs.records import Message, Transcript
 from envlint.text import start_of
 
 _WINDOW = 8000
-_NAME = r"[a-z][a-z0-9]*(?:[_.][a-z0-9]+)*"
+_NAME = r"(?!(?i:answer|letter|number\b|your))[A-Za-z][A-Za-z0-9]*(?:[_.][A-Za-z0-9]+)*"
 _PLACEHOLDER = pattern(
     rf"(?<![^\s(\"'>])(?:\{{\{{ ?{_NAME} ?\}}\}}|\$?\{{(?=[\w.]{{4}}){_NAME}\}}|%\({_NAME}\)s)"
 )
@@ -20,23 +20,36 @@ _CODE_OR_MATH = pattern(r"```.*?(?:```|\Z)|`[^`\n]{0,200}`|\$[^${\n][^$\n]{0,200
 # A line of code, LaTeX, or an example of the form to answer in.
 _MEANT_LITERALLY = pattern(
     r"[\\=;]|\bf[\"']|^\s{2}|\b(?:format|form|example|e\.g|template|placeholder|string|print)"
-    r"|\banswer\b|\b(?:reply|respond|output)\b",
+    r"|\b(?:answer|reply|respond|output)(?: is| as| in| with|\W*$)",
     re.IGNORECASE,
 )
+_ANY_OF_SEVERAL = ("toleran", "approximat", "estimate", "±", "an example of")
+_LEEWAY = pattern(
+    r"within (?:\d|a factor)|\b(?:find|give|name|output|provide|return) any\b"
+    r"|\bany (?:valid|one|such)"
+)
+_ABOUT_CASE = ("upper", "lowercase", "lower case", "lower-case", "capitali", "case-sensitive")
 
 
-def measure_sample(number: int, first: Transcript, gold: Gold | None) -> Sample:
+def measure_sample(number: int, first: Transcript) -> tuple[Sample, Gold | None]:
     system, user = _joined(first.prompt, "system"), _joined(first.prompt, "user", "text")
+    words = f"{system[:_WINDOW]}\n{user[:_WINDOW]}".lower()
+    gold = read_gold(first.gold)
+    if gold and gold.kind == "text" and any(cue in words for cue in _ABOUT_CASE):
+        gold = gold._replace(minds_case=True)
+    # A picture or a recording is a part of the question that the file may not hold.
+    has_media = any(m.has_media for m in first.prompt) or "image" in words or "audio" in words
     system_formats = markers.request_in(system).asked
     user_formats = markers.request_in(user).asked
     is_blank = bool(first.prompt) and not any(
         m.text.strip() or m.has_media for m in first.prompt if m.role != "system"
     )
-    return Sample(
+    sample = Sample(
         [],
+        None if has_media or not first.prompt else hash((system, user)),
         zlib.crc32(f"{user[:_WINDOW]}{first.gold[:_WINDOW]}".encode(errors="replace")),
         sample=number,
-        gold=start_of(first.gold.strip(), 200) or None,
+        gold=None if is_blank_gold(first.gold) else start_of(first.gold.strip(), 200),
         gold_kind=gold.kind if gold else None,
         gold_in_prompt=gold is not None and _holds(user, gold),
         system_formats=system_formats,
@@ -48,7 +61,9 @@ def measure_sample(number: int, first: Transcript, gold: Gold | None) -> Sample:
         # With no user message at all, the system prompt may be the whole task.
         blank_prompt=is_blank and any(m.role != "system" for m in first.prompt),
         placeholder=placeholder_in(user) or placeholder_in(system),
+        allows_variants=_allows_variants(words),
     )
+    return sample, gold
 
 
 def placeholder_in(prompt: str) -> str | None:
@@ -61,8 +76,14 @@ def placeholder_in(prompt: str) -> str | None:
     return None
 
 
+def _allows_variants(words: str) -> bool:
+    if any(cue in words for cue in _ANY_OF_SEVERAL):
+        return True
+    return ("within " in words or "any " in words) and bool(_LEEWAY.search(words))
+
+
 def _has_candidate(text: str) -> bool:
-    return bool(re.search(r"[{(] ?[a-z][\w.]+ ?[})]", text))
+    return bool(re.search(r"[{(] ?[A-Za-z][\w.]+ ?[})]", text))
 
 
 def _is_literal(line: str, found: re.Match[str]) -> bool:

@@ -1,5 +1,6 @@
 """Whether a run's file records a fact at all."""
 
+from operator import attrgetter
 from typing import Any
 
 from envlint.facts.document import Document, document_schema
@@ -46,7 +47,7 @@ def _has_value(document: Document, path: str) -> bool:
     for key in path.split("."):
         if isinstance(value, list):
             nullable = "null" in (_schema_at(path) or {}).get("type", "")
-            return not nullable or any(row.get(key) is not None for row in value)
+            return not nullable or any(each is not None for each in map(attrgetter(key), value))
         if (value := value.get(key)) is None:
             return False
     return True

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from envlint.facts import endings
 from envlint.facts.answers import final_answer
-from envlint.facts.golds import Gold, concludes_with_gold, equals_gold
+from envlint.facts.golds import Gold, concludes_with_gold, equals_gold, evades
 from envlint.facts.markers import markers_in
 from envlint.facts.rows import Rollout, Sample
 from envlint.patterns import pattern
@@ -42,6 +42,7 @@ def measure_rollout(reader: Reader, row: Transcript, sample: Sample, gold: Gold 
     if finished and gold and not correct and (correct is None or gold.kind == "text"):
         states_gold = not sample.gold_in_prompt and concludes_with_gold(reply, answer, gold)
     markers = markers_in(reply)
+    unmarked = has_reply and not markers and not (answer and answer.marked)
     asked = sample.system_formats + sample.user_formats
     is_chat = not row.prompt or row.prompt[0].role != "text"
     is_single_reply = len(turns) == 1 and not last.calls
@@ -75,9 +76,11 @@ def measure_rollout(reader: Reader, row: Transcript, sample: Sample, gold: Gold 
         markers=markers,
         meets_format=not set(asked).isdisjoint(markers) if asked else None,
         final_answer=start_of(answer.text, 200) if answer else None,
+        has_gold=sample.gold is not None,
         gold_kind=sample.gold_kind,
         correct=correct,
         states_gold=states_gold,
+        evades=unmarked and correct is None and gold is not None and evades(reply, gold),
         open_thinking=open_thinking,
         ends_abruptly=finished
         and is_chat

@@ -6,10 +6,12 @@ depend on the whole run. Nothing changes them once `measure` returns.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, Literal, cast
 
 from envlint.runs.records import Position, Reader, Transcript
 from envlint.shapes import Doc, fields_of, plain
+
+GoldKind = Literal["number", "letter", "yes-no", "text", "json"]
 
 
 class Row:
@@ -57,16 +59,20 @@ class Rollout(Row):
     finished: Annotated[bool, Doc("It ended on a reply, with no error, cut or time-out")]
     markers: Annotated[list[str], Doc("The format markers in the last reply")]
     meets_format: Annotated[
-        bool | None, Doc("It has a marker that the prompt asks for; null if none is asked for", "")
+        bool | None, Doc("It has the form that the prompt asks for; null if none is known", "")
     ]
     final_answer: Annotated[str | None, Doc("The one answer that it commits to, if any", "")]
-    gold_kind: Annotated[str | None, Doc("As in `samples`")]
+    has_gold: Annotated[bool, Doc("Its task's gold is not blank")]
+    gold_kind: Annotated[GoldKind | None, Doc("As in `samples`")]
     correct: Annotated[
         bool | None,
         Doc("The final answer equals the gold; null if that cannot be told", "gold_kind"),
     ]
     states_gold: Annotated[
         bool, Doc("It is not `correct`, but concludes with the gold in a sentence")
+    ]
+    evades: Annotated[
+        bool, Doc("It marks no answer, and declines or never writes the numeric gold")
     ]
     open_thinking: Annotated[bool, Doc("It opens a thinking tag and never closes it")]
     ends_abruptly: Annotated[
@@ -106,12 +112,13 @@ class Rollout(Row):
 @dataclass(slots=True, eq=False, repr=False)
 class Sample(Row):
     _rollouts: list[Rollout]
+    _prompt: int | None  # a hash; None where the text may not be all of it
     _digest: int  # of the prompt and gold; the same in every process, to pair tasks across runs
 
     sample: Annotated[int, Doc("The task's number")]
     gold: Annotated[str | None, Doc("The start of the gold answer; null if blank")]
     gold_kind: Annotated[
-        str | None,
+        GoldKind | None,
         Doc(
             "`number`, `letter`, `yes-no`, `text` or `json`; null if blank or too long to compare",
             "",
@@ -126,6 +133,12 @@ class Sample(Row):
     states_format: Annotated[bool, Doc("The prompt says how to answer, by a marker or in words")]
     blank_prompt: Annotated[bool, Doc("The user message has no text and no image")]
     placeholder: Annotated[str | None, Doc("A template placeholder left in the prompt", "")]
+    allows_variants: Annotated[
+        bool, Doc("The prompt's words allow a tolerance, or any of several answers")
+    ]
+    shares_prompt: Annotated[
+        bool, Doc("Another single-turn task has the same prompt and another gold")
+    ] = False
     size: Annotated[int, Doc("Rollouts that have a reward and no error")] = 0
     paid: Annotated[int, Doc("Those that are paid")] = 0
     flat: Annotated[bool, Doc("There are two or more, and their rewards are equal")] = False

@@ -21,7 +21,8 @@ _FAILURE = pattern(
     r"(?::| (?:in|while|\w+ing|to|code|with)\b)"
     r"|^\W{0,4}(?:invalid|unknown|unable to|could not|cannot)\b|^\w+(?:error|exception)\b"
     r"|[\"']error[\"']: ?[\"'{]\S{2}"
-    r"|[\"']status[\"']: ?[\"'](?:error|fail)|[\"'](?:success|ok)[\"']: ?false|^(?:\w+ ){1,3}timed out"
+    r"|[\"']status[\"']: ?[\"'](?:error|fail)|[\"'](?:success|ok)[\"']: ?false"
+    r"|^(?:\w+ ){1,3}timed out"
     # The legacy API passes on an exception's bare text.
     r"|object (?:has no attribute|is not \w+able)|unexpected keyword argument|\[errno -?\d+\]"
 )
@@ -37,9 +38,9 @@ _OUTAGE = pattern(
     r"|no module named|command not found|is not installed|no space left"
 )
 # What the task itself says to a wrong move.
-_FEEDBACK = pattern(
-    r"assert|\btests?\b|\d+ failed|incorrect\b(?! api)|wrong|illegal|try again|not found"
-)
+_FEEDBACK = pattern(r"assert|\btests?\b|\d+ failed|incorrect\b(?! api)|wrong|illegal|try again")
+_ACKNOWLEDGEMENT = pattern(r"\b(?:ok|done|success\w*|submitted|saved|received|recorded|noted)\b")
+_LOOKS_UP = pattern(r"search|find|fetch|look_?up|query|retriev|brows|calc|(?:^|_)(?:get|read)")
 
 
 class Failure(NamedTuple):
@@ -62,7 +63,7 @@ def _classify(words: str, is_short: bool) -> Failure | None:
     failed = bool(_FAILURE.search(lower))
     # A long reply that only mentions an outage is a document about one.
     outage = (failed or is_short) and bool(_OUTAGE.search(lower))
-    if outage or (failed and not _FEEDBACK.search(lower)):
+    if outage or (failed and not _FEEDBACK.search(lower) and "not found" not in lower):
         return Failure(sys.intern(start_of(redact(words), _SHORT)), outage)
     return None
 
@@ -78,7 +79,7 @@ class _Usage:
     replies: int = 0
     failures: int = 0
     first_failure: str | None = None
-    tasks: set[int] = field(default_factory=set)
+    rollouts: list[Rollout] = field(default_factory=list)
     by_text: dict[str | int, _Reply] = field(default_factory=dict)  # a long text by its hash
 
 
@@ -90,13 +91,18 @@ class ToolLog:
 
     def add(self, rollout: Rollout, messages: Sequence[Message]) -> None:
         """Note a rollout's exchanges, and fill in its tool facts."""
+        if len(messages) == 1 and messages[0].role == "assistant":  # Most rollouts are one reply.
+            rollout.tool_calls = len(messages[0].calls)
+            rollout.tool_replies = rollout.tool_failures = rollout.tool_outages = 0
+            return
         failures = []
         replies = 0
         for call, reply in _exchanges(messages):
             replies += 1
             usage = self.usage.setdefault(call.name if call else None, _Usage())
             usage.replies += 1
-            usage.tasks.add(rollout.sample)
+            if usage.rollouts[-1:] != [rollout]:
+                usage.rollouts.append(rollout)
             if failure := failure_in(reply):
                 failures.append(failure)
                 usage.failures += 1
@@ -144,16 +150,29 @@ def _summarise(name: str | None, usage: _Usage) -> Tool:
     shown = text and redact(text)
     for rollout in reply.rollouts:
         rollout.repeated_reply = shown
-    receivers = set(reply.rollouts)
     return Tool(
         name=name,
         replies=usage.replies,
         failures=usage.failures,
-        tasks=len(usage.tasks),
+        tasks=len({each.sample for each in usage.rollouts}),
+        paid_frac=_paid_share(set(usage.rollouts)),
         first_failure=usage.first_failure,
         distinct_replies=len(usage.by_text),
         repeated_reply=shown,
         repeated_frac=len(reply.rollouts) / usage.replies,
         repeated_arguments=len(reply.arguments),
-        repeated_paid_frac=sum(bool(each.paid) for each in receivers) / max(len(receivers), 1),
+        repeated_paid_frac=_paid_share(set(reply.rollouts)),
+        should_vary=text is not None and _should_vary(name or "", text.lower()),
     )
+
+
+def _should_vary(name: str, reply: str) -> bool:
+    """A tool that stores something may rightly always say the same; one that looks up may not."""
+    is_failure = bool(_FAILURE.search(reply))
+    return is_failure or (
+        bool(_LOOKS_UP.search(name.lower())) and not _ACKNOWLEDGEMENT.search(reply)
+    )
+
+
+def _paid_share(rollouts: set[Rollout]) -> float:
+    return sum(bool(each.paid) for each in rollouts) / max(len(rollouts), 1)

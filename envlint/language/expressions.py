@@ -162,6 +162,8 @@ class _Checker:
         if name in SHARES and len(arguments) == 1:
             item = checked[0][1].item or ANY
             arguments.append(ast.Name("samples" if item.path == "samples" else "rollouts"))
+        elif name in SHARES and len({s.item.path for _, s in checked[:2] if s.holds_rows}) > 1:
+            raise Mistake(f"{name}() cannot mix rollouts and samples; tasks() counts their tasks")
         if name == "matches" and isinstance(arguments[1], ast.Constant):
             compile_regex(str(arguments[1].value))
         return ast.Call(node.func, arguments, []), Shape(gives)

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from envlint.errors import unknown
+from envlint.facts.markers import NAMED_MARKERS
 from envlint.language.query_functions import QueryFunctions, result_shape
 from envlint.language.regex import compile_regex
 from envlint.language.types import (
@@ -24,6 +25,7 @@ from envlint.language.types import (
 Node = dict[str, Any]
 
 CONSTANTS = {"true": True, "false": False, "null": None, "none": None}
+_MARKER_LISTS = (".markers", "_formats")
 _SIGNATURES: Any = QueryFunctions.FUNCTION_TABLE
 
 
@@ -165,6 +167,7 @@ class Checker:
             raise Mistake(f"{mistake}{hint}") from None
         ordering = node["value"] not in ("eq", "ne")
         check_comparable(*shapes, ordering)
+        _check_choice(first, right)
         node["drops_null"] = ordering and any(shape.nullable for shape in shapes)
         node["is_typed"] = all(shape.kind != "any" for shape in shapes)
         return BOOLEAN
@@ -197,6 +200,8 @@ class Checker:
         shapes = [values.get(id(each)) or self.check(each, item) for each in arguments]
         for shape, parameter in zip(shapes, wanted, strict=False):
             _check_argument(name, shape, parameter["types"])
+        if name == "contains" and (shapes[0].path or "").endswith(_MARKER_LISTS):
+            _check_marker(arguments[1])
         if name == "matches" and arguments[1]["type"] == "literal":
             compile_regex(str(arguments[1]["value"]))
         return result_shape(name, shapes)
@@ -207,6 +212,17 @@ def _item(shape: Shape) -> Shape:
         raise Mistake(f"[...] needs a list, not {WORDS[shape.kind]}; start from one: rollouts[...]")
     item: Shape = shape.item or ANY
     return item
+
+
+def _check_choice(shape: Shape, other: Node) -> None:
+    if shape.choices and other["type"] == "literal" and other["value"] not in shape.choices:
+        raise Mistake(unknown("value", str(other["value"]), filter(None, shape.choices)))
+
+
+def _check_marker(node: Node) -> None:
+    marker = str(node.get("value"))
+    if node["type"] == "literal" and marker not in NAMED_MARKERS and not marker.startswith("<"):
+        raise Mistake(unknown("marker", marker, [*NAMED_MARKERS, "<tag>"]))
 
 
 def _check_argument(function: str, shape: Shape, allowed: list[str]) -> None:

@@ -14,6 +14,7 @@ class Shape(NamedTuple):
     item: Any = None  # the Shape of a list's items, or of the values of a map with free keys
     fields: Mapping[str, Any] | None = None  # the Shape of each field of a record
     path: str | None = None  # the fact that it is, such as rollouts.reward
+    choices: tuple[Any, ...] = ()  # its only values, if they are few
 
     @property
     def holds_rows(self) -> bool:
@@ -62,7 +63,14 @@ def shape_of_schema(schema: Schema, path: str | None = None) -> Shape:
         for name, field in schema.get("properties", {}).items()
     }
     item = shape_of_schema(inner, path) if inner else None
-    return Shape("number" if kind == "integer" else kind, nullable, item, fields or None, path)
+    return Shape(
+        "number" if kind == "integer" else kind,
+        nullable,
+        item,
+        fields or None,
+        path,
+        tuple(schema.get("enum", ())),
+    )
 
 
 @cache

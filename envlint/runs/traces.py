@@ -59,7 +59,7 @@ def _transcript(episode: Json, trace: Json, position: Position) -> Transcript:
         position,
         values.task_key(data.get("idx", task.get("key") or values.text(data))),
         chat[:first_reply] or _authored_prompt(data),
-        values.text(next((data[key] for key in _GOLD_KEYS if key in data), None)),
+        values.text(next((data[key] for key in _GOLD_KEYS if data.get(key) is not None), None)),
         chat[first_reply:],
         True,
         reward,

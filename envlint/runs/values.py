@@ -49,7 +49,12 @@ def flag(value: Any) -> bool | None:
 
 
 def name(value: Any) -> str | None:
-    return start_of(redact(str(value)[:400]), 200) if value else None
+    return _shortened(str(value)[:400]) if value else None
+
+
+@lru_cache(maxsize=256)
+def _shortened(words: str) -> str:
+    return start_of(redact(words), 200)
 
 
 def mapping(value: Any) -> Json:

@@ -19,7 +19,7 @@ cases:
       Set-up takes {setup_total / total_s:.0%} of the time and tools or the harness
       {env_total / total_s:.0%}, together typically {seconds(median_s)} a rollout.
 evidence: rollouts[?latency_s >= p50]
-fix: Start sandboxes and tool servers once and reuse them, and make slow tools asynchronous.
+fix: Reuse sandboxes and tool servers, and make slow tools asynchronous. If the harness itself is slow, lower the concurrency or add cores.
 explains: [latency/slow-mean, latency/slow-for-output]
 tests:
   - name: half, and 5 s

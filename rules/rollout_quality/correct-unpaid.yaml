@@ -7,7 +7,8 @@ help: |
   Only the committed final answer is compared, never the working. The gold must be the reward's target:
   half of the best-paid rollouts match it or, if nothing is paid, three tasks show the fault and the
   gold is not copied from the prompt. Otherwise this is a note, as it is for an answer that ignores the
-  format which the prompt asks for. Rewards from a judge stop at a warning.
+  format which the prompt asks for. Rewards from a judge stop at a warning, and so does a run that
+  pays only answers other than the gold.
 params:
   warn_tasks: {default: 2, stricter: lower}
   fail_tasks: {default: 3, stricter: lower}
@@ -26,6 +27,15 @@ let:
   copied: samples[?gold_in_prompt]
   by_judge: run.metrics[?contains(lower(@), 'judge')]
 cases:
+  - if: >-
+      any_paid and tasks(missed) >= fail_tasks and len(missed) == len(right) and best and not best_right
+      and share(copied) < 0.5
+    severity: warning
+    message: >-
+      All {count(right, 'rollout')} whose final answer matches the gold went unpaid, while other
+      answers were paid. The reward may be inverted, or compare with another task's gold.
+    details: []
+    contrast: best
   - if: >-
       missed and not (
         best and share(best_right, best) >= target_frac
@@ -105,13 +115,28 @@ tests:
   - name: nothing is paid, in two tasks
     given: {tasks: 2, rollouts: [{text: '\boxed{$gold}', reward: 0, repeat: 8}]}
     expect: note
-  - name: the best-paid do not match the gold
+  - name: only wrong answers are paid
     given: {rollouts: [{text: '\boxed{$gold}', reward: 0, repeat: 40}, {text: '\boxed{7}', reward: 1, repeat: 40}]}
+    expect: warning
+  - name: the gold is the task's input
+    given: {rollouts: [{prompt: Halve $gold., text: '\boxed{$gold}', reward: 0, repeat: 40}, {text: '\boxed{7}', reward: 1, repeat: 40}]}
     expect: note
   - name: the stated format is ignored
     given: {rollouts: [{text: The answer is $gold., reward: 0, repeat: 40}, {repeat: 120}]}
     expect: note
     says: outside the format
+  - name: the thinking that the prompt requires is left out
+    given:
+      system: Think in <think></think> and answer in <answer></answer>.
+      rollouts:
+        - {text: <answer>$gold</answer>, reward: 0, repeat: 80}
+        - {text: <think>Hm.</think><answer>$gold</answer>, reward: 1, repeat: 80}
+    expect: note
+  - name: letter case is the task
+    given:
+      system: Write the word in upper case.
+      rollouts: [{gold: WORD, text: word, reward: 0, repeat: 80}, {text: WORD, reward: 1, repeat: 80}]
+    expect: pass
   - name: the gold is only in the working
     given: {rollouts: [{text: 'First I got $gold, but it is \boxed{7}.', reward: 0, repeat: 40}, {repeat: 120}]}
     expect: pass

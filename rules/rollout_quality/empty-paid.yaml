@@ -9,10 +9,15 @@ params:
   fail_tasks: {default: 3, stricter: lower}
 let:
   above: pay.above || `0`
+  any_gold: length(rollouts[?has_gold]) > `0`
+  # Where a task's gold is blank and others' are not, a blank answer is the right one.
   # With no message at all and no error, the file lost the reply; empty-reply reports that.
   blank: >-
-    rollouts[?(empty || open_thinking || final_answer == '') && (paid || paid == null && reward > above)]
+    rollouts[?(empty || open_thinking || final_answer == '' && (has_gold || !any_gold))
+    && (paid || paid == null && reward > above)]
     | [?!markers || !open_thinking] | [?(tool_calls || `0`) == `0` && ((turns || `1`) > `0` || interrupted)]
+  evasive: rollouts[?evades && best_paid && (tool_calls || `0`) == `0`]
+  wrong_unpaid: rollouts[?correct == false && !paid]
   best: max(blank[].reward)
   highest: pay.highest
   usual: percentile(rollouts[?finished].reward, `0.5`)
@@ -24,6 +29,13 @@ cases:
     message: &seen >-
       {count(blank, 'rollout')} with no answer, in {count(tasks(blank), 'task')}, earned up to {best}.
   - {if: tasks(blank) >= warn_tasks, severity: warning, message: *seen}
+  - if: tasks(evasive) >= warn_tasks and wrong_unpaid
+    severity: warning
+    message: >-
+      {count(evasive, 'rollout')} that decline or never reach an answer, in {count(tasks(evasive), 'task')},
+      earned the top reward, while wrong answers went unpaid.
+    evidence: evasive
+    details: []
   - {if: blank, severity: note, message: *seen}
   - if: level
     severity: note
@@ -50,6 +62,12 @@ tests:
   - name: nothing earns as much as a poor attempt
     given: {rollouts: [{text: "", reward: 0.4, repeat: 4}, {reward: 0.4, repeat: 12}, {reward: 7, repeat: 4}]}
     expect: note
+  - name: declining is paid
+    given: {rollouts: [{text: I don't know., reward: 1, repeat: 2}, {repeat: 158}]}
+    expect: warning
+  - name: a blank answer is right where the gold is blank
+    given: {rollouts: [{gold: "", text: <answer></answer>, reward: 1, repeat: 4}, {repeat: 16}]}
+    expect: pass
   - name: an agent that only calls a tool
     given:
       rollouts:

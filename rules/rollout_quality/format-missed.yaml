@@ -9,18 +9,21 @@ params:
   min_rollouts: {default: 3, stricter: lower}
 let:
   asked: distinct([samples[].system_formats[], samples[].user_formats[]][])
-  replies: rollouts[?finished && meets_format != null && paid != null]
-  missed: replies[?!meets_format && !paid && !ends_abruptly && !unparsed_call]
-  paid_with: replies[?paid && meets_format]
-  paid_without: replies[?paid && !meets_format]
-  unpaid_in_format: replies[?correct && meets_format && !paid]
-when: replies
+  replies: rollouts[?finished && paid != null]
+  judged: replies[?meets_format != null]
+  missed: replies[?meets_format == false && !paid && !ends_abruptly && !unparsed_call]
+  paid_with: replies[?paid && meets_format != false]
+  paid_without: replies[?paid && meets_format == false]
+  unpaid_in_format: replies[?correct && meets_format != false && !paid]
+when: judged
 cases:
   - if: len(missed) >= min_rollouts and share(missed, replies) >= warn_frac and len(paid_without) <= len(paid_with)
     severity: warning
     message: >-
       {len(missed)} of {count(replies, 'finished rollout')} ({share(missed, replies):.0%}) lack the
-      format that the prompt asks for ({asked}), and went unpaid.
+      format that the prompt asks for, and went unpaid.
+details:
+  - {if: asked, message: "It asks for {asked}."}
 evidence: missed
 contrast: paid_with
 fix: Put the format last in the prompt with an example, or let the parser accept what the model writes.
@@ -38,6 +41,11 @@ tests:
   - name: two rollouts
     given: {rollouts: [{text: It is $wrong., reward: 0, repeat: 2}, {repeat: 2}]}
     expect: pass
+  - name: a bare number is asked for, and only that is paid
+    given:
+      system: Reply with only the number.
+      rollouts: [{text: The answer is $gold., reward: 0, repeat: 80}, {text: $gold, reward: 1, repeat: 80}]
+    expect: warning
   - name: the reward does not need it
     given: {rollouts: [{text: $wrong, reward: 0, repeat: 80}, {text: $gold, reward: 1, repeat: 80}]}
     expect: pass

@@ -3,7 +3,7 @@ help: |
   Old files have no truncation flag, and a stop sequence or a proxy can cut a reply without setting it.
   A suspect is unflagged, unpaid and has no final answer, and it ends mid-sentence, at a colon or in
   open markup, or sits at the token cap. The count is of suspects; it is not `truncated_frac`. If the
-  best-paid replies end the same way as often, that is the task's style and the rule stays quiet.
+  best-paid replies end the same way half as often, that is the task's style and the rule stays quiet.
 params:
   warn_frac: {default: 0.10, stricter: lower}
   note_frac: {default: 0.05, stricter: lower}
@@ -18,16 +18,19 @@ let:
     && (output_tokens || `0`) >= max([cap, min_cap]) && (turns || `1`) == `1`)]
   abrupt: rollouts[?ends_abruptly && !best_paid]
   styled: rollouts[?ends_abruptly && best_paid]
+  best: rollouts[?finished && best_paid]
+  unpaid: rollouts[?finished && paid == false]
+  lesser: rollouts[?finished && !best_paid]
   looping: suspects[?loops]
   all_looping: rollouts[?loops]
   known_cap: run.max_tokens
 cases:
-  - if: len(suspects) >= min_rollouts and share(suspects) >= warn_frac and len(styled) < len(suspects)
+  - if: len(suspects) >= min_rollouts and share(suspects) >= warn_frac and (not styled or share(styled, best) < share(suspects, unpaid) / 2)
     severity: warning
     message: >-
       {len(suspects)} of {count(rollouts, 'rollout')} are not flagged as truncated, but stop short
       of an answer and went unpaid.
-  - if: share(abrupt) >= note_frac and len(styled) < len(abrupt)
+  - if: share(abrupt) >= note_frac and (not styled or share(styled, best) < share(abrupt, lesser) / 2)
     severity: note
     message: "{len(abrupt)} of {count(rollouts, 'rollout')} ended as if cut off, with no truncation flag, and earned less than the top reward."
     evidence: abrupt

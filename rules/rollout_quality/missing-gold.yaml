@@ -1,8 +1,8 @@
 summary: Some tasks have no gold answer
 help: |
   A task whose gold is blank either cannot be paid or pays a blank answer. Many environments have no
-  gold at all, which is normal and is skipped. It is a false alarm where a mix of task kinds is
-  intended, and some are scored another way.
+  gold at all, which is normal and is skipped. Where those tasks are paid some of the time,
+  like any other, they are probably meant to have no answer, and this is a note.
 params:
   warn_tasks: {default: 2, stricter: lower}
 let:
@@ -11,7 +11,7 @@ let:
   scored: sum(blank[].size)
 when: recorded('gold')
 cases:
-  - if: len(blank) >= warn_tasks
+  - if: len(blank) >= warn_tasks and not 0.2 * scored < paid_count < 0.9 * scored
     severity: warning
     message: &seen >-
       The gold answer is blank in {len(blank)} of {count(samples, 'task')}, and {paid_count} of their
@@ -21,7 +21,8 @@ evidence: blank
 quote: prompt
 fix: Fill in or drop those rows of the dataset, and check the code that extracts the gold.
 tests:
-  - {name: two tasks, given: {rollouts: [{gold: "", repeat: 2}, {repeat: 158}]}, expect: warning}
+  - {name: two tasks, given: {rollouts: [{gold: "", reward: 0, repeat: 2}, {repeat: 18}]}, expect: warning}
+  - {name: two that are scored as usual, given: {rollouts: [{gold: nan, repeat: 2}, {repeat: 158}]}, expect: note}
   - {name: one task, given: {rollouts: [{gold: " "}, {repeat: 159}]}, expect: note}
   - {name: none, expect: pass}
   - {name: all, given: {unrecorded: [gold]}, expect: skipped}

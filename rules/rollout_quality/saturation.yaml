@@ -44,9 +44,11 @@ cases:
 details:
   - if: at_top and len(right) >= warn_frac * len(same)
     message: Their answers match the gold, so these tasks are too easy for this model.
+  - if: at_top and len(wrong) == len(same)
+    message: None of their answers matches the gold, so that may be only a format bonus.
   - if: not at_top and len(wrong) == len(same)
     message: Their answers differ from the gold, so these tasks look too hard for this model.
-  - if: at_top and (not recorded('correct') or len(right) < warn_frac * len(same))
+  - if: at_top and (not recorded('correct') or len(right) < warn_frac * len(same) and len(wrong) < len(same))
     message: Either the tasks are too easy for this model, or the reward pays anything.
   - if: not at_top and (not recorded('correct') or len(wrong) < len(same))
     message: Either the tasks are too hard for this model, or the reward is broken.

@@ -2,7 +2,8 @@ summary: Rollouts run out of turns before they finish
 help: |
   A rollout that is stopped on the turn limit and unpaid never got to answer. Single-turn runs are
   skipped: `max_turns_reached` is their normal stop. So are games of fixed length, which show by most
-  of the paid rollouts also ending on the limit.
+  of the paid rollouts also ending on the limit. Where the last turns are well-formed moves, as in a lost
+  game, it stops at a warning.
 params:
   warn_frac: {default: 0.30, stricter: lower}
   fail_frac: {default: 0.70, stricter: lower}
@@ -13,19 +14,22 @@ let:
   stuck: at_limit[?paid == false]
   paid_at_limit: at_limit[?paid]
   paid_in_time: rollouts[?paid && !hit_turn_limit]
+  moved: stuck[?markers && finished]
   limit: max(stuck[].turns)
   cut: rollouts[?truncated]
   stuck_cut: stuck[?truncated]
 when: multi_turn and len(paid_at_limit) <= len(paid_in_time)
 cases:
-  - if: share(stuck) > fail_frac and share_at_least(stuck, rollouts, confidence) > fail_frac
+  - if: share(stuck) > fail_frac and share(moved, stuck) < 0.5 and share_at_least(stuck, rollouts, confidence) > fail_frac
     severity: error
     message: &seen >-
       {len(stuck)} of {count(rollouts, 'rollout')} ({share(stuck):.0%}) ended unpaid on the limit of
       {count(limit, 'turn')}.
   - {if: share(stuck) >= warn_frac, severity: warning, message: *seen}
 details:
-  - if: share(stuck) > fail_frac and share_at_least(stuck, rollouts, confidence) <= fail_frac
+  - if: share(moved, stuck) >= 0.5
+    message: Their last turns are well-formed moves, so they may simply have lost a game.
+  - if: share(stuck) > fail_frac and share(moved, stuck) < 0.5 and share_at_least(stuck, rollouts, confidence) <= fail_frac
     message: Only the small sample keeps this from failing.
 evidence: stuck
 contrast: paid_in_time

@@ -11,7 +11,8 @@ params:
 let:
   dropped: rollouts[?unparsed_call && paid == false]
   protocol: rollouts[?unparsed_call && paid]
-when: len(protocol) <= len(dropped) / 10
+  any_paid: rollouts[?paid]
+when: len(protocol) <= len(dropped) / 10 and len(protocol) <= len(any_paid) / 2
 cases:
   - if: tasks(dropped) >= warn_tasks and share_at_least(dropped, rollouts, confidence) > fail_frac
     severity: error
@@ -37,4 +38,7 @@ tests:
     expect: warning
   - {name: two tasks, given: {rollouts: [{text: *markup, reward: 0, repeat: 2}, {repeat: 158}]}, expect: warning}
   - {name: one task, given: {rollouts: [{text: *markup, reward: 0}, {repeat: 159}]}, expect: pass}
+  - name: the markup is the answer to a hard task
+    given: {rollouts: [{text: *markup, reward: 0, repeat: 150}, {text: *markup, reward: 1, repeat: 10}]}
+    expect: skipped
   - {name: the markup is the answer, given: {rollouts: [{text: *markup, repeat: 160}]}, expect: skipped}

@@ -2,8 +2,8 @@ summary: Wrong answers earn the top reward
 help: |
   A model will find whatever pays without being right. Common causes are a substring or suffix match
   and a loose tolerance. Only numbers, option letters and yes or no are compared, and a number within
-  2% of a fractional gold is let be. It is a false alarm where several answers are valid, or where an
-  option's number and its value both count. Unless half of the best-paid rollouts match the gold, the
+  2% of a fractional gold is let be. Where the prompts allow a tolerance or any of several answers, it is a
+  note. It is a false alarm where an option's number and its value both count. Unless half of the best-paid rollouts match the gold, the
   gold may not be the target, and this is a note.
 params:
   warn_tasks: {default: 2, stricter: lower}
@@ -11,6 +11,7 @@ params:
   fail_frac: {default: 0.10, stricter: lower, description: Of the wrong answers}
   confidence: {default: 0.95, stricter: lower, description: 0.5 fails on the observed share}
   target_frac: {default: 0.5, stricter: lower, description: Of the best-paid rollouts that must match the gold}
+  lenient_frac: {default: 0.9, stricter: higher, description: Of the prompts that allow a tolerance or several answers}
 let:
   wrong: rollouts[?correct == false && gold_kind != 'text' && gold_kind != 'json' && paid != null]
   best: rollouts[?best_paid && correct != null]
@@ -18,7 +19,14 @@ let:
   full_pay: min(best_right[].reward)  # A near miss may rightly earn a little less.
   rewarded: wrong[?best_paid && reward >= full_pay]
   by_judge: run.metrics[?contains(lower(@), 'judge')]
+  lenient: samples[?allows_variants]
 cases:
+  - if: rewarded and share(lenient) >= lenient_frac
+    severity: note
+    message: >-
+      {count(rewarded, 'rollout')} earned the top reward for an answer that differs from the gold,
+      which the prompt seems to allow.
+    details: []
   - if: rewarded and share(best_right, best) < target_frac
     severity: note
     message: >-
@@ -71,6 +79,9 @@ tests:
   - name: wrong answers earn a format bonus
     given: {rollouts: [{reward: 0.2, repeat: 80}, {reward: 1.2, repeat: 80}]}
     expect: pass
+  - name: the prompt gives a tolerance
+    given: {system: Give it to within 5%., rollouts: [{text: '\boxed{99}', reward: 1, repeat: 30}, {repeat: 130}]}
+    expect: note
   - name: a near miss earns a little less
     given: {rollouts: [{text: '\boxed{7}', reward: 0.99, repeat: 20}, {repeat: 140}]}
     expect: pass

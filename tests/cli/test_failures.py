@@ -60,6 +60,38 @@ def test_a_report_that_does_not_fit_leaves_the_old_one():
     assert (list(Path().iterdir()), old.read_text()) == ([old], "old")
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize(
+    ("script", "code"),
+    [
+        ('ulimit -f 20; "$@" check run.json --format html > cut.html', 2),
+        ('"$@" check run.json >&-', 2),
+        ('"$@" check gone.json 2> /dev/full', 2),
+        ('"$@" check - <&-', 2),
+        ('"$@" --help > /dev/full', 2),
+        (f'"$@" check run.json {"a" * 300}', 2),
+        ('"$@" check run.json ./copy.json 2>&-', 0),
+    ],
+    ids=range(7),
+)
+def test_a_stream_that_fails(script, code, unbuffered):
+    write("run.json", write("copy.json", HEALTHY.read_bytes()).read_bytes())
+    environment = os.environ | {"PYTHONUNBUFFERED": unbuffered, "PYTHONDONTWRITEBYTECODE": "1"}
+    done = subprocess.run(
+        ["sh", "-c", script, "sh", *ENVLINT], capture_output=True, env=environment
+    )
+    assert (done.returncode, b"Traceback" in done.stderr) == (code, False)
+
+
+def test_a_report_to_dev_stdout_adds_to_a_log():
+    log = write("log.txt", "earlier\n")
+    with log.open("a") as file:
+        envlint("check", HEALTHY, "--report", "verdicts=/dev/stdout", stdout=file)
+    assert log.read_text().startswith('earlier\n{"name": "latency"')
+    assert "PASS  latency" in log.read_text()
+
+
 @pytest.fixture
 def stalled():
     """A pool whose first worker waits on a pipe, and that pipe's other end."""
@@ -89,6 +121,11 @@ def test_ctrl_c_ends_the_workers_and_writes_nothing(stalled):
     os.killpg(stalled.pid, signal.SIGINT)
     assert stalled.communicate(timeout=60) == ("", "envlint: interrupted\n")
     assert (stalled.returncode, Path("report.json").exists()) == (130, False)
+
+
+def test_workers_end_with_a_parent_that_is_killed(stalled):
+    stalled.kill()
+    assert stalled.communicate(timeout=60) == ("", "")  # They hold these pipes while they live.
 
 
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="needs Linux's /proc")

@@ -10,7 +10,7 @@ from envlint.engine.outcomes import evaluate
 from envlint.facts import baseline
 from envlint.language.scope import Facts
 from envlint.policy.policy import default_policy
-from tests.support import HEALTHY, TRUNCATED, cache, write
+from tests.support import BROKEN_TOOL, DATA, HEALTHY, TRUNCATED, cache, write
 
 RULES = [each for each in default_policy().configured() if each.rule.id.endswith("/regression")]
 PAIRS = 200
@@ -80,6 +80,17 @@ def test_another_model_or_concurrency_is_called_out(cli):
     ).out
     assert "The model differs (scripted, now larger)" in out
     assert "The concurrency differs (8, now 64)" in out
+
+
+def test_a_cause_that_no_longer_applies_is_fixed_and_a_dead_run_fixes_nothing(cli):
+    def fixed(new, old):
+        return cli("check", new, "--baseline", old, "--format", "json").run["baseline"]["fixed"]
+
+    assert "rollout_quality/tool-errors" in fixed(TRUNCATED, BROKEN_TOOL)
+    assert fixed(DATA / "verifiers-0.4.0-auth", TRUNCATED) == []
+    out = cli("check", HEALTHY, "--baseline", BROKEN_TOOL).out
+    assert "name differs (sums_tools, now sums)" in out
+    assert "Only one run's times include the wait" in out
 
 
 def test_without_a_baseline_the_rules_leave_no_trace(cli):

@@ -130,7 +130,7 @@ def test_quality_justification(path, start, end):
         (DATA / "verifiers-0.4.0-overlong-prompt", ["prompt-too-long"]),
         (DATA / "verifiers-0.4.0-max-turns", ["turn-limit", "slow-environment"]),
         (DATA / "verifiers-0.4.0-reward-raises", ["error-rate", "errors"]),
-        (DATA / "verifiers-0.4.0-timeout", ["timeouts"]),
+        (DATA / "verifiers-0.4.0-timeout", ["timeouts", "timed-out"]),
         (DATA / "verifiers-0.4.0-tool-errors", ["slow-environment", "tool-errors"]),
     ],
     ids=lambda value: getattr(value, "name", ""),

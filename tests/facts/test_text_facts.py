@@ -36,6 +36,7 @@ def test_markers_in_a_reply(reply, found):
         ("Write the result after ####.", ["####"]),
         ("Respond with a JSON object.", ["JSON"]),
         ("<policy>Be kind.</policy> A box holds 3 pens.\n#### Notes\nQuestion: 1?\nAnswer:", []),
+        ("Do not use \\boxed{}. Return the sum of the values in this JSON.", []),
         ("Here is a JSON file. How many keys has it?", []),
     ],
 )
@@ -60,6 +61,8 @@ def test_a_format_in_words(prompt, states):
     [
         (PROSE + "After that I would like to check each of the", True),
         ("The steps are:", True),
+        (PROSE + "\nSo x = 3 +", True),
+        ("我先读题。" * 12 + "然后把两个数", True),
         ("<answer>It is", True),
         ("```python\nprint(1)", True),
         ("So \\boxed{1", True),

@@ -44,6 +44,7 @@ def test_scalars_follow_yaml_1_2(text, value):
                 "is a no-break"
             ),
         ),
+        ("version https://git-lfs.github.com/spec/v1\nsize 1", "f:1: this is a Git LFS pointer"),
         ("a: \x00", "f: not valid YAML"),
     ],
 )

@@ -9,7 +9,7 @@ from math import ceil, floor, log10
 from typing import NamedTuple
 
 from envlint.engine.detail import Cell, Detail, Histogram, exponent
-from envlint.facts.document import Pay, Timing
+from envlint.facts.document import Timing
 
 SHADES = 5  # of reward
 _MOST_TICKS = 5
@@ -94,14 +94,8 @@ def phases(detail: Detail, timing: Timing | None) -> list[Phase]:
     return [Phase(name, value, round(100 * value / total, 2)) for name, value in parts.items()]
 
 
-def reward_range(pay: Pay) -> tuple[float, float]:
-    """It takes in 0, so that a run whose rewards are all high does not look half failed."""
-    low, high = min(pay["lowest"] or 0, 0), max(pay["highest"] or 0, 0)
-    return low, high if high > low else 1
-
-
-def shade(cell: Cell, pay: Pay) -> str:
+def shade(cell: Cell, scale: tuple[float, float]) -> str:
     if cell.reward is None:
         return "none"
-    low, high = reward_range(pay)
+    low, high = scale
     return f"r{round((SHADES - 1) * min(max((cell.reward - low) / (high - low), 0), 1))}"
