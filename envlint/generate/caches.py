@@ -4,6 +4,7 @@ import os
 import re
 import tempfile
 from collections import deque
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from envlint.runs.detect import open_run
 from envlint.runs.values import Json
 
 _CUSTOMARY_NAME = "envaudit_rollouts.json"
+_SUFFIX = ".rollouts.json"
+_OTHER_VARIANT = "was made with other environment arguments or vf-eval flags"
 _POSIX_TEMP = "/tmp"  # rlenv-audit's skills write here, whatever TMPDIR says.
 
 
@@ -49,36 +52,77 @@ def mismatch(cache: Cache, request: Request) -> str | None:
         return f"was made with the model '{model or 'unnamed'}', not '{request.model}'"
     variant = ours.get("variant") if isinstance(ours, dict) else None
     if variant != request.variant and (request.variant or request.can_generate):
-        return "was made with other environment arguments or vf-eval flags"
+        return _OTHER_VARIANT
     return None
 
 
 def default_path(request: Request) -> Path | None:
     """Where the cache is or will be, unless the user names it. None if there can be none."""
-    for folder in (tempfile.gettempdir(), _POSIX_TEMP):
-        path = Path(folder, _CUSTOMARY_NAME)
-        # Anyone can write to a temp folder, so only a file of the user's own is trusted.
-        if _is_own_file(path) and _fitting(path, request):
-            return path
-    name = _canonical(request.env)
-    home = cache_dir("rollouts") / f"{_slug(name)}-{digest(name, request.variant)}"
-    if request.can_generate:
-        model = request.model or "dummy"
-        return home / f"{_slug(model)}-{digest(model, request.dummy)}.rollouts.json"
-    found = [c for path in sorted(home.glob("*.rollouts.json")) if (c := _fitting(path, request))]
-    found = [each for each in found if not each.top["dummy"]] or found[:1]
-    if len(found) > 1:
-        models = ", ".join(str(each.top.get("model")) for each in found)
+    if not request.can_generate:
+        found = best_default(request)
+        return found.path if found else None
+    if customary := _fitting(_customary_paths(), request):
+        return customary[0].path
+    model = request.model or "dummy"
+    return _home(request) / f"{_slug(model)}-{digest(model, request.dummy)}{_SUFFIX}"
+
+
+def best_default(request: Request) -> Cache | None:
+    """Of the default caches that fit, a real one before a dummy, and then the customary one."""
+    customary = _fitting(_customary_paths(), request)
+    if real := [each for each in customary if not each.top["dummy"]]:
+        return real[0]
+    own = _fitting(sorted(_home(request).glob(f"*{_SUFFIX}")), request)
+    if len(real := [each for each in own if not each.top["dummy"]]) > 1:
+        models = ", ".join(str(each.top.get("model")) for each in real)
         raise EnvlintError(f"'{request.env}' has caches of {models}; choose one with --model")
-    return found[0].path if found else None
+    return next(iter(real + customary + own), None)
 
 
-def _fitting(path: Path, request: Request) -> Cache | None:
-    with suppress(EnvlintError):
-        cache = read_cache(path)
-        if cache and not mismatch(cache, request):
-            return cache
-    return None
+def raw_home(cache: Path) -> Path:
+    """Hidden, so that `envlint check` finds neither the run twice nor an unfinished one."""
+    return cache.with_name(f".{cache.name}.raw")
+
+
+def why_none(request: Request, named: Path | None) -> str:
+    """What was sought, and what is there instead."""
+    if named:
+        sought, others = f"at {named}", []
+        unfinished = list(raw_home(named.resolve()).glob("unfinished-*"))
+    else:
+        home = _home(request)
+        model = f" with the model '{request.model}'" if request.model else ""
+        sought = f"of '{request.env}'{model} in {home} or the temp folder"
+        variants = f"{_slug(_canonical(request.env))}-{'[0-9a-f]' * len(digest())}"
+        others = [*_customary_paths(), *sorted(home.parent.glob(f"{variants}/*{_SUFFIX}"))]
+        unfinished = sorted(home.glob(".*.raw/unfinished-*"))
+    found = [
+        f"{each.path} {mismatch(each, request) or _OTHER_VARIANT}" for each in _readable(others)
+    ]
+    found += [f"{each} is an unfinished run, which needs its endpoint" for each in unfinished]
+    return "; ".join([f"there is no cache {sought}, and no --endpoint to make one", *found])
+
+
+def _home(request: Request) -> Path:
+    name = _canonical(request.env)
+    return cache_dir("rollouts") / f"{_slug(name)}-{digest(name, request.variant)}"
+
+
+def _customary_paths() -> list[Path]:
+    folders = dict.fromkeys([tempfile.gettempdir(), _POSIX_TEMP])
+    # Anyone can write to a temp folder, so only a file of the user's own is trusted.
+    return [path for each in folders if _is_own_file(path := Path(each, _CUSTOMARY_NAME))]
+
+
+def _fitting(paths: Iterable[Path], request: Request) -> list[Cache]:
+    return [each for each in _readable(paths) if not mismatch(each, request)]
+
+
+def _readable(paths: Iterable[Path]) -> Iterator[Cache]:
+    for path in paths:
+        with suppress(EnvlintError, OSError):
+            if cache := read_cache(path):
+                yield cache
 
 
 def _is_own_file(path: Path) -> bool:

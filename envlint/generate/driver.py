@@ -2,9 +2,12 @@
 
 It reads a job from standard input, looks at the environment, and hands over to the installed
 `vf-eval` with the flags that suit its release. raw.py reads the lines that it prints.
+Given the name of an environment instead, it prints a digest of its source.
 """
 
+import hashlib
 import json
+import logging
 import os
 import re
 import shutil
@@ -14,7 +17,9 @@ import threading
 import time
 import traceback
 from collections.abc import Iterator
+from contextvars import ContextVar
 from importlib import import_module, metadata
+from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -24,19 +29,46 @@ Job = SimpleNamespace
 OLDEST = (0, 1, 14)
 LOCAL_RUNTIMES = ("subprocess", "docker", "podman", "apptainer")
 # vf-eval's flags that decide what the cache says of itself, or where the rollouts are saved.
-RESERVED = re.compile(
-    r"-[mbknrcoaR]|--(model|api-base-url|api-key-var|num-examples|rollouts-per-example|env-args"
-    r"|num-rollouts|group-size|max-concurrent|output-dir|resume|clean|dry-run|select\.limit"
-    r"|client\.base-url|client\.api-key-var|run\.dir|env\.taskset\.id)"
+RESERVED = re.findall(
+    r"\S+",
+    """--model --api-base-url --api-key-var --num-examples --rollouts-per-example --env-args
+    --num-rollouts --group-size --max-concurrent --output-dir --resume --clean --dry-run
+    --select.limit --select.n --client.base-url --client.api-key-var --run.dir --env.taskset.id""",
 )
+# A short flag may follow switches and have its value attached, as in -vr4.
+RESERVED_SHORT = re.compile(r"-[vNsiHfdA]*([mbknrcoaR])")
+
+
+def reserved(flag: str) -> str | None:
+    """The reserved flag that vf-eval would take this for: it accepts abbreviations."""
+    if short := RESERVED_SHORT.match(flag):
+        return f"-{short[1]}"
+    return next((each for each in RESERVED if flag.strip("-") and each.startswith(flag)), None)
+
+
+def source_files(env: str) -> list[Path]:
+    """The environment's module, or its package's modules, found without importing them."""
+    name = env.rpartition("/")[2].partition("@")[0].replace("-", "_").partition(".")[0]
+    if not (spec := find_spec(name) or find_spec(name.lower())):
+        return []
+    folders = spec.submodule_search_locations or ()
+    files = [file for folder in folders for file in Path(folder).rglob("*.py")]
+    return sorted(filter(Path.is_file, files or [Path(spec.origin or "")]))
+
+
+def source_digest(env: str) -> str:
+    return hashlib.sha256(b"\0".join(map(Path.read_bytes, source_files(env)))).hexdigest()
 
 
 def legacy_flags(job: Job) -> list[str]:
-    verifiers: Any = import_module("verifiers")
+    # In 0.3, vf-eval calls the subpackage, and the root only forwards to it.
+    is_split = hasattr(import_module("verifiers"), "__path__") and find_spec("verifiers.legacy")
+    verifiers: Any = import_module("verifiers.legacy" if is_split else "verifiers")
     env = verifiers.load_environment(env_id=job.env, **job.env_args)
     # vf-eval would load it again, which can take minutes.
     verifiers.load_environment = lambda *_, **__: env
     refuse_remote(job, list(legacy_remotes(env, job.endpoint)))
+    name_tasks_in_log(env)
     print(f"running {len(env.get_eval_dataset(n=job.samples))}x{job.rollouts} rollouts")
 
     # vf-eval erases the environment's cap unless it is given one.
@@ -58,6 +90,25 @@ def legacy_flags(job: Job) -> list[str]:
     flags = [f"{flag}={value}" for flag, value in values.items() if value is not None]
     switches = ["--save-results", "--disable-tui", "--disable-env-server", "--abbreviated-summary"]
     return [job.env, *flags, *switches, *job.extra]
+
+
+def name_tasks_in_log(env: Any) -> None:
+    """A reward function's exception is only logged, and must go when its task is run again."""
+    label = ContextVar("label", default="")
+    run_group, make_record = env.run_group, logging.getLogRecordFactory()
+
+    async def run_labelled(group_inputs: Any, *args: Any, **kwargs: Any) -> Any:
+        label.set(f"[task {group_inputs[0].get('example_id')}] ")
+        return await run_group(group_inputs, *args, **kwargs)
+
+    def make_labelled(*args: Any, **kwargs: Any) -> logging.LogRecord:
+        record = make_record(*args, **kwargs)
+        if isinstance(record.msg, str) and record.msg.startswith("Error calling"):
+            record.msg = label.get() + record.msg
+        return record
+
+    env.run_group = run_labelled
+    logging.setLogRecordFactory(make_labelled)
 
 
 def legacy_remotes(part: Any, endpoint: str) -> Iterator[str]:
@@ -97,7 +148,11 @@ def v1_flags(job: Job) -> list[str]:
         own = [word for pair in pairs for word in pair]
         return ["--env.taskset.id", job.env, *own, *switches, *job.extra]
 
-    env = v1_config(flags()).env
+    try:
+        env = v1_config(flags()).env
+    except (ImportError, AttributeError, TypeError) as error:
+        refuse_legacy(job, error)
+        raise
     for role, harness in env.agent_harnesses().items():
         values |= safe_seat(job, env, role, harness.id)
         agent = getattr(env, role)
@@ -113,6 +168,17 @@ def v1_flags(job: Job) -> list[str]:
 def v1_config(flags: list[str]) -> Any:
     main = import_module("verifiers.v1.cli.eval.main")
     return main.cli(main.narrow_config(main.EvalConfig, flags), args=flags)
+
+
+def refuse_legacy(job: Job, error: Exception) -> None:
+    """verifiers 0.4 would say that an environment of the older kind is not installed."""
+    if any(b"def load_environment" in file.read_bytes() for file in source_files(job.env)):
+        traceback.print_exc()
+        sys.exit(
+            f"{job.env} has a load_environment, which needs `verifiers<0.4`; install that, or "
+            "point --python at a venv that has it. As a taskset, it failed with "
+            + described(root_cause(error))
+        )
 
 
 def v1_value(value: object) -> str:
@@ -182,6 +248,19 @@ def asked_for(job: Job, setting: str) -> bool:
     return any(f"{flag}.".startswith(f"{spelled(setting)}.") for flag in extra_flags(job))
 
 
+def root_cause(error: BaseException) -> BaseException:
+    chain = [error]
+    while (cause := chain[-1].__cause__) and cause not in chain:
+        chain.append(cause)
+    return chain[-1]
+
+
+def described(error: BaseException) -> str:
+    """verifiers reports an environment's missing dependency as a missing environment."""
+    words, root = f"{type(error).__name__}: {error}", root_cause(error)
+    return words if str(root) in words else f"{words} (caused by {described(root)})"
+
+
 def run(job: Job) -> None:
     try:
         verifiers = metadata.distribution("verifiers")
@@ -194,7 +273,7 @@ def run(job: Job) -> None:
     print(f"envlint: verifiers {verifiers.version}")
     if tuple(map(int, re.findall(r"\d+", verifiers.version)[:3])) < OLDEST:
         sys.exit(f"verifiers {verifiers.version} is too old to drive; install 0.1.14 or later")
-    for flag in filter(RESERVED.fullmatch, extra_flags(job)):
+    for flag in filter(None, map(reserved, extra_flags(job))):
         sys.exit(f"envlint sets vf-eval's {flag} itself; use envlint's own flags, before the --")
     (command,) = verifiers.entry_points.select(name="vf-eval")
     flags = v1_flags(job) if command.module.startswith("verifiers.v1") else legacy_flags(job)
@@ -215,9 +294,6 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # A prompt for input must fail, not hang.
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     threading.Thread(target=stop_when_closed, args=(pipe, job.grace_s), daemon=True).start()
-    # This file's neighbours must not shadow the environment, which may be in the working folder.
-    here = Path(__file__).resolve().parent
-    sys.path[:] = [*(each for each in sys.path if Path(each).resolve() != here), str(Path.cwd())]
     try:
         return run(job)
     except SystemExit as stop:
@@ -226,9 +302,15 @@ def main() -> None:
         cause = stop.code
     except Exception as error:
         traceback.print_exc()
-        cause = f"vf-eval failed with {type(error).__name__}: {error}"
+        cause = f"vf-eval failed with {described(error)}"
     sys.exit("\nenvlint: stopped: " + " ".join(cause.split()))
 
 
 if __name__ == "__main__":
-    main()
+    # This file's neighbours must not shadow the environment, which may be in the working folder.
+    here = Path(__file__).resolve().parent
+    sys.path[:] = [*(each for each in sys.path if Path(each).resolve() != here), str(Path.cwd())]
+    if sys.argv[1:]:
+        print(source_digest(sys.argv[1]))
+    else:
+        main()

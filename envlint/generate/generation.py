@@ -7,10 +7,11 @@ from pathlib import Path
 
 from envlint.errors import EnvlintError
 from envlint.generate import raw
+from envlint.generate.caches import raw_home
 from envlint.generate.convert import build_cache
 from envlint.generate.dummy import dummy_endpoint
 from envlint.generate.probe import check_alive, probe
-from envlint.generate.process import run_driver
+from envlint.generate.process import run_driver, source_digest
 from envlint.generate.request import Listener, Request, digest
 from envlint.home import replacing
 from envlint.text import plural, to_json
@@ -25,19 +26,19 @@ def generate(request: Request, path: Path, listener: Listener) -> None:
         with dummy_endpoint() as url:
             _generate(replace(request, endpoint=url), path, listener)
         return
-    if request.probe:
-        probe(request)
-    _generate(request, path, listener)
+    doubt = probe(request) if request.probe else None
+    if doubt:
+        listener.tell(f"{doubt}; going on, because it lists the model")
+    _generate(request, path, listener, doubted=bool(doubt))
 
 
-def _generate(request: Request, path: Path, listener: Listener) -> None:
-    # Hidden, so that `envlint check` finds neither the run twice nor an unfinished one.
-    home = path.with_name(f".{path.name}.raw")
+def _generate(request: Request, path: Path, listener: Listener, doubted: bool = False) -> None:
+    home = raw_home(path)
     home.mkdir(mode=0o700, exist_ok=True)
     # Only the same request may resume a run, or the rollouts would not be comparable.
     settings = asdict(replace(request, api_key="", probe=True, allow_remote=False))
     folder = home / f"unfinished-{digest(settings)}"
-    rows = _run_to_the_end(request, folder, listener)
+    rows = _run_to_the_end(request, folder, listener, doubted)
 
     kept_at = home / f"finished-{time.time_ns():x}"
     cache = build_cache(request, folder, rows, kept_at)
@@ -52,18 +53,34 @@ def _generate(request: Request, path: Path, listener: Listener) -> None:
     listener.tell(f"wrote {path} (replies had {cap}); the raw results are in {kept_at}")
 
 
-def _run_to_the_end(request: Request, folder: Path, listener: Listener) -> Path:
-    if resume := raw.prepare_resume(folder):
-        listener.tell(f"resuming after {plural(raw.finished(folder), 'finished rollout')}")
-    else:
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
+def _resume_or_clear(request: Request, folder: Path, listener: Listener) -> Path | None:
+    source = source_digest(request)
+    if raw.source(folder) != source:
+        if raw.finished(folder):
+            listener.tell(f"the code of {request.env} has changed, so the run starts afresh")
+    elif resume := raw.prepare_resume(folder, request.rollouts):
         listener.tell(
-            f"generating {plural(request.samples, 'task')} by "
-            f"{plural(request.rollouts, 'rollout')} of {request.env} with {request.model}"
+            f"resuming after {plural(raw.finished(folder), 'finished rollout')}; if its data or "
+            f"other code that it uses has changed, delete {folder} to start afresh"
         )
+        return resume
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    (folder / raw.SOURCE).write_text(source)
+    listener.tell(
+        f"generating {plural(request.samples, 'task')} by "
+        f"{plural(request.rollouts, 'rollout')} of {request.env} with {request.model}"
+    )
+    return None
+
+
+def _run_to_the_end(request: Request, folder: Path, listener: Listener, doubted: bool) -> Path:
+    resume = _resume_or_clear(request, folder, listener)
+    kept = raw.finished(folder)
     try:
         _watch(request, folder, resume, listener)
+        if request.probe and raw.has_errors(folder):
+            _check_endpoint_again(request, folder, kept, doubted)
         rows, planned = raw.rows_file(folder), raw.planned(folder) or 1
         if not rows or raw.finished(folder) < planned:
             raise EnvlintError("vf-eval ended without saving every rollout")
@@ -92,9 +109,18 @@ def _watch(request: Request, folder: Path, resume: Path | None, listener: Listen
         raise EnvlintError(raw.cause_of_failure(folder, code))
     if planned := raw.planned(folder):
         listener.progress(raw.finished(folder), planned)
-    # Errors from an endpoint that broke part-way must not be cached as the environment's.
-    if request.probe and raw.has_errors(folder):
-        probe(request)
+
+
+def _check_endpoint_again(request: Request, folder: Path, kept: int, doubted: bool) -> None:
+    """Errors from an endpoint that broke must not be cached as the environment's."""
+    doubt, unspoiled = probe(request), raw.unspoiled(folder)
+    if not doubt or unspoiled == raw.finished(folder):
+        return
+    if not doubted:
+        raise EnvlintError(doubt)
+    # It failed the probe before the run too, so only the new rollouts can tell if it works.
+    if unspoiled == kept:
+        raise EnvlintError(f"every rollout of this attempt failed, and {doubt}")
 
 
 def _what_is_left(folder: Path) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from envlint.errors import EnvlintError, Location, cause_of
-from envlint.generate.caches import Cache, default_path, mismatch, read_cache
+from envlint.generate.caches import Cache, best_default, default_path, mismatch, read_cache
 from envlint.generate.request import Listener, Request
 
 
@@ -32,11 +32,19 @@ def _with_model(request: Request, named: Path | None, listener: Listener) -> Req
     try:
         return replace(request, model=first_model(request))
     except EnvlintError as error:
-        if request.refresh or not (named and read_cache(named)):
+        if request.refresh:
             raise
-        # The user named a cache and no model, and reading it needs no endpoint.
-        listener.tell(f"taking the cache's model, because {error}")
-        return request
+        down = error
+    # The user named no model, and reading a cache needs no endpoint.
+    try:
+        cache = read_cache(named) if named else best_default(request)
+    except EnvlintError as error:
+        raise EnvlintError(f"{down}; {error}") from None
+    if not cache:
+        raise down
+    listener.tell(f"taking the cache's model, because {down}")
+    model = cache.top.get("model")
+    return replace(request, model=model if isinstance(model, str) else None)
 
 
 def _obtain_at(request: Request, path: Path, listener: Listener) -> Cache | None:
@@ -69,10 +77,8 @@ def _reuse(request: Request, path: Path, listener: Listener) -> Cache | None:
     if reason := mismatch(cache, request):
         raise EnvlintError(f"this cache {reason}; {way_out}", Location(str(path)))
     size = " by ".join(str(cache.top.get(key, "?")) for key in ("n_samples", "k"))
-    listener.tell(
-        f"using {path} as it is ({size} rollouts with {cache.top.get('model')}); "
-        "--refresh generates it again"
-    )
+    kind = "dummy rollouts" if cache.top["dummy"] else f"rollouts with {cache.top.get('model')}"
+    listener.tell(f"using {path} as it is ({size} {kind}); --refresh generates it again")
     return cache
 
 

@@ -27,8 +27,8 @@ def first_model(request: Request) -> str:
     return served[0]
 
 
-def probe(request: Request) -> None:
-    """Raise unless the endpoint answers this key about this model."""
+def probe(request: Request) -> str | None:
+    """Raise if the run cannot work. Gives a failure that may be the probe's alone, if any."""
     model = request.model or ""
     with _client(request) as client:
         served = _models(client)
@@ -37,17 +37,29 @@ def probe(request: Request) -> None:
             cause = start_of(request.without_key(unknown("model", model, served)), 300)
             raise EnvlintError(f"{request.endpoint}: {cause} (--no-probe skips this check)")
         try:
-            reply = client.with_options(
-                timeout=_REPLY_TIMEOUT_S, max_retries=_RETRIES if served else 0
-            ).chat.completions.create(
-                model=model, messages=[{"role": "user", "content": "Hello"}], max_tokens=1
-            )
-        except openai.APIStatusError as error:
-            if not _is_harmless(error):
+            _ask_for_a_token(client, model, _RETRIES if served else 0)
+        except (openai.APIError, ValueError) as error:
+            if not served or _is_fatal(error):
                 raise
-        else:
-            if not getattr(reply, "choices", None):
-                raise ValueError("its answer is not a chat completion")
+            check_alive(request)
+            return _complaint(_explain_doubt(error, request), request)
+    return None
+
+
+def _ask_for_a_token(client: openai.OpenAI, model: str, retries: int) -> None:
+    try:
+        reply = client.with_options(
+            timeout=_REPLY_TIMEOUT_S, max_retries=retries
+        ).chat.completions.create(
+            model=model, messages=[{"role": "user", "content": "Hello"}], max_tokens=1
+        )
+    except openai.APIStatusError as error:
+        # A busy endpoint, or one that only dislikes the one-token cap, still works.
+        if error.status_code not in (400, 422, 429) or _is_fatal(error):
+            raise
+    else:
+        if not getattr(reply, "choices", None):
+            raise ValueError("its answer is not a chat completion")
 
 
 def check_alive(request: Request) -> None:
@@ -74,8 +86,11 @@ def _client(request: Request) -> Iterator[openai.OpenAI]:
     except EnvlintError:
         raise
     except Exception as error:  # The client passes on whatever a URL or a body makes it raise.
-        cause = start_of(redact(request.without_key(_explain(error, request))), 400)
-        raise EnvlintError(f"{request.endpoint} {cause}") from None
+        raise EnvlintError(_complaint(_explain(error, request), request)) from None
+
+
+def _complaint(cause: str, request: Request) -> str:
+    return f"{request.endpoint} {start_of(redact(request.without_key(cause)), 400)}"
 
 
 def _models(client: openai.OpenAI) -> list[str]:
@@ -93,12 +108,20 @@ def _bare(model: str) -> str:
     return model.rpartition("/")[2].partition(":")[0]
 
 
-def _is_harmless(error: openai.APIStatusError) -> bool:
-    """A busy endpoint, or one that only dislikes the probe's one-token cap, still works."""
+def _is_fatal(error: Exception) -> bool:
+    """A refused key, an unknown model, a missing route or an empty quota fails every request."""
+    if not isinstance(error, openai.APIStatusError):
+        return False
     if error.status_code == 429:
-        return error.code != "insufficient_quota"
+        return error.code == "insufficient_quota"
     names_a_cause = _UNKNOWN_MODEL.search(error.message) or _WRONG_KEY.search(error.message)
-    return error.status_code in (400, 422) and not names_a_cause
+    return bool(names_a_cause) or error.response.is_redirect or 401 <= error.status_code <= 405
+
+
+def _explain_doubt(error: Exception, request: Request) -> str:
+    if isinstance(error, openai.APIStatusError):
+        return _explain(error, request)
+    return f"failed a one-token request ({error.__cause__ or cause_of(error)})"
 
 
 def _explain(error: Exception, request: Request) -> str:

@@ -50,6 +50,15 @@ def run_driver(
     return child.returncode
 
 
+def source_digest(request: Request) -> str:
+    """Stands for the environment's code. If the driver cannot run, the run itself says why."""
+    command = [request.python, str(DRIVER), request.env]
+    with suppress(OSError, subprocess.TimeoutExpired):
+        done = subprocess.run(command, input=b"", capture_output=True, timeout=60, check=False)
+        return done.stdout.decode(errors="replace").strip().rpartition("\n")[2]
+    return ""
+
+
 def _start(request: Request) -> subprocess.Popen[bytes]:
     # v1 harnesses need uv, which may be installed beside either Python.
     beside = (str(Path(each).absolute().parent) for each in (request.python, sys.executable))
@@ -58,6 +67,7 @@ def _start(request: Request) -> subprocess.Popen[bytes]:
         "PATH": os.pathsep.join([os.environ.get("PATH", os.defpath), *beside]),
         "PYTHONUNBUFFERED": "1",
         "NO_COLOR": "1",
+        "VF_LOG_LEVEL": "INFO",  # Only the log tells of a reward function's exceptions.
     }
     try:
         return subprocess.Popen(

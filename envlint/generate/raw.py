@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from envlint.generate.request import Request
@@ -11,10 +13,17 @@ from envlint.runs.values import MALFORMED, Json, error_text, mapping
 from envlint.text import start_of
 
 LOG = "vf-eval.log"
+SOURCE = "source.sha256"
 _ROWS = ("evals/*/*/results.jsonl", "run/traces.jsonl")
 _REWARD_ERROR = re.compile(r"Error calling (?:group )?reward function (.*)")
+# The client's errors for no connection, a refused key or model, no quota, a 429 and a 5xx.
+_ENDPOINT_FAILURE = re.compile(
+    r"ModelError -> (APIConnection|APITimeout|APIStatus|Authentication|PermissionDenied|NotFound"
+    r"|RateLimit|InternalServer|Overloaded|ServiceUnavailable)Error"
+)
 # driver.py logs these; for v1, vf-eval logs the plan itself.
 _PLAN = re.compile(r"\brunning (\d+)x(\d+) rollouts")
+_TASK = re.compile(r"\[task (\S+)\] Error calling ")
 _RELEASE = re.compile(r"^envlint: verifiers (\S+)")
 _NOTE = re.compile(r"^envlint: note: (.*)")
 _CAUSE = re.compile(r"^envlint: stopped: (.*)")
@@ -29,7 +38,16 @@ def finished(folder: Path) -> int:
 
 
 def has_errors(folder: Path) -> bool:
-    return not all(map(_succeeded, _row_lines(folder)))
+    return any(row.get("error") or _is_spoiled(row) for _, row in _rows(folder))
+
+
+def unspoiled(folder: Path) -> int:
+    return sum(not _is_spoiled(row) for _, row in _rows(folder))
+
+
+def source(folder: Path) -> str | None:
+    """The digest of the environment's code when the run began."""
+    return (folder / SOURCE).read_text() if (folder / SOURCE).exists() else None
 
 
 def planned(folder: Path) -> int | None:
@@ -70,19 +88,29 @@ def metadata(rows: Path) -> Json:
         return {}
 
 
-def prepare_resume(folder: Path) -> Path | None:
-    """Keep the rows that finished without an error. Gives the run to resume, if there are any.
+def prepare_resume(folder: Path, rollouts: int) -> Path | None:
+    """Drop the rows that must be run again. Gives the run to resume, if any are left."""
+    if not (path := rows_file(folder)):
+        return None
+    kept = [(line, row) for line, row in _rows(folder) if not _is_spoiled(row)]
+    if path.name == "results.jsonl":
+        if not metadata(path):
+            return None
+        # A task's rollouts are scored together, so it is kept whole or not at all.
+        sizes = Counter(str(row.get("example_id")) for _, row in kept)
+        whole = {task for task, size in sizes.items() if size >= rollouts}
+        kept = [(line, row) for line, row in kept if str(row.get("example_id")) in whole]
+        _keep_reward_errors_of(whole, folder)
+    with replacing(path) as file:
+        file.writelines(line for line, _ in kept)
+    return path.parent if kept else None
 
-    v1 does this itself. The legacy API would keep the rows that a dead endpoint spoiled.
-    """
-    if not (rows := rows_file(folder)):
-        return None
-    if rows.name == "results.jsonl" and not metadata(rows):
-        return None
-    kept = list(filter(_succeeded, _row_lines(folder)))
-    with replacing(rows) as file:
-        file.writelines(kept)
-    return rows.parent if kept else None
+
+def _keep_reward_errors_of(tasks: set[str], folder: Path) -> None:
+    with replacing(folder / LOG) as file:
+        for line in _log_lines(folder):
+            if not (found := _TASK.search(line)) or found[1] in tasks:
+                file.write(line)
 
 
 def remove_key(folder: Path, request: Request) -> None:
@@ -101,12 +129,18 @@ def _row_lines(folder: Path) -> Iterator[str]:
             yield from file
 
 
-def _succeeded(line: str) -> bool:
-    try:
-        row = mapping(json.loads(line))
-    except MALFORMED:
-        return False
-    return line.endswith("\n") and not row.get("error") and row.get("ok") is not False
+def _rows(folder: Path) -> Iterator[tuple[str, Json]]:
+    """Each line that a kill did not tear, and what it holds."""
+    for line in _row_lines(folder):
+        with suppress(*MALFORMED):
+            if line.endswith("\n"):
+                yield line, mapping(json.loads(line))
+
+
+def _is_spoiled(row: Json) -> bool:
+    """The environment's own errors are results, but v1 runs every errored rollout again."""
+    chain = str(mapping(row.get("error")).get("error_chain_str"))
+    return row.get("ok") is False or bool(_ENDPOINT_FAILURE.match(chain))
 
 
 def _logged(folder: Path, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:

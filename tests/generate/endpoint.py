@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 MODEL = "scripted"
 KEY = "correct-horse-battery"  # in no provider's shape, so that no pattern can hide it by luck
+HANG_UP = "hang up"
 
 
 class Endpoint(ThreadingHTTPServer):
@@ -17,7 +18,7 @@ class Endpoint(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.models = [MODEL]  # None for a server with no list
         self.key = None
-        self.refuse = lambda body: None  # or a status and a message
+        self.refuse = lambda body: None  # or a status and a message, or HANG_UP
         self.probes, self.requests = [], []
         self.hold_after = None  # Later requests wait for `released`.
         self.holding, self.released = threading.Event(), threading.Event()
@@ -55,7 +56,7 @@ class Handler(BaseHTTPRequestHandler):
             return self.fail(401, f"Incorrect API key provided: {key}")
         self.server.admit(body)
         if refusal := self.server.refuse(body):
-            return self.fail(*refusal)
+            return None if refusal == HANG_UP else self.fail(*refusal)
         message, streamed = reply_to(body), body.get("stream")
         finish = "tool_calls" if "tool_calls" in message else "stop"
         choice = {"index": 0, "delta" if streamed else "message": message, "finish_reason": finish}

@@ -82,3 +82,41 @@ def test_each_model_has_its_own_cache(cli, endpoint, imitation):
     assert "choose one with --model" in cli("audit", "sums").err
     assert cli("audit", "sums", "--model", "a/b", "--format", "json").run["model"] == "a/b"
     assert cli("audit", "sums", "--model", "c", "--format", "json").run["stats"] is None
+
+
+def test_a_real_cache_wins_over_a_customary_dummy(cli, temp, endpoint, imitation):
+    write(temp / "envaudit_rollouts.json", cache(dummy=True))
+    assert "dummy rollouts); --refresh" in cli("rollouts", "sums").err
+    made = cli("rollouts", "sums", "-k", 1, "--endpoint", endpoint.url).json
+    assert cli("rollouts", "sums").json == made
+
+
+def test_with_no_cache_it_says_what_there_is(cli, endpoint, imitation, monkeypatch):
+    command = ["rollouts", "sums", "-k", 1, "--endpoint", endpoint.url]
+    cli(*command, "-a", '{"tasks": 2}')
+    assert "was made with other environment arguments" in cli("audit", "sums").err
+    cli(*command)
+    monkeypatch.setenv("CRASH_AT", "103")
+    cli(*command, "--refresh")
+    cli(*command, "--cache", CACHE)
+
+    (line,) = cli("audit", "sums", "--model", "other").err.splitlines()
+    assert "no cache of 'sums' with the model 'other'" in line
+    assert "was made with the model 'scripted'" in line
+    assert "is an unfinished run" in line
+    assert "is an unfinished run" in cli("audit", "sums", "--cache", CACHE).err
+
+
+def test_the_one_real_cache_is_read_if_the_endpoint_is_dead(cli, endpoint, imitation, dead_url):
+    command = ["rollouts", "sums", "-k", 1, "--endpoint"]
+    cli(*command, dead_url, "--dummy")
+    assert cli(*command, dead_url).code == 2
+    made = cli(*command, endpoint.url).json
+    read = cli(*command, dead_url)
+    assert read.json == made
+    assert f"taking the cache's model, because {dead_url} cannot be reached" in read.err
+    assert cli(*command, dead_url, "--refresh").code == 2
+
+    endpoint.models = ["another"]
+    cli(*command, endpoint.url)
+    assert "choose one with --model" in cli(*command, dead_url).err

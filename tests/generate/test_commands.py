@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from envlint.generate import generation
-from tests.generate.endpoint import KEY, MODEL, task_of
+from tests.generate.endpoint import HANG_UP, KEY, MODEL, task_of
 from tests.generate.support import (
     CACHE,
     descendants,
@@ -120,8 +120,8 @@ def test_the_child_ends_with_envlint_and_the_run_resumes(cli, run, endpoint, sen
     assert not CACHE.exists()
 
     endpoint.released.set()
-    assert "resuming after 3 finished rollouts" in cli("rollouts", *run).err
-    assert (len(endpoint.requests), len(rollouts_in(saved()))) == (9, 8)
+    assert "resuming after 2 finished rollouts" in cli("rollouts", *run).err
+    assert (len(endpoint.requests), len(rollouts_in(saved()))) == (10, 8)
 
 
 @pytest.mark.parametrize(
@@ -161,7 +161,36 @@ def test_an_endpoint_that_breaks_part_way_is_not_blamed_on_the_environment(cli, 
 
     endpoint.refuse = lambda _: None
     assert cli("rollouts", *run).json["metrics"]["avg_error"] == 0
-    assert len(endpoint.requests) == 8 + 3
+    assert len(endpoint.requests) == 8 + 4
+
+
+@pytest.mark.parametrize("module", ["sums.py", "sums/rewards/graded.py"])
+def test_a_change_to_the_code_starts_afresh(cli, run, endpoint, monkeypatch, module):
+    write(module, "broken = True")
+    monkeypatch.setenv("CRASH_AT", "103")
+    cli("rollouts", *run)
+    (folder,) = Path.cwd().glob(".*.raw/unfinished-*")
+    assert f"delete {folder} to start afresh" in cli("rollouts", *run).err
+
+    write(module, "broken = None")
+    monkeypatch.delenv("CRASH_AT")
+    assert "the code of sums has changed" in cli("rollouts", *run).err
+    assert len(endpoint.requests) == 6 + 8
+
+
+def test_an_endpoint_that_fails_only_the_probe_is_used(cli, run, endpoint):
+    endpoint.refuse = lambda body: {None: HANG_UP, 1: (500, "Broke")}.get(task_of(body))
+    result = cli("rollouts", *run)
+    assert result.json["metrics"]["avg_error"] == 0.25
+    assert "going on, because it lists the model" in result.err
+
+
+def test_an_endpoint_that_lists_the_model_and_serves_nothing_leaves_no_cache(cli, run, endpoint):
+    endpoint.refuse = lambda _: len(endpoint.requests) > 4 and (500, "No backend")
+    broke, still_broken, afresh = (cli("audit", *run, *more) for more in ([], [], ["--refresh"]))
+    assert (broke.code, still_broken.code, afresh.code, CACHE.exists()) == (2, 2, 2, False)
+    assert "No backend" in broke.err
+    assert "every rollout of this attempt failed" in still_broken.err
 
 
 def test_an_endpoint_that_goes_away_ends_the_run(cli, run, endpoint, monkeypatch):
@@ -228,6 +257,10 @@ def test_an_unknown_environment_gives_the_cause(cli, run):
         (["--cache", f"{os.devnull}/rollouts.json"], os.devnull),
         (["another"], "name one environment"),
         (["--", "-n", 5], "envlint sets vf-eval's -n itself"),
+        (["--", "-mother"], "envlint sets vf-eval's -m itself"),
+        (["--", "-vr4"], "envlint sets vf-eval's -r itself"),
+        (["--", "--mod", "other"], "envlint sets vf-eval's --model itself"),
+        (["--", "--num-ex=2"], "envlint sets vf-eval's --num-examples itself"),
     ],
 )
 def test_bad_flags(cli, run, endpoint, flags, complaint):

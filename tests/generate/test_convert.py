@@ -1,5 +1,6 @@
 """The cache loses nothing that linting needs."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -82,9 +83,20 @@ def test_pass_rates():
     assert summary["pass_all_k"] == pytest.approx({"1": 1 / 2, "2": 1 / 6, "4": 0})
 
 
-def test_a_resume_drops_errored_and_torn_rows():
-    good = '{"example_id": 0, "error": null}\n'
-    rows = write(FOLDER / "evals/env/id/results.jsonl", good + '{"error": "Down"}\n{"example')
-    assert raw.prepare_resume(FOLDER) is None  # vf-eval cannot resume without its metadata.
+def test_a_resume_drops_whole_tasks_that_the_endpoint_spoiled_or_a_kill_tore():
+    def task(number, chain=None):
+        errors = [None, chain and {"error_chain_str": chain}]
+        return "".join(json.dumps({"example_id": number, "error": each}) + "\n" for each in errors)
+
+    own = ["EmptyModelResponseError", "ModelError -> BadRequestError", "ToolError -> NotFoundError"]
+    kept = "".join(task(*each) for each in enumerate([None, *own]))
+    failures = ["APIConnection", "Authentication", "RateLimit", "InternalServer"]
+    spoiled = "".join(task(n, f"ModelError -> {each}Error") for n, each in enumerate(failures, 4))
+    rows = write(FOLDER / "evals/env/id/results.jsonl", kept + spoiled + task(8)[:-5])
+    log = (f"[task {n}] Error calling reward function graded: {n}\n" for n in (1, 4, 9))
+    write(FOLDER / raw.LOG, "".join(log))
+
+    assert raw.prepare_resume(FOLDER, 2) is None  # vf-eval cannot resume without its metadata.
     write(rows.with_name("metadata.json"), {"env_id": "sums"})
-    assert (raw.prepare_resume(FOLDER), rows.read_text()) == (rows.parent, good)
+    assert (raw.prepare_resume(FOLDER, 2), rows.read_text()) == (rows.parent, kept)
+    assert raw.reward_errors(FOLDER) == ["graded: 1"]

@@ -6,7 +6,7 @@ from envlint.errors import EnvlintError
 from envlint.generate import probe as probing
 from envlint.generate.probe import first_model, probe
 from envlint.generate.request import Request
-from tests.generate.endpoint import KEY, MODEL
+from tests.generate.endpoint import HANG_UP, KEY, MODEL
 from tests.support import HOSTILE
 
 
@@ -62,8 +62,7 @@ def test_a_model_may_be_listed_in_other_ways_or_not_at_all(endpoint, listed):
         (400, "Invalid model name", "does not serve the model 'scripted'"),
         (400, "API key not valid", "needs an API key"),
         (404, "Not Found", "a base URL usually ends in /v1"),
-        (500, "Out of memory", "failed a one-token request (HTTP 500: Out of memory)"),
-        (200, "Not a completion", "is not an OpenAI-compatible endpoint"),
+        (402, "Out of credit", "failed a one-token request (HTTP 402: Out of credit)"),
     ],
 )
 def test_a_refusal_gives_its_cause(endpoint, status, message, cause):
@@ -71,15 +70,23 @@ def test_a_refusal_gives_its_cause(endpoint, status, message, cause):
     assert cause in complaint(asking(endpoint.url))
 
 
+@pytest.mark.parametrize("refusal", [HANG_UP, (500, "Out of memory"), (200, "Not a completion")])
+def test_other_failures_stop_the_run_only_if_the_model_is_not_listed(endpoint, refusal):
+    endpoint.refuse = lambda _: refusal
+    assert "failed a one-token request" in probe(asking(endpoint.url))
+    endpoint.models = None
+    assert complaint(asking(endpoint.url))
+
+
 @pytest.mark.parametrize("refusal", [(429, "Slow down"), (400, "Unsupported: 'max_tokens'")])
 def test_a_busy_or_fussy_endpoint_is_alive(endpoint, refusal):
     endpoint.refuse = lambda _: refusal
-    probe(asking(endpoint.url))
+    assert probe(asking(endpoint.url)) is None
     assert endpoint.probes
 
 
 def test_the_endpoint_cannot_write_to_the_terminal(cli, endpoint):
-    endpoint.refuse = lambda _: (500, HOSTILE * 50)
+    endpoint.refuse = lambda _: (403, HOSTILE * 50)
     err = cli("rollouts", "sums", "--endpoint", endpoint.url).err
     assert err.removesuffix("\n").isprintable()
     assert len(err) < 600

@@ -138,6 +138,36 @@ def test_multi_turn_crashes_part_way_and_then_resumes(cli, flags, endpoint, monk
     assert_nothing_is_lost()
 
 
+@on(LEGACY)
+def test_a_resume_keeps_own_errors_and_counts_exceptions_once(cli, flags, endpoint, monkeypatch):
+    monkeypatch.setenv("VF_LOG_LEVEL", "CRITICAL")  # This must not hide the exceptions.
+    command = ["rollouts", *flags("tools"), "-n", 3, "-k", 2, "--max-concurrent", 1]
+
+    def refuse(body):
+        if task_of(body) == 2 or (task_of(body) is None and endpoint.requests):
+            return 404, "The model does not exist."
+        return task_of(body) == 1 and (400, "A malformed prompt.")
+
+    endpoint.refuse = refuse
+    assert cli(*command).code == 2
+    endpoint.refuse = lambda _: None
+    endpoint.requests.clear()
+    resumed = cli(*command)
+
+    assert set(map(task_of, endpoint.requests)) == {2}, resumed.err
+    assert sum(bool(each["error"]) for each in rollouts_in(saved())) == 2
+    assert len(saved()["reward_errors"]) == 6
+
+
+@on(V1)
+def test_a_legacy_environment_needs_an_older_verifiers(cli, flags, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ENVS / "legacy"))
+    result = cli("rollouts", *flags())
+    assert result.code == 2
+    assert "needs `verifiers<0.4`" in result.err
+    assert "No module named 'datasets'" in result.err or "has no attribute" in result.err
+
+
 @on(LEGACY + V1)
 def test_an_interruption_ends_the_children_and_keeps_what_finished(cli, flags, endpoint):
     command = ["rollouts", *flags(), "-n", 3, "-k", 1, "--max-concurrent", 1]

@@ -9,11 +9,15 @@ from types import SimpleNamespace
 from urllib.error import URLError
 from urllib.request import Request, urlopen
 
+ERRORS = {400: "BadRequestError", 401: "AuthenticationError", 500: "InternalServerError"}
+
 
 def load_environment(env_id, tasks=4):
     if env_id == "missing":
         raise ValueError(f"Could not import '{env_id}' environment")
-    return SimpleNamespace(sampling_args={}, get_eval_dataset=lambda n: range(min(n, tasks)))
+    return SimpleNamespace(
+        sampling_args={}, run_group=None, get_eval_dataset=lambda n: range(min(n, tasks))
+    )
 
 
 def main():
@@ -53,7 +57,8 @@ def roll_out(flags, task):
     except (URLError, ConnectionError) as error:
         words = error.read().decode() if hasattr(error, "read") else str(error)
         print(words)
-        failure = {"error": "ModelError", "error_chain_repr": words}
+        chain = f"ModelError -> {ERRORS.get(getattr(error, 'code', None), 'APIConnectionError')}"
+        failure = {"error": "ModelError", "error_chain_repr": words, "error_chain_str": chain}
         return row | {"completion": [], "reward": 0.0, "error": failure}
     paid = row["answer"] in reply["content"]
     return row | {"completion": [reply], "reward": float(paid), "error": None}
