@@ -37,6 +37,10 @@ def conda_program(program, package=None):
 
 def git(folder, *arguments):
     """Run git as a made-up author, untouched by the user's own configuration."""
+    if not shutil.which("git"):
+        import pytest
+
+        pytest.skip("git is not installed")
     author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     done = subprocess.run(
         ["git", *author, "-c", "init.defaultBranch=main", *map(str, arguments)],
