@@ -5,6 +5,7 @@ from typing import Any
 
 from envlint.engine.results import Evidence
 from envlint.facts.rows import Rollout, Sample, one_per_task
+from envlint.runs.records import Transcript
 from envlint.text import end_of, one_line, redact, start_of
 
 _MOST = 3
@@ -21,19 +22,18 @@ def as_rollouts(selected: Any) -> list[Rollout]:
 
 def gather(faulty: Sequence[Rollout], sound: Sequence[Rollout], quote: str) -> list[Evidence]:
     """The first two are a contrasting pair where there is one, of the same task if possible."""
-    by_task = {each.sample: each for each in reversed(sound)}
-    paired = [each for each in faulty if each.sample in by_task][:1]
-    chosen = one_per_task([*paired, *faulty], _MOST)
-    evidence = [quoted(each, *_quote(each, quote)) for each in chosen]
+    has_sound = {each.sample for each in sound}
+    paired = next(([each] for each in faulty if each.sample in has_sound), [])
+    chosen = one_per_task([*paired, *faulty], _MOST - 1 if sound else _MOST)
+    evidence = [_cite(each, quote) for each in chosen]
     if chosen and sound:
         twins = [each for each in sound if each.sample == chosen[0].sample] or sound
         twin = next((t for t in twins if t.final_answer == chosen[0].final_answer), twins[0])
-        evidence.insert(1, quoted(twin, *_quote(twin, quote), contrast=True))
-    return evidence[:_MOST]
+        evidence.insert(1, _cite(twin, quote)._replace(contrast=True))
+    return evidence
 
 
-def quoted(rollout: Rollout, source: str, words: str, *, contrast: bool = False) -> Evidence:
-    transcript = rollout.transcript()
+def quoted(rollout: Rollout, transcript: Transcript, source: str, words: str) -> Evidence:
     gold = transcript.gold.strip()
     return Evidence(
         rollout.sample,
@@ -44,14 +44,18 @@ def quoted(rollout: Rollout, source: str, words: str, *, contrast: bool = False)
         _shown(start_of(words, _LONGEST_QUOTE)),
         _shown(start_of(rollout.final_answer or "", 80)) or None,
         rollout.latency_s and round(rollout.latency_s, 3),
-        contrast,
-        source,
+        contrast=False,
+        source=source,
     )
 
 
-def _quote(rollout: Rollout, what: str) -> tuple[str, str]:
-    """The part of a rollout that is quoted, and its words."""
+def _cite(rollout: Rollout, what: str) -> Evidence:
     transcript = rollout.transcript()
+    return quoted(rollout, transcript, *_quote(rollout, transcript, what))
+
+
+def _quote(rollout: Rollout, transcript: Transcript, what: str) -> tuple[str, str]:
+    """The part of a rollout that is quoted, and its words."""
     if what == "prompt":
         asked = [m.text for m in transcript.prompt if m.role != "system"]
         return "prompt", start_of(asked[-1] if asked else "", _QUOTE_CHARS)

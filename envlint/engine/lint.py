@@ -12,6 +12,7 @@ from envlint.engine.outcomes import Outcome, Sitting, evaluate
 from envlint.engine.results import (
     STATUS_OF,
     Comparison,
+    Finding,
     NotChecked,
     RunReport,
     Verdict,
@@ -94,7 +95,8 @@ def without_run(job: Job, env_id: str, model: str | None) -> RunReport:
 
     outcomes, waived = _excuse([run(each) for each in rules], run)
     verdicts = [Verdict(name, "N/A", None, reason) for name, reason in reasons.items()]
-    return replace(_report(env_id, verdicts, outcomes, waived), env_id=env_id, model=model)
+    report = _report(env_id, verdicts, outcomes, arrange(outcomes), waived)
+    return replace(report, env_id=env_id, model=model)
 
 
 def _rules(job: Job, path: str | None) -> list[Configured]:
@@ -143,7 +145,7 @@ def _lint(job: Job, path: str, rules: list[Configured], facts: Facts) -> RunRepo
         about = {each.id: each.rollouts for each in outcomes if each.rollouts}
         detail = collect(facts.document, rules, cited, about, job.runs_on_page)
     return replace(
-        _report(path, verdicts, outcomes, waived),
+        _report(path, verdicts, outcomes, findings, waived),
         format=info["format"],
         env_id=info["env_id"] and one_line(info["env_id"]),
         model=info["model"] and one_line(info["model"]),
@@ -169,9 +171,12 @@ def _excuse(
 
 
 def _report(
-    path: str, verdicts: list[Verdict], outcomes: list[Outcome], waived: list[Waived]
+    path: str,
+    verdicts: list[Verdict],
+    outcomes: list[Outcome],
+    findings: list[Finding],
+    waived: list[Waived],
 ) -> RunReport:
-    findings = arrange(outcomes)
     # A broken lock fails the run even where its check is N/A.
     statuses = [each.status for each in verdicts] + [STATUS_OF[each.severity] for each in findings]
     return RunReport(

@@ -91,7 +91,7 @@ def _judged(configured: Configured, scope: Scope, sitting: Sitting | None) -> Ou
     name, reason = one_line(judge.name), start_of(one_line(redact(reason)), 400)
     if verdict == "pass":
         return Outcome(configured, "pass", reason=reason, judge=name)
-    evidence = [quoted(*quote) for quote in quotes[:3]]
+    evidence = [quoted(q.rollout, q.rollout.transcript(), q.source, q.words) for q in quotes[:3]]
     message = f"The judge {name} says: {reason or rule.summary}"
     finding = _finding(configured, scope, rule.worst, message, wording_of(rule), evidence, name)
     return Outcome(

@@ -87,9 +87,10 @@ def read_sidecar(path: str) -> str | None:
         data = file.read(MAX_SIDECAR_BYTES + 1)
     if len(data) > MAX_SIDECAR_BYTES:
         raise ValueError(f"it is over the limit of {MAX_SIDECAR_BYTES // MB} MB")
-    if leftover := git_leftover(decode(data)):
+    text = decode(data)
+    if leftover := git_leftover(text):
         raise EnvlintError(leftover[1], Location(path, leftover[0]))
-    return decode(data)
+    return text
 
 
 def _open(path: str) -> IO[bytes]:
