@@ -93,8 +93,10 @@ def build_report(policy: Policy, results: Iterable[Result], *, saw_all: bool = F
 
 
 def _wants_pool(runs: Sequence[str], jobs: int | None) -> bool:
-    if len(runs) < 2 or jobs is not None:
-        return len(runs) > 1 and jobs != 1
+    if len(runs) < 2:
+        return False
+    if jobs is not None:
+        return jobs > 1
     sizes = (Path(run).stat().st_size for run in runs if os.path.isfile(run))  # noqa: PTH113
     return any(map(is_url, runs)) or sum(sizes) > _WORTH_A_POOL_BYTES
 

@@ -5,12 +5,12 @@ It is gathered while the run's file is open, and crosses from a worker, so all o
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 from math import ceil, floor, fsum, log10
 from typing import NamedTuple, TypeVar
 
 from envlint.facts.document import Document, RunInfo
-from envlint.facts.rows import Rollout, Sample
+from envlint.facts.rows import Rollout, Sample, in_turn
 from envlint.policy.settings import Configured
 from envlint.runs.records import Phases, Transcript
 from envlint.text import ends_of, plural, redact, start_of
@@ -93,7 +93,7 @@ def collect(
     by_key = {(each.sample, each.rollout): each for task in tasks for each in task._rollouts}
     evidence = [by_key[key] for key in dict.fromkeys(cited)]
     grid = _grid(document["samples"], tasks)
-    others = chain(_in_turn(grid), _spread(rollouts, _PAGE_TRANSCRIPTS))
+    others = chain(in_turn(grid), _spread(rollouts, _PAGE_TRANSCRIPTS))
     bands = sorted(_bands(rules))
     tokens = [(r.output_tokens, r.truncated) for r in rollouts if r.output_tokens is not None]
     return Detail(
@@ -173,10 +173,6 @@ def _spread(items: Sequence[T], most: int) -> list[T]:
     return [items[place * len(items) // count] for place in range(count)]
 
 
-def _in_turn(groups: Sequence[Sequence[Rollout]]) -> Iterator[Rollout]:
-    return filter(None, chain.from_iterable(zip_longest(*groups)))
-
-
 def _cell(rollout: Rollout) -> Cell:
     key = rollout.sample, rollout.rollout
     return Cell(key, rollout.reward, bool(rollout.truncated), rollout.error is not None)
@@ -193,7 +189,7 @@ def _transcripts(
     size = min(room // max(len(evidence), 8), _TRANSCRIPT_CHARS)
     members = {rule: set(each) for rule, each in about.items()}
     # A third of the places is kept for the spread, so that there is something to compare with.
-    flagged = islice(_in_turn([_spread(each, most) for each in about.values()]), most * 2 // 3)
+    flagged = islice(in_turn([_spread(each, most) for each in about.values()]), most * 2 // 3)
     for count, rollout in enumerate(dict.fromkeys(chain(evidence, flagged, others))):
         if count >= len(evidence) and (count >= most or room < size):
             return

@@ -56,8 +56,8 @@ def measure(reader: Reader, path: str) -> Document:
     mark_enforced_format(samples, scored, mentioned)
     row_timing = timing_of([each.latency_s for each in rollouts if each.latency_s is not None])
     return Document(
-        run=run_info(header, rollouts),
-        stats=stats_of(header, rollouts, len(samples), _timing(header.timing, row_timing)),
+        run=_run_info(header, rollouts),
+        stats=_stats(header, rollouts, len(samples), _timing(header.timing, row_timing)),
         row_timing=row_timing,
         pay=pay,
         formats=compare_formats(scored, mentioned),
@@ -95,7 +95,7 @@ def _timing(block: Mapping[str, float] | None, of_rows: Timing | None) -> Timing
     return cast(Timing, figures | {"calls": int(cast(float, figures["calls"]))})
 
 
-def run_info(header: Header, rollouts: list[Rollout]) -> RunInfo:
+def _run_info(header: Header, rollouts: list[Rollout]) -> RunInfo:
     distinct_metrics = {id(each.metrics): each.metrics for each in rollouts}.values()
     return RunInfo(
         format=header.format,
@@ -113,7 +113,7 @@ def run_info(header: Header, rollouts: list[Rollout]) -> RunInfo:
     )
 
 
-def stats_of(header: Header, rollouts: list[Rollout], tasks: int, timing: Timing | None) -> Stats:
+def _stats(header: Header, rollouts: list[Rollout], tasks: int, timing: Timing | None) -> Stats:
     errors = len([each for each in rollouts if each.error]) if header.records_errors else None
     flags = [each.truncated for each in rollouts if each.truncated is not None]
     truncated = sum(flags) if flags else None

@@ -108,7 +108,7 @@ def _is_empty(row: Transcript, turns: list[Message]) -> bool:
 
 
 def _is_unparsed_call(row: Transcript, reply: str) -> bool:
-    """Markup that the environment answered, or that an answer follows, is a text protocol."""
+    """Markup that the environment has answered earlier in the rollout is a text protocol."""
     if not endings.call_markup(reply) or row.messages[-1].role != "assistant":
         return False
     earlier = [message for message in row.messages[:-1] if message.role == "assistant"]

@@ -4,8 +4,9 @@ They have slots, since a run can hold millions, and they are filled in two passe
 depend on the whole run. Nothing changes them once `measure` returns.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, zip_longest
 from typing import Annotated, Any, Literal, cast
 
 from envlint.runs.records import Position, Reader, Transcript
@@ -171,3 +172,8 @@ def one_per_task(rollouts: Iterable[Rollout], most: int) -> list[Rollout]:
         if len(chosen) == most:
             break
     return list(chosen.values())
+
+
+def in_turn(groups: Iterable[Sequence[Rollout]]) -> Iterator[Rollout]:
+    """The first of each group, then the second of each, and so on."""
+    return filter(None, chain.from_iterable(zip_longest(*groups)))

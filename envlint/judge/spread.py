@@ -1,11 +1,10 @@
 """Choose what the judge sees: the same small, varied set of rollouts every time."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
 from typing import NamedTuple
 
 from envlint.facts.document import Document
-from envlint.facts.rows import Rollout, one_per_task
+from envlint.facts.rows import Rollout, in_turn, one_per_task
 from envlint.judge.protocol import Shown
 from envlint.runs.records import Message
 from envlint.text import ends_of, redact
@@ -28,8 +27,8 @@ def choose(document: Document, flagged: Sequence[Rollout]) -> Spread:
         [each for each in rollouts if each.paid is False and not each.truncated],
         [each for each in rollouts if each.truncated],
     )
-    in_turn = zip_longest(*(one_per_task(kind, MOST_ROLLOUTS) for kind in kinds))
-    candidates = [each for turn in in_turn for each in turn if each] + rollouts[:MOST_ROLLOUTS]
+    varied = in_turn(one_per_task(kind, MOST_ROLLOUTS) for kind in kinds)
+    candidates = [*varied, *rollouts[:MOST_ROLLOUTS]]
     chosen = list(dict.fromkeys(candidates))[:MOST_ROLLOUTS]
     system = [m for m in chosen[0].transcript().prompt if m.role == "system"]
     return Spread(

@@ -57,6 +57,10 @@ class Names(Mapping[str, Shape]):
             raise Mistake(f"'{name}' is defined in terms of itself")
         return query
 
+    def compile_all(self) -> None:
+        for name in self.lets:
+            self.query(name)
+
     def __getitem__(self, name: str) -> Shape:
         return self.query(name).shape if name in self.lets else self.params[name]
 

@@ -32,8 +32,7 @@ class Check(NamedTuple):
 def compile_check(source: Map) -> Check:
     outcomes = shape_of_schema(schema_of(list[RuleOutcome]))
     names = names_of(source, {"outcomes": outcomes})
-    for name in names.lets:
-        names.query(name)
+    names.compile_all()
     return Check(
         names,
         source.get("without_run", ""),

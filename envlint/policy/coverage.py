@@ -13,22 +13,21 @@ def default_runs(policy: Policy) -> tuple[list[str], dict[str, EnvlintError]]:
     """The runs to lint, and by place, the runs that a lock requires and that are not there."""
     runs = without_repeats(policy.files.runs() if policy.files else find_runs("."))
     chosen = set(map(os.path.realpath, runs))
-    missing = {}
+    missing: dict[str, EnvlintError] = {}
     locks = {s.layer: s.locked.where for s in policy.settings if s.locked and s.locked.value}
     for index, lock in locks.items():
         layer = policy.layers[index]
         scope = _last_files(policy, layer.trusts) or _last_files(policy, layer.enforced_with)
         held = scope.runs() if scope else find_runs(os.path.relpath(layer.root))
-        for run in held if policy.files else ():
-            if os.path.realpath(run) not in chosen and _is_held(policy, run):
-                assert policy.files
-                by = f"{scope.where} holds to the locks" if scope else f"{lock} locks a rule for"
-                raise EnvlintError(f"'files' leaves out {run}, which {by}", policy.files.where)
+        left_out = [run for run in held if os.path.realpath(run) not in chosen]
+        if policy.files and (run := next((r for r in left_out if _is_held(policy, r)), None)):
+            by = f"{scope.where} holds to the locks" if scope else f"{lock} locks a rule for"
+            raise EnvlintError(f"'files' leaves out {run}, which {by}", policy.files.where)
         # Under each of its names, or a link would let a run borrow another folder's waiver.
         runs += [run for run in held if os.path.realpath(run) in chosen]
-        for place in scope.without_runs() if scope else ():
-            if scope and _is_held(policy, place):
-                missing[place] = _missing(lock, scope.where)
+        if scope:
+            places = [place for place in scope.without_runs() if _is_held(policy, place)]
+            missing |= dict.fromkeys(places, _missing(lock, scope.where))
     return list(dict.fromkeys(runs)), missing
 
 

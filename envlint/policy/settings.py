@@ -100,7 +100,8 @@ def merge_alike(waivers: Sequence[Waiver]) -> list[Waiver]:
     merged: dict[str, Waiver] = {}
     for each in waivers:
         cap = {name: value.value for name, value in each.cap.items()}
-        terms = repr((each.rule, each.files and each.files[:2], each.expires, cap))
+        files = each.files and (each.files.patterns, each.files.root)
+        terms = repr((each.rule, files, each.expires, cap))
         first = merged.get(terms, each)
         merged[terms] = first._replace(layers=first.layers | each.layers)
     return list(merged.values())

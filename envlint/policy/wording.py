@@ -60,8 +60,7 @@ def wording_of(rule: Rule, case: Case | None = None) -> Wording:
 
 def verify(rule: Rule, rules: Mapping[str, Rule]) -> None:
     """Compile the rest of a rule, so that no mistake in it waits for the run that would show it."""
-    for name in rule.names.lets:
-        rule.names.query(name)
+    rule.names.compile_all()
     for case in (None, *rule.cases):
         for effect in wording_of(rule, case).explains:
             if effect.rule not in rules:

@@ -121,8 +121,7 @@ def _finding(finding: Finding, run: RunReport, show_evidence: bool) -> Iterator[
 
 
 def _label(finding: Finding, run: RunReport) -> str:
-    is_new = run.baseline is not None and finding.rule in run.baseline.new
-    tags = ", ".join(tag for tag, on in (("new", is_new), ("locked", finding.locked)) if on)
+    tags = ", ".join(phrases.tags(finding, run))
     return f"{finding.severity.capitalize()} {code(finding.rule)}" + (f" ({tags})" if tags else "")
 
 

@@ -56,6 +56,11 @@ def telling_evidence(finding: Finding) -> list[Evidence]:
     return [each for i, each in enumerate(finding.evidence) if i == 0 or each.contrast]
 
 
+def tags(finding: Finding, run: RunReport) -> list[str]:
+    is_new = run.baseline is not None and finding.rule in run.baseline.new
+    return [tag for tag, applies in (("new", is_new), ("locked", finding.locked)) if applies]
+
+
 def explained_by(finding: Finding, run: RunReport) -> list[Finding]:
     return [each for each in run.findings if each.explained_by == finding.rule]
 

@@ -57,8 +57,7 @@ def _run(run: RunReport, width: int | None) -> Iterator[list[str]]:
 
 
 def _finding(finding: Finding, run: RunReport, width: int | None) -> Iterator[str]:
-    is_new = run.baseline is not None and finding.rule in run.baseline.new
-    tags = [tag for tag, on in (("new", is_new), ("locked", finding.locked)) if on]
+    tags = phrases.tags(finding, run)
     yield f"  {_level(finding.severity)} {_bold(finding.rule)}" + "".join(f" [{t}]" for t in tags)
     yield _wrap("    ", finding.message, width)
     for evidence in phrases.telling_evidence(finding):
