@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-slow lint docs bench fuzz
+.PHONY: demo test test-slow lint docs snapshot bench fuzz
 
 demo: $(VENV)/.installed
 	$(BIN)/envlint demo
@@ -22,6 +22,10 @@ lint: $(VENV)/.installed-dev
 # Write docs/rules.md and docs/facts.md again from the rule files and the facts.
 docs: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.reference
+
+# Write tests/snapshot.txt again. Read its diff before committing it.
+snapshot: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.snapshot
 
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.benchmark
