@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from envlint.text import one_line
+from envlint.safe_text import one_line
 
 
 class Location(NamedTuple):
@@ -28,7 +28,7 @@ class EnvlintError(Exception):
         return f"{self.where}: {self.message}" if self.where else self.message
 
 
-def tell(message: str) -> None:
+def print_notice(message: str) -> None:
     """Say something on stderr. If that is gone, the exit code must still tell the result."""
     with suppress(OSError):
         print(f"envlint: {one_line(message)}", file=sys.stderr)

@@ -10,8 +10,9 @@ from contextlib import contextmanager
 from functools import cache, wraps
 from pathlib import Path
 
+from envlint.decoding import decode
 from envlint.engine.batch import build_report
-from envlint.engine.given import document_from
+from envlint.engine.example_runs import document_from
 from envlint.engine.lint import Job, lint_run
 from envlint.errors import EnvlintError
 from envlint.facts import endings, markers
@@ -27,9 +28,8 @@ from envlint.language.templates import compile_template
 from envlint.language.types import Mistake
 from envlint.policy.digest import digest
 from envlint.policy.policy import default_policy, load_policy
+from envlint.record_schema import plain
 from envlint.reports.formats import Context, render
-from envlint.shapes import plain
-from envlint.text import decode
 
 OUTCOMES = ("result", "refused")
 _LETS = "{n: stats.rollouts, rows: 'rollouts[?error]', s: run.model, none_: run.max_tokens}"

@@ -8,7 +8,7 @@ from envlint.cli.linting import deliver, lint_paths, prepare
 from envlint.cli.options import LintOptions, lint_options
 from envlint.engine.batch import build_report
 from envlint.engine.lint import without_run
-from envlint.errors import tell
+from envlint.errors import print_notice
 from envlint.generate.caches import why_none
 
 
@@ -25,6 +25,6 @@ def command(cache: Path | None, **flags: Any) -> int:
     job = prepare(options)  # A mistake in the policy must not wait for the rollouts.
     if found := get_cache(request, cache):
         return lint_paths(job, [str(found.path)], options)
-    tell(why_none(request, cache))
+    print_notice(why_none(request, cache))
     report = build_report(job.policy, [without_run(job, request.env, request.model)])
     return deliver(report, job, options)

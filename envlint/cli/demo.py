@@ -3,7 +3,7 @@ import click
 from envlint.cli.output import emit, for_stdout
 from envlint.engine.batch import build_report
 from envlint.engine.lint import Job, lint_run
-from envlint.home import PACKAGE
+from envlint.paths import PACKAGE
 from envlint.policy.policy import default_policy
 from envlint.reports.formats import render
 from envlint.runs.find import find_runs

@@ -8,7 +8,7 @@ from envlint.cli.output import emit
 from envlint.policy.policy import Policy, load_policy
 from envlint.policy.settings import Configured, find_rule
 from envlint.runs.find import find_runs
-from envlint.text import one_line
+from envlint.safe_text import one_line
 
 
 @click.command("explain")

@@ -7,9 +7,9 @@ from envlint.facts import baseline as comparison
 from envlint.language.queries import Names, compile_query
 from envlint.language.scope import Facts, Scope
 from envlint.language.types import Mistake
+from envlint.record_schema import plain
 from envlint.runs.find import find_one_run
-from envlint.shapes import plain
-from envlint.text import to_json
+from envlint.safe_text import to_json
 
 
 @click.command("facts")

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 import click
 
 from envlint.cli.options import combined
-from envlint.errors import EnvlintError, tell
+from envlint.errors import EnvlintError, print_notice
 from envlint.generate.request import KEY_VARIABLE, Listener, Request
 
 if TYPE_CHECKING:
@@ -144,7 +144,7 @@ def get_cache(request: Request, named: Path | None) -> "Cache | None":
 
         def tell_below_bar(message: str) -> None:
             bar.close()
-            tell(message)
+            print_notice(message)
 
         progress = _draw_bar(bar) if sys.stderr.isatty() else _print_tenths()
         return obtain(request, named, Listener(tell_below_bar, progress))
@@ -172,7 +172,7 @@ def _print_tenths() -> Callable[[int, int], None]:
         nonlocal shown
         if (tenths := 10 * finished // planned) > shown:
             shown = tenths
-            tell(f"{finished}/{planned} rollouts")
+            print_notice(f"{finished}/{planned} rollouts")
 
     return show
 

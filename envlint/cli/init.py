@@ -2,10 +2,11 @@ from pathlib import Path
 
 import click
 
+from envlint.atomic_write import replacing
 from envlint.cli.output import emit
 from envlint.cli.schema import schema_text
 from envlint.errors import EnvlintError, Location
-from envlint.home import PACKAGE, replacing
+from envlint.paths import PACKAGE
 from envlint.policy.find import FILE_NAMES
 from envlint.policy.policy import load_policy
 from envlint.policy.rules import check_id

@@ -8,9 +8,10 @@ from click.core import ParameterSource
 from envlint.cli.options import LintOptions
 from envlint.cli.output import emit
 from envlint.engine.results import Report
-from envlint.errors import tell
+from envlint.errors import print_notice
+from envlint.formatting import plural
 from envlint.judge.protocol import Judge, NoAnswer
-from envlint.text import plural, to_json
+from envlint.safe_text import to_json
 
 
 def choose_judge(options: LintOptions) -> Judge | None:
@@ -22,9 +23,9 @@ def choose_judge(options: LintOptions) -> Judge | None:
     return (judge or Judge("none", None, _print))._replace(identity=None, send=_print)
 
 
-def tell_cost(judge: Judge, report: Report) -> None:
+def print_cost(judge: Judge, report: Report) -> None:
     spent: Counter[str] = sum((run._spent for run in report.runs), Counter())
-    tell(
+    print_notice(
         f"judge {judge.name}: {plural(spent['calls'], 'call')}, "
         f"{plural(spent['tokens'], 'token')}, "
         f"{plural(spent['cached'], 'answer')} from the cache"

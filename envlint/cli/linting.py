@@ -7,14 +7,14 @@ from pathlib import Path
 
 import click
 
-from envlint.cli.judging import choose_judge, tell_cost
+from envlint.atomic_write import replacing
+from envlint.cli.judging import choose_judge, print_cost
 from envlint.cli.options import LintOptions
 from envlint.cli.output import emit, for_stdout
 from envlint.engine.batch import Result, build_report, lint_runs, select_runs, with_baseline
 from envlint.engine.lint import Job
 from envlint.engine.results import Report
-from envlint.errors import EnvlintError, Location, tell, unknown
-from envlint.home import replacing
+from envlint.errors import EnvlintError, Location, print_notice, unknown
 from envlint.policy.policy import load_policy
 from envlint.reports.formats import Context, render
 
@@ -52,11 +52,11 @@ def lint_paths(
 
 def deliver(report: Report, job: Job, options: LintOptions) -> int:
     for error in report.errors:
-        tell(error.message)
+        print_notice(error.message)
     if options.judge_dry_run:
         return report.exit_code("never")
     if job.judge:
-        tell_cost(job.judge, report)
+        print_cost(job.judge, report)
     failures = []
     for name, file in options.reports:
         try:
@@ -70,10 +70,10 @@ def deliver(report: Report, job: Job, options: LintOptions) -> int:
             render(options.format, report, for_stdout(job.policy)._replace(fail_on=options.fail_on))
         )
     for failure in failures:
-        tell(str(failure))
+        print_notice(str(failure))
     code = report.exit_code(options.fail_on)
     if code == 1 and options.fail_on == "never":
-        tell("a locked rule failed, which --fail-on never cannot excuse")
+        print_notice("a locked rule failed, which --fail-on never cannot excuse")
     return 2 if failures else code
 
 

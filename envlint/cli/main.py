@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from typing import NoReturn, TextIO
 
-from envlint.errors import EnvlintError, cause_of, tell
+from envlint.errors import EnvlintError, cause_of, print_notice
 
 BAD_INPUT, BUG, INTERRUPTED = 2, 3, 130
 
@@ -29,20 +29,20 @@ def run(arguments: list[str]) -> int:
 
         return invoke(arguments)
     except EnvlintError as error:
-        tell(str(error))
+        print_notice(str(error))
     except OSError as error:
-        tell(f"{error.filename}: {cause_of(error)}" if error.filename else cause_of(error))
+        print_notice(f"{error.filename}: {cause_of(error)}" if error.filename else cause_of(error))
     except MemoryError:
-        tell("out of memory")
+        print_notice("out of memory")
     except KeyboardInterrupt:
-        tell("interrupted")
+        print_notice("interrupted")
         return INTERRUPTED
     except Exception:
         import traceback
 
         with suppress(OSError):
             traceback.print_exc()
-        tell("this is a bug in envlint; please report it with the lines above")
+        print_notice("this is a bug in envlint; please report it with the lines above")
         return BUG
     return BAD_INPUT
 

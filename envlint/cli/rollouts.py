@@ -7,7 +7,7 @@ import click
 from envlint.cli.generating import generation_options, get_cache, read_request
 from envlint.cli.output import emit
 from envlint.errors import EnvlintError
-from envlint.text import to_json
+from envlint.safe_text import to_json
 
 
 @click.command("rollouts")

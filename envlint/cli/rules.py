@@ -3,7 +3,7 @@ import click
 from envlint.cli.options import policy_options
 from envlint.cli.output import emit
 from envlint.policy.policy import load_policy
-from envlint.text import one_line
+from envlint.safe_text import one_line
 
 
 @click.command("rules")

@@ -5,12 +5,12 @@ import click
 from envlint.cli.options import policy_options
 from envlint.cli.output import emit
 from envlint.engine.rule_tests import cases_of, failure_of
-from envlint.errors import tell
+from envlint.errors import print_notice
 from envlint.policy.catalogue import BUILT_IN
 from envlint.policy.policy import Policy, load_policy
 from envlint.policy.rules import Rule
 from envlint.policy.settings import find_rule
-from envlint.text import one_line
+from envlint.safe_text import one_line
 
 
 @click.command("test")
@@ -35,7 +35,7 @@ def run_tests(rules: Iterable[Rule]) -> int:
     for rule in rules:
         tests = list(cases_of(rule))
         if not tests:
-            tell(f"{rule.where}: {rule.id} has no tests")
+            print_notice(f"{rule.where}: {rule.id} has no tests")
         for test in tests:
             if failure := failure_of(test):
                 emit(one_line(f"FAIL {test.where}: {rule.id}: {test.name}: {failure}") + "\n")

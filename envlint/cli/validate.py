@@ -5,10 +5,11 @@ import click
 from envlint.cli.options import policy_options
 from envlint.cli.output import emit
 from envlint.cli.test import own_rules, run_tests
-from envlint.errors import EnvlintError, tell
+from envlint.errors import EnvlintError, print_notice
+from envlint.formatting import plural
 from envlint.policy.find import discover, tracked_policies
 from envlint.policy.policy import DEFAULT, Policy, load_policy
-from envlint.text import one_line, plural
+from envlint.safe_text import one_line
 
 
 @click.command("validate")
@@ -37,7 +38,7 @@ def command(policy: str | None, enforce: tuple[str, ...], every: bool, test: boo
         if waiver.expired()
     )
     for message in dict.fromkeys([*messages, *expired]):
-        tell(message)
+        print_notice(message)
     for each in valid:
         name = one_line(each.layers[-1].source.name)
         emit(f"{name} is valid: {plural(len(each.rules), 'rule')}\n")

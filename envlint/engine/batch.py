@@ -21,7 +21,7 @@ from envlint.policy.policy import Policy
 from envlint.policy.settings import Waiver
 from envlint.runs.files import STDIN, is_url
 from envlint.runs.find import find_one_run, find_runs, without_repeats
-from envlint.text import one_line
+from envlint.safe_text import one_line
 
 SCHEMA_VERSION = 1
 _WORTH_A_POOL_BYTES = 4 << 20
@@ -71,7 +71,7 @@ def lint_runs(
     work = partial(_lint_batch, job._replace(folder=str(Path.cwd())))
     size = min(jobs or workers.usable_cores(), len(runs))
     with workers.dask_cluster(cluster) if cluster else workers.process_pool(size) as (pool, count):
-        yield from workers.spread(pool, count, work, runs, _lost)
+        yield from workers.distribute(pool, count, work, runs, _lost)
 
 
 def build_report(policy: Policy, results: Iterable[Result], *, saw_all: bool = False) -> Report:

@@ -11,9 +11,10 @@ from typing import NamedTuple, TypeVar
 
 from envlint.facts.document import Document, RunInfo
 from envlint.facts.rows import Rollout, Sample, in_turn
+from envlint.formatting import ends_of, plural, start_of
 from envlint.policy.settings import Configured
 from envlint.runs.records import Phases, Transcript
-from envlint.text import ends_of, plural, redact, start_of
+from envlint.safe_text import redact
 
 T = TypeVar("T")
 Key = tuple[int, int]  # a task's number, and a rollout's place in it

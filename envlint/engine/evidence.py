@@ -5,8 +5,9 @@ from typing import Any
 
 from envlint.engine.results import Evidence
 from envlint.facts.rows import Rollout, Sample, one_per_task
+from envlint.formatting import end_of, start_of
 from envlint.runs.records import Transcript
-from envlint.text import end_of, one_line, redact, start_of
+from envlint.safe_text import one_line, redact
 
 _MOST = 3
 _QUOTE_CHARS = 200

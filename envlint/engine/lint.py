@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from envlint.engine.excuses import hold_to_lock, waive
-from envlint.engine.outcomes import Outcome, Sitting, evaluate
+from envlint.engine.outcomes import JudgeSession, Outcome, evaluate
 from envlint.engine.results import (
     STATUS_OF,
     Comparison,
@@ -20,19 +19,20 @@ from envlint.engine.results import (
     worst,
 )
 from envlint.engine.verdicts import arrange, form_verdict, not_applicable
+from envlint.engine.waivers import hold_to_lock, waive
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.facts import baseline
 from envlint.facts.document import Document, RunInfo
 from envlint.facts.measure import measure
 from envlint.judge.protocol import Judge
-from envlint.judge.spread import choose
+from envlint.judge.sampling import choose
 from envlint.language.scope import Facts
 from envlint.policy.catalogue import DEFAULT_CHECK, built_in
 from envlint.policy.policy import Policy
 from envlint.policy.settings import Configured
-from envlint.runs.detect import open_run
 from envlint.runs.files import STDIN, is_url
-from envlint.text import one_line
+from envlint.runs.registry import open_run
+from envlint.safe_text import one_line
 
 
 class Baseline(NamedTuple):
@@ -93,7 +93,7 @@ def without_run(job: Job, env_id: str, model: str | None) -> RunReport:
     def run(rule: Configured) -> Outcome:
         return _unchecked(rule, reasons[rule.rule.check])
 
-    outcomes, waived = _excuse([run(each) for each in rules], run)
+    outcomes, waived = _apply_locks_and_waivers([run(each) for each in rules], run)
     verdicts = [Verdict(name, "N/A", None, reason) for name, reason in reasons.items()]
     report = _report(env_id, verdicts, outcomes, arrange(outcomes), waived)
     return replace(report, env_id=env_id, model=model)
@@ -110,18 +110,18 @@ def _lint(job: Job, path: str, rules: list[Configured], facts: Facts) -> RunRepo
     checks = {each.rule.check: job.policy.checks[each.rule.check] for each in rules}
     inapplicable = {name: not_applicable(check, facts) for name, check in checks.items()}
     spent: Counter[str] = Counter()
-    sitting = None
+    session = None
 
     def run(rule: Configured) -> Outcome:
         reason = inapplicable[rule.rule.check]
-        return _unchecked(rule, reason) if reason else evaluate(rule, facts, sitting)
+        return _unchecked(rule, reason) if reason else evaluate(rule, facts, session)
 
     outcomes = [run(each) for each in rules if not each.rule.ask]
     if job.judge:
         flagged = [rollout for each in outcomes for rollout in each.rollouts[:1]]
-        sitting = Sitting(job.judge, choose(facts.document, flagged), spent)
+        session = JudgeSession(job.judge, choose(facts.document, flagged), spent)
     outcomes += [run(each) for each in rules if each.rule.ask]
-    outcomes, waived = _excuse(outcomes, run)
+    outcomes, waived = _apply_locks_and_waivers(outcomes, run)
 
     findings = arrange(outcomes)
     verdicts = [
@@ -163,7 +163,7 @@ def _unchecked(rule: Configured, reason: str) -> Outcome:
     return Outcome(rule, "skipped")
 
 
-def _excuse(
+def _apply_locks_and_waivers(
     outcomes: Sequence[Outcome], run: Callable[[Configured], Outcome]
 ) -> tuple[list[Outcome], list[Waived]]:
     pairs = [waive(hold_to_lock(each), run) for each in outcomes]

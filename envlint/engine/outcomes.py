@@ -9,14 +9,15 @@ from envlint.engine.evidence import as_rollouts, gather, quoted
 from envlint.engine.results import Evidence, Finding
 from envlint.errors import EnvlintError
 from envlint.facts.rows import Rollout
+from envlint.formatting import start_of
 from envlint.judge.protocol import Judge, NoAnswer
-from envlint.judge.spread import Spread
+from envlint.judge.sampling import Selection
 from envlint.language.scope import Facts, Scope, Unknown
 from envlint.language.types import Mistake
 from envlint.policy.rules import Severity
 from envlint.policy.settings import Configured
 from envlint.policy.wording import Wording, wording_of
-from envlint.text import one_line, redact, start_of
+from envlint.safe_text import one_line, redact
 
 
 class Outcome(NamedTuple):
@@ -33,22 +34,22 @@ class Outcome(NamedTuple):
         return self.configured.rule.id
 
 
-class Sitting(NamedTuple):
+class JudgeSession(NamedTuple):
     """A judge, what it is shown of one run, and what that has cost."""
 
     judge: Judge
-    spread: Spread
+    selection: Selection
     spent: Counter[str]
 
 
-def evaluate(configured: Configured, facts: Facts, sitting: Sitting | None = None) -> Outcome:
+def evaluate(configured: Configured, facts: Facts, session: JudgeSession | None = None) -> Outcome:
     rule = configured.rule
     scope = Scope(facts, rule.names, configured.values())
     try:
         with _crashes_named(configured):
             if configured.ignored or (rule.when and not scope.holds(rule.when)):
                 return Outcome(configured, "skipped")
-            return _judged(configured, scope, sitting) if rule.ask else _by_cases(configured, scope)
+            return _judged(configured, scope, session) if rule.ask else _by_cases(configured, scope)
     except Unknown as unknown:
         return Outcome(configured, "not_checked", reason=str(unknown))
 
@@ -70,19 +71,19 @@ def _by_cases(configured: Configured, scope: Scope) -> Outcome:
     return Outcome(configured, finding.severity, finding, None, explains, faulty)
 
 
-def _judged(configured: Configured, scope: Scope, sitting: Sitting | None) -> Outcome:
+def _judged(configured: Configured, scope: Scope, session: JudgeSession | None) -> Outcome:
     """A judge's finding explains nothing, since that would soften a rule's."""
     rule = configured.rule
-    if sitting is None:
+    if session is None:
         if configured.lock:
             raise Unknown("it needs a judge, and none was given")
         return Outcome(configured, "skipped")
     from envlint.judge.review import review
 
-    judge, spread, spent = sitting
+    judge, selection, spent = session
     try:
         verdict, reason, quotes = review(
-            judge, rule.id, scope.render(rule.ask or ()), spread, spent
+            judge, rule.id, scope.render(rule.ask or ()), selection, spent
         )
     except NoAnswer as failure:
         raise Unknown(

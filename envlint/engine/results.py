@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 from envlint.facts.document import Stats
 from envlint.policy.policy import Policy
 from envlint.policy.rules import Severity
-from envlint.shapes import Doc, plain
+from envlint.record_schema import Doc, plain
 
 if TYPE_CHECKING:
     from envlint.engine.detail import Detail

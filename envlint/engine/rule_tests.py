@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from envlint.engine.given import document_from
-from envlint.engine.outcomes import Outcome, Sitting, evaluate
+from envlint.engine.example_runs import document_from
+from envlint.engine.outcomes import JudgeSession, Outcome, evaluate
 from envlint.errors import EnvlintError, Location
 from envlint.facts import baseline
 from envlint.facts.document import Document
 from envlint.judge.protocol import from_function
-from envlint.judge.spread import choose
+from envlint.judge.sampling import choose
 from envlint.language.scope import Facts
 from envlint.language.strict_yaml import Map
 from envlint.policy.catalogue import declared_tests
@@ -55,11 +55,15 @@ def _run(test: RuleTest) -> Outcome:
         before = baseline.summarise(document_from(test.source["baseline"], "baseline"))
         document["baseline"] = baseline.compare(before, document)
     configured = fold(test.rule).with_params(param_values(test.rule, test.source))
-    sitting = _scripted(test.source["judge"], document) if "judge" in test.source else None
-    return evaluate(configured, Facts(document), sitting)
+    session = _scripted(test.source["judge"], document) if "judge" in test.source else None
+    return evaluate(configured, Facts(document), session)
 
 
-def _scripted(verdict: str, document: Document) -> Sitting:
-    spread = choose(document, [])
-    answer = {"verdict": verdict, "reason": "As scripted.", "quotes": [spread.shown[0]["prompt"]]}
-    return Sitting(from_function(lambda _: answer), spread, Counter())
+def _scripted(verdict: str, document: Document) -> JudgeSession:
+    selection = choose(document, [])
+    answer = {
+        "verdict": verdict,
+        "reason": "As scripted.",
+        "quotes": [selection.shown[0]["prompt"]],
+    }
+    return JudgeSession(from_function(lambda _: answer), selection, Counter())

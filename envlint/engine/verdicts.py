@@ -11,7 +11,7 @@ from envlint.language.types import Mistake
 from envlint.policy.checks import Check, RuleOutcome
 from envlint.policy.rules import RANK
 from envlint.policy.wording import Sentence
-from envlint.text import one_line
+from envlint.safe_text import one_line
 
 _FULL_SCORE = 10
 _COST = {"note": 1, "warning": 3, "error": 7}

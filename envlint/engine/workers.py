@@ -10,7 +10,7 @@ from multiprocessing import active_children, parent_process
 from typing import TypeVar
 
 from envlint.errors import EnvlintError, cause_of
-from envlint.text import redact
+from envlint.safe_text import redact
 
 T = TypeVar("T")
 
@@ -52,7 +52,7 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
         yield client.get_executor(pure=False), sum(client.nthreads().values())
 
 
-def spread(
+def distribute(
     pool: Executor,
     workers: int,
     work: Callable[[Sequence[str]], list[T]],

@@ -4,7 +4,7 @@ from functools import cache
 from typing import Annotated, TypedDict
 
 from envlint.facts.rows import Rollout, Sample
-from envlint.shapes import Doc, Schema, schema_of
+from envlint.record_schema import Doc, Schema, schema_of
 
 
 class UnreadableLine(TypedDict):

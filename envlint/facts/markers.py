@@ -52,7 +52,7 @@ _IN_WORDS = pattern(
 )
 
 
-class Request(NamedTuple):
+class FormatRequest(NamedTuple):
     """What one message says about the form of the answer."""
 
     asked: list[str]
@@ -88,14 +88,14 @@ def markers_in(reply: str) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def request_in(message: str) -> Request:
+def request_in(message: str) -> FormatRequest:
     text = _window(message)
     mentioned = {m for m, (words, _) in _MARKERS.items() if any(word in text for word in words)}
     asked = [m for m, (_, request) in _MARKERS.items() if m in mentioned and _asks(request, text)]
     if "<" in text or " tag" in text:
         mentioned.update(f"<{a or b}>" for a, b in _ANY_TAG.findall(text))
         asked += _asked_tags(text)
-    return Request(_shared(tuple(asked)), frozenset(mentioned))
+    return FormatRequest(_shared(tuple(asked)), frozenset(mentioned))
 
 
 @lru_cache(maxsize=256)

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple, cast
 
 from envlint.errors import EnvlintError, Location
+from envlint.facts.answer_formats import compare_formats, mark_enforced_format
 from envlint.facts.document import Document, RunInfo, Stats, Timing, UnreadableLine
-from envlint.facts.formats import compare_formats, mark_enforced_format
 from envlint.facts.golds import Gold
 from envlint.facts.groups import compare_within, mark_shared_prompts
 from envlint.facts.markers import request_in

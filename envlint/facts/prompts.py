@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from envlint.facts import markers
 from envlint.facts.golds import Gold, is_blank_gold, read_gold
 from envlint.facts.rows import Sample
+from envlint.formatting import start_of
 from envlint.patterns import pattern
 from envlint.runs.records import Message, Transcript
-from envlint.text import start_of
 
 _WINDOW = 8000
 _NAME = r"(?!(?i:answer|letter|number\b|your))[A-Za-z][A-Za-z0-9]*(?:[_.][A-Za-z0-9]+)*"

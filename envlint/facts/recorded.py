@@ -4,7 +4,7 @@ from operator import attrgetter
 from typing import Any
 
 from envlint.facts.document import Document, document_schema
-from envlint.shapes import Schema
+from envlint.record_schema import Schema
 
 # Where a bare name, as in recorded('truncated'), is looked for.
 _SECTIONS = ("rollouts.", "", "stats.", "run.", "samples.")

@@ -9,9 +9,9 @@ from envlint.facts.answers import final_answer
 from envlint.facts.golds import Gold, concludes_with_gold, equals_gold, evades
 from envlint.facts.markers import markers_in
 from envlint.facts.rows import Rollout, Sample
+from envlint.formatting import start_of
 from envlint.patterns import pattern
 from envlint.runs.records import Message, Reader, Transcript
-from envlint.text import start_of
 
 _NO_REPLY = Message("assistant", "")
 _TIME_LIMIT = pattern(r"time_?out|timed_out|time_limit|deadline")

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Annotated, Any, Literal, cast
 
+from envlint.record_schema import Doc, fields_of, plain
 from envlint.runs.records import Position, Reader, Transcript
-from envlint.shapes import Doc, fields_of, plain
 
 GoldKind = Literal["number", "letter", "yes-no", "text", "json"]
 

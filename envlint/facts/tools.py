@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from envlint.facts.document import Tool
 from envlint.facts.rows import Rollout
+from envlint.formatting import start_of
 from envlint.patterns import pattern
 from envlint.runs.records import Message, ToolCall
-from envlint.text import redact, start_of
+from envlint.safe_text import redact
 
 _SHORT = 200
 _MOST_TRACKED = 200

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location
 from envlint.generate.request import Request, digest
-from envlint.home import cache_dir
+from envlint.paths import cache_dir
 from envlint.runs.cache import CacheReader
-from envlint.runs.detect import open_run
+from envlint.runs.registry import open_run
 from envlint.runs.values import Json
 
 _CUSTOMARY_NAME = "envaudit_rollouts.json"

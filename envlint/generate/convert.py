@@ -7,8 +7,8 @@ from pathlib import Path
 from envlint.facts.statistics import mean, timing_of
 from envlint.generate import raw
 from envlint.generate.request import Request
-from envlint.runs.detect import open_run
 from envlint.runs.records import Message, Transcript
+from envlint.runs.registry import open_run
 from envlint.runs.values import Json, number
 
 FORMAT_VERSION = 1

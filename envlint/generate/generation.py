@@ -5,7 +5,9 @@ import time
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from envlint.atomic_write import replacing
 from envlint.errors import EnvlintError
+from envlint.formatting import plural
 from envlint.generate import raw
 from envlint.generate.caches import raw_home
 from envlint.generate.convert import build_cache
@@ -13,8 +15,7 @@ from envlint.generate.dummy import dummy_endpoint
 from envlint.generate.probe import check_alive, probe
 from envlint.generate.process import run_driver, source_digest
 from envlint.generate.request import Listener, Request, digest
-from envlint.home import replacing
-from envlint.text import plural, to_json
+from envlint.safe_text import to_json
 
 _ALIVE_EVERY_S = 10
 
@@ -28,7 +29,7 @@ def generate(request: Request, path: Path, listener: Listener) -> None:
         return
     doubt = probe(request) if request.probe else None
     if doubt:
-        listener.tell(f"{doubt}; going on, because it lists the model")
+        listener.notify(f"{doubt}; going on, because it lists the model")
     _generate(request, path, listener, doubted=bool(doubt))
 
 
@@ -48,18 +49,18 @@ def _generate(request: Request, path: Path, listener: Listener, doubted: bool = 
     for older in {*home.glob("finished-*"), *home.glob("unfinished-*")} - {kept_at}:
         shutil.rmtree(older, ignore_errors=True)
     for note in raw.notes(kept_at):
-        listener.tell(note)
+        listener.notify(note)
     cap = f"a cap of {plural(cache['max_tokens'], 'token')}" if cache["max_tokens"] else "no cap"
-    listener.tell(f"wrote {path} (replies had {cap}); the raw results are in {kept_at}")
+    listener.notify(f"wrote {path} (replies had {cap}); the raw results are in {kept_at}")
 
 
 def _resume_or_clear(request: Request, folder: Path, listener: Listener) -> Path | None:
     source = source_digest(request)
     if raw.source(folder) != source:
         if raw.finished(folder):
-            listener.tell(f"the code of {request.env} has changed, so the run starts afresh")
+            listener.notify(f"the code of {request.env} has changed, so the run starts afresh")
     elif resume := raw.prepare_resume(folder, request.rollouts):
-        listener.tell(
+        listener.notify(
             f"resuming after {plural(raw.finished(folder), 'finished rollout')}; if its data or "
             f"other code that it uses has changed, delete {folder} to start afresh"
         )
@@ -67,7 +68,7 @@ def _resume_or_clear(request: Request, folder: Path, listener: Listener) -> Path
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     (folder / raw.SOURCE).write_text(source)
-    listener.tell(
+    listener.notify(
         f"generating {plural(request.samples, 'task')} by "
         f"{plural(request.rollouts, 'rollout')} of {request.env} with {request.model}"
     )
@@ -87,7 +88,7 @@ def _run_to_the_end(request: Request, folder: Path, listener: Listener, doubted:
     except EnvlintError as error:
         raise EnvlintError(f"{str(error).rstrip('.')}. {_what_is_left(folder)}") from None
     except KeyboardInterrupt:
-        listener.tell(_what_is_left(folder))
+        listener.notify(_what_is_left(folder))
         raise
     finally:
         raw.remove_key(folder, request)

@@ -42,7 +42,7 @@ def _with_model(request: Request, named: Path | None, listener: Listener) -> Req
         raise EnvlintError(f"{down}; {error}") from None
     if not cache:
         raise down
-    listener.tell(f"taking the cache's model, because {down}")
+    listener.notify(f"taking the cache's model, because {down}")
     model = cache.top.get("model")
     return replace(request, model=model if isinstance(model, str) else None)
 
@@ -78,7 +78,7 @@ def _reuse(request: Request, path: Path, listener: Listener) -> Cache | None:
         raise EnvlintError(f"this cache {reason}; {way_out}", Location(str(path)))
     size = " by ".join(str(cache.top.get(key, "?")) for key in ("n_samples", "k"))
     kind = "dummy rollouts" if cache.top["dummy"] else f"rollouts with {cache.top.get('model')}"
-    listener.tell(f"using {path} as it is ({size} {kind}); --refresh generates it again")
+    listener.notify(f"using {path} as it is ({size} {kind}); --refresh generates it again")
     return cache
 
 
@@ -95,7 +95,7 @@ def _locked(path: Path, listener: Listener) -> Iterator[None]:
     try:
         lock.acquire(blocking=False)
     except Timeout:
-        listener.tell(f"waiting for another envlint that is generating {path}")
+        listener.notify(f"waiting for another envlint that is generating {path}")
         lock.acquire()
     try:
         yield

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 import openai
 
 from envlint.errors import EnvlintError, cause_of, unknown
+from envlint.formatting import start_of
 from envlint.generate.request import Request
-from envlint.text import redact, start_of
+from envlint.safe_text import redact
 
 _LIST_TIMEOUT_S = 10
 _REPLY_TIMEOUT_S = 30

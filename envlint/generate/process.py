@@ -15,7 +15,7 @@ from typing import IO
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.generate.raw import LOG
 from envlint.generate.request import KEY_VARIABLE, Request
-from envlint.text import redact
+from envlint.safe_text import redact
 
 DRIVER = Path(__file__).with_name("driver.py")
 _TICK_S = 0.5

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from envlint.atomic_write import replacing
+from envlint.formatting import start_of
 from envlint.generate.request import Request
-from envlint.home import replacing
 from envlint.runs.values import MALFORMED, Json, error_text, mapping
-from envlint.text import start_of
 
 LOG = "vf-eval.log"
 SOURCE = "source.sha256"

@@ -50,7 +50,7 @@ class Request:
 class Listener(NamedTuple):
     """How generation talks to the user."""
 
-    tell: Callable[[str], None]
+    notify: Callable[[str], None]
     progress: Callable[[int, int], None]  # rollouts finished, and planned
 
 

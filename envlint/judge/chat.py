@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from envlint.judge.protocol import VERDICTS, Request
+from envlint.judge.protocol import VERDICTS, ReviewRequest
 
 ANSWER_SCHEMA = {
     "type": "object",
@@ -33,7 +33,7 @@ With warn or fail, give one to three short quotes, copied exactly from the data,
 fault. For a missing instruction, quote the prompt that lacks it or a reply that suffers from it."""
 
 
-def chat_messages(request: Request) -> list[dict[str, str]]:
+def chat_messages(request: ReviewRequest) -> list[dict[str, str]]:
     # The mark is a digest of the data, so no text inside can contain it and close its own fence.
     mark = hashlib.sha256(json.dumps(request).encode()).hexdigest()[:12]
 

@@ -11,9 +11,9 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
+from envlint.decoding import decode
 from envlint.errors import EnvlintError, cause_of
-from envlint.judge.protocol import Judge, NoAnswer, Request
-from envlint.text import decode
+from envlint.judge.protocol import Judge, NoAnswer, ReviewRequest
 
 
 def from_command(command: str, timeout_s: float) -> Judge:
@@ -29,7 +29,7 @@ def from_command(command: str, timeout_s: float) -> Judge:
     identity = hashlib.sha256(repr((words, stamps)).encode()).hexdigest()
     name = words[2] if words[1:2] == ["-m"] and words[2:] else files[:2][-1].name
 
-    def send(request: Request, spent: Counter[str]) -> str:
+    def send(request: ReviewRequest, spent: Counter[str]) -> str:
         spent["calls"] += 1
         return _run(words, json.dumps(request), timeout_s)
 

@@ -8,7 +8,7 @@ import openai
 
 from envlint.errors import EnvlintError
 from envlint.judge.chat import ANSWER_SCHEMA, chat_messages
-from envlint.judge.protocol import Judge, NoAnswer, Request
+from envlint.judge.protocol import Judge, NoAnswer, ReviewRequest
 
 KEY_VARIABLES = ("ENVLINT_JUDGE_API_KEY", "OPENAI_API_KEY")
 _RETRIES = 3  # The client backs off between them, and honours Retry-After.
@@ -26,7 +26,7 @@ def from_endpoint(url: str, model: str, timeout_s: float) -> Judge:
             f"the key in {' or '.join(KEY_VARIABLES)} has characters that no key has"
         )
 
-    def payload(request: Request) -> dict[str, Any]:
+    def payload(request: ReviewRequest) -> dict[str, Any]:
         schema = {"name": "review", "strict": True, "schema": ANSWER_SCHEMA}
         return {
             "model": model,

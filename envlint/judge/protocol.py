@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypedDict
 
-from envlint.text import one_line, redact, start_of
+from envlint.formatting import start_of
+from envlint.safe_text import one_line, redact
 
 VERDICTS = ("pass", "warn", "fail")
 DEFAULT_TIMEOUT_S = 120.0
@@ -26,7 +27,7 @@ class Shown(TypedDict):
     error: str | None
 
 
-class Request(TypedDict):
+class ReviewRequest(TypedDict):
     rule: str
     question: str
     system_prompt: str
@@ -51,14 +52,14 @@ class Judge(NamedTuple):
     identity: str | None  # what makes its answers its own; without one they are not cached
     # Gives JSON text or the object itself, and counts the `calls` and `tokens` that it spends.
     send: Callable[[Any, Counter[str]], object]
-    payload: Callable[[Request], object] = lambda request: request  # exactly what `send` gets
+    payload: Callable[[ReviewRequest], object] = lambda request: request  # exactly what `send` gets
 
 
-JudgeFunction = Callable[[Request], Mapping[str, Any]]
+JudgeFunction = Callable[[ReviewRequest], Mapping[str, Any]]
 
 
 def from_function(function: JudgeFunction) -> Judge:
-    def send(request: Request, spent: Counter[str]) -> object:
+    def send(request: ReviewRequest, spent: Counter[str]) -> object:
         spent["calls"] += 1
         try:
             # A copy, so that the function cannot change what its quotes are checked against.

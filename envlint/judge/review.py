@@ -7,11 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from envlint.atomic_write import replacing
 from envlint.errors import EnvlintError
 from envlint.facts.rows import Rollout
-from envlint.home import cache_dir, replacing
-from envlint.judge.protocol import Answer, Judge, NoAnswer, Request, read_answer
-from envlint.judge.spread import Spread
+from envlint.judge.protocol import Answer, Judge, NoAnswer, ReviewRequest, read_answer
+from envlint.judge.sampling import Selection
+from envlint.paths import cache_dir
 
 CACHE_VERSION = 1
 _SHORTEST_QUOTE = 4  # Less than this is found anywhere, unless it is a whole reply.
@@ -29,33 +30,40 @@ class Review(NamedTuple):
     quotes: list[Quote]
 
 
-def review(judge: Judge, rule: str, question: str, spread: Spread, spent: Counter[str]) -> Review:
+def review(
+    judge: Judge, rule: str, question: str, selection: Selection, spent: Counter[str]
+) -> Review:
     """Raises NoAnswer unless the judge passes the run or backs its complaint with quotes."""
     payload = judge.payload(
-        Request(
-            rule=rule, question=question, system_prompt=spread.system_prompt, samples=spread.shown
+        ReviewRequest(
+            rule=rule,
+            question=question,
+            system_prompt=selection.system_prompt,
+            samples=selection.shown,
         )
     )
     path = _cache_path(judge.identity, payload) if judge.identity else None
     if path:
         with suppress(OSError, ValueError, NoAnswer):  # A missing or damaged entry is asked anew.
-            recalled = _verified(read_answer(path.read_text(encoding="utf-8")), spread)
+            recalled = _verified(read_answer(path.read_text(encoding="utf-8")), selection)
             spent["cached"] += 1
             return recalled
     answer = read_answer(judge.send(payload, spent))
-    result = _verified(answer, spread)
+    result = _verified(answer, selection)
     if path:
         with suppress(EnvlintError), replacing(path) as file:  # A read-only cache only costs calls.
             json.dump({"version": CACHE_VERSION, **answer._asdict()}, file)
     return result
 
 
-def _verified(answer: Answer, spread: Spread) -> Review:
+def _verified(answer: Answer, selection: Selection) -> Review:
     if answer.verdict == "pass":
         return Review(answer.verdict, answer.reason, [])
     if not answer.quotes:
         raise NoAnswer("its complaint quotes nothing, so it was dropped")
-    return Review(answer.verdict, answer.reason, [_locate(each, spread) for each in answer.quotes])
+    return Review(
+        answer.verdict, answer.reason, [_locate(each, selection) for each in answer.quotes]
+    )
 
 
 def _cache_path(identity: str, payload: object) -> Path:
@@ -63,10 +71,10 @@ def _cache_path(identity: str, payload: object) -> Path:
     return cache_dir("judge") / f"{key}.json"
 
 
-def _locate(quote: str, spread: Spread) -> Quote:
+def _locate(quote: str, selection: Selection) -> Quote:
     wanted = " ".join(quote.split())
-    places = [Quote(spread.rollouts[0], "system prompt", spread.system_prompt)]
-    for rollout, shown in zip(spread.rollouts, spread.shown, strict=True):
+    places = [Quote(selection.rollouts[0], "system prompt", selection.system_prompt)]
+    for rollout, shown in zip(selection.rollouts, selection.shown, strict=True):
         parts = {
             "reply": shown["text"],
             "prompt": shown["prompt"],

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sized
 from typing import Any, NamedTuple
 
 from envlint.facts.statistics import share_lower_bound
+from envlint.formatting import plural, seconds, start_of
 from envlint.language.regex import matches
-from envlint.text import plural, seconds, start_of
 
 # simpleeval inspects every item of a real list each time one passes through it.
 Items = UserList[Any]

@@ -10,7 +10,7 @@ from envlint.facts.rows import Row
 from envlint.facts.statistics import percentile
 from envlint.language.regex import matches
 from envlint.language.types import ANY, BOOLEAN, NUMBER, STRING, Mistake, Shape, list_of
-from envlint.shapes import plain
+from envlint.record_schema import plain
 
 _MAX_TEXT = 10_000_000
 _TESTS = ("contains", "starts_with", "ends_with", "matches")

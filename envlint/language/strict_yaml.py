@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
+from envlint.decoding import decode, encoding_of, git_leftover
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.patterns import pattern
-from envlint.text import decode, encoding_of, git_leftover
 
 MAX_BYTES = 4 << 20
 MAX_DEPTH = 64

@@ -4,10 +4,11 @@ import re
 from collections import UserList
 from typing import Any, NamedTuple
 
+from envlint.formatting import start_of
 from envlint.language.expressions import Expression, compile_expression
 from envlint.language.queries import Names
 from envlint.language.types import Mistake
-from envlint.text import one_line, start_of
+from envlint.safe_text import one_line
 
 _MOST_ITEMS = 5
 _LONGEST_VALUE = 300

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from envlint.facts.document import document_schema
-from envlint.shapes import Schema
+from envlint.record_schema import Schema
 
 
 class Shape(NamedTuple):

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from envlint.errors import EnvlintError, Location, unknown
+from envlint.formatting import start_of
 from envlint.language.strict_yaml import Map, Seq, parse_scalar
-from envlint.shapes import Schema
-from envlint.text import start_of
+from envlint.record_schema import Schema
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -43,7 +43,7 @@ def validated(value: Any, schema_name: str, file: str) -> Map:
     if value is None:
         raise EnvlintError("the file is empty", Location(file))
     schema = load_schema(schema_name)
-    value = as_meant(value, schema)
+    value = normalise(value, schema)
     errors = jsonschema.Draft7Validator(schema).iter_errors(value)
     # A misspelt key also leaves a required one missing; the spelling is the cause.
     if first := min(errors, key=lambda error: error.validator == "required", default=None):
@@ -52,13 +52,13 @@ def validated(value: Any, schema_name: str, file: str) -> Map:
     return value
 
 
-def as_meant(value: Any, schema: Schema) -> Any:
+def normalise(value: Any, schema: Schema) -> Any:
     """Respell what has only one possible meaning: letter case, quoted numbers, a lone item."""
     kind = schema.get("type")
     if isinstance(value, Map) and kind == "object":
-        return _mapping_as_meant(value, schema)
+        return _normalise_mapping(value, schema)
     if isinstance(value, Seq) and kind == "array":
-        value[:] = [as_meant(each, schema.get("items", {})) for each in value]
+        value[:] = [normalise(each, schema.get("items", {})) for each in value]
     elif isinstance(value, str) and value.strip():
         word = value.strip().lower()
         if word in schema.get("enum", ()):
@@ -70,7 +70,7 @@ def as_meant(value: Any, schema: Schema) -> Any:
     return value
 
 
-def _mapping_as_meant(mapping: Map, schema: Schema) -> Map:
+def _normalise_mapping(mapping: Map, schema: Schema) -> Map:
     properties = schema.get("properties", {})
     others = schema.get("additionalProperties") or {}
     result = Map(mapping.where)
@@ -86,7 +86,7 @@ def _mapping_as_meant(mapping: Map, schema: Schema) -> Map:
         # A section whose entries are all commented out.
         if value is None and key in properties and inner.get("type") in ("object", "array"):
             continue
-        result[key] = as_meant(value, inner)
+        result[key] = normalise(value, inner)
         result.lines[key] = mapping.lines[written]
     return result
 

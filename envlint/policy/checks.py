@@ -7,7 +7,7 @@ from envlint.language.strict_yaml import Map
 from envlint.language.types import shape_of_schema
 from envlint.policy.rules import names_of
 from envlint.policy.wording import Sentence, compile_sentences
-from envlint.shapes import schema_of
+from envlint.record_schema import schema_of
 
 
 class RuleOutcome(TypedDict):

@@ -4,10 +4,10 @@ import os
 import re
 from pathlib import Path
 
+from envlint.decoding import encoding_of
 from envlint.errors import EnvlintError
 from envlint.language.validation import load_schema
 from envlint.patterns import pattern
-from envlint.text import encoding_of
 
 FILE_NAMES = (".envlint.yaml", ".envlint.yml")
 

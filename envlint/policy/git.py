@@ -8,9 +8,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from envlint.errors import EnvlintError, cause_of, tell
-from envlint.home import cache_dir, replacing
-from envlint.text import one_line, redact
+from envlint.atomic_write import replacing
+from envlint.errors import EnvlintError, cause_of, print_notice
+from envlint.paths import cache_dir
+from envlint.safe_text import one_line, redact
 
 _TIMEOUT_S = 60
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
@@ -39,7 +40,7 @@ def checkout(url: str, revision: str, shown_url: str) -> Path:
         commit = last_seen.read_text() if last_seen.is_file() else "none"
         if not (store / commit).is_dir():
             raise EnvlintError(f"cannot fetch {shown_url}@{revision}: {cause}") from None
-        tell(f"cannot reach {shown_url}; using {revision} as cached, at {commit[:12]}")
+        print_notice(f"cannot reach {shown_url}; using {revision} as cached, at {commit[:12]}")
     except LookupError:
         raise EnvlintError(f"{shown_url} has no revision '{revision}'") from None
     else:

@@ -12,7 +12,7 @@ from envlint.language.query_checker import CONSTANTS
 from envlint.language.strict_yaml import Map, parse_scalar
 from envlint.language.templates import Template, compile_template
 from envlint.language.types import WORDS, Shape, document_shape, shape_of_value
-from envlint.shapes import plain
+from envlint.record_schema import plain
 
 Severity = Literal["error", "warning", "note"]
 RANK = {"ignore": 0, "note": 1, "warning": 2, "error": 3}

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from envlint.errors import EnvlintError, unknown
-from envlint.home import BUNDLED
+from envlint.paths import BUNDLED
 from envlint.patterns import pattern
-from envlint.text import redact
+from envlint.safe_text import redact
 
 _IN_PACKAGE = pattern(r"([A-Za-z_][\w.-]+):(?![/\\])(.+)")
 _IN_GIT = pattern(r"git\+(.+)@([^@:]+):([^@:]+)")

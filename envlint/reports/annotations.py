@@ -11,7 +11,7 @@ from envlint.policy.find import git_root
 from envlint.policy.rules import RANK, Severity
 from envlint.reports import overview, phrases
 from envlint.runs.files import STDIN, is_url
-from envlint.text import one_line, redact
+from envlint.safe_text import one_line, redact
 
 # What is remarked on besides findings. With no slash, none can be taken for a rule's id.
 UNREADABLE = "unreadable"
@@ -64,7 +64,7 @@ def of_run(run: RunReport) -> Iterator[Annotation]:
             message = f"{check.name} is N/A: {check.justification}"
             yield Annotation(NOT_APPLICABLE, "note", path, message, check.name)
     for waived in run.waived:
-        message = f"{waived.rule} is waived: {phrases.excuse(waived)}. {waived.message}"
+        message = f"{waived.rule} is waived: {phrases.waiver_terms(waived)}. {waived.message}"
         yield Annotation(WAIVED, "note", path, message, waived.rule)
     if run.not_checked:
         message = f"Not checked: {'; '.join(phrases.unchecked(run))}"

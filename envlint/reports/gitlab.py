@@ -4,7 +4,7 @@ from envlint.engine.results import Report
 from envlint.reports import annotations
 from envlint.reports.annotations import Annotation
 from envlint.reports.formats import Context
-from envlint.text import to_json
+from envlint.safe_text import to_json
 
 _SEVERITIES = {"error": "critical", "warning": "minor", "note": "info"}
 

@@ -2,7 +2,7 @@
 
 from envlint.engine.results import Report
 from envlint.reports.formats import Context
-from envlint.text import to_json
+from envlint.safe_text import to_json
 
 
 def render(report: Report, _: Context) -> str:

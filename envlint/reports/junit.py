@@ -7,10 +7,11 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from envlint.engine.results import FailOn, Report
+from envlint.formatting import plural
 from envlint.reports import annotations
 from envlint.reports.annotations import UNREADABLE, Annotation
 from envlint.reports.formats import Context
-from envlint.text import one_line, plural
+from envlint.safe_text import one_line
 
 # GitLab refuses 30 MB. The margin is for the suites' own tags.
 _MOST_BYTES = 15_000_000

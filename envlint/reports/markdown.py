@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from envlint.engine.results import Comparison, Evidence, Finding, Report, RunReport, Verdict
+from envlint.formatting import plural
 from envlint.reports import overview, phrases
 from envlint.reports.formats import Context
 from envlint.reports.markup import code, prose, table
-from envlint.text import plural
 
 _MARKS = {"FAIL": "❌", "WARN": "⚠️", "PASS": "✅", "N/A": "⚪"}
 _MOST_BYTES = 60_000  # A comment on GitHub holds 65,536 characters, and a step summary more.
@@ -97,7 +97,7 @@ def _run(run: RunReport) -> Iterator[str]:
             yield "\n\n".join(_finding(finding, run, show_evidence=finding.evidence not in quoted))
             quoted.append(finding.evidence)
     waived = [
-        f"{code(each.rule)}: {prose(each.message)} **Because:** {prose(phrases.excuse(each))}"
+        f"{code(each.rule)}: {prose(each.message)} **Because:** {prose(phrases.waiver_terms(each))}"
         for each in run.waived
     ]
     yield from _bullets("Waived", waived)

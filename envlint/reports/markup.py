@@ -6,7 +6,7 @@ A backslash does not stop GitHub from making a mention or a link of a word. A co
 import re
 from collections.abc import Iterable, Sequence
 
-from envlint.text import one_line
+from envlint.safe_text import one_line
 
 _WORD = re.compile(r"([(\"']*)(\S+?)([)\"'.,;:]{0,3})(?!\S)")
 _ACTIVE = re.compile(

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from envlint.engine.results import WORST_FIRST, Report, RunReport, WaiverRecord
-from envlint.text import one_line, plural
+from envlint.formatting import plural
+from envlint.safe_text import one_line
 
 _MOST_RULES = 5
 _EXPIRING = timedelta(days=30)

@@ -13,8 +13,9 @@ from envlint.engine.results import (
     Waived,
 )
 from envlint.facts.document import Stats
+from envlint.formatting import plural, seconds
 from envlint.language.scope import NOT_RECORDED
-from envlint.text import one_line, plural, seconds
+from envlint.safe_text import one_line
 
 _SHORT_GOLD = 40
 
@@ -65,7 +66,7 @@ def explained_by(finding: Finding, run: RunReport) -> list[Finding]:
     return [each for each in run.findings if each.explained_by == finding.rule]
 
 
-def excuse(waived: Waived) -> str:
+def waiver_terms(waived: Waived) -> str:
     return f"{waived.reason} ({waived.owner}, until {waived.expires})"
 
 

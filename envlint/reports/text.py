@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 import click
 
 from envlint.engine.results import Comparison, Finding, Report, RunReport
+from envlint.formatting import plural
 from envlint.reports import overview, phrases
 from envlint.reports.formats import Context
-from envlint.text import one_line, plural
+from envlint.safe_text import one_line
 
 _COLOURS = {
     **{"FAIL": "red", "WARN": "yellow", "PASS": "green", "N/A": "cyan"},
@@ -51,7 +52,7 @@ def _run(run: RunReport, width: int | None) -> Iterator[list[str]]:
         yield [
             f"  {_level('waived')} {_bold(waived.rule)}",
             _wrap("    ", waived.message, width),
-            _wrap(f"    {_bold('because:')} ", phrases.excuse(waived), width),
+            _wrap(f"    {_bold('because:')} ", phrases.waiver_terms(waived), width),
         ]
     yield [_dim(_wrap("  not checked: ", line, width)) for line in phrases.unchecked(run)]
 

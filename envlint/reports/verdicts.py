@@ -1,9 +1,9 @@
 """The verdict objects alone, one a line."""
 
 from envlint.engine.results import Report
+from envlint.record_schema import plain
 from envlint.reports.formats import Context
-from envlint.shapes import plain
-from envlint.text import to_json
+from envlint.safe_text import to_json
 
 
 def render(report: Report, _: Context) -> str:

@@ -9,8 +9,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from envlint.decoding import decode, encoding_of, git_leftover
 from envlint.errors import EnvlintError, Location, cause_of
-from envlint.text import decode, encoding_of, git_leftover
 
 STDIN = "-"
 MB = 1 << 20

@@ -6,11 +6,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
+from envlint.decoding import CONFLICT, decode
 from envlint.errors import EnvlintError, Location
 from envlint.runs.files import MAX_VALUE_BYTES, MB, STDIN, beside, read_sidecar
 from envlint.runs.records import Header, Position, Transcript, Unreadable
 from envlint.runs.values import MALFORMED, Json, mapping
-from envlint.text import CONFLICT, decode
 
 CONFLICT_MARKER = b"<<<<<<< "
 # Below this size, importing the faster parser costs more than it saves.

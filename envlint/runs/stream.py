@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any
 
+from envlint.decoding import CONFLICT, decode
 from envlint.errors import EnvlintError, Location
 from envlint.runs.files import MAX_VALUE_BYTES, MB
 from envlint.runs.jsonl import CONFLICT_MARKER, describe
 from envlint.runs.records import Position
 from envlint.runs.values import MALFORMED
-from envlint.text import CONFLICT, decode
 
 _TOKEN = re.compile(r"[^ \t\r\n]")
 _DECODER = json.JSONDecoder()

@@ -11,8 +11,9 @@ from functools import lru_cache
 from math import isfinite
 from typing import Any
 
+from envlint.formatting import start_of
 from envlint.runs.records import Message, ToolCall
-from envlint.text import redact, start_of
+from envlint.safe_text import redact
 
 Json = dict[str, Any]
 

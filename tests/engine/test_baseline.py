@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from envlint.engine.given import document_from
+from envlint.engine.example_runs import document_from
 from envlint.engine.outcomes import evaluate
 from envlint.facts import baseline
 from envlint.language.scope import Facts

@@ -9,8 +9,8 @@ import pytest
 from envlint.generate import raw
 from envlint.generate.convert import build_cache
 from envlint.generate.request import Request
-from envlint.runs.detect import open_run
-from envlint.text import to_json
+from envlint.runs.registry import open_run
+from envlint.safe_text import to_json
 from tests.generate.support import CACHE, findings_of
 from tests.support import DATA, EXAMPLES, write
 

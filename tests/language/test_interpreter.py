@@ -5,11 +5,11 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from envlint.engine.given import document_from
+from envlint.engine.example_runs import document_from
 from envlint.language.queries import Names, compile_query
 from envlint.language.scope import Facts, Scope
 from envlint.language.types import Mistake
-from envlint.shapes import plain
+from envlint.record_schema import plain
 
 FIELDS = {
     ("reward", "latency_s", "sample", "metrics.a"): [

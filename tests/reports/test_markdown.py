@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from envlint.reports.markup import code, prose, table
-from envlint.text import one_line
+from envlint.safe_text import one_line
 from tests.reports.ci_cases import one_of_everything, render_many
 from tests.support import DUMMY, EXAMPLES, HEALTHY, HIDDEN_FORMAT, TRUNCATED, cache, cut, write
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from envlint.runs.detect import open_run
 from envlint.runs.records import ToolCall
+from envlint.runs.registry import open_run
 from tests.support import BROKEN_TOOL, DATA, HEALTHY, TRUNCATED, write
 
 FILES = sorted([*DATA.glob("*/*.jsonl"), *DATA.glob("*/rollouts.json"), HEALTHY, BROKEN_TOOL])

@@ -9,10 +9,10 @@ from markupsafe import Markup
 
 from envlint.engine.detail import MOST_RUNS
 from envlint.engine.results import Report
+from envlint.formatting import plural, seconds
 from envlint.reports import overview, phrases
 from envlint.reports.formats import Context
 from envlint.reports.html import plots, safety
-from envlint.text import plural, seconds
 from envlint.version import __version__
 
 _HERE = Path(__file__).parent

@@ -4,7 +4,8 @@ import re
 
 from markupsafe import Markup
 
-from envlint.text import redact, spelt_out, start_of
+from envlint.formatting import start_of
+from envlint.safe_text import escape_unprintable, redact
 
 _LONGEST = 2000
 _COMMAND = re.compile(r"#(?=#(?:vso)?\[)|^[^\S\n]*:(?=:)", re.MULTILINE)
@@ -19,5 +20,5 @@ def bounded(value: object) -> object:
 
 def inert(page: str) -> str:
     """The page with control characters spelt out, and nothing that a CI log would obey."""
-    page = spelt_out(page.replace("\r\n", "\n"))
+    page = escape_unprintable(page.replace("\r\n", "\n"))
     return _COMMAND.sub(lambda found: f"{found[0][:-1]}&#{ord(found[0][-1])};", page)

@@ -7,7 +7,7 @@ from envlint.engine.outcomes import Outcome
 from envlint.engine.results import Finding, Waived
 from envlint.policy.rules import RANK
 from envlint.policy.settings import Configured, Waiver
-from envlint.text import one_line
+from envlint.safe_text import one_line
 
 
 def hold_to_lock(outcome: Outcome) -> Outcome:
@@ -45,9 +45,9 @@ def waive(
         left = evaluate(outcome.configured.with_params(waiver.cap)) if waiver.cap else None
         if left is None or _is_within_cap(left, finding):
             state = "not_checked" if outcome.state == "not_checked" else "waived"
-            return outcome._replace(state=state, finding=None), _excused(finding, waiver)
+            return outcome._replace(state=state, finding=None), _waived(finding, waiver)
         if left.finding and RANK[left.finding.severity] < RANK[finding.severity]:
-            return left, _excused(finding, waiver)
+            return left, _waived(finding, waiver)
         remarks.append(f"It is beyond the cap of its waiver at {waiver.where}.")
     message = one_line(" ".join([finding.message, *remarks]))
     return outcome._replace(finding=replace(finding, message=message)), None
@@ -57,7 +57,7 @@ def _is_within_cap(capped: Outcome, original: Finding) -> bool:
     return capped.state in ("pass", "skipped") or capped.state == "note" != original.severity
 
 
-def _excused(finding: Finding, waiver: Waiver) -> Waived:
+def _waived(finding: Finding, waiver: Waiver) -> Waived:
     return Waived(
         finding.rule,
         finding.severity,

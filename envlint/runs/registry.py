@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO
 
+from envlint.decoding import decode, git_leftover
 from envlint.errors import EnvlintError, Location
 from envlint.runs.cache import NOT_A_RUN, CacheReader
 from envlint.runs.files import MAX_VALUE_BYTES, MB, open_bytes
@@ -12,7 +13,6 @@ from envlint.runs.records import Reader
 from envlint.runs.results import ResultsReader
 from envlint.runs.traces import TracesReader
 from envlint.runs.values import MALFORMED
-from envlint.text import decode, git_leftover
 
 MakeReader = Callable[[IO[bytes], str], Reader]
 

@@ -1,4 +1,4 @@
-"""Where envlint finds what it ships with, and keeps what it saves."""
+"""Write a file whole or not at all."""
 
 import os
 from collections.abc import Iterator
@@ -7,16 +7,6 @@ from pathlib import Path
 from typing import TextIO
 
 from envlint.errors import EnvlintError, Location, cause_of
-
-PACKAGE = Path(__file__).parent
-# A wheel holds rules/ and policies/ inside the package; a checkout, beside it.
-BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
-
-
-def cache_dir(name: str) -> Path:
-    if chosen := os.environ.get("ENVLINT_CACHE_DIR"):
-        return Path(chosen, name)
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "envlint", name)
 
 
 @contextmanager

@@ -11,10 +11,10 @@ from envlint.facts.document import Document
 from envlint.facts.measure import measure
 from envlint.facts.rows import Rollout
 from envlint.language.strict_yaml import Map
+from envlint.record_schema import fields_of, plain
 from envlint.runs.cache import CacheReader
 from envlint.runs.records import Phases
 from envlint.runs.values import Json
-from envlint.shapes import fields_of, plain
 
 _TASKS, _ROLLOUTS = 20, 160
 _MOST_ROLLOUTS = 100_000

@@ -5,21 +5,22 @@ from typing import NamedTuple
 
 from envlint.facts.document import Document
 from envlint.facts.rows import Rollout, in_turn, one_per_task
+from envlint.formatting import ends_of
 from envlint.judge.protocol import Shown
 from envlint.runs.records import Message
-from envlint.text import ends_of, redact
+from envlint.safe_text import redact
 
 MOST_ROLLOUTS = 8
 _SYSTEM_CHARS, _PROMPT_CHARS, _REPLY_CHARS, _GOLD_CHARS = 6000, 1500, 2000, 400
 
 
-class Spread(NamedTuple):
+class Selection(NamedTuple):
     system_prompt: str
     shown: list[Shown]
     rollouts: list[Rollout]
 
 
-def choose(document: Document, flagged: Sequence[Rollout]) -> Spread:
+def choose(document: Document, flagged: Sequence[Rollout]) -> Selection:
     rollouts = document["rollouts"]
     kinds = (
         flagged,
@@ -31,7 +32,7 @@ def choose(document: Document, flagged: Sequence[Rollout]) -> Spread:
     candidates = [*varied, *rollouts[:MOST_ROLLOUTS]]
     chosen = list(dict.fromkeys(candidates))[:MOST_ROLLOUTS]
     system = [m for m in chosen[0].transcript().prompt if m.role == "system"]
-    return Spread(
+    return Selection(
         _bounded("\n".join(m.text for m in system), _SYSTEM_CHARS),
         [_show(each, system) for each in chosen],
         chosen,

@@ -1,0 +1,28 @@
+"""Shorten text, and write times and counts for people to read."""
+
+
+def start_of(text: str, size: int) -> str:
+    return text if len(text) <= size else text[: size - 1].rstrip() + "…"
+
+
+def end_of(text: str, size: int) -> str:
+    return text if len(text) <= size else "…" + text[1 - size :].lstrip()
+
+
+def ends_of(text: str, size: int) -> str:
+    """The start and the end of a long text."""
+    if len(text) <= size:
+        return text
+    return (
+        f"{text[: size // 2]}\n[… {len(text) - size:,} characters left out …]\n{text[-size // 2 :]}"
+    )
+
+
+def seconds(value: float) -> str:
+    if value >= 7200:
+        return f"{value / 3600:,.1f} h"
+    return f"{value:,.{2 if value < 1 else 1 if value < 100 else 0}f} s"
+
+
+def plural(count: float, noun: str, nouns: str = "") -> str:
+    return f"{count:,.0f} {noun if count == 1 else nouns or noun + 's'}"
