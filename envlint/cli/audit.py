@@ -9,7 +9,7 @@ from envlint.cli.options import LintOptions, lint_options
 from envlint.engine.batch import build_report
 from envlint.engine.lint import without_run
 from envlint.errors import print_notice
-from envlint.generate.caches import why_none
+from envlint.generate.caches import explain_missing_cache
 
 
 @click.command("audit")
@@ -22,9 +22,9 @@ def command(cache: Path | None, **flags: Any) -> int:
     """
     options = LintOptions(**{name: flags.pop(name) for name in LintOptions._fields})
     request = read_request(**flags)
-    job = prepare(options)  # A mistake in the policy must not wait for the rollouts.
+    job = prepare(options)  # First, so that a bad policy fails before the slow generation.
     if found := get_cache(request, cache):
         return lint_paths(job, [str(found.path)], options)
-    print_notice(why_none(request, cache))
+    print_notice(explain_missing_cache(request, cache))
     report = build_report(job.policy, [without_run(job, request.env, request.model)])
     return deliver(report, job, options)

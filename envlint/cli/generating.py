@@ -1,4 +1,4 @@
-"""What `audit` and `rollouts` do alike: the generation flags, and getting the cache."""
+"""What `audit` and `rollouts` share: the generation flags, and loading or making the cache."""
 
 import json
 import math
@@ -16,7 +16,7 @@ import click
 
 from envlint.cli.options import combined
 from envlint.errors import EnvlintError, print_notice
-from envlint.generate.request import KEY_VARIABLE, Listener, Request
+from envlint.generate.request import KEY_VARIABLE, GenerationRequest, Listener
 
 if TYPE_CHECKING:
     from envlint.generate.caches import Cache
@@ -122,11 +122,12 @@ def read_request(
     api_key: str | None,
     python: str | None,
     no_probe: bool,
+    extra: tuple[str, ...],
     **flags: Any,
-) -> Request:
+) -> GenerationRequest:
     if not _ENV_NAME.fullmatch(env):
         raise EnvlintError(f"'{env}' is not the name of an installed environment, such as gsm8k")
-    if flags["extra"] and not flags["extra"][0].startswith(("-", "@")):
+    if extra and not extra[0].startswith(("-", "@")):
         raise EnvlintError("name one environment; flags for vf-eval go after --")
     if not math.isfinite(flags["temperature"] or 0):
         raise EnvlintError("--temperature must be a finite number")
@@ -134,20 +135,28 @@ def read_request(
     if not (key.isascii() and key.isprintable()):
         raise EnvlintError("the API key has characters that no key has")
     url = _base_url(endpoint) if endpoint and not flags["dummy"] else None
-    return Request(env, _interpreter(python), url, key, probe=not no_probe, **flags)
+    return GenerationRequest(
+        env=env,
+        python=_interpreter(python),
+        endpoint=url,
+        api_key=key,
+        vf_eval_flags=extra,
+        check_endpoint=not no_probe,
+        **flags,
+    )
 
 
-def get_cache(request: Request, named: Path | None) -> "Cache | None":
-    from envlint.generate.obtain import obtain
+def get_cache(request: GenerationRequest, named: Path | None) -> "Cache | None":
+    from envlint.generate.load_or_generate import load_or_generate
 
     with ExitStack() as bar:
 
-        def tell_below_bar(message: str) -> None:
-            bar.close()
+        def notify(message: str) -> None:
+            bar.close()  # Or the notice would be printed on the progress bar's line.
             print_notice(message)
 
-        progress = _draw_bar(bar) if sys.stderr.isatty() else _print_tenths()
-        return obtain(request, named, Listener(tell_below_bar, progress))
+        progress = _draw_bar(bar) if sys.stderr.isatty() else _log_progress()
+        return load_or_generate(request, named, Listener(notify, progress))
 
 
 def _draw_bar(stack: ExitStack) -> Callable[[int, int], None]:
@@ -164,8 +173,8 @@ def _draw_bar(stack: ExitStack) -> Callable[[int, int], None]:
     return show
 
 
-def _print_tenths() -> Callable[[int, int], None]:
-    """A log cannot redraw a bar, and a long silence looks like a hang."""
+def _log_progress() -> Callable[[int, int], None]:
+    """Print progress at every 10%: a log cannot redraw a bar, and silence looks like a hang."""
     shown = 0
 
     def show(finished: int, planned: int) -> None:

@@ -23,6 +23,6 @@ def command(cache: Path | None, **flags: Any) -> int:
             "no model endpoint provided: give --endpoint, set OPENAI_BASE_URL, or use --dummy"
         )
     # A cache from rlenv-audit can hold NaN, which is not JSON.
-    summary = json.loads(json.dumps(found.top), parse_constant=lambda _: None)
+    summary = json.loads(json.dumps(found.header), parse_constant=lambda _: None)
     emit(to_json(summary | {"cache_path": str(found.path)}))
     return 0

@@ -1,4 +1,4 @@
-"""Find the cache that answers a request, and tell when one does not."""
+"""Find the cache that matches a request, and explain why another does not."""
 
 import os
 import re
@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location
-from envlint.generate.request import Request, digest
+from envlint.generate.request import GenerationRequest, digest
 from envlint.paths import cache_dir
 from envlint.runs.cache import CacheReader
 from envlint.runs.registry import open_run
 from envlint.runs.values import Json
 
-_CUSTOMARY_NAME = "envaudit_rollouts.json"
+_RLENV_AUDIT_NAME = "envaudit_rollouts.json"
 _SUFFIX = ".rollouts.json"
 _OTHER_VARIANT = "was made with other environment arguments or vf-eval flags"
 _POSIX_TEMP = "/tmp"  # rlenv-audit's skills write here, whatever TMPDIR says.
@@ -24,98 +24,107 @@ _POSIX_TEMP = "/tmp"  # rlenv-audit's skills write here, whatever TMPDIR says.
 
 class Cache(NamedTuple):
     path: Path
-    top: Json  # everything but its samples
+    header: Json  # every top-level key except `samples`
 
 
 def read_cache(path: Path) -> Cache | None:
-    """None if there is nothing there yet. An empty file, as mktemp leaves, is nothing."""
+    """None if the file is missing or empty. mktemp leaves an empty one."""
     if not path.exists() or (path.is_file() and not path.stat().st_size):
         return None
     with open_run(str(path)) as reader:
         if not isinstance(reader, CacheReader):
             message = "these are raw results, not a cache; `envlint check` lints them"
             raise EnvlintError(message, Location(str(path)))
-        deque(reader, maxlen=0)
+        deque(reader, maxlen=0)  # Read to the end, since keys may follow the samples.
         return Cache(path, reader.top | {"dummy": reader.header().dummy})
 
 
-def mismatch(cache: Cache, request: Request) -> str | None:
-    """Why a cache cannot stand for what was asked, if it cannot."""
-    env, model, ours = (cache.top.get(key) for key in ("env_id", "model", "envlint"))
+def mismatch_reason(cache: Cache, request: GenerationRequest) -> str | None:
+    """Why the cache cannot be used for this request, or None if it can."""
+    env, model, envlint_keys = (cache.header.get(key) for key in ("env_id", "model", "envlint"))
     if not _same_env(str(env or ""), request.env):
         return f"was made for the environment '{env or 'unnamed'}', not '{request.env}'"
-    if request.can_generate and cache.top["dummy"] != request.dummy:
+    if request.can_generate and cache.header["dummy"] != request.dummy:
         if request.dummy:
             return "holds real rollouts, and --dummy was given"
         return "holds dummy rollouts, and an endpoint was given"
     if request.model and model != request.model:
         return f"was made with the model '{model or 'unnamed'}', not '{request.model}'"
-    variant = ours.get("variant") if isinstance(ours, dict) else None
+    variant = envlint_keys.get("variant") if isinstance(envlint_keys, dict) else None
     if variant != request.variant and (request.variant or request.can_generate):
         return _OTHER_VARIANT
     return None
 
 
-def default_path(request: Request) -> Path | None:
+def default_path(request: GenerationRequest) -> Path | None:
     """Where the cache is or will be, unless the user names it. None if there can be none."""
     if not request.can_generate:
-        found = best_default(request)
+        found = find_default_cache(request)
         return found.path if found else None
-    if customary := _fitting(_customary_paths(), request):
-        return customary[0].path
+    if rlenv_audit := _matching(_rlenv_audit_paths(), request):
+        return rlenv_audit[0].path
     model = request.model or "dummy"
-    return _home(request) / f"{_slug(model)}-{digest(model, request.dummy)}{_SUFFIX}"
+    return _default_dir(request) / f"{_slug(model)}-{digest(model, request.dummy)}{_SUFFIX}"
 
 
-def best_default(request: Request) -> Cache | None:
-    """Of the default caches that fit, a real one before a dummy, and then the customary one."""
-    customary = _fitting(_customary_paths(), request)
-    if real := [each for each in customary if not each.top["dummy"]]:
+def find_default_cache(request: GenerationRequest) -> Cache | None:
+    """The matching default cache. Real beats dummy, and then rlenv-audit's beats envlint's."""
+    rlenv_audit = _matching(_rlenv_audit_paths(), request)
+    if real := _without_dummies(rlenv_audit):
         return real[0]
-    own = _fitting(sorted(_home(request).glob(f"*{_SUFFIX}")), request)
-    if len(real := [each for each in own if not each.top["dummy"]]) > 1:
-        models = ", ".join(str(each.top.get("model")) for each in real)
+    own = _matching(sorted(_default_dir(request).glob(f"*{_SUFFIX}")), request)
+    real = _without_dummies(own)
+    if len(real) > 1:
+        models = ", ".join(str(each.header.get("model")) for each in real)
         raise EnvlintError(f"'{request.env}' has caches of {models}; choose one with --model")
-    return next(iter(real + customary + own), None)
+    return next(iter(real + rlenv_audit + own), None)
 
 
-def raw_home(cache: Path) -> Path:
-    """Hidden, so that `envlint check` finds neither the run twice nor an unfinished one."""
+def run_folders_dir(cache: Path) -> Path:
+    """Where the folders of a cache's finished and unfinished runs are kept.
+
+    It is hidden so that `envlint check` does not lint a run twice, or lint an unfinished one.
+    """
     return cache.with_name(f".{cache.name}.raw")
 
 
-def why_none(request: Request, named: Path | None) -> str:
-    """What was sought, and what is there instead."""
+def explain_missing_cache(request: GenerationRequest, named: Path | None) -> str:
+    """Say where envlint looked for a cache, and what it found instead."""
     if named:
-        sought, others = f"at {named}", []
-        unfinished = list(raw_home(named.resolve()).glob("unfinished-*"))
+        searched, others = f"at {named}", []
+        unfinished = list(run_folders_dir(named.resolve()).glob("unfinished-*"))
     else:
-        home = _home(request)
+        folder = _default_dir(request)
         model = f" with the model '{request.model}'" if request.model else ""
-        sought = f"of '{request.env}'{model} in {home} or the temp folder"
+        searched = f"of '{request.env}'{model} in {folder} or the temp folder"
         variants = f"{_slug(_canonical(request.env))}-{'[0-9a-f]' * len(digest())}"
-        others = [*_customary_paths(), *sorted(home.parent.glob(f"{variants}/*{_SUFFIX}"))]
-        unfinished = sorted(home.glob(".*.raw/unfinished-*"))
+        others = [*_rlenv_audit_paths(), *sorted(folder.parent.glob(f"{variants}/*{_SUFFIX}"))]
+        unfinished = sorted(folder.glob(".*.raw/unfinished-*"))
     found = [
-        f"{each.path} {mismatch(each, request) or _OTHER_VARIANT}" for each in _readable(others)
+        f"{each.path} {mismatch_reason(each, request) or _OTHER_VARIANT}"
+        for each in _readable(others)
     ]
     found += [f"{each} is an unfinished run, which needs its endpoint" for each in unfinished]
-    return "; ".join([f"there is no cache {sought}, and no --endpoint to make one", *found])
+    return "; ".join([f"there is no cache {searched}, and no --endpoint to make one", *found])
 
 
-def _home(request: Request) -> Path:
+def _default_dir(request: GenerationRequest) -> Path:
     name = _canonical(request.env)
     return cache_dir("rollouts") / f"{_slug(name)}-{digest(name, request.variant)}"
 
 
-def _customary_paths() -> list[Path]:
+def _rlenv_audit_paths() -> list[Path]:
     folders = dict.fromkeys([tempfile.gettempdir(), _POSIX_TEMP])
     # Anyone can write to a temp folder, so only a file of the user's own is trusted.
-    return [path for each in folders if _is_own_file(path := Path(each, _CUSTOMARY_NAME))]
+    return [path for each in folders if _is_own_file(path := Path(each, _RLENV_AUDIT_NAME))]
 
 
-def _fitting(paths: Iterable[Path], request: Request) -> list[Cache]:
-    return [each for each in _readable(paths) if not mismatch(each, request)]
+def _matching(paths: Iterable[Path], request: GenerationRequest) -> list[Cache]:
+    return [each for each in _readable(paths) if not mismatch_reason(each, request)]
+
+
+def _without_dummies(caches: Iterable[Cache]) -> list[Cache]:
+    return [each for each in caches if not each.header["dummy"]]
 
 
 def _readable(paths: Iterable[Path]) -> Iterator[Cache]:

@@ -1,12 +1,12 @@
-"""Turn raw results into rlenv-audit's cache, with the keys that its format lacks."""
+"""Turn vf-eval's results into rlenv-audit's cache, with the keys that its format lacks."""
 
 from collections.abc import Sequence
 from math import ceil, comb
 from pathlib import Path
 
 from envlint.facts.statistics import mean, timing_of
-from envlint.generate import raw
-from envlint.generate.request import Request
+from envlint.generate import run_folder
+from envlint.generate.request import GenerationRequest
 from envlint.runs.records import Message, Transcript
 from envlint.runs.registry import open_run
 from envlint.runs.values import Json, number
@@ -15,8 +15,8 @@ FORMAT_VERSION = 1
 _PASS_THRESHOLD = 0.5  # verifiers' default
 
 
-def build_cache(request: Request, folder: Path, rows: Path, kept_at: Path) -> Json:
-    """`rows` are in the run's `folder`, which will be moved to `kept_at`."""
+def build_cache(request: GenerationRequest, folder: Path, rows: Path, final_folder: Path) -> Json:
+    """`rows` is the results file in the run's `folder`, which will be moved to `final_folder`."""
     with open_run(str(rows)) as reader:
         rollouts = list(reader)
         header = reader.header()
@@ -25,9 +25,9 @@ def build_cache(request: Request, folder: Path, rows: Path, kept_at: Path) -> Js
         tasks.setdefault(each.task, []).append(each)
     numbered = all(isinstance(task, int) for task in tasks)
     is_legacy = header.format == "results"
-    # The legacy API runs whole tasks at once.
+    # Legacy vf-eval starts all of a task's rollouts together, which rounds the concurrency up.
     group = request.rollouts if is_legacy else 1
-    threshold = number(raw.metadata(rows).get("pass_threshold"))
+    threshold = number(run_folder.metadata(rows).get("pass_threshold"))
     latencies = [each.latency_s for each in rollouts if each.latency_s is not None]
     cache: Json = {
         "env_id": request.env,
@@ -43,15 +43,15 @@ def build_cache(request: Request, folder: Path, rows: Path, kept_at: Path) -> Js
         "metrics": _summary(list(tasks.values()), threshold),
         "max_tokens": header.max_tokens and int(header.max_tokens),
         "temperature": header.temperature,
-        "planned_rollouts": raw.planned(folder) or len(tasks) * request.rollouts,
+        "planned_rollouts": run_folder.planned_rollouts(folder) or len(tasks) * request.rollouts,
         # v1 records a reward function's exception as the rollout's error instead.
-        "reward_errors": raw.reward_errors(folder) if is_legacy else None,
+        "reward_errors": run_folder.reward_errors(folder) if is_legacy else None,
         "envlint": {
             "version": FORMAT_VERSION,
-            "verifiers": raw.release(folder),
+            "verifiers": run_folder.verifiers_version(folder),
             "variant": request.variant,
             "concurrency": ceil(request.max_concurrent / group) * group,
-            "raw": str(kept_at / rows.relative_to(folder)),
+            "raw": str(final_folder / rows.relative_to(folder)),
         },
         "samples": [
             _sample(task if numbered else place, its_rollouts)
@@ -67,16 +67,12 @@ def _sample(index: int | str, rollouts: Sequence[Transcript]) -> Json:
         "index": index,
         "prompt": _prompt(first.prompt),
         "answer": first.gold,
-        "rollouts": [
-            _rollout(each)
-            | ({} if each.prompt == first.prompt else {"prompt": _prompt(each.prompt)})
-            for each in rollouts
-        ],
+        "rollouts": [_rollout(each, first.prompt) for each in rollouts],
     }
 
 
-def _rollout(row: Transcript) -> Json:
-    return {
+def _rollout(row: Transcript, task_prompt: Sequence[Message]) -> Json:
+    rollout: Json = {
         "text": row.text,
         "latency_s": row.latency_s,
         "reward": row.reward,
@@ -89,6 +85,9 @@ def _rollout(row: Transcript) -> Json:
         "phases": row.phases._asdict(),
         "messages": [_message(each) for each in row.messages],
     }
+    if row.prompt != task_prompt:
+        rollout["prompt"] = _prompt(row.prompt)
+    return rollout
 
 
 def _prompt(messages: Sequence[Message]) -> str | list[Json]:
@@ -98,7 +97,7 @@ def _prompt(messages: Sequence[Message]) -> str | list[Json]:
 
 
 def _message(message: Message) -> Json:
-    # Images and audio stay in the raw results; a part with no text says that there were some.
+    # Images and audio stay in vf-eval's results. An empty `media` part marks where they were.
     with_media = [{"type": "text", "text": message.text}, {"type": "media"}]
     optional = {
         "reasoning_content": message.reasoning,
@@ -112,7 +111,7 @@ def _message(message: Message) -> Json:
 
 
 def _summary(tasks: Sequence[Sequence[Transcript]], threshold: float | None) -> Json:
-    """rlenv-audit's `metrics`, which v1 does not compute: unbiased estimates at powers of two."""
+    """rlenv-audit's `metrics`, which v1 does not compute. pass@k is given for k = 1, 2, 4..."""
     threshold = _PASS_THRESHOLD if threshold is None else threshold
     rollouts = [each for task in tasks for each in task]
     counts = [(len(task), sum((e.reward or 0) >= threshold for e in task)) for task in tasks]

@@ -1,4 +1,4 @@
-"""A stand-in for the model on loopback, so that --dummy takes the environment's real path."""
+"""A placeholder model on loopback, so that --dummy runs the environment's real code."""
 
 import json
 import threading
@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-# An environment with no turn limit would wait for a sensible reply forever.
-_MOST_MESSAGES = 100
+# An environment with no turn limit would never end, so a long chat gets a context-length error.
+_MAX_MESSAGES = 100
 _REPLY = {"role": "assistant", "content": "(dummy rollout)"}
-_FULL = {"error": {"message": "This model's maximum context length is exceeded."}}
+_CONTEXT_FULL = {"error": {"message": "This model's maximum context length is exceeded."}}
 
 
 class _Server(ThreadingHTTPServer):
@@ -21,17 +21,17 @@ class _Server(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
-        asked = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        if len(asked.get("messages", ())) > _MOST_MESSAGES:
-            return self._send(400, "application/json", json.dumps(_FULL))
-        streamed = asked.get("stream")
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        if len(request.get("messages", ())) > _MAX_MESSAGES:
+            return self._send(400, "application/json", json.dumps(_CONTEXT_FULL))
+        streamed = request.get("stream")
         choice = {"index": 0, "delta" if streamed else "message": _REPLY, "finish_reason": "stop"}
         answer = json.dumps(
             {
                 "id": "dummy",
                 "object": "chat.completion.chunk" if streamed else "chat.completion",
                 "created": 0,
-                "model": asked.get("model"),
+                "model": request.get("model"),
                 "choices": [choice],
                 "usage": {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0},
             }
@@ -41,7 +41,7 @@ class _Handler(BaseHTTPRequestHandler):
         return self._send(200, "application/json", answer)
 
     def log_message(self, format: str, *args: object) -> None:
-        """Requests are not news."""
+        """Do not log each request to stderr."""
 
     def _send(self, status: int, kind: str, body: str) -> None:
         self.send_response(status)

@@ -1,4 +1,4 @@
-"""Run driver.py in the environment's Python, and leave nothing of it running."""
+"""Run the driver in the environment's Python, and leave nothing of it running."""
 
 import json
 import os
@@ -13,45 +13,43 @@ from pathlib import Path
 from typing import IO
 
 from envlint.errors import EnvlintError, Location, cause_of
-from envlint.generate.raw import LOG
-from envlint.generate.request import KEY_VARIABLE, Request
+from envlint.generate.driver.job import Job
+from envlint.generate.request import KEY_VARIABLE, GenerationRequest
+from envlint.generate.run_folder import LOG
 from envlint.safe_text import redact
 
-DRIVER = Path(__file__).with_name("driver.py")
+DRIVER = Path(__file__).parent / "driver" / "__main__.py"
 _TICK_S = 0.5
 _GRACE_S = 20  # for vf-eval to shut its tool servers and containers down
 
 
 def run_driver(
-    request: Request, folder: Path, resume: Path | None, tick: Callable[[], None]
+    request: GenerationRequest, folder: Path, resume: Path | None, tick: Callable[[], None]
 ) -> int:
-    """Gives the exit code. `tick` is called while it runs, and may raise to end it."""
-    job = asdict(request) | {
-        "folder": str(folder),
-        "resume": resume and str(resume),
-        "key_variable": KEY_VARIABLE,
-        "grace_s": _GRACE_S,
-    }
-    del job["api_key"]
-    with (folder / LOG).open("ab", buffering=0) as log, _signals_interrupt():
+    """Returns the exit code. `tick` is called while it runs, and may raise to end it."""
+    job = _job_for(request, folder, resume)
+    with (folder / LOG).open("ab", buffering=0) as log, _treat_signals_as_ctrl_c():
         child = _start(request)
         assert child.stdin and child.stdout
-        copier = threading.Thread(target=_copy, args=(child.stdout, log, request), daemon=True)
+        copier = threading.Thread(
+            target=_copy_to_log, args=(child.stdout, log, request), daemon=True
+        )
         try:
             copier.start()
-            with suppress(BrokenPipeError):  # Then it has ended, and its log says why.
-                child.stdin.write(json.dumps(job).encode() + b"\n")
+            with suppress(BrokenPipeError):  # The driver has already exited; its log says why.
+                child.stdin.write(json.dumps(asdict(job)).encode() + b"\n")
                 child.stdin.flush()
-            while not _has_ended(child, _TICK_S):
+            while not _wait_for_exit(child, _TICK_S):
                 tick()
         finally:
             _stop(child)
-            copier.join(5)  # A program that left the group may hold the pipe open for good.
+            # A child that left the process group can hold the pipe open forever.
+            copier.join(5)
     return child.returncode
 
 
-def source_digest(request: Request) -> str:
-    """Stands for the environment's code. If the driver cannot run, the run itself says why."""
+def source_digest(request: GenerationRequest) -> str:
+    """A hash of the environment's code. Empty if the driver fails: the run will then say why."""
     command = [request.python, str(DRIVER), request.env]
     with suppress(OSError, subprocess.TimeoutExpired):
         done = subprocess.run(command, input=b"", capture_output=True, timeout=60, check=False)
@@ -59,15 +57,35 @@ def source_digest(request: Request) -> str:
     return ""
 
 
-def _start(request: Request) -> subprocess.Popen[bytes]:
+def _job_for(request: GenerationRequest, folder: Path, resume: Path | None) -> Job:
+    return Job(
+        env=request.env,
+        env_args=request.env_args,
+        endpoint=request.endpoint,
+        key_variable=KEY_VARIABLE,
+        model=request.model,
+        samples=request.samples,
+        rollouts=request.rollouts,
+        max_tokens=request.max_tokens,
+        temperature=request.temperature,
+        max_concurrent=request.max_concurrent,
+        user_flags=request.vf_eval_flags,
+        allow_remote=request.allow_remote,
+        output_dir=str(folder),
+        resume_dir=str(resume) if resume else None,
+        grace_s=_GRACE_S,
+    )
+
+
+def _start(request: GenerationRequest) -> subprocess.Popen[bytes]:
     # v1 harnesses need uv, which may be installed beside either Python.
-    beside = (str(Path(each).absolute().parent) for each in (request.python, sys.executable))
+    bin_dirs = (str(Path(each).absolute().parent) for each in (request.python, sys.executable))
     variables = {
         KEY_VARIABLE: request.api_key or "EMPTY",
-        "PATH": os.pathsep.join([os.environ.get("PATH", os.defpath), *beside]),
+        "PATH": os.pathsep.join([os.environ.get("PATH", os.defpath), *bin_dirs]),
         "PYTHONUNBUFFERED": "1",
         "NO_COLOR": "1",
-        "VF_LOG_LEVEL": "INFO",  # Only the log tells of a reward function's exceptions.
+        "VF_LOG_LEVEL": "INFO",  # A reward function's exceptions appear only in the log.
     }
     try:
         return subprocess.Popen(
@@ -82,27 +100,27 @@ def _start(request: Request) -> subprocess.Popen[bytes]:
         raise EnvlintError(f"cannot be run: {cause_of(error)}", Location(request.python)) from None
 
 
-def _copy(output: IO[bytes], log: IO[bytes], request: Request) -> None:
+def _copy_to_log(output: IO[bytes], log: IO[bytes], request: GenerationRequest) -> None:
     with output:
         for line in output:
             # Keep reading even if the log cannot be written, or the child would block.
             with suppress(OSError, ValueError):
-                log.write(redact(request.without_key(line.decode(errors="replace"))).encode())
+                log.write(redact(request.redact_key(line.decode(errors="replace"))).encode())
 
 
-def _has_ended(child: subprocess.Popen[bytes], wait_s: float) -> bool:
+def _wait_for_exit(child: subprocess.Popen[bytes], wait_s: float) -> bool:
     with suppress(subprocess.TimeoutExpired):
         child.wait(wait_s)
     return child.returncode is not None
 
 
 def _stop(child: subprocess.Popen[bytes]) -> None:
-    """The end of its input tells the driver to stop, so it also stops if envlint is killed."""
+    """The driver stops when its stdin closes, which also happens if envlint is killed."""
     assert child.stdin
     try:
         with suppress(BrokenPipeError):
             child.stdin.close()
-        _has_ended(child, _GRACE_S)
+        _wait_for_exit(child, _GRACE_S)
     finally:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(child.pid, signal.SIGKILL)
@@ -110,15 +128,15 @@ def _stop(child: subprocess.Popen[bytes]) -> None:
 
 
 @contextmanager
-def _signals_interrupt() -> Iterator[None]:
+def _treat_signals_as_ctrl_c() -> Iterator[None]:
     """A cancelled CI job or a closed terminal gets the same clean-up as Ctrl-C."""
-    on_main = threading.current_thread() is threading.main_thread()
-    endings = (signal.SIGTERM, signal.SIGHUP) if on_main else ()
-    taken = [each for each in endings if signal.getsignal(each) is signal.SIG_DFL]
-    for each in taken:
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    signals = (signal.SIGTERM, signal.SIGHUP) if on_main_thread else ()
+    unhandled = [each for each in signals if signal.getsignal(each) is signal.SIG_DFL]
+    for each in unhandled:
         signal.signal(each, signal.default_int_handler)
     try:
         yield
     finally:
-        for each in taken:
+        for each in unhandled:
             signal.signal(each, signal.SIG_DFL)

@@ -1,9 +1,9 @@
-"""What to generate, and with what."""
+"""The settings of one generation run."""
 
 import hashlib
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
 # The v1 runtime hides variables with API_KEY in their name from the programs that it starts.
@@ -12,8 +12,8 @@ KEY_VARIABLE = "ENVLINT_API_KEY"
 _SHORTEST_SECRET = 8
 
 
-@dataclass(frozen=True)
-class Request:
+@dataclass(frozen=True, kw_only=True)
+class GenerationRequest:
     env: str
     python: str
     endpoint: str | None = None
@@ -25,10 +25,10 @@ class Request:
     temperature: float | None = None
     max_concurrent: int = 8
     env_args: Mapping[str, Any] = field(default_factory=dict)
-    extra: tuple[str, ...] = ()
+    vf_eval_flags: tuple[str, ...] = ()
     dummy: bool = False
     refresh: bool = False
-    probe: bool = True
+    check_endpoint: bool = True
     allow_remote: bool = False
 
     @property
@@ -37,10 +37,21 @@ class Request:
 
     @property
     def variant(self) -> str | None:
-        """Stands for the arguments that shape the environment, which may hold secrets."""
-        return digest(self.env_args, self.extra) if self.env_args or self.extra else None
+        """A hash of the arguments that configure the environment, which may hold secrets."""
+        if not self.env_args and not self.vf_eval_flags:
+            return None
+        return digest(self.env_args, self.vf_eval_flags)
 
-    def without_key(self, text: str) -> str:
+    @property
+    def resume_key(self) -> str:
+        """A hash of all that must be the same for one request to resume the run of another."""
+        settings = asdict(replace(self, api_key="", check_endpoint=True, allow_remote=False))
+        # The hash names folders on disk, so these two keys cannot follow the fields' names.
+        settings["probe"] = settings.pop("check_endpoint")
+        settings["extra"] = settings.pop("vf_eval_flags")
+        return digest(settings)
+
+    def redact_key(self, text: str) -> str:
         if len(self.api_key) < _SHORTEST_SECRET:
             return text
         in_json = json.dumps(self.api_key)[1:-1]
@@ -48,10 +59,10 @@ class Request:
 
 
 class Listener(NamedTuple):
-    """How generation talks to the user."""
+    """Callbacks that show notices and progress to the user."""
 
     notify: Callable[[str], None]
-    progress: Callable[[int, int], None]  # rollouts finished, and planned
+    progress: Callable[[int, int], None]  # takes the numbers of finished and planned rollouts
 
 
 def digest(*values: object) -> str:

@@ -12,7 +12,7 @@ from tests.support import write
 
 @pytest.fixture(autouse=True)
 def temp(tmp_path_factory, monkeypatch):
-    """A temp folder of the test's own, where rlenv-audit's customary cache would be."""
+    """A temp folder of the test's own, where rlenv-audit's default cache would be."""
     folder = tmp_path_factory.mktemp("temp")
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
     monkeypatch.setattr(caches, "_POSIX_TEMP", str(folder))

@@ -19,7 +19,7 @@ class Endpoint(ThreadingHTTPServer):
         self.models = [MODEL]  # None for a server with no list
         self.key = None
         self.refuse = lambda body: None  # or a status and a message, or HANG_UP
-        self.probes, self.requests = [], []
+        self.checks, self.requests = [], []
         self.hold_after = None  # Later requests wait for `released`.
         self.holding, self.released = threading.Event(), threading.Event()
         self.lock = threading.Lock()
@@ -29,7 +29,7 @@ class Endpoint(ThreadingHTTPServer):
 
     def admit(self, body):
         with self.lock:
-            log = self.probes if body["messages"][0]["content"] == "Hello" else self.requests
+            log = self.checks if body["messages"][0]["content"] == "Hello" else self.requests
             log.append(body)
             held = log is self.requests and self.hold_after is not None
             held = held and len(log) > self.hold_after
@@ -88,7 +88,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 def task_of(body):
-    """The tasks are "What is 100 + N?". None for a probe."""
+    """The tasks are "What is 100 + N?". None for envlint's endpoint check."""
     found = re.search(r"100 \+ (\d+)", json.dumps(body["messages"]))
     return found and int(found[1])
 

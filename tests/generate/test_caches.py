@@ -22,7 +22,7 @@ from tests.support import TRUNCATED, cache, write
 def test_a_named_cache_for_something_else_stops_the_run(cli, endpoint, header, flags, reason):
     before = write(CACHE, cache(**header)).read_bytes()
     result = cli("audit", "sums", "--endpoint", endpoint.url, "--cache", CACHE, *flags)
-    assert (result.code, result.out, endpoint.probes) == (2, "", [])
+    assert (result.code, result.out, endpoint.checks) == (2, "", [])
     assert reason in result.err
     assert CACHE.read_bytes() == before
 
@@ -58,21 +58,21 @@ def test_what_may_be_replaced(cli, endpoint, imitation, content, flags):
     assert (saved()["env_id"], saved()["n_samples"]) == ("sums", 4)
 
 
-def test_the_customary_cache_is_used_if_it_fits(cli, temp, endpoint):
-    customary = write(temp / "envaudit_rollouts.json", cache(metrics={"avg_reward": float("nan")}))
+def test_rlenv_audits_cache_is_used_if_it_fits(cli, temp, endpoint):
+    theirs = write(temp / "envaudit_rollouts.json", cache(metrics={"avg_reward": float("nan")}))
     for flags in ([], ["--endpoint", endpoint.url]):
-        assert cli("rollouts", "sums", *flags).json["cache_path"] == str(customary)
+        assert cli("rollouts", "sums", *flags).json["cache_path"] == str(theirs)
     assert endpoint.requests == []
 
 
 @pytest.mark.parametrize(
     "content", [cache(env_id="other"), cache(model="other"), cache(dummy=True), "{"]
 )
-def test_any_other_customary_cache_is_passed_over(cli, temp, endpoint, imitation, content):
-    customary = write(temp / "envaudit_rollouts.json", content)
-    before = customary.read_bytes()
+def test_any_other_rlenv_audit_cache_is_passed_over(cli, temp, endpoint, imitation, content):
+    theirs = write(temp / "envaudit_rollouts.json", content)
+    before = theirs.read_bytes()
     made = cli("rollouts", "sums", "-k", 1, "--endpoint", endpoint.url).json
-    assert (made["n_samples"], customary.read_bytes()) == (4, before)
+    assert (made["n_samples"], theirs.read_bytes()) == (4, before)
 
 
 def test_each_model_has_its_own_cache(cli, endpoint, imitation):
@@ -84,7 +84,7 @@ def test_each_model_has_its_own_cache(cli, endpoint, imitation):
     assert cli("audit", "sums", "--model", "c", "--format", "json").run["stats"] is None
 
 
-def test_a_real_cache_wins_over_a_customary_dummy(cli, temp, endpoint, imitation):
+def test_a_real_cache_wins_over_rlenv_audits_dummy(cli, temp, endpoint, imitation):
     write(temp / "envaudit_rollouts.json", cache(dummy=True))
     assert "dummy rollouts); --refresh" in cli("rollouts", "sums").err
     made = cli("rollouts", "sums", "-k", 1, "--endpoint", endpoint.url).json

@@ -34,7 +34,7 @@ def run(endpoint, imitation):
 
 def test_an_audit_generates_once(cli, run, endpoint):
     first, again = (cli("audit", *run, "--format", "json") for _ in range(2))
-    assert (len(endpoint.requests), len(endpoint.probes)) == (8, 1)
+    assert (len(endpoint.requests), len(endpoint.checks)) == (8, 1)
     assert first.out == again.out == cli("check", CACHE, "--format", "json").out
     assert "8/8 rollouts" in first.err
     assert "--refresh generates it again" in again.err
@@ -82,7 +82,7 @@ def test_the_endpoint_and_key_can_come_from_the_environment(cli, endpoint, imita
 
 def test_a_bad_policy_stops_the_audit_before_it_generates(cli, run, endpoint):
     write(".envlint.yaml", "version: 1\nrulez: {}\n")
-    assert (cli("audit", *run).code, endpoint.probes) == (2, [])
+    assert (cli("audit", *run).code, endpoint.checks) == (2, [])
 
 
 def test_a_dummy_cache_gives_way_to_a_real_one(cli, endpoint, imitation):
@@ -103,7 +103,7 @@ def test_two_audits_at_once_generate_once(run, endpoint):
             assert "waiting for another envlint" in second.stderr.readline()
             endpoint.released.set()
             assert first.communicate()[0] == second.communicate()[0] != ""
-    assert (len(endpoint.requests), len(endpoint.probes)) == (8, 1)
+    assert (len(endpoint.requests), len(endpoint.checks)) == (8, 1)
 
 
 @pytest.mark.parametrize(
@@ -178,7 +178,7 @@ def test_a_change_to_the_code_starts_afresh(cli, run, endpoint, monkeypatch, mod
     assert len(endpoint.requests) == 6 + 8
 
 
-def test_an_endpoint_that_fails_only_the_probe_is_used(cli, run, endpoint):
+def test_an_endpoint_that_fails_only_the_check_is_used(cli, run, endpoint):
     endpoint.refuse = lambda body: {None: HANG_UP, 1: (500, "Broke")}.get(task_of(body))
     result = cli("rollouts", *run)
     assert result.json["metrics"]["avg_error"] == 0.25
@@ -194,7 +194,7 @@ def test_an_endpoint_that_lists_the_model_and_serves_nothing_leaves_no_cache(cli
 
 
 def test_an_endpoint_that_goes_away_ends_the_run(cli, run, endpoint, monkeypatch):
-    monkeypatch.setattr(generation, "_ALIVE_EVERY_S", 0)
+    monkeypatch.setattr(generation, "_ALIVE_CHECK_INTERVAL_S", 0)
 
     def go_away(body):
         if task_of(body) == 2:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from envlint.generate import raw
+from envlint.generate import run_folder
 from envlint.generate.convert import build_cache
-from envlint.generate.request import Request
+from envlint.generate.request import GenerationRequest
 from envlint.runs.registry import open_run
 from envlint.safe_text import to_json
 from tests.generate.support import CACHE, findings_of
@@ -19,8 +19,10 @@ FOLDER = Path("run")
 
 
 def convert(rows, log="", **request):
-    write(FOLDER / raw.LOG, log)
-    cache = build_cache(Request("sums", "python", **request), FOLDER, FOLDER / rows, FOLDER)
+    write(FOLDER / run_folder.LOG, log)
+    cache = build_cache(
+        GenerationRequest(env="sums", python="python", **request), FOLDER, FOLDER / rows, FOLDER
+    )
     write(CACHE, to_json(cache))
     return cache
 
@@ -94,9 +96,11 @@ def test_a_resume_drops_whole_tasks_that_the_endpoint_spoiled_or_a_kill_tore():
     spoiled = "".join(task(n, f"ModelError -> {each}Error") for n, each in enumerate(failures, 4))
     rows = write(FOLDER / "evals/env/id/results.jsonl", kept + spoiled + task(8)[:-5])
     log = (f"[task {n}] Error calling reward function graded: {n}\n" for n in (1, 4, 9))
-    write(FOLDER / raw.LOG, "".join(log))
+    write(FOLDER / run_folder.LOG, "".join(log))
 
-    assert raw.prepare_resume(FOLDER, 2) is None  # vf-eval cannot resume without its metadata.
+    assert (
+        run_folder.prepare_resume(FOLDER, 2) is None
+    )  # vf-eval cannot resume without its metadata.
     write(rows.with_name("metadata.json"), {"env_id": "sums"})
-    assert (raw.prepare_resume(FOLDER, 2), rows.read_text()) == (rows.parent, kept)
-    assert raw.reward_errors(FOLDER) == ["graded: 1"]
+    assert (run_folder.prepare_resume(FOLDER, 2), rows.read_text()) == (rows.parent, kept)
+    assert run_folder.reward_errors(FOLDER) == ["graded: 1"]

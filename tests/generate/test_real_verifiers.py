@@ -70,7 +70,7 @@ def test_single_turn_is_generated_once_with_its_own_sampling(cli, flags, endpoin
 
     assert (first.code, again.code) == (0, 0), first.err
     assert first.out == again.out
-    assert (len(endpoint.requests), len(endpoint.probes)) == (8, 1)
+    assert (len(endpoint.requests), len(endpoint.checks)) == (8, 1)
     assert {(cap_of(each), each["temperature"]) for each in endpoint.requests} == {(777, 0.3)}
     assert not any(each.get("tools") for each in endpoint.requests)
     assert ("without the default bash" in first.err) == (release in V1)
@@ -195,7 +195,7 @@ def test_dummy_needs_no_endpoint(cli, flags, endpoint):
 
     assert result.code == 0, result.err
     assert [each["status"] for each in result.run["checks"]] == ["N/A", "N/A"]
-    assert endpoint.requests == endpoint.probes == []
+    assert endpoint.requests == endpoint.checks == []
     assert sorted(each["answer"] for each in saved()["samples"]) == ["100", "101"]
     assert {(each["text"], each["reward"]) for each in rollouts_in(saved())} == {
         ("(dummy rollout)", 0.0)

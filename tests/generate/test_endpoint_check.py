@@ -3,20 +3,20 @@ import socket
 import pytest
 
 from envlint.errors import EnvlintError
-from envlint.generate import probe as probing
-from envlint.generate.probe import first_model, probe
-from envlint.generate.request import Request
+from envlint.generate import endpoint_check
+from envlint.generate.endpoint_check import check_endpoint, first_model
+from envlint.generate.request import GenerationRequest
 from tests.generate.endpoint import HANG_UP, KEY, MODEL
 from tests.support import HOSTILE
 
 
-def asking(url, model=MODEL, key=""):
-    return Request("sums", "python", url, key, model)
+def request_to(url, model=MODEL, key=""):
+    return GenerationRequest(env="sums", python="python", endpoint=url, api_key=key, model=model)
 
 
-def complaint(request):
+def error_of(request):
     with pytest.raises(EnvlintError) as raised:
-        probe(request)
+        check_endpoint(request)
     return str(raised.value)
 
 
@@ -28,31 +28,31 @@ def test_a_dead_endpoint(cli, dead_url, tmp_path):
 
 
 def test_an_endpoint_that_never_answers(monkeypatch):
-    monkeypatch.setattr(probing, "_LIST_TIMEOUT_S", 0.05)
+    monkeypatch.setattr(endpoint_check, "_LIST_TIMEOUT_S", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"http://127.0.0.1:{silent.getsockname()[1]}/v1"
-        assert "did not answer in time" in complaint(asking(url))
+        assert "did not answer in time" in error_of(request_to(url))
 
 
 def test_a_wrong_key_is_not_echoed(endpoint):
     endpoint.key = "another"
-    assert complaint(asking(endpoint.url, key=KEY)).endswith(
+    assert error_of(request_to(endpoint.url, key=KEY)).endswith(
         "refused the API key (HTTP 401: Incorrect API key provided: [redacted])"
     )
-    assert "needs an API key" in complaint(asking(endpoint.url))
+    assert "needs an API key" in error_of(request_to(endpoint.url))
 
 
 def test_a_model_that_is_not_listed(endpoint):
-    assert "unknown model 'scriptd'; did you mean 'scripted'?" in complaint(
-        asking(endpoint.url, "scriptd")
+    assert "unknown model 'scriptd'; did you mean 'scripted'?" in error_of(
+        request_to(endpoint.url, "scriptd")
     )
 
 
 @pytest.mark.parametrize("listed", [None, [], ["models/scripted"], ["other", "scripted:latest"]])
 def test_a_model_may_be_listed_in_other_ways_or_not_at_all(endpoint, listed):
     endpoint.models = listed
-    probe(asking(endpoint.url))
-    assert [each["max_tokens"] for each in endpoint.probes] == [1]
+    check_endpoint(request_to(endpoint.url))
+    assert [each["max_tokens"] for each in endpoint.checks] == [1]
 
 
 @pytest.mark.parametrize(
@@ -67,22 +67,22 @@ def test_a_model_may_be_listed_in_other_ways_or_not_at_all(endpoint, listed):
 )
 def test_a_refusal_gives_its_cause(endpoint, status, message, cause):
     endpoint.refuse = lambda _: (status, message)
-    assert cause in complaint(asking(endpoint.url))
+    assert cause in error_of(request_to(endpoint.url))
 
 
 @pytest.mark.parametrize("refusal", [HANG_UP, (500, "Out of memory"), (200, "Not a completion")])
 def test_other_failures_stop_the_run_only_if_the_model_is_not_listed(endpoint, refusal):
     endpoint.refuse = lambda _: refusal
-    assert "failed a one-token request" in probe(asking(endpoint.url))
+    assert "failed a one-token request" in check_endpoint(request_to(endpoint.url))
     endpoint.models = None
-    assert complaint(asking(endpoint.url))
+    assert error_of(request_to(endpoint.url))
 
 
 @pytest.mark.parametrize("refusal", [(429, "Slow down"), (400, "Unsupported: 'max_tokens'")])
 def test_a_busy_or_fussy_endpoint_is_alive(endpoint, refusal):
     endpoint.refuse = lambda _: refusal
-    assert probe(asking(endpoint.url)) is None
-    assert endpoint.probes
+    assert check_endpoint(request_to(endpoint.url)) is None
+    assert endpoint.checks
 
 
 def test_the_endpoint_cannot_write_to_the_terminal(cli, endpoint):
@@ -94,12 +94,12 @@ def test_the_endpoint_cannot_write_to_the_terminal(cli, endpoint):
 
 def test_the_default_model_is_the_first_listed(endpoint):
     endpoint.models = ["one", "two"]
-    assert first_model(asking(endpoint.url)) == "one"
+    assert first_model(request_to(endpoint.url)) == "one"
     endpoint.models = None
     with pytest.raises(EnvlintError, match="name one with --model"):
-        first_model(asking(endpoint.url))
+        first_model(request_to(endpoint.url))
 
 
-def test_the_probe_can_be_skipped(cli, endpoint, imitation):
+def test_the_check_can_be_skipped(cli, endpoint, imitation):
     flags = ["--endpoint", endpoint.url, "--model", "unlisted", "-k", 1, "--no-probe"]
-    assert (cli("rollouts", "sums", *flags).code, endpoint.probes) == (0, [])
+    assert (cli("rollouts", "sums", *flags).code, endpoint.checks) == (0, [])

@@ -1,4 +1,4 @@
-"""Ask the endpoint first: vf-eval retries a dead one for minutes, and then exits 0."""
+"""Check the endpoint before a run: vf-eval retries a dead one for minutes, and then exits 0."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ import openai
 
 from envlint.errors import EnvlintError, cause_of, unknown
 from envlint.formatting import start_of
-from envlint.generate.request import Request
+from envlint.generate.request import GenerationRequest
 from envlint.safe_text import redact
 
 _LIST_TIMEOUT_S = 10
@@ -20,7 +20,7 @@ _UNKNOWN_MODEL = re.compile(
 _WRONG_KEY = re.compile(r"(invalid|incorrect).{0,10}api.key|api.key.{0,10}not valid", re.IGNORECASE)
 
 
-def first_model(request: Request) -> str:
+def first_model(request: GenerationRequest) -> str:
     with _client(request) as client:
         served = _models(client)
     if not served:
@@ -28,14 +28,17 @@ def first_model(request: Request) -> str:
     return served[0]
 
 
-def probe(request: Request) -> str | None:
-    """Raise if the run cannot work. Gives a failure that may be the probe's alone, if any."""
+def check_endpoint(request: GenerationRequest) -> str | None:
+    """Raise if the run cannot work.
+
+    Returns a warning if the one-token request failed in a way that real requests may not.
+    """
     model = request.model or ""
     with _client(request) as client:
         served = _models(client)
-        # A server of one model answers to any name, so only its list can tell.
-        if served and _bare(model) not in map(_bare, served):
-            cause = start_of(request.without_key(unknown("model", model, served)), 300)
+        # A server with one model accepts any name, so only its model list reveals a wrong one.
+        if served and _base_name(model) not in map(_base_name, served):
+            cause = start_of(request.redact_key(unknown("model", model, served)), 300)
             raise EnvlintError(f"{request.endpoint}: {cause} (--no-probe skips this check)")
         try:
             _ask_for_a_token(client, model, _RETRIES if served else 0)
@@ -43,7 +46,7 @@ def probe(request: Request) -> str | None:
             if not served or _is_fatal(error):
                 raise
             check_alive(request)
-            return _complaint(_explain_doubt(error, request), request)
+            return _error_message(_explain_warning(error, request), request)
     return None
 
 
@@ -55,7 +58,7 @@ def _ask_for_a_token(client: openai.OpenAI, model: str, retries: int) -> None:
             model=model, messages=[{"role": "user", "content": "Hello"}], max_tokens=1
         )
     except openai.APIStatusError as error:
-        # A busy endpoint, or one that only dislikes the one-token cap, still works.
+        # A busy endpoint, or one that only rejects the one-token cap, still works.
         if error.status_code not in (400, 422, 429) or _is_fatal(error):
             raise
     else:
@@ -63,7 +66,7 @@ def _ask_for_a_token(client: openai.OpenAI, model: str, retries: int) -> None:
             raise ValueError("its answer is not a chat completion")
 
 
-def check_alive(request: Request) -> None:
+def check_alive(request: GenerationRequest) -> None:
     """Raise if the endpoint has gone. One that is only slow or overloaded is still there."""
     with _client(request) as client:
         try:
@@ -73,7 +76,7 @@ def check_alive(request: Request) -> None:
 
 
 @contextmanager
-def _client(request: Request) -> Iterator[openai.OpenAI]:
+def _client(request: GenerationRequest) -> Iterator[openai.OpenAI]:
     try:
         with openai.OpenAI(
             base_url=request.endpoint,
@@ -86,12 +89,12 @@ def _client(request: Request) -> Iterator[openai.OpenAI]:
             yield client
     except EnvlintError:
         raise
-    except Exception as error:  # The client passes on whatever a URL or a body makes it raise.
-        raise EnvlintError(_complaint(_explain(error, request), request)) from None
+    except Exception as error:  # A bad URL or response can make the client raise anything.
+        raise EnvlintError(_error_message(_explain(error, request), request)) from None
 
 
-def _complaint(cause: str, request: Request) -> str:
-    return f"{request.endpoint} {start_of(redact(request.without_key(cause)), 400)}"
+def _error_message(cause: str, request: GenerationRequest) -> str:
+    return f"{request.endpoint} {start_of(redact(request.redact_key(cause)), 400)}"
 
 
 def _models(client: openai.OpenAI) -> list[str]:
@@ -104,7 +107,7 @@ def _models(client: openai.OpenAI) -> list[str]:
         return []
 
 
-def _bare(model: str) -> str:
+def _base_name(model: str) -> str:
     """Servers take a name with or without its `owner/` and its `:tag`."""
     return model.rpartition("/")[2].partition(":")[0]
 
@@ -119,25 +122,25 @@ def _is_fatal(error: Exception) -> bool:
     return bool(names_a_cause) or error.response.is_redirect or 401 <= error.status_code <= 405
 
 
-def _explain_doubt(error: Exception, request: Request) -> str:
+def _explain_warning(error: Exception, request: GenerationRequest) -> str:
     if isinstance(error, openai.APIStatusError):
         return _explain(error, request)
     return f"failed a one-token request ({error.__cause__ or cause_of(error)})"
 
 
-def _explain(error: Exception, request: Request) -> str:
+def _explain(error: Exception, request: GenerationRequest) -> str:
     if isinstance(error, openai.APITimeoutError):
         return "did not answer in time (--no-probe skips this check)"
     if isinstance(error, openai.APIConnectionError):
         return f"cannot be reached: {error.__cause__ or cause_of(error)}"
     if not isinstance(error, openai.APIStatusError):
         return f"is not an OpenAI-compatible endpoint: {cause_of(error)}"
-    words = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-    said = f"(HTTP {error.status_code}: {words})" if words else f"(HTTP {error.status_code})"
+    body = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+    detail = f"(HTTP {error.status_code}: {body})" if body else f"(HTTP {error.status_code})"
     if error.status_code in (401, 403) or _WRONG_KEY.search(error.message):
-        return f"refused the API key {said}" if request.api_key else f"needs an API key {said}"
+        return f"refused the API key {detail}" if request.api_key else f"needs an API key {detail}"
     if _UNKNOWN_MODEL.search(error.message):
-        return f"does not serve the model '{request.model}' {said}"
+        return f"does not serve the model '{request.model}' {detail}"
     if error.status_code == 404:
-        return f"has no chat completions {said}; a base URL usually ends in /v1"
-    return f"failed a one-token request {said}"
+        return f"has no chat completions {detail}; a base URL usually ends in /v1"
+    return f"failed a one-token request {detail}"

@@ -9,79 +9,85 @@ from pathlib import Path
 
 from envlint.atomic_write import replacing
 from envlint.formatting import start_of
-from envlint.generate.request import Request
+from envlint.generate.request import GenerationRequest
 from envlint.runs.values import MALFORMED, Json, error_text, mapping
 
 LOG = "vf-eval.log"
-SOURCE = "source.sha256"
-_ROWS = ("evals/*/*/results.jsonl", "run/traces.jsonl")
+SOURCE_DIGEST = "source.sha256"
+_RESULTS_FILES = ("evals/*/*/results.jsonl", "run/traces.jsonl")
 _REWARD_ERROR = re.compile(r"Error calling (?:group )?reward function (.*)")
 # The client's errors for no connection, a refused key or model, no quota, a 429 and a 5xx.
 _ENDPOINT_FAILURE = re.compile(
     r"ModelError -> (APIConnection|APITimeout|APIStatus|Authentication|PermissionDenied|NotFound"
     r"|RateLimit|InternalServer|Overloaded|ServiceUnavailable)Error"
 )
-# driver.py logs these; for v1, vf-eval logs the plan itself.
+# The driver prints these lines, except that v1's vf-eval logs the planned size itself.
 _PLAN = re.compile(r"\brunning (\d+)x(\d+) rollouts")
 _TASK = re.compile(r"\[task (\S+)\] Error calling ")
-_RELEASE = re.compile(r"^envlint: verifiers (\S+)")
+_VERSION = re.compile(r"^envlint: verifiers (\S+)")
 _NOTE = re.compile(r"^envlint: note: (.*)")
 _CAUSE = re.compile(r"^envlint: stopped: (.*)")
 
 
-def rows_file(folder: Path) -> Path | None:
-    return next((path for pattern in _ROWS for path in folder.glob(pattern)), None)
+def results_file(folder: Path) -> Path | None:
+    return next((path for pattern in _RESULTS_FILES for path in folder.glob(pattern)), None)
 
 
-def finished(folder: Path) -> int:
+def count_finished(folder: Path) -> int:
     return sum(line.endswith("\n") for line in _row_lines(folder))
 
 
 def has_errors(folder: Path) -> bool:
-    return any(row.get("error") or _is_spoiled(row) for _, row in _rows(folder))
+    return any(row.get("error") or _needs_rerun(row) for _, row in _rows(folder))
 
 
-def unspoiled(folder: Path) -> int:
-    return sum(not _is_spoiled(row) for _, row in _rows(folder))
+def count_reusable(folder: Path) -> int:
+    """How many finished rollouts need not be run again."""
+    return sum(not _needs_rerun(row) for _, row in _rows(folder))
 
 
-def source(folder: Path) -> str | None:
+def saved_source_digest(folder: Path) -> str | None:
     """The digest of the environment's code when the run began."""
-    return (folder / SOURCE).read_text() if (folder / SOURCE).exists() else None
+    return (folder / SOURCE_DIGEST).read_text() if (folder / SOURCE_DIGEST).exists() else None
 
 
-def planned(folder: Path) -> int | None:
+def planned_rollouts(folder: Path) -> int | None:
     """Known once the environment has loaded: a dataset may be smaller than was asked for."""
-    return next((int(each[1]) * int(each[2]) for each in _logged(folder, _PLAN)), None)
+    return next((int(each[1]) * int(each[2]) for each in _log_matches(folder, _PLAN)), None)
 
 
-def release(folder: Path) -> str | None:
-    return next((each[1] for each in _logged(folder, _RELEASE)), None)
+def verifiers_version(folder: Path) -> str | None:
+    return next((each[1] for each in _log_matches(folder, _VERSION)), None)
 
 
 def notes(folder: Path) -> list[str]:
-    return list(dict.fromkeys(each[1] for each in _logged(folder, _NOTE)))
+    return list(dict.fromkeys(each[1] for each in _log_matches(folder, _NOTE)))
 
 
 def reward_errors(folder: Path) -> list[str]:
-    return [error_text(each[1]) or "" for each in _logged(folder, _REWARD_ERROR)]
+    return [error_text(each[1]) or "" for each in _log_matches(folder, _REWARD_ERROR)]
 
 
 def cause_of_failure(folder: Path, code: int) -> str:
-    """The last attempt's own words, or else the end of its log."""
+    """The cause that the driver gave in the latest attempt, or else the log's last line."""
     cause = last = None
     for line in _log_lines(folder):
-        if _RELEASE.match(line):
+        if _VERSION.match(line):
             cause = None
         elif found := _CAUSE.match(line):
             cause = found[1]
         last = line.strip() or last
-    ending = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
-    return start_of(cause or f"vf-eval {ending}" + (f": {last}" if last and code > 0 else ""), 600)
+    return start_of(cause or _describe_exit(code, last), 600)
+
+
+def _describe_exit(code: int, last_line: str | None) -> str:
+    if code < 0:
+        return f"vf-eval was killed by signal {-code}"
+    return f"vf-eval exited with code {code}" + (f": {last_line}" if last_line else "")
 
 
 def metadata(rows: Path) -> Json:
-    """A legacy run's summary. Empty for v1, or if a kill tore it."""
+    """A legacy run's summary. Empty for v1, or if vf-eval was killed while writing it."""
     try:
         return mapping(json.loads(rows.with_name("metadata.json").read_bytes()))
     except (FileNotFoundError, *MALFORMED):
@@ -89,18 +95,18 @@ def metadata(rows: Path) -> Json:
 
 
 def prepare_resume(folder: Path, rollouts: int) -> Path | None:
-    """Drop the rows that must be run again. Gives the run to resume, if any are left."""
-    if not (path := rows_file(folder)):
+    """Drop the rows that must be run again. Returns the run to resume, if any are left."""
+    if not (path := results_file(folder)):
         return None
-    kept = [(line, row) for line, row in _rows(folder) if not _is_spoiled(row)]
+    kept = [(line, row) for line, row in _rows(folder) if not _needs_rerun(row)]
     if path.name == "results.jsonl":
         if not metadata(path):
             return None
         # A task's rollouts are scored together, so it is kept whole or not at all.
         sizes = Counter(str(row.get("example_id")) for _, row in kept)
-        whole = {task for task, size in sizes.items() if size >= rollouts}
-        kept = [(line, row) for line, row in kept if str(row.get("example_id")) in whole]
-        _keep_reward_errors_of(whole, folder)
+        complete = {task for task, size in sizes.items() if size >= rollouts}
+        kept = [(line, row) for line, row in kept if str(row.get("example_id")) in complete]
+        _keep_reward_errors_of(complete, folder)
     with replacing(path) as file:
         file.writelines(line for line, _ in kept)
     return path.parent if kept else None
@@ -113,37 +119,41 @@ def _keep_reward_errors_of(tasks: set[str], folder: Path) -> None:
                 file.write(line)
 
 
-def remove_key(folder: Path, request: Request) -> None:
+def redact_api_key(folder: Path, request: GenerationRequest) -> None:
     """Endpoints echo a key in their errors, and vf-eval saves those as they are."""
     for path in list(folder.rglob("*")):
         if path.is_file() and not path.is_symlink():
             text = path.read_bytes().decode(errors="surrogateescape")
-            if (clean := request.without_key(text)) != text:
+            if (clean := request.redact_key(text)) != text:
                 with replacing(path) as file:
                     file.write(clean)
 
 
 def _row_lines(folder: Path) -> Iterator[str]:
-    if path := rows_file(folder):
+    if path := results_file(folder):
         with path.open(encoding="utf-8", errors="replace", newline="\n") as file:
             yield from file
 
 
 def _rows(folder: Path) -> Iterator[tuple[str, Json]]:
-    """Each line that a kill did not tear, and what it holds."""
+    """Each line and its parsed row, without any line that was only partly written."""
     for line in _row_lines(folder):
         with suppress(*MALFORMED):
             if line.endswith("\n"):
                 yield line, mapping(json.loads(line))
 
 
-def _is_spoiled(row: Json) -> bool:
-    """The environment's own errors are results, but v1 runs every errored rollout again."""
+def _needs_rerun(row: Json) -> bool:
+    """Whether a resumed run must replace this rollout.
+
+    A legacy run replaces only the endpoint's failures, because an error of the environment's own
+    is a result. v1 marks every errored rollout `ok: false`, and its vf-eval runs them all again.
+    """
     chain = str(mapping(row.get("error")).get("error_chain_str"))
     return row.get("ok") is False or bool(_ENDPOINT_FAILURE.match(chain))
 
 
-def _logged(folder: Path, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+def _log_matches(folder: Path, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
     return filter(None, map(pattern.search, _log_lines(folder)))
 
 

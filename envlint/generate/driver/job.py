@@ -1,0 +1,24 @@
+"""What envlint asks the driver to run. It is sent as one line of JSON."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    env: str
+    env_args: Mapping[str, Any]
+    endpoint: str | None
+    key_variable: str  # the name of the environment variable that holds the API key
+    model: str | None
+    samples: int
+    rollouts: int
+    max_tokens: int | None  # None keeps the environment's own cap, and 0 removes it
+    temperature: float | None
+    max_concurrent: int
+    user_flags: Sequence[str]  # the words after `--`, which are passed on to vf-eval
+    allow_remote: bool
+    output_dir: str
+    resume_dir: str | None
+    grace_s: float  # how long vf-eval may take to clean up after it is told to stop

@@ -1,0 +1,46 @@
+"""Find the hosted judges and sandboxes that an environment would use, and refuse them."""
+
+import os
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from .job import Job
+from .user_flags import is_set_by_user
+
+_LOCAL_RUNTIMES = ("subprocess", "docker", "podman", "apptainer")
+
+
+def refuse_remote_services(job: Job, services: list[str]) -> None:
+    if services and not job.allow_remote:
+        sys.exit(f"{job.env} would use {' and '.join(services)}; --allow-remote lets it")
+
+
+def services_in_legacy_env(job: Job, part: Any) -> Iterator[str]:
+    """Those that verifiers' own classes use. `part` is an environment or one of its rubrics."""
+    if {"SandboxEnv", "SandboxMixin"} & {each.__name__ for each in type(part).__mro__}:
+        yield "a remote sandbox"
+    url = getattr(getattr(part, "judge_client", None), "base_url", None)
+    if url and not _is_users_endpoint(job, str(url)):
+        yield f"a judge at {url}"
+    members = [*getattr(part, "envs", ()), *getattr(part, "rubrics", ())]
+    for member in filter(None, [getattr(part, "rubric", None), *members]):
+        yield from services_in_legacy_env(job, member)
+
+
+def services_in_v1_config(job: Job, value: Any, path: str) -> Iterator[str]:
+    """Those in a resolved config, except any that the user's own flags chose."""
+    if isinstance(value, dict | list):
+        children = value.items() if isinstance(value, dict) else enumerate(value)
+        for key, child in children:
+            yield from services_in_v1_config(job, child, f"{path}.{key}")
+    elif isinstance(value, str) and not is_set_by_user(job, path):
+        is_sandbox = path.endswith((".runtime.type", ".tunnel.type"))
+        if is_sandbox and value not in _LOCAL_RUNTIMES:
+            yield f"the remote service '{value}' ({path})"
+        elif path.endswith(".base_url") and not _is_users_endpoint(job, value):
+            yield f"{value} ({path})"
+
+
+def _is_users_endpoint(job: Job, url: str) -> bool:
+    return url.rstrip("/") in (job.endpoint, os.environ.get("OPENAI_BASE_URL", "").rstrip("/"))
