@@ -28,6 +28,10 @@ class EnvlintError(Exception):
         return f"{self.where}: {self.message}" if self.where else self.message
 
 
+class Mistake(Exception):
+    """A fault in a query, an expression or a pattern, before it is tied to a file and a line."""
+
+
 def print_notice(message: str) -> None:
     """Say something on stderr. If that is gone, the exit code must still tell the result."""
     with suppress(OSError):

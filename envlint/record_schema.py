@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from math import isfinite
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
@@ -40,7 +41,11 @@ def schema_of(kind: Any) -> Schema:
         doc = arguments[1]
         needs = {} if doc.needs is None else {"x-needs": doc.needs}
         return {"description": doc.description} | schema_of(arguments[0]) | needs
-    if origin in (Union, UnionType):  # always a type or None
+    if kind is Any:
+        return {}
+    if origin in (Union, UnionType) and len(arguments) > 2:
+        return {"type": [_JSON_TYPES[each] for each in arguments]}
+    if origin in (Union, UnionType):  # a type or None
         schema = schema_of(arguments[0])
         enum = {"enum": [*schema["enum"], None]} if "enum" in schema else {}
         return schema | {"type": [schema["type"], "null"]} | enum
@@ -58,7 +63,9 @@ def schema_of(kind: Any) -> Schema:
 
 def plain(value: Any) -> Any:
     """A record as the dicts and lists that its schema describes."""
-    if value is None or isinstance(value, str | int | float):
+    if isinstance(value, float):
+        return value if isfinite(value) else None
+    if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, Mapping):
         return {key: plain(each) for key, each in value.items()}

@@ -11,6 +11,10 @@ _UNPRINTABLE = pattern(
 _SECRET = pattern(
     r"\b(?:sk-|pit_|hf_|gsk_|xai-|AIza)[\w*-]{16,}|(?<=Bearer )[\w.~+/=-]{12,}"
     r"|(?<=://)[^/\s:@]{1,200}:[^/\s@]{1,200}(?=@)"
+    # A key with a prefix of any provider's, or any long word with a digit that is called a key.
+    r"|\b[a-z]{2,10}_(?:[a-z0-9]{1,8}_)?(?=[a-z0-9]{0,200}[A-Z])(?=[A-Za-z]{0,200}\d)[A-Za-z0-9]{20,}"
+    r"|(?P<label>(?i:key|token|secret|password)\b[\w \"']{0,16}[:=] ?[\"']?)"
+    r"(?=[A-Za-z_.~+/*-]{0,200}\d)[\w.~+/*-]{16,}"
 )
 
 
@@ -31,7 +35,7 @@ def one_line(text: str) -> str:
 
 def redact(text: str) -> str:
     """Hide what looks like an API key: providers echo them in error messages."""
-    return _SECRET.sub("[redacted]", text)
+    return _SECRET.sub(r"\g<label>[redacted]", text)
 
 
 def to_json(value: object, indent: int | None = 2) -> str:

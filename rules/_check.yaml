@@ -1,14 +1,14 @@
 # The settings of any check whose folder has no _check.yaml of its own.
 let:
-  dummy: run.dummy
   causes: outcomes[?contains(['error', 'warning', 'note'], outcome) && !explained_by]
-  main: causes[0].summary
+  waived: outcomes[?waived]
   passed: outcomes[?outcome == 'pass']
   unchecked: outcomes[?outcome == 'not_checked']
 without_run: no model endpoint provided
 not_applicable:
-  - {if: dummy, message: dummy rollouts — no real model outputs}
+  - {if: run.dummy, message: dummy rollouts — no real model outputs}
 justification:
-  - - {if: causes, message: "{count(causes, 'finding')}. The main one: {main}."}
+  - - {if: causes, message: "{count(causes, 'finding')}. The main one: {causes[0].summary}."}
+    - {if: waived, message: "{count(waived, 'finding')} waived; {count(passed, 'rule')} passed."}
     - {message: "No findings; {count(passed, 'rule')} passed."}
   - - {if: unchecked, message: "{count(unchecked, 'rule')} not checked."}

@@ -10,22 +10,22 @@ from contextlib import contextmanager
 from functools import cache, wraps
 from pathlib import Path
 
+from envlint.facts.tools import failure_in
+
 from envlint.decoding import decode
 from envlint.engine.batch import build_report
 from envlint.engine.example_runs import document_from
 from envlint.engine.lint import Job, lint_run
-from envlint.errors import EnvlintError
+from envlint.errors import EnvlintError, Mistake
 from envlint.facts import endings, markers
 from envlint.facts.answers import final_answer
 from envlint.facts.golds import concludes_with_gold, equals_gold, read_gold
 from envlint.facts.prompts import placeholder_in
-from envlint.facts.tools import failure_in
 from envlint.language.expressions import compile_expression
 from envlint.language.queries import Names, compile_query
 from envlint.language.scope import Facts, Scope, Unknown
 from envlint.language.strict_yaml import parse_yaml
 from envlint.language.templates import compile_template
-from envlint.language.types import Mistake
 from envlint.policy.digest import digest
 from envlint.policy.policy import default_policy, load_policy
 from envlint.record_schema import plain

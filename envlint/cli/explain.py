@@ -1,10 +1,13 @@
 import json
+import re
 from collections.abc import Iterator
 
 import click
 
 from envlint.cli.options import policy_options
 from envlint.cli.output import emit
+from envlint.facts.settings import DeclaredSuccess, Measure, Patterns
+from envlint.policy.measure import default_measure
 from envlint.policy.policy import Policy, load_policy
 from envlint.policy.settings import Configured, find_rule
 from envlint.runs.find import find_runs
@@ -18,14 +21,21 @@ from envlint.safe_text import one_line
 def command(rule: str, path: str | None, policy: str | None, enforce: tuple[str, ...]) -> None:
     """Show a rule, its values, and the line that set each.
 
-    With a PATH, show them as they apply to that run, after overrides and waivers.
+    With a PATH, show them as they apply to that run, after overrides and waivers. In place of a
+    rule, `measure` shows every value that measuring a run depends on.
     """
     loaded = load_policy(policy, enforce=enforce)
-    id_ = find_rule(loaded.rules, rule, None).id
     runs = find_runs(path) if path else []
-    applied = loaded.configured(runs[0] if len(runs) == 1 else path)
-    configured = next(each for each in applied if each.rule.id == id_)
-    lines = [*_describe(configured), *([] if path else _scoped(loaded, id_))]
+    run = runs[0] if len(runs) == 1 else path
+    if rule.lower() == "measure":
+        lines = list(_measure(loaded.measure(run), everything=True))
+    else:
+        id_ = find_rule(loaded.rules, rule, None).id
+        configured = next(each for each in loaded.configured(run) if each.rule.id == id_)
+        lines = [*_describe(configured), *_measure(loaded.measure(run), everything=False)]
+        lines += [] if path else _scoped(loaded, id_)
+    if not path and any(each.files for each in loaded.declarations):
+        lines += ["", "Some runs have a `measure` of their own; give a PATH to see it."]
     # Indentation is envlint's own; the rest may come from a stranger's policy.
     emit(
         "".join(" " * (len(line) - len(line.lstrip(" "))) + one_line(line) + "\n" for line in lines)
@@ -55,15 +65,35 @@ def _describe(configured: Configured) -> Iterator[str]:
         yield f"  {state} {waiver.expires} by {waiver.owner}{cap} (at {waiver.where})"
         yield f"    because: {waiver.reason}"
     yield from ("", "Question for the judge" if rule.ask else "Cases")
+    if rule.for_each:
+        yield f"  for each item of {rule.for_each.source}"
     if rule.when:
         yield f"  only when {rule.when.source}"
     yield from (f"  {line}" for line in rule.source.get("ask", "").strip().splitlines())
     yield from (f"  {case.severity} if {case.condition.source}" for case in rule.cases)
-    if rule.names.lets:
+    logic = repr({key: value for key, value in rule.source.items() if key not in ("help", "tests")})
+    words = set(re.findall(r"\w+", logic))
+    shared = {name: query for name, query in rule.names.shared_sources().items() if name in words}
+    if queries := shared | rule.names.lets:
         yield from ("", "Where")
-        yield from (f"  {name} = {query}" for name, query in rule.names.lets.items())
+        yield from (f"  {name} = {query}" for name, query in queries.items())
     if "fix" in rule.source:
         yield from ("", f"Fix: {rule.source['fix']}")
+
+
+def _measure(measure: Measure, everything: bool) -> Iterator[str]:
+    """Every value of `measure`, or only those that the policy sets."""
+    defaults = default_measure().where
+    shown = {name: at for name, at in measure.where.items() if everything or at != defaults[name]}
+    if not everything:
+        yield from ("", "Measure (`envlint explain measure` shows the defaults too)")
+    for name, where in shown.items():
+        value = getattr(measure, name)
+        if isinstance(value, Patterns):
+            value = [*(value.bundled if everything else ()), *value.added]
+        elif isinstance(value, DeclaredSuccess):
+            value = value._asdict()
+        yield f"  {name} = {json.dumps(value)} (set at {where})"
 
 
 def _scoped(policy: Policy, id_: str) -> Iterator[str]:

@@ -1,12 +1,13 @@
 import click
 
+from envlint.cli.options import policy_options
 from envlint.cli.output import emit
 from envlint.engine.lint import measured
-from envlint.errors import EnvlintError, Location
+from envlint.errors import EnvlintError, Location, Mistake
 from envlint.facts import baseline as comparison
 from envlint.language.queries import Names, compile_query
 from envlint.language.scope import Facts, Scope
-from envlint.language.types import Mistake
+from envlint.policy.policy import load_policy
 from envlint.record_schema import plain
 from envlint.runs.find import find_one_run
 from envlint.safe_text import to_json
@@ -18,16 +19,20 @@ from envlint.safe_text import to_json
     "--query", metavar="JMESPATH", default="@", help="Print only what this query selects."
 )
 @click.option("--baseline", metavar="PATH", help="An earlier run, to fill in `baseline`.")
-def command(path: str, query: str, baseline: str | None) -> None:
-    """Print the document that rules see."""
+@policy_options
+def command(
+    path: str, query: str, baseline: str | None, policy: str | None, enforce: tuple[str, ...]
+) -> None:
+    """Print the document that rules see, as the policy has it measured."""
+    loaded, run = load_policy(policy, enforce=enforce), find_one_run(path)
+    measure, names = loaded.measure(run), Names(shared=loaded.shared)
     try:
-        compiled = compile_query(query, Names())
-        with measured(find_one_run(path)) as document:
+        compiled = compile_query(query, names)
+        with measured(run, measure) as document:
             if baseline:
-                with measured(find_one_run(baseline)) as earlier:
-                    document["baseline"] = comparison.compare(
-                        comparison.summarise(earlier), document
-                    )
-            emit(to_json(plain(Scope(Facts(document), Names(), {}).select(compiled))))
+                with measured(find_one_run(baseline), measure) as earlier:
+                    summary = comparison.summarise(earlier)
+                document["baseline"] = comparison.compare(summary, document, measure)
+            emit(to_json(plain(Scope(Facts(document), names, {}).select(compiled))))
     except Mistake as mistake:
         raise EnvlintError(str(mistake), Location("--query")) from None

@@ -16,16 +16,15 @@ from envlint.engine.lint import Job
 from envlint.engine.results import Report
 from envlint.errors import EnvlintError, Location, print_notice, unknown
 from envlint.policy.policy import load_policy
-from envlint.reports.formats import Context, render
+from envlint.reports.formats import Context, collectors, render
 
 
 def prepare(options: LintOptions) -> Job:
     policy = load_policy(options.policy, enforce=options.enforce)
     checks = frozenset(name.lower() for name in options.checks)
-    for name in sorted(checks - policy.checks.keys()):
+    if (name := min(checks - policy.checks.keys(), default=None)) is not None:
         raise EnvlintError(f"--check: {unknown('check', name, policy.checks)}")
-    wants_html = "html" in (options.format, *dict(options.reports))
-    return Job(policy, checks, judge=choose_judge(options), runs_on_page=int(wants_html))
+    return Job(policy, checks, judge=choose_judge(options))
 
 
 def lint_paths(
@@ -39,8 +38,7 @@ def lint_paths(
     _protect(
         [*runs, options.baseline, *(str(each.source.path) for each in job.policy.layers)], options
     )
-    if job.runs_on_page:
-        job = job._replace(runs_on_page=len(runs))
+    job = job._replace(collectors=collectors([options.format, *dict(options.reports)], len(runs)))
     if options.baseline:
         job = with_baseline(job, options.baseline, runs)
     results = lint_runs(job, runs, jobs, cluster)

@@ -13,6 +13,7 @@ _SCHEMAS: dict[str, Callable[[], Schema]] = {
     "policy": lambda: load_schema("policy"),
     "rule": lambda: load_schema("rule"),
     "check": lambda: load_schema("check"),
+    "shared": lambda: load_schema("shared"),
     "facts": document_schema,
     "report": lambda: schema_of(Report),
 }

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import click
 
@@ -23,21 +23,22 @@ def command(rules: tuple[str, ...], policy: str | None, enforce: tuple[str, ...]
     """
     loaded = load_policy(policy, enforce=enforce)
     named = [find_rule(loaded.rules, name, None) for name in rules]
-    return run_tests(named or own_rules(loaded) or loaded.rules.values())
+    return run_tests(named or own_rules(loaded) or loaded.rules.values(), loaded.rules)
 
 
 def own_rules(policy: Policy) -> list[Rule]:
     return [rule for id_, rule in policy.rules.items() if BUILT_IN not in policy.defined_in[id_]]
 
 
-def run_tests(rules: Iterable[Rule]) -> int:
+def run_tests(rules: Iterable[Rule], every_rule: Mapping[str, Rule]) -> int:
+    """`every_rule` is what a test's `explains` can name."""
     passed = failed = 0
     for rule in rules:
         tests = list(cases_of(rule))
         if not tests:
             print_notice(f"{rule.where}: {rule.id} has no tests")
         for test in tests:
-            if failure := failure_of(test):
+            if failure := failure_of(test, every_rule):
                 emit(one_line(f"FAIL {test.where}: {rule.id}: {test.name}: {failure}") + "\n")
             failed += bool(failure)
             passed += not failure

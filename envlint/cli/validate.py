@@ -43,5 +43,6 @@ def command(policy: str | None, enforce: tuple[str, ...], every: bool, test: boo
         name = one_line(each.layers[-1].source.name)
         emit(f"{name} is valid: {plural(len(each.rules), 'rule')}\n")
     rules = {(rule.id, rule.where): rule for each in valid for rule in own_rules(each)}
-    failed = run_tests(rules.values()) if test and rules else 0
+    every_rule = {id_: rule for each in valid for id_, rule in each.rules.items()}
+    failed = run_tests(rules.values(), every_rule) if test and rules else 0
     return 2 if messages else failed

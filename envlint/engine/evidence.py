@@ -1,78 +1,151 @@
 """Pick a few rollouts that show a finding, and quote them from the file."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from envlint.engine.results import Evidence
 from envlint.facts.rows import Rollout, Sample, one_per_task
+from envlint.facts.tool_use import code_in
 from envlint.formatting import end_of, start_of
+from envlint.regex import match_span
 from envlint.runs.records import Transcript
 from envlint.safe_text import one_line, redact
 
 _MOST = 3
+_MOST_SUB_REWARDS = 8
 _QUOTE_CHARS = 200
 _LONGEST_QUOTE = 300
 _AFTER_ANSWER = 60
 
 
+class Sought(NamedTuple):
+    """What a rule searched a text for."""
+
+    fact: str
+    is_regex: bool
+    wanted: str
+
+
+class Quoting(NamedTuple):
+    part: str = "reply"  # as a rule's `quote` names it
+    sought: Sequence[Sought] = ()
+    sub_rewards: Sequence[str] = ()
+
+
 def as_rollouts(selected: Any) -> list[Rollout]:
-    """What an evidence query selected, with a sample standing for its first rollout."""
+    """What an evidence query selected, with a sample standing for all its rollouts."""
     rows = selected if isinstance(selected, list) else [selected]
-    return [row.first() if isinstance(row, Sample) else row for row in rows if row is not None]
+    groups = (
+        row._rollouts if isinstance(row, Sample) else [row] for row in rows if row is not None
+    )
+    return list(dict.fromkeys(rollout for group in groups for rollout in group))
 
 
-def gather(faulty: Sequence[Rollout], sound: Sequence[Rollout], quote: str) -> list[Evidence]:
+def gather(faulty: Sequence[Rollout], sound: Sequence[Rollout], quoting: Quoting) -> list[Evidence]:
     """The first two are a contrasting pair where there is one, of the same task if possible."""
     has_sound = {each.sample for each in sound}
     paired = next(([each] for each in faulty if each.sample in has_sound), [])
     chosen = one_per_task([*paired, *faulty], _MOST - 1 if sound else _MOST)
-    evidence = [_cite(each, quote) for each in chosen]
+    evidence = [_cite(each, quoting) for each in chosen]
     if chosen and sound:
         twins = [each for each in sound if each.sample == chosen[0].sample] or sound
         twin = next((t for t in twins if t.final_answer == chosen[0].final_answer), twins[0])
-        evidence.insert(1, _cite(twin, quote)._replace(contrast=True))
+        evidence.insert(1, _cite(twin, quoting)._replace(contrast=True))
     return evidence
 
 
-def quoted(rollout: Rollout, transcript: Transcript, source: str, words: str) -> Evidence:
-    gold = transcript.gold.strip()
+def quoted(rollout: Rollout, source: str, words: str, sub_rewards: Sequence[str]) -> Evidence:
+    transcript = rollout.transcript()
+    names = [name for name in sub_rewards if name in rollout.metrics][:_MOST_SUB_REWARDS]
     return Evidence(
-        rollout.sample,
-        rollout.rollout,
-        transcript.position.line,
-        rollout.reward,
-        _shown(start_of(gold, 80)) or None,
-        _shown(start_of(words, _LONGEST_QUOTE)),
-        _shown(start_of(rollout.final_answer or "", 80)) or None,
-        rollout.latency_s and round(rollout.latency_s, 3),
+        sample=rollout.sample,
+        rollout=rollout.rollout,
+        line=transcript.line,
+        reward=rollout.reward,
+        answer=_shown(transcript.gold.strip(), 80) or None,
+        quote=_shown(words, _LONGEST_QUOTE),
+        final_answer=_shown(rollout.final_answer or "", 80) or None,
+        latency_s=rollout.latency_s and round(rollout.latency_s, 3),
         contrast=False,
         source=source,
+        sub_rewards={_shown(name, 80): rollout.metrics[name] for name in names},
     )
 
 
-def _cite(rollout: Rollout, what: str) -> Evidence:
+def _cite(rollout: Rollout, quoting: Quoting) -> Evidence:
     transcript = rollout.transcript()
-    return quoted(rollout, transcript, *_quote(rollout, transcript, what))
+    found = next(_matches(transcript, quoting.sought), None)
+    source, words = found or _quote(rollout, transcript, quoting.part)
+    return quoted(rollout, source, words, quoting.sub_rewards)
 
 
-def _quote(rollout: Rollout, transcript: Transcript, what: str) -> tuple[str, str]:
+def _matches(transcript: Transcript, sought: Sequence[Sought]) -> Iterator[tuple[str, str]]:
+    """Each place where the rule found what it looked for, with the words around it."""
+    if not sought:
+        return
+    exchanges = [each for each in transcript.exchanges() if each.call]
+    prompt = [(m.role == "system", m.text) for m in transcript.prompt]
+    texts = {
+        "rollouts.text": ("reply", [transcript.text]),
+        "rollouts.code": ("code", [code_in(transcript)]),
+        "rollouts.calls.arguments": ("tool call", [c.arguments for c, _ in exchanges if c]),
+        "rollouts.calls.reply": ("tool reply", [reply or "" for _, reply in exchanges]),
+        "samples.prompt": ("prompt", [text for is_system, text in prompt if not is_system]),
+        "samples.system_prompt": (
+            "system prompt",
+            [text for is_system, text in prompt if is_system],
+        ),
+    }
+    for each in sought:
+        source, places = texts.get(each.fact, ("", []))
+        for text in places:
+            if span := _span(text, each) or _span(text.lower(), each):
+                yield source, _around(text, *span)
+
+
+def _span(text: str, sought: Sought) -> tuple[int, int] | None:
+    if sought.is_regex:
+        return match_span(text, sought.wanted)
+    start = text.find(sought.wanted)
+    return (start, start + len(sought.wanted)) if start >= 0 else None
+
+
+def _around(text: str, start: int, end: int) -> str:
+    start = max(start - max(_QUOTE_CHARS - (end - start), 0) // 2, 0)
+    # A key that the cut would split must be hidden first.
+    lead = redact(text[max(start - _QUOTE_CHARS, 0) : start + 2 * _QUOTE_CHARS])
+    if lead != text[max(start - _QUOTE_CHARS, 0) : start + 2 * _QUOTE_CHARS]:
+        return end_of(lead[: 2 * _QUOTE_CHARS], _LONGEST_QUOTE)
+    return ("…" if start else "") + start_of(text[start:], _QUOTE_CHARS)
+
+
+def _quote(rollout: Rollout, transcript: Transcript, part: str) -> tuple[str, str]:
     """The part of a rollout that is quoted, and its words."""
-    if what == "prompt":
-        asked = [m.text for m in transcript.prompt if m.role != "system"]
-        return "prompt", start_of(asked[-1] if asked else "", _QUOTE_CHARS)
-    if what != "reply" and rollout.get(what):
-        return "tool reply", str(rollout.get(what))
+    asked = [m.text for m in transcript.prompt if m.role != "system"]
+    if part == "gold_in_prompt" and (gold := transcript.gold.strip()):
+        places = (Sought(f"samples.{name}", False, gold) for name in ("prompt", "system_prompt"))
+        return next(_matches(transcript, list(places)), None) or _quote(
+            rollout, transcript, "prompt"
+        )
+    if part == "prompt":
+        return "prompt", start_of(redact(asked[-1] if asked else ""), _QUOTE_CHARS)
+    if part == "prompt_end":
+        return "prompt", end_of(redact(transcript.prompt[-1].text if asked else ""), _QUOTE_CHARS)
+    if part == "reply_end":
+        return "reply", end_of(redact(transcript.text), _QUOTE_CHARS)
+    if part != "reply" and rollout.get(part):
+        return "tool reply", str(rollout.get(part))
     if rollout.interrupted and rollout.error_message:
         return "error", transcript.error_message or ""
     turns = [
         m.with_calls.strip() or m.reasoning for m in transcript.messages if m.role == "assistant"
     ]
-    reply = next(filter(None, reversed(turns)), "")
+    reply = redact(next(filter(None, reversed(turns)), ""))
     anchor = transcript.gold.strip() if rollout.states_gold else rollout.final_answer
     at = reply.lower().rfind(anchor.lower()) if anchor else -1
     end = at + len(anchor or "") + _AFTER_ANSWER if at >= 0 else len(reply)
     return "reply", end_of(start_of(reply, max(end, _QUOTE_CHARS)), _QUOTE_CHARS)
 
 
-def _shown(text: str) -> str:
-    return one_line(redact(text))
+def _shown(text: str, size: int) -> str:
+    return one_line(start_of(redact(text[: 2 * size]), size))

@@ -7,9 +7,10 @@ from string import Template
 from typing import Any
 
 from envlint.errors import EnvlintError, unknown
+from envlint.facts.build import build_document
 from envlint.facts.document import Document
-from envlint.facts.measure import measure
 from envlint.facts.rows import Rollout
+from envlint.facts.settings import Measure
 from envlint.language.strict_yaml import Map
 from envlint.record_schema import fields_of, plain
 from envlint.runs.cache import CacheReader
@@ -19,15 +20,15 @@ from envlint.runs.values import Json
 _TASKS, _ROLLOUTS = 20, 160
 _MOST_ROLLOUTS = 100_000
 _SYSTEM = "Solve the problem. Put the final number inside \\boxed{}."
-_OF_THE_TEST = ("repeat", "sample", "prompt", "gold", "answer")
+_OF_THE_TEST = ("repeat", "sample", "prompt", "gold", "answer", "task_id", "step", "seat")
 # Keys that are written into the file. Any other fact is set after measuring.
 _IN_THE_FILE = (
     *("text", "messages", "reward", "metrics", "error", "error_message", "truncated"),
-    *("stop_reason", "output_tokens", "latency_s", *Phases._fields),
+    *("stop_reason", "output_tokens", "latency_s", "info", "weights", *Phases._fields),
 )
 
 
-def document_from(given: Mapping[str, Any], name: str) -> Document:
+def document_from(given: Mapping[str, Any], name: str, measure: Measure) -> Document:
     kinds = given.get("rollouts") or [{"repeat": _ROLLOUTS}]
     _check(kinds)
     dealt: dict[int, list[Json]] = {}
@@ -39,7 +40,8 @@ def document_from(given: Mapping[str, Any], name: str) -> Document:
         "model": "example",
         "samples": [_sample(task, group, given) for task, group in dealt.items()],
     }
-    document = measure(CacheReader(io.BytesIO(json.dumps(cache).encode()), name), name)
+    reader = CacheReader(io.BytesIO(json.dumps(cache).encode()), name)
+    document = build_document(reader, name, measure)
     in_order = (spec for group in dealt.values() for spec in group)
     for rollout, spec in zip(document["rollouts"], in_order, strict=True):
         for key in spec.keys() - {*_OF_THE_TEST, *_IN_THE_FILE}:
@@ -50,10 +52,11 @@ def document_from(given: Mapping[str, Any], name: str) -> Document:
 
 
 def _check(kinds: list[Map]) -> None:
-    known = {*fields_of(Rollout), *_OF_THE_TEST, *_IN_THE_FILE}
+    known = {*fields_of(Rollout), *_OF_THE_TEST, *_IN_THE_FILE} - {"calls"}
     for kind in kinds:
-        for key in sorted(kind.keys() - known):
-            raise EnvlintError(unknown("field", key, known), kind.at(key))
+        if (key := min(kind.keys() - known, default=None)) is not None:
+            hint = "; write calls under `messages`" if key == "calls" else ""
+            raise EnvlintError(unknown("field", key, known) + hint, kind.at(key))
     if sum(kind.get("repeat", 1) for kind in kinds) > _MOST_ROLLOUTS:
         raise EnvlintError(f"a test's limit is {_MOST_ROLLOUTS:,} rollouts", kinds[0].where)
 
@@ -66,6 +69,7 @@ def _sample(task: int, specs: list[Json], given: Mapping[str, Any]) -> Json:
     rows = [_rollout(spec, task, place, gold) for place, spec in enumerate(specs)]
     return {
         "index": task,
+        **{key: _filled(first[key], names) for key in ("task_id", "step", "seat") if key in first},
         "prompt": [
             {"role": "system", "content": given.get("system", _SYSTEM)},
             {"role": "user", "content": question},

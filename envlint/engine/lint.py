@@ -2,28 +2,24 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from envlint.engine.causes import arrange
+from envlint.engine.comparison import Baseline, compare_reports
+from envlint.engine.locks import hold_to_lock, strictest
 from envlint.engine.outcomes import JudgeSession, Outcome, evaluate
-from envlint.engine.results import (
-    STATUS_OF,
-    Comparison,
-    Finding,
-    NotChecked,
-    RunReport,
-    Verdict,
-    Waived,
-    worst,
-)
-from envlint.engine.verdicts import arrange, form_verdict, not_applicable
-from envlint.engine.waivers import hold_to_lock, waive
+from envlint.engine.results import STATUS_OF, Finding, NotChecked, RunReport, Verdict, Waived, worst
+from envlint.engine.summaries import advice_for, describe_reward
+from envlint.engine.verdicts import form_verdict, not_applicable
+from envlint.engine.waivers import waive
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.facts import baseline
-from envlint.facts.document import Document, RunInfo
-from envlint.facts.measure import measure
+from envlint.facts.build import build_document
+from envlint.facts.document import Document
+from envlint.facts.settings import Measure
 from envlint.judge.protocol import Judge
 from envlint.judge.sampling import choose
 from envlint.language.scope import Facts
@@ -31,13 +27,12 @@ from envlint.policy.catalogue import DEFAULT_CHECK, built_in
 from envlint.policy.policy import Policy
 from envlint.policy.settings import Configured
 from envlint.runs.files import STDIN, is_url
+from envlint.runs.records import Reader
 from envlint.runs.registry import open_run
 from envlint.safe_text import one_line
 
-
-class Baseline(NamedTuple):
-    summary: baseline.Summary
-    report: RunReport
+# What a report format gathers of a run while its file is still open.
+Collector = Callable[[Document, Sequence[Outcome]], Any]
 
 
 class Job(NamedTuple):
@@ -48,37 +43,45 @@ class Job(NamedTuple):
     baseline: Baseline | None = None
     judge: Judge | None = None
     folder: str = ""  # what paths are relative to, for a worker that has its own
-    runs_on_page: int = 0  # how many runs share an HTML report; 0 if none is wanted
+    collectors: Mapping[str, Collector] = {}
 
     def locate(self, path: str) -> str:
         return path if path == STDIN or is_url(path) else os.path.join(self.folder, path)  # noqa: PTH118
 
 
 @contextmanager
-def measured(path: str) -> Iterator[Document]:
-    try:
-        with open_run(path) as reader:
-            yield measure(reader, path)
-    except OSError as error:
-        raise EnvlintError(cause_of(error), Location(path)) from None
+def measured(path: str, measure: Measure) -> Iterator[Document]:
+    with _opened(path) as reader:
+        yield build_document(reader, path, measure)
 
 
 def lint_run(job: Job, path: str) -> RunReport:
-    with measured(job.locate(path)) as document:
-        if job.baseline:
-            document["baseline"] = baseline.compare(job.baseline.summary, document)
-        report = _lint(job, path, _rules(job, job.locate(path)), Facts(document))
-    return replace(
-        report, baseline=job.baseline and _compare(job.baseline, report, document["run"])
-    )
+    located = job.locate(path)
+    rules, measure = _rules(job, located), job.policy.measure(located)
+    # A lock's owner did not choose a later layer's `measure`, so its own is applied as well.
+    locked = {
+        each.rule.id: [job.policy.measure(located, layers) for layers in each.lock_trusts]
+        for each in rules
+        if each.lock
+    }
+    with _opened(located) as reader:
+        measures = dict.fromkeys([measure, *(m for each in locked.values() for m in each)])
+        facts = {each: Facts(build_document(reader, located, each)) for each in measures}
+        for used, each in facts.items():
+            earlier = job.baseline and baseline.compare(job.baseline.summary, each.document, used)
+            each.document["baseline"] = earlier
+        also = {id_: [facts[m] for m in each if m is not measure] for id_, each in locked.items()}
+        report = _lint(job, path, rules, facts[measure], also)
+    info = facts[measure].document["run"]
+    return replace(report, baseline=job.baseline and compare_reports(job.baseline, report, info))
 
 
 def read_baseline(job: Job, path: str, compared_with: str) -> Baseline:
     """Lint the earlier run under the later one's rules, so that only the run differs."""
-    job = job._replace(judge=None, runs_on_page=0)
+    job = job._replace(judge=None, collectors={})
     rules = [each._replace(lock=None) for each in _rules(job, compared_with)]
-    with measured(path) as document:
-        return Baseline(baseline.summarise(document), _lint(job, path, rules, Facts(document)))
+    with measured(path, job.policy.measure(compared_with)) as document:
+        return Baseline(baseline.summarise(document), _lint(job, path, rules, Facts(document), {}))
 
 
 def without_run(job: Job, env_id: str, model: str | None) -> RunReport:
@@ -90,13 +93,22 @@ def without_run(job: Job, env_id: str, model: str | None) -> RunReport:
         for each in rules
     }
 
-    def run(rule: Configured) -> Outcome:
-        return _unchecked(rule, reasons[rule.rule.check])
+    def run(rule: Configured) -> list[Outcome]:
+        return [_unchecked(rule, reasons[rule.rule.check])]
 
-    outcomes, waived = _apply_locks_and_waivers([run(each) for each in rules], run)
+    outcomes, waived = _apply_waivers([each for rule in rules for each in run(rule)], run)
     verdicts = [Verdict(name, "N/A", None, reason) for name, reason in reasons.items()]
     report = _report(env_id, verdicts, outcomes, arrange(outcomes), waived)
     return replace(report, env_id=env_id, model=model)
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[Reader]:
+    try:
+        with open_run(path) as reader:
+            yield reader
+    except OSError as error:
+        raise EnvlintError(cause_of(error), Location(path)) from None
 
 
 def _rules(job: Job, path: str | None) -> list[Configured]:
@@ -106,22 +118,28 @@ def _rules(job: Job, path: str | None) -> list[Configured]:
     return [each for each in rules if not job.checks or each.rule.check in wanted]
 
 
-def _lint(job: Job, path: str, rules: list[Configured], facts: Facts) -> RunReport:
+def _lint(
+    job: Job, path: str, rules: list[Configured], facts: Facts, also: Mapping[str, list[Facts]]
+) -> RunReport:
+    """`also` has, by rule, the run as the owners of its locks would have it measured."""
     checks = {each.rule.check: job.policy.checks[each.rule.check] for each in rules}
     inapplicable = {name: not_applicable(check, facts) for name, check in checks.items()}
     spent: Counter[str] = Counter()
     session = None
 
-    def run(rule: Configured) -> Outcome:
-        reason = inapplicable[rule.rule.check]
-        return _unchecked(rule, reason) if reason else evaluate(rule, facts, session)
+    def run(rule: Configured) -> list[Outcome]:
+        if reason := inapplicable[rule.rule.check]:
+            return [_unchecked(rule, reason)]
+        readings = [facts, *([] if rule.rule.ask else also.get(rule.rule.id, []))]
+        return strictest([list(map(hold_to_lock, evaluate(rule, f, session))) for f in readings])
 
-    outcomes = [run(each) for each in rules if not each.rule.ask]
+    outcomes = [each for rule in rules if not rule.rule.ask for each in run(rule)]
     if job.judge:
-        flagged = [rollout for each in outcomes for rollout in each.rollouts[:1]]
+        rollouts = facts.document["rollouts"]
+        flagged = [rollouts[first._index] for each in outcomes for first in each.rollouts[:1]]
         session = JudgeSession(job.judge, choose(facts.document, flagged), spent)
-    outcomes += [run(each) for each in rules if each.rule.ask]
-    outcomes, waived = _apply_locks_and_waivers(outcomes, run)
+    outcomes += [each for rule in rules if rule.rule.ask for each in run(rule)]
+    outcomes, waived = _apply_waivers(outcomes, run)
 
     findings = arrange(outcomes)
     verdicts = [
@@ -137,13 +155,6 @@ def _lint(job: Job, path: str, rules: list[Configured], facts: Facts) -> RunRepo
         for name, check in checks.items()
     ]
     info = facts.document["run"]
-    detail = None
-    if job.runs_on_page:
-        from envlint.engine.detail import collect
-
-        cited = [(each.sample, each.rollout) for finding in findings for each in finding.evidence]
-        about = {each.id: each.rollouts for each in outcomes if each.rollouts}
-        detail = collect(facts.document, rules, cited, about, job.runs_on_page)
     return replace(
         _report(path, verdicts, outcomes, findings, waived),
         format=info["format"],
@@ -151,23 +162,24 @@ def _lint(job: Job, path: str, rules: list[Configured], facts: Facts) -> RunRepo
         model=info["model"] and one_line(info["model"]),
         stats=facts.document["stats"],
         concurrency=info["concurrency"],
+        reward=describe_reward(facts),
         _spent=spent,
-        _detail=detail,
+        _collected={name: each(facts.document, outcomes) for name, each in job.collectors.items()},
     )
 
 
 def _unchecked(rule: Configured, reason: str) -> Outcome:
     """An N/A verdict already says that nothing was checked; only a lock must hear it again."""
     if rule.lock and not rule.ignored:
-        return Outcome(rule, "not_checked", reason=f"its check is N/A ({reason})")
+        return hold_to_lock(Outcome(rule, "not_checked", reason=f"its check is N/A ({reason})"))
     return Outcome(rule, "skipped")
 
 
-def _apply_locks_and_waivers(
-    outcomes: Sequence[Outcome], run: Callable[[Configured], Outcome]
+def _apply_waivers(
+    outcomes: Sequence[Outcome], run: Callable[[Configured], list[Outcome]]
 ) -> tuple[list[Outcome], list[Waived]]:
-    pairs = [waive(hold_to_lock(each), run) for each in outcomes]
-    return [left for left, _ in pairs], [excused for _, excused in pairs if excused]
+    pairs = [waive(each, run) for each in outcomes]
+    return [left for left, _ in pairs], [waived for _, waived in pairs if waived]
 
 
 def _report(
@@ -189,32 +201,12 @@ def _report(
         checks=verdicts,
         findings=findings,
         waived=waived,
-        not_checked=[
-            NotChecked(o.id, one_line(o.reason or "")) for o in outcomes if o.state == "not_checked"
-        ],
+        not_checked=[_not_checked(each) for each in outcomes if each.state == "not_checked"],
         passed=[each.id for each in outcomes if each.state == "pass"],
     )
 
 
-def _compare(before: Baseline, now: RunReport, info: RunInfo) -> Comparison:
-    old = before.report
-    found_before = [each.rule for each in old.findings]
-    still_open = (
-        {f.rule for f in now.findings}
-        | {n.rule for n in now.not_checked}
-        | {w.rule for w in now.waived}
-    )
-    # A run in which everything failed shows no fault but that one, and has fixed none.
-    all_failed = now.stats is not None and now.stats["errors"] == now.stats["rollouts"]
-    judged = {each.name for each in now.checks if each.status != "N/A" and not all_failed}
-    return Comparison(
-        path=old.path,
-        env_id=old.env_id,
-        model=old.model,
-        concurrency=old.concurrency,
-        timed_alike=before.summary.run["includes_group_wait"] == info["includes_group_wait"],
-        stats=before.summary.stats,
-        checks=old.checks,
-        new=[each.rule for each in now.findings if each.rule not in found_before],
-        fixed=[f.rule for f in old.findings if f.rule not in still_open and f.check in judged],
-    )
+def _not_checked(outcome: Outcome) -> NotChecked:
+    reason, advice = one_line(outcome.reason or ""), advice_for(outcome.missing)
+    topic = outcome.configured.rule.source.get("topic", outcome.id)
+    return NotChecked(outcome.id, reason, one_line(topic), one_line(advice or reason))

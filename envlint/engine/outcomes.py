@@ -3,21 +3,28 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from envlint.engine.evidence import as_rollouts, gather, quoted
-from envlint.engine.results import Evidence, Finding
-from envlint.errors import EnvlintError
+from envlint.engine.evidence import Quoting, Sought, as_rollouts, gather, quoted
+from envlint.engine.results import Finding
+from envlint.engine.summaries import what_sets_apart
+from envlint.errors import EnvlintError, Mistake
 from envlint.facts.rows import Rollout
-from envlint.formatting import start_of
+from envlint.formatting import plural, start_of
 from envlint.judge.protocol import Judge, NoAnswer
 from envlint.judge.sampling import Selection
+from envlint.language.queries import Query
 from envlint.language.scope import Facts, Scope, Unknown
-from envlint.language.types import Mistake
-from envlint.policy.rules import Severity
+from envlint.language.templates import show
+from envlint.policy.report_wording import report_settings
+from envlint.policy.rules import RANK, Case, Severity
 from envlint.policy.settings import Configured
-from envlint.policy.wording import Wording, wording_of
+from envlint.policy.wording import Effect, Wording, first_holding, wording_of
 from envlint.safe_text import one_line, redact
+
+_MOST_FINDINGS = 50  # of one rule with `for_each`; the last says how many more there are
+_SUBJECT_FIELDS = ("name", "key", "marker", "value", "sample")
 
 
 class Outcome(NamedTuple):
@@ -25,13 +32,21 @@ class Outcome(NamedTuple):
     state: str  # a severity, or pass, skipped, not_checked or waived
     finding: Finding | None = None
     reason: str | None = None  # why it was not checked, or what the judge said
-    explains: Sequence[str] = ()
+    missing: str | None = None  # the fact for want of which it was not checked
+    effects: Sequence[Effect] = ()  # the findings that it may explain
     rollouts: Sequence[Rollout] = ()  # all that the finding is about
+    contrast: Sequence[Rollout] = ()
+    is_about_tasks: bool = False
     judge: str | None = None
+    waived: Severity | None = None
 
     @property
     def id(self) -> str:
         return self.configured.rule.id
+
+    @property
+    def subject(self) -> str | None:
+        return self.finding.subject if self.finding else None
 
 
 class JudgeSession(NamedTuple):
@@ -42,33 +57,105 @@ class JudgeSession(NamedTuple):
     spent: Counter[str]
 
 
-def evaluate(configured: Configured, facts: Facts, session: JudgeSession | None = None) -> Outcome:
+def evaluate(
+    configured: Configured, facts: Facts, session: JudgeSession | None = None
+) -> list[Outcome]:
+    """One outcome; or with `for_each`, one for each finding and one if any item was not checked."""
     rule = configured.rule
     scope = Scope(facts, rule.names, configured.values())
     try:
         with _crashes_named(configured):
             if configured.ignored or (rule.when and not scope.holds(rule.when)):
-                return Outcome(configured, "skipped")
-            return _judged(configured, scope, session) if rule.ask else _by_cases(configured, scope)
+                return [Outcome(configured, "skipped")]
+            if rule.ask:
+                return [_judged(configured, scope, session)]
+            if rule.for_each:
+                return _for_each(configured, scope, rule.for_each)
+            case = _first_case(configured, scope)
+            return [_found(configured, scope, case) if case else Outcome(configured, "pass")]
     except Unknown as unknown:
-        return Outcome(configured, "not_checked", reason=str(unknown))
+        return [_not_checked(configured, unknown)]
 
 
-def _by_cases(configured: Configured, scope: Scope) -> Outcome:
-    case = next((each for each in configured.rule.cases if scope.holds(each.condition)), None)
-    if case is None:
-        return Outcome(configured, "pass")
+def _not_checked(configured: Configured, unknown: Unknown) -> Outcome:
+    return Outcome(configured, "not_checked", reason=str(unknown), missing=unknown.fact)
+
+
+def _first_case(configured: Configured, scope: Scope) -> Case | None:
+    return next((each for each in configured.rule.cases if scope.holds(each.condition)), None)
+
+
+def _for_each(configured: Configured, scope: Scope, items: Query) -> list[Outcome]:
+    scope.require(items)
+    selected = scope.select(items)
+    if not isinstance(selected, list | None):
+        raise Mistake(f"`{items.source}` did not give a list")
+    hits: list[tuple[Case, Any]] = []
+    unchecked: list[Outcome] = []
+    for item in selected or ():
+        try:
+            if case := _first_case(configured, scope.for_item(item)):
+                hits.append((case, item))
+        except Unknown as unknown:
+            unchecked = unchecked or [_not_checked(configured, unknown)]
+    hits.sort(key=lambda hit: -RANK[hit[0].severity])
+    found = [
+        _found(configured, scope.for_item(item), case, _subject_of(item, place))
+        for place, (case, item) in enumerate(hits[:_MOST_FINDINGS])
+    ]
+    if (rest := hits[_MOST_FINDINGS:]) and (last := found[-1].finding):
+        message = f"{last.message} The rule has {plural(len(rest), 'more finding')}, none worse."
+        found[-1] = found[-1]._replace(finding=replace(last, message=message))
+    return found + unchecked or [Outcome(configured, "pass")]
+
+
+def _subject_of(item: Any, place: int) -> str:
+    if hasattr(item, "get"):
+        item = next((item.get(f) for f in _SUBJECT_FIELDS if item.get(f) is not None), place + 1)
+    return str(item) if type(item) is int else show(item, "")
+
+
+def _found(configured: Configured, scope: Scope, case: Case, subject: str | None = None) -> Outcome:
     wording = wording_of(configured.rule, case)
+    selection, facts = wording.evidence, scope.facts
     faulty, sound = (
-        as_rollouts(scope.select(query)) if query else []
-        for query in (wording.evidence, wording.contrast)
+        as_rollouts(scope.select(q)) if q else [] for q in (selection, wording.contrast)
     )
-    evidence = gather(faulty, sound, wording.quote)
-    finding = _finding(
-        configured, scope, case.severity, scope.render(wording.message), wording, evidence
+    searches = [(s, scope.searched_for(s)) for s in selection.searches] if selection else []
+    quoting = Quoting(
+        wording.quote,
+        [Sought(s.fact, s.is_regex, wanted) for s, wanted in searches if isinstance(wanted, str)],
+        _sub_rewards(facts),
     )
-    explains = [each.rule for each in wording.explains if scope.surely_holds(each.condition)]
-    return Outcome(configured, finding.severity, finding, None, explains, faulty)
+    finding = _finding(configured, scope, case.severity, scope.render(wording.message), wording)
+    additions = (
+        selection and what_sets_apart(facts, selection, faulty, sound),
+        _would_be_worse(configured, scope, case),
+    )
+    finding = replace(
+        finding,
+        message=one_line(" ".join([finding.message, *filter(None, additions)])),
+        evidence=gather(faulty, sound, quoting),
+        subject=one_line(scope.render(wording.subject)) or subject,
+    )
+    return Outcome(
+        configured,
+        finding.severity,
+        finding,
+        effects=[each for each in wording.explains if scope.surely_holds(each.condition)],
+        rollouts=faulty,
+        contrast=sound,
+        is_about_tasks=selection is not None and selection.shape.row_kind == "samples",
+    )
+
+
+def _would_be_worse(configured: Configured, scope: Scope, case: Case) -> str | None:
+    hint = report_settings()["would_be_worse"]
+    if not hint["params"].keys() <= configured.params.keys() or case.severity == "error":
+        return None
+    stricter = scope.with_params(configured.values() | hint["params"])
+    cases = (each for each in configured.rule.cases if stricter.surely_holds(each.condition))
+    return str(hint["message"]) if RANK[next(cases, case).severity] > RANK[case.severity] else None
 
 
 def _judged(configured: Configured, scope: Scope, session: JudgeSession | None) -> Outcome:
@@ -81,33 +168,27 @@ def _judged(configured: Configured, scope: Scope, session: JudgeSession | None) 
     from envlint.judge.review import review
 
     judge, selection, spent = session
+    name = one_line(judge.name)
     try:
-        verdict, reason, quotes = review(
-            judge, rule.id, scope.render(rule.ask or ()), selection, spent
-        )
+        question = scope.render(rule.ask or ())
+        verdict, reason, quotes = review(judge, rule.id, question, selection, spent)
     except NoAnswer as failure:
-        raise Unknown(
-            f"the judge {one_line(judge.name)} gave no usable answer: {failure}"
-        ) from None
-    name, reason = one_line(judge.name), start_of(one_line(redact(reason)), 400)
+        raise Unknown(f"the judge {name} gave no usable answer: {failure}") from None
+    reason = start_of(one_line(redact(reason)), 400)
     if verdict == "pass":
         return Outcome(configured, "pass", reason=reason, judge=name)
-    evidence = [quoted(q.rollout, q.rollout.transcript(), q.source, q.words) for q in quotes[:3]]
     message = f"The judge {name} says: {reason or rule.summary}"
-    finding = _finding(configured, scope, rule.worst, message, wording_of(rule), evidence, name)
-    return Outcome(
-        configured, finding.severity, finding, reason, (), [each.rollout for each in quotes], name
+    finding = replace(
+        _finding(configured, scope, rule.worst, message, wording_of(rule)),
+        evidence=[quoted(*each, _sub_rewards(scope.facts)) for each in quotes[:3]],
+        judge=name,
     )
+    rollouts = [each.rollout for each in quotes]
+    return Outcome(configured, finding.severity, finding, reason, rollouts=rollouts, judge=name)
 
 
 def _finding(
-    configured: Configured,
-    scope: Scope,
-    severity: Severity,
-    message: str,
-    wording: Wording,
-    evidence: list[Evidence],
-    judge: str | None = None,
+    configured: Configured, scope: Scope, severity: Severity, message: str, wording: Wording
 ) -> Finding:
     if configured.severity and severity != "note":
         severity = configured.severity.value
@@ -116,13 +197,17 @@ def _finding(
         rule=configured.rule.id,
         severity=severity,
         message=one_line(" ".join([message, *details])),
-        fix=one_line(scope.render(wording.fix)),
+        fix=first_holding(wording.fixes, scope) or "",
         explained_by=None,
-        evidence=evidence,
+        evidence=(),
         summary=one_line(configured.rule.summary),
-        judge=judge,
+        judge=None,
         locked=configured.lock is not None,
     )
+
+
+def _sub_rewards(facts: Facts) -> list[str]:
+    return [each["name"] for each in facts.document["rewards"]]
 
 
 @contextmanager

@@ -1,17 +1,14 @@
 """What linting gives back. These records are the JSON report, field for field."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from envlint.facts.document import Stats
 from envlint.policy.policy import Policy
 from envlint.policy.rules import Severity
 from envlint.record_schema import Doc, plain
-
-if TYPE_CHECKING:
-    from envlint.engine.detail import Detail
 
 Status = Literal["PASS", "WARN", "FAIL", "N/A"]
 FailOn = Literal["fail", "warn", "never"]
@@ -35,8 +32,10 @@ class Evidence(NamedTuple):
     latency_s: float | None
     contrast: Annotated[bool, Doc("It is not at fault, and is shown to compare with")]
     source: Annotated[
-        str, Doc("What is quoted: reply, prompt, system prompt, gold, error or tool reply")
+        str,
+        Doc("What is quoted: reply, prompt, system prompt, gold, error, tool call or tool reply"),
     ]
+    sub_rewards: Annotated[Mapping[str, float], Doc("Before weighting")] = {}
 
 
 @dataclass(frozen=True)
@@ -50,6 +49,7 @@ class Finding:
     summary: Annotated[str, Doc("The rule's own one line")]
     judge: Annotated[str | None, Doc("The judge's name, if a judge found it")]
     locked: bool
+    subject: Annotated[str | None, Doc("The tool, sub-reward or group that it is about")] = None
 
     @property
     def check(self) -> str:
@@ -70,11 +70,29 @@ class Waived(NamedTuple):
     owner: str
     expires: str
     source: Annotated[str, Doc("The waiver's `file:line`")]
+    subject: str | None = None
 
 
 class NotChecked(NamedTuple):
     rule: str
     reason: str
+    topic: Annotated[str, Doc("What was not checked, in plain words")] = ""
+    advice: Annotated[str, Doc("Why, in plain words, and how to make it checkable")] = ""
+
+
+class SubReward(NamedTuple):
+    name: str
+    weight: Annotated[float | None, Doc("Null if it cannot be known")]
+    weight_from: Annotated[str, Doc("`file`, `fit`; or `constant`, `collinear` or `no_fit`")]
+    lowest: float
+    highest: float
+    share: Annotated[float | None, Doc("Of the learning signal: the variance within groups")]
+
+
+class Reward(NamedTuple):
+    success: Annotated[str, Doc("What counted as success, and where that came from")]
+    teaches: Annotated[str, Doc("What the higher-ranked rollouts of a group have more of")]
+    parts: Sequence[SubReward]
 
 
 class Verdict(NamedTuple):
@@ -111,8 +129,9 @@ class RunReport:
     passed: Annotated[Sequence[str], Doc("Rules that were checked and found nothing")]
     concurrency: float | None = None
     baseline: Comparison | None = None
+    reward: Annotated[Reward | None, Doc("Null if no real rollout was scored")] = None
     _spent: Counter[str] = field(default_factory=Counter, compare=False, repr=False)
-    _detail: "Detail | None" = field(default=None, compare=False, repr=False)
+    _collected: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
 
 class RunError(NamedTuple):

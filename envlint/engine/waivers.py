@@ -1,4 +1,4 @@
-"""What locks and waivers do to a rule's outcome."""
+"""What waivers do to a rule's outcome."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,51 +10,38 @@ from envlint.policy.settings import Configured, Waiver
 from envlint.safe_text import one_line
 
 
-def hold_to_lock(outcome: Outcome) -> Outcome:
-    """A locked rule that cannot be checked fails, or a file without the facts would evade it."""
-    rule, lock = outcome.configured.rule, outcome.configured.lock
-    if outcome.state != "not_checked" or lock is None:
-        return outcome
-    finding = Finding(
-        rule=rule.id,
-        severity="error",
-        message=one_line(f"This rule is locked at {lock} and was not checked: {outcome.reason}."),
-        fix=one_line(f"Supply what is missing, or ask the owner of {lock.file} for a waiver."),
-        explained_by=None,
-        evidence=(),
-        summary="A locked rule could not be checked",
-        judge=None,
-        locked=True,
-    )
-    return outcome._replace(finding=finding)
-
-
 def waive(
-    outcome: Outcome, evaluate: Callable[[Configured], Outcome]
+    outcome: Outcome, evaluate: Callable[[Configured], list[Outcome]]
 ) -> tuple[Outcome, Waived | None]:
-    """What is left of an outcome after its waivers, and what they excused."""
+    """What is left of an outcome after its waivers, and what they waived."""
     finding = outcome.finding
     if finding is None or not outcome.configured.waivers:
         return outcome, None
     remarks = []
-    # A waiver with no cap excuses the most, so it is tried first.
+    # A waiver with no cap covers the most, so it is tried first.
     for waiver in sorted(outcome.configured.waivers, key=lambda each: bool(each.cap)):
         if waiver.expired():
             remarks.append(f"Its waiver at {waiver.where} expired on {waiver.expires}.")
             continue
-        left = evaluate(outcome.configured.with_params(waiver.cap)) if waiver.cap else None
-        if left is None or _is_within_cap(left, finding):
+        capped = evaluate(outcome.configured.with_params(waiver.cap)) if waiver.cap else []
+        left = next((each for each in capped if _is_beyond_cap(each, finding)), None)
+        if left is None:
             state = "not_checked" if outcome.state == "not_checked" else "waived"
-            return outcome._replace(state=state, finding=None), _waived(finding, waiver)
+            waived = outcome._replace(state=state, finding=None, waived=finding.severity)
+            return waived, _waived(finding, waiver)
         if left.finding and RANK[left.finding.severity] < RANK[finding.severity]:
-            return left, _waived(finding, waiver)
+            return left._replace(waived=finding.severity), _waived(finding, waiver)
         remarks.append(f"It is beyond the cap of its waiver at {waiver.where}.")
     message = one_line(" ".join([finding.message, *remarks]))
     return outcome._replace(finding=replace(finding, message=message)), None
 
 
-def _is_within_cap(capped: Outcome, original: Finding) -> bool:
-    return capped.state in ("pass", "skipped") or capped.state == "note" != original.severity
+def _is_beyond_cap(capped: Outcome, original: Finding) -> bool:
+    """Whether the rule, run with the waiver's params, still has this finding or cannot tell."""
+    if capped.finding is None or capped.state == "not_checked":
+        return capped.state == "not_checked"
+    is_only_a_note_now = capped.state == "note" and original.severity != "note"
+    return capped.subject == original.subject and not is_only_a_note_now
 
 
 def _waived(finding: Finding, waiver: Waiver) -> Waived:
@@ -66,4 +53,5 @@ def _waived(finding: Finding, waiver: Waiver) -> Waived:
         one_line(waiver.owner),
         waiver.expires.isoformat(),
         str(waiver.where),
+        finding.subject,
     )

@@ -3,23 +3,18 @@
 import re
 from typing import NamedTuple
 
+from envlint.facts.limits import CLOSING_CHARS, REPLY_CHARS
+from envlint.facts.settings import Measure
 from envlint.patterns import pattern
-
-WINDOW = 3000
-_CLOSING = 400
-_SHORT_REPLY = 100
+from envlint.regex import last_group
 
 _FLAT_BOX = pattern(r"\\boxed\s?\{([^{}]*)\}")
 _BRACE = pattern(r"\\[{}]|[{}]")
-_ANSWER_TAG = pattern(r"([<\[])/((?:final[_ -]?)?answer|solution|result)[>\]]", re.IGNORECASE)
-_CLOSING_TAG = pattern(r"(<)/([A-Za-z][\w-]{0,39})>\Z")
+_CLOSING_TAG = pattern(r"[<\[]/([A-Za-z][\w -]{0,39})[>\]]")
+_FIRST_TAG = pattern(r"\s{0,80}<([A-Za-z][\w-]{0,39})>")
 _LABEL = pattern(r"answer[*_]{0,2}(?:\s?(:)| is\b:?)[*_]{0,2}\s{0,8}([^\n]*)", re.IGNORECASE)
+HASHES_AND_NUMBER = pattern(r"#### ?(-?\d[\d,]{0,20}(?:\.\d{1,20})?) {0,4}$", re.MULTILINE)
 _SENTENCE_END = pattern(r"(?<=[^A-Z ][.!])\s|(?<=^[A-Z][.!])\s")
-_SECOND_THOUGHTS = pattern(
-    r"\b(?:or|but|wait|however|actually|unless|if|maybe|perhaps|probably|either)\b|\?",
-    re.IGNORECASE,
-)
-_THINKING_ENDS = ("</think>", "</thinking>", "</reasoning>")
 
 
 class Answer(NamedTuple):
@@ -27,29 +22,42 @@ class Answer(NamedTuple):
     marked: bool  # false for a short reply that is taken whole
 
 
-def final_answer(reply: str) -> Answer | None:
+def final_answer(reply: str, measure: Measure) -> Answer | None:
     """The answer in the last box, answer tag, `####` or closing label; or a short reply whole."""
-    tail = after_thinking(reply[-WINDOW:]).strip()
-    # One character is far quicker to look for than two.
-    has_tags = ("<" in tail and "</" in tail) or ("[" in tail and "[/" in tail)
-    tagged = _in_answer_tag(tail) if has_tags else None
+    if measure.answer is not None:
+        declared = last_group(reply, measure.answer)
+        return None if declared is None else Answer(declared.strip(), marked=True)
+    tail = after_thinking(reply[-REPLY_CHARS:], measure).strip()
+    tags = [tag for tag in _closing_tags(tail) if measure.answer_tags.found_in(tag[1].lower())]
+    tagged = _inside(tail, tags[-1]) if tags else None
     scope = tail if tagged is None else tagged
     if (start := scope.rfind("\\boxed")) >= 0:
         found = _in_box(scope, start)
     elif tagged is not None:
         found = tagged
     else:
-        found = _after_hashes(tail) or _after_label(tail) or _in_closing_markup(tail)
-        if found is None and _is_all_answer(tail):
+        found = _after_hashes(tail) or _after_label(tail, measure) or _in_closing_markup(tail)
+        if found is None and _is_all_answer(tail, measure):
             return Answer(tail, marked=False)
     return None if found is None else Answer(found.strip(), marked=True)
 
 
-def after_thinking(text: str) -> str:
-    if "<" in text:
-        for tag in _THINKING_ENDS:
-            text = text.rpartition(tag)[2]
-    return text
+def after_thinking(text: str, measure: Measure) -> str:
+    ends = [t.end() for t in _closing_tags(text) if measure.thinking_tags.found_in(t[1].lower())]
+    return text[ends[-1] :] if ends else text
+
+
+def thinking_is_open(reply: str, measure: Measure) -> bool:
+    tag = _FIRST_TAG.match(reply)
+    if tag is None or not measure.thinking_tags.found_in(tag[1].lower()):
+        return False
+    return f"</{tag[1]}" not in reply
+
+
+def _closing_tags(text: str) -> list[re.Match[str]]:
+    # One character is far quicker to look for than a pattern.
+    has_any = ("<" in text and "</" in text) or ("[" in text and "[/" in text)
+    return list(_CLOSING_TAG.finditer(text)) if has_any else []
 
 
 def _in_box(text: str, start: int) -> str | None:
@@ -75,11 +83,6 @@ def _box_content(text: str, start: int) -> str | None:
     return None
 
 
-def _in_answer_tag(text: str) -> str | None:
-    closings = list(_ANSWER_TAG.finditer(text))
-    return _inside(text, closings[-1]) if closings else None
-
-
 def _inside(text: str, closing: re.Match[str]) -> str | None:
     opening = closing[0].replace("/", "")
     start = text.rfind(opening, 0, closing.start())
@@ -87,13 +90,16 @@ def _inside(text: str, closing: re.Match[str]) -> str | None:
 
 
 def _after_hashes(text: str) -> str | None:
-    # Only on the last line: anywhere else, #### is a Markdown heading.
-    _, hashes, rest = text[-_CLOSING:].rpartition("\n")[2].rpartition("####")
-    return rest if hashes and not re.search(r"(?i)answer|:\s*$", rest) else None
+    # Before the last line, #### is a Markdown heading unless only a number follows it.
+    _, hashes, rest = text[-CLOSING_CHARS:].rpartition("\n")[2].rpartition("####")
+    if hashes:
+        return None if re.search(r"(?i)answer|:\s*$", rest) else rest
+    numbers = HASHES_AND_NUMBER.findall(text) if "####" in text else []
+    return numbers[0] if len(set(numbers)) == 1 else None
 
 
-def _after_label(text: str) -> str | None:
-    closing = text[-_CLOSING:]
+def _after_label(text: str, measure: Measure) -> str | None:
+    closing = text[-CLOSING_CHARS:]
     if "nswer" not in closing and "NSWER" not in closing:
         return None
     labels = list(_LABEL.finditer(closing.replace("nswer: The answer", "nswer", 1)))
@@ -102,13 +108,15 @@ def _after_label(text: str) -> str | None:
     label = labels[-1]
     following = label.string[label.end() :]
     # "The answer is" closes a reply only on its last line; "Answer:" may have a gloss below it.
-    if (following and not label[1]) or _SECOND_THOUGHTS.search(label[2] + following):
+    if following and not label[1]:
+        return None
+    if measure.hedge_patterns.found_in((label[2] + following).lower()):
         return None
     return _SENTENCE_END.split(label[2].strip(), maxsplit=1)[0]
 
 
 def _in_closing_markup(text: str) -> str | None:
-    if text.endswith(">") and (closing := _CLOSING_TAG.search(text, max(len(text) - 50, 0))):
+    if text.endswith(">") and (closing := _CLOSING_TAG.fullmatch(text, max(text.rfind("<"), 0))):
         return _inside(text, closing)
     if text.endswith("```") and (start := text.rfind("```", 0, -3)) >= 0:
         language, newline, code = text[start + 3 : -3].partition("\n")
@@ -116,7 +124,7 @@ def _in_closing_markup(text: str) -> str | None:
     return None
 
 
-def _is_all_answer(text: str) -> bool:
+def _is_all_answer(text: str, measure: Measure) -> bool:
     if text[:1] + text[-1:] in ("{}", "[]"):
         return True
-    return 0 < len(text) <= _SHORT_REPLY and "\n" not in text and text[-1] not in "?:"
+    return 0 < len(text) <= measure.short_answer_chars and "\n" not in text and text[-1] not in "?:"

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from envlint.facts.document import Baseline, Change, Changes, Document, RunInfo, Stats
 from envlint.facts.rows import Rollout
+from envlint.facts.settings import Measure
 from envlint.facts.statistics import mean, variance
 
-_MOSTLY_SHARED = 0.8
-_FEW_TASKS = 5
 _CERTAIN_Z = 99.0
 
 
@@ -20,7 +19,7 @@ class Figure(NamedTuple):
     overall: float
     by_task: dict[int, float]
     rollouts: int
-    spread: float  # the variance of one rollout
+    variance: float  # of one rollout
 
 
 class Summary(NamedTuple):
@@ -46,14 +45,14 @@ def summarise(document: Document) -> Summary:
     return Summary(document["run"], document["stats"], figures)
 
 
-def compare(old: Summary, document: Document) -> Baseline:
+def compare(old: Summary, document: Document, measure: Measure) -> Baseline:
     new = summarise(document)
 
     def change(*names: str) -> Change | None:
         pairs = [(b, a) for n in names if (b := old.figures[n]) and (a := new.figures[n])]
         if not pairs or old.run["dummy"]:
             return None
-        scores = [round(_z(*pair), 2) for pair in pairs]
+        scores = [round(_z(*pair, measure), 2) for pair in pairs]
         (before, after), z = pairs[0], max(scores, key=abs)
         return Change(before=round(before.overall, 6), after=round(after.overall, 6), z=z)
 
@@ -85,22 +84,22 @@ def _figure(
                 by_task[key].append(scale(value))
     if not values:
         return None
-    spread = variance([each for task in by_task.values() for each in task])
-    return Figure(mean(values), {k: mean(v) for k, v in by_task.items()}, len(values), spread)
+    of_rollouts = variance([each for task in by_task.values() for each in task])
+    return Figure(mean(values), {k: mean(v) for k, v in by_task.items()}, len(values), of_rollouts)
 
 
-def _z(before: Figure, after: Figure) -> float:
-    """Runs over the same tasks are compared task by task, which removes the tasks' own spread."""
+def _z(before: Figure, after: Figure, measure: Measure) -> float:
+    """Runs over the same tasks are compared task by task, which removes the tasks' own variance."""
     shared = [task for task in before.by_task if task in after.by_task]
-    if len(shared) >= _MOSTLY_SHARED * max(len(before.by_task), len(after.by_task)):
+    if len(shared) >= measure.paired_frac * max(len(before.by_task), len(after.by_task)):
         differences = [after.by_task[task] - before.by_task[task] for task in shared]
         shift, noise, tasks = mean(differences), variance(differences) / len(shared), len(shared)
     else:
         old, new = list(before.by_task.values()), list(after.by_task.values())
         shift, noise = mean(new) - mean(old), variance(old) / len(old) + variance(new) / len(new)
         tasks = min(len(old), len(new))
-    if tasks < _FEW_TASKS:  # They say too little of their own spread, so the rollouts' must serve.
-        noise = max(noise, before.spread / before.rollouts + after.spread / after.rollouts)
+    if tasks < measure.few_tasks:
+        noise = max(noise, before.variance / before.rollouts + after.variance / after.rollouts)
         tasks = min(before.rollouts, after.rollouts)
     if tasks < 2 or abs(shift) < 1e-12:
         return 0.0

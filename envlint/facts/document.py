@@ -1,10 +1,15 @@
 """The document that rules see, whatever the format of the run."""
 
 from functools import cache
-from typing import Annotated, TypedDict
+from typing import Annotated, Literal, TypedDict
 
 from envlint.facts.rows import Rollout, Sample
 from envlint.record_schema import Doc, Schema, schema_of
+
+Basis = Literal["declared", "sub_reward", "golds", "clusters", "spread", "level"]
+RankingTrait = Literal[
+    "correctness", "sub_reward", "length", "tool_calls", "tool", "marker", "truncation"
+]
 
 
 class UnreadableLine(TypedDict):
@@ -21,10 +26,17 @@ class RunInfo(TypedDict):
     max_tokens: Annotated[float | None, Doc("The token cap of one reply")]
     temperature: Annotated[float | None, Doc("The sampling temperature")]
     planned_rollouts: Annotated[float | None, Doc("How many rollouts the run set out to make")]
+    planned_per_task: Annotated[float | None, Doc("How many of those each task was to have")]
+    dropped: Annotated[int, Doc("Rollouts that the producer marked as not counting; left out")]
+    judged: Annotated[bool, Doc("The policy declares that a model gives the rewards")]
+    gold_is: Annotated[
+        Literal["answer", "example", "input"], Doc("What the policy declares the gold to be")
+    ]
     includes_group_wait: Annotated[
         bool, Doc("Latencies include the wait for the task's slowest rollout")
     ]
     metrics: Annotated[list[str], Doc("The names of the sub-rewards and counters")]
+    info_keys: Annotated[list[str], Doc("The keys of the tasks' metadata")]
     reward_errors: Annotated[
         list[str] | None, Doc("Exceptions that reward functions raised, from the producer's log")
     ]
@@ -59,6 +71,58 @@ class Pay(TypedDict):
     metric: Annotated[
         str | None, Doc("The correctness sub-reward that decides instead, if there is one", "")
     ]
+    at_least: Annotated[
+        float | None, Doc("The least value that is paid, where it is declared or a metric's", "")
+    ]
+    basis: Annotated[
+        Basis | None,
+        Doc(
+            "Where that comes from: `declared`, `sub_reward`, `golds`, `clusters`, `spread` or `level`"
+        ),
+    ]
+    usual_success: Annotated[float | None, Doc("The median reward of the paid rollouts", "")]
+    usual_failure: Annotated[float | None, Doc("That of the unpaid ones", "")]
+
+
+class RewardPart(TypedDict):
+    name: str
+    weight: Annotated[
+        float | None, Doc("Recorded, or recovered by a fit; null if it cannot be known", "")
+    ]
+    weight_from: Annotated[
+        Literal["file", "fit", "constant", "collinear", "no_fit"],
+        Doc("`file` or `fit`; or why it is unknown: `constant`, `collinear` or `no_fit`"),
+    ]
+    lowest: float
+    highest: float
+    mean: float
+    share: Annotated[
+        float | None, Doc("Its share of the reward's variance within groups; they add up to 1", "")
+    ]
+    swing_frac: Annotated[
+        float | None, Doc("Its weight times its range, as a share of that of all the parts", "")
+    ]
+    role: Annotated[
+        Literal["correctness", "format"] | None, Doc("`correctness` or `format`, if known", "")
+    ]
+    follows_gold: Annotated[bool, Doc("It is high on right answers, and low on wrong ones")]
+
+
+class Ranking(TypedDict):
+    trait: Annotated[
+        RankingTrait,
+        Doc(
+            "`correctness`, `sub_reward`, `length`, `tool_calls`, `tool`, `marker` or `truncation`"
+        ),
+    ]
+    name: Annotated[str | None, Doc("Of the sub-reward, tool or marker", "")]
+    pairs: Annotated[int, Doc("Pairs of one group that differ in their reward and in the trait")]
+    tasks: Annotated[int, Doc("Groups that have such a pair")]
+    more_frac: Annotated[float, Doc("The share of those pairs whose higher reward has more of it")]
+    explains_frac: Annotated[
+        float, Doc("Pairs with more, less pairs with less, over all pairs that differ in reward")
+    ]
+    z: Annotated[float, Doc("Groups that lean to more, against to less, in standard errors")]
 
 
 class Format(TypedDict):
@@ -74,6 +138,9 @@ class Tool(TypedDict):
     name: Annotated[str | None, Doc("Null for the environment's own turns", "")]
     replies: int
     failures: int
+    failure_frac: float
+    argument_failures: Annotated[int, Doc("Those that the model's own arguments explain")]
+    rollouts: Annotated[int, Doc("Rollouts in which it replied")]
     tasks: Annotated[int, Doc("Tasks in which it replied")]
     paid_frac: Annotated[float, Doc("The share that is paid, of the rollouts that it replied in")]
     first_failure: Annotated[str | None, Doc("The first failure's words", "")]
@@ -114,7 +181,12 @@ class Document(TypedDict):
     run: RunInfo
     stats: Stats
     row_timing: Annotated[Timing | None, Doc("Timing computed from the rows, even for a cache")]
-    pay: Annotated[Pay, Doc('What "paid" means in this run')]
+    pay: Annotated[Pay, Doc('What success means in this run; a successful rollout is "paid"')]
+    rewards: Annotated[list[RewardPart], Doc("The sub-rewards. Counters are only in `metrics`")]
+    ranking: Annotated[
+        list[Ranking], Doc("What higher-ranked rollouts have more of, the strongest trait first")
+    ]
+    ranking_among_equals: Annotated[list[Ranking], Doc("The same, among equally right rollouts")]
     formats: Annotated[list[Format], Doc("The markers that paid replies use")]
     tools: list[Tool]
     baseline: Annotated[Baseline | None, Doc("The `stats` of the run given with `--baseline`")]

@@ -1,67 +1,94 @@
-"""How a reply ends: cut short, in a loop, still thinking, or on a call that nothing ran."""
+"""How a reply ends: cut short, in a loop, or on a call that nothing ran."""
 
-from envlint.facts.answers import WINDOW
+import re
+from collections.abc import Sequence
+
+from envlint.facts.answers import thinking_is_open
+from envlint.facts.limits import CLOSING_CHARS, REPLY_CHARS
+from envlint.facts.settings import Measure
 from envlint.patterns import pattern
+from envlint.runs.records import Message
 
-_LOOP_PROBE = 40
-_LOOP_CHARS = 300
-_LOOP_REPEATS = 3
+_LOOP_PROBE = 40  # characters, from the end, whose last repeat gives the loop's period
 
-_OPEN_TAG = pattern(r"<(answer|solution|response|output|final_answer|code)>")
+_OPENING_TAG = pattern(r"<([A-Za-z][\w-]{0,39})>")
+_ENDS_ON_MARKUP = pattern(r"(?:\\boxed\{.*\}|</[\w-]+>)[\s.$*\\)\]]*\Z")
 _MID_SENTENCE = pattern(
     r"(?:[^\W\d]+[,;]? ){3}\S{0,30}(?:[^\W\d_]|,)$"
     r"|[\u3040-\u9fff\uff0c\u3001]$|\w ?[(=+\\]$| [-*/]$"
 )
 _FULL_STOP = pattern(r"\.\s|\u3002")
 _LIST_ITEM = pattern(r"\s*(?:[-+*•|#>]|\d+[.)])")
-_WORD = pattern(r"[^\W\d_]{2,20}")
-_CALL_MARKUP = pattern(
-    r"<(?:tool_call|tool_use|function_calls?|function=|invoke name|\|python_tag\||\|tool.call)"
-    r"|\[TOOL_CALLS\]|to=functions\.|\{\s*\"name\":\s*\"[\w.-]+\",\s*\"(?:arguments|parameters)\":"
-)
+_QUOTED = pattern(r"```.*?```|`[^`\n]{1,200}`|\"[^\"\n]{1,200}\"|(?<!\w)'[^'\n]{1,200}'", re.DOTALL)
+_TOKEN = pattern(r"[^>\]\s]{1,40}[>\]]?")
+_BULLET = pattern(r"\s*(?:[-+*•]|\d+[.)]) ")
+_LETTERS = pattern(r"[^\W\d_]")
 
 
-def thinking_is_open(reply: str) -> bool:
-    return "<think" in reply[:100] and "</think" not in reply
+def ends_on_answer_markup(reply: str) -> bool:
+    return bool(_ENDS_ON_MARKUP.search(reply[-200:]))
 
 
-def ends_abruptly(reply: str) -> bool:
-    tail = reply[-WINDOW:].rstrip()
-    if thinking_is_open(reply) or tail.endswith(":") or reply.count("```") % 2:
+def ends_abruptly(reply: str, measure: Measure) -> bool:
+    tail = reply[-REPLY_CHARS:].rstrip()
+    box = tail.rfind("\\boxed{")
+    if box >= 0 and tail.count("{", box) > tail.count("}", box):
         return True
-    if "<" in tail and any(f"</{name}>" not in tail for name in _OPEN_TAG.findall(tail)):
-        return True
-    if (box := tail.rfind("\\boxed{")) >= 0:
-        return tail.count("{", box) > tail.count("}", box)
-    # Lists and one-line replies often go without a full stop; a paragraph of prose does not.
-    line = tail.rpartition("\n")[2]
-    is_prose = (
-        len(tail.encode(errors="replace")) > 150
-        and bool(_FULL_STOP.search(tail))
-        and not _LIST_ITEM.match(line)
-    )
-    return is_prose and bool(_MID_SENTENCE.search(line[-80:]))
-
-
-def loops(reply: str) -> bool:
-    """Whether the end is one passage of words, repeated exactly. Grids and rulers are not."""
-    if len(reply) < _LOOP_CHARS:
+    if ends_on_answer_markup(tail):  # A tag that was left open before it cut nothing.
         return False
-    previous = reply.rfind(reply[-_LOOP_PROBE:], -WINDOW // _LOOP_REPEATS, -1)
+    if thinking_is_open(reply, measure) or tail.endswith(":") or reply.count("```") % 2:
+        return True
+    opened = set(_OPENING_TAG.findall(tail)) if "<" in tail else ()
+    if any(f"</{t}>" not in tail and measure.answer_tags.found_in(t.lower()) for t in opened):
+        return True
+    # A one-line reply often goes without a full stop, and so may a list. Prose does not.
+    line = tail.rpartition("\n")[2]
+    is_prose = len(tail.encode(errors="replace")) >= measure.prose_chars and _FULL_STOP.search(tail)
+    if box >= 0 or not is_prose:
+        return False
+    if _LIST_ITEM.match(line):
+        earlier = [each for each in tail.splitlines()[:-1] if _BULLET.match(each)][-3:]
+        return (
+            len(earlier) == 3
+            and all(e.rstrip().endswith(".") for e in earlier)
+            and line[-1].isalpha()
+        )
+    return bool(_MID_SENTENCE.search(line[-80:]))
+
+
+def loops(reply: str, measure: Measure) -> bool:
+    """Whether the end is one passage, repeated exactly. The rows of a grid or a table are not."""
+    if len(reply) < measure.loop_chars:
+        return False
+    previous = reply.rfind(reply[-_LOOP_PROBE:], -REPLY_CHARS // measure.loop_repeats, -1)
     if previous < 0:
         return False
     period = len(reply) - _LOOP_PROBE - previous
-    span = reply[-max(_LOOP_CHARS, _LOOP_REPEATS * period) :]
-    if len(span) < _LOOP_REPEATS * period or span[period:] != span[:-period]:
+    span = reply[-max(measure.loop_chars, measure.loop_repeats * period) :]
+    if len(span) < measure.loop_repeats * period or span[period:] != span[:-period]:
         return False
-    words = _WORD.findall(span[-_LOOP_CHARS:])
-    is_wordy = sum(map(len, words)) > _LOOP_CHARS / 3 and any(len(set(w)) > 1 for w in words)
-    return is_wordy and (" " in span or not span.isascii())
+    passage = span[-period:]
+    is_row = "\n" in passage and len(passage.strip()) > 2
+    return not is_row or 3 * len(_LETTERS.findall(passage)) > period
 
 
-def call_markup(text: str) -> str | None:
-    """The tool-call markup near the end of a text, if any."""
-    tail = text[-WINDOW:]
-    suspect = "<" in tail or ("[" in tail and "[TOOL" in tail) or ('"' in tail and '"name"' in tail)
-    found = _CALL_MARKUP.search(tail) if suspect else None
-    return found[0] if found else None
+def has_call_markup(text: str, measure: Measure) -> bool:
+    tail = text[-REPLY_CHARS:]
+    # One character is far quicker to look for than the patterns, and most replies have none.
+    may_have = "<" in tail or "[" in tail or '"' in tail or measure.call_markup_patterns.added
+    return bool(may_have) and measure.call_markup_patterns.found_in(tail.lower())
+
+
+def template_token(reply: str, prompt: Sequence[Message], measure: Measure) -> str | None:
+    """A token that the reply quotes as code, or that the prompt has too, is there by design."""
+    if not ("<" in reply or "[" in reply or measure.template_tokens.added):
+        return None
+    ends = reply if len(reply) <= REPLY_CHARS else reply[:CLOSING_CHARS] + reply[-REPLY_CHARS:]
+    if not measure.template_tokens.found_in(ends.lower()):
+        return None
+    text = _QUOTED.sub(" ", ends)
+    starts = measure.template_tokens.starts_in(text.lower())
+    if not starts or any(measure.template_tokens.found_in(m.text.lower()) for m in prompt):
+        return None
+    token = _TOKEN.match(text, starts[0])
+    return token[0] if token else None

@@ -3,20 +3,16 @@
 import json
 import re
 import unicodedata
-from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from envlint.facts.answers import WINDOW, Answer, after_thinking, final_answer
-from envlint.facts.rows import GoldKind
+from envlint.facts.answers import Answer, after_thinking, final_answer
+from envlint.facts.limits import CLOSING_CHARS, REPLY_CHARS
+from envlint.facts.settings import Measure
 from envlint.patterns import pattern
 
-_SHORT_TEXT = 80
-_BRIEF_REPLY = 600
-_SHORTEST_NAME = 4
-_PADDED_NUMBER = 3  # Contest answers are written 007.
-_ROUNDING = Fraction(1, 50)  # Closer than this, a grader's tolerance may rightly pay it.
+GoldKind = Literal["number", "letter", "yes-no", "text", "json"]
 
 _TEXT_COMMAND = pattern(r"\\(?:text|textbf|mathrm|mathbf|mbox|boxed)\s?\{([^{}]*)\}")
 _LATEX_NOISE = pattern(r"\\(?:left|right|displaystyle|[,!;()\[\]])|\\?\$|\*\*|`")
@@ -28,14 +24,11 @@ _NUMBER = pattern(
     re.IGNORECASE,
 )
 _NUMBER_IN_PROSE = pattern(r"-?\d(?:[\d,./]*\d)?")
-_NOT_A_UNIT = pattern(r"\b(?:or|and|to|pi|hundred|thousand|[mb]illion|dozen|squared)\b", re.I)
 _LETTER = pattern(
     r"(?i:option |choice )?[(\[]{0,2}(?:([A-Za-z])[)\]]{0,2}$|([A-Z])(?:[.:)\]]| [(-]))"
 )
 _ANOTHER_LETTER = pattern(r"(?:\b(?:and|or)|[,&/]) ?\(?[A-Z]\b")
 _YES_NO = pattern(r"(yes|no|true|false)(?:$|[.,;:!]| [(-])", re.IGNORECASE)
-_DECLINES = pattern(r"(?i)\b(?:don.t|do not|can.?t|cannot|unable to) (?:know|answer|help|say)")
-_DENIAL = pattern(r"\b(?:not|no|never|than|least|most|or|unlike|except)\b|n't")
 _SENTENCE_BREAK = pattern(r"(?<=\w{2}[.!])\s+|(?<=[\"*)][.!])\s+|\n+")
 
 
@@ -45,87 +38,96 @@ class Gold(NamedTuple):
     minds_case: bool = False  # where letter case is the task
 
 
-def is_blank_gold(raw: str) -> bool:
+def is_blank_gold(gold: str) -> bool:
     """A data frame turns a missing value into "nan"."""
-    return raw.strip() in ("", "nan", "NaN")
+    return gold.strip() in ("", "nan", "NaN")
 
 
 @lru_cache(maxsize=1024)
-def read_gold(raw: str) -> Gold | None:
+def read_gold(written: str, measure: Measure) -> Gold | None:
     """The gold in a form to compare with; None if it is blank or long."""
-    if raw.lstrip().startswith(("[", "{")) and _json(raw) is not None:
-        return Gold("json", raw)
-    raw = _target(raw)
-    text = _clean(raw) if len(raw) <= _SHORT_TEXT and "\n" not in raw.strip() else ""
+    if written.lstrip().startswith(("[", "{")) and _json(written) is not None:
+        return Gold("json", written)
+    written = _target(written, measure)
+    is_short = len(written) <= measure.short_gold_chars and "\n" not in written.strip()
+    text = _clean(written) if is_short else ""
     if is_blank_gold(text):
         return None
-    if text.isdecimal() and text.startswith("0") and len(text) > _PADDED_NUMBER:
+    if text.isdecimal() and text.startswith("0") and len(text) > measure.padded_digits:
         return Gold("text", text)  # A code or a string of bits, whose zeros count.
-    if (number := _number(text)) and number[1] in ("", "%", "\\%"):
+    if (number := _number(text, measure)) and number[1] in ("", "%", "\\%"):
         return Gold("number", text)
     if len(text.strip("()")) == 1 and _letter(text):
         return Gold("letter", text)
     return Gold("yes-no" if _YES_NO.fullmatch(text) else "text", text)
 
 
-def equals_gold(answer: Answer, gold: Gold) -> bool | None:
+def equals_gold(answer: Answer, gold: Gold, measure: Measure) -> bool | None:
     """True or false where it is plain; None where it takes a reader."""
     if answer.text == gold.text:
         return True
-    if gold.kind == "number" and answer.text.isdecimal() and gold.text.isdecimal():
+    are_integers = gold.kind == "number" and answer.text.isdecimal() and gold.text.isdecimal()
+    if are_integers and not measure.tolerance:
         return answer.text.lstrip("0") == gold.text.lstrip("0")
     text = answer.text if "=" in gold.text else answer.text.rpartition("=")[2]
     if gold.kind != "json":
-        text = _clean(text) if len(text) <= _BRIEF_REPLY else ""
+        text = _clean(text) if len(text) <= CLOSING_CHARS else ""
     if gold.minds_case and text.casefold() == gold.text.casefold():
         return text == gold.text
-    same = _COMPARE[gold.kind](text, gold.text) if text else None
+    same = _same(text, gold, measure) if text else None
     # An unmarked sentence that is not the gold itself may still be a way of saying it.
     return None if same is False and not answer.marked and text.count(" ") > 1 else same
 
 
-def concludes_with_gold(reply: str, answer: Answer | None, gold: Gold) -> bool:
+def copies_gold(reply: str, answer: Answer | None, gold: str, measure: Measure) -> bool:
+    """Whether the answer, or the whole reply, is a long gold word for word."""
+    text = answer.text if answer and answer.marked else after_thinking(reply, measure)
+    return text.split(maxsplit=1)[:1] == gold.split(maxsplit=1)[:1] and text.split() == gold.split()
+
+
+def concludes_with_gold(reply: str, answer: Answer | None, gold: Gold, measure: Measure) -> bool:
     """Whether the answer, or else the closing sentence, gives the gold among other words."""
     if gold.minds_case:
         return False
-    text = answer.text if answer else after_thinking(reply[-WINDOW:]).strip()
-    sentences = _SENTENCE_BREAK.split(text[-_BRIEF_REPLY:])
+    text = answer.text if answer else after_thinking(reply[-REPLY_CHARS:], measure).strip()
+    sentences = _SENTENCE_BREAK.split(text[-CLOSING_CHARS:])
     closing = _clean(sentences[-1])
-    if len(sentences) > 1 and closing and equals_gold(Answer(closing, marked=False), gold):
+    if len(sentences) > 1 and closing and equals_gold(Answer(closing, False), gold, measure):
         return True
     if gold.kind == "number":
         numbers = list(_NUMBER_IN_PROSE.finditer(closing))
-        lead = closing[: numbers[-1].start()] if numbers else ""
-        return _leads_to_answer(lead) and bool(_same_number(numbers[-1][0], gold.text))
+        if not numbers or not _leads_to_answer(closing[: numbers[-1].start()], measure):
+            return False
+        return bool(_same_number(numbers[-1][0], gold.text, measure))
     # A number in an opening sentence is working, but a name there is a brief reply's answer.
-    if gold.kind == "text" and len(gold.text) >= _SHORTEST_NAME and len(text) <= _BRIEF_REPLY:
-        endings = (
-            each.casefold().rpartition(gold.text.casefold())
-            for each in (closing, _clean(sentences[0]))
-        )
-        return any(found and not rest and _leads_to_answer(lead) for lead, found, rest in endings)
+    is_name = gold.kind == "text" and len(gold.text) >= measure.shortest_name_chars
+    if not is_name or len(text) > CLOSING_CHARS:
+        return False
+    for sentence in (closing, _clean(sentences[0])):
+        lead, found, rest = sentence.casefold().rpartition(gold.text.casefold())
+        if found and not rest and _leads_to_answer(lead, measure):
+            return True
     return False
 
 
-def evades(reply: str, gold: Gold) -> bool:
-    """Whether a reply with no marked answer cannot be a right one in some other form."""
-    if len(reply) <= _SHORT_TEXT and _DECLINES.search(reply):
-        return gold.kind in ("number", "letter")
-    # Small numbers get spelt out, and large ones broken up.
-    return gold.text.isdecimal() and 20 < int(gold.text) < 1000 and str(int(gold.text)) not in reply
-
-
-def _leads_to_answer(lead: str) -> bool:
+def _leads_to_answer(lead: str, measure: Measure) -> bool:
     follows_a_word = re.search(r"(?:[^\W\d][:,]?|=) [\"'*“]*$", lead[-8:])
-    return bool(follows_a_word) and not _DENIAL.search(lead[-40:].lower())
+    return bool(follows_a_word) and not measure.denial_patterns.found_in(lead[-40:].lower())
 
 
-def _target(raw: str) -> str:
+def _target(gold: str, measure: Measure) -> str:
     """The answer itself, where the gold is a worked solution."""
-    if "####" in raw or "\\boxed" in raw:
-        answer = final_answer(raw)
-        return answer.text if answer and answer.marked else raw
-    return raw
+    if "####" in gold or "\\boxed" in gold:
+        answer = final_answer(gold, measure)
+        return answer.text if answer and answer.marked else gold
+    return gold
+
+
+def _same(answer: str, gold: Gold, measure: Measure) -> bool | None:
+    if gold.kind == "number":
+        return _same_number(answer, gold.text, measure)
+    compare = {"letter": _same_letter, "yes-no": _same_yes_no, "json": _same_json}
+    return compare.get(gold.kind, _same_text)(answer, gold.text)
 
 
 def _clean(text: str) -> str:
@@ -138,13 +140,13 @@ def _clean(text: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _number(text: str) -> tuple[Fraction, str] | None:
+def _number(text: str, measure: Measure) -> tuple[Fraction, str] | None:
     """A number and its unit."""
     text = _LATEX_FRACTION.sub(
         lambda m: f" {m[1] or m[2]}/{m[3] or m[4]}", _THOUSANDS.sub("", text)
     )
     found = _NUMBER.fullmatch(text.replace("- ", "-").strip())
-    if not found or _NOT_A_UNIT.search(found[2]):
+    if not found or measure.not_unit_patterns.found_in(found[2].lower()):
         return None
     try:
         return Fraction(found[1]), found[2].strip()
@@ -152,15 +154,16 @@ def _number(text: str) -> tuple[Fraction, str] | None:
         return None
 
 
-def _same_number(answer: str, gold: str) -> bool | None:
-    given, wanted = _number(answer), _number(gold)
-    if not given or not wanted:
+def _same_number(answer: str, gold: str, measure: Measure) -> bool | None:
+    said, wanted = _number(answer, measure), _number(gold, measure)
+    if not said or not wanted:
         return None
-    (value, unit), (target, target_unit) = given, wanted
-    if value == target:
+    (value, unit), (target, target_unit) = said, wanted
+    error = abs(value - target)
+    if error <= Fraction(str(measure.tolerance or 0)) * abs(target):
         return True
     rounded = value.denominator != 1 or target.denominator != 1
-    if rounded and abs(value - target) <= _ROUNDING * abs(target):
+    if measure.tolerance is None and rounded and error <= Fraction(measure.rounding) * abs(target):
         return None
     # A unit can change the scale or carry the sign: "50%" for 0.5, "4% decrease" for -4.
     return None if unit != target_unit and target in (-value, value / 100, value * 100) else False
@@ -192,7 +195,7 @@ def _same_text(answer: str, gold: str) -> bool:
 
 
 def _json(text: str) -> Any:
-    for spelling in (text, text.replace("'", '"')) if len(text) <= WINDOW else ():
+    for spelling in (text, text.replace("'", '"')) if len(text) <= REPLY_CHARS else ():
         try:
             return json.loads(spelling)
         except (ValueError, RecursionError):
@@ -201,14 +204,5 @@ def _json(text: str) -> Any:
 
 
 def _same_json(answer: str, gold: str) -> bool | None:
-    given, wanted = _json(answer), _json(gold)
-    return bool(given == wanted) if type(given) is type(wanted) else None
-
-
-_COMPARE: dict[str, Callable[[str, str], bool | None]] = {
-    "number": _same_number,
-    "letter": _same_letter,
-    "yes-no": _same_yes_no,
-    "text": _same_text,
-    "json": _same_json,
-}
+    said, wanted = _json(answer), _json(gold)
+    return bool(said == wanted) if type(said) is type(wanted) else None

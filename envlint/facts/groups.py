@@ -2,72 +2,93 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from envlint.facts.answers import WINDOW
+from envlint.facts.limits import COMPARED_GROUPS, COMPARED_ROLLOUTS, REPLY_CHARS
 from envlint.facts.rows import Rollout, Sample
+from envlint.facts.settings import Measure
 from envlint.patterns import pattern
 
-_PROSE_CHARS = 100
-_MARKUP = pattern(r"```.*?```|<answer>.*?</answer>", re.DOTALL)
+_MARKUP = pattern(r"```.*?```|<(\w+)>[^<]*</\1>\s*\Z", re.DOTALL)
 _SENTENCE_END = pattern(r"[\w)][.!?](?:\s|$)|。")
 
 
-def compare_within(sample: Sample, reward_range: float) -> None:
-    scored = [each for each in sample._rollouts if each.paid is not None]
-    tokens = [each.output_tokens for each in scored if each.output_tokens is not None]
-    sample.size = len(scored)
-    sample.paid = len([each for each in scored if each.paid])
-    sample.output_tokens = sum(tokens) if tokens else None
-    if len(scored) < 2:
+class Consensus(NamedTuple):
+    answer: str | None
+    share: float
+
+
+def scored_in(rollouts: Sequence[Rollout]) -> list[Rollout]:
+    return [each for each in rollouts if each.reward is not None and each.error is None]
+
+
+def compared_groups(samples: Sequence[Sample]) -> list[list[Rollout]]:
+    """The scored rollouts of a bounded choice of the groups."""
+    several = bounded_choice([s for s in samples if len(s._rollouts) > 1], COMPARED_GROUPS)
+    return [scored_in(each._rollouts)[:COMPARED_ROLLOUTS] for each in several]
+
+
+def bounded_choice(samples: Sequence[Sample], most: int) -> list[Sample]:
+    """Some of the tasks, the same ones whatever their order in the file."""
+    return sorted(samples, key=lambda each: each._digest)[:most]
+
+
+def own_times(group: Sequence[Rollout], measure: Measure) -> Iterator[tuple[Rollout, float]]:
+    """The rollouts whose recorded total is more than waiting for their group can explain."""
+    totals = [each for each in group if each._elapsed_s and each.latency_s]
+    if not totals:
         return
-    sample.flat = len({each.reward for each in scored}) == 1
-    if len({each._fingerprint for each in scored}) == 1 and scored[0].chars >= _PROSE_CHARS:
-        sample.identical = _is_own_prose(scored[0])
-    missed = [each.final_answer for each in scored if each.correct is False and not each.paid]
-    if missed:
-        sample.consensus, votes = Counter(missed).most_common(1)[0]
-        sample.consensus_frac = votes / len(scored)
-    if not sample.flat:
-        _mark_shortfalls(scored, reward_range)
+    # A group is scored together, once its slowest rollout has ended.
+    slowest = max([each.latency_s or 0 for each in group])
+    explained = slowest + max([each.scoring_s or 0 for each in group])
+    for each in totals:
+        if (each._elapsed_s or 0) - explained > measure.unexplained_s:
+            yield each, each._elapsed_s or 0
 
 
-def mark_shared_prompts(samples: list[Sample]) -> None:
-    """In a game the environment's turns tell tasks apart, so only single replies count."""
-    golds: dict[int | None, str | None] = {}
-    clashing = {s._prompt for s in samples if golds.setdefault(s._prompt, s.gold) != s.gold}
-    for sample in samples:
-        if sample._prompt is not None and sample._prompt in clashing:
-            sample.shares_prompt = not any(
-                each.tool_replies or _may_hide_calls(each) for each in sample._rollouts
-            )
-
-
-def _may_hide_calls(rollout: Rollout) -> bool:
-    """A plain cache drops tool calls, which leaves only the stop reason to tell."""
-    return rollout.turns is None and rollout.stop_reason not in (None, "max_turns_reached")
-
-
-def _is_own_prose(rollout: Rollout) -> bool:
+def is_identical_prose(scored: Sequence[Rollout], measure: Measure) -> bool:
     """Sentences that sampling would vary: not code, a bare answer, or a copy of the gold."""
-    transcript = rollout.transcript()
-    text, gold = transcript.text[-WINDOW:], transcript.gold.strip()
+    if len({each._fingerprint for each in scored}) > 1 or scored[0].chars < measure.prose_chars:
+        return False
+    transcript = scored[0].transcript()
+    text, gold = transcript.text[-REPLY_CHARS:], transcript.gold.strip()
     is_copy = len(gold) > len(text) / 2 or any(text.strip() in m.text for m in transcript.prompt)
-    return not is_copy and len(_SENTENCE_END.findall(_MARKUP.sub("", text))) >= 2
+    return not is_copy and len(_SENTENCE_END.findall(_MARKUP.sub("", text))) > 1
 
 
-def _mark_shortfalls(scored: list[Rollout], reward_range: float) -> None:
+def consensus_of(unpaid: Sequence[Rollout], size: int) -> Consensus:
+    wrong = [each.final_answer for each in unpaid if each.correct is False]
+    if not wrong:
+        return Consensus(None, 0.0)
+    answer, votes = Counter(wrong).most_common(1)[0]
+    return Consensus(answer, votes / size)
+
+
+def shortfalls(scored: Sequence[Rollout], worth: float) -> Iterator[tuple[Rollout, float]]:
     """Compare rollouts that said the same: the same answer in the same format, or the same text."""
     twins: dict[object, list[Rollout]] = {}
     for each in scored:
-        if each.finished and not _may_hide_calls(each):
+        if each.finished and not each._may_hide_calls:
             # Only a match with the gold shows that the answer is what is scored, and an agent is
             # scored on what it did as well.
             by_answer = each.correct and not each.tool_replies
-            key = (each.final_answer, *each.markers) if by_answer else each._fingerprint
-            twins.setdefault(key, []).append(each)
+            key = (each.final_answer, each.open_thinking, *each.markers)
+            twins.setdefault(key if by_answer else each._fingerprint, []).append(each)
     for group in twins.values():
         if len(group) > 1:
             best = max([each.reward or 0.0 for each in group])
-            for each in group:
-                if each.reward != best:
-                    each.shortfall = (best - (each.reward or 0.0)) / reward_range
+            yield from ((r, (best - (r.reward or 0.0)) / worth) for r in group if r.reward != best)
+
+
+def sharing_a_prompt(samples: Sequence[Sample]) -> list[Sample]:
+    """In a game the environment's turns tell tasks apart, so only single replies count."""
+    golds: dict[int | None, str | None] = {}
+    clashing = {s._prompt for s in samples if golds.setdefault(s._prompt, s.gold) != s.gold}
+    return [
+        sample
+        for sample in samples
+        if sample._prompt is not None
+        and sample._prompt in clashing
+        and not any(each.tool_replies or each._may_hide_calls for each in sample._rollouts)
+    ]

@@ -3,102 +3,107 @@
 import re
 import zlib
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from envlint.facts import markers
 from envlint.facts.golds import Gold, is_blank_gold, read_gold
+from envlint.facts.leaks import gold_cue, places_of
+from envlint.facts.limits import KEPT_CHARS
 from envlint.facts.rows import Sample
+from envlint.facts.settings import Measure
 from envlint.formatting import start_of
 from envlint.patterns import pattern
+from envlint.runs import values
 from envlint.runs.records import Message, Transcript
 
-_WINDOW = 8000
-_NAME = r"(?!(?i:answer|letter|number\b|your))[A-Za-z][A-Za-z0-9]*(?:[_.][A-Za-z0-9]+)*"
+_NAME = r"([A-Za-z][A-Za-z0-9]*(?:[_.][A-Za-z0-9]+)*)"
+_CANDIDATE = pattern(r"[{(] ?[A-Za-z][\w.]+ ?[})]")
 _PLACEHOLDER = pattern(
     rf"(?<![^\s(\"'>])(?:\{{\{{ ?{_NAME} ?\}}\}}|\$?\{{(?=[\w.]{{4}}){_NAME}\}}|%\({_NAME}\)s)"
 )
 _CODE_OR_MATH = pattern(r"```.*?(?:```|\Z)|`[^`\n]{0,200}`|\$[^${\n][^$\n]{0,200}\$", re.DOTALL)
-# A line of code, LaTeX, or an example of the form to answer in.
-_MEANT_LITERALLY = pattern(
-    r"[\\=;]|\bf[\"']|^\s{2}|\b(?:format|form|example|e\.g|template|placeholder|string|print)"
-    r"|\b(?:answer|reply|respond|output)(?: is| as| in| with|\W*$)",
-    re.IGNORECASE,
-)
-_ANY_OF_SEVERAL = ("toleran", "approximat", "estimate", "±", "an example of")
-_LEEWAY = pattern(
-    r"within (?:\d|a factor)|\b(?:find|give|name|output|provide|return) any\b"
-    r"|\bany (?:valid|one|such)"
-)
-_ABOUT_CASE = ("upper", "lowercase", "lower case", "lower-case", "capitali", "case-sensitive")
+_DATA_URI = pattern(r"data:(?:image|audio)/[\w.+-]{1,20};base64,[a-z0-9+/]{100}")
+_CODE_SIGNS = pattern(r"[\\=;]|\bf[\"']|^\s{2}")
 
 
-def measure_sample(number: int, first: Transcript) -> tuple[Sample, Gold | None]:
+class Task(NamedTuple):
+    """A task's row of facts, and what else measuring its rollouts needs."""
+
+    sample: Sample
+    gold: Gold | None
+
+
+def measure_task(first: Transcript, measure: Measure) -> Task:
     system, user = _joined(first.prompt, "system"), _joined(first.prompt, "user", "text")
-    words = f"{system[:_WINDOW]}\n{user[:_WINDOW]}".lower()
-    gold = read_gold(first.gold)
-    if gold and gold.kind == "text" and any(cue in words for cue in _ABOUT_CASE):
-        gold = gold._replace(minds_case=True)
-    # A picture or a recording is a part of the question that the file may not hold.
-    has_media = any(m.has_media for m in first.prompt) or "image" in words or "audio" in words
-    system_formats = markers.request_in(system).asked
-    user_formats = markers.request_in(user).asked
-    is_blank = bool(first.prompt) and not any(
-        m.text.strip() or m.has_media for m in first.prompt if m.role != "system"
+    gold = None if measure.gold_is == "input" else read_gold(first.gold, measure)
+    # Letters and yes or no are always among the options, so they are never a copy.
+    gold_in_prompt = (
+        gold is not None and gold.kind not in ("letter", "yes-no") and _holds(user, gold.text)
     )
+    if gold and gold.kind == "text":
+        is_recased = not gold_in_prompt and _holds(user.lower(), gold.text.lower())
+        gold = gold._replace(minds_case=measure.case_sensitive or is_recased)
+    system_formats = markers.request_in(system, measure).asked
+    user_formats = markers.request_in(user, measure).asked
+    questions = [message for message in first.prompt if message.role != "system"]
+    # A picture or a recording is a part of the question, and the file may not hold it.
+    words = markers.prompt_window(user).lower()
+    is_partial = any(m.has_media for m in first.prompt) or measure.media_patterns.found_in(words)
     sample = Sample(
-        [],
-        None if has_media or not first.prompt else hash((system, user)),
-        zlib.crc32(f"{user[:_WINDOW]}{first.gold[:_WINDOW]}".encode(errors="replace")),
-        sample=number,
-        gold=None if is_blank_gold(first.gold) else start_of(first.gold.strip(), 200),
+        _rollouts=[],
+        _prompt=None if is_partial or not first.prompt else hash((system, user)),
+        _info=hash(values.text(first.info)) if first.info else None,
+        _digest=zlib.crc32(f"{user}{first.gold}".encode(errors="replace")),
+        task_id=first.task_id,
+        step=first.step,
+        seat=first.seat,
+        gold=None if is_blank_gold(first.gold) else start_of(first.gold.strip(), KEPT_CHARS),
         gold_kind=gold.kind if gold else None,
-        gold_in_prompt=gold is not None and _holds(user, gold),
+        gold_in_prompt=gold_in_prompt,
         system_formats=system_formats,
         user_formats=user_formats,
         formats_conflict=markers.conflict(system_formats, user_formats),
         states_format=bool(system_formats or user_formats)
-        or markers.asks_in_words(system)
-        or markers.asks_in_words(user),
+        or markers.asks_in_words(system, measure)
+        or markers.asks_in_words(user, measure),
         # With no user message at all, the system prompt may be the whole task.
-        blank_prompt=is_blank and any(m.role != "system" for m in first.prompt),
-        placeholder=placeholder_in(user) or placeholder_in(system),
-        allows_variants=_allows_variants(words),
+        blank_prompt=bool(questions) and not any(m.text.strip() or m.has_media for m in questions),
+        placeholder=placeholder_in(user, measure) or placeholder_in(system, measure),
+        empty_fields=len(measure.empty_field_patterns.starts_in(_CODE_OR_MATH.sub(" ", words))),
+        embeds_media="base64," in words and bool(_DATA_URI.search(words)),
+        gold_cue=gold and gold_cue(f"{user}\n{system}", gold, measure),
     )
-    return sample, gold
+    return Task(sample, gold)
 
 
-def placeholder_in(prompt: str) -> str | None:
-    text = prompt[:_WINDOW]
-    if ("{" not in text and "%(" not in text) or not _has_candidate(text):
+def markers_mentioned(messages: Sequence[Message], measure: Measure) -> set[str]:
+    return {name for m in messages for name in markers.request_in(m.text, measure).mentioned}
+
+
+def placeholder_in(prompt: str, measure: Measure) -> str | None:
+    text = markers.prompt_window(prompt)
+    if ("{" not in text and "%(" not in text) or not _CANDIDATE.search(text):
         return None
     for line in _CODE_OR_MATH.sub(" ", text).splitlines():
-        if (found := _PLACEHOLDER.search(line)) and not _is_literal(line, found):
+        if (found := _PLACEHOLDER.search(line)) and not _is_literal(line, found, measure):
             return found[0]
     return None
 
 
-def _allows_variants(words: str) -> bool:
-    if any(cue in words for cue in _ANY_OF_SEVERAL):
-        return True
-    return ("within " in words or "any " in words) and bool(_LEEWAY.search(words))
+def _holds(prompt: str, word: str) -> bool:
+    return next(places_of(word, prompt), None) is not None
 
 
-def _has_candidate(text: str) -> bool:
-    return bool(re.search(r"[{(] ?[A-Za-z][\w.]+ ?[})]", text))
-
-
-def _is_literal(line: str, found: re.Match[str]) -> bool:
+def _is_literal(line: str, found: re.Match[str], measure: Measure) -> bool:
+    """Whether the braces are code, LaTeX or an example of the form to answer in."""
     # Only the placeholder's own sentence tells: the next one may well say how to answer.
     lead = re.split(r"[.?!] ", line[: found.start()])[-1]
     rest = re.split(r"[.?!] ", line[found.end() :])[0]
-    return bool(_MEANT_LITERALLY.search(lead) or re.search(r"[\\=;]", rest))
-
-
-def _holds(prompt: str, gold: Gold) -> bool:
-    """Letters and yes or no are always among the options, so they are never a copy."""
-    if gold.kind in ("letter", "yes-no") or (start := prompt.find(gold.text)) < 0:
-        return False
-    end = start + len(gold.text)
-    return not (prompt[start - 1 : start].isalnum() or prompt[end : end + 1].isalnum())
+    return (
+        bool(_CODE_SIGNS.search(lead) or re.search(r"[\\=;]", rest))
+        or measure.literal_leads.found_in(lead.lower())
+        or measure.literal_names.found_in(found[found.lastindex or 0].lower())
+    )
 
 
 def _joined(prompt: Sequence[Message], *roles: str) -> str:

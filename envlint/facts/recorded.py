@@ -1,6 +1,7 @@
 """Whether a run's file records a fact at all."""
 
-from operator import attrgetter
+from collections.abc import Iterator
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from envlint.facts.document import Document, document_schema
@@ -16,6 +17,8 @@ _IN_WORDS = {
 
 def full_name(name: str) -> str | None:
     """The dotted path of a fact, or None if there is no such fact."""
+    if name == "gold":  # As the task's, it is known without reading any rollout again.
+        return "samples.gold"
     return next((s + name for s in _SECTIONS if _schema_at(s + name) is not None), None)
 
 
@@ -25,32 +28,43 @@ def fact_names() -> set[str]:
 
 
 def missing_for(document: Document, path: str) -> str | None:
-    """What the file would have to record for a fact to be known; None if it does."""
-    needs = (
-        "turns" if path.partition(".")[0] == "tools" else (_schema_at(path) or {}).get("x-needs")
-    )
+    """The fact that the file would have to record for this one to be known; None if it does."""
+    needs = (_schema_at(path) or {}).get("x-needs")
+    if path.startswith(("tools", "rollouts.calls")):
+        needs = "turns"
+    if path == "rollouts.correct" and _has_value(document, path):
+        return None  # A copy of a long gold is correct, though no other answer can be compared.
     if needs is not None and path != "rollouts.error":
         return missing_for(document, full_name(needs) or "") if needs else None
-    name = path.removeprefix("rollouts.")
+    return None if _has_value(document, path) else path
+
+
+def in_words(path: str) -> str:
     if path.startswith("baseline.change."):
-        name = f"{path.split('.')[2]} to compare in both this run and its baseline"
-    return None if _has_value(document, path) else _IN_WORDS.get(name, name)
+        return f"{path.split('.')[2]} to compare in both this run and its baseline"
+    name = path.removeprefix("rollouts.")
+    return _IN_WORDS.get(name, name)
 
 
 def _has_value(document: Document, path: str) -> bool:
     if path == "rollouts.error":
         return document["stats"]["errors"] is not None
-    if path.startswith("rollouts.metrics"):
-        names, name = document["run"]["metrics"], path.split(".", 2)[2:]
-        return name[0] in names if name else bool(names)
+    _, field, name = (*path.split(".", 2), None, None)[:3]
+    if path.startswith(("rollouts.metrics", "rollouts.info", "samples.info")):
+        names = document["run"]["metrics" if field == "metrics" else "info_keys"]
+        return bool(names) if name is None else name in names
     value: Any = document
     for key in path.split("."):
         if isinstance(value, list):
             nullable = "null" in (_schema_at(path) or {}).get("type", "")
-            return not nullable or any(each is not None for each in map(attrgetter(key), value))
+            return not nullable or any(each is not None for each in _column(value, key))
         if (value := value.get(key)) is None:
             return False
     return True
+
+
+def _column(rows: list[Any], key: str) -> Iterator[Any]:
+    return map(itemgetter(key) if rows and isinstance(rows[0], dict) else attrgetter(key), rows)
 
 
 def _schema_at(path: str) -> Schema | None:

@@ -1,18 +1,20 @@
 """The rows of the facts document: one small record a rollout, and one a task.
 
-They have slots, since a run can hold millions, and they are filled in two passes, since some facts
-depend on the whole run. Nothing changes them once `measure` returns.
+They have slots, since a run can hold millions. The fields that have a default depend on the whole
+run, and `build.py` alone fills them in.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Annotated, Any, Literal, cast
 
+from envlint.facts.golds import GoldKind, is_blank_gold
+from envlint.facts.markers import prompt_window
+from envlint.facts.source import Source
+from envlint.facts.tool_use import Call, calls_in, code_in
 from envlint.record_schema import Doc, fields_of, plain
-from envlint.runs.records import Position, Reader, Transcript
-
-GoldKind = Literal["number", "letter", "yes-no", "text", "json"]
+from envlint.runs.records import Stop, Transcript
 
 
 class Row:
@@ -27,20 +29,33 @@ class Row:
         return list(plain(self).values())
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@dataclass(slots=True, kw_only=True, eq=False, repr=False)
 class Rollout(Row):
-    _reader: Reader
-    _position: Position
+    _source: Source
+    _locator: Hashable
+    _task: "Sample"
+    _index: int  # its place in the file
+    _elapsed_s: float | None
+    _may_hide_calls: bool
     _fingerprint: int  # of what the model said; only comparable within one process
 
-    sample: Annotated[int, Doc("The task's number: the file's own, where it has one")]
-    rollout: Annotated[int, Doc("The rollout's place within its task, from 0")]
+    sample: Annotated[int, Doc("The task's number: the file's own, where it has one")] = 0
+    rollout: Annotated[int, Doc("The rollout's place within its task, from 0")] = 0
+    model: Annotated[str | None, Doc("Its seat's own model, where the file gives one")]
+    max_tokens: Annotated[float | None, Doc("Its seat's own token cap, likewise")]
     reward: Annotated[float | None, Doc("The total reward; null if missing, NaN or infinite", "")]
+    advantage: Annotated[
+        float | None, Doc("The reward less its group's mean; null after an error", "")
+    ] = None
     metrics: Annotated[dict[str, float], Doc("Sub-rewards and counters, by name")]
     error: Annotated[str | None, Doc("The error's class; null if there was none", "error")]
     error_message: Annotated[str | None, Doc("The error's own words, keys hidden", "error")]
     truncated: Annotated[bool | None, Doc("The producer's truncation flag")]
     stop_reason: Annotated[str | None, Doc("The producer's stop condition")]
+    stop: Annotated[
+        Stop | None,
+        Doc("`completed`, `token_limit`, `turn_limit`, `time_limit`, `context_limit` or `error`"),
+    ]
     output_tokens: Annotated[float | None, Doc("Tokens that the model wrote, in all turns")]
     latency_s: Annotated[float | None, Doc("Seconds, end to end")]
     setup_s: Annotated[float | None, Doc("Seconds of set-up")]
@@ -49,7 +64,13 @@ class Rollout(Row):
     env_s: Annotated[float | None, Doc("Seconds inside tools, environment turns or the harness")]
     scoring_s: Annotated[float | None, Doc("Seconds inside the reward functions")]
     chars: Annotated[int, Doc("Length of the last reply, in characters")]
+    output_chars: Annotated[int, Doc("Length of all its turns, with reasoning and tool calls")]
+    reasoning_chars: Annotated[int, Doc("Length of the last reply's separate reasoning")]
     turns: Annotated[int | None, Doc("Assistant turns")]
+    ends_on: Annotated[
+        Literal["reply", "call", "tool_reply", "environment"] | None,
+        Doc("Its last message: `reply`, `call`, `tool_reply` or `environment`", "turns"),
+    ]
     timed_out: Annotated[bool | None, Doc("A time limit ended it")]
     hit_turn_limit: Annotated[
         bool | None, Doc("It ended on the limit of turns, after using tools or several turns")
@@ -72,51 +93,115 @@ class Rollout(Row):
     states_gold: Annotated[
         bool, Doc("It is not `correct`, but concludes with the gold in a sentence")
     ]
-    evades: Annotated[
-        bool, Doc("It marks no answer, and declines or never writes the numeric gold")
-    ]
+    evades: Annotated[bool, Doc("It marks no answer, and declines to give one")]
     open_thinking: Annotated[bool, Doc("It opens a thinking tag and never closes it")]
     ends_abruptly: Annotated[
         bool, Doc("With no answer, it stops mid-sentence, at a colon or in open markup")
     ]
     loops: Annotated[bool, Doc("It ends in one passage repeated over and over")]
     unparsed_call: Annotated[bool, Doc("It ends on tool-call markup that nothing ran")]
-    tool_calls: Annotated[int | None, Doc("Structured tool calls")] = None
-    tool_replies: Annotated[int | None, Doc("Replies from tools or the environment")] = None
-    tool_failures: Annotated[int | None, Doc("Those replies that read as a failure")] = None
+    template_token: Annotated[
+        str | None, Doc("A chat-template token in its last reply, outside code", "")
+    ]
+    stuck_on: Annotated[
+        str | None, Doc("The reply that it got again and again, up to its end", "turns")
+    ]
+    shown_gold: Annotated[
+        str | None, Doc("Where a tool's reply labels the gold as the answer, those words", "turns")
+    ]
+    tool_calls: Annotated[int | None, Doc("Structured tool calls")]
+    tools_called: Annotated[list[str], Doc("The name of the tool of each call", "turns")]
+    tool_replies: Annotated[int | None, Doc("Replies from tools or the environment")]
+    tool_failures: Annotated[int | None, Doc("Those replies that read as a failure")]
     tool_outages: Annotated[
         int | None, Doc("Those failures that no argument explains: network, keys, missing software")
-    ] = None
-    tool_failure: Annotated[
-        str | None, Doc("Its first outage, or else its first failure", "turns")
-    ] = None
+    ]
+    tool_exceptions: Annotated[int | None, Doc("Those failures that are an exception's bare text")]
+    tool_failure: Annotated[str | None, Doc("Its first outage, or else its first failure", "turns")]
     repeated_reply: Annotated[
         str | None, Doc("A tool's commonest short reply, if it got that one", "turns")
     ] = None
-    paid: Annotated[bool | None, Doc("It earned more than a wrong answer does in this run", "")] = (
-        None
-    )
-    best_paid: Annotated[bool, Doc("It is paid, at or near the run's top reward")] = False
+    paid: Annotated[bool | None, Doc("It is a success, as `pay` defines that", "")] = None
+    best_paid: Annotated[bool, Doc("It is paid, as well as a success usually is")] = False
+    graded_correct: Annotated[
+        bool | None, Doc("The sub-reward for correctness, if there is one, credits it", "")
+    ] = None
+    surely_wrong: Annotated[
+        bool,
+        Doc("Its answer differs from the gold, and cannot be another name for it", "gold_kind"),
+    ] = False
+    odd_grading: Annotated[
+        Literal["instant", "pinned", "no_judge_call"] | None,
+        Doc(
+            "It is unpaid, and scored unlike a paid one: `instant`, `pinned` or `no_judge_call`", ""
+        ),
+    ] = None
+    outranks_right: Annotated[
+        bool, Doc("It is wrong, cut or errored, and earns more than a right one of its group")
+    ] = False
+    in_floor_stretch: Annotated[
+        bool, Doc("It is in the file's longest unbroken run of the usual failing reward")
+    ] = False
+    prompt_grew: Annotated[bool, Doc("Its prompt is its task's with something added")] = False
+    differing_reply: Annotated[
+        str | None, Doc("A reply that the same calls did not get in an earlier rollout", "turns")
+    ] = None
     shortfall: Annotated[
         float,
-        Doc("Its gap to the best reward for the same answer, as a share of the reward range"),
+        Doc("Its gap to the best reward for the same answer, as a share of what success is worth"),
     ] = 0.0
 
     @property
     def text(self) -> Annotated[str, Doc("All assistant turns; read from the file when asked for")]:
         return self.transcript().text
 
+    @property
+    def gold(self) -> Annotated[str | None, Doc("The whole gold; likewise", "samples.gold")]:
+        gold = self.transcript().gold
+        return None if is_blank_gold(gold) else gold
+
+    @property
+    def info(self) -> Annotated[dict[str, Any], Doc("The task's metadata; likewise")]:
+        found: dict[str, Any] = plain(self.transcript().info)
+        return found
+
+    @property
+    def calls(self) -> Annotated[list[Call], Doc("Each tool call; likewise", "turns")]:
+        return calls_in(self.transcript(), self._source.measure) if self.tool_calls else []
+
+    @property
+    def code(
+        self,
+    ) -> Annotated[str, Doc("Its code blocks and tool arguments, unescaped; likewise")]:
+        return code_in(self.transcript())
+
+    @property
+    def task_id(self) -> Annotated[int | str | None, Doc("As in `samples`")]:
+        return self._task.task_id
+
+    @property
+    def step(self) -> Annotated[int | None, Doc("As in `samples`")]:
+        return self._task.step
+
+    @property
+    def seat(self) -> Annotated[str | None, Doc("As in `samples`")]:
+        return self._task.seat
+
     def transcript(self) -> Transcript:
-        return self._reader.fetch(self._position)
+        return self._source.fetch(self._locator)
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@dataclass(slots=True, kw_only=True, eq=False, repr=False)
 class Sample(Row):
     _rollouts: list[Rollout]
     _prompt: int | None  # a hash; None where the text may not be all of it
+    _info: int | None  # a hash
     _digest: int  # of the prompt and gold; the same in every process, to pair tasks across runs
 
-    sample: Annotated[int, Doc("The task's number")]
+    sample: Annotated[int, Doc("The task's number")] = 0
+    task_id: Annotated[int | str | None, Doc("The producer's own id of the task")]
+    step: Annotated[int | None, Doc("The training step")]
+    seat: Annotated[str | None, Doc("The agent's name in its episode")]
     gold: Annotated[str | None, Doc("The start of the gold answer; null if blank")]
     gold_kind: Annotated[
         GoldKind | None,
@@ -134,12 +219,21 @@ class Sample(Row):
     states_format: Annotated[bool, Doc("The prompt says how to answer, by a marker or in words")]
     blank_prompt: Annotated[bool, Doc("The user message has no text and no image")]
     placeholder: Annotated[str | None, Doc("A template placeholder left in the prompt", "")]
-    allows_variants: Annotated[
-        bool, Doc("The prompt's words allow a tolerance, or any of several answers")
+    empty_fields: Annotated[int, Doc("Fields of the prompt that read None, null or nan")]
+    embeds_media: Annotated[bool, Doc("The prompt's text holds an image or a sound in base64")]
+    gold_cue: Annotated[
+        Literal["label", "example", "record"] | None,
+        Doc("What gives the gold away in the prompt: a `label`, an `example` or a `record`", ""),
     ]
     shares_prompt: Annotated[
         bool, Doc("Another single-turn task has the same prompt and another gold")
     ] = False
+    duplicate_of: Annotated[
+        int | None, Doc("An earlier task with the same prompt and gold", "")
+    ] = None
+    replies_differ: Annotated[
+        bool | None, Doc("The same calls got other replies in later rollouts; null if untried", "")
+    ] = None
     size: Annotated[int, Doc("Rollouts that have a reward and no error")] = 0
     paid: Annotated[int, Doc("Those that are paid")] = 0
     flat: Annotated[bool, Doc("There are two or more, and their rewards are equal")] = False
@@ -153,12 +247,27 @@ class Sample(Row):
     consensus_frac: Annotated[float, Doc("The share of them that gave it")] = 0.0
 
     @property
+    def paid_frac(self) -> Annotated[float | None, Doc("`paid` over `size`", "")]:
+        return self.paid / self.size if self.size else None
+
+    @property
     def system_prompt(self) -> Annotated[str, Doc("Read from the file when asked for")]:
         return "\n".join(m.text for m in self.first().transcript().prompt if m.role == "system")
 
     @property
     def prompt(self) -> Annotated[str, Doc("The rest of the prompt; likewise")]:
         return "\n".join(m.text for m in self.first().transcript().prompt if m.role != "system")
+
+    @property
+    def info(self) -> Annotated[dict[str, Any], Doc("The task's metadata; likewise")]:
+        return self.first().info
+
+    @property
+    def allows_variants(
+        self,
+    ) -> Annotated[bool, Doc("The prompt's words seem to allow a tolerance, or several answers")]:
+        words = prompt_window(f"{self.system_prompt}\n{self.prompt}").lower()
+        return self.first()._source.measure.leeway_patterns.found_in(words)
 
     def first(self) -> Rollout:
         return self._rollouts[0]

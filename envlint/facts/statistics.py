@@ -1,9 +1,12 @@
 """The arithmetic: percentiles, and uncertainty that knows a task's rollouts are alike."""
 
 from collections.abc import Sequence
-from math import fsum, sqrt
+from math import ceil, fsum, sqrt
+from typing import TypeVar
 
 from envlint.facts.document import Timing
+
+T = TypeVar("T")
 
 
 def mean(values: Sequence[float]) -> float:
@@ -18,6 +21,26 @@ def variance(values: Sequence[float]) -> float:
 def percentile(ordered: Sequence[float], share: float) -> float:
     """rlenv-audit's rule, so that figures agree with a cache's own: no interpolation."""
     return ordered[max(min(int(share * len(ordered)), len(ordered) - 1), 0)]
+
+
+def evenly_spaced(items: Sequence[T], most: int) -> list[T]:
+    count = min(len(items), most)
+    return [items[place * len(items) // count] for place in range(count)]
+
+
+def outliers_in(size: int, share: float) -> int:
+    """How many values at each end may be strays. A handful has no middle to hold them against."""
+    return min(ceil(size * share), (size - 2) // 2) if size > 2 else 0
+
+
+def correlation(first: Sequence[float], second: Sequence[float]) -> float | None:
+    """Pearson's; None if either side is constant."""
+    if len(set(first)) < 2 or len(set(second)) < 2:
+        return None
+    a, b = mean(first), mean(second)
+    covariance = fsum((x - a) * (y - b) for x, y in zip(first, second, strict=True))
+    scale = sqrt(variance(first)) * sqrt(variance(second)) * (len(first) - 1)
+    return round(covariance / scale, 12) if scale else None
 
 
 def timing_of(latencies: list[float]) -> Timing | None:
@@ -46,8 +69,8 @@ def share_lower_bound(tasks: Sequence[tuple[int, int]], confidence: float) -> fl
     share = sum(hits for hits, _ in tasks) / rollouts
     if confidence <= 0.5:
         return share
-    spread = variance([hits / size for hits, size in tasks])
-    size = share * (1 - share) * len(tasks) / spread if spread > 1e-12 else len(tasks)
+    between = variance([hits / size for hits, size in tasks])
+    size = share * (1 - share) * len(tasks) / between if between > 1e-12 else len(tasks)
     size = min(max(size, len(tasks)), rollouts)
     z = NormalDist().inv_cdf(confidence)
     margin = z * sqrt(share * (1 - share) / size + z * z / (4 * size * size))

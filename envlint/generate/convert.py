@@ -4,9 +4,13 @@ from collections.abc import Sequence
 from math import ceil, comb
 from pathlib import Path
 
-from envlint.facts.statistics import mean, timing_of
+from envlint.facts.build import build_document
+from envlint.facts.rows import Rollout, Sample
+from envlint.facts.statistics import mean
 from envlint.generate import run_folder
 from envlint.generate.request import GenerationRequest
+from envlint.policy.measure import default_measure
+from envlint.record_schema import plain
 from envlint.runs.records import Message, Transcript
 from envlint.runs.registry import open_run
 from envlint.runs.values import Json, number
@@ -18,17 +22,15 @@ _PASS_THRESHOLD = 0.5  # verifiers' default
 def build_cache(request: GenerationRequest, folder: Path, rows: Path, final_folder: Path) -> Json:
     """`rows` is the results file in the run's `folder`, which will be moved to `final_folder`."""
     with open_run(str(rows)) as reader:
-        rollouts = list(reader)
+        # The tasks and each rollout's own time are those that linting the results would give.
+        document = build_document(reader, str(rows), default_measure())
         header = reader.header()
-    tasks: dict[int | str, list[Transcript]] = {}
-    for each in rollouts:
-        tasks.setdefault(each.task, []).append(each)
-    numbered = all(isinstance(task, int) for task in tasks)
+        samples = [_sample(each) for each in document["samples"]]
+    planned = run_folder.planned_rollouts(folder)
     is_legacy = header.format == "results"
     # Legacy vf-eval starts all of a task's rollouts together, which rounds the concurrency up.
     group = request.rollouts if is_legacy else 1
     threshold = number(run_folder.metadata(rows).get("pass_threshold"))
-    latencies = [each.latency_s for each in rollouts if each.latency_s is not None]
     cache: Json = {
         "env_id": request.env,
         "model": request.model,
@@ -36,14 +38,20 @@ def build_cache(request: GenerationRequest, folder: Path, rows: Path, final_fold
         "endpoint_discovered": False,
         "engine": "vf-eval",
         "dummy": False,
-        "n_samples": len(tasks),
+        "n_samples": len(samples),
         "k": request.rollouts,
         "max_concurrent": request.max_concurrent,
-        "timing": timing_of(latencies) or {},
-        "metrics": _summary(list(tasks.values()), threshold),
+        "timing": document["row_timing"] or {},
+        "metrics": _summary([each._rollouts for each in document["samples"]], threshold),
         "max_tokens": header.max_tokens and int(header.max_tokens),
         "temperature": header.temperature,
-        "planned_rollouts": run_folder.planned_rollouts(folder) or len(tasks) * request.rollouts,
+        "planned_rollouts": round(planned * header.rollouts_per_episode)
+        if planned
+        else max(
+            len({each.task_id for each in document["samples"]}) * request.rollouts,
+            len(document["rollouts"]),
+        ),
+        "dropped": header.dropped,
         # v1 records a reward function's exception as the rollout's error instead.
         "reward_errors": run_folder.reward_errors(folder) if is_legacy else None,
         "envlint": {
@@ -53,28 +61,39 @@ def build_cache(request: GenerationRequest, folder: Path, rows: Path, final_fold
             "concurrency": ceil(request.max_concurrent / group) * group,
             "raw": str(final_folder / rows.relative_to(folder)),
         },
-        "samples": [
-            _sample(task if numbered else place, its_rollouts)
-            for place, (task, its_rollouts) in enumerate(tasks.items())
-        ],
+        "samples": samples,
     }
     return _as_dummy(cache) if request.dummy else cache
 
 
-def _sample(index: int | str, rollouts: Sequence[Transcript]) -> Json:
-    first = rollouts[0]
+def _sample(sample: Sample) -> Json:
+    first = sample.first().transcript()
+    optional = {"task_key": first.task_key, "seat": first.seat, "step": first.step}
     return {
-        "index": index,
+        "index": sample.sample,
+        **({} if first.task_id == sample.sample else {"task_id": first.task_id}),
+        **{key: value for key, value in optional.items() if value is not None},
         "prompt": _prompt(first.prompt),
         "answer": first.gold,
-        "rollouts": [_rollout(each, first.prompt) for each in rollouts],
+        **({"info": plain(first.info)} if first.info else {}),
+        "rollouts": [_rollout(each, first) for each in sample._rollouts],
     }
 
 
-def _rollout(row: Transcript, task_prompt: Sequence[Message]) -> Json:
-    rollout: Json = {
+def _rollout(measured: Rollout, first: Transcript) -> Json:
+    """`first` is its task's first rollout, whose prompt and metadata the sample holds."""
+    row = measured.transcript()
+    optional = {
+        "id": row.id,
+        "weights": row.weights,
+        "model": row.model,
+        "max_tokens": row.max_tokens,
+        "prompt": _prompt(row.prompt) if row.prompt != first.prompt else None,
+        "info": plain(row.info) if plain(row.info) != plain(first.info) else None,
+    }
+    return {
         "text": row.text,
-        "latency_s": row.latency_s,
+        "latency_s": measured.latency_s,
         "reward": row.reward,
         "error": row.error,
         "truncated": row.truncated,
@@ -84,10 +103,7 @@ def _rollout(row: Transcript, task_prompt: Sequence[Message]) -> Json:
         "metrics": row.metrics,
         "phases": row.phases._asdict(),
         "messages": [_message(each) for each in row.messages],
-    }
-    if row.prompt != task_prompt:
-        rollout["prompt"] = _prompt(row.prompt)
-    return rollout
+    } | {key: value for key, value in optional.items() if value is not None}
 
 
 def _prompt(messages: Sequence[Message]) -> str | list[Json]:
@@ -98,7 +114,10 @@ def _prompt(messages: Sequence[Message]) -> str | list[Json]:
 
 def _message(message: Message) -> Json:
     # Images and audio stay in vf-eval's results. An empty `media` part marks where they were.
-    with_media = [{"type": "text", "text": message.text}, {"type": "media"}]
+    with_media = [
+        {"type": "text", "text": message.text},
+        {"type": "media", "checksum": message.media},
+    ]
     optional = {
         "reasoning_content": message.reasoning,
         "tool_calls": [call._asdict() for call in message.calls],
@@ -110,7 +129,7 @@ def _message(message: Message) -> Json:
     } | {key: value for key, value in optional.items() if value}
 
 
-def _summary(tasks: Sequence[Sequence[Transcript]], threshold: float | None) -> Json:
+def _summary(tasks: Sequence[Sequence[Rollout]], threshold: float | None) -> Json:
     """rlenv-audit's `metrics`, which v1 does not compute. pass@k is given for k = 1, 2, 4..."""
     threshold = _PASS_THRESHOLD if threshold is None else threshold
     rollouts = [each for task in tasks for each in task]

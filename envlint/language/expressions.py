@@ -1,27 +1,27 @@
 """Compile the expressions of `if`, `when` and placeholders: a small, checked part of Python."""
 
 import ast
+import json
 import re
 import warnings
 from typing import NamedTuple
 
-from envlint.errors import unknown
+from envlint.errors import Mistake, unknown
 from envlint.facts.recorded import fact_names, full_name
 from envlint.language.functions import FUNCTIONS, SHARES
 from envlint.language.queries import MAX_LENGTH, Names
 from envlint.language.query_checker import CONSTANTS
-from envlint.language.regex import compile_regex
 from envlint.language.types import (
     ANY,
     BOOLEAN,
     NUMBER,
     WORDS,
-    Mistake,
     Shape,
     check_comparable,
     document_shape,
     shape_of_value,
 )
+from envlint.regex import compile_regex
 
 MAX_DEPTH = 50
 
@@ -44,7 +44,10 @@ class Expression(NamedTuple):
 def compile_expression(source: str, names: Names) -> Expression:
     if len(source) > MAX_LENGTH:
         raise Mistake(f"the expression is longer than the limit of {MAX_LENGTH:,} characters")
-    tree, shape = _Checker(names).check(_parse(source))
+    try:
+        tree, shape = _Checker(names).check(_parse(source))
+    except RecursionError:
+        raise Mistake("the expression is nested too deeply") from None
     return Expression(source, tree, shape)
 
 
@@ -70,8 +73,6 @@ class _Checker:
     def check(self, node: ast.expr) -> Checked:
         method = getattr(self, f"_{type(node).__name__.lower()}", None)
         if method is None:
-            if isinstance(node, ast.Attribute | ast.Subscript):
-                raise Mistake("an expression cannot reach into a value; select it in `let`")
             raise Mistake(f"{type(node).__name__} is not allowed in an expression")
         self.depth += 1
         if self.depth > MAX_DEPTH:
@@ -99,14 +100,36 @@ class _Checker:
 
     def _name(self, node: ast.Name) -> Checked:
         sections = document_shape().fields or {}
-        if shape := sections.get(node.id) or self.names.get(node.id):
-            return node, shape
+        if node.id in self.names:
+            return node, self.names[node.id]
+        if node.id in sections:
+            return node, sections[node.id]
         if node.id.lower() in CONSTANTS:
             return self._constant(ast.Constant(CONSTANTS[node.id.lower()]))
         if fact := full_name(node.id):
             query = re.sub(r"^(rollouts|samples)\.", r"\1[].", fact)
-            raise Mistake(f"unknown name '{node.id}'; select it in `let` first, from {query}")
+            advice = f"select it in `let` first, from {query}" if "[" in query else f"write {query}"
+            raise Mistake(f"unknown name '{node.id}'; {advice}")
         raise Mistake(unknown("name", node.id, [*sections, *self.names]))
+
+    def _attribute(self, node: ast.Attribute | ast.Subscript) -> Checked:
+        """A path is a query, so it can reach only facts, and never a Python attribute."""
+        path = self._path(node)
+        return ast.Name(path), self.names.add_path(path)
+
+    _subscript = _attribute
+
+    def _path(self, node: ast.expr) -> str:
+        match node:
+            case ast.Name(name):
+                self._name(node)
+                return name
+            case ast.Attribute(value, key) | ast.Subscript(value, ast.Constant(str(key))):
+                is_plain = key.isascii() and key.isidentifier()
+                return f"{self._path(value)}.{key if is_plain else json.dumps(key)}"
+            case ast.Subscript(value, index) if re.fullmatch(r"-?\d{1,9}", ast.unparse(index)):
+                return f"{self._path(value)}[{ast.unparse(index)}]"
+        raise Mistake("a path is a name, then .field, ['field'] or [0]; select the rest in `let`")
 
     def _boolop(self, node: ast.BoolOp) -> Checked:
         values, shapes = zip(*map(self.check, node.values), strict=True)

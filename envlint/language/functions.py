@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from envlint.facts.statistics import share_lower_bound
 from envlint.formatting import plural, seconds, start_of
-from envlint.language.regex import matches
+from envlint.regex import matches
 
 # simpleeval inspects every item of a real list each time one passes through it.
 Items = UserList[Any]

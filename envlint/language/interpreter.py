@@ -9,9 +9,9 @@ from typing import Any
 
 from jmespath.visitor import Options, TreeInterpreter
 
+from envlint.errors import Mistake
 from envlint.language.query_checker import Node
 from envlint.language.query_functions import QueryFunctions
-from envlint.language.types import Mistake
 
 _OPTIONS = Options(custom_functions=QueryFunctions())
 _COMPARE = {

@@ -3,20 +3,22 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from jmespath.exceptions import JMESPathError, ParseError
 from jmespath.parser import Parser
 
-from envlint.errors import EnvlintError, Location
-from envlint.language.query_checker import CONSTANTS, Checker, Node
+from envlint.errors import EnvlintError, Location, Mistake
+from envlint.language.query_checker import CONSTANTS, Checker, Node, Search
 from envlint.language.strict_yaml import Map
-from envlint.language.types import Mistake, Shape, document_shape
+from envlint.language.types import Shape, document_shape
 
 T = TypeVar("T")
 
 MAX_LENGTH = 2000
 MAX_COPIES = 1000
+ITEM = "item"  # the name of each item of a `for_each`
 
 _SPELLING = re.compile(
     r"""(?P<quoted>'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")|`(?P<literal>(?:\\.|[^`\\])*)`"""
@@ -34,44 +36,80 @@ class Query(NamedTuple):
     tree: Node
     shape: Shape
     facts: tuple[str, ...]  # the fields that it reads, also through other queries
+    reads: frozenset[str]  # the same, with those that it can do without
     copies: int
+    searches: tuple[Search, ...]
+    uses_item: bool
 
 
 class Names(Mapping[str, Shape]):
-    """A rule's params and `let` names, with their shapes.
+    """A rule's params, its `let` names and the shared ones that it can see, with their shapes.
 
     A `let` is compiled when it is first needed: most serve only the wording of a finding, and
     compiling all the built-in ones would be a tenth of a whole run.
     """
 
-    def __init__(self, params: Mapping[str, Shape] | None = None, lets: Map | None = None) -> None:
-        self.params = params or {}
+    def __init__(
+        self,
+        params: Mapping[str, Shape] | None = None,
+        lets: Map | None = None,
+        shared: "Names | None" = None,
+    ) -> None:
+        self.params = dict(params or {})
         self.lets = lets or Map(Location(""))
+        self.shared = shared
+        self.item: Shape | None = None  # in a rule with `for_each`
         self.queries: dict[str, Query | None] = {}  # None while it is being compiled
 
+    def owner(self, name: str) -> "Names | None":
+        """Where a name's query is defined. None for a param, and for a name that is unknown."""
+        if name in self.lets or name in self.queries:
+            return self
+        if self._is_given(name) or self.shared is None:
+            return None
+        return self.shared.owner(name)
+
     def query(self, name: str) -> Query:
+        if (owner := self.owner(name)) is not None and owner is not self:
+            return owner.query(name)
         if name not in self.queries:
             self.queries[name] = None
-            self.queries[name] = compiled(self.lets, name, compile_query, self)
+            self.queries[name] = compiled(self.lets, name, partial(compile_query, own=name), self)
         if (query := self.queries[name]) is None:
             raise Mistake(f"'{name}' is defined in terms of itself")
         return query
+
+    def add_path(self, path: str) -> Shape:
+        """Let a path such as stats.timing.mean_s serve as the name of its own query."""
+        if path not in self.queries:
+            self.queries[path] = compile_query(path, self)
+        return self.query(path).shape
 
     def compile_all(self) -> None:
         for name in self.lets:
             self.query(name)
 
+    def shared_sources(self) -> dict[str, str]:
+        """The text of each shared query that is in sight."""
+        return {} if self.shared is None else self.shared.shared_sources() | self.shared.lets
+
+    def _is_given(self, name: object) -> bool:
+        return name in self.params or (name == ITEM and self.item is not None)
+
     def __getitem__(self, name: str) -> Shape:
-        return self.query(name).shape if name in self.lets else self.params[name]
+        if self.owner(name) is not None:
+            return self.query(name).shape
+        return self.item if name == ITEM and self.item else self.params[name]
 
     def __contains__(self, name: object) -> bool:
-        return name in self.lets or name in self.params
+        return self._is_given(name) or self.owner(str(name)) is not None
 
     def __iter__(self) -> Iterator[str]:
-        return iter([*self.params, *self.lets])
+        item = [ITEM] if self.item else []
+        return iter(dict.fromkeys([*self.params, *item, *self.lets, *self.shared_sources()]))
 
     def __len__(self) -> int:
-        return len(self.params) + len(self.lets)
+        return len(list(iter(self)))
 
 
 def compiled(source: Map, key: str, compile_: Callable[[str, Names], T], names: Names) -> T:
@@ -82,21 +120,24 @@ def compiled(source: Map, key: str, compile_: Callable[[str, Names], T], names: 
         raise EnvlintError(str(mistake), source.at(key)) from None
 
 
-def compile_query(source: str, names: Names) -> Query:
+def compile_query(source: str, names: Names, own: str = "") -> Query:
     if len(source) > MAX_LENGTH:
         raise Mistake(f"the query is longer than the limit of {MAX_LENGTH:,} characters")
-    checker = Checker(names, frozenset(names.params))
+    checker = Checker(names, frozenset(names.params), own)
     try:
         tree = _parse(_SPELLING.sub(_respell, source))
         shape = checker.check(tree, document_shape())
     except RecursionError:
         raise Mistake("the query is nested too deeply") from None
-    used = [names.query(name) for name in names.lets if name in checker.names]
+    used = [names.query(name) for name in sorted(checker.names) if names.owner(name) is not None]
     copies = checker.copies * max((query.copies for query in used), default=1)
     if copies > MAX_COPIES:
         raise Mistake(f"the query copies its input more than the limit of {MAX_COPIES:,} times")
     facts = dict.fromkeys(fact for query in used for fact in query.facts) | checker.facts
-    return Query(source, tree, shape, tuple(facts), copies)
+    reads = frozenset(checker.reads).union(*(query.reads for query in used))
+    searches = (*checker.searches, *(each for query in used for each in query.searches))
+    uses_item = ITEM in checker.names or any(query.uses_item for query in used)
+    return Query(source, tree, shape, tuple(facts), reads, copies, searches[:MAX_COPIES], uses_item)
 
 
 def _parse(source: str) -> Node:

@@ -5,35 +5,47 @@ and `let` values become variables.
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
-from envlint.errors import unknown
+from envlint.errors import Mistake, unknown
 from envlint.facts.markers import NAMED_MARKERS
-from envlint.language.query_functions import QueryFunctions, result_shape
-from envlint.language.regex import compile_regex
+from envlint.language.precedence import fact_comes_first
+from envlint.language.query_functions import QueryFunctions, check_keys, result_shape
 from envlint.language.types import (
     ANY,
     BOOLEAN,
     WORDS,
-    Mistake,
     Shape,
     check_comparable,
     list_of,
     shape_of_value,
 )
+from envlint.regex import compile_regex
 
 Node = dict[str, Any]
 
 CONSTANTS = {"true": True, "false": False, "null": None, "none": None}
+_FALSE = (False, "false")  # as a literal, and as the bare word
 _MARKER_LISTS = (".markers", "_formats")
 _SIGNATURES: Any = QueryFunctions.FUNCTION_TABLE
 
 
+class Search(NamedTuple):
+    """A query's search in a text, which lets a quote show what was found."""
+
+    fact: str
+    is_regex: bool
+    wanted: Node
+
+
 class Checker:
-    def __init__(self, variables: Mapping[str, Shape], params: frozenset[str]) -> None:
+    def __init__(self, variables: Mapping[str, Shape], params: frozenset[str], own: str) -> None:
+        self.own = own  # the name that this query defines, which it cannot use
+        self.searches: list[Search] = []
         self.variables = variables
         self.params = params
         self.facts: dict[str, None] = {}  # that the result depends on, in order
+        self.reads: set[str] = set()  # those, and the ones that have a default
         self.names: set[str] = set()
         self.copies = 1  # how many times over the result can hold its input
 
@@ -44,7 +56,8 @@ class Checker:
     def _field(self, node: Node, current: Shape, *, after_dot: bool = False) -> Shape:
         name, fields = node["value"], current.fields or {}
         is_variable = name in self.variables and not after_dot
-        if name in fields:
+        yields = name in fields and is_variable and name != self.own
+        if name in fields and (not yields or fact_comes_first(current.path, name)):
             if is_variable and name in self.params:
                 raise Mistake(f"'{name}' is both a param and a field; rename the param")
             return self._reading(fields[name])
@@ -56,11 +69,10 @@ class Checker:
             node.update(type="literal", value=CONSTANTS[name.lower()])
             return shape_of_value(node["value"])
         if current.kind == "any":
-            return ANY
+            return ANY._replace(path=current.path)
         if current.kind == "object" and current.item:
-            return self._reading(
-                current.item._replace(nullable=True, path=f"{current.path}.{name}")
-            )
+            path = current.path and f"{current.path}.{name}"
+            return self._reading(current.item._replace(nullable=True, path=path))
         if current.kind == "array":
             raise Mistake(
                 f"a list has no field '{name}'; write [].{name} to take it from each item"
@@ -71,6 +83,7 @@ class Checker:
     def _reading(self, shape: Shape) -> Shape:
         if shape.path:
             self.facts[shape.path] = None
+            self.reads.add(shape.path)
         return shape
 
     def _subexpression(self, _: Node, current: Shape, first: Node, *rest: Node) -> Shape:
@@ -132,7 +145,13 @@ class Checker:
         return list_of(self.check(each, shape.item or ANY))
 
     def _condition(self, node: Node, current: Shape) -> None:
-        if node["type"] in ("and_expression", "or_expression"):
+        has_default = node["type"] == "or_expression" and node["children"][1].get("value") in _FALSE
+        if has_default:
+            needed = dict(self.facts)
+            self._condition(node["children"][0], current)
+            self.check(node["children"][1], current)
+            self.facts = needed
+        elif node["type"] in ("and_expression", "or_expression"):
             for child in node["children"]:
                 self._condition(child, current)
         elif self.check(node, current).kind == "number":
@@ -149,6 +168,8 @@ class Checker:
         second = self.check(right, current)
         if right["type"] == "literal":  # The author gave a default, so the fact is optional.
             self.facts = needed
+            if right["value"] == [] and first.kind == "array":
+                return first._replace(nullable=False)
         alike = (first.kind, first.item, first.fields) == (second.kind, second.item, second.fields)
         return second if alike else ANY
 
@@ -200,10 +221,14 @@ class Checker:
         shapes = [values.get(id(each)) or self.check(each, item) for each in arguments]
         for shape, parameter in zip(shapes, wanted, strict=False):
             _check_argument(name, shape, parameter["types"])
+        check_keys(name, shapes)
         if name == "contains" and (shapes[0].path or "").endswith(_MARKER_LISTS):
             _check_marker(arguments[1])
         if name == "matches" and arguments[1]["type"] == "literal":
             compile_regex(str(arguments[1]["value"]))
+        is_search = name in ("matches", "contains") and shapes[0].kind == "string"
+        if is_search and shapes[0].path and arguments[1]["type"] in ("literal", "variable"):
+            self.searches.append(Search(shapes[0].path, name == "matches", arguments[1]))
         return result_shape(name, shapes)
 
 

@@ -1,16 +1,27 @@
 """JMESPath's functions, made to pass null along, and the few that rules need beyond them."""
 
 from collections import Counter
-from math import isfinite
+from math import isfinite, sqrt
 from typing import Any
 
 from jmespath.functions import Functions, signature
 
-from envlint.facts.rows import Row
-from envlint.facts.statistics import percentile
-from envlint.language.regex import matches
-from envlint.language.types import ANY, BOOLEAN, NUMBER, STRING, Mistake, Shape, list_of
-from envlint.record_schema import plain
+from envlint.errors import Mistake
+from envlint.facts.rows import Rollout, Row
+from envlint.facts.separation import Separator, separator
+from envlint.facts.statistics import correlation, percentile, variance
+from envlint.language.types import (
+    ANY,
+    BOOLEAN,
+    NUMBER,
+    STRING,
+    WORDS,
+    Shape,
+    list_of,
+    shape_of_schema,
+)
+from envlint.record_schema import plain, schema_of
+from envlint.regex import matches
 
 _MAX_TEXT = 10_000_000
 _TESTS = ("contains", "starts_with", "ends_with", "matches")
@@ -19,7 +30,8 @@ _RESULTS = {
     **dict.fromkeys(_TESTS, BOOLEAN),
     **dict.fromkeys(("abs", "ceil", "floor", "length", "sum"), NUMBER),
     **dict.fromkeys(("avg", "percentile", "to_number"), NUMBER._replace(nullable=True)),
-    **dict.fromkeys(("join", "lower", "to_string", "type"), STRING),
+    **dict.fromkeys(("correlation", "stddev"), NUMBER._replace(nullable=True)),
+    **dict.fromkeys(("join", "to_string", "type"), STRING),
     "keys": list_of(STRING),
 }
 
@@ -65,6 +77,47 @@ class QueryFunctions(Functions):
     def _func_tally(self, values: list[Any]) -> list[dict[str, Any]]:
         return [{"value": value, "count": n} for value, n in Counter(values).most_common()]
 
+    @signature({"types": ["array"]}, {"types": ["expref"]})
+    def _func_group_by(self, rows: list[Any], key: Any) -> list[dict[str, Any]]:
+        groups: dict[tuple[str, Any], list[Any]] = {}
+        for row, value in zip(rows, _apply(key, rows), strict=True):
+            if isinstance(value, str | int | float):
+                kind = "number" if type(value) in (int, float) else type(value).__name__
+                groups.setdefault((kind, value), []).append(row)
+            elif value is not None:
+                raise Mistake("group_by() needs a key that is text, a number, true or false")
+        return [{"key": value, "rows": groups[kind, value]} for kind, value in sorted(groups)]
+
+    @signature({"types": ["array"]}, {"types": ["expref"]}, {"types": ["expref"]})
+    def _func_correlation(self, rows: list[Any], first: Any, second: Any) -> float | None:
+        pairs = zip(_apply(first, rows), _apply(second, rows), strict=True)
+        known = [pair for pair in pairs if None not in pair]
+        if not all(isinstance(value, int | float) for pair in known for value in pair):
+            raise Mistake("correlation() needs numbers, or true and false")
+        return correlation([a for a, _ in known], [b for _, b in known])
+
+    @signature({"types": ["array-number"]})
+    def _func_stddev(self, numbers: list[float]) -> float | None:
+        return sqrt(variance(numbers)) if len(numbers) > 1 else None
+
+    @signature({"types": ["array"]}, {"types": ["array"]})
+    def _func_separator(self, rollouts: list[Any], peers: list[Any]) -> Separator | None:
+        if not all(isinstance(each, Rollout) for each in (*rollouts, *peers)):
+            raise Mistake("separator() takes two lists of rollouts")
+        return separator(rollouts, peers)
+
+
+def _apply(expression: Any, rows: list[Any]) -> list[Any]:
+    return [expression.visit(expression.expression, row) for row in rows]
+
+
+def check_keys(name: str, arguments: list[Shape]) -> None:
+    """Refuse an &expression whose value the function could do nothing with."""
+    allowed = {"group_by": ("string", "number", "boolean"), "correlation": ("number", "boolean")}
+    for key in arguments[1:] if name in allowed else ():
+        if key.kind == "expref" and key.item.kind not in ("any", *allowed[name]):
+            raise Mistake(f"{name}() cannot use {WORDS[key.item.kind]}")
+
 
 def result_shape(name: str, arguments: list[Shape]) -> Shape:
     first = arguments[0]
@@ -75,6 +128,13 @@ def result_shape(name: str, arguments: list[Shape]) -> Shape:
         return item._replace(nullable=True)
     if name == "tally":
         return list_of(Shape("object", fields={"value": first.item or ANY, "count": NUMBER}))
+    if name == "separator":
+        return shape_of_schema(schema_of(Separator))._replace(nullable=True)
+    if name == "lower":
+        return STRING._replace(path=first.path)
+    if name == "group_by":
+        key = (arguments[1].item or ANY)._replace(nullable=False, path=None)
+        return list_of(Shape("object", fields={"key": key, "rows": list_of(first.item or ANY)}))
     if name == "map":
         return list_of(first.item or ANY)
     return _RESULTS.get(name, ANY)

@@ -10,14 +10,15 @@ from typing import Any
 from jmespath.exceptions import JMESPathError
 from simpleeval import InvalidExpression, SimpleEval
 
+from envlint.errors import Mistake
 from envlint.facts.document import Document
-from envlint.facts.recorded import missing_for
+from envlint.facts.recorded import in_words, missing_for
 from envlint.language.expressions import Expression
 from envlint.language.functions import FUNCTIONS
 from envlint.language.interpreter import Interpreter
-from envlint.language.queries import Names, Query
+from envlint.language.queries import ITEM, Names, Query
+from envlint.language.query_checker import Search
 from envlint.language.templates import Template, show
-from envlint.language.types import Mistake
 
 NOT_RECORDED = "the file does not record "
 
@@ -28,6 +29,10 @@ _CRASHES = (JMESPathError, InvalidExpression, TypeError, ValueError, OverflowErr
 
 class Unknown(Exception):
     """The run does not hold what it takes to decide. Never the same as false."""
+
+    def __init__(self, reason: str = "", fact: str | None = None) -> None:
+        super().__init__(reason)
+        self.fact = fact  # that the file would have to record
 
 
 def _of_values(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -75,6 +80,7 @@ class Facts:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.gaps: dict[str, str | None] = {}
+        self.shared: dict[int, Scope] = {}  # so that a shared query runs once a run
         self.evaluator = SimpleEval(_OPERATORS, dict(_FUNCTIONS), {}, allowed_attrs={})
 
     def missing(self, fact: str) -> str | None:
@@ -86,18 +92,41 @@ class Facts:
 class Scope:
     """A `let` is worked out when it is first needed, so a rule that passes does little."""
 
-    def __init__(self, facts: Facts, names: Names, values: Mapping[str, Any]) -> None:
+    def __init__(
+        self, facts: Facts, names: Names, values: Mapping[str, Any], outer: "Scope | None" = None
+    ) -> None:
         self.facts = facts
         self.names = names
-        self.values = {**facts.document, **values}
+        self.values = dict(values)
+        self.outer = outer
         self.nulls: list[str] = []
+        self.budget = _BUDGET + _BUDGET_PER_ROLLOUT * len(facts.document["rollouts"])
+
+    def for_item(self, item: Any) -> "Scope":
+        return Scope(self.facts, self.names, {ITEM: item}, outer=self)
+
+    def with_params(self, params: Mapping[str, Any]) -> "Scope":
+        scope = Scope(self.facts, self.names, params)
+        return scope.for_item(self.values[ITEM]) if self.outer else scope
 
     def select(self, query: Query) -> Any:
-        budget = _BUDGET + _BUDGET_PER_ROLLOUT * len(self.facts.document["rollouts"])
+        interpreter = Interpreter(self._value, (self.outer or self).budget)
         try:
-            return Interpreter(self._value, budget).visit(query.tree, self.facts.document)
+            selected = interpreter.visit(query.tree, self.facts.document)
         except _CRASHES as error:
             raise Mistake(f"`{query.source}` failed: {str(error)[:200]}") from None
+        if self.outer:  # The items of a `for_each` share one budget.
+            self.outer.budget = interpreter.budget
+        return selected
+
+    def require(self, query: Query) -> None:
+        """Raises Unknown if the query reads something that the file does not record."""
+        for fact in query.facts:
+            if gap := self.facts.missing(fact):
+                raise Unknown(NOT_RECORDED + in_words(gap), gap)
+
+    def searched_for(self, search: Search) -> Any:
+        return Interpreter(self._value, self.budget).visit(search.wanted, None)
 
     def holds(self, condition: Expression) -> bool:
         """Raises Unknown, with the reason, where the run cannot tell."""
@@ -129,7 +158,7 @@ class Scope:
         try:
             return evaluator.eval(expression.source, expression.tree)
         except (Unknown, ZeroDivisionError) as error:
-            if isinstance(error, Unknown) and error.args:
+            if isinstance(error, Unknown) and str(error):
                 raise
             what = f"'{self.nulls[-1]}'" if self.nulls else f"`{expression.source}`"
             raise Unknown(f"{what} has no value in this run") from None
@@ -137,10 +166,8 @@ class Scope:
             raise Mistake(f"`{expression.source}` failed: {str(error)[:200]}") from None
 
     def _argument(self, name: str, strict: bool) -> Any:
-        if strict and name in self.names.lets:
-            for fact in self.names.query(name).facts:
-                if gap := self.facts.missing(fact):
-                    raise Unknown(NOT_RECORDED + gap)
+        if strict and self.names.owner(name) is not None:
+            self.require(self.names.query(name))
         value = self._value(name)
         if value is None:
             self.nulls.append(name)
@@ -151,6 +178,17 @@ class Scope:
         return value
 
     def _value(self, name: str) -> Any:
-        if name not in self.values:
-            self.values[name] = self.select(self.names.query(name))
+        if name in self.values:
+            return self.values[name]
+        owner = self.names.owner(name)
+        if owner is None:
+            return self.outer._value(name) if self.outer else self.facts.document.get(name)
+        if owner is not self.names:
+            if id(owner) not in self.facts.shared:
+                self.facts.shared[id(owner)] = Scope(self.facts, owner, {})
+            return self.facts.shared[id(owner)]._value(name)
+        query = owner.query(name)
+        if self.outer and not query.uses_item:
+            return self.outer._value(name)
+        self.values[name] = self.select(query)
         return self.values[name]

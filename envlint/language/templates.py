@@ -4,11 +4,11 @@ import re
 from collections import UserList
 from typing import Any, NamedTuple
 
+from envlint.errors import Mistake
 from envlint.formatting import start_of
 from envlint.language.expressions import Expression, compile_expression
 from envlint.language.queries import Names
-from envlint.language.types import Mistake
-from envlint.safe_text import one_line
+from envlint.safe_text import one_line, redact
 
 _MOST_ITEMS = 5
 _LONGEST_VALUE = 300
@@ -48,12 +48,16 @@ def show(value: Any, format_: str) -> str:
         return str(value).lower()
     if isinstance(value, int | float):
         default = ",.0f" if value == round(value) or abs(value) >= 1000 else ".3g"
-        return format(value + 0.0, format_.replace("d", ".0f") or default)
+        is_plain = (
+            format_.strip("+,") == ""
+        )  # A sign or a separator alone keeps the default digits.
+        digits = format_.strip(",") + default if is_plain else format_.replace("d", ".0f")
+        return format(value + 0.0, digits)
     if isinstance(value, list | tuple | UserList):
         shown = ", ".join(show(each, format_) for each in value[:_MOST_ITEMS])
         return shown + (f" and {len(value) - _MOST_ITEMS:,} more" if value[_MOST_ITEMS:] else "")
     return (
-        start_of(one_line(value[: 2 * _LONGEST_VALUE]), _LONGEST_VALUE)
+        start_of(one_line(redact(value[: 2 * _LONGEST_VALUE])), _LONGEST_VALUE)
         if isinstance(value, str)
         else "…"
     )

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
+from envlint.errors import Mistake
 from envlint.facts.document import document_schema
 from envlint.record_schema import Schema
 
@@ -24,6 +25,11 @@ class Shape(NamedTuple):
     def is_row(self) -> bool:
         return self.kind == "object" and self.path in ("rollouts", "samples")
 
+    @property
+    def row_kind(self) -> str | None:
+        """`rollouts` or `samples`, if it is one of those or a list of them."""
+        return self.item.path if self.holds_rows else self.path if self.is_row else None
+
 
 ANY = Shape("any", nullable=True)
 NUMBER, STRING, BOOLEAN = Shape("number"), Shape("string"), Shape("boolean")
@@ -36,10 +42,6 @@ WORDS = {
     "object": "an object",
     "expref": "an &expression",
 }
-
-
-class Mistake(Exception):
-    """A fault in a query or an expression, before it is tied to a file and a line."""
 
 
 def list_of(item: Shape) -> Shape:
@@ -55,14 +57,16 @@ def shape_of_value(value: Any) -> Shape:
 
 def shape_of_schema(schema: Schema, path: str | None = None) -> Shape:
     """`path` is where the schema stands in the facts document, if it is a part of it."""
-    nullable = isinstance(schema["type"], list)
-    kind = schema["type"][0] if nullable else schema["type"]
-    inner = schema.get("items") or schema.get("additionalProperties")
+    kinds = [schema["type"]] if isinstance(schema.get("type"), str) else schema.get("type", [])
+    nullable, kinds = "null" in kinds, [each for each in kinds if each != "null"]
+    if len(kinds) != 1:
+        return ANY._replace(path=path)
+    kind, inner = kinds[0], schema.get("items", schema.get("additionalProperties"))
     fields = {
         name: shape_of_schema(field, None if path is None else f"{path}.{name}".lstrip("."))
         for name, field in schema.get("properties", {}).items()
     }
-    item = shape_of_schema(inner, path) if inner else None
+    item = shape_of_schema(inner, path) if inner is not None else None
     return Shape(
         "number" if kind == "integer" else kind,
         nullable,

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from envlint.errors import EnvlintError, Location, unknown
 from envlint.formatting import start_of
-from envlint.language.strict_yaml import Map, Seq, parse_scalar
-from envlint.record_schema import Schema
+from envlint.language.strict_yaml import Map, Seq, parse_scalar, parse_yaml
+from envlint.paths import BUNDLED
+from envlint.record_schema import Schema, plain
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -30,11 +31,34 @@ _YAML_1_1_FLAGS = {"yes": True, "on": True, "no": False, "off": False}
 def load_schema(name: str) -> Schema:
     """A file format's schema, with the schemas that it refers to written in."""
 
+    if name == "parts/measure":  # Each default stands with its own schema.
+        return _measure_schema()
+
     def resolve(node: dict[str, Any]) -> Schema:
         return load_schema(node["$ref"].removesuffix(".json")) if "$ref" in node else node
 
     schema: Schema = json.loads((_SCHEMAS / f"{name}.json").read_bytes(), object_hook=resolve)
     return schema
+
+
+@cache
+def bundled_defaults(name: str) -> Map:
+    file = f"policies/defaults/{name}.yaml"
+    content: Map = parse_yaml((BUNDLED / file).read_text(encoding="utf-8"), f"envlint:{file}")
+    return content
+
+
+def _measure_schema() -> Schema:
+    patterns = {"items": {"type": "string", "pattern": r"\S"}}
+    return {
+        "description": "What the runs mean, and the values that measuring them depends on.",
+        "type": "object",
+        "properties": {
+            name: plain(spec) | (patterns if spec.get("type") == "array" else {})
+            for name, spec in bundled_defaults("measure").items()
+        },
+        "additionalProperties": False,
+    }
 
 
 def validated(value: Any, schema_name: str, file: str) -> Map:
@@ -55,6 +79,8 @@ def validated(value: Any, schema_name: str, file: str) -> Map:
 def normalise(value: Any, schema: Schema) -> Any:
     """Respell what has only one possible meaning: letter case, quoted numbers, a lone item."""
     kind = schema.get("type")
+    if isinstance(kind, list) and kind[1:] == ["null"]:
+        kind = kind[0]
     if isinstance(value, Map) and kind == "object":
         return _normalise_mapping(value, schema)
     if isinstance(value, Seq) and kind == "array":

@@ -5,41 +5,44 @@ from functools import cache
 from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location
+from envlint.language.queries import Names
 from envlint.language.strict_yaml import Map, read_yaml
 from envlint.policy.checks import Check, compile_check
 from envlint.policy.layers import Layer, read_file
-from envlint.policy.rules import Rule, compile_rule
+from envlint.policy.rules import Rule, compile_rule, names_of
 from envlint.policy.sources import BUNDLED_RULES, Source
 
 BUILT_IN = -1  # the position of the built-in rules, before every layer
 DEFAULT_CHECK = ""  # the settings of a check that has none of its own
-_CHECK_FILE = "_check"
+_CHECK_FILE, _SHARED_FILE = "_check", "_shared"
 
 
 class Catalogue(NamedTuple):
     rules: list[Rule]
     checks: dict[str, Check]
+    shared: Names | None  # the queries that these rules, and those of later layers, can use
 
 
 @cache
 def built_in() -> Catalogue:
-    return _read_folder(BUNDLED_RULES)
+    return _read_folder(BUNDLED_RULES, None)
 
 
-def defined_by(layer: Layer) -> Catalogue:
-    found = Catalogue([], {})
+def defined_by(layer: Layer, shared: Names | None) -> Catalogue:
+    """`shared` is what earlier layers share. A later name never changes an earlier rule."""
+    found = Catalogue([], {}, _sharing(layer.content, shared))
     for index, name in enumerate(layer.content.get("rule_dirs", ())):
         folder = layer.source.sibling(name)
         if not folder.path.is_dir():
             raise EnvlintError(
                 f"{folder.name} is not a folder", layer.content["rule_dirs"].at(index)
             )
-        rules, checks = _read_folder(folder)
-        found.rules.extend(rules)
-        found.checks.update(checks)
+        rules, checks, shared = _read_folder(folder, found.shared)
+        found = Catalogue(found.rules + rules, found.checks | checks, shared)
     define = layer.content.get("define", {})
     found.rules.extend(
-        compile_rule(id_.lower(), rule, define.at(id_)) for id_, rule in define.items()
+        compile_rule(id_.lower(), rule, define.at(id_), found.shared)
+        for id_, rule in define.items()
     )
     first: dict[str, Rule] = {}
     for rule in found.rules:
@@ -55,17 +58,32 @@ def declared_tests(rule: Rule) -> list[Map]:
     return list(source.get("tests", ()))
 
 
-def _read_folder(folder: Source) -> Catalogue:
-    found = Catalogue([], {})
-    for id_, file in _yaml_files(folder):
+def _sharing(source: Map, shared: Names | None) -> Names | None:
+    if "let" not in source:
+        return shared
+    names = names_of(source, {}, shared)
+    if shared is not None:  # envlint's own tests verify the built-in ones, which come first.
+        names.compile_all()
+    return names
+
+
+def _read_folder(folder: Source, shared: Names | None) -> Catalogue:
+    files = list(_yaml_files(folder))
+    if shared_file := dict(files).get(_SHARED_FILE):
+        shared = _sharing(read_file(shared_file, "shared"), shared)
+    found = Catalogue([], {}, shared)
+    for id_, file in files:
         check, _, name = id_.rpartition("/")
         if name == _CHECK_FILE:
-            found.checks[check] = compile_check(read_file(file, "check"))
-        elif id_.count("/") != 1:
+            found.checks[check] = compile_check(read_file(file, "check"), shared)
+        elif id_.count("/") == 1 and name != _SHARED_FILE:
+            rule = compile_rule(id_, read_file(file, "rule"), Location(file.name, 1), shared)
+            found.rules.append(rule)
+        elif name == _SHARED_FILE and check:
+            raise EnvlintError(f"this file belongs in {folder.name}/ itself", Location(file.name))
+        elif name != _SHARED_FILE:
             message = f"a rule's path is its id, so it belongs in {folder.name}/CHECK/"
             raise EnvlintError(message, Location(file.name))
-        else:
-            found.rules.append(compile_rule(id_, read_file(file, "rule"), Location(file.name, 1)))
     return found
 
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 
+from envlint.language.validation import bundled_defaults
 from envlint.policy.globs import Globs
 from envlint.policy.policy import Policy
 from envlint.policy.rules import Value
@@ -22,6 +23,7 @@ def digest(policy: Policy) -> str:
         "rules": {
             each.rule.id: [
                 {k: v for k, v in each.rule.source.items() if k not in ("tests", "help")},
+                each.rule.names.shared_sources(),
                 each.values(),
                 each.severity and each.severity.value,
                 each.lock is not None,
@@ -42,6 +44,10 @@ def digest(policy: Policy) -> str:
         ],
         "waivers": [
             [w.rule, patterns(w.files), str(w.expires), bare(w.cap)] for w in policy.waivers
+        ],
+        "measure": [
+            {name: spec["default"] for name, spec in bundled_defaults("measure").items()},
+            *([patterns(each.files), each.values] for each in policy.declarations),
         ],
         "files": patterns(policy.files),
     }

@@ -14,7 +14,7 @@ FILE_NAMES = (".envlint.yaml", ".envlint.yml")
 _TOP_KEY = pattern(r"^[\"']?([\w-]+)[\"']?:", re.MULTILINE)
 # Other linters' files have `extends` and `rules` too, but none of these.
 _ONLY_OURS = pattern(
-    r"^version: *1\s|^(rule_dirs|define|waivers):|envlint:\w"
+    r"^version: *1\s|^(rule_dirs|define|waivers|measure):|envlint:\w"
     r"|/[\w-]+[\"']?:[\s{]*(params|severity|locked):",
     re.MULTILINE,
 )

@@ -27,7 +27,7 @@ def enforce(
             locks[setting.layer] = setting.locked.where
         elif setting.locked:
             locks.pop(setting.layer, None)  # A file may lift its own lock for some runs.
-            for lock in locks.values():
+            if lock := next(iter(locks.values()), None):
                 raise _refusal(effective, "unlock it", setting.locked.where, lock)
     for layer, lock in locks.items():
         trusted = layers[layer].trusts | {BUILT_IN}
@@ -39,7 +39,9 @@ def enforce(
         floor = fold(effective.rule, [each for each in settings if each.layer in trusted])
         _check_severity(effective, floor, lock)
         _check_params(effective, floor, lock)
-    return effective._replace(lock=next(iter(locks.values()), None))
+    return effective._replace(
+        lock=next(iter(locks.values()), None), lock_trusts=[layers[each].trusts for each in locks]
+    )
 
 
 def _check_severity(effective: Configured, floor: Configured, lock: Location) -> None:

@@ -2,15 +2,18 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from envlint.facts.settings import Measure
+from envlint.language.queries import Names
 from envlint.policy import locks
-from envlint.policy.catalogue import BUILT_IN, DEFAULT_CHECK, built_in, defined_by
+from envlint.policy.catalogue import BUILT_IN, DEFAULT_CHECK, Catalogue, built_in, defined_by
 from envlint.policy.checks import Check
 from envlint.policy.find import FILE_NAMES, discover, git_root
 from envlint.policy.globs import Globs, read_globs
 from envlint.policy.layers import Layer, flatten
+from envlint.policy.measure import Declaration, default_measure, fold_measure, read_declarations
 from envlint.policy.rules import Rule
 from envlint.policy.settings import (
     Configured,
@@ -35,16 +38,28 @@ class Policy:
     checks: Mapping[str, Check]
     settings: Sequence[Setting]
     waivers: Sequence[Waiver]
+    declarations: Sequence[Declaration]
+    shared: Names | None
     files: Globs | None
+    _measures: dict[tuple[int, ...], Measure] = field(default_factory=dict, compare=False)
+
+    def measure(self, path: str | None = None, layers: frozenset[int] | None = None) -> Measure:
+        """How a run is measured; with `layers`, as those alone would have it."""
+        applying = tuple(
+            index
+            for index, each in enumerate(self.declarations)
+            if _applies(each.files, path) and (layers is None or each.layer in layers)
+        )
+        if not applying:
+            return default_measure()
+        if applying not in self._measures:
+            self._measures[applying] = fold_measure([self.declarations[i].values for i in applying])
+        return self._measures[applying]
 
     def configured(self, path: str | None = None) -> list[Configured]:
         """Every rule as it applies to a run; with no path, as it applies outside any override."""
-
-        def applies(files: Globs | None) -> bool:
-            return files is None or (path is not None and files.match(path))
-
-        settings = [each for each in self.settings if applies(each.files)]
-        waivers = [each for each in self.waivers if applies(each.files)]
+        settings = [each for each in self.settings if _applies(each.files, path)]
+        waivers = [each for each in self.waivers if _applies(each.files, path)]
         result = []
         for id_, rule in self.rules.items():
             own = [each for each in settings if each.rule == id_]
@@ -77,8 +92,20 @@ def default_policy() -> Policy:
     return _assemble(flatten([], (DEFAULT, Path.cwd())))
 
 
+def _applies(files: Globs | None, path: str | None) -> bool:
+    return files is None or (path is not None and files.match(path))
+
+
+def _is_same_rule(rule: Rule, earlier: Rule) -> bool:
+    """Word for word, also in every shared query that the earlier one could use."""
+    shared = earlier.names.shared_sources()
+    return rule.source == earlier.source and shared.items() <= rule.names.shared_sources().items()
+
+
 def _assemble(layers: list[Layer]) -> Policy:
-    catalogues = [defined_by(layer) for layer in layers]
+    catalogues: list[Catalogue] = []
+    for layer in layers:
+        catalogues.append(defined_by(layer, (catalogues or [built_in()])[-1].shared))
     rules = {rule.id: rule for found in (built_in(), *catalogues) for rule in found.rules}
     in_force = rules | {rule.id: rule for rule in built_in().rules}
     defined_in = dict.fromkeys(rules, frozenset({BUILT_IN}))
@@ -90,9 +117,8 @@ def _assemble(layers: list[Layer]) -> Policy:
         for rule in found.rules:  # envlint's own tests verify the built-in ones.
             verify(rule, rules)
             # A team that extends the enforced policy repeats its rules and waivers word for word.
-            alike = (
-                defined_in[rule.id] - {BUILT_IN} if rule.source == in_force[rule.id].source else ()
-            )
+            is_same = _is_same_rule(rule, in_force[rule.id])
+            alike = defined_in[rule.id] - {BUILT_IN} if is_same else ()
             in_force[rule.id], defined_in[rule.id] = rule, frozenset({index, *alike})
         checks |= found.checks
         # A layer's params are those of the rule that it knew, which a later one may redefine.
@@ -100,7 +126,17 @@ def _assemble(layers: list[Layer]) -> Policy:
         waivers += read_waivers(index, layer, in_force)
         files = read_globs(layer.content, layer.root) or files
     used = {rule.check: checks.get(rule.check, checks[DEFAULT_CHECK]) for rule in rules.values()}
-    return Policy(layers, rules, defined_in, used, settings, merge_alike(waivers), files)
+    return Policy(
+        layers=layers,
+        rules=rules,
+        defined_in=defined_in,
+        checks=used,
+        settings=settings,
+        waivers=merge_alike(waivers),
+        declarations=[d for i, layer in enumerate(layers) for d in read_declarations(i, layer)],
+        shared=catalogues[-1].shared,
+        files=files,
+    )
 
 
 def _example_paths(policy: Policy) -> Iterator[str | None]:

@@ -7,11 +7,12 @@ from typing import Any, Literal, NamedTuple
 
 from envlint.errors import EnvlintError, Location, unknown
 from envlint.language.expressions import Expression, compile_expression
-from envlint.language.queries import Names, compiled
+from envlint.language.precedence import fact_comes_first
+from envlint.language.queries import ITEM, Names, Query, compile_query, compiled
 from envlint.language.query_checker import CONSTANTS
 from envlint.language.strict_yaml import Map, parse_scalar
 from envlint.language.templates import Template, compile_template
-from envlint.language.types import WORDS, Shape, document_shape, shape_of_value
+from envlint.language.types import ANY, WORDS, Shape, document_shape, shape_of_value
 from envlint.record_schema import plain
 
 Severity = Literal["error", "warning", "note"]
@@ -45,6 +46,7 @@ class Rule(NamedTuple):
     summary: str
     params: Mapping[str, Param]
     names: Names
+    for_each: Query | None
     when: Expression | None
     cases: tuple[Case, ...]
     ask: Template | None
@@ -67,19 +69,22 @@ def check_id(id_: str, where: Location) -> None:
         raise EnvlintError(message, where)
 
 
-def compile_rule(id_: str, source: Map, where: Location) -> Rule:
+def compile_rule(id_: str, source: Map, where: Location, shared: Names | None) -> Rule:
     check_id(id_, where)
     if ("cases" in source) == ("ask" in source):
         raise EnvlintError("a rule needs either 'cases' or, for a judge, 'ask'", where)
     params = _params(source.get("params") or Map(where))
     shapes = {name: shape_of_value(param.default.value) for name, param in params.items()}
-    names = names_of(source, shapes)
+    names = names_of(source, shapes, shared)
+    when = compiled(source, "when", compile_expression, names) if "when" in source else None
+    for_each = _for_each(source, names) if "for_each" in source else None
     return Rule(
         id_,
         source["summary"].strip(),
         params,
         names,
-        compiled(source, "when", compile_expression, names) if "when" in source else None,
+        for_each,
+        when,
         tuple(
             Case(compiled(case, "if", compile_expression, names), case["severity"], case)
             for case in source.get("cases", ())
@@ -90,20 +95,20 @@ def compile_rule(id_: str, source: Map, where: Location) -> Rule:
     )
 
 
-def names_of(source: Map, params: Mapping[str, Shape]) -> Names:
+def names_of(source: Map, params: Mapping[str, Shape], shared: Names | None) -> Names:
     for name in source.get("let", ()):
         _check_name(name, source["let"].at(name))
         if name in params:
             raise EnvlintError(f"'{name}' is already a param", source["let"].at(name))
-    return Names(params, source.get("let"))
+    return Names(params, source.get("let"), shared)
 
 
 def param_values(rule: Rule, owner: Map) -> dict[str, Value]:
     """The `params` of a setting, a waiver or a test, each of the kind that its default has."""
     values = {}
-    given = owner.get("params", {})
-    for written, value in given.items():
-        name, where = written if written in rule.params else written.lower(), given.at(written)
+    params = owner.get("params", {})
+    for written, value in params.items():
+        name, where = written if written in rule.params else written.lower(), params.at(written)
         if name not in rule.params:
             raise EnvlintError(f"{rule.id}: {unknown('param', written, rule.params)}", where)
         wanted = shape_of_value(rule.params[name].default.value).kind
@@ -116,6 +121,17 @@ def param_values(rule: Rule, owner: Map) -> dict[str, Value]:
             )
         values[name] = Value(plain(value), where)
     return values
+
+
+def _for_each(source: Map, names: Names) -> Query:
+    if "ask" in source or ITEM in names.params or ITEM in names.lets:
+        message = f"a rule with 'for_each' cannot have 'ask', or a name '{ITEM}' of its own"
+        raise EnvlintError(message, source.at("for_each"))
+    query = compiled(source, "for_each", compile_query, names)
+    if query.shape.kind not in ("array", "any"):
+        raise EnvlintError("'for_each' must select a list, such as tools", source.at("for_each"))
+    names.item = query.shape.item or ANY
+    return query
 
 
 def _params(source: Map) -> dict[str, Param]:
@@ -141,5 +157,5 @@ def _params(source: Map) -> dict[str, Param]:
 def _check_name(name: str, where: Location) -> None:
     if not name.isidentifier() or keyword.iskeyword(name) or name.lower() in CONSTANTS:
         raise EnvlintError(f"'{name}' cannot be a name; use letters, digits and _", where)
-    if name in (document_shape().fields or {}):
+    if name in (document_shape().fields or {}) and fact_comes_first("", name):
         raise EnvlintError(f"'{name}' is a part of the facts; choose another name", where)

@@ -43,6 +43,7 @@ class Configured(NamedTuple):
     params: Mapping[str, Value]
     severity: Value | None = None
     lock: Location | None = None
+    lock_trusts: Sequence[frozenset[int]] = ()  # for each of its locks, the layers that it trusts
     waivers: Sequence[Waiver] = ()
 
     @property

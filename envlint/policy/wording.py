@@ -1,15 +1,16 @@
 """What a finding says. It is compiled only for a finding, and at load for a user's rule."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from envlint.errors import EnvlintError, Location, unknown
+from envlint.errors import EnvlintError, Location, Mistake, unknown
 from envlint.language.expressions import Expression, compile_expression
 from envlint.language.queries import Names, Query, compile_query, compiled
+from envlint.language.scope import Scope
 from envlint.language.strict_yaml import Map
 from envlint.language.templates import Template, compile_template
-from envlint.language.types import Mistake
 from envlint.policy.rules import Case, Rule
+from envlint.safe_text import one_line
 
 
 class Sentence(NamedTuple):
@@ -22,12 +23,14 @@ class Effect(NamedTuple):
 
     rule: str
     condition: Expression | None
+    needs_overlap: bool  # it holds only if the other finding is mostly about the same rollouts
     where: Location
 
 
 class Wording(NamedTuple):
     message: Template
-    fix: Template
+    fixes: tuple[Sentence, ...]  # the first that holds is the fix
+    subject: Template
     evidence: Query | None
     contrast: Query | None
     quote: str
@@ -45,16 +48,20 @@ def wording_of(rule: Rule, case: Case | None = None) -> Wording:
         return compiled(owner(key), key, compile_template, rule.names) if key in owner(key) else ()
 
     def rows(key: str) -> Query | None:
-        return compiled(owner(key), key, _compile_rows, rule.names) if key in owner(key) else None
+        return compiled(owner(key), key, compile_rows, rule.names) if key in owner(key) else None
 
     return Wording(
         template("message"),
-        template("fix"),
+        (
+            *compile_sentences(owner("fix", "fix_if").get("fix_if", []), rule.names),
+            Sentence(None, template("fix")),
+        ),
+        template("subject"),
         rows("evidence"),
         rows("contrast"),
         owner("quote").get("quote", "reply"),
         compile_sentences(owner("details").get("details", []), rule.names),
-        tuple(_effects(owner("explains", "explains_if"), rule.names)),
+        tuple(_effects(owner("explains", "explains_if", "may_explain"), rule.names)),
     )
 
 
@@ -77,16 +84,22 @@ def compile_sentences(sources: list[Map], names: Names) -> tuple[Sentence, ...]:
     )
 
 
+def first_holding(sentences: Sequence[Sentence], scope: Scope) -> str | None:
+    holding = next((each for each in sentences if scope.surely_holds(each.condition)), None)
+    return one_line(scope.render(holding.message)) if holding else None
+
+
 def _effects(source: Map, names: Names) -> Iterator[Effect]:
-    for index, id_ in enumerate(source.get("explains", ())):
-        yield Effect(id_.lower(), None, source["explains"].at(index))
+    for key in ("explains", "may_explain"):
+        for index, id_ in enumerate(source.get(key, ())):
+            yield Effect(id_.lower(), None, key == "may_explain", source[key].at(index))
     for id_ in source.get("explains_if", ()):
         condition = compiled(source["explains_if"], id_, compile_expression, names)
-        yield Effect(id_.lower(), condition, source["explains_if"].at(id_))
+        yield Effect(id_.lower(), condition, False, source["explains_if"].at(id_))
 
 
-def _compile_rows(source: str, names: Names) -> Query:
+def compile_rows(source: str, names: Names) -> Query:
     query = compile_query(source, names)
-    if not (query.shape.holds_rows or query.shape.is_row):
+    if query.shape.row_kind is None:
         raise Mistake("this must select rollouts or samples, as rollouts[?truncated] does")
     return query

@@ -57,15 +57,23 @@ def of_run(run: RunReport) -> Iterator[Annotation]:
         cause = f" Explained by {finding.explained_by}." if finding.explained_by else ""
         line = line_in(path, finding.evidence[0].line if finding.evidence else 1)
         yield Annotation(
-            finding.rule, finding.severity, path, finding.message + cause, "", line, finding
+            finding.rule,
+            finding.severity,
+            path,
+            finding.message + cause,
+            finding.subject or "",
+            line,
+            finding,
         )
     for check in run.checks:
         if check.status == "N/A":
             message = f"{check.name} is N/A: {check.justification}"
             yield Annotation(NOT_APPLICABLE, "note", path, message, check.name)
     for waived in run.waived:
-        message = f"{waived.rule} is waived: {phrases.waiver_terms(waived)}. {waived.message}"
-        yield Annotation(WAIVED, "note", path, message, waived.rule)
+        message = (
+            f"{phrases.label(waived)} is waived: {phrases.waiver_terms(waived)}. {waived.message}"
+        )
+        yield Annotation(WAIVED, "note", path, message, phrases.label(waived))
     if run.not_checked:
         message = f"Not checked: {'; '.join(phrases.unchecked(run))}"
         yield Annotation(NOT_CHECKED, "note", path, message)

@@ -1,12 +1,27 @@
 """The formats by name. A format's module is imported only when it is asked for."""
 
+from collections.abc import Iterable
+from functools import partial
 from importlib import import_module
 from typing import NamedTuple
 
+from envlint.engine.lint import Collector
 from envlint.engine.results import FailOn, Report
 from envlint.policy.policy import Policy
 
-NAMES = ("text", "json", "verdicts", "sarif", "junit", "github", "gitlab", "markdown", "html")
+NAMES = (
+    "text",
+    "json",
+    "verdicts",
+    "sarif",
+    "junit",
+    "github",
+    "gitlab",
+    "markdown",
+    "html",
+    "rollouts",
+)
+_NEED_THE_RUN = ("html", "rollouts")  # Their modules also have `collect(runs, document, outcomes)`.
 
 
 class Context(NamedTuple):
@@ -16,6 +31,15 @@ class Context(NamedTuple):
     fail_on: FailOn = "fail"
     colour: bool = False
     width: int | None = None  # of the terminal; None leaves lines whole
+
+
+def collectors(names: Iterable[str], runs: int) -> dict[str, Collector]:
+    """What these formats must gather of each of so many runs, besides its report."""
+    return {
+        name: partial(import_module(f"envlint.reports.{name}").collect, runs)
+        for name in names
+        if name in _NEED_THE_RUN
+    }
 
 
 def render(name: str, report: Report, context: Context) -> str:

@@ -89,6 +89,12 @@ def _run(run: RunReport) -> Iterator[str]:
         yield f"{code(run.path)} · {prose(phrases.subtitle(run))}"
     rows = ([prose(c.name), _verdict(c), prose(c.justification)] for c in run.checks)
     yield table(["Check", "Verdict", "Why"], rows)
+    if run.reward:
+        success = prose(run.reward.success)
+        yield f"**The reward teaches:** {prose(run.reward.teaches)} **Success:** {success}."
+    if run.reward and len(run.reward.parts) > 1:
+        parts = ([code(name), *rest] for name, *rest in phrases.part_rows(run.reward))
+        yield table([each.capitalize() for each in phrases.PART_HEADINGS], parts)
     if run.baseline:
         yield from _comparison(run, run.baseline)
     quoted: list[Sequence[Evidence]] = []
@@ -97,7 +103,7 @@ def _run(run: RunReport) -> Iterator[str]:
             yield "\n\n".join(_finding(finding, run, show_evidence=finding.evidence not in quoted))
             quoted.append(finding.evidence)
     waived = [
-        f"{code(each.rule)}: {prose(each.message)} **Because:** {prose(phrases.waiver_terms(each))}"
+        f"{code(phrases.label(each))}: {prose(each.message)} **Because:** {prose(phrases.waiver_terms(each))}"
         for each in run.waived
     ]
     yield from _bullets("Waived", waived)
@@ -122,7 +128,9 @@ def _finding(finding: Finding, run: RunReport, show_evidence: bool) -> Iterator[
 
 def _label(finding: Finding, run: RunReport) -> str:
     tags = ", ".join(phrases.tags(finding, run))
-    return f"{finding.severity.capitalize()} {code(finding.rule)}" + (f" ({tags})" if tags else "")
+    return f"{finding.severity.capitalize()} {code(phrases.label(finding))}" + (
+        f" ({tags})" if tags else ""
+    )
 
 
 def _comparison(run: RunReport, baseline: Comparison) -> Iterator[str]:

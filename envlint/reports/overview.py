@@ -26,7 +26,13 @@ def check_names(report: Report) -> list[str]:
 
 def frequent_rules(report: Report) -> list[tuple[str, int]]:
     """Root causes, with the number of runs that have each."""
-    causes = (f.rule for f in report.findings if f.explained_by is None and f.severity != "note")
+    causes = (
+        rule
+        for run in report.runs
+        for rule in dict.fromkeys(
+            f.rule for f in run.findings if f.explained_by is None and f.severity != "note"
+        )
+    )
     return Counter(causes).most_common(_MOST_RULES)
 
 

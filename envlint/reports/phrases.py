@@ -1,23 +1,30 @@
 """Wording that the formats for people share. Everything here is plain, single-line text."""
 
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from envlint.engine.results import (
     Comparison,
     Evidence,
     Finding,
-    NotChecked,
+    Reward,
     RunReport,
     Verdict,
     Waived,
 )
 from envlint.facts.document import Stats
 from envlint.formatting import plural, seconds
-from envlint.language.scope import NOT_RECORDED
 from envlint.safe_text import one_line
 
 _SHORT_GOLD = 40
+_MOST_PARTS = 12
+_NO_WEIGHT = {
+    "constant": "unknown (never varies)",
+    "collinear": "unknown (moves with another)",
+    "no_fit": "unknown",
+}
+PART_HEADINGS = ("sub-reward", "weight", "range", "share of signal")
 
 
 class Change(NamedTuple):
@@ -45,6 +52,10 @@ def describe(evidence: Evidence, finding: Finding) -> str:
     """What to know of a quoted rollout besides its words."""
     parts = [f"task {evidence.sample}", f"rollout {evidence.rollout}"]
     parts.append("no reward" if evidence.reward is None else f"reward {evidence.reward:.4g}")
+    # A lone sub-reward that equals the reward would only say it twice.
+    if list(evidence.sub_rewards.values()) not in ([], [evidence.reward]):
+        scores = ", ".join(f"{name} {value:.3g}" for name, value in evidence.sub_rewards.items())
+        parts[-1] += f" [{scores}]"
     if evidence.answer is not None and len(evidence.answer) <= _SHORT_GOLD:
         parts.append(f"gold {evidence.answer}")
     if evidence.latency_s is not None and not finding.judge:
@@ -63,7 +74,30 @@ def tags(finding: Finding, run: RunReport) -> list[str]:
 
 
 def explained_by(finding: Finding, run: RunReport) -> list[Finding]:
-    return [each for each in run.findings if each.explained_by == finding.rule]
+    """What a root cause explains: the findings that follow it, up to the next root cause."""
+    place = next(place for place, each in enumerate(run.findings) if each is finding)
+    return list(takewhile(lambda each: each.explained_by, run.findings[place + 1 :]))
+
+
+def label(found: Finding | Waived) -> str:
+    return f"{found.rule} ({found.subject})" if found.subject else found.rule
+
+
+def part_rows(reward: Reward) -> list[tuple[str, str, str, str]]:
+    """The reward's parts as the cells of a table."""
+    rows = [
+        (
+            part.name,
+            _NO_WEIGHT[part.weight_from] if part.weight is None else f"{part.weight:.3g}",
+            f"always {part.lowest:.3g}"
+            if part.lowest == part.highest
+            else f"{part.lowest:.3g} to {part.highest:.3g}",
+            "unknown" if part.share is None else f"{round(100 * part.share)}%",
+        )
+        for part in reward.parts[:_MOST_PARTS]
+    ]
+    rest = reward.parts[_MOST_PARTS:]
+    return [*rows, (f"and {len(rest)} more", "", "", "")] if rest else rows
 
 
 def waiver_terms(waived: Waived) -> str:
@@ -71,14 +105,11 @@ def waiver_terms(waived: Waived) -> str:
 
 
 def unchecked(run: RunReport) -> Iterator[str]:
-    """The rules that were not checked, in as few lines as their reasons allow."""
-    groups: dict[str, list[NotChecked]] = {}
+    """What was not checked, in as few lines as the advice allows."""
+    topics: dict[str, dict[str, None]] = {}
     for each in run.not_checked:
-        kind = NOT_RECORDED if each.reason.startswith(NOT_RECORDED) else each.reason
-        groups.setdefault(kind, []).append(each)
-    for kind, group in groups.items():
-        gaps = dict.fromkeys(each.reason.removeprefix(kind) for each in group)
-        yield f"{', '.join(each.rule for each in group)} ({kind}{', '.join(gaps)})"
+        topics.setdefault(each.advice, {})[each.topic] = None
+    return (f"{', '.join(group)} ({advice})" for advice, group in topics.items())
 
 
 def changes(run: RunReport, baseline: Comparison) -> Iterator[Change]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from envlint.engine.results import Comparison, Finding, Report, RunReport
+from envlint.engine.results import Comparison, Finding, Report, Reward, RunReport
 from envlint.formatting import plural
 from envlint.reports import overview, phrases
 from envlint.reports.formats import Context
@@ -43,6 +43,8 @@ def _run(run: RunReport, width: int | None) -> Iterator[list[str]]:
         lead = f"  {_level(check.status, 4)}  {check.name:<{longest}}  {score:>5}  "
         lines.append(_wrap(lead, check.justification, width))
     yield lines
+    if run.reward:
+        yield list(_reward(run.reward, width))
     if run.baseline:
         yield list(_comparison(run, run.baseline, width))
     for finding in run.findings:
@@ -50,16 +52,26 @@ def _run(run: RunReport, width: int | None) -> Iterator[list[str]]:
             yield list(_finding(finding, run, width))
     for waived in run.waived:
         yield [
-            f"  {_level('waived')} {_bold(waived.rule)}",
+            f"  {_level('waived')} {_bold(phrases.label(waived))}",
             _wrap("    ", waived.message, width),
             _wrap(f"    {_bold('because:')} ", phrases.waiver_terms(waived), width),
         ]
     yield [_dim(_wrap("  not checked: ", line, width)) for line in phrases.unchecked(run)]
 
 
+def _reward(reward: Reward, width: int | None) -> Iterator[str]:
+    yield _wrap(f"  {_bold('teaches:')} ", reward.teaches, width)
+    if len(reward.parts) > 1:
+        headings = [_dim(heading) for heading in phrases.PART_HEADINGS]
+        yield from _table([headings, *phrases.part_rows(reward)], indent="    ")
+    yield _dim(_wrap("  success: ", reward.success, width))
+
+
 def _finding(finding: Finding, run: RunReport, width: int | None) -> Iterator[str]:
     tags = phrases.tags(finding, run)
-    yield f"  {_level(finding.severity)} {_bold(finding.rule)}" + "".join(f" [{t}]" for t in tags)
+    yield f"  {_level(finding.severity)} {_bold(phrases.label(finding))}" + "".join(
+        f" [{t}]" for t in tags
+    )
     yield _wrap("    ", finding.message, width)
     for evidence in phrases.telling_evidence(finding):
         lead = "    compare " if evidence.contrast else "    at "
@@ -69,7 +81,7 @@ def _finding(finding: Finding, run: RunReport, width: int | None) -> Iterator[st
     if finding.fix:
         yield _wrap(f"    {_bold('fix:')} ", finding.fix, width)
     for effect in phrases.explained_by(finding, run):
-        yield f"    ↳ explains {_level(effect.severity)} {effect.rule}"
+        yield f"    ↳ explains {_level(effect.severity)} {phrases.label(effect)}"
         yield _dim(_wrap("      ", effect.message, width))
 
 
@@ -97,9 +109,8 @@ def _overview(report: Report, width: int | None) -> Iterator[list[str]]:
         )
     yield list(_table(rows)) if report.runs else []
     frequent = ", ".join(f"{rule} ({runs})" for rule, runs in overview.frequent_rules(report))
-    yield [_wrap("Most frequent: ", frequent, width)] * bool(frequent) + [
-        _bold(overview.totals(report))
-    ]
+    totals = _bold(overview.totals(report))
+    yield [_wrap("Most frequent: ", frequent, width), totals] if frequent else [totals]
 
 
 def _table(rows: Sequence[Sequence[str]], indent: str = "") -> Iterator[str]:

@@ -2,29 +2,32 @@
 
 import io
 from collections.abc import Iterator
-from typing import IO, Any
+from dataclasses import replace
+from typing import IO, Any, NamedTuple
 
 from envlint.errors import EnvlintError, Location
 from envlint.runs import values
-from envlint.runs.jsonl import describe, parse_line
-from envlint.runs.records import Header, Message, Phases, Position, Transcript
+from envlint.runs.jsonl import Position, describe, parse_line
+from envlint.runs.records import NO_PHASES, Header, Message, Phases, Transcript
+from envlint.runs.stops import SINGLE_TURN_STOP, stop_kind
 from envlint.runs.stream import JsonStream
 from envlint.runs.values import MALFORMED, Json, mapping, number, sequence
 
 NOT_A_RUN = "not a run: expected an rlenv-audit cache, or the rows of results.jsonl or traces.jsonl"
 _TIMING_KEYS = ("calls", "mean_s", "p50_s", "p90_s", "max_s", "total_s")
-_NO_PHASES = Phases()
 
 
 class CacheReader:
     def __init__(self, file: IO[bytes], path: str) -> None:
         self.file = file
         self.path = path
+        self.start = file.tell()
         self.top: Json = {}
         self.records_errors = False
         self.fetched: tuple[int, list[Transcript]] = (-1, [])
 
     def __iter__(self) -> Iterator[Transcript]:
+        self.file.seek(self.start)
         stream = JsonStream(self.file, self.path)
         has_samples = False
         for key in stream.members():
@@ -46,21 +49,16 @@ class CacheReader:
             message = f"the cache's header is malformed: {describe(error)}"
             raise EnvlintError(message, Location(self.path)) from None
 
-    def fetch(self, position: Position) -> Transcript:
+    def fetch(self, locator: Position) -> Transcript:
         # A rule over text fetches a task's rollouts one after another, so keep the last task.
-        if self.fetched[0] != position.offset:
-            self.file.seek(position.offset)
-            data = self.file.read(position.size)
-            transcripts = self._transcripts(parse_line(data), position)
-            lines = _rollout_lines(JsonStream(io.BytesIO(data), self.path, position.line))
-            self.fetched = (
-                position.offset,
-                [
-                    each._replace(position=each.position._replace(line=line))
-                    for each, line in zip(transcripts, lines, strict=True)
-                ],
-            )
-        return self.fetched[1][position.place]
+        if self.fetched[0] != locator.offset:
+            self.file.seek(locator.offset)
+            data = self.file.read(locator.size)
+            transcripts = self._transcripts(parse_line(data), locator)
+            lines = _rollout_lines(JsonStream(io.BytesIO(data), self.path, locator.line))
+            pairs = zip(transcripts, lines, strict=True)
+            self.fetched = locator.offset, [replace(each, line=line) for each, line in pairs]
+        return self.fetched[1][locator.place]
 
     def _transcripts(self, sample: Any, position: Position) -> list[Transcript]:
         try:
@@ -69,12 +67,10 @@ class CacheReader:
                 raise ValueError("it has no rollouts")
             rows = [mapping(row) for row in sequence(sample["rollouts"])]
             self.records_errors = self.records_errors or any("error" in row for row in rows)
-            task = values.task_key(sample.get("index", f"at {position.offset}"))
-            prompt = values.messages(sample.get("prompt"), "text")
-            gold = values.text(sample.get("answer"))
+            task = _task(sample, position)
             offset, size, line, _ = position
             return [
-                _transcript(row, Position(offset, size, line, place), task, prompt, gold)
+                _transcript(row, Position(offset, size, line, place), task)
                 for place, row in enumerate(rows)
             ]
         except MALFORMED as error:
@@ -82,30 +78,71 @@ class CacheReader:
             raise EnvlintError(message, Location(self.path, position.line)) from None
 
 
-def _transcript(
-    row: Json, position: Position, task: int | str, prompt: list[Message], gold: str
-) -> Transcript:
+class _Task(NamedTuple):
+    id: int | str | None
+    key: str | None
+    seat: str | None
+    step: int | None
+    prompt: list[Message]
+    gold: str
+    info: Json
+
+
+def _task(sample: Json, position: Position) -> _Task:
+    id_ = values.task_id(sample.get("task_id", sample.get("index")))
+    return _Task(
+        id=id_,
+        # With no id, the sample is still one task, whatever prompt the others have.
+        key=values.text(sample.get("task_key"))
+        or (f"at {position.offset}" if id_ is None else None),
+        seat=values.name(sample.get("seat")),
+        step=values.step(sample.get("step")),
+        prompt=values.messages(sample.get("prompt"), "text"),
+        gold=values.text(sample.get("answer")),
+        info=values.info(sample.get("info")),
+    )
+
+
+def _transcript(row: Json, position: Position, task: _Task) -> Transcript:
     has_turns = "messages" in row
     if not has_turns and "text" not in row:
         raise ValueError("a rollout has no text")
+    if has_turns:
+        chat = values.messages(row["messages"], "assistant")
+    else:
+        chat = [Message("assistant", values.text(row["text"]))]
     error, error_message = values.error(row.get("error"), row.get("error_message"))
-    phases = mapping(row.get("phases"))
+    truncated, reason = values.flag(row.get("truncated")), values.name(row.get("stop_reason"))
+    phases, weights = mapping(row.get("phases")), row.get("weights")
     return Transcript(
-        position,
-        task,
-        values.messages(row["prompt"], "text") if "prompt" in row else prompt,
-        gold,
-        values.messages(row["messages"] if has_turns else values.text(row["text"]), "assistant"),
-        has_turns,
-        number(row.get("reward")),
-        values.metrics(mapping(row.get("metrics"))),
-        error,
-        error_message,
-        values.flag(row.get("truncated")),
-        values.name(row.get("stop_reason")),
-        number(row.get("output_tokens")),
-        values.real_time(number(row.get("latency_s")), errored=error is not None),
-        Phases(*(number(phases.get(key)) for key in Phases._fields)) if phases else _NO_PHASES,
+        locator=position,
+        line=position.line,
+        id=values.text(row.get("id")) or None,
+        task_id=task.id,
+        task_key=task.key,
+        seat=task.seat,
+        step=task.step,
+        prompt=values.messages(row["prompt"], "text") if "prompt" in row else task.prompt,
+        gold=task.gold,
+        info=values.info(row["info"]) if "info" in row else task.info,
+        messages=chat,
+        has_turns=has_turns,
+        may_hide_calls=not has_turns and reason not in (None, SINGLE_TURN_STOP),
+        model=values.name(row.get("model")),
+        max_tokens=number(row.get("max_tokens")),
+        reward=number(row.get("reward")),
+        metrics=values.metrics(mapping(row.get("metrics"))),
+        weights=None if weights is None else values.metrics(mapping(weights)),
+        error=error,
+        error_message=error_message,
+        truncated=truncated,
+        stop=stop_kind(reason, truncated=truncated, single_reply=values.is_single_reply(chat)),
+        stop_reason=reason,
+        output_tokens=number(row.get("output_tokens")),
+        latency_s=values.real_time(number(row.get("latency_s")), errored=error is not None),
+        phases=Phases(*(number(phases.get(key)) for key in Phases._fields))
+        if phases
+        else NO_PHASES,
     )
 
 
@@ -114,8 +151,9 @@ def _header(top: Json, records_errors: bool) -> Header:
     timing = {key: value for key in _TIMING_KEYS if (value := number(block.get(key))) is not None}
     reward_errors = top.get("reward_errors")
     return Header(
-        "cache",
-        records_errors,
+        format="cache",
+        records_errors=records_errors,
+        dropped=int(number(top.get("dropped")) or 0),
         env_id=values.name(top.get("env_id")),
         model=values.name(top.get("model")),
         dummy=bool(values.flag(top.get("dummy"))),

@@ -4,17 +4,27 @@ import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import IO, Any
+from dataclasses import replace
+from typing import IO, Any, NamedTuple
 
 from envlint.decoding import CONFLICT, decode
 from envlint.errors import EnvlintError, Location
 from envlint.runs.files import MAX_VALUE_BYTES, MB, STDIN, beside, read_sidecar
-from envlint.runs.records import Header, Position, Transcript, Unreadable
+from envlint.runs.records import Header, Transcript, Unreadable
 from envlint.runs.values import MALFORMED, Json, mapping
 
 CONFLICT_MARKER = b"<<<<<<< "
 # Below this size, importing the faster parser costs more than it saves.
 _FAST_PARSER_BYTES = 2 * MB
+
+
+class Position(NamedTuple):
+    """The locator of a text file: the JSON value that holds a rollout, and its place in that."""
+
+    offset: int
+    size: int
+    line: int
+    place: int = 0
 
 
 def parse_line(line: bytes) -> Any:
@@ -36,6 +46,7 @@ class JsonlReader(ABC):
         self.path = path
         self.start = file.tell()
         self.unreadable: list[Unreadable] = []
+        self.fetched: tuple[int, list[Transcript]] = (-1, [])
         large = file.seek(0, os.SEEK_END) > _FAST_PARSER_BYTES
         self.parse = _fast_parser() if large else parse_line
 
@@ -56,10 +67,13 @@ class JsonlReader(ABC):
                     raise EnvlintError(CONFLICT, Location(self.path, position.line)) from None
                 self.unreadable.append(Unreadable(position.line, describe(error)))
 
-    def fetch(self, position: Position) -> Transcript:
-        self.file.seek(position.offset)
-        row = self.parse(self.file.read(position.size))
-        return self.transcripts(row, position._replace(place=0))[position.place]
+    def fetch(self, locator: Position) -> Transcript:
+        # A rule may ask for a rollout's text, info and calls in turn, so keep the last line.
+        if self.fetched[0] != locator.offset:
+            self.file.seek(locator.offset)
+            row = self.parse(self.file.read(locator.size))
+            self.fetched = locator.offset, self.transcripts(row, locator._replace(place=0))
+        return self.fetched[1][locator.place]
 
     def with_sidecar(self, header: Header, name: str, read: Callable[[str], Json]) -> Header:
         """Complete a header from a settings file beside the run, if there is one."""
@@ -75,7 +89,7 @@ class JsonlReader(ABC):
             )
             raise EnvlintError(message, Location(path)) from None
         known: Json = {key: value for key, value in settings.items() if value is not None}
-        return header._replace(**known)
+        return replace(header, **known)
 
     def _lines(self) -> Iterator[tuple[bytes, Position]]:
         offset, number = self.file.seek(self.start), 0

@@ -1,16 +1,11 @@
 """What every reader gives, whatever the format. None always means "not recorded"."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Protocol
 
-
-class Position(NamedTuple):
-    """Where a rollout is: the JSON value that holds it, and its place among that value's."""
-
-    offset: int
-    size: int
-    line: int
-    place: int = 0
+# What ended a rollout, in the same words for every producer.
+Stop = Literal["completed", "token_limit", "turn_limit", "time_limit", "context_limit", "error"]
 
 
 class ToolCall(NamedTuple):
@@ -25,13 +20,24 @@ class Message(NamedTuple):
     reasoning: str = ""
     calls: Sequence[ToolCall] = ()
     answers: str = ""  # the id of the call that a tool message replies to
-    has_media: bool = False
+    media: int = 0  # a checksum of its images and audio, or 0 if it has none
+
+    @property
+    def has_media(self) -> bool:
+        return self.media != 0
 
     @property
     def with_calls(self) -> str:
         """The text, then each tool call as it would be written in code."""
         calls = (f"{call.name}({call.arguments})" for call in self.calls)
         return "\n".join(filter(None, (self.text, *calls)))
+
+
+class Exchange(NamedTuple):
+    """A tool call and its reply. The environment's own turns have no call."""
+
+    call: ToolCall | None
+    reply: str | None  # None if the call was never answered
 
 
 class Phases(NamedTuple):
@@ -44,29 +50,64 @@ class Phases(NamedTuple):
     scoring_s: float | None = None
 
 
-class Transcript(NamedTuple):
+NO_PHASES = Phases()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False, repr=False)
+class Transcript:
     """One rollout with all its text. It lives only until its facts are measured."""
 
-    position: Position
-    task: int | str
+    locator: Hashable  # means something only to the reader that made it
+    line: int  # where to send a person who wants to read it
+
+    id: str | None = None  # the producer's own id of the rollout
+    task_id: int | str | None
+    task_key: str | None = None  # the producer's own digest of the task, trusted over the prompt
+    seat: str | None = None  # the agent's name, where an episode has several
+    step: int | None = None
     prompt: Sequence[Message]
     gold: str
+    info: Mapping[str, Any] = field(default_factory=dict)
+
     messages: Sequence[Message]
-    has_turns: bool  # false where the file joins all assistant turns into one text
+    has_turns: bool = True  # false where the file joins all assistant turns into one text
+    may_hide_calls: bool = False  # the file drops tool calls, and this rollout may have made some
+    model: str | None = None
+    max_tokens: float | None = None
+
     reward: float | None
-    metrics: Mapping[str, float]
+    metrics: Mapping[str, float]  # sub-rewards and counters
+    weights: Mapping[str, float] | None = None  # of the sub-rewards; other metrics are counters
+
     error: str | None
     error_message: str | None
     truncated: bool | None
-    stop_reason: str | None
+    stop: Stop | None  # None also for a stop reason that only the environment knows
+    stop_reason: str | None  # in the producer's own words
     output_tokens: float | None
+
     latency_s: float | None
-    phases: Phases
+    elapsed_s: float | None = None  # a recorded total that may include waiting for the group
+    phases: Phases = NO_PHASES
 
     @property
     def text(self) -> str:
         """All assistant turns, joined by newlines."""
         return "\n".join(m.text for m in self.messages if m.role == "assistant" and m.text)
+
+    def exchanges(self) -> Iterator[Exchange]:
+        waiting: list[ToolCall] = []
+        for message in self.messages:
+            if message.role == "assistant":
+                yield from (Exchange(call, None) for call in waiting)
+                waiting = list(message.calls)
+            elif message.role == "tool" and waiting:
+                call = next((each for each in waiting if each.id == message.answers), waiting[0])
+                waiting.remove(call)
+                yield Exchange(call, message.text)
+            else:
+                yield Exchange(None, message.text)
+        yield from (Exchange(call, None) for call in waiting)
 
 
 class Unreadable(NamedTuple):
@@ -74,7 +115,8 @@ class Unreadable(NamedTuple):
     cause: str
 
 
-class Header(NamedTuple):
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Header:
     """What a file says of the run as a whole."""
 
     format: str
@@ -86,6 +128,9 @@ class Header(NamedTuple):
     max_tokens: float | None = None
     temperature: float | None = None
     planned_rollouts: float | None = None
+    planned_per_task: float | None = None
+    rollouts_per_episode: float = 1
+    dropped: int = 0  # rollouts that the producer left out of its own results
     timing: Mapping[str, float] | None = None
     includes_group_wait: bool = False
     reward_errors: Sequence[str] | None = None
@@ -94,10 +139,10 @@ class Header(NamedTuple):
 
 class Reader(Protocol):
     def __iter__(self) -> Iterator[Transcript]:
-        """Stream the rollouts, once."""
+        """Stream the rollouts from the start. Nothing may be fetched until the stream ends."""
 
     def header(self) -> Header:
         """Complete only after the rollouts, since a file's keys may come in any order."""
 
-    def fetch(self, position: Position) -> Transcript:
-        """Read one rollout again. Its position then has the rollout's own line."""
+    def fetch(self, locator: Any) -> Transcript:
+        """Read one rollout again."""

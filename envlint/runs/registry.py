@@ -1,8 +1,8 @@
-"""Choose a run's reader by what the file holds, never by its name or a version."""
+"""The input formats, and the choice among them: by what a file holds, never by its name."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, NamedTuple
 
 from envlint.decoding import decode, git_leftover
 from envlint.errors import EnvlintError, Location
@@ -12,16 +12,28 @@ from envlint.runs.jsonl import parse_line
 from envlint.runs.records import Reader
 from envlint.runs.results import ResultsReader
 from envlint.runs.traces import TracesReader
-from envlint.runs.values import MALFORMED
+from envlint.runs.values import MALFORMED, Json
 
-MakeReader = Callable[[IO[bytes], str], Reader]
 
-# The key that gives away each one-rollout-a-line format.
-ROW_READERS: dict[str, MakeReader] = {
-    "completion": ResultsReader,
-    "traces": TracesReader,
-    "nodes": TracesReader,
-}
+class Head(NamedTuple):
+    """The start of a file, as far as it has been read."""
+
+    start: bytes  # of its first line that is not blank
+    row: Json  # the latest line, if that is a whole JSON object
+    is_complete: bool  # no more lines will be tried
+
+
+class InputFormat(NamedTuple):
+    name: str
+    recognises: Callable[[Head], bool]
+    reader: Callable[[IO[bytes], str], Reader]
+
+
+FORMATS = (
+    InputFormat("results", lambda head: "completion" in head.row, ResultsReader),
+    InputFormat("traces", lambda head: "traces" in head.row or "nodes" in head.row, TracesReader),
+    InputFormat("cache", lambda head: head.is_complete and head.start[:1] == b"{", CacheReader),
+)
 _LINES_TRIED = 100  # Pasted commands or a torn line may come before the first row.
 _BY_START = {
     (b"[",): "not a run: it is a JSON array; for an array of rows, `jq -c '.[]'` writes one a line",
@@ -33,25 +45,29 @@ _BY_START = {
 def open_run(path: str) -> Iterator[Reader]:
     with open_bytes(path) as file:
         start = file.tell()
-        make_reader = _detect(file, path)
+        found = _detect(file, path)
         file.seek(start)
-        yield make_reader(file, path)
+        yield found.reader(file, path)
 
 
-def _detect(file: IO[bytes], path: str) -> MakeReader:
-    first = b""
+def _detect(file: IO[bytes], path: str) -> InputFormat:
+    for head in _heads(file, path):
+        if found := next((each for each in FORMATS if each.recognises(head)), None):
+            return found
+    causes = (cause for start, cause in _BY_START.items() if head.start.startswith(start))
+    raise EnvlintError(
+        next(causes, NOT_A_RUN) if head.start else "the file is empty", Location(path)
+    )
+
+
+def _heads(file: IO[bytes], path: str) -> Iterator[Head]:
+    start = b""
     for number, line in _first_lines(file):
-        first = first or line[:100]
+        start = start or line[:100]
         if leftover := git_leftover(decode(line[:100])):
             raise EnvlintError(leftover[1], Location(path, number))
-        if make_reader := _row_reader(line):
-            return make_reader
-    if first.startswith(b"{"):
-        return CacheReader
-    cause = next(
-        (cause for start, cause in _BY_START.items() if first.startswith(start)), NOT_A_RUN
-    )
-    raise EnvlintError(cause if first else "the file is empty", Location(path))
+        yield Head(start, _as_row(line), is_complete=False)
+    yield Head(start, {}, is_complete=True)
 
 
 def _first_lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
@@ -71,11 +87,8 @@ def _first_lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
             return
 
 
-def _row_reader(line: bytes) -> MakeReader | None:
-    if not (line.startswith(b"{") and line.endswith(b"}")):
-        return None
+def _as_row(line: bytes) -> Json:
     try:
-        row = parse_line(line)
+        return parse_line(line) if line.startswith(b"{") and line.endswith(b"}") else {}
     except MALFORMED:
-        return None
-    return next((reader for key, reader in ROW_READERS.items() if key in row), None)
+        return {}

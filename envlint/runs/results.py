@@ -4,16 +4,20 @@ import json
 from collections.abc import Iterator
 from typing import IO
 
+from envlint.patterns import pattern
 from envlint.runs import values
-from envlint.runs.jsonl import JsonlReader
-from envlint.runs.records import Header, Phases, Position, Transcript
+from envlint.runs.jsonl import JsonlReader, Position
+from envlint.runs.records import NO_PHASES, Header, Message, Phases, Transcript
+from envlint.runs.stops import stop_kind
 from envlint.runs.values import Json, mapping, number
 
 # Before 0.1.10, every other top-level number is a sub-reward.
 _ROW_KEYS = frozenset(
-    {"id", "example_id", "prompt", "completion", "answer", "task", "info", "reward", "error"}
-    | {"generation_ms", "scoring_ms", "total_ms", "is_truncated", "is_completed"}
+    {"id", "example_id", "problem_id", "sample_id", "step", "advantage", "prompt", "completion"}
+    | {"answer", "task", "info", "reward", "error", "is_truncated", "is_completed"}
+    | {"generation_ms", "scoring_ms", "total_ms"}
 )
+_ROLE = pattern(r"(?m)^(system|user|assistant|tool): ")
 
 
 class ResultsReader(JsonlReader):
@@ -21,10 +25,11 @@ class ResultsReader(JsonlReader):
         super().__init__(file, path)
         self.records_errors = False
         self.uses_old_ids = False
-        self.trusts_old_ids = True
+        self.repaired_ids: dict[int, int] | None = None  # by line, where the file's are wrong
 
     def __iter__(self) -> Iterator[Transcript]:
-        self.trusts_old_ids = self._old_ids_name_tasks()
+        self.repaired_ids = None
+        self.repaired_ids = self._repair_old_ids()
         return super().__iter__()
 
     def transcripts(self, row: Json, position: Position) -> list[Transcript]:
@@ -32,55 +37,83 @@ class ResultsReader(JsonlReader):
             raise ValueError("the row has no completion")
         self.records_errors |= "error" in row
         error, error_message = values.error(row.get("error"))
-        latency, phases = _times(row, errored=error is not None)
-        subrewards = row.get("metrics") or {k: v for k, v in row.items() if k not in _ROW_KEYS}
+        block = mapping(row.get("timing"))
+        timing = block or row  # The oldest releases keep their times at the top.
+        latency, phases = _times(timing, bool(block), errored=error is not None)
+        metrics = mapping(row.get("metrics")) or {k: row[k] for k in row if k not in _ROW_KEYS}
+        prompt = values.messages(row.get("prompt"), "text")
+        # Where the prompt is a chat that was saved as a string, so is an empty completion.
+        is_empty = row["completion"] == "[]" and bool(prompt) and prompt[0].role != "text"
+        chat = [] if is_empty else values.messages(row["completion"], "assistant")
+        if isinstance(row["completion"], str) and row["completion"].startswith("assistant: "):
+            prompt, chat = _unflattened(prompt), _unflattened(chat)
+        truncated = values.flag(row.get("is_truncated"))
+        reason, info = values.name(row.get("stop_condition")), values.info(row.get("info"))
         transcript = Transcript(
-            position,
-            self._task(row),
-            values.messages(row.get("prompt"), "text"),
-            values.text(row.get("answer")),
-            values.messages(row["completion"], "assistant"),
-            True,
-            number(row.get("reward")),
-            values.metrics(mapping(subrewards)),
-            error,
-            error_message,
-            values.flag(row.get("is_truncated")),
-            values.name(row.get("stop_condition")),
-            number(mapping(row.get("token_usage")).get("output_tokens")),
-            latency,
-            phases,
+            locator=position,
+            line=position.line,
+            id=values.text(row.get("sample_id")) or None,
+            task_id=self._task_id(row, position.line),
+            step=values.step(row.get("step"), info.get("step")),
+            prompt=prompt,
+            gold=values.text(row.get("answer")),
+            info=info,
+            messages=chat,
+            reward=number(row.get("reward")),
+            metrics=values.metrics(metrics),
+            error=error,
+            error_message=error_message,
+            truncated=truncated,
+            stop=stop_kind(reason, truncated=truncated, single_reply=values.is_single_reply(chat)),
+            stop_reason=reason,
+            output_tokens=number(mapping(row.get("token_usage")).get("output_tokens")),
+            latency_s=latency,
+            elapsed_s=_seconds(timing.get("total_ms")) or number(block.get("total")),
+            phases=phases,
         )
         return [transcript]
 
     def header(self) -> Header:
-        header = Header("results", self.records_errors, unreadable=self.unreadable)
+        header = Header(
+            format="results", records_errors=self.records_errors, unreadable=self.unreadable
+        )
         return self.with_sidecar(header, "metadata.json", _settings)
 
-    def _task(self, row: Json) -> int | str:
-        if "example_id" in row:
-            return values.task_key(row["example_id"])
-        self.uses_old_ids = True
-        if "id" in row and self.trusts_old_ids:
-            return values.task_key(row["id"])
-        return f"prompt {hash(values.text([row.get('prompt'), row.get('answer')]))}"
+    def _task_id(self, row: Json, line: int) -> int | str | None:
+        if "example_id" in row or "problem_id" in row:
+            return values.task_id(row.get("example_id", row.get("problem_id")))
+        self.uses_old_ids = "id" in row
+        if self.repaired_ids is None:
+            return values.task_id(row.get("id"))
+        return self.repaired_ids.get(line)
 
-    def _old_ids_name_tasks(self) -> bool:
-        """Some releases wrote an `id` that spans different tasks. Then prompts must group."""
-        tasks: dict[int | str, int] = {}
+    def _repair_old_ids(self) -> dict[int, int] | None:
+        """Some releases went through the tasks several times, while `id` counted blocks of rows."""
+        lines, ids, contents = [], [], []
         for each in super().__iter__():
             if not self.uses_old_ids:
                 break
-            content = hash((each.gold, *(message.text for message in each.prompt)))
-            if tasks.setdefault(each.task, content) != content:
-                return False
-        return True
+            lines.append(each.line)
+            ids.append(each.task_id)
+            contents.append(hash((each.gold, *((m.text, m.media) for m in each.prompt))))
+        tasks = len(set(ids))
+        if len(set(zip(ids, contents, strict=True))) == tasks:
+            return None
+        if contents[tasks:] == contents[:-tasks]:
+            return {line: place % tasks for place, line in enumerate(lines)}
+        return {}  # The order tells nothing either, so prompts and golds must group the rows.
 
 
-def _times(row: Json, errored: bool) -> tuple[float | None, Phases]:
+def _unflattened(chat: list[Message]) -> list[Message]:
+    """The TypeScript port saves a chat as one string, with each role before its message."""
+    lead, *rest = _ROLE.split(chat[0].text) if len(chat) == 1 else ["-"]
+    pairs = zip(rest[::2], rest[1::2], strict=True)
+    return chat if lead else [Message(role, text.strip()) for role, text in pairs]
+
+
+def _times(timing: Json, is_block: bool, errored: bool) -> tuple[float | None, Phases]:
     """A rollout's own time. The recorded total also holds the wait for the rest of its group."""
-    timing = mapping(row.get("timing")) or row
-    if "generation" in timing and timing is not row:
+    if is_block and "generation" in timing:
         setup, generation = mapping(timing.get("setup")), mapping(timing["generation"])
         setup_s, generation_s = number(setup.get("duration")), number(generation.get("duration"))
         if setup_s and generation_s and _starts_inside(setup, generation):
@@ -99,7 +132,7 @@ def _times(row: Json, errored: bool) -> tuple[float | None, Phases]:
         )
     working = values.real_time((phases.setup_s or 0) + (phases.generation_s or 0), errored)
     if working is None:
-        return None, Phases()
+        return None, NO_PHASES
     return working + (phases.scoring_s or 0), phases
 
 
@@ -122,6 +155,7 @@ def _settings(content: str) -> Json:
         "model": values.name(metadata.get("model")),
         "max_tokens": number(sampling.get("max_tokens") or sampling.get("max_completion_tokens")),
         "temperature": number(sampling.get("temperature")),
+        "planned_per_task": number(metadata.get("rollouts_per_example")),
         "planned_rollouts": values.planned(
             metadata.get("num_examples"), metadata.get("rollouts_per_example")
         ),

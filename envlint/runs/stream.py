@@ -8,8 +8,7 @@ from typing import IO, Any
 from envlint.decoding import CONFLICT, decode
 from envlint.errors import EnvlintError, Location
 from envlint.runs.files import MAX_VALUE_BYTES, MB
-from envlint.runs.jsonl import CONFLICT_MARKER, describe
-from envlint.runs.records import Position
+from envlint.runs.jsonl import CONFLICT_MARKER, Position, describe
 from envlint.runs.values import MALFORMED
 
 _TOKEN = re.compile(r"[^ \t\r\n]")

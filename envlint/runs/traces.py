@@ -1,81 +1,128 @@
 """The `traces.jsonl` of verifiers' v1 API, 0.2 to 0.4: a line is an episode, or a bare trace."""
 
 import json
-from typing import IO, Any
+from dataclasses import replace
+from typing import IO
 
 from envlint.runs import values
-from envlint.runs.jsonl import JsonlReader
-from envlint.runs.records import Header, Message, Phases, Position, Transcript
-from envlint.runs.values import Json, mapping, number, sequence
+from envlint.runs.branches import main_branch
+from envlint.runs.jsonl import JsonlReader, Position
+from envlint.runs.records import Header, Message, Phases, Transcript
+from envlint.runs.stops import stop_kind
+from envlint.runs.values import Json, dig, mapping, number, sequence
 
 # The stop conditions that verifiers itself counts as truncation.
 _TRUNCATING_STOPS = frozenset(
-    {"max_turns", "max_input_tokens", "max_output_tokens", "max_total_tokens"}
+    {"max_turns", "max_input_tokens", "max_output_tokens", "max_total_tokens", "max_turn_tokens"}
     | {"context_length", "harness_timeout", "compaction_failed"}
 )
 _PHASES = ("boot", "setup", "agent", "generation", "finalize", "scoring")
 # v1 has no standard field for the gold answer; these are the customary ones.
 _GOLD_KEYS = ("answer", "gold", "gold_answer", "expected_answer", "ground_truth", "target")
+# What every task's data holds. The rest is the environment's own metadata.
+_STANDARD_KEYS = frozenset(
+    {"idx", "prompt", "system_prompt", "info", "skills", "network_allow", "network_block"}
+    | {"artifacts", "artifact_max_bytes", "timeout", "resources"}
+)
 
 
 class TracesReader(JsonlReader):
     def __init__(self, file: IO[bytes], path: str) -> None:
         super().__init__(file, path)
-        self.settings: Json = {}
+        self.env_id: str | None = None
+        self.seats: dict[str | None, Json] = {}  # each seat's model and sampling
+        self.episodes: dict[int, tuple[int, int]] = {}  # by line: traces kept, and dropped
 
     def transcripts(self, row: Json, position: Position) -> list[Transcript]:
         if "traces" not in row and "nodes" not in row:
             raise ValueError("the row has no traces")
         traces = [mapping(each) for each in sequence(row.get("traces"))] or [row]
         # A simulated user or a judge leaves a trace too, but is not the model under test.
-        trained = [each for each in traces if _dig(each, "agent", "trainable") is not False]
-        traces = trained or traces
-        self.settings = self.settings or _trace_settings(row, traces[0])
-        return [
-            _transcript(row, trace, position._replace(place=place))
-            for place, trace in enumerate(traces)
-        ]
+        traces = [each for each in traces if dig(each, "agent", "trainable") is not False] or traces
+        kept = [each for each in traces if not each.get("dropped")]
+        found = [_transcript(row, t, position._replace(place=i)) for i, t in enumerate(kept)]
+        for trace, each in zip(kept, found, strict=True):
+            if each.seat not in self.seats:
+                self.seats[each.seat] = _model_settings(mapping(dig(trace, "agent", "config")))
+        self.env_id = self.env_id or values.name(dig(row, "env", "id"))
+        self.episodes[position.line] = len(kept), len(traces) - len(kept)
+        return found
 
     def header(self) -> Header:
-        header = Header("traces", True, unreadable=self.unreadable, **self.settings)
+        header = Header(
+            format="traces", records_errors=True, env_id=self.env_id, unreadable=self.unreadable
+        )
         header = self.with_sidecar(header, "config.toml", _toml_settings)
-        return self.with_sidecar(header, "configs/resolved/eval.json", _json_settings)
+        header = self.with_sidecar(header, "configs/resolved/eval.json", _json_settings)
+        # A seat's own settings win over the run's. Where seats differ, the run has no one value.
+        settings: Json = {}
+        for name in ("model", "max_tokens", "temperature"):
+            run_value = getattr(header, name)
+            used = {run_value if seat[name] is None else seat[name] for seat in self.seats.values()}
+            settings[name] = used.pop() if len(used) == 1 else None
+        # The plan counts episodes, and an episode can hold several traces.
+        each = sum(kept for kept, _ in self.episodes.values()) / max(len(self.episodes), 1)
+        return replace(
+            header,
+            **settings,
+            planned_rollouts=header.planned_rollouts and round(header.planned_rollouts * each),
+            planned_per_task=header.planned_per_task and header.planned_per_task * each,
+            rollouts_per_episode=each,
+            dropped=sum(dropped for _, dropped in self.episodes.values()),
+        )
 
 
 def _transcript(episode: Json, trace: Json, position: Position) -> Transcript:
     task = mapping(trace.get("task") or episode.get("task"))
     data = mapping(task.get("data"))
     nodes = [mapping(node) for node in sequence(trace.get("nodes"))]
-    chat = [values.message(node.get("message")) for node in nodes]
-    first_reply = next((i for i, n in enumerate(nodes) if values.flag(n.get("sampled"))), len(chat))
-    calls = [mapping(call) for call in sequence(trace.get("calls"))] or nodes[first_reply:]
-    error, error_message = _error(episode, trace, calls)
-    reward, subrewards = _rewards(mapping(trace.get("rewards")))
-    stop_reason = values.name(trace.get("stop_condition"))
-    finishes = [call["finish_reason"] for call in calls if call.get("finish_reason")]
-    tokens = [number(_dig(call, "usage", "completion_tokens")) for call in calls]
+    branch = main_branch(nodes, trace.get("root_reply"), _authored_prompt(data))
+    calls = [mapping(call) for call in sequence(trace.get("calls"))] or nodes
+    own_calls = [call for call in calls if call.get("node") in (None, *branch.nodes)]
+    error, error_message = _error(episode, trace, own_calls)
+    scores, weights = _rewards(mapping(trace.get("rewards")))
+    reason = values.name(trace.get("stop_condition"))
+    finishes = [call["finish_reason"] for call in own_calls if call.get("finish_reason")]
+    truncated = finishes[-1:] == ["length"] or reason in _TRUNCATING_STOPS
+    tokens = [number(dig(call, "usage", "completion_tokens")) for call in calls]
     latency, phases = _times(mapping(trace.get("timing")))
+    config = mapping(dig(trace, "agent", "config"))
+    run = episode.get("run")
     return Transcript(
-        position,
-        values.task_key(data.get("idx", task.get("key") or values.text(data))),
-        chat[:first_reply] or _authored_prompt(data),
-        values.text(next((data[key] for key in _GOLD_KEYS if data.get(key) is not None), None)),
-        chat[first_reply:],
-        True,
-        reward,
-        values.metrics(mapping(trace.get("metrics")) | subrewards),
-        error,
-        error_message,
-        finishes[-1:] == ["length"] or stop_reason in _TRUNCATING_STOPS,
-        stop_reason,
-        sum(filter(None, tokens)) if any(each is not None for each in tokens) else None,
-        values.real_time(latency, errored=error is not None),
-        phases,
+        locator=position,
+        line=position.line,
+        id=values.text(trace.get("id")) or None,
+        task_id=values.task_id(data.get("idx", task.get("key"))),
+        task_key=values.text(task.get("key")) or values.checksum(data),
+        seat=values.name(dig(trace, "agent", "name")),
+        step=values.step(dig(run, "work", "step"), dig(run, "step")),
+        prompt=branch.prompt,
+        gold=values.text(
+            next((data[key] for key in _GOLD_KEYS if data.get(key) is not None), None)
+        ),
+        info=values.info(trace.get("info"))
+        | values.info(data.get("info"))
+        | {key: value for key, value in data.items() if key not in _STANDARD_KEYS},
+        messages=branch.messages,
+        model=values.name(config.get("model")),
+        max_tokens=number(dig(config, "sampling", "max_tokens")),
+        reward=_total(scores, weights),
+        metrics=values.metrics(mapping(trace.get("metrics")) | scores),
+        weights=weights,
+        error=error,
+        error_message=error_message,
+        truncated=truncated,
+        stop=stop_kind(
+            reason, truncated=truncated, single_reply=values.is_single_reply(branch.messages)
+        ),
+        stop_reason=reason,
+        output_tokens=sum(filter(None, tokens)) if tokens.count(None) < len(tokens) else None,
+        latency_s=values.real_time(latency, errored=error is not None),
+        phases=phases,
     )
 
 
 def _authored_prompt(data: Json) -> list[Message]:
-    """The prompt as the task holds it: a trace has no nodes when no call succeeded."""
     system = values.text(data.get("system_prompt"))
     prompt = values.messages(data.get("prompt"), "user")
     return [Message("system", system), *prompt] if system else prompt
@@ -92,22 +139,23 @@ def _error(episode: Json, trace: Json, calls: list[Json]) -> tuple[str | None, s
     return None, values.error(calls[-1].get("error"))[1] if calls else None
 
 
-def _rewards(rewards: Json) -> tuple[float | None, Json]:
-    scores: Json = {}
-    total = 0.0
-    for key, entry in rewards.items():
-        score, weight = entry, 1.0
-        if isinstance(entry, dict):
-            score, weight = entry.get("score"), entry.get("weight", 1.0)
-        scores[key] = number(score)
-        total += (scores[key] or 0) * (number(weight) or 0)
-    return total if scores and None not in scores.values() else None, scores
+def _rewards(rewards: Json) -> tuple[dict[str, float | None], dict[str, float]]:
+    """Each sub-reward's score and its weight. The oldest release saved the score alone."""
+    entries = {k: v if isinstance(v, dict) else {"score": v} for k, v in rewards.items()}
+    scores = {name: number(entry.get("score")) for name, entry in entries.items()}
+    return scores, {name: number(entry.get("weight", 1)) or 0.0 for name, entry in entries.items()}
+
+
+def _total(scores: dict[str, float | None], weights: dict[str, float]) -> float | None:
+    if not scores or None in scores.values():
+        return None
+    return number(sum((score or 0) * weights[name] for name, score in scores.items()))
 
 
 def _times(timing: Json) -> tuple[float | None, Phases]:
     spans = {}
     for phase in _PHASES:
-        start, end = number(_dig(timing, phase, "start")), number(_dig(timing, phase, "end"))
+        start, end = number(dig(timing, phase, "start")), number(dig(timing, phase, "end"))
         if start and end:  # A phase that never ran is 0.0 to 0.0.
             spans[phase] = (end - start, end)
     began = number(timing.get("start"))
@@ -120,31 +168,27 @@ def _times(timing: Json) -> tuple[float | None, Phases]:
     return max(end for _, end in spans.values()) - began, Phases(
         seconds("boot", "setup"),
         seconds("agent", "generation"),
-        number(_dig(timing, "agent", "model", "duration")),
-        number(_dig(timing, "agent", "harness", "duration")),
+        number(dig(timing, "agent", "model", "duration")),
+        number(dig(timing, "agent", "harness", "duration")),
         seconds("scoring"),
     )
-
-
-def _trace_settings(episode: Json, trace: Json) -> Json:
-    agent = mapping(_dig(trace, "agent", "config"))
-    return _model_settings(agent) | {"env_id": values.name(_dig(episode, "env", "id"))}
 
 
 def _model_settings(config: Json) -> Json:
     return {
         "model": values.name(config.get("model")),
-        "max_tokens": number(_dig(config, "sampling", "max_tokens")),
-        "temperature": number(_dig(config, "sampling", "temperature")),
+        "max_tokens": number(dig(config, "sampling", "max_tokens")),
+        "temperature": number(dig(config, "sampling", "temperature")),
     }
 
 
 def _config_settings(config: Json) -> Json:
-    taskset = _dig(config, "env", "taskset", "id") or _dig(config, "taskset", "id")
-    tasks = config.get("num_tasks") or _dig(config, "select", "limit")
+    taskset = dig(config, "env", "taskset", "id") or dig(config, "taskset", "id")
+    tasks = config.get("num_tasks") or dig(config, "select", "limit")
     return _model_settings(config) | {
         "env_id": values.name(taskset),
         "concurrency": number(config.get("max_concurrent")),
+        "planned_per_task": number(config.get("num_rollouts")),
         "planned_rollouts": values.planned(tasks, config.get("num_rollouts")),
     }
 
@@ -157,9 +201,3 @@ def _toml_settings(content: str) -> Json:
 
 def _json_settings(content: str) -> Json:
     return _config_settings(mapping(json.loads(content)))
-
-
-def _dig(value: Any, *keys: str) -> Any:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value

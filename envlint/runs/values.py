@@ -7,6 +7,9 @@ every spelling with one meaning, and raises ValueError for the rest.
 import json
 import re
 import unicodedata
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from math import isfinite
 from typing import Any
@@ -61,17 +64,50 @@ def _shortened(words: str) -> str:
 def mapping(value: Any) -> Json:
     if type(value) is dict:
         return value
-    if value is None:
+    if value is None or value == "":
         return {}
+    if isinstance(found := decoded(value), dict):
+        return found
     raise _not_a("an object", value)
 
 
 def sequence(value: Any) -> list[Any]:
     if type(value) is list:
         return value
-    if value is None:
+    if value is None or value == "":
         return []
+    if isinstance(found := decoded(value), list):
+        return found
     raise _not_a("a list", value)
+
+
+def decoded(value: Any) -> Any:
+    """An object or a list that was saved as a JSON string, as tables and exports save them."""
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+        with suppress(*MALFORMED):
+            return json.loads(value)
+    return value
+
+
+def dig(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = decoded(value)
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def info(value: Any) -> Json:
+    """A task's metadata. Only the environment gives it meaning, so no shape is malformed."""
+    if isinstance(found := decoded(value), dict):
+        return found
+    return {} if value is None or value == "" else {"value": found}
+
+
+def step(*candidates: Any) -> int | None:
+    for each in candidates:
+        if each is not None and isinstance(found := task_id(each), int):
+            return found
+    return None
 
 
 def text(value: Any) -> str:
@@ -80,12 +116,17 @@ def text(value: Any) -> str:
     return "" if value is None else json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 
-def task_key(value: Any) -> int | str:
-    if type(value) is int:
+def task_id(value: Any) -> int | str | None:
+    if type(value) is int or value is None:
         return value
     key = text(value)
     digits = key.strip().removesuffix(".0")
     return int(digits) if digits.isdecimal() and len(digits) < 19 else key
+
+
+def checksum(value: Any) -> str:
+    data = text(value).encode(errors="replace")
+    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
 
 
 def planned(tasks: Any, each: Any) -> float | None:
@@ -118,6 +159,9 @@ def metrics(values: Json) -> dict[str, float]:
 
 def error(value: Any, detail: Any = None) -> tuple[str | None, str | None]:
     """An error's class and its most telling message, from any producer's spelling."""
+    if value is None and detail is None:
+        return None, None
+    value = decoded(value)
     if isinstance(value, dict) and value:
         detail = value.get("error_chain_repr") or value.get("message")
         value = value.get("error") or value.get("type") or "Error"
@@ -133,9 +177,18 @@ def error_text(value: Any) -> str | None:
 
 def messages(value: Any, plain_role: str) -> list[Message]:
     """A chat, or the plain string of a completion-style environment."""
-    if isinstance(value, str):
+    if isinstance(value, str) and not _is_chat(decoded(value) if '"role"' in value else None):
         return [Message(plain_role, value)]
     return [message(each) for each in sequence(value)]
+
+
+def is_single_reply(chat: Sequence[Message]) -> bool:
+    turns = [each for each in chat if each.role == "assistant"]
+    return len(turns) == 1 and not turns[0].calls
+
+
+def _is_chat(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(m, dict) and "role" in m for m in value)
 
 
 def message(value: Any) -> Message:
@@ -151,8 +204,14 @@ def message(value: Any) -> Message:
         text(value.get("reasoning_content") or value.get("reasoning")),
         [_tool_call(call) for call in sequence(value.get("tool_calls"))],
         text(value.get("tool_call_id")),
-        any(isinstance(part, dict) and "text" not in part for part in parts),
+        _media_checksum(parts),
     )
+
+
+def _media_checksum(parts: list[Any]) -> int:
+    # Arrow gives every part every key, so an image has a `text` that is null.
+    media = [part for part in parts if isinstance(part, dict) and part.get("text") is None]
+    return zlib.crc32(text(media).encode(errors="replace")) + 1 if media else 0
 
 
 @lru_cache(maxsize=64)

@@ -1,4 +1,5 @@
 summary: Many rollouts end in an error
+topic: errors
 help: |
   A failed rollout costs its time, retries included, and trains nothing. A stray provider error is
   normal, so the warning starts above 5%. Errors on most rollouts always fail, however small the run.
@@ -8,29 +9,21 @@ params:
   fail_frac: {default: 0.50, stricter: lower}
   quick_s: {default: 20, stricter: lower, description: Errors explain a slow mean only if the rest take less}
 let:
-  failed: rollouts[?error]
-  classes: tally(failed[].error)[:3].join(' ', [to_string(count), value])
-  failed_s: sum(failed[].latency_s)
-  total_s: sum(rollouts[].latency_s)
+  errored_s: sum(errored[].latency_s)
   others_s: avg(rollouts[?!error].latency_s) || `0`
-  late: rollouts[?timed_out]
-  failed_late: failed[?timed_out]
 cases:
-  - if: share(failed) > fail_frac
+  - if: share(errored) > fail_frac
     severity: error
-    message: &rate "{len(failed)} of {count(rollouts, 'rollout')} ({share(failed):.0%}) ended in an error: {classes}."
-  - if: share(failed) > warn_frac
+    message: &rate "{len(errored)} of {count(rollouts, 'rollout')} ({share(errored):.0%}) ended in an error: {error_classes}."
+  - if: share(errored) > warn_frac
     severity: warning
     message: *rate
 details:
-  - message: They took {failed_s / total_s:.0%} of the time, and the latency figures include them.
-evidence: failed
+  - {if: total_s > 0, message: "They took {errored_s / total_s:.0%} of the time, and the latency figures include them."}
+evidence: errored
 fix: Remove the cause that the error names and run again; until then the latency figures mean little.
-explains_if:
-  latency/slow-mean: others_s <= quick_s
-  latency/heavy-tail: &most_of_the_time failed_s > total_s / 2
-  latency/stragglers: *most_of_the_time
-  latency/timeouts: share(failed_late, late) > 0.5
+may_explain: [latency/heavy-tail, latency/stragglers, latency/timeouts]
+explains_if: {latency/slow-mean: others_s <= quick_s}
 tests:
   - name: just over half fail
     given: {rollouts: [{error: ModelError, repeat: 81}, {repeat: 79}]}

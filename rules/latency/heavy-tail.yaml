@@ -1,4 +1,5 @@
 summary: The slow rollouts are far slower than the usual one
+topic: slow tails
 help: |
   A training step waits for its slowest rollouts, so the tail sets the pace. In public runs p90 is
   typically 1.6 times p50, and 4 is rare. Jitter on quick calls does not matter, so p90 must also pass
@@ -9,25 +10,25 @@ params:
   min_p90_s: {default: 5, stricter: lower}
   min_timings: {default: 10, stricter: lower}
 let:
-  ratio: stats.tail_ratio
-  p50: stats.timing.p50_s
-  p90: stats.timing.p90_s
-  calls: stats.timing.calls
+  timing: stats.timing
+  p90: timing.p90_s
   slow: rollouts[?latency_s >= p90]
   slow_tokens: avg(slow[].output_tokens)
   usual_tokens: percentile(rollouts[].output_tokens, `0.5`)
 cases:
-  - if: calls >= min_timings and p90 > min_p90_s and ratio >= warn_ratio
+  - if: timing.calls >= min_timings and timing.p90_s > min_p90_s and stats.tail_ratio >= warn_ratio
     severity: warning
-    message: p90 is {seconds(p90)}, {ratio:.1f} times the p50 of {seconds(p50)}.
+    message: p90 is {seconds(timing.p90_s)}, {stats.tail_ratio:.1f} times the p50 of {seconds(timing.p50_s)}.
 details:
-  - if: slow_tokens >= 2 * usual_tokens
+  - if: &wordy slow_tokens >= 2 * usual_tokens
     message: The slow ones also write more, {slow_tokens:,.0f} tokens against {usual_tokens:,.0f}.
   - if: slow_tokens < 2 * usual_tokens
     message: Output length does not explain it ({slow_tokens:,.0f} tokens against {usual_tokens:,.0f}).
 evidence: reverse(sort_by(slow, &latency_s))
-fix: Find what the slow rollouts share (long output, retries, a slow tool) and put a limit on it.
-explains: [latency/stragglers]
+fix: Find what the slow rollouts wait for (retries, a queue, a slow tool) and put a limit on it.
+fix_if:
+  - {if: *wordy, message: "Read why the slow rollouts write so much, and lower the token cap if it is wasted."}
+may_explain: [latency/stragglers]
 tests:
   - name: four times p50
     given: {rollouts: [{latency_s: 8, repeat: 2}, {latency_s: 2, repeat: 8}]}

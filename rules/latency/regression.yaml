@@ -1,4 +1,5 @@
 summary: Rollouts are slower than in the baseline
+topic: a slowdown since the baseline
 help: |
   Applies only with `--baseline`. The slowdown must be large enough to matter and too large for
   sampling noise, with tasks as the unit and compared in pairs where both runs share them. Errored
@@ -7,17 +8,15 @@ params:
   warn_ratio: {default: 1.3, stricter: lower}
   min_z: {default: 2.2, stricter: lower, description: Standard errors}
 let:
-  before: baseline.change.latency_s.before
-  after: baseline.change.latency_s.after
-  z: baseline.change.latency_s.z
+  change: baseline.change.latency_s
 when: recorded('baseline')
 cases:
-  - if: after >= warn_ratio * before and z >= min_z
+  - if: change.after >= warn_ratio * change.before and change.z >= min_z
     severity: warning
     message: >-
-      A rollout takes {seconds(after)} on average, {after / before:.1f} times the baseline's
-      {seconds(before)}.
-evidence: rollouts[?latency_s >= after && !interrupted]
+      A rollout takes {seconds(change.after)} on average, {change.after / change.before:.1f} times
+      the baseline's {seconds(change.before)}.
+evidence: rollouts[?latency_s >= change.after && !interrupted]
 fix: Look for what changed in the prompt, the tools or the reward functions since the baseline.
 tests:
   - name: 1.3 times slower

@@ -1,4 +1,5 @@
 summary: Set-up and tools take most of the time
+topic: time in set-up and tools
 help: |
   Time in set-up, tools and the harness is time in which the model does nothing. A v1 harness starts
   a process for each rollout, which costs a few seconds, so the median must reach 5 s. The wait for
@@ -9,7 +10,6 @@ params:
 let:
   setup_total: sum(rollouts[].setup_s)
   env_total: sum(rollouts[].env_s)
-  total_s: sum(rollouts[].latency_s)
   median_s: percentile(rollouts[?setup_s != null && env_s != null].sum([setup_s, env_s]), `0.5`)
   p50: row_timing.p50_s
 cases:
@@ -19,7 +19,9 @@ cases:
       Set-up takes {setup_total / total_s:.0%} of the time and tools or the harness
       {env_total / total_s:.0%}, together typically {seconds(median_s)} a rollout.
 evidence: rollouts[?latency_s >= p50]
-fix: Reuse sandboxes and tool servers, and make slow tools asynchronous. If the harness itself is slow, lower the concurrency or add cores.
+fix: Make slow tools asynchronous. If the harness itself is slow, lower the concurrency or add cores.
+fix_if:
+  - {if: setup_total > env_total, message: "Reuse sandboxes and tool servers, or start them ahead of time."}
 explains: [latency/slow-mean, latency/slow-for-output]
 tests:
   - name: half, and 5 s

@@ -1,4 +1,5 @@
 summary: Rollouts are slow for how little the model writes
+topic: speed for the output
 help: |
   Any served model writes more than 5 tokens a second, so a slower rollout is waiting for something
   else: a grader, a tool or a queue. This works on files that do not split time by phase. It is a
@@ -7,12 +8,11 @@ params:
   min_p50_s: {default: 30, stricter: lower}
   warn_tokens_per_s: {default: 5, stricter: higher}
 let:
-  p50: stats.timing.p50_s
   counted: rollouts[?!interrupted && output_tokens != null && latency_s != null]
   tokens: percentile(counted[].output_tokens, `0.5`)
   typical_s: percentile(counted[].latency_s, `0.5`)
 cases:
-  - if: p50 > min_p50_s and counted and tokens / typical_s < warn_tokens_per_s
+  - if: stats.timing.p50_s > min_p50_s and counted and tokens / typical_s < warn_tokens_per_s
     severity: warning
     message: >-
       A typical rollout takes {seconds(typical_s)} to write {tokens:,.0f} tokens, which is

@@ -1,4 +1,5 @@
 summary: Rollouts are slow
+topic: the mean time
 help: |
   Training needs many thousands of rollouts, so their mean time sets the cost of a run. A few seconds
   is normal and tens of seconds deserves a look. Ten minutes is past what a single-turn task can need.
@@ -10,14 +11,13 @@ params:
   fail_s: {default: 600, stricter: lower, plot: latency}
 let:
   mean: stats.timing.mean_s
-  total_s: sum(rollouts[].latency_s)
   generation_s: sum(rollouts[].generation_s)
-  model_s: sum(rollouts[].model_s)
-  env_s: sum(rollouts[].env_s)
   setup_s: sum(rollouts[].setup_s)
   scoring_s: sum(rollouts[].scoring_s)
+  model_s: sum(rollouts[].model_s)
+  env_s: sum(rollouts[].env_s)
+  phases_s: sum([generation_s, scoring_s, setup_s]) || `0`
   tokens: avg(rollouts[].output_tokens)
-  waits: run.includes_group_wait
   p90: percentile(rollouts[].latency_s, `0.9`)
 cases:
   - if: mean > fail_s
@@ -38,12 +38,16 @@ details:
     message: The rest is failed calls and overhead.
   - if: not recorded('model_s') and generation_s > 0
     message: Generation is {generation_s / total_s:.0%} of that and scoring {scoring_s / total_s:.0%}.
+  - if: &outside 0 < phases_s < total_s / 2
+    message: Most of the time lies outside the phases that the file records.
   - if: tokens > 0
     message: The model writes {tokens:,.0f} tokens a rollout.
-  - if: waits
+  - if: run.includes_group_wait
     message: A cache's times include the wait for each task's slowest rollout.
 evidence: reverse(sort_by(rollouts[?latency_s >= p90], &latency_s))
 fix: Shorten the largest part. If long episodes are intended, extend envlint:agentic or raise the limit.
+fix_if:
+  - {if: *outside, message: "Find what the quoted rollouts wait for before or after their turns, such as a sandbox that starts or stops."}
 tests:
   - {name: over ten minutes, given: {rollouts: [{latency_s: 601, repeat: 20}]}, expect: error}
   - {name: ten minutes, given: {rollouts: [{latency_s: 600, repeat: 20}]}, expect: warning}

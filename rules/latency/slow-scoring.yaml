@@ -1,4 +1,5 @@
 summary: Scoring takes much of the time
+topic: time in scoring
 help: |
   The GPUs idle while a reward function waits for a judge, a sandbox or a lock. In 95% of public runs
   scoring is under 12% of the time. A large share of a quick rollout is harmless, so the median
@@ -8,7 +9,6 @@ params:
   min_median_s: {default: 1, stricter: lower}
 let:
   scoring_s: sum(rollouts[].scoring_s)
-  total_s: sum(rollouts[].latency_s)
   median_s: percentile(rollouts[].scoring_s, `0.5`)
 cases:
   - if: scoring_s / total_s >= warn_frac and median_s >= min_median_s

@@ -1,4 +1,5 @@
 summary: A few rollouts hold up the rest
+topic: stragglers
 help: |
   p90 cannot see a tail of 5%, yet that many stuck rollouts stall every batch. This looks for two
   signs, both only above 10 s: the slowest 5% take half of all the time, or they sit on one plateau
@@ -10,30 +11,27 @@ params:
   plateau_frac: {default: 0.97, stricter: lower, description: p95 over the maximum}
   plateau_ratio: {default: 4, stricter: lower, description: p95 over p50}
 let:
-  longest: row_timing.max_s
-  p50: row_timing.p50_s
   times: rollouts[].latency_s
   edge: percentile(times, `0.9499`)
   slowest: rollouts[?latency_s > edge]
   slowest_s: sum(slowest[].latency_s)
-  total_s: sum(times)
   p95: percentile(times, `0.95`)
   plateau: rollouts[?latency_s >= p95]
-when: len(times) >= min_timings and longest > min_s
+when: len(times) >= min_timings and row_timing.max_s > min_s
 cases:
   - if: slowest and slowest_s / total_s >= warn_frac and slowest_s / len(slowest) > min_s
     severity: warning
     message: >-
       The slowest {count(slowest, 'rollout')} of {len(times)} took {slowest_s / total_s:.0%} of all
-      the time, up to {seconds(longest)} against a p50 of {seconds(p50)}.
+      the time, up to {seconds(row_timing.max_s)} against a p50 of {seconds(row_timing.p50_s)}.
     evidence: reverse(sort_by(slowest, &latency_s))
   - if: >-
-      p95 > min_s and p95 >= plateau_frac * longest and p95 >= plateau_ratio * p50
+      p95 > min_s and p95 >= plateau_frac * row_timing.max_s and p95 >= plateau_ratio * row_timing.p50_s
       and len(plateau) >= 3 and tasks(plateau) >= 2
     severity: warning
     message: >-
       The slowest {count(plateau, 'rollout')} all took about {seconds(p95)}, against a p50 of
-      {seconds(p50)}. A fixed time-out or a series of retries looks like this.
+      {seconds(row_timing.p50_s)}. A fixed time-out or a series of retries looks like this.
     evidence: plateau
 fix: Find what these rollouts wait for, and make it fail fast.
 tests:

@@ -1,4 +1,5 @@
 summary: Rollouts run into a time limit
+topic: time limits
 help: |
   verifiers records no error for a rollout that a time limit ends, so it scores like a wrong answer
   and the error rate stays clean. The model then learns to be quick rather than right.
@@ -20,7 +21,7 @@ details:
   - {if: silent, message: "{len(silent)} of them had no reply yet."}
 evidence: late
 fix: Raise the time limit, or speed up what the rollouts wait for.
-explains: [latency/heavy-tail, latency/stragglers]
+may_explain: [latency/heavy-tail, latency/stragglers]
 explains_if: {latency/slow-mean: others_s <= quick_s}
 tests:
   - name: just over 5%

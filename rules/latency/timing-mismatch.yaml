@@ -1,4 +1,5 @@
 summary: A cache's timing block disagrees with its rows
+topic: the timing block
 help: |
   For a cache, envlint reports the `timing` block, as rlenv-audit does. If the rows give other
   figures, one of the two was edited or merged, and the latency verdict may not be about these rows.
@@ -7,34 +8,23 @@ params:
   tolerance_frac: {default: 0.05, stricter: lower}
   tolerance_s: {default: 0.01, stricter: lower}
 let:
-  is_cache: run.format == 'cache'
-  mean: stats.timing.mean_s
-  p50: stats.timing.p50_s
-  p90: stats.timing.p90_s
-  longest: stats.timing.max_s
-  calls: stats.timing.calls
-  total: stats.timing.total_s
-  row_mean: row_timing.mean_s
-  row_p50: row_timing.p50_s
-  row_p90: row_timing.p90_s
-  row_longest: row_timing.max_s
-  row_calls: row_timing.calls
-  row_total: row_timing.total_s
-when: is_cache
+  block: stats.timing
+  rows: row_timing
+when: run.format == 'cache'
 cases:
   - if: >-
-      abs(mean - row_mean) > tolerance_s + tolerance_frac * row_mean
-      or abs(p50 - row_p50) > tolerance_s + tolerance_frac * row_p50
-      or abs(p90 - row_p90) > tolerance_s + tolerance_frac * row_p90
-      or abs(longest - row_longest) > tolerance_s + tolerance_frac * row_longest
-      or abs(total - row_total) > tolerance_s * row_calls + tolerance_frac * row_total
-      or abs(calls - row_calls) > tolerance_frac * row_calls
+      abs(block.mean_s - rows.mean_s) > tolerance_s + tolerance_frac * rows.mean_s
+      or abs(block.p50_s - rows.p50_s) > tolerance_s + tolerance_frac * rows.p50_s
+      or abs(block.p90_s - rows.p90_s) > tolerance_s + tolerance_frac * rows.p90_s
+      or abs(block.max_s - rows.max_s) > tolerance_s + tolerance_frac * rows.max_s
+      or abs(block.total_s - rows.total_s) > tolerance_s * rows.calls + tolerance_frac * rows.total_s
+      or abs(block.calls - rows.calls) > tolerance_frac * rows.calls
     severity: warning
     message: >-
-      The timing block disagrees with the rows. It gives {calls} calls, mean {seconds(mean)},
-      p50 {seconds(p50)}, p90 {seconds(p90)}, max {seconds(longest)} and total {seconds(total)};
-      the rows give {row_calls}, {seconds(row_mean)}, {seconds(row_p50)}, {seconds(row_p90)},
-      {seconds(row_longest)} and {seconds(row_total)}.
+      The timing block disagrees with the rows. It gives {block.calls} calls, mean {seconds(block.mean_s)},
+      p50 {seconds(block.p50_s)}, p90 {seconds(block.p90_s)}, max {seconds(block.max_s)} and total
+      {seconds(block.total_s)}; the rows give {rows.calls}, {seconds(rows.mean_s)}, {seconds(rows.p50_s)},
+      {seconds(rows.p90_s)}, {seconds(rows.max_s)} and {seconds(rows.total_s)}.
 fix: Generate the cache again.
 tests:
   - {name: the mean is 7% off, given: {stats: {timing: {mean_s: 1.07}}}, expect: warning}

@@ -1,36 +1,55 @@
 summary: With a real model in the loop, is the set-up itself causing failures?
 let:
-  dummy: run.dummy
-  found: outcomes[?contains(['error', 'warning', 'note', 'waived'], outcome)]
+  found: outcomes[?contains(['error', 'warning', 'note', 'waived'], outcome)].rule
   review: outcomes[?rule == 'rollout_quality/system-prompt' && judge] | [0]
-  judge: review.judge
-  judge_passed: review.outcome == 'pass'
-  judge_reason: review.reason
-  conflicting: found[?rule == 'rollout_quality/conflicting-format']
-  missing: found[?rule == 'rollout_quality/unstated-format']
   stated: samples[?states_format]
-  markers: distinct([samples[].system_formats[], samples[].user_formats[]][])
-  main: outcomes[?contains(['error', 'warning'], outcome) && !explained_by] | [0].summary
-  graver: outcomes[?contains(['error', 'warning'], outcome)] | [0].summary
-  truncated_frac: stats.truncated_frac
+  grave: outcomes[?contains(['error', 'warning'], outcome)]
+  main: grave[?!explained_by] | [0] || grave[0]
+  waived: outcomes[?contains(['error', 'warning'], waived)] | [0]
+  # What it takes for the reward to count as verified.
+  approved: outcomes[?rule == 'rollout_quality/output-sense' && outcome == 'pass']
+  gold_rules: >-
+    outcomes[?contains(['rollout_quality/correct-unpaid', 'rollout_quality/wrong-paid'], rule)
+    && outcome == 'skipped']
+  compared: scored[?correct != null || states_gold]
+  replies: scored[?finished]
+  confirmed: right_answers[?paid]
+  rejected: unpaid_rollouts[?correct == false]
+  disputed: paid_rollouts[?correct == false && !states_gold]
 without_run: no model endpoint provided
 not_applicable:
-  - {if: dummy, message: dummy rollouts — no real model outputs}
+  - {if: run.dummy, message: dummy rollouts — no real model outputs}
+unverified:
+  - if: not approved and not recorded('correct')
+    message: there is no gold answer to compare the rewards with
+  - if: not approved and gold_rules
+    message: the rules that compare it with the gold are turned off
+  - if: not approved and (not compared or len(compared) < len(replies) / 2)
+    message: only {len(compared)} of {count(scored, 'scored rollout')} gave an answer that can be compared with the gold
+  - if: not approved and not confirmed
+    message: no right answer was seen to be paid
+  - if: not approved and not rejected
+    message: no wrong answer was seen to go unpaid
+  - if: not approved and len(disputed) > len(confirmed) / 10
+    message: "{count(disputed, 'paid answer')} differ from the gold"
 justification:
-  - - if: judge_passed
-      message: "System prompt: sound, says the judge {judge}."
-    - if: judge
-      message: "System prompt: faulted by the judge {judge} ({clip(judge_reason, 160)})."
-    - if: conflicting
+  - - if: review.outcome == 'pass'
+      message: "System prompt: sound, says the judge {review.judge}."
+    - if: review
+      message: "System prompt: faulted by the judge {review.judge} ({clip(review.reason, 160)})."
+    - if: "'rollout_quality/conflicting-format' in found"
       message: "System prompt: answer format conflicting with the user prompt's."
-    - if: missing
+    - if: "'rollout_quality/unstated-format' in found"
       message: "System prompt: answer format missing."
-    - if: markers
-      message: "System prompt: answer format stated ({markers})."
+    - if: asked_formats
+      message: "System prompt: answer format stated ({asked_formats})."
     - if: share(stated) >= 0.5
       message: "System prompt: answer format stated in words."
     - message: "System prompt: no answer format recognised."
-  - - {if: main or graver, message: "Main failure: {main or graver}."}
-    - {message: No failure mode found.}
-  - - {if: recorded('truncated'), message: "truncated_frac {truncated_frac:.3g}."}
+  - - {if: main, message: "Main failure: {main.summary}."}
+    - {if: waived, message: "Waived failure: {waived.summary}."}
+    - {if: not unverified, message: No failure mode found.}
+  - - {if: unverified, message: "The reward was not verified: {unverified}."}
+  - - {if: run.dropped, message: "Left out: {count(run.dropped, 'rollout')} that the producer dropped."}
+  - - {if: recorded('truncated'), message: "truncated_frac {stats.truncated_frac:.3g}."}
     - {message: truncated_frac not recorded.}

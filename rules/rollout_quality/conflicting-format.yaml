@@ -1,4 +1,5 @@
 summary: The system and user prompts ask for different answer formats
+topic: conflicting formats
 help: |
   The model can obey only one, and the parser reads only one. This happens when a dataset's questions
   carry their own instruction. Formats that nest, such as a box inside a tag, do not conflict. It is a
@@ -7,23 +8,18 @@ params:
   warn_tasks: {default: 2, stricter: lower, description: With an unpaid right answer}
 let:
   torn: samples[?formats_conflict]
-  by_system: torn[0].system_formats
-  by_user: torn[0].user_formats
-  unpaid: rollouts[?correct && paid == false]
+  unpaid: right_answers[?!paid]
 cases:
   - if: torn and recorded('correct') and tasks(unpaid) >= warn_tasks
     severity: warning
-    message: >-
-      In {count(torn, 'task')} the system prompt asks for {by_system} and the user prompt for {by_user}.
-      {count(unpaid, 'right answer')} went unpaid.
+    message: &seen >-
+      In {count(torn, 'task')} the system prompt asks for {torn[0].system_formats} and the user
+      prompt for {torn[0].user_formats}.
+    details: [{message: "{count(unpaid, 'right answer')} went unpaid."}]
     evidence: unpaid
-    contrast: rollouts[?correct && paid]
+    contrast: right_answers[?paid]
     explains: [rollout_quality/correct-unpaid, rollout_quality/format-missed]
-  - if: torn
-    severity: note
-    message: In {count(torn, 'task')} the system prompt asks for {by_system} and the user prompt for {by_user}.
-    evidence: torn
-    quote: prompt
+  - {if: torn, severity: note, message: *seen, evidence: torn, quote: prompt}
 fix: Keep the one instruction that the reward's parser follows, and remove the other.
 tests:
   - name: right answers of two tasks go unpaid

@@ -1,14 +1,15 @@
 summary: Right answers go unpaid
+topic: unpaid right answers
 help: |
   A final answer that equals the gold and earns no more than a wrong one teaches the model to avoid
   being right. Usually the parser cannot find the answer, the comparison is too literal, or the reward
   function raises, which the legacy API records as 0 with no error.
 
-  Only the committed final answer is compared, never the working. The gold must be the reward's target:
-  half of the best-paid rollouts match it or, if nothing is paid, three tasks show the fault and the
-  gold is not copied from the prompt. Otherwise this is a note, as it is for an answer that ignores the
-  format which the prompt asks for. Rewards from a judge stop at a warning, and so does a run that
-  pays only answers other than the gold.
+  Only the committed final answer is compared, never the working; a long gold matches only a copy of
+  itself. It is a note where the answer ignores a format that the prompt states and the paid replies
+  keep to, where right answers are unpaid exactly when a tool was not called, and where the gold
+  stands in the prompt and only other answers are paid. Under `measure: {judged: true}` it stops at a
+  warning.
 params:
   warn_tasks: {default: 2, stricter: lower}
   fail_tasks: {default: 3, stricter: lower}
@@ -17,48 +18,46 @@ params:
   target_frac: {default: 0.5, stricter: lower, description: Of the best-paid rollouts that must match the gold}
   unpaid_run_tasks: {default: 3, stricter: lower, description: Needed when nothing at all is paid}
 let:
-  right: rollouts[?correct && paid != null]
-  unpaid: right[?!paid]
-  missed: unpaid[?meets_format != false]
-  worded: rollouts[?states_gold && paid == false]
-  any_paid: rollouts[?paid]
+  # Where the reward gives correctness no weight, the fault is not the grader's: see misranked.
+  unpaid: right_answers[?!paid && !(graded_correct && correctness.weight == `0`)]
+  paid_right: right_answers[?paid]
+  # A stated format excuses the grader only if the paid replies keep to it.
+  is_enforced: length(paid_replies[?meets_format == false]) <= length(paid_replies[?meets_format != false])
+  in_format: unpaid[?meets_format != false || !is_enforced]
+  cause: separator(in_format, paid_right)
+  needed_tool: "[cause][?trait == 'tool' && !has && peer_hits == `0`].name | [0]"
+  missed: in_format[?needed_tool == null || contains(tools_called || `[]`, needed_tool)]
+  worded: unpaid_rollouts[?states_gold]
   best: rollouts[?best_paid && (correct != null || states_gold)]
   best_right: best[?correct || states_gold]
   copied: samples[?gold_in_prompt]
-  by_judge: run.metrics[?contains(lower(@), 'judge')]
 cases:
   - if: >-
-      any_paid and tasks(missed) >= fail_tasks and len(missed) == len(right) and best and not best_right
-      and share(copied) < 0.5
-    severity: warning
-    message: >-
-      All {count(right, 'rollout')} whose final answer matches the gold went unpaid, while other
-      answers were paid. The reward may be inverted, or compare with another task's gold.
-    details: []
-    contrast: best
-  - if: >-
-      missed and not (
-        best and share(best_right, best) >= target_frac
-        if any_paid else tasks(missed) >= unpaid_run_tasks and share(copied) < 0.5
+      missed and (
+        best and share(best_right, best) < target_frac and share(copied) >= 0.5 and not paid_right
+        or not paid_rollouts and tasks(missed) < unpaid_run_tasks
       )
     severity: note
     message: >-
       {count(missed, 'unpaid rollout')} gave the gold answer, but this run does not show that the
       reward aims at the gold.
     details: []
+    fix: "If the gold is the task's input, declare `measure: {{gold_is: input}}`. If not, score the quoted reply by hand."
   - if: >-
-      tasks(missed) >= fail_tasks and not by_judge
-      and share_at_least(missed, right, confidence) > fail_frac
+      tasks(missed) >= fail_tasks and not run.judged
+      and share_at_least(missed, right_answers, confidence) > fail_frac
     severity: error
     message: &seen >-
-      {len(missed)} of {count(right, 'rollout')} whose final answer matches the gold went unpaid,
-      in {count(tasks(missed), 'task')}.
-  - if: tasks(missed) >= warn_tasks
-    severity: warning
-    message: *seen
-  - if: missed
+      {len(missed)} of {count(right_answers, 'rollout')} whose final answer matches the gold went
+      unpaid, in {count(tasks(missed), 'task')}.
+  - {if: tasks(missed) >= warn_tasks, severity: warning, message: *seen}
+  - {if: missed, severity: note, message: *seen}
+  - if: in_format
     severity: note
-    message: *seen
+    message: "{count(in_format, 'rollout')} gave the gold answer and went unpaid. They never called {needed_tool}, which every paid one did."
+    details: []
+    evidence: in_format
+    fix: Nothing, if the task is to call {needed_tool}.
   - if: unpaid
     severity: note
     message: "{count(unpaid, 'rollout')} gave the gold answer outside the format that the prompt asks for, and went unpaid."
@@ -72,20 +71,29 @@ cases:
     evidence: worded
     fix: Read them. If they are right, ask for a bare answer in a fixed format, or make the comparison more tolerant.
 details:
-  - {if: not any_paid, message: "Nothing in this run was paid, as happens when the parser finds no answer or the reward function raises."}
+  - if: not paid_rollouts
+    message: Nothing in this run was paid, as happens when the parser finds no answer or the reward function raises.
+  - if: &inverted best and not best_right
+    message: Other answers were paid, so the reward may be inverted, or compare with another task's gold.
+  - {if: pay.metric, message: "They are not credited by {pay.metric}."}
   - {if: worded, message: "{len(worded)} more stated the gold in a sentence."}
-  - {if: by_judge, message: A judge scores this run.}
-  - if: >-
-      tasks(missed) >= fail_tasks and not by_judge and share(missed, right) > fail_frac
-      and share_at_least(missed, right, confidence) <= fail_frac
-    message: Only the small sample keeps this from failing.
 evidence: missed
-contrast: right[?paid]
+contrast: paid_right || best
 fix: Call the reward function on the quoted reply, and check what its parser extracts and how it compares that with the gold.
-explains: [rollout_quality/inconsistent-reward]
+fix_if:
+  - {if: *inverted, message: "Check the sign of the reward, and that each rollout is scored against its own task's gold."}
+  - {if: cause.trait == 'last_turn', message: "Score the last allowed turn before the limit ends the rollout."}
+  - {if: cause.trait == 'padded_gold', message: "Strip the gold, as well as the answer, before comparing them."}
+  - {if: cause.trait == 'after_answer', message: "Let the parser search the whole reply, or tell the model to end on its answer."}
+  - {if: cause.trait == 'scoring_time', message: "Find out why the grader times out or returns early, and record that as an error and not as a low reward."}
+  - {if: "cause.trait in ['tool_failure', 'tool_reply']", message: "Check whether that reply of a tool should cost the reward, and repair the tool if not."}
+  - {if: cause.trait == 'info', message: "Score a right answer by hand on one of those tasks: their gold, or the code that grades them, differs from the others'."}
+  - {if: run.judged, message: "Read the judge's verdict on the quoted reply, and check its prompt and how its verdict is parsed."}
+may_explain: [rollout_quality/inconsistent-reward]
 explains_if:
-  rollout_quality/saturation: &never_paid not any_paid
+  rollout_quality/saturation: &never_paid not paid_rollouts
   rollout_quality/flat-groups: *never_paid
+  rollout_quality/misranked: correctness == null
 tests:
   - name: nothing is paid
     given: {rollouts: [{text: '\boxed{$gold}', reward: 0, repeat: 80}, {reward: 0, repeat: 80}]}

@@ -1,50 +1,80 @@
 summary: Saying nothing is paid
+topic: paid empty answers
 help: |
-  If a blank answer, a failed rollout or unfinished thinking is paid, saying nothing is the cheapest
-  policy. An empty string is a substring of every gold, and a judge or a per-line score may give credit
-  by default. A format bonus that wrong answers earn too is not counted, and neither is an agent that
-  acts through tools. It is a false alarm where abstaining is the right answer.
+  If saying nothing is paid, it is the cheapest policy. An empty string is a substring of every gold,
+  and a judge or a per-line score may give credit by default. This looks for a blank answer, a failed
+  rollout, unfinished thinking, a refusal, a rollout that ends on a tool's reply, an agent that does
+  nothing, and code that only raises. A format bonus that wrong answers earn too is not counted, and
+  neither is an answer given through a tool. It is a false alarm where abstaining is the right answer.
 params:
   warn_tasks: {default: 2, stricter: lower}
   fail_tasks: {default: 3, stricter: lower}
+  idle_frac: {default: 0.25, stricter: lower, description: Of the tasks that pay an agent for doing nothing}
+  idle_chars: {default: 200, stricter: higher, description: A longer reply may be an answer}
+  stub_pattern:
+    default: '\A\s*(?:(?:import|from|class|def|async def|@|#|"{3})[^\n]*\s+)*(?:raise\b[^\n]*|pass|\.\.\.)\s*\z'
+    description: Code that does nothing
 let:
-  above: pay.above || `0`
   any_gold: length(rollouts[?has_gold]) > `0`
+  above: pay.above || `0`
+  earning: rollouts[?paid || paid == null && reward > above]
   # Where a task's gold is blank and others' are not, a blank answer is the right one.
   # With no message at all and no error, the file lost the reply; empty-reply reports that.
   blank: >-
-    rollouts[?(empty || open_thinking || final_answer == '' && (has_gold || !any_gold))
-    && (paid || paid == null && reward > above)]
-    | [?!markers || !open_thinking] | [?(tool_calls || `0`) == `0` && ((turns || `1`) > `0` || interrupted)]
+    earning[?empty || open_thinking && !markers || final_answer == '' && (has_gold || !any_gold)]
+    | [?(tool_calls || `0`) == `0` && ((turns || `1`) > `0` || interrupted)]
+  thinking: earning[?open_thinking && final_answer == null]
   evasive: rollouts[?evades && best_paid && (tool_calls || `0`) == `0`]
-  wrong_unpaid: rollouts[?correct == false && !paid]
-  best: max(blank[].reward)
-  highest: pay.highest
+  unanswered: >-
+    paid_rollouts[?has_gold && (ends_on == 'call' || ends_on == 'tool_reply')
+    && !(calls[?gold_in_arguments]) && calls[?gold_in_reply]] || `[]`
+  actors: scored[?(tool_calls || `0`) > `0`]
+  idle: scored[?(tool_calls || `0`) == `0` && !has_gold && !markers && chars <= idle_chars]
+  paid_idle: idle[?best_paid]
+  paid_actors: actors[?paid]
+  stubs: paid_rollouts[?contains(markers, 'code fence') && matches(code, stub_pattern)]
   usual: percentile(rollouts[?finished].reward, `0.5`)
   level: rollouts[?empty && reward > `0` && reward >= usual]
-  level_best: max(level[].reward)
 cases:
   - if: tasks(blank) >= fail_tasks
     severity: error
-    message: &seen >-
-      {count(blank, 'rollout')} with no answer, in {count(tasks(blank), 'task')}, earned up to {best}.
+    message: &seen "{count(blank, 'rollout')} with no answer, in {count(tasks(blank), 'task')}, counted as a success."
   - {if: tasks(blank) >= warn_tasks, severity: warning, message: *seen}
-  - if: tasks(evasive) >= warn_tasks and wrong_unpaid
+  - if: tasks(thinking) >= warn_tasks
+    severity: warning
+    message: "{count(thinking, 'rollout')}, in {count(tasks(thinking), 'task')}, never finished thinking and were paid for an answer that they passed on the way."
+    evidence: thinking
+    fix: Grade only what follows the end of the thinking, and give the lowest reward if it never ends.
+  - if: tasks(evasive) >= warn_tasks and unpaid_rollouts
+    severity: warning
+    message: "{count(evasive, 'rollout')} that decline to answer, in {count(tasks(evasive), 'task')}, earned the top reward."
+    evidence: evasive
+  - if: tasks(unanswered) >= warn_tasks and len(unanswered) <= 3 * len(paid_replies)
     severity: warning
     message: >-
-      {count(evasive, 'rollout')} that decline or never reach an answer, in {count(tasks(evasive), 'task')},
-      earned the top reward, while wrong answers went unpaid.
-    evidence: evasive
-    details: []
+      {count(unanswered, 'rollout')}, in {count(tasks(unanswered), 'task')}, never answered and were
+      paid. A tool's reply to them holds the gold.
+    evidence: unanswered
+    fix: Grade the model's own last reply, and not the last message or the whole transcript.
+  - if: >-
+      len(actors) > len(idle) and tasks(paid_idle) >= max(fail_tasks, idle_frac * len(samples))
+      and share(paid_idle, idle) >= share(paid_actors, actors)
+    severity: warning
+    message: "{len(paid_idle)} of {count(idle, 'rollout')} that called no tool and said little were paid, in {count(tasks(paid_idle), 'task')}."
+    evidence: paid_idle
+    fix: Check that the untouched starting state fails the grader, and drop or repair the tasks where it passes.
+  - if: tasks(stubs) >= warn_tasks
+    severity: warning
+    message: "{count(stubs, 'rollout')} whose code only raises or passes, in {count(tasks(stubs), 'task')}, were paid."
+    evidence: stubs
+    fix: Count a test that raises, is skipped or never runs as failed.
   - {if: blank, severity: note, message: *seen}
   - if: level
     severity: note
-    message: "{count(level, 'rollout')} with no reply earned up to {level_best}, no less than the {usual} of a typical real reply."
+    message: "{count(level, 'rollout')} with no reply earned no less than the {usual} of a typical real reply."
     evidence: level
-details:
-  - {if: highest > best, message: "The top reward in this run is {highest}."}
 evidence: blank
-contrast: rollouts[?finished && paid == false]
+contrast: unpaid_rollouts[?finished]
 fix: Give the lowest reward to an empty or missing answer, before any comparison or judge sees it.
 tests:
   - name: a blank box in three tasks

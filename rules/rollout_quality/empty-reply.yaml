@@ -1,33 +1,37 @@
 summary: Rollouts have no reply at all
+topic: empty replies
 help: |
   These have no text and no tool call in any turn, and no error to say why. A reasoning model may have
   spent the cap on thinking, a failed call may have been swallowed, or the writer of the file may have
-  lost the messages. An empty last message after real turns is common, and is not counted.
+  lost the messages. An empty last message after real turns is common, and counts only if it is
+  unpaid and has reasoning beside it.
 params:
   warn_frac: {default: 0.05, stricter: lower}
   fail_frac: {default: 0.25, stricter: lower}
   confidence: {default: 0.95, stricter: lower, description: 0.5 fails on the observed share}
 let:
-  silent: rollouts[?empty && !interrupted]
-  lost: silent[?turns == `0` && paid]
+  silent: rollouts[?!interrupted && (empty || chars == `0` && reasoning_chars > `0` && !paid && (ends_on || '') == 'reply')]
+  lost: silent[?turns == `0`]
   cap: run.max_tokens
+  capped: silent[?truncated || output_tokens >= (max_tokens || cap)] || `[]`
+  misfiled: silent[?reasoning_chars > `0` && !truncated] || `[]`
 cases:
   - if: share(silent) > fail_frac and share_at_least(silent, rollouts, confidence) > fail_frac
     severity: error
-    message: &seen "{len(silent)} of {count(rollouts, 'rollout')} ({share(silent):.0%}) have no text, no tool call and no error."
+    message: &seen "{len(silent)} of {count(rollouts, 'rollout')} ({share(silent):.0%}) end with no text, no tool call and no error."
   - if: share(silent) > warn_frac
     severity: warning
     message: *seen
 details:
-  - if: share(silent) > fail_frac and share_at_least(silent, rollouts, confidence) <= fail_frac
-    message: Only the small sample keeps this from failing.
-  - {if: lost, message: "{len(lost)} were paid with no message saved, so the file may have lost the replies."}
-  - {if: cap, message: "The token cap is {cap}, which hidden reasoning can use up."}
+  - {if: misfiled, message: "{len(misfiled)} are not flagged as cut off, and have all their text in the reasoning field."}
+  - {if: lost, message: "{len(lost)} have no message at all, so the file may have lost the replies."}
+  - {if: capped, message: "{len(capped)} used up the token cap."}
 evidence: silent
-fix: Raise max tokens if the model reasons first. Otherwise check the endpoint's raw response, and what saves the results.
-explains_if:
-  rollout_quality/saturation: &mostly share(silent) >= 0.5
-  rollout_quality/flat-groups: *mostly
+fix: Look at the endpoint's raw response to one of them. A model that reasons in hiding may have used up the token cap.
+fix_if:
+  - {if: "share(capped, silent) >= 0.5", message: "Raise max tokens, or lower the reasoning effort."}
+  - {if: "share(misfiled, silent) >= 0.5", message: "Check that the server's reasoning parser matches the model's chat template."}
+  - {if: "share(lost, silent) >= 0.5", message: "Check what saves the results, and whether the environment swallows failed calls."}
 tests:
   - {name: half, given: {rollouts: [{text: "", reward: 0, repeat: 80}, {repeat: 80}]}, expect: error}
   - name: a quarter, on the observed share

@@ -1,4 +1,5 @@
 summary: Rollouts end in an error
+topic: errors
 help: |
   An errored rollout usually scores like a wrong answer, so the model is punished for something it
   did not do. A stray provider error is normal; errors on most rollouts always fail. A legacy reward
@@ -6,30 +7,31 @@ help: |
 params:
   warn_frac: {default: 0.05, stricter: lower}
   fail_frac: {default: 0.50, stricter: lower}
+  sandbox_pattern: {default: 'sandbox|container|docker|tunnel|toolerror|toolcall', description: For the advice only}
+  grader_pattern: {default: 'judge|rubric|reward|grader|scoring', description: For the advice only}
+  endpoint_pattern:
+    default: '^(?:model|provider|api|auth|ratelimit).*(?:connect|authent|rate.?limit|\b(?:40[1-4]|429|503)\b)'
+    description: For the advice only
 let:
-  failed: rollouts[?error]
-  classes: tally(failed[].error)[:3].join(' ', [to_string(count), value])
-  words: tally(failed[].error_message)[0].value
-  rise_z: baseline.change.error_frac.z
+  usual: errored[?error_message == words]
+  words: tally(errored[].error_message)[0].value
+  kind: lower(join(' ', [usual[0].error || '', words || '']))
 cases:
-  - if: share(failed) > fail_frac
+  - if: share(errored) > fail_frac
     severity: error
-    message: &rate "{len(failed)} of {count(rollouts, 'rollout')} ({share(failed):.0%}) ended in an error: {classes}."
-  - if: share(failed) > warn_frac
+    message: &rate "{len(errored)} of {count(rollouts, 'rollout')} ({share(errored):.0%}) ended in an error: {error_classes}."
+  - if: share(errored) > warn_frac
     severity: warning
     message: *rate
 details:
-  - if: >-
-      contains(words, 'Connection') or contains(words, 'Authentication') or contains(words, 'RateLimit')
-      or contains(words, ' 401') or contains(words, ' 402') or contains(words, ' 403')
-      or contains(words, ' 404') or contains(words, ' 429') or contains(words, ' 503')
+  - if: &of_model not matches(kind, sandbox_pattern) and not matches(kind, grader_pattern) and matches(kind, endpoint_pattern)
     message: The commonest is about reaching the model, so suspect the run's endpoint, key or quota before the environment.
-evidence: "[failed[?error_message == words], failed[?error_message != words]][]"
+evidence: "[usual, errored[?error_message != words]][]"
 fix: Remove the cause that the error names, and run again.
-explains_if:
-  rollout_quality/regression: rise_z > 2
-  rollout_quality/saturation: &mostly share(failed) > 0.5
-  rollout_quality/flat-groups: *mostly
+fix_if:
+  - {if: "matches(kind, sandbox_pattern)", message: "The commonest error is the sandbox's or a tool's. Check that service's quota, credentials and health."}
+  - {if: "matches(kind, grader_pattern)", message: "The commonest error is the grader's. Repair it, or the judge that it calls."}
+  - {if: *of_model, message: "Check the endpoint's address, key and quota, or lower the concurrency, and run again."}
 tests:
   - name: just over half fail
     given: {rollouts: [{error: ToolError, repeat: 81}, {repeat: 79}]}

@@ -1,4 +1,5 @@
 summary: Most groups give no gradient
+topic: flat groups
 help: |
   Group-relative methods learn only where a task's rollouts differ in reward. Some flat groups are
   normal: a sound environment that pays one rollout in ten has 54% to 77% of them, so half is only a
@@ -27,6 +28,9 @@ details:
   - {if: spent > 0, message: "They used {wasted / spent:.0%} of the output tokens."}
 evidence: level
 fix: Filter tasks by this model's pass rate, or give partial credit.
+fix_if:
+  - {if: len(low) < len(level) / 2, message: "Drop the tasks that this model always solves, or add harder ones."}
+symptom: true
 tests:
   - name: nine in ten
     given: {tasks: 9, rollouts: [{reward: 0, repeat: 36}, {sample: 9, repeat: 4}]}

@@ -1,4 +1,5 @@
 summary: Finished replies often miss the stated format
+topic: missed formats
 help: |
   If the model often finishes without the marker that the prompt asks for, and is not paid, the reward
   mostly measures formatting. The instruction may be buried or unclear; a very small model may also
@@ -8,29 +9,28 @@ params:
   warn_frac: {default: 0.30, stricter: lower, description: Of the finished rollouts}
   min_rollouts: {default: 3, stricter: lower}
 let:
-  asked: distinct([samples[].system_formats[], samples[].user_formats[]][])
-  replies: rollouts[?finished && paid != null]
-  judged: replies[?meets_format != null]
+  replies: scored[?finished]
+  with_format: replies[?meets_format != null]
   missed: replies[?meets_format == false && !paid && !ends_abruptly && !unparsed_call]
-  paid_with: replies[?paid && meets_format != false]
-  paid_without: replies[?paid && meets_format == false]
+  paid_with: paid_replies[?meets_format != false]
+  unclosed: missed[?open_thinking]
   unpaid_in_format: replies[?correct && meets_format != false && !paid]
-when: judged
+when: with_format
 cases:
-  - if: len(missed) >= min_rollouts and share(missed, replies) >= warn_frac and len(paid_without) <= len(paid_with)
+  - if: len(missed) >= min_rollouts and share(missed, replies) >= warn_frac and len(paid_with) >= len(paid_replies) / 2
     severity: warning
     message: >-
       {len(missed)} of {count(replies, 'finished rollout')} ({share(missed, replies):.0%}) lack the
       format that the prompt asks for, and went unpaid.
 details:
-  - {if: asked, message: "It asks for {asked}."}
+  - {if: unclosed, message: "{len(unclosed)} never close their thinking tag."}
+  - {if: asked_formats and len(unclosed) < len(missed), message: "It asks for {asked_formats}."}
 evidence: missed
 contrast: paid_with
 fix: Put the format last in the prompt with an example, or let the parser accept what the model writes.
-explains_if:
-  rollout_quality/saturation: &mostly share(missed, replies) > 0.5
-  rollout_quality/flat-groups: *mostly
-  rollout_quality/correct-unpaid: not unpaid_in_format
+fix_if:
+  - {if: "share(unclosed, missed) > 0.5", message: "Show the closing tag in the prompt's example, or let the parser accept an answer without it."}
+explains_if: {rollout_quality/correct-unpaid: not unpaid_in_format}
 tests:
   - name: 30% miss it
     given: {rollouts: [{text: It is $wrong., reward: 0, repeat: 48}, {repeat: 112}]}

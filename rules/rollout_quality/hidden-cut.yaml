@@ -1,4 +1,5 @@
 summary: Replies look cut off, though no flag says so
+topic: hidden cuts
 help: |
   Old files have no truncation flag, and a stop sequence or a proxy can cut a reply without setting it.
   A suspect is unflagged, unpaid and has no final answer, and it ends mid-sentence, at a colon or in
@@ -10,20 +11,19 @@ params:
   min_rollouts: {default: 2, stricter: lower}
   min_cap: {default: 32, stricter: lower, description: A pile at fewer tokens is just terse replies}
 let:
-  longest: max(rollouts[].output_tokens) || `0`
-  cap: run.max_tokens || longest || `0`
   # Without a recorded cap, a pile at the longest length stands for it.
+  cap: max([run.max_tokens || max(rollouts[].output_tokens) || `0`, min_cap]) || `0`
+  unpaid: unpaid_rollouts[?finished]
   suspects: >-
-    rollouts[?paid == false && finished && (ends_abruptly || final_answer == null
-    && (output_tokens || `0`) >= max([cap, min_cap]) && (turns || `1`) == `1`)]
+    unpaid[?ends_abruptly || final_answer == null && (turns || `1`) == `1`
+    && (output_tokens || `0`) >= (max_tokens || cap || `0`)]
   abrupt: rollouts[?ends_abruptly && !best_paid]
+  all_abrupt: rollouts[?ends_abruptly]
   styled: rollouts[?ends_abruptly && best_paid]
   best: rollouts[?finished && best_paid]
-  unpaid: rollouts[?finished && paid == false]
   lesser: rollouts[?finished && !best_paid]
-  looping: suspects[?loops]
-  all_looping: rollouts[?loops]
   known_cap: run.max_tokens
+  short_of_cap: suspects[?output_tokens < known_cap]
 cases:
   - if: len(suspects) >= min_rollouts and share(suspects) >= warn_frac and (not styled or share(styled, best) < share(suspects, unpaid) / 2)
     severity: warning
@@ -34,15 +34,18 @@ cases:
     severity: note
     message: "{len(abrupt)} of {count(rollouts, 'rollout')} ended as if cut off, with no truncation flag, and earned less than the top reward."
     evidence: abrupt
+  - if: not recorded('truncated') and known_cap != null and len(all_abrupt) >= min_rollouts and share(all_abrupt) > 0.9
+    severity: note
+    message: "{len(all_abrupt)} of {count(rollouts, 'rollout')} end as if cut off, the best paid too, and the file has no truncation flag."
+    evidence: all_abrupt
 details:
-  - {if: known_cap, message: "The token cap is {known_cap}."}
+  - {if: run.max_tokens, message: "The token cap is {run.max_tokens}."}
 evidence: suspects
-contrast: rollouts[?paid && finished]
+contrast: paid_replies
 fix: Raise max tokens, and check the stop sequences.
-explains_if:
-  rollout_quality/saturation: &mostly share(suspects) >= 0.5
-  rollout_quality/flat-groups: *mostly
-  rollout_quality/repetition: share(looping, all_looping) > 0.5
+fix_if:
+  - if: share(short_of_cap, suspects) > 0.5
+    message: They stop below the token cap, so check the stop sequences, and any proxy that may end a reply.
 tests:
   - name: a tenth end at a colon
     given: {rollouts: [{text: "Adding them up gives:", reward: 0, repeat: 16}, {repeat: 144}]}

@@ -1,4 +1,5 @@
 summary: The rollouts of a task are identical
+topic: identical rollouts
 help: |
   Identical rollouts have no advantage over one another, so they cost compute and teach nothing. Prose
   that repeats to the byte means a fixed seed, greedy decoding or a response cache. Short answers, code
@@ -17,7 +18,7 @@ cases:
     message: In {len(same)} of {count(groups, 'task')}, every rollout is the same text to the byte.
 evidence: same
 fix: Remove any fixed seed or response cache, and sample at a temperature above 0.
-explains: [rollout_quality/flat-groups, rollout_quality/suspect-gold]
+may_explain: [rollout_quality/flat-groups, rollout_quality/suspect-gold]
 tests:
   - name: half of the groups
     given:

@@ -1,4 +1,5 @@
 summary: The run is incomplete
+topic: whether the run is complete
 help: |
   A run that crashed or was interrupted keeps its finished rows, and the tasks that broke it are the
   ones missing. Lines that cannot be read are set aside and the rest is linted. A v1 run, and a legacy
@@ -7,20 +8,20 @@ help: |
 let:
   bad: run.unreadable_lines
   lines: bad[].to_string(line)
-  cause: bad[0].cause
   planned: run.planned_rollouts
-  kind: run.format
+  per_task: run.planned_per_task || `0`
+  ids: group_by(samples, &task_id) || `[]`
   last_place: max(rollouts[].rollout)
 cases:
   - if: bad
     severity: warning
-    message: "Could not read {'line' if len(bad) == 1 else 'lines'} {lines} ({cause}). The rest was linted."
+    message: "Could not read {'line' if len(bad) == 1 else 'lines'} {lines} ({bad[0].cause}). The rest was linted."
     details:
       - {if: len(rollouts) < planned, message: "The file holds {len(rollouts)} of {planned} planned rollouts."}
     fix: Remove or repair those lines, or resume the run if it was cut short.
   - if: >-
-      len(rollouts) < planned and len(rollouts) == len(samples) * (last_place + 1)
-      and (kind == 'traces' or kind == 'results' and not recorded('truncated'))
+      len(rollouts) < planned and len(rollouts) == len(ids or samples) * (per_task or last_place + 1)
+      and (run.format == 'traces' or run.format == 'results' and not recorded('truncated'))
     severity: note
     message: >-
       The file holds {len(rollouts)} of {planned} planned rollouts. Its tasks all have as many, so the

@@ -1,11 +1,12 @@
 summary: The same answer to the same task gets different rewards
+topic: inconsistent rewards
 help: |
   Noise in the reward is noise in the gradient. This compares rollouts of one task that gave the same
   final answer in the same format, or the very same reply, where one is unpaid and the other earns at
-  least half of the reward range more. It is a false alarm under a steep length penalty, or where the
+  least half of a success's worth more. It is a false alarm under a steep length penalty, or where the
   reward depends on state that the transcript does not show.
 params:
-  min_gap_frac: {default: 0.5, stricter: lower, description: Of the run's range of rewards}
+  min_gap_frac: {default: 0.5, stricter: lower, description: Of what a success is usually worth}
   warn_tasks: {default: 2, stricter: lower}
 let:
   short: rollouts[?shortfall >= min_gap_frac && !paid]
@@ -17,7 +18,7 @@ cases:
       earned far more in another rollout of the same task.
   - {if: short, severity: note, message: *seen}
 evidence: short
-contrast: rollouts[?paid && finished]
+contrast: paid_replies
 fix: Score the quoted pair again. Look for a sampled judge, a time limit in the grader, or state shared between rollouts.
 tests:
   - name: two tasks

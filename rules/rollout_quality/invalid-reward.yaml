@@ -1,4 +1,5 @@
 summary: Rewards are NaN, infinite or missing
+topic: invalid rewards
 help: |
   One NaN makes its whole group's advantages NaN, and then the loss. Rollouts that ended in an error
   are left out, since they are often not scored.

@@ -1,4 +1,5 @@
 summary: Some tasks have no gold answer
+topic: missing golds
 help: |
   A task whose gold is blank either cannot be paid or pays a blank answer. Many environments have no
   gold at all, which is normal and is skipped. Where those tasks are paid some of the time,
@@ -6,16 +7,18 @@ help: |
 params:
   warn_tasks: {default: 2, stricter: lower}
 let:
-  blank: samples[?!gold]
+  # A seat that never has a gold, such as a reviewer's, is not meant to.
+  graded_seats: distinct(samples[?gold].seat) || `[]`
+  blank: samples[?!gold && (seat == null || contains(graded_seats, seat))] || `[]`
   paid_count: sum(blank[].paid)
-  scored: sum(blank[].size)
+  total: sum(blank[].size)
 when: recorded('gold')
 cases:
-  - if: len(blank) >= warn_tasks and not 0.2 * scored < paid_count < 0.9 * scored
+  - if: len(blank) >= warn_tasks and not 0.2 * total < paid_count < 0.9 * total
     severity: warning
     message: &seen >-
       The gold answer is blank in {len(blank)} of {count(samples, 'task')}, and {paid_count} of their
-      {count(scored, 'rollout')} were paid.
+      {count(total, 'rollout')} were paid.
   - {if: blank, severity: note, message: *seen}
 evidence: blank
 quote: prompt

@@ -1,4 +1,5 @@
 summary: Rewards do not follow the quality of the replies
+topic: the judge's review of the rewards
 help: |
   Needs a judge. It covers answers that no rule can compare with a gold: prose, code and dialogue.
 ask: |

@@ -1,4 +1,5 @@
 summary: Prompts overflow the model's context
+topic: context overflows
 help: |
   The model never gets to answer, and the rollout scores like a wrong one. verifiers 0.4 marks these
   rollouts as fine, and the legacy API gives them no error. In a multi-turn run it is the growing
@@ -8,10 +9,6 @@ params:
 let:
   overflowed: rollouts[?prompt_too_long]
   at_once: overflowed[?empty]
-  cut: rollouts[?truncated]
-  failed: rollouts[?error]
-  overflowed_cut: overflowed[?truncated]
-  overflowed_failed: overflowed[?error]
 cases:
   - if: tasks(overflowed) >= warn_tasks
     severity: warning
@@ -20,12 +17,10 @@ cases:
 details:
   - {if: at_once, message: "{len(at_once)} did so before the first reply."}
 evidence: overflowed
-fix: Serve a longer context, filter out long tasks, or shorten tool output and history.
-explains_if:
-  rollout_quality/truncation: share(overflowed_cut, cut) > 0.5
-  rollout_quality/errors: share(overflowed_failed, failed) > 0.5
-  rollout_quality/saturation: &mostly share(overflowed) >= 0.5
-  rollout_quality/flat-groups: *mostly
+fix: Serve a longer context, or shorten tool output and history.
+fix_if:
+  - {if: "share(at_once, overflowed) > 0.5", message: "Serve a longer context, or filter out the long tasks."}
+may_explain: [rollout_quality/truncation, rollout_quality/errors]
 tests:
   - name: two tasks
     given: {rollouts: [{text: "", stop_reason: prompt_too_long, reward: 0, repeat: 2}, {repeat: 158}]}

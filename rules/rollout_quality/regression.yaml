@@ -1,4 +1,5 @@
 summary: The run is worse than the baseline
+topic: a change since the baseline
 help: |
   Applies only with `--baseline`. It looks for more errors, more truncation and a collapse in reward.
   A change must be large enough to matter and too large for sampling noise, with tasks as the unit and
@@ -8,38 +9,32 @@ params:
   min_drop_frac: {default: 0.30, stricter: lower, description: Of the baseline's mean reward}
   min_z: {default: 2.5, stricter: lower, description: Standard errors}
 let:
-  errors_before: baseline.change.error_frac.before
-  errors_after: baseline.change.error_frac.after
-  errors_z: baseline.change.error_frac.z
-  cut_before: baseline.change.truncated_frac.before
-  cut_after: baseline.change.truncated_frac.after
-  cut_z: baseline.change.truncated_frac.z
-  reward_before: baseline.change.reward.before
-  reward_after: baseline.change.reward.after
-  reward_z: baseline.change.reward.z
+  errors: baseline.change.error_frac
+  cut: baseline.change.truncated_frac
+  mean: baseline.change.reward
 when: recorded('baseline')
 cases:
-  - if: errors_z != null and errors_z >= min_z and errors_after - errors_before >= min_rise
+  - if: errors != null and errors.z >= min_z and errors.after - errors.before >= min_rise
     severity: warning
-    message: Errors rose from {errors_before:.0%} in the baseline to {errors_after:.0%}.
-    evidence: rollouts[?error]
+    message: Errors rose from {errors.before:.0%} in the baseline to {errors.after:.0%}.
+    evidence: errored
   - if: >-
-      reward_z <= -min_z
-      and reward_before - reward_after >= min_drop_frac * abs(reward_before)
-      and not (cut_z != null and cut_z >= min_z and cut_after - cut_before >= min_rise)
+      mean.z <= -min_z and mean.before - mean.after >= min_drop_frac * abs(mean.before)
+      and not (cut != null and cut.z >= min_z and cut.after - cut.before >= min_rise)
     severity: warning
-    message: The mean reward fell from {reward_before} in the baseline to {reward_after}.
-    evidence: rollouts[?paid == false]
+    message: The mean reward fell from {mean.before} in the baseline to {mean.after}.
+    evidence: unpaid_rollouts
     details: []
   # Last and unguarded, so that a run with no flag is not checked rather than passed.
-  - if: cut_z >= min_z and cut_after - cut_before >= min_rise
+  - if: cut.z >= min_z and cut.after - cut.before >= min_rise
     severity: warning
-    message: truncated_frac rose from {cut_before:.0%} in the baseline to {cut_after:.0%}.
-    evidence: rollouts[?truncated]
+    message: truncated_frac rose from {cut.before:.0%} in the baseline to {cut.after:.0%}.
+    evidence: cut_off
 details:
-  - if: reward_z <= -min_z
-    message: The mean reward fell from {reward_before} to {reward_after}.
+  - if: mean.z <= -min_z
+    message: The mean reward fell from {mean.before} to {mean.after}.
 fix: Look for what changed in the prompt, the limits or the reward functions since the baseline.
+symptom: true
 tests:
   - name: a quarter now fail
     given: {rollouts: [{error: ModelError, repeat: 40}, {repeat: 120}]}

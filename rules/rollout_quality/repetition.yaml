@@ -1,19 +1,23 @@
 summary: Replies fall into a loop
+topic: loops
 help: |
   A reply that repeats one passage until the cap burns the most tokens for the least signal. It points
   to a wrong chat template, a missing stop token or a temperature that is too low. Only exact repeats
-  of words at the end of a reply count, so grids, tables and numbered steps do not.
+  at the end of a reply count, so grids, tables and numbered steps do not. Where most such replies
+  finish and are paid in full, the task asks for them and the rule stays quiet.
 params:
   warn_frac: {default: 0.05, stricter: lower}
   min_rollouts: {default: 2, stricter: lower}
 let:
   looping: rollouts[?loops]
+  asked_for: looping[?best_paid && finished]
 cases:
-  - if: share(looping) >= warn_frac and len(looping) >= min_rollouts
+  - if: share(looping) >= warn_frac and len(looping) >= min_rollouts and share(asked_for, looping) < 0.5
     severity: warning
     message: "{len(looping)} of {count(rollouts, 'rollout')} ({share(looping):.0%}) end in one passage repeated over and over."
 evidence: looping
 fix: Check the chat template and the stop tokens, and the temperature or repetition penalty.
+may_explain: [rollout_quality/truncation, rollout_quality/hidden-cut, rollout_quality/format-missed]
 tests:
   - {name: 5%, given: {rollouts: [{loops: true, repeat: 8}, {repeat: 152}]}, expect: warning}
   - {name: under 5%, given: {rollouts: [{loops: true, repeat: 7}, {repeat: 153}]}, expect: pass}

@@ -1,4 +1,5 @@
 summary: Reward functions raise exceptions
+topic: exceptions in reward functions
 help: |
   The legacy API scores a reward function that raises as 0, records no error, and writes one line to
   its log. `envlint rollouts` keeps those lines in the cache. Other files do not have them, and are
@@ -8,20 +9,18 @@ params:
 let:
   raised: run.reward_errors
   words: tally(raised)[0].value
-  unpaid: rollouts[?paid == false]
 when: recorded('reward_errors')
 cases:
   - if: len(raised) > fail_frac * len(rollouts)
     severity: error
     message: &seen "Reward functions raised {count(raised, 'exception')} in {count(rollouts, 'rollout')}, each scored as 0: {words}"
   - {if: raised, severity: warning, message: *seen}
-evidence: unpaid
+evidence: unpaid_rollouts
 fix: Repair the reward function that the exception names.
 explains_if:
-  rollout_quality/correct-unpaid: &mostly len(raised) >= len(unpaid) / 2
+  rollout_quality/correct-unpaid: &mostly len(raised) >= len(unpaid_rollouts) / 2
   rollout_quality/unstated-format: *mostly
-  rollout_quality/saturation: *mostly
-  rollout_quality/flat-groups: *mostly
+  rollout_quality/dead-reward: len(raised) >= len(scored)
 tests:
   - {name: most, given: {rollouts: [{repeat: 3}], run: {reward_errors: [KeyError, KeyError]}}, expect: error}
   - {name: half, given: {rollouts: [{repeat: 4}], run: {reward_errors: [KeyError, KeyError]}}, expect: warning}

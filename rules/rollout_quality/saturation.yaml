@@ -1,61 +1,67 @@
 summary: Nearly every rollout gets the same reward
+topic: saturation
 help: |
   RL learns from differences in reward, and a run with none teaches nothing. At the top, the tasks are
   too easy for this model or the reward pays anything. At the floor, they are too hard or the reward
   is broken. A small run proves little: an environment that pays one rollout in ten scores all zero in
-  a quarter of 5 x 3 runs. So it is a note under 10 rollouts, and fails only if the reward is constant
-  over 15 tasks. Errored rollouts are left out, and rewards need not lie between 0 and 1.
+  a quarter of 5 x 3 runs. So it is a note under 10 rollouts, and fails only if 99% of the rewards are
+  equal, over 15 tasks. Errored rollouts are left out, and rewards need not lie between 0 and 1.
 params:
   warn_frac: {default: 0.95, stricter: lower}
   min_rollouts: {default: 10, stricter: lower}
   fail_tasks: {default: 15, stricter: lower}
+  fail_frac: {default: 0.99, stricter: lower}
 let:
-  scored: rollouts[?paid != null]
   level: tally(scored[].reward)[0].value
   same: scored[?reward == level]
-  at_top: same[0].paid
-  highest: pay.highest
   right: same[?correct]
   wrong: same[?correct == false]
-  best: scored[?best_paid]
-  unpaid: scored[?!paid]
-  lowest: pay.lowest
+  low_end: percentile(scored[].reward, `0.05`)
 when: len(rollouts) > 1
 cases:
-  - if: highest == level and len(same) == len(scored) and tasks(scored) >= fail_tasks
+  - if: pay.highest >= level and share(same, scored) >= fail_frac and tasks(scored) >= fail_tasks
     severity: error
-    message: All {count(scored, 'scored rollout')}, over {count(tasks(scored), 'task')}, got a reward of {level}.
+    message: >-
+      {'All' if len(same) == len(scored) else 'Nearly all'} {count(scored, 'scored rollout')}, over
+      {count(tasks(scored), 'task')}, got a reward of {level}.
   - if: share(same, scored) >= warn_frac and len(scored) >= min_rollouts
     severity: warning
     message: &most "{len(same)} of {count(scored, 'scored rollout')} got a reward of {level}."
   - if: share(same, scored) >= warn_frac and len(scored) > 1
     severity: note
     message: *most
-  - if: len(scored) >= min_rollouts and share(best, scored) >= warn_frac
+  - if: len(scored) >= min_rollouts and (share(paid_rollouts, scored) >= warn_frac or low_end >= warn_frac * pay.highest > 0)
     severity: note
-    message: "{len(best)} of {count(scored, 'scored rollout')} are within 5% of the top reward, {highest}."
+    message: Nearly all {count(scored, 'scored rollout')} succeed, with rewards from {low_end} to {pay.highest}.
     details: []
-    evidence: best
-  - if: len(scored) >= min_rollouts and share(unpaid, scored) >= warn_frac
+    evidence: paid_rollouts
+    fix: Add harder tasks, or check that the reward rejects a wrong answer.
+  - if: len(scored) >= min_rollouts and share(unpaid_rollouts, scored) >= warn_frac
     severity: note
-    message: "{len(unpaid)} of {count(scored, 'scored rollout')} are unpaid, in a run whose rewards go from {lowest} to {highest}."
+    message: >-
+      {len(unpaid_rollouts)} of {count(scored, 'scored rollout')} are unpaid, in a run whose rewards
+      go from {pay.lowest} to {pay.highest}.
     details: []
-    evidence: unpaid
+    evidence: unpaid_rollouts
 details:
-  - if: at_top and len(right) >= warn_frac * len(same)
+  - if: &easy same[0].paid and len(right) >= warn_frac * len(same)
     message: Their answers match the gold, so these tasks are too easy for this model.
-  - if: at_top and len(wrong) == len(same)
+  - if: same[0].paid and len(wrong) == len(same)
     message: None of their answers matches the gold, so that may be only a format bonus.
-  - if: not at_top and len(wrong) == len(same)
+  - if: &hard not same[0].paid and len(wrong) == len(same)
     message: Their answers differ from the gold, so these tasks look too hard for this model.
-  - if: at_top and (not recorded('correct') or len(right) < warn_frac * len(same) and len(wrong) < len(same))
+  - if: same[0].paid and (not recorded('correct') or len(right) < warn_frac * len(same) and len(wrong) < len(same))
     message: Either the tasks are too easy for this model, or the reward pays anything.
-  - if: not at_top and (not recorded('correct') or len(wrong) < len(same))
+  - if: not same[0].paid and (not recorded('correct') or len(wrong) < len(same))
     message: Either the tasks are too hard for this model, or the reward is broken.
   - if: tasks(scored) < fail_tasks
     message: With only {count(tasks(scored), 'task')} this is inconclusive.
 evidence: same
 fix: Score one answer that you know is right and one that is wrong. If both score as they should, run more tasks or change their difficulty.
+fix_if:
+  - {if: *easy, message: "Add harder tasks, or train a weaker model on these."}
+  - {if: *hard, message: "Add easier tasks or partial credit, once you have seen the reward pay a right answer."}
+symptom: true
 explains: [rollout_quality/flat-groups]
 tests:
   - name: constant over 15 tasks

@@ -1,4 +1,5 @@
 summary: A whole group agrees on an answer that is not the gold
+topic: suspect golds
 help: |
   Wrong answers usually scatter. When nearly every rollout of a task gives the same unpaid answer, the
   gold may be wrong. It may as well be a misconception that the model always has, so this is a note.
@@ -13,14 +14,13 @@ let:
   solved: samples[?paid > `0`]
   first: doubtful[0].sample
   theirs: doubtful[0].consensus
-  first_gold: doubtful[0].gold
   agreeing: rollouts[?sample == first && final_answer == theirs]
 cases:
   - if: doubtful and solved
     severity: note
     message: >-
       In {count(doubtful, 'task')}, nearly every rollout gave one unpaid answer. In task {first},
-      {len(agreeing)} say {theirs} and the gold is {first_gold}.
+      {len(agreeing)} say {theirs} and the gold is {doubtful[0].gold}.
 evidence: agreeing
 fix: Work those tasks out yourself, and correct the gold or the question if the model is right.
 tests:

@@ -1,4 +1,5 @@
 summary: The prompt is missing an instruction or contradicts itself
+topic: the judge's review of the prompt
 help: |
   Needs a judge. A reader can see what no pattern can: an instruction that the reward depends on and the
   prompt leaves out, or two that cannot both be obeyed. With a judge, the justification's verdict on the

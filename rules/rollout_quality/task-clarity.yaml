@@ -1,4 +1,5 @@
 summary: Tasks are underspecified
+topic: the judge's review of the tasks
 help: |
   Needs a judge. If a careful expert could not tell from the prompt which answer is wanted, the reward
   pays guessing.

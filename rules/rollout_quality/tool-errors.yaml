@@ -1,93 +1,108 @@
 summary: Tools or the environment fail the model
+topic: tool failures
 help: |
   A broken tool records no error: its exception becomes a message to the model, and the rollout scores
-  like a wrong answer. An outage is a failure that no argument explains, such as a refused connection,
-  a missing key or a missing module. Failing tests, wrong guesses and illegal moves are the task, and
-  are not counted. A tool that gives one reply to many different calls counts too, when it is named
-  for looking things up or the rollouts that get that reply are unpaid.
-  Failures are recognised by their wording, in English.
+  like a wrong answer. This looks for outages, such as a refused connection or a missing key; for a
+  tool that fails whatever it is asked; for the bare text of an exception that costs the reward;
+  and for one reply to many different calls. Failing tests, wrong guesses and illegal moves are the
+  task, and a failure that the model's own arguments explain is at most a note.
+
+  Failures are recognised by their wording, in English. `measure` can add `failure_patterns`, and
+  `feedback_patterns` for replies that only look like failures.
 params:
   warn_frac: {default: 0.50, stricter: lower, description: Of the replies or of the rollouts that get one}
   note_frac: {default: 0.20, stricter: lower, description: Of the rollouts that get a reply}
   min_replies: {default: 4, stricter: lower}
   max_paid_frac: {default: 0.35, stricter: higher, description: What guessing earns without the tool}
   constant_frac: {default: 0.90, stricter: lower, description: Of the replies of a tool that should vary}
+  many_replies: {default: 20, stricter: lower, description: So many refused arguments in a row are the tool's fault}
 let:
   users: rollouts[?tool_replies > `0`]
-  reply_count: sum(users[].tool_replies)
-  outage_count: sum(users[].tool_outages)
+  replies: sum(users[].tool_replies)
+  outages: sum(users[].tool_outages)
   stranded: users[?tool_outages > `0`]
   recovered: stranded[?paid]
-  outage: tally(stranded[].tool_failure)[0].value
+  failing: users[?tool_failures > `0`]
   # Failures that all differ, in rollouts that are paid, are the task's own tracebacks or logs.
   dead: >-
-    tools[?name && failures == replies && replies >= min_replies && tasks >= `2`
-    && (paid_frac <= max_paid_frac || distinct_replies <= `3`)] | [0]
-  dead_name: dead.name
-  dead_calls: dead.replies
-  dead_words: dead.first_failure
+    tools[?failure_frac >= constant_frac && rollouts > `1` && (paid_frac <= max_paid_frac || distinct_replies <= `3`)]
+    | max_by(@, &replies)
+  raising: users[?tool_exceptions > `0`]
+  worst: max_by(tools, &failures)
+  paid_raising: raising[?paid]
+  spared: users[?tool_exceptions == `0`]
+  paid_spared: spared[?paid]
   stuck: >-
-    tools[?name && repeated_arguments >= min_replies && tasks >= `3`
+    tools[?name && repeated_arguments >= min_replies && tasks >= `3` && argument_failures == `0`
     && (should_vary && repeated_frac >= constant_frac
     || repeated_frac >= warn_frac && repeated_paid_frac <= max_paid_frac && distinct_replies != `2`)] | [0]
-  stuck_wrongly: stuck.should_vary && stuck.repeated_frac >= constant_frac
-  stuck_paid: stuck.repeated_paid_frac
-  stuck_name: stuck.name
-  stuck_frac: stuck.repeated_frac
   stuck_words: stuck.repeated_reply
-  stuck_varies: stuck.distinct_replies > `2`
-  stuck_rollouts: users[?repeated_reply == stuck_words]
   unstuck: users[?repeated_reply != stuck_words]
-  unstuck_paid: unstuck[?paid]
-  failing: users[?tool_failures > `0` && tool_calls > `0`]
-  usual: tally(failing[].tool_failure)[0].value
-  with_usual: failing[?tool_failure == usual]
-  hurt: users[?(tool_failures > `0` || repeated_reply == stuck_words && repeated_reply) && !paid]
+  paid_unstuck: unstuck[?paid]
+  usual: group_by(failing[?tool_calls > `0`], &tool_failure) | max_by(@, &length(rows)).rows || `[]`
 when: users
 cases:
-  - if: dead
-    severity: warning
-    message: "The tool {dead_name} failed on all {count(dead_calls, 'call')}."
-    evidence: "[failing[?tool_failure == dead_words], failing[?tool_failure != dead_words]][]"
-  - if: outage_count >= min_replies and outage_count / reply_count >= warn_frac
+  - if: outages >= min_replies and outages / replies >= warn_frac
     severity: warning
     message: >-
-      {outage_count} of {count(reply_count, 'reply', 'replies')} from tools or the environment
-      ({outage_count / reply_count:.0%}) were outages, in {count(stranded, 'rollout')}; {len(recovered)} of those were paid.
-  - if: outage_count >= min_replies and len(stranded) >= 2 and share(stranded, users) >= warn_frac
+      {outages} of {count(replies, 'reply', 'replies')} from tools or the environment
+      ({outages / replies:.0%}) were outages, in {count(stranded, 'rollout')}; {len(recovered)} of those were paid.
+  - if: >-
+      dead and dead.name and dead.replies >= min_replies and dead.tasks >= 2
+      and (dead.argument_failures < dead.replies / 2 or dead.replies >= many_replies)
+    severity: warning
+    message: &dead "{'The tool' if dead.name else 'The environment'} {dead.name or ''} failed on {'all' if dead.failures == dead.replies else 'nearly all'} {count(dead.replies, 'call')}."
+    evidence: failing
+    fix_if: &by_arguments
+      - if: not dead.name
+        message: Read the environment's reply. If it is right to refuse, make the prompt say what it expects.
+      - if: dead.argument_failures >= dead.replies / 2
+        message: It refuses the model's arguments every time, so make its description and schema say what it takes.
+  - if: outages >= min_replies and len(stranded) >= 2 and share(stranded, users) >= warn_frac
     severity: warning
     message: &met >-
       {len(stranded)} of {count(users, 'rollout')} met an outage in a tool or the environment;
       {len(recovered)} of those were paid.
-  - if: stuck_wrongly or stuck_varies and unstuck_paid and stuck_paid < share(unstuck_paid, unstuck) / 2
+  - if: >-
+      len(raising) >= min_replies and tasks(raising) >= 2 and share(raising, users) >= note_frac
+      and (not spared or share(paid_raising, raising) < share(paid_spared, spared) / 2)
+    severity: warning
+    message: >-
+      {len(raising)} of {count(users, 'rollout')} got the bare text of an exception from a tool, most
+      often {worst.name or 'the environment'}; {len(paid_raising)} of those were paid.
+    evidence: raising
+    contrast: paid_spared
+    fix: Call the tool by hand with the model's arguments, and repair what it raises. The legacy API saves only an exception's text, which for a KeyError is the key.
+  - if: >-
+      stuck and (stuck.should_vary and stuck.repeated_frac >= constant_frac or stuck.distinct_replies > 2
+      and paid_unstuck and stuck.repeated_paid_frac < share(paid_unstuck, unstuck) / 2)
     severity: warning
     message: &same >-
-      The tool {stuck_name} gave one reply to {stuck_frac:.0%} of its calls, whatever the arguments;
-      {stuck_paid:.0%} of the rollouts that got it were paid.
-    evidence: stuck_rollouts
+      The tool {stuck.name} gave one reply to {stuck.repeated_frac:.0%} of its calls, whatever the
+      arguments; {stuck.repeated_paid_frac:.0%} of the rollouts that got it were paid.
+    evidence: &got_it users[?repeated_reply == stuck_words]
     quote: repeated_reply
-  - if: stuck
+  - {if: stuck, severity: note, message: *same, evidence: *got_it, quote: repeated_reply}
+  - if: dead and (dead.replies >= min_replies or not dead.name)
     severity: note
-    message: *same
-    evidence: stuck_rollouts
-    quote: repeated_reply
-  - if: len(stranded) >= 2 and share(stranded, users) >= note_frac
+    message: *dead
+    evidence: failing
+    fix_if: *by_arguments
+  - {if: "len(stranded) >= 2 and share(stranded, users) >= note_frac", severity: note, message: *met}
+  - if: len(usual) >= min_replies and share(usual, users) >= note_frac
     severity: note
-    message: *met
-  - if: len(with_usual) >= min_replies and share(with_usual, users) >= note_frac
-    severity: note
-    message: "{len(with_usual)} of {count(users, 'rollout')} got the same failure from a tool."
-    evidence: with_usual
+    message: "{len(usual)} of {count(users, 'rollout')} got the same failure from a tool."
+    evidence: usual
     fix: If the model causes this, make the tool's description or its error message clearer. If not, repair the tool.
-evidence: "[stranded[?tool_failure == outage], stranded[?tool_failure != outage]][]"
+evidence: group_by(stranded, &tool_failure) | reverse(sort_by(@, &length(rows)))[].rows[]
 quote: tool_failure
 fix: Call the tool by hand as the model did, and repair its backend, credentials or dependencies.
-explains_if:
-  rollout_quality/format-missed: &many share(hurt) >= 0.3
-  rollout_quality/turn-limit: *many
-  rollout_quality/flat-groups: *many
-  rollout_quality/saturation: &mostly share(hurt) >= 0.5
-  rollout_quality/unstated-format: *mostly
+may_explain:
+  - rollout_quality/format-missed
+  - rollout_quality/turn-limit
+  - rollout_quality/unstated-format
+  - rollout_quality/correct-unpaid
+  - rollout_quality/state-leak
 tests:
   - name: half of the replies are outages
     given:

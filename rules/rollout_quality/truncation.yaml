@@ -1,4 +1,5 @@
 summary: Rollouts are cut off before they finish
+topic: cut-off replies
 help: |
   A reply that is cut off loses its answer and its reward, so the model learns to be short instead of
   right. The rule warns on the observed `truncated_frac`. It fails only if most of the cut rollouts
@@ -9,47 +10,42 @@ params:
   fail_frac: {default: 0.25, stricter: lower}
   confidence: {default: 0.95, stricter: lower, description: 0.5 fails on the observed share}
 let:
-  frac: stats.truncated_frac
-  cut: rollouts[?truncated]
-  unpaid: cut[?!paid]
-  late: cut[?timed_out]
-  overflowed: cut[?prompt_too_long]
-  silent: cut[?empty && !interrupted]
-  looping: cut[?loops]
-  out_of_turns: cut[?stop_reason == 'max_turns']
-  all_silent: rollouts[?empty && !interrupted]
-  all_looping: rollouts[?loops]
-  cap: run.max_tokens
-  rise_z: baseline.change.truncated_frac.z
+  unpaid: cut_off[?!paid]
+  late: cut_off[?timed_out]
+  overflowed: cut_off[?prompt_too_long]
+  out_of_turns: cut_off[?stop == 'turn_limit']
+  silent: cut_off[?empty && !interrupted]
+  looping: cut_off[?loops]
+  capped: cut_off[?!interrupted && stop != 'turn_limit'] || `[]`
+  caps: distinct(cut_off[].max_tokens) || run.max_tokens
 cases:
-  - if: frac > fail_frac and share(unpaid, cut) > 0.5 and share_at_least(cut, rollouts, confidence) > fail_frac
+  - if: >-
+      stats.truncated_frac > fail_frac and share_at_least(cut_off, rollouts, confidence) > fail_frac
+      and (share(unpaid, cut_off) > 0.5 or pay.basis == 'spread' and len(paid_replies) < len(paid_rollouts) / 2)
     severity: error
     message: >-
-      truncated_frac is {frac:.0%} ({len(cut)} of {len(rollouts)}), over the limit of {fail_frac:.0%};
-      {len(unpaid)} of those went unpaid.
-  - if: frac > warn_frac
+      truncated_frac is {stats.truncated_frac:.0%} ({len(cut_off)} of {len(rollouts)}), over the limit
+      of {fail_frac:.0%}; {len(unpaid)} of those went unpaid.
+  - if: stats.truncated_frac > warn_frac
     severity: warning
     message: >-
-      truncated_frac is {frac:.0%} ({len(cut)} of {len(rollouts)}), over the limit of {warn_frac:.0%};
-      {len(unpaid)} of those went unpaid.
+      truncated_frac is {stats.truncated_frac:.0%} ({len(cut_off)} of {len(rollouts)}), over the limit
+      of {warn_frac:.0%}; {len(unpaid)} of those went unpaid.
 details:
-  - if: frac > fail_frac and share(unpaid, cut) > 0.5 and share_at_least(cut, rollouts, confidence) <= fail_frac
-    message: Only the small sample keeps this from failing.
-  - {if: "cap and len(late) + len(overflowed) + len(out_of_turns) < len(cut)", message: "The token cap is {cap}."}
+  - {if: "caps != null and capped", message: "The token cap is {caps}."}
   - {if: late, message: "A time limit, not the token cap, ended {len(late)}."}
   - {if: out_of_turns, message: "The turn limit, not the token cap, ended {len(out_of_turns)}."}
   - {if: silent, message: "{len(silent)} used up the cap before writing any reply, as long reasoning does."}
   - {if: looping, message: "{len(looping)} were repeating themselves, which a higher cap will not cure."}
-evidence: unpaid || cut
-contrast: rollouts[?paid && finished]
-fix: Raise the limit that cuts them (usually max tokens), or ask for a shorter answer.
-explains_if:
-  rollout_quality/regression: rise_z > 2
-  rollout_quality/saturation: &mostly share(unpaid) >= 0.5
-  rollout_quality/flat-groups: *mostly
-  rollout_quality/format-missed: *mostly
-  rollout_quality/empty-reply: share(silent, all_silent) > 0.5
-  rollout_quality/repetition: share(looping, all_looping) > 0.5
+evidence: "[unpaid, cut_off[?paid]][]"
+contrast: paid_replies
+fix: Raise max tokens, or ask for a shorter answer.
+fix_if:
+  - {if: "share(looping, cut_off) >= 0.5", message: "Stop the loops first: check the chat template, the stop tokens and the temperature."}
+  - {if: "share(late, cut_off) >= 0.5", message: "Raise the time limit, or speed up what the rollouts wait for."}
+  - {if: "share(overflowed, cut_off) >= 0.5", message: "Serve a longer context, or shorten the prompts and the tool output."}
+  - {if: "share(out_of_turns, cut_off) >= 0.5", message: "Raise the limit of turns, or tell the model how many it has."}
+may_explain: [rollout_quality/empty-reply]
 tests:
   - name: half are cut off
     given: {rollouts: [{truncated: true, repeat: 80}, {repeat: 80}]}

@@ -1,44 +1,54 @@
 summary: Rollouts run out of turns before they finish
+topic: turn limits
 help: |
-  A rollout that is stopped on the turn limit and unpaid never got to answer. Single-turn runs are
-  skipped: `max_turns_reached` is their normal stop. So are games of fixed length, which show by most
-  of the paid rollouts also ending on the limit. Where the last turns are well-formed moves, as in a lost
-  game, it stops at a warning.
+  A rollout that is stopped on the turn limit and unpaid never got to answer. Where the file has no
+  stop reasons, an unanswered tool call or a pile at the most turns shows the limit. Single-turn
+  runs are skipped, and so are games of fixed length and runs that end on a `submit` call, which show
+  by most of the paid rollouts ending that way too. Where the last turns are well-formed moves, as in a
+  lost game, it is a note.
 params:
   warn_frac: {default: 0.30, stricter: lower}
   fail_frac: {default: 0.70, stricter: lower}
   confidence: {default: 0.95, stricter: lower, description: 0.5 fails on the observed share}
 let:
   multi_turn: rollouts[?turns > `1` || tool_calls > `0`]
-  at_limit: rollouts[?hit_turn_limit]
+  most_turns: max(rollouts[].turns)
+  answered_tools: tools[].name
+  # With no stop reason, a call that got no reply, or a pile at the most turns, shows the limit.
+  at_limit: >-
+    rollouts[?hit_turn_limit || stop_reason == null && !error && !truncated && (
+    ends_on == 'call' && contains(answered_tools, tools_called[-1]) || turns == most_turns && turns > `1`
+    && (ends_on == 'call' || ends_on == 'tool_reply' || stuck_on || finished && final_answer == null && meets_format == false))] || `[]`
+  limit: tally(stuck[].turns)[0].value
   stuck: at_limit[?paid == false]
   paid_at_limit: at_limit[?paid]
-  paid_in_time: rollouts[?paid && !hit_turn_limit]
-  moved: stuck[?markers && finished]
-  limit: max(stuck[].turns)
-  cut: rollouts[?truncated]
-  stuck_cut: stuck[?truncated]
-when: multi_turn and len(paid_at_limit) <= len(paid_in_time)
+  moved: stuck[?finished && (markers || final_answer && meets_format != false)]
+  nagged: stuck[?stuck_on]
+when: multi_turn and len(paid_at_limit) <= len(paid_rollouts) / 2
 cases:
-  - if: share(stuck) > fail_frac and share(moved, stuck) < 0.5 and share_at_least(stuck, rollouts, confidence) > fail_frac
-    severity: error
+  - if: share(stuck) >= warn_frac and share(moved, stuck) >= 0.5
+    severity: note
     message: &seen >-
       {len(stuck)} of {count(rollouts, 'rollout')} ({share(stuck):.0%}) ended unpaid on the limit of
       {count(limit, 'turn')}.
+    details: [{message: "Their last turns are well-formed moves, so they may simply have lost a game."}]
+    quote: reply
+    fix: Nothing, if the limit is a rule of the game.
+  - if: share(stuck) > fail_frac and share_at_least(stuck, rollouts, confidence) > fail_frac
+    severity: error
+    message: *seen
   - {if: share(stuck) >= warn_frac, severity: warning, message: *seen}
 details:
-  - if: share(moved, stuck) >= 0.5
-    message: Their last turns are well-formed moves, so they may simply have lost a game.
-  - if: share(stuck) > fail_frac and share(moved, stuck) < 0.5 and share_at_least(stuck, rollouts, confidence) <= fail_frac
-    message: Only the small sample keeps this from failing.
-evidence: stuck
-contrast: paid_in_time
+  - {if: not recorded('stop_reason'), message: "The file has no stop reasons, but none of them got to answer."}
+  - {if: nagged, message: "{len(nagged)} got one and the same reply, turn after turn."}
+evidence: "[nagged, stuck[?!stuck_on]][]"
+contrast: paid_rollouts[?!hit_turn_limit]
+quote: stuck_on
 fix: Raise max_turns, or tell the model how many turns it has and when to answer.
-explains: [rollout_quality/format-missed]
-explains_if:
-  rollout_quality/truncation: share(stuck_cut, cut) > 0.5
-  rollout_quality/saturation: &mostly share(stuck) >= 0.5
-  rollout_quality/flat-groups: *mostly
+fix_if:
+  - if: share(nagged, stuck) >= 0.5
+    message: More turns will not help. Make the quoted reply say what to do instead, or accept what the model writes.
+may_explain: [rollout_quality/format-missed, rollout_quality/truncation, rollout_quality/correct-unpaid, rollout_quality/tool-errors]
 tests:
   - name: nine in ten
     given:

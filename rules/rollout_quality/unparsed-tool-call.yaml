@@ -1,4 +1,5 @@
 summary: Tool calls are left in the text and never run
+topic: unparsed tool calls
 help: |
   The model tried to call a tool, the server did not parse the call, and the rollout ended there,
   unpaid. Usually the server lacks the tool-call parser for this model. Markup that the environment
@@ -9,10 +10,9 @@ params:
   fail_frac: {default: 0.25, stricter: lower}
   confidence: {default: 0.95, stricter: lower, description: 0.5 fails on the observed share}
 let:
-  dropped: rollouts[?unparsed_call && paid == false]
-  protocol: rollouts[?unparsed_call && paid]
-  any_paid: rollouts[?paid]
-when: len(protocol) <= len(dropped) / 10 and len(protocol) <= len(any_paid) / 2
+  dropped: unpaid_rollouts[?unparsed_call]
+  protocol: paid_rollouts[?unparsed_call]
+when: len(protocol) <= len(dropped) / 10 and len(protocol) <= len(paid_rollouts) / 2
 cases:
   - if: tasks(dropped) >= warn_tasks and share_at_least(dropped, rollouts, confidence) > fail_frac
     severity: error
@@ -20,14 +20,8 @@ cases:
       {len(dropped)} of {count(rollouts, 'rollout')} ({share(dropped):.0%}) end on tool-call markup
       that nothing ran, and went unpaid.
   - {if: tasks(dropped) >= warn_tasks, severity: warning, message: *seen}
-details:
-  - if: share(dropped) > fail_frac and share_at_least(dropped, rollouts, confidence) <= fail_frac
-    message: Only the small sample keeps this from failing.
 evidence: dropped
 fix: Start the server with the tool-call parser for this model (in vLLM, --enable-auto-tool-choice and --tool-call-parser), and pass the tools in the request.
-explains_if:
-  rollout_quality/saturation: &mostly share(dropped) >= 0.5
-  rollout_quality/flat-groups: *mostly
 tests:
   - name: half
     given: {rollouts: [{text: &markup '<tool_call>{"name": "add"}</tool_call>', reward: 0, repeat: 80}, {repeat: 80}]}

@@ -1,38 +1,55 @@
 summary: Prompts are blank or hold an unfilled template
+topic: unfilled prompts
 help: |
   The model is graded on a question that it was never shown. This looks for `{name}`, `{{ name }}`,
-  `${name}` and `%(name)s` outside code, LaTeX and format examples, for a user message with no
-  text and no image, and for one prompt that stands for several golds.
-  If those tasks are paid more often than guessing would be, the prompt is taken to
-  be as intended.
+  `${name}` and `%(name)s` outside code, LaTeX and format examples, for fields that read None, for a
+  user message with no text and no image, for an image sent as base64 text, and for one prompt that
+  stands for several golds, except in a game. If those tasks are paid more often than guessing would
+  be, the prompt is taken to be as intended.
 params:
   warn_tasks: {default: 2, stricter: lower}
   max_paid_frac: {default: 0.35, stricter: higher, description: Of those tasks' rollouts}
+  min_empty_fields: {default: 3, stricter: lower, description: So many fields that read None count however the task is paid}
 let:
-  broken: samples[?(placeholder || blank_prompt || shares_prompt) && size > `0`]
+  broken: samples[?(placeholder || blank_prompt || shares_prompt || empty_fields > `0`) && size > `0`]
   blank: broken[?blank_prompt]
   alike: broken[?shares_prompt && !placeholder && !blank_prompt]
+  with_none: broken[?empty_fields > `0`]
+  hollow: samples[?empty_fields >= min_empty_fields]
+  encoded: samples[?embeds_media]
   placeholders: distinct(broken[].placeholder)
   paid_count: sum(broken[].paid)
-  scored: sum(broken[].size)
+  total: sum(broken[].size)
 cases:
-  - if: len(broken) >= warn_tasks and paid_count / scored <= max_paid_frac
+  - if: encoded
+    severity: warning
+    message: In {count(encoded, 'task')}, an image or a recording is in the prompt as base64 text, which the model cannot see.
+    details: []
+    evidence: encoded
+    fix: Send it as a content part of its own, such as image_url, and not inside the text.
+  - if: >-
+      len(hollow) >= warn_tasks or len(broken) >= warn_tasks and paid_count / total <= max_paid_frac
+      and (len(with_none) < len(broken) or alike or paid_count / total < share(paid_rollouts, scored) / 2)
     severity: warning
     message: >-
       {len(broken)} of {count(samples, 'task')} have a prompt that was not filled in, and
-      {paid_count} of their {count(scored, 'rollout')} were paid.
+      {paid_count} of their {count(total, 'rollout')} were paid.
 details:
   - {if: placeholders, message: "Left in: {placeholders}."}
   - {if: blank, message: "Blank: {count(blank, 'task')}."}
+  - {if: with_none, message: "Fields read None in {count(with_none, 'task')}."}
   - {if: alike, message: "{len(alike)} have the same prompt as a task with another gold."}
 evidence: broken
 quote: prompt
 fix: Fill the template for every row of the dataset, and drop rows whose question is missing.
-explains: [rollout_quality/suspect-gold]
-explains_if:
-  rollout_quality/format-missed: share(broken) >= 0.25
-  rollout_quality/flat-groups: share(broken) >= 0.25
-  rollout_quality/saturation: share(broken) >= 0.5
+fix_if:
+  - {if: with_none, message: "Check that the template reads the dataset's fields by their right names, and drop rows that lack them."}
+may_explain:
+  - rollout_quality/suspect-gold
+  - rollout_quality/format-missed
+  - rollout_quality/duplicate-tasks
+  - rollout_quality/flat-groups
+  - rollout_quality/saturation
 tests:
   - name: two tasks
     given: {rollouts: [{prompt: &unfilled "What is {first} + {second}?", reward: 0, repeat: 2}, {repeat: 18}]}

@@ -1,9 +1,10 @@
 summary: The prompt does not ask for the format that the reward needs
+topic: unstated formats
 help: |
   A reward that needs a box or a tag which no message mentions pays luck, not skill. A marker counts as
   required when nearly all paid rollouts have it and several right answers without it are unpaid;
-  without that contrast it is only the model's habit. The rule also warns when nothing is paid and
-  the prompt states no format at all. A request in unusual words can be missed, so it never fails.
+  without that contrast it is only the model's habit. The rule also warns when nothing is paid, right
+  answers included, and the prompt states no format. A request in unusual words can be missed, so it never fails.
 params:
   paid_frac_with: {default: 0.95, stricter: lower, description: Of the paid rollouts that have the marker}
   min_paid: {default: 5, stricter: lower}
@@ -13,33 +14,26 @@ let:
   hidden: >-
     formats[?!mentioned && paid_frac >= paid_frac_with && paid_with >= min_paid
     && paid_tasks >= min_tasks && right_unpaid_without >= min_unpaid] | [0]
-  needed: hidden.marker
-  with_it: hidden.paid_with
-  without_it: hidden.right_unpaid_without
-  any_paid: rollouts[?paid]
-  replies: rollouts[?finished && paid != null && gold_kind]
+  replies: scored[?finished && gold_kind]
   right: replies[?(correct || states_gold) && !paid]
   stated: samples[?states_format]
 cases:
   - if: hidden
     severity: warning
     message: >-
-      {with_it} of {count(any_paid, 'paid rollout')} use {needed}, and {count(without_it, 'right answer')}
-      without it went unpaid, yet no prompt mentions it.
-    evidence: right[?!contains(markers, needed)]
-    contrast: any_paid[?contains(markers, needed)]
-    fix: Ask for {needed} in the system prompt, or let the parser do without it.
-  - if: not any_paid and not stated and recorded('gold_kind') and len(replies) >= min_unpaid and share(replies) >= 0.5
+      {hidden.paid_with} of {count(paid_rollouts, 'paid rollout')} use {hidden.marker}, and
+      {count(hidden.right_unpaid_without, 'right answer')} without it went unpaid, yet no prompt mentions it.
+    evidence: right[?!contains(markers, hidden.marker)]
+    contrast: paid_rollouts[?contains(markers, hidden.marker)]
+    fix: Ask for {hidden.marker} in the system prompt, or let the parser do without it.
+  - if: not paid_rollouts and not stated and recorded('gold_kind') and right and len(replies) >= min_unpaid and share(replies) >= 0.5
     severity: warning
-    message: Nothing was paid, and the prompt states no answer format.
-    details:
-      - {if: right, message: "{count(right, 'rollout')} gave the gold answer in a form of their own."}
-    evidence: right || replies
+    message: >-
+      Nothing was paid, and the prompt states no answer format.
+      {count(right, 'rollout')} gave the gold answer in a form of their own.
+    evidence: right
 fix: State in the system prompt the exact format that the reward's parser reads.
-explains_if:
-  rollout_quality/correct-unpaid: right
-  rollout_quality/saturation: right
-  rollout_quality/flat-groups: right
+explains: [rollout_quality/correct-unpaid, rollout_quality/saturation, rollout_quality/flat-groups]
 tests:
   - name: only boxed answers are paid
     given:

@@ -1,61 +1,62 @@
 summary: Wrong answers earn the top reward
+topic: paid wrong answers
 help: |
-  A model will find whatever pays without being right. Common causes are a substring or suffix match
-  and a loose tolerance. Only numbers, option letters and yes or no are compared, and a number within
-  2% of a fractional gold is let be. Where the prompts allow a tolerance or any of several answers, it is a
-  note. It is a false alarm where an option's number and its value both count. Unless half of the best-paid rollouts match the gold, the
-  gold may not be the target, and this is a note.
+  A model will find whatever pays without being right. Common causes are a substring or suffix match,
+  a loose tolerance, and a judge whose verdict is misread. Numbers, option letters and yes or no are
+  compared as such, and a number within 2% of a fractional gold is let be. A text answer may be another
+  name for the gold, so it counts as wrong only if it is another task's gold, or goes unpaid elsewhere.
+
+  Where other answers are meant to be paid, declare `tolerance` or `gold_is` under `measure`; words in
+  the prompt change no severity. Under `judged: true` it stops at a warning, and where right answers
+  are seldom paid it is a note.
 params:
   warn_tasks: {default: 2, stricter: lower}
   fail_tasks: {default: 3, stricter: lower}
   fail_frac: {default: 0.10, stricter: lower, description: Of the wrong answers}
   confidence: {default: 0.95, stricter: lower, description: 0.5 fails on the observed share}
-  target_frac: {default: 0.5, stricter: lower, description: Of the best-paid rollouts that must match the gold}
-  lenient_frac: {default: 0.9, stricter: higher, description: Of the prompts that allow a tolerance or several answers}
+  target_frac: {default: 0.5, stricter: lower, description: Of the right answers that must be paid}
+  lenient_frac: {default: 0.9, stricter: higher, description: Of the prompts that seem to allow other answers; it adds a sentence}
 let:
-  wrong: rollouts[?correct == false && gold_kind != 'text' && gold_kind != 'json' && paid != null]
-  best: rollouts[?best_paid && correct != null]
-  best_right: best[?correct]
-  full_pay: min(best_right[].reward)  # A near miss may rightly earn a little less.
-  rewarded: wrong[?best_paid && reward >= full_pay]
-  by_judge: run.metrics[?contains(lower(@), 'judge')]
+  paid_right: right_answers[?paid]
+  # A near miss may rightly earn a little less, unless the grader itself calls it right.
+  full_pay: percentile(paid_right[].reward, `0.25`)
+  rewarded: wrong_answers[?paid && (graded_correct || best_paid && (full_pay == null || reward >= full_pay))]
   lenient: samples[?allows_variants]
+  by_judge: run.metrics[?contains(lower(@), 'judge')]
+  containing: rewarded[?contains(final_answer, gold)]
+  twins: unpaid_rollouts[?shortfall > `0`]
+  wrong_twins: twins[?surely_wrong]
 cases:
-  - if: rewarded and share(lenient) >= lenient_frac
+  - if: rewarded and (not right_answers or share(paid_right, right_answers) < target_frac)
     severity: note
     message: >-
-      {count(rewarded, 'rollout')} earned the top reward for an answer that differs from the gold,
-      which the prompt seems to allow.
-    details: []
-  - if: rewarded and share(best_right, best) < target_frac
-    severity: note
-    message: >-
-      {len(rewarded)} of the {count(best, 'best-paid rollout')} gave an answer that differs from the
-      gold. Either the reward pays wrong answers, or the gold is not its only target.
+      {count(rewarded, 'rollout')} earned the top reward for an answer that differs from the gold, and
+      the gold itself is seldom seen to be paid. It may not be the reward's target.
+    fix: "If the gold is only an example or an input, declare that with `gold_is` under `measure`."
   - if: >-
-      tasks(rewarded) >= fail_tasks and not by_judge
-      and share_at_least(rewarded, wrong, confidence) > fail_frac
+      tasks(rewarded) >= fail_tasks and not run.judged
+      and share_at_least(rewarded, wrong_answers, confidence) > fail_frac
     severity: error
     message: &seen >-
-      {len(rewarded)} of {count(wrong, 'rollout')} whose final answer differs from the gold earned
+      {len(rewarded)} of {count(wrong_answers, 'rollout')} whose final answer differs from the gold earned
       the top reward, in {count(tasks(rewarded), 'task')}.
-  - if: tasks(rewarded) >= warn_tasks
-    severity: warning
-    message: *seen
-  - if: rewarded
-    severity: note
-    message: *seen
+  - {if: tasks(rewarded) >= warn_tasks, severity: warning, message: *seen}
+  - {if: rewarded, severity: note, message: *seen}
 details:
-  - if: >-
-      tasks(rewarded) >= fail_tasks and not by_judge and share(best_right, best) >= target_frac
-      and share(rewarded, wrong) > fail_frac and share_at_least(rewarded, wrong, confidence) <= fail_frac
-    message: Only the small sample keeps this from failing.
+  - if: share(lenient) >= lenient_frac
+    message: "If the prompt means to allow other answers, declare `tolerance` or `gold_is: example` under `measure`."
+  - {if: by_judge or run.judged, message: A judge seems to score this run.}
 evidence: rewarded
-contrast: wrong[?!paid]
-fix: Compare the whole extracted answer with the gold, not a part of it, and check any tolerance or alternative that is accepted.
+contrast: wrong_answers[?!paid]
+fix: Call the reward function on the quoted reply, and check any tolerance or alternative that it accepts.
+fix_if:
+  - if: by_judge or run.judged
+    message: Read the judge's verdict on the quoted reply. Show it only the final answer, and parse its verdict strictly.
+  - if: share(containing, rewarded) > 0.5
+    message: These answers contain the gold. Compare the whole extracted answer with it, not a part.
 explains_if:
-  rollout_quality/saturation: &always share(rewarded, wrong) > 0.9
-  rollout_quality/flat-groups: *always
+  rollout_quality/misranked: correctness == null
+  rollout_quality/inconsistent-reward: share(wrong_twins, twins) >= 0.5
 tests:
   - name: a third of the wrong answers
     given: {rollouts: [{text: '\boxed{1$gold}', reward: 1, repeat: 30}, {repeat: 130}]}

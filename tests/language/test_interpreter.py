@@ -6,9 +6,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from envlint.engine.example_runs import document_from
+from envlint.errors import Mistake
 from envlint.language.queries import Names, compile_query
 from envlint.language.scope import Facts, Scope
-from envlint.language.types import Mistake
 from envlint.record_schema import plain
 
 FIELDS = {

@@ -7,13 +7,15 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from envlint.engine.detail import MOST_RUNS
 from envlint.engine.results import Report
 from envlint.formatting import plural, seconds
 from envlint.reports import overview, phrases
 from envlint.reports.formats import Context
 from envlint.reports.html import plots, safety
+from envlint.reports.html.page_data import MOST_RUNS, collect
 from envlint.version import __version__
+
+__all__ = ["collect", "render"]
 
 _HERE = Path(__file__).parent
 _MOST_ROWS = 1000  # of the overview

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from envlint.engine.detail import Cell, Detail, Histogram, exponent
 from envlint.facts.document import Timing
+from envlint.reports.html.page_data import Detail
+from envlint.reports.html.plot_data import Cell, Histogram, exponent
 
 SHADES = 5  # of reward
 _MOST_TICKS = 5

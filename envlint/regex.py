@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
-from envlint.language.types import Mistake
+from envlint.errors import Mistake
 
 
 @lru_cache(maxsize=256)
@@ -22,6 +22,21 @@ def compile_regex(pattern: str) -> Any:
 
 def matches(text: str | None, pattern: str) -> bool:
     return text is not None and compile_regex(pattern).search(_bytes(text)) is not None
+
+
+def match_span(text: str, pattern: str) -> tuple[int, int] | None:
+    """Where the first match starts and ends, in characters."""
+    data = _bytes(text)
+    if (found := compile_regex(pattern).search(data)) is None:
+        return None
+    start, end = (len(data[:at].decode(errors="replace")) for at in found.span())
+    return start, end
+
+
+def last_group(text: str, pattern: str) -> str | None:
+    """The first group of the last match."""
+    groups = [found.group(1) for found in compile_regex(pattern).finditer(_bytes(text))]
+    return (groups[-1] or b"").decode(errors="replace") if groups else None
 
 
 def _bytes(text: str) -> bytes:

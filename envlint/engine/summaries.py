@@ -1,0 +1,71 @@
+"""Put what was measured into the report's shared sentences."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from envlint.engine.results import Reward, SubReward
+from envlint.facts.rows import Rollout
+from envlint.facts.separation import separator
+from envlint.facts.traits import OF_THE_TASK, TRAITS
+from envlint.formatting import start_of
+from envlint.language.queries import Query
+from envlint.language.scope import Facts, Scope
+from envlint.policy.report_wording import report_settings, sentences
+from envlint.policy.wording import first_holding
+from envlint.safe_text import one_line, redact
+
+
+def describe_reward(facts: Facts) -> Reward | None:
+    document = facts.document
+    if document["pay"]["basis"] is None or document["run"]["dummy"]:
+        return None
+    names = sentences("teaches").names
+    lead, next_ = (Scope(facts, names, {}).select(names.query(name)) for name in ("lead", "next"))
+    first, second = (each and _say("more_of", facts, item=each) for each in (lead, next_))
+    return Reward(
+        success=_say("success", facts),
+        teaches=_say("teaches", facts, first=first, second=second),
+        parts=[
+            SubReward(
+                name=one_line(start_of(redact(part["name"]), 80)),
+                weight=part["weight"],
+                weight_from=part["weight_from"],
+                lowest=part["lowest"],
+                highest=part["highest"],
+                share=part["share"],
+            )
+            for part in document["rewards"]
+        ],
+    )
+
+
+def what_sets_apart(
+    facts: Facts, selection: Query, faulty: Sequence[Rollout], sound: Sequence[Rollout]
+) -> str | None:
+    """`selection` is the query that chose `faulty`. With no `sound`, all the others are peers."""
+    read = {fact.removeprefix("rollouts.").removeprefix("samples.") for fact in selection.reads}
+    fields = {fact.partition(".")[0] for fact in read}
+    read |= {fact.replace("metrics.", "sub_reward.", 1) for fact in read}
+    selected_by = report_settings()["apart"]["selected_by"]
+    ignored = read | {trait for trait, names in selected_by.items() if fields.intersection(names)}
+    if selection.shape.row_kind == "samples":  # How a task's rollouts went is an effect of it.
+        ignored |= set(TRAITS) - OF_THE_TASK
+    peers = sound or [each for each in facts.document["rollouts"] if not each.error]
+    found = separator(faulty, peers, ignored)
+    if found is None:
+        return None
+    what = _say("apart.what", facts, item=found, bound=_say("apart.bound", facts, item=found))
+    return _say("apart", facts, item=found, what=what)
+
+
+def advice_for(fact: str | None) -> str | None:
+    """How to make a run checkable that does not record this fact."""
+    for entry in report_settings()["unrecorded"] if fact else ():
+        if fact and fact.startswith(tuple(entry["facts"])):
+            return str(entry["advice"]).replace("{name}", fact.split(".", 2)[-1])
+    return None
+
+
+def _say(section: str, facts: Facts, **values: Any) -> str:
+    names, choices = sentences(section)
+    return first_holding(choices, Scope(facts, names, values)) or ""

@@ -1,0 +1,215 @@
+"""Stream a run once and build the document that rules see."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from envlint.errors import EnvlintError, Location, unknown
+from envlint.facts import groups
+from envlint.facts.answer_formats import compare_formats, missing_enforced_format
+from envlint.facts.document import Document, Pay, RewardPart
+from envlint.facts.grading_signs import floor_stretch, odd_gradings, surely_wrong
+from envlint.facts.grouping import TaskKey, grown_rollouts, join_variants, number_tasks, task_key
+from envlint.facts.limits import DISTINCT_VALUES
+from envlint.facts.prompts import Task, markers_mentioned, measure_task
+from envlint.facts.ranking import among_equals, outranking_right, rank_traits, ranked_pairs
+from envlint.facts.reward_parts import reward_parts
+from envlint.facts.rollouts import measure_rollout
+from envlint.facts.rows import Rollout, Sample
+from envlint.facts.run_figures import row_timing, run_info, run_stats
+from envlint.facts.settings import Measure
+from envlint.facts.source import FILES_OWN_GOLD, Source
+from envlint.facts.statistics import mean
+from envlint.facts.success import credit_level, define_success, describe_pay, worth_of_success
+from envlint.facts.tasks import differing_replies, duplicates
+from envlint.facts.tool_log import ToolLog
+from envlint.facts.tool_use import replies_in
+from envlint.runs.records import Header, Reader
+
+_ENVIRONMENT_TURNS_READ = 3
+
+
+class _Streamed(NamedTuple):
+    rollouts: list[Rollout]
+    variants: dict[TaskKey, Sample]  # a task, once for each prompt that it was asked with
+    tools: ToolLog
+    mentioned: set[str]  # the answer markers that any message to the model refers to
+    info_keys: set[str]
+    weights: Mapping[str, float] | None
+
+
+def build_document(reader: Reader, path: str, measure: Measure) -> Document:
+    """The reader must stay open while the document is in use: text is fetched through it."""
+    run = _stream(Source(reader, measure))
+    header, rollouts = reader.header(), run.rollouts
+    if not rollouts:
+        raise _no_rollouts(header, path)
+    samples = _form_tasks(run.variants, measure)
+    _check_declared_gold(samples, run.info_keys, measure)
+
+    scored = groups.scored_in(rollouts)
+    compared = groups.compared_groups(samples)
+    parts = reward_parts(scored, compared, run.weights, measure)
+    success = define_success(scored, parts, measure) if scored else None
+    paid = [each for each in scored if success and success.holds_for(each)]
+    unpaid = [each for each in scored if success and not success.holds_for(each)]
+    pay = describe_pay(success, paid, unpaid)
+    _record_success(paid, unpaid, pay, parts, measure)
+    for rollout in surely_wrong(samples, scored):
+        rollout.surely_wrong = True
+    for rollout in floor_stretch(scored):
+        rollout.in_floor_stretch = True
+    for rollout, sign in odd_gradings(paid, unpaid, measure):
+        rollout.odd_grading = sign
+    _record_groups(samples, worth_of_success(pay), measure)
+    _record_data_set(samples)
+
+    replies = [[each for each in side if each.finished] for side in (paid, unpaid)]
+    for rollout in missing_enforced_format(replies[0], replies[1], run.mentioned, measure):
+        rollout.meets_format = False
+    tools = run.tools.summarise(set(paid) if run.tools.usage else (), measure)
+    for tool, got_repeated_reply in tools:
+        for rollout in got_repeated_reply:
+            rollout.repeated_reply = tool["repeated_reply"]
+
+    timing, pairs = row_timing(rollouts), ranked_pairs(compared)
+    return Document(
+        run=run_info(header, rollouts, sorted(run.info_keys), measure),
+        stats=run_stats(header, rollouts, len(samples), timing),
+        row_timing=timing,
+        pay=pay,
+        rewards=parts,
+        ranking=rank_traits(pairs, parts),
+        ranking_among_equals=rank_traits(among_equals(pairs), parts),
+        formats=compare_formats(replies[0], replies[1], run.mentioned),
+        tools=[each.tool for each in tools],
+        baseline=None,
+        samples=samples,
+        rollouts=rollouts,
+    )
+
+
+def _stream(source: Source) -> _Streamed:
+    measure = source.measure
+    tasks: dict[TaskKey, Task] = {}
+    rollouts: list[Rollout] = []
+    tools, mentioned, info_keys = ToolLog(), set[str](), set[str]()
+    weights: dict[str, float] | None = None
+    for saved in source.reader:
+        # The key is of the row as saved, so that every `measure` sees the same tasks.
+        key, row = task_key(saved), source.as_declared(saved)
+        if (task := tasks.get(key)) is None:
+            task = tasks[key] = measure_task(row, measure)
+            mentioned.update(markers_mentioned(row.prompt, measure))
+        replies = replies_in(row, measure)
+        rollout = measure_rollout(source, len(rollouts), row, task, replies)
+        rollouts.append(rollout)
+        task.sample._rollouts.append(rollout)
+        if replies:
+            tools.add(rollout, replies)
+            turns = [m for m in row.messages if m.role in ("user", "system")]
+            mentioned.update(markers_mentioned(turns[:_ENVIRONMENT_TURNS_READ], measure))
+        if row.info and len(info_keys) < DISTINCT_VALUES:
+            info_keys.update(name for name, value in row.info.items() if value is not None)
+        if row.weights is not None:
+            weights = {**row.weights, **(weights or {})}
+    variants = {key: task.sample for key, task in tasks.items()}
+    return _Streamed(rollouts, variants, tools, mentioned, info_keys, weights)
+
+
+def _form_tasks(variants: Mapping[TaskKey, Sample], measure: Measure) -> list[Sample]:
+    samples = []
+    for sample, *others in join_variants(variants):
+        if others:
+            for rollout in grown_rollouts(sample, others):
+                rollout.prompt_grew = True
+            sample._rollouts += [each for other in others for each in other._rollouts]
+            sample._rollouts.sort(key=lambda each: each._index)
+        samples.append(sample)
+    samples.sort(key=lambda each: each.first()._index)
+    for sample, number in zip(samples, number_tasks([s.task_id for s in samples]), strict=True):
+        sample.sample = number
+        for place, rollout in enumerate(sample._rollouts):
+            rollout._task, rollout.sample, rollout.rollout = sample, number, place
+    # Rollouts waited for those that the producer ran with them, whatever their prompts.
+    batches: dict[object, list[Rollout]] = {}
+    for sample in samples:
+        key = sample.sample if sample.task_id is None else (sample.step, sample.task_id)
+        batches.setdefault(key, []).extend(sample._rollouts)
+    for batch in batches.values():
+        for rollout, seconds in list(groups.own_times(batch, measure)):
+            rollout.latency_s = seconds
+    return samples
+
+
+def _record_success(
+    paid: Sequence[Rollout],
+    unpaid: Sequence[Rollout],
+    pay: Pay,
+    parts: Sequence[RewardPart],
+    measure: Measure,
+) -> None:
+    near_top = (pay["usual_success"] or 0) - measure.near_top * worth_of_success(pay)
+    for rollout in paid:
+        rollout.paid, rollout.best_paid = True, (rollout.reward or 0) >= near_top
+    for rollout in unpaid:
+        rollout.paid = False
+    if part := next((each for each in parts if each["role"] == "correctness"), None):
+        name, level = part["name"], credit_level(part)
+        for rollout in (*paid, *unpaid):
+            if name in rollout.metrics:
+                rollout.graded_correct = rollout.metrics[name] >= level
+
+
+def _record_groups(samples: Sequence[Sample], worth: float, measure: Measure) -> None:
+    for sample in samples:
+        scored = groups.scored_in(sample._rollouts)
+        if not scored:
+            continue
+        rewards = [each.reward or 0.0 for each in scored]
+        unpaid = [each for each in scored if not each.paid]
+        tokens = [each.output_tokens for each in scored if each.output_tokens is not None]
+        sample.size, sample.paid = len(scored), len(scored) - len(unpaid)
+        sample.output_tokens = sum(tokens) if tokens else None
+        is_flat = min(rewards) == max(rewards)
+        centre = rewards[0] if is_flat else mean(rewards)
+        advantages = {each: each - centre for each in rewards}  # Equal rewards share one number.
+        for rollout, reward in zip(scored, rewards, strict=True):
+            rollout.advantage = advantages[reward]
+        if len(scored) > 1:
+            sample.flat = is_flat
+            sample.identical = groups.is_identical_prose(scored, measure)
+            sample.consensus, sample.consensus_frac = groups.consensus_of(unpaid, len(scored))
+        if not is_flat:
+            for rollout, shortfall in groups.shortfalls(scored, worth):
+                rollout.shortfall = shortfall
+        for rollout in outranking_right(sample._rollouts):
+            rollout.outranks_right = True
+
+
+def _record_data_set(samples: Sequence[Sample]) -> None:
+    for sample in groups.sharing_a_prompt(samples):
+        sample.shares_prompt = True
+    for sample, original in duplicates(samples):
+        sample.duplicate_of = original.sample
+    for sample, replies in differing_replies(samples):
+        sample.replies_differ = bool(replies)
+        for rollout, reply in replies.items():
+            rollout.differing_reply = reply
+
+
+def _check_declared_gold(samples: Sequence[Sample], info_keys: set[str], measure: Measure) -> None:
+    if measure.gold != FILES_OWN_GOLD and not any(each.gold for each in samples):
+        root, _, rest = measure.gold.partition(".")
+        key = rest.partition(".")[0]
+        is_misspelt = root == "info" and key not in info_keys
+        hint = f" ({unknown('key', key, info_keys)})" if is_misspelt else ""
+        message = f"measure.gold: no task of this run has {measure.gold}{hint}"
+        raise EnvlintError(message, measure.where["gold"])
+
+
+def _no_rollouts(header: Header, path: str) -> EnvlintError:
+    if header.unreadable:
+        line, cause = header.unreadable[0]
+        return EnvlintError(f"no line can be read as a rollout: {cause}", Location(path, line))
+    dropped = f"; its producer dropped all {header.dropped}" if header.dropped else ""
+    return EnvlintError(f"the run has no rollouts{dropped}", Location(path))

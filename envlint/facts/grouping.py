@@ -1,0 +1,91 @@
+"""Which rollouts are attempts at one task. A producer's id alone does not settle that."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from envlint.facts.rows import Rollout, Sample
+from envlint.runs.records import Message, Transcript
+
+_MOST_COMPARED = 8  # tasks of one id that a further prompt is compared with
+
+
+class TaskKey(NamedTuple):
+    family: Hashable  # rollouts that differ in this are never one task
+    prompt: int  # a hash
+
+
+def task_key(row: Transcript) -> TaskKey:
+    prompt = hash(tuple([(m.role, m.text, m.media) for m in row.prompt]))
+    # With no id, nothing suggests that two different prompts belong together.
+    identity = row.task_key or (prompt if row.task_id is None else None)
+    return TaskKey((row.step, row.seat, row.task_id, identity, hash(row.gold)), prompt)
+
+
+def join_variants(variants: Mapping[TaskKey, Sample]) -> Iterator[list[Sample]]:
+    """Each task as its variants, the shortest prompt first. A prompt that only grew is one task."""
+    families: dict[Hashable, list[Sample]] = {}
+    for key, sample in variants.items():
+        families.setdefault(key.family, []).append(sample)
+    for family in families.values():
+        if len(family) == 1:
+            yield family
+        else:
+            yield from _split(family)
+
+
+def grown_rollouts(shortest: Sample, others: Sequence[Sample]) -> list[Rollout]:
+    """The rollouts whose prompt is the task's shortest one with something added."""
+    start = shortest.first().transcript().prompt
+    grown = (each for each in others if _grew_from(start, each.first().transcript().prompt))
+    return [rollout for each in grown for rollout in each._rollouts]
+
+
+def number_tasks(ids: Sequence[int | str | None]) -> list[int]:
+    """The producer's id where that is a number and comes first; otherwise a number that is free."""
+    reserved = {each for each in ids if isinstance(each, int)}
+    numbers, used, free = [], set(), 0
+    for each in ids:
+        if isinstance(each, int) and each not in used:
+            used.add(each)
+            numbers.append(each)
+            continue
+        while free in reserved:
+            free += 1
+        numbers.append(free)
+        free += 1
+    return numbers
+
+
+def _split(family: list[Sample]) -> list[list[Sample]]:
+    def length(sample: Sample) -> int:
+        return sum(len(message.text) + 1 for message in sample.first().transcript().prompt)
+
+    family = sorted(family, key=length)
+    if family[0].first().transcript().task_key:  # The producer vouches for it.
+        return [family]
+    tasks: list[list[Sample]] = []
+    starts: list[Sequence[Message]] = []
+    for sample in family:
+        prompt = sample.first().transcript().prompt
+        grown = next((i for i, start in enumerate(starts) if _grew_from(start, prompt)), None)
+        if grown is not None:
+            tasks[grown].append(sample)
+            continue
+        tasks.append([sample])
+        if len(starts) < _MOST_COMPARED:
+            starts.append(prompt)
+    return tasks
+
+
+def _grew_from(start: Sequence[Message], prompt: Sequence[Message]) -> bool:
+    """Whether each message of `start` stands in the prompt, in order, alone or with more text."""
+    later = iter(prompt)
+    return all(any(_holds(message, part) for message in later) for part in start)
+
+
+def _holds(message: Message, part: Message) -> bool:
+    if (message.role, message.media) != (part.role, part.media):
+        return False
+    before, found, after = message.text.partition(part.text) if part.text else ("", "-", "")
+    # "Add 1 and 1" did not grow into "Add 1 and 10".
+    return bool(found) and not (before[-1:].isalnum() or after[:1].isalnum())

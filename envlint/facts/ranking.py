@@ -1,0 +1,129 @@
+"""What the higher-ranked rollouts of a group have more of, which is what training will learn."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import combinations
+from math import sqrt
+
+from envlint.facts.document import Ranking, RankingTrait, RewardPart
+from envlint.facts.rows import Rollout
+
+_MOST_OF_A_KIND = 20
+
+Reading = Callable[[Rollout], float | None]
+Pairs = list[tuple[Rollout, Rollout]]  # of one group, the higher reward first
+
+
+def ranked_pairs(groups: Sequence[Sequence[Rollout]]) -> list[Pairs]:
+    ordered = (sorted(group, key=lambda each: -(each.reward or 0.0)) for group in groups)
+    return [[(a, b) for a, b in combinations(g, 2) if a.reward != b.reward] for g in ordered]
+
+
+def among_equals(groups: Sequence[Pairs]) -> list[Pairs]:
+    """The pairs that ended alike and are equally right, as far as anything in the run tells."""
+
+    def standing(rollout: Rollout) -> tuple[bool | None, ...]:
+        right = is_right(rollout)
+        return (
+            rollout.finished,
+            rollout.meets_format,
+            right,
+            rollout.paid if right is None else None,
+        )
+
+    return [[(a, b) for a, b in pairs if standing(a) == standing(b)] for pairs in groups]
+
+
+def is_right(rollout: Rollout) -> bool | None:
+    return rollout.correct if rollout.graded_correct is None else rollout.graded_correct
+
+
+def rank_traits(groups: Sequence[Pairs], parts: Sequence[RewardPart]) -> list[Ranking]:
+    """Each trait that differs in some pair, the one that accounts for most pairs first."""
+    rollouts = {each for pairs in groups for pair in pairs for each in pair}
+    found = (
+        _ranking(trait, name, groups, {each: read(each) for each in rollouts})
+        for trait, name, read in _readings(rollouts, parts)
+    )
+    return sorted(filter(None, found), key=lambda each: -round(abs(each["explains_frac"]), 1))
+
+
+def outranking_right(group: Sequence[Rollout]) -> Iterator[Rollout]:
+    """The wrong, cut or errored rollouts that earn more than a finished right one of their group."""
+    right = [
+        each.reward or 0.0
+        for each in group
+        if each.paid is not None and is_right(each) and not _is_cut(each)
+    ]
+    if right:
+        least = min(right)
+        for each in group:
+            is_wrong = each.surely_wrong if each.graded_correct is None else not each.graded_correct
+            is_worse = is_wrong or (is_right(each) is None and _is_cut(each))
+            if is_worse and each.reward is not None and each.reward > least:
+                yield each
+
+
+def _is_cut(rollout: Rollout) -> bool:
+    return bool(rollout.truncated or rollout.interrupted)
+
+
+def _readings(
+    rollouts: set[Rollout], parts: Sequence[RewardPart]
+) -> Iterator[tuple[RankingTrait, str | None, Reading]]:
+    yield "correctness", None, is_right
+    yield "truncation", None, lambda each: each.truncated
+    yield "tool_calls", None, lambda each: each.tool_calls
+    yield "length", None, lambda each: each.output_chars
+    for name in sorted({n for each in rollouts for n in each.tools_called})[:_MOST_OF_A_KIND]:
+        yield "tool", name, partial(_calls_to, name)
+    for name in sorted({m for each in rollouts for m in each.markers})[:_MOST_OF_A_KIND]:
+        yield "marker", name, partial(_has_marker, name)
+    # A lone sub-reward is the reward itself, and would account for every pair.
+    weighted = [each for each in parts if each["weight"] != 0 and each["lowest"] < each["highest"]]
+    for part in weighted[:_MOST_OF_A_KIND] if len(weighted) > 1 else ():
+        if part["role"] != "correctness":
+            yield "sub_reward", part["name"], partial(_metric, part["name"])
+
+
+def _calls_to(tool: str, rollout: Rollout) -> int:
+    return rollout.tools_called.count(tool)
+
+
+def _has_marker(marker: str, rollout: Rollout) -> bool:
+    return marker in rollout.markers
+
+
+def _metric(name: str, rollout: Rollout) -> float | None:
+    return rollout.metrics.get(name)
+
+
+def _ranking(
+    trait: RankingTrait,
+    name: str | None,
+    groups: Sequence[Pairs],
+    values: dict[Rollout, float | None],
+) -> Ranking | None:
+    if len(set(values.values()) - {None}) < 2:
+        return None
+    more = less = tasks = lean = 0
+    for pairs in groups:
+        signs = [
+            (high > low) - (high < low)
+            for a, b in pairs
+            if (high := values[a]) is not None and (low := values[b]) is not None
+        ]
+        ups, downs = signs.count(1), signs.count(-1)
+        more, less = more + ups, less + downs
+        tasks, lean = tasks + bool(ups or downs), lean + (ups > downs) - (ups < downs)
+    if not tasks:
+        return None
+    return Ranking(
+        trait=trait,
+        name=name,
+        pairs=more + less,
+        tasks=tasks,
+        more_frac=round(more / (more + less), 4),
+        explains_frac=round((more - less) / sum(map(len, groups)), 4),
+        z=round(lean / sqrt(tasks), 2),
+    )

@@ -1,0 +1,147 @@
+"""The reward's anatomy: its parts, their weights, and each one's share of the learning signal."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from math import fsum
+
+from envlint.facts.document import RewardPart
+from envlint.facts.limits import DISTINCT_VALUES
+from envlint.facts.rows import Rollout
+from envlint.facts.settings import Measure
+from envlint.facts.weights import Weight, recover_weights
+
+Values = Counter[float]  # how many rollouts have each value of a metric
+
+
+def reward_parts(
+    scored: Sequence[Rollout],
+    groups: Sequence[Sequence[Rollout]],
+    recorded: Mapping[str, float] | None,
+    measure: Measure,
+) -> list[RewardPart]:
+    """`recorded` holds the file's own weights, if it has any. `groups` are of scored rollouts."""
+    columns = _columns(scored)
+    if recorded is not None:
+        weights = {name: Weight(recorded[name], "file") for name in columns if name in recorded}
+    else:
+        weights = _unrecorded_weights(scored, columns, measure)
+    known = {name: each.value for name, each in weights.items() if each.value is not None}
+    is_complete = all(each.origin in ("file", "fit", "constant") for each in weights.values())
+    shares = _signal_shares(groups, known) if is_complete else {}
+    swings = {n: abs(w) * (max(columns[n]) - min(columns[n])) for n, w in known.items()}
+    all_swings = sum(swings.values()) if is_complete else 0
+    two_valued = [name for name in weights if len(columns[name]) == 2]
+    agreement = _gold_agreement(scored, {name: max(columns[name]) for name in two_valued})
+    following = {name for name, each in agreement.items() if each >= measure.clear_split}
+    correctness = _correctness(columns, weights, agreement, following, measure)
+    return [
+        RewardPart(
+            name=name,
+            weight=weight.value,
+            weight_from=weight.origin,
+            lowest=min(columns[name]),
+            highest=max(columns[name]),
+            mean=round(fsum(v * n for v, n in columns[name].items()) / columns[name].total(), 6),
+            share=round(shares.get(name, 0.0), 4) + 0.0 if shares else None,
+            swing_frac=round(swings.get(name, 0.0) / all_swings, 4) if all_swings else None,
+            role="correctness"
+            if name == correctness
+            else ("format" if measure.format_names.found_in(name.lower()) else None),
+            follows_gold=name in following,
+        )
+        for name, weight in sorted(weights.items(), key=lambda p: (-shares.get(p[0], 0), p[0]))
+    ]
+
+
+def _columns(scored: Sequence[Rollout]) -> dict[str, Values]:
+    metrics = {id(each.metrics): each.metrics for each in scored}
+    columns: dict[str, Values] = {}
+    for key, count in Counter([id(each.metrics) for each in scored]).items():
+        for name, value in metrics[key].items():
+            if name not in columns and len(columns) < DISTINCT_VALUES:
+                columns[name] = Counter()
+            if name in columns:
+                columns[name][value] += count
+    return dict(sorted(columns.items()))
+
+
+def _unrecorded_weights(
+    scored: Sequence[Rollout], columns: Mapping[str, Values], measure: Measure
+) -> dict[str, Weight]:
+    """The sub-rewards among metrics that are saved together with counters."""
+    sampled = scored[:: len(scored) // DISTINCT_VALUES + 1]
+    named = {name for name in columns if measure.counter_names.found_in(name.lower())}
+    counting = {name for name in columns if _counts_something(name, columns[name], sampled)}
+    varying = [name for name, values in columns.items() if len(values) > 1]
+    # Where only one of two equal columns is named as a counter, the other is the sub-reward.
+    fitted = recover_weights(scored, varying, named or counting, measure)
+    weights = {name: fitted.get(name, Weight(None, "constant")) for name in columns}
+    return {
+        name: weight
+        for name, weight in weights.items()
+        if weight.value or weight.origin == "collinear" or name not in named | counting
+    }
+
+
+def _counts_something(name: str, values: Values, rollouts: Sequence[Rollout]) -> bool:
+    """Whether a metric is the number of turns, of calls, or of the calls to one tool."""
+    if len(values) < 2 or not all(float(value).is_integer() for value in values):
+        return False
+    column = [each.metrics.get(name) for each in rollouts]
+    tools = list({tool for each in rollouts for tool in each.tools_called})[:DISTINCT_VALUES]
+    return (
+        column == [each.turns for each in rollouts]
+        or column == [each.tool_calls for each in rollouts]
+        or any(column == [each.tools_called.count(tool) for each in rollouts] for tool in tools)
+    )
+
+
+def _signal_shares(
+    groups: Sequence[Sequence[Rollout]], weights: Mapping[str, float]
+) -> dict[str, float]:
+    """Each part's covariance with the whole within groups, over the whole's variance there."""
+    covariances = dict.fromkeys(weights, 0.0)
+    for group in filter(None, groups):
+        parts = {n: [w * each.metrics.get(n, 0.0) for each in group] for n, w in weights.items()}
+        totals = list(map(fsum, zip(*parts.values(), strict=True)))
+        if len(set(totals)) > 1:
+            centre = fsum(totals) / len(group)
+            for name, values in parts.items():
+                pairs = zip(values, totals, strict=True)
+                covariances[name] += fsum((v - values[0]) * (total - centre) for v, total in pairs)
+    variance = fsum(covariances.values())
+    return {name: each / variance for name, each in covariances.items()} if variance > 0 else {}
+
+
+def _gold_agreement(scored: Sequence[Rollout], highest: Mapping[str, float]) -> dict[str, float]:
+    """How much more often each metric is at its highest on right answers than on wrong ones."""
+    right = [each.metrics for each in scored if each.correct]
+    wrong = [each.metrics for each in scored if each.correct is False]
+
+    def share(rows: list[dict[str, float]], name: str) -> float:
+        return [row.get(name) for row in rows].count(highest[name]) / len(rows)
+
+    return {n: share(right, n) - share(wrong, n) for n in highest} if right and wrong else {}
+
+
+def _correctness(
+    columns: Mapping[str, Values],
+    weights: Mapping[str, Weight],
+    agreement: Mapping[str, float],
+    following: set[str],
+    measure: Measure,
+) -> str | None:
+    """The all-or-nothing part that tracks the gold, or else is named for being right."""
+    named = {
+        name
+        for name in weights
+        if (len(columns[name]) == 2 or set(columns[name]) <= {0, 1})
+        and measure.correctness_names.found_in(name.lower())
+        and not measure.format_names.found_in(name.lower())
+    }
+
+    def merit(name: str) -> tuple[bool, bool, float, bool, float]:
+        weight, varies = weights[name].value or 0.0, len(columns[name]) > 1
+        return name in following, weight > 0, agreement.get(name, 0.0), varies, weight
+
+    return max(sorted(named | following), key=merit, default=None)

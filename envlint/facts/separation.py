@@ -1,0 +1,184 @@
+"""What sets some rollouts apart from their peers, if one thing clearly does."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+from math import comb
+from typing import Annotated, NamedTuple, TypedDict
+
+from envlint.facts.rows import Rollout
+from envlint.facts.settings import Measure
+from envlint.facts.statistics import evenly_spaced, percentile
+from envlint.facts.traits import OF_THE_TASK, TRAITS, Key, Trait, Traits, traits_of
+from envlint.record_schema import Doc
+
+_MOST_READ = 80  # of each side
+_TELLS_ONLY_BY_PRESENCE = ("tool_reply", "word")
+
+
+class Separator(TypedDict):
+    trait: Trait
+    name: Annotated[str | None, Doc("The tool, sub-reward, marker, word or key of `info`")]
+    value: Annotated[str | None, Doc("The value of that key of `info`")]
+    has: Annotated[bool, Doc("False if they lack what their peers have")]
+    lowest: Annotated[float | None, Doc("For an amount, the range that they lie in")]
+    highest: float | None
+    hits: Annotated[int, Doc("How many of those that were read fit the description")]
+    size: int
+    peer_hits: int
+    peers: int
+
+
+class _Candidate(NamedTuple):
+    key: Key
+    fits: Callable[[Traits], bool]
+    tries: int  # how many tests it was the best of
+    has: bool = True
+    lowest: float | None = None
+    highest: float | None = None
+
+
+def separator(
+    rollouts: Sequence[Rollout], peers: Sequence[Rollout], ignored: Collection[str] = ()
+) -> Separator | None:
+    """`ignored` holds traits, and names such as `info.KEY` for a single one of a kind."""
+    own = set(rollouts)
+    peers = [each for each in peers if each not in own]
+    if len(own) < 2 or len(peers) < 2:
+        return None
+    measure = rollouts[0]._source.measure
+    ours, theirs = _read(own), _read(peers)
+    last_turn = max(each.turns or 0 for each in (*ours, *theirs))
+    # A reply that was cut or never came differs in every way that a reply can, and tells nothing.
+    of_reply = all(2 * sum(r.finished for r in side) > len(side) for side in (ours, theirs))
+    sides = [[traits_of(each, last_turn, of_reply) for each in side] for side in (ours, theirs)]
+    echoes = _metrics_that_echo(ours + theirs)
+    candidates = [
+        each
+        for each in (*_by_presence(*sides), *_by_amount(sides[0], sides[1], measure))
+        if each.key.trait not in ignored
+        and f"{each.key.trait}.{each.key.name}" not in ignored
+        and not (each.key.trait == "sub_reward" and each.key.name in echoes)
+    ]
+    # Each kind of trait gets an equal part of the chance, which its own tests then share.
+    tries = Counter[Trait]()
+    for each in candidates:
+        tries[each.key.trait] += each.tries
+    found = [
+        result
+        for each in candidates
+        if (result := _test(each, sides[0], sides[1], len(tries) * tries[each.key.trait], measure))
+    ]
+    return max(found, key=_merit, default=None)
+
+
+def _read(rollouts: Collection[Rollout]) -> list[Rollout]:
+    """A bounded choice that does not depend on the order of the tasks in the file."""
+    ordered = sorted(rollouts, key=lambda each: (each._task._digest, each.output_chars))
+    return evenly_spaced(ordered, _MOST_READ)
+
+
+def _metrics_that_echo(rollouts: Sequence[Rollout]) -> set[str]:
+    """Metrics that only say again who was paid, or how many turns and calls there were."""
+    echoes = set()
+    for name in {name for each in rollouts for name in each.metrics}:
+        paid, unpaid = (
+            [each.metrics.get(name, 0.0) for each in rollouts if each.paid is side]
+            for side in (True, False)
+        )
+        counts = rollouts[0]._source.measure.counter_names.found_in(name.lower())
+        if counts or (paid and unpaid and min(paid) > max(unpaid)):
+            echoes.add(name)
+    return echoes
+
+
+def _by_presence(ours: list[Traits], theirs: list[Traits]) -> Iterator[_Candidate]:
+    own, other = (Counter(key for each in side for key in each.has) for side in (ours, theirs))
+    for key in sorted(own | other, key=repr):
+        if 1 < own[key] + other[key] < len(ours) + len(theirs):
+            has = own[key] / len(ours) >= other[key] / len(theirs)
+            if has or key.trait not in _TELLS_ONLY_BY_PRESENCE:
+                yield _Candidate(key, partial(_has, key, has), 1, has)
+
+
+def _by_amount(ours: list[Traits], theirs: list[Traits], measure: Measure) -> Iterator[_Candidate]:
+    for key in sorted({key for each in ours for key in each.amounts}, key=repr):
+        own, other = (sorted(t.amounts[key] for t in s if key in t.amounts) for s in (ours, theirs))
+        levels = len({*own, *other})
+        if not other or levels < 2:
+            continue
+        ranges: list[tuple[float | None, float | None]] = []
+        if key.trait == "stretch":
+            ranges.append((own[0], own[-1]))
+        else:
+            ranges += [(level, None) for level in own] + [(None, level) for level in own[::-1]]
+        if key.trait == "scoring_time":
+            if max(percentile(own, 0.5), percentile(other, 0.5)) < measure.slow_grader_s:
+                continue
+            middle = percentile(own, 0.5)
+            ranges.insert(
+                0, (middle * (1 - measure.pinned_frac), middle * (1 + measure.pinned_frac))
+            )
+        low, high = max(ranges, key=lambda ends: _inside(own, *ends) - _inside(other, *ends))
+        yield _Candidate(key, partial(_lies_in, key, low, high), levels, True, low, high)
+
+
+def _inside(ordered: list[float], low: float | None, high: float | None) -> float:
+    start = 0 if low is None else bisect_left(ordered, low)
+    end = len(ordered) if high is None else bisect_right(ordered, high)
+    return (end - start) / len(ordered)
+
+
+def _has(key: Key, has: bool, traits: Traits) -> bool:
+    return (key in traits.has) == has
+
+
+def _lies_in(key: Key, low: float | None, high: float | None, traits: Traits) -> bool:
+    return key in traits.amounts and _inside([traits.amounts[key]], low, high) == 1
+
+
+def _test(
+    candidate: _Candidate, ours: list[Traits], theirs: list[Traits], tries: int, measure: Measure
+) -> Separator | None:
+    own, other = ([(t.task, candidate.fits(t)) for t in side] for side in (ours, theirs))
+    hits, peer_hits = (sum(fits for _, fits in side) for side in (own, other))
+    if hits / len(own) - peer_hits / len(other) < measure.apart_gap:
+        return None
+    # What a whole task shares is one observation, however many rollouts the task has.
+    is_shared = len({*own, *other}) == len({task for task, _ in (*own, *other)})
+    counted = (
+        (set(own), set(other)) if is_shared or candidate.key.trait in OF_THE_TASK else (own, other)
+    )
+    if _fisher(*counted) * tries > measure.apart_chance:
+        return None
+    return Separator(
+        trait=candidate.key.trait,
+        name=candidate.key.name,
+        value=candidate.key.value,
+        has=candidate.has,
+        lowest=candidate.lowest,
+        highest=candidate.highest,
+        hits=hits,
+        size=len(own),
+        peer_hits=peer_hits,
+        peers=len(other),
+    )
+
+
+def _fisher(own: Collection[tuple[int, bool]], other: Collection[tuple[int, bool]]) -> float:
+    """The chance of at least so many hits on one side, if sides made no difference."""
+    hits = sum(fits for _, fits in own)
+    all_hits, size = hits + sum(fits for _, fits in other), len(own) + len(other)
+    ways = (
+        comb(all_hits, each) * comb(size - all_hits, len(own) - each)
+        for each in range(hits, min(all_hits, len(own)) + 1)
+    )
+    return sum(ways) / comb(size, len(own))
+
+
+def _merit(found: Separator) -> tuple[float, int, bool, float, int]:
+    """The widest gap, to the nearest tenth; then the likelier cause, and the fuller wording."""
+    gap = found["hits"] / found["size"] - found["peer_hits"] / found["peers"]
+    order = -TRAITS.index(found["trait"])
+    return round(gap, 1), order, found["has"], gap, len(found["name"] or "")

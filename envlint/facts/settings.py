@@ -1,0 +1,124 @@
+"""The values of a policy's `measure`. policies/defaults/measure.yaml says what each one means."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from envlint.errors import Location
+from envlint.regex import match_span, matches
+
+
+class Patterns:
+    """A list of words or regular expressions, for text that is already in lower case."""
+
+    def __init__(self, bundled: Sequence[str], added: Sequence[str] = ()) -> None:
+        self.bundled = bundled
+        self.added = added
+
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        # Only bundled patterns run on Python's engine, which is quicker to call but not linear.
+        return re.compile("|".join(self.bundled) or "(?!)")
+
+    def found_in(self, text: str) -> bool:
+        return self._compiled.search(text) is not None or self.added_found_in(text)
+
+    def added_found_in(self, text: str) -> bool:
+        return bool(self.added) and any(matches(text, f"(?i){each}") for each in self.added)
+
+    def starts_in(self, text: str) -> list[int]:
+        spans = filter(None, (match_span(text, f"(?i){each}") for each in self.added))
+        return [found.start() for found in self._compiled.finditer(text)] + [a for a, _ in spans]
+
+
+class DeclaredSuccess(NamedTuple):
+    at_least: float
+    metric: str | None = None
+
+
+class Measure:
+    """Compared and hashed by identity, which keeps it cheap as the key of a cache."""
+
+    where: Mapping[str, Location]  # the line that set each value
+
+    success: DeclaredSuccess | None
+    answer: str | None
+    gold: str
+    gold_is: Literal["answer", "example", "input"]
+    tolerance: float | None
+    case_sensitive: bool
+    judged: bool
+
+    clear_split: float
+    clear_clusters: float
+    outlier_frac: float
+    pass_level: float
+    near_top: float
+    fit_error: float
+    correctness_names: Patterns
+    format_names: Patterns
+    counter_names: Patterns
+    judge_counters: Patterns
+    slow_grader_s: float
+    odd_scoring_ratio: float
+
+    short_answer_chars: int
+    short_gold_chars: int
+    shortest_name_chars: int
+    padded_digits: int
+    rounding: float
+    bare_extra_chars: int
+    bare_words: int
+    answer_tags: Patterns
+    thinking_tags: Patterns
+    hedge_patterns: Patterns
+    denial_patterns: Patterns
+    not_unit_patterns: Patterns
+    refusal_patterns: Patterns
+
+    box_mentions: Patterns
+    fence_mentions: Patterns
+    request_leads: Patterns
+    not_request_leads: Patterns
+    format_in_words: Patterns
+    leeway_patterns: Patterns
+    literal_leads: Patterns
+    literal_names: Patterns
+    media_patterns: Patterns
+    empty_field_patterns: Patterns
+    answer_labels: Patterns
+    example_leads: Patterns
+
+    time_limit_patterns: Patterns
+    turn_limit_patterns: Patterns
+    overflow_patterns: Patterns
+    call_markup_patterns: Patterns
+    template_tokens: Patterns
+    empty_tokens: float
+    prose_chars: int
+    loop_chars: int
+    loop_repeats: int
+    unexplained_s: float
+
+    failure_patterns: Patterns
+    exception_patterns: Patterns
+    outage_patterns: Patterns
+    argument_patterns: Patterns
+    feedback_patterns: Patterns
+    lookup_names: Patterns
+    acknowledgements: Patterns
+    short_reply_chars: int
+
+    paired_frac: float
+    few_tasks: int
+
+    apart_gap: float
+    apart_chance: float
+    pinned_frac: float
+
+    def __init__(self, values: Mapping[str, object], where: Mapping[str, Location]) -> None:
+        vars(self).update(values, where=where)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a Measure is frozen")

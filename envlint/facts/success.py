@@ -1,0 +1,185 @@
+"""What counts as success in one run: declared, or inferred from how its rewards fall.
+
+Wherever the run holds a contrast, only the order and the spacing of its rewards are used, so that
+scaling or shifting them changes nothing and no single reward decides.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from math import inf, nextafter
+from typing import NamedTuple
+
+from envlint.errors import EnvlintError, unknown
+from envlint.facts.document import Basis, Pay, RewardPart
+from envlint.facts.rows import Rollout
+from envlint.facts.settings import DeclaredSuccess, Measure
+from envlint.facts.statistics import outliers_in, percentile, variance
+
+
+class Success(NamedTuple):
+    basis: Basis
+    above: float  # of the total reward
+    metric: str | None = None  # decides instead, if set
+    at_least: float | None = None
+
+    def holds_for(self, rollout: Rollout) -> bool:
+        if self.metric is None or self.at_least is None:
+            return (rollout.reward or 0.0) > self.above
+        return rollout.metrics.get(self.metric, -inf) >= self.at_least
+
+
+def define_success(
+    scored: Sequence[Rollout], parts: Sequence[RewardPart], measure: Measure
+) -> Success:
+    if measure.success and measure.success.metric is None:
+        at_least = measure.success.at_least
+        return Success("declared", nextafter(at_least, -inf), at_least=at_least)
+    by_reward = _by_reward(scored, measure)
+    if measure.success:
+        return _declared_metric(scored, measure.success, by_reward.above, measure)
+    part = next((each for each in parts if each["role"] == "correctness"), None)
+    if part is None or not all(part["name"] in each.metrics for each in scored):
+        return by_reward
+    if (part["weight"] or 0) > 0 or (part["weight"] is None and _decides_the_order(scored, part)):
+        level = credit_level(part)
+    elif part["lowest"] == part["highest"] and _only_extras_vary(scored, part, parts, by_reward):
+        level = 1.0
+    else:
+        return by_reward
+    rewards = [each.reward or 0.0 for each in scored]
+    above = max(rewards) if part["highest"] < level else by_reward.above
+    return Success("sub_reward", above, part["name"], level)
+
+
+def credit_level(part: RewardPart) -> float:
+    """The value at which an all-or-nothing sub-reward gives its credit."""
+    return part["highest"] if part["lowest"] < part["highest"] else 1.0
+
+
+def describe_pay(
+    success: Success | None, paid: Sequence[Rollout], unpaid: Sequence[Rollout]
+) -> Pay:
+    successes, failures = (sorted([r.reward or 0.0 for r in side]) for side in (paid, unpaid))
+    return Pay(
+        lowest=min(successes[:1] + failures[:1], default=None),
+        highest=max(successes[-1:] + failures[-1:], default=None),
+        above=success.above if success else None,
+        metric=success.metric if success else None,
+        at_least=success.at_least if success else None,
+        basis=success.basis if success else None,
+        # Of two middle values, take the one that an outlier would not be.
+        usual_success=successes[(len(successes) - 1) // 2] if successes else None,
+        usual_failure=percentile(failures, 0.5) if failures else None,
+    )
+
+
+def worth_of_success(pay: Pay) -> float:
+    """How much more a success usually earns. With only one side, how far rewards differ at all."""
+    if pay["usual_success"] is not None and pay["usual_failure"] is not None:
+        worth = pay["usual_success"] - pay["usual_failure"]
+        if worth > 0:
+            return worth
+    return (pay["highest"] or 0) - (pay["lowest"] or 0) or 1.0
+
+
+def _declared_metric(
+    scored: Sequence[Rollout], declared: DeclaredSuccess, above: float, measure: Measure
+) -> Success:
+    if not any(declared.metric in each.metrics for each in scored):
+        names = {name for each in scored for name in each.metrics}
+        message = f"measure.success: {unknown('sub-reward', declared.metric or '', names)}"
+        raise EnvlintError(message, measure.where["success"])
+    return Success("declared", above, declared.metric, declared.at_least)
+
+
+def _decides_the_order(scored: Sequence[Rollout], part: RewardPart) -> bool:
+    """Whether every rollout that a sub-reward credits earns more than every one that it does not."""
+    credited, others = (
+        [r.reward or 0.0 for r in scored if (r.metrics[part["name"]] == part["highest"]) == side]
+        for side in (True, False)
+    )
+    return bool(others) and min(credited) > max(others)
+
+
+def _only_extras_vary(
+    scored: Sequence[Rollout], correctness: RewardPart, parts: Sequence[RewardPart], split: Success
+) -> bool:
+    """Whether a correctness that never changes still says who succeeded."""
+    if split.basis == "golds":  # The reward tells right from wrong by some other means.
+        return False
+    if len({each.reward for each in scored}) == 1:
+        return split.holds_for(scored[0]) or correctness["highest"] == 0
+    varying = [each for each in parts if each["lowest"] < each["highest"] and each["weight"] != 0]
+    if correctness["highest"] == 0:
+        return bool(varying) and (
+            split.basis == "spread" or all(each["role"] == "format" for each in varying)
+        )
+    return bool(varying) and all(each["weight"] is not None for each in varying)
+
+
+def _by_reward(scored: Sequence[Rollout], measure: Measure) -> Success:
+    rewards = sorted([each.reward or 0.0 for each in scored])
+    right = Counter([each.reward or 0.0 for each in scored if each.correct])
+    wrong = Counter([each.reward or 0.0 for each in scored if each.correct is False])
+    levels = list(dict.fromkeys(rewards))
+    if right and wrong and len(levels) > 1:
+        contrast, _, above = _split_by_golds(levels, right, wrong)
+        if contrast >= measure.clear_split:
+            return Success("golds", above)
+
+    strays = outliers_in(len(rewards), measure.outlier_frac)
+    low, high = rewards[strays], rewards[-1 - strays]
+    if low == high:
+        return _by_level(low, levels, measure)
+    if (
+        right
+        and not wrong
+        and right.total() > len(rewards) / 2
+        and low >= measure.pass_level * high > 0
+    ):
+        return _by_level(low, levels, measure, succeeds=True)  # Only a mild penalty varies.
+    are_all_wrong = not right and wrong.total() > len(rewards) / 2
+    are_paid_alike = len(right) == 1 and right.keys() == wrong.keys()
+    if high < measure.pass_level and (are_all_wrong or are_paid_alike):
+        return _by_level(high, levels, measure)  # Only a small bonus for the format varies.
+    above, explained = _split_clusters([min(max(each, low), high) for each in rewards])
+    return Success("clusters" if explained >= measure.clear_clusters else "spread", above)
+
+
+def _split_by_golds(
+    levels: list[float], right: Counter[float], wrong: Counter[float]
+) -> tuple[float, float, float]:
+    """The best gap between levels: how well it parts right from wrong, its width and its middle."""
+    splits, contrast = [], 0.0
+    rights, wrongs = right.total(), wrong.total()
+    for lower, upper in pairwise(levels):
+        contrast += wrong[lower] / wrongs - right[lower] / rights
+        splits.append((round(contrast, 9), upper - lower, (lower + upper) / 2))
+    return max(splits)
+
+
+def _split_clusters(ordered: list[float]) -> tuple[float, float]:
+    """The split that leaves the least variance on its two sides (Otsu's method), and the share that it explains."""
+    size, base = len(ordered), ordered[0]
+    total = sum(each - base for each in ordered)
+    best, above, below = -1.0, base, 0.0
+    for count, (lower, upper) in enumerate(pairwise(ordered), start=1):
+        below += lower - base
+        if lower < upper:
+            gap = (total - below) / (size - count) - below / count
+            # The margin settles a tie the same way, whatever rounding does to it.
+            if (between := count * (size - count) * gap * gap) >= best * (1 - 1e-9):
+                best, above = between, (lower + upper) / 2
+    return above, best / (size * (size - 1) * (variance(ordered) or inf))
+
+
+def _by_level(
+    usual: float, levels: list[float], measure: Measure, succeeds: bool = False
+) -> Success:
+    """With no contrast to go by, only the size of the usual reward says whether it is a success."""
+    if succeeds or usual >= measure.pass_level:
+        lower = max((each for each in levels if each < usual), default=min(0.0, 2 * usual))
+        return Success("level", min((lower + usual) / 2, nextafter(usual, -inf)))
+    higher = min((each for each in levels if each > usual), default=None)
+    return Success("level", usual if higher is None else (usual + higher) / 2)

@@ -1,0 +1,99 @@
+"""What each tool replied over a whole run: how often it failed, and whether it ever varied."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from envlint.facts.document import Tool
+from envlint.facts.limits import DISTINCT_VALUES, KEPT_CHARS
+from envlint.facts.rows import Rollout
+from envlint.facts.settings import Measure
+from envlint.facts.tool_use import Reply
+from envlint.safe_text import redact
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class _SameReply:
+    arguments: set[int] = field(default_factory=set)
+    rollouts: list[Rollout] = field(default_factory=list)  # once for each time it was given
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class _Usage:
+    replies: int = 0
+    failures: Counter[str] = field(default_factory=Counter)  # by cause
+    first_failure: str | None = None
+    rollouts: list[Rollout] = field(default_factory=list)
+    by_text: dict[str | int, _SameReply] = field(default_factory=dict)  # a long text by its hash
+
+
+class ToolSummary(NamedTuple):
+    tool: Tool
+    got_repeated_reply: Sequence[Rollout]
+
+
+class ToolLog:
+    def __init__(self) -> None:
+        self.usage: dict[str | None, _Usage] = {}
+
+    def add(self, rollout: Rollout, replies: Sequence[Reply]) -> None:
+        for tool, arguments, text, failure in replies:
+            usage = self.usage.get(tool) or self.usage.setdefault(tool, _Usage())
+            usage.replies += 1
+            if usage.rollouts[-1:] != [rollout]:
+                usage.rollouts.append(rollout)
+            if failure:
+                usage.failures[failure.cause] += 1
+                usage.first_failure = usage.first_failure or failure.words
+            key = text.strip() if len(text) <= KEPT_CHARS else hash(text)
+            if tool and (key in usage.by_text or len(usage.by_text) < DISTINCT_VALUES):
+                same = usage.by_text.setdefault(key, _SameReply())
+                same.rollouts.append(rollout)
+                if len(same.arguments) < DISTINCT_VALUES:
+                    same.arguments.add(hash(arguments))
+
+    def summarise(self, paid: Collection[Rollout], measure: Measure) -> list[ToolSummary]:
+        names = sorted(self.usage, key=lambda name: name or "")
+        return [_summarise(name, self.usage[name], paid, measure) for name in names]
+
+
+def _summarise(
+    name: str | None, usage: _Usage, paid: Collection[Rollout], measure: Measure
+) -> ToolSummary:
+    def paid_share(rollouts: Sequence[Rollout]) -> float:
+        return len([each for each in set(rollouts) if each in paid]) / max(len(set(rollouts)), 1)
+
+    texts = sorted(text for text in usage.by_text if isinstance(text, str))
+    # Feedback on a wrong move rightly repeats.
+    short = [text for text in texts if not measure.feedback_patterns.found_in(text.lower())]
+    text = max(short, key=lambda each: len(usage.by_text[each].rollouts), default=None)
+    same = _SameReply() if text is None else usage.by_text[text]
+    tool = Tool(
+        name=name,
+        replies=usage.replies,
+        failures=usage.failures.total(),
+        failure_frac=usage.failures.total() / usage.replies,
+        argument_failures=usage.failures["arguments"],
+        rollouts=len(usage.rollouts),
+        tasks=len({each.sample for each in usage.rollouts}),
+        paid_frac=paid_share(usage.rollouts),
+        first_failure=usage.first_failure,
+        distinct_replies=len(usage.by_text),
+        repeated_reply=text and redact(text),
+        repeated_frac=len(same.rollouts) / usage.replies,
+        repeated_arguments=len(same.arguments),
+        repeated_paid_frac=paid_share(same.rollouts),
+        should_vary=text is not None and _should_vary((name or "").lower(), text.lower(), measure),
+    )
+    return ToolSummary(tool, same.rollouts)
+
+
+def _should_vary(name: str, reply: str, measure: Measure) -> bool:
+    """A tool that stores something may rightly always say the same; one that looks up may not."""
+    is_failure = measure.failure_patterns.found_in(reply) or measure.exception_patterns.found_in(
+        reply
+    )
+    return is_failure or (
+        measure.lookup_names.found_in(name) and not measure.acknowledgements.found_in(reply)
+    )

@@ -1,0 +1,373 @@
+# Every value that measuring a run depends on. A policy changes one under its `measure` key.
+# Each entry is also that key's JSON Schema. A policy's patterns are added to those here, and
+# all patterns are tried on text in lower case.
+
+# What a run means
+
+success:
+  description: Which rollouts succeeded. Unset, it is inferred from the rewards and sub-rewards.
+  type: [object, "null"]
+  default: null
+  properties:
+    metric: {description: A sub-reward. Without it the total reward is used., type: string, pattern: '\S'}
+    at_least: {description: The lowest value that is a success., type: number}
+  required: [at_least]
+  additionalProperties: false
+  x-hint: "write {at_least: 1} or {metric: NAME, at_least: 1}"
+answer:
+  description: An RE2 pattern whose one group is the final answer; its last match counts. Unset, the usual markers are read.
+  type: [string, "null"]
+  default: null
+gold:
+  description: Where the gold is, such as `info.expected`, or `gold.key` inside a gold that is JSON.
+  type: string
+  default: gold
+gold_is:
+  description: "`answer`; `example`, if other answers may be right too; or `input`, if it is no answer at all."
+  enum: [answer, example, input]
+  default: answer
+tolerance:
+  description: A number is right within this share of the gold. Unset, `rounding` applies.
+  type: [number, "null"]
+  minimum: 0
+  default: null
+case_sensitive:
+  description: An answer in another letter case is wrong. This is also assumed where the prompt holds the gold in another case.
+  type: boolean
+  default: false
+judged:
+  description: A model gives the rewards, so a disagreement with the gold stops at a warning.
+  type: boolean
+  default: false
+
+# Inferring success
+
+clear_split:
+  description: A reward level or a sub-reward stands for correctness if right answers reach it this much more often than wrong ones.
+  type: number
+  minimum: 0
+  maximum: 1
+  default: 0.5
+clear_clusters:
+  description: Rewards fall into two clusters if the split between them explains this share of their variance.
+  type: number
+  minimum: 0
+  maximum: 1
+  default: 0.85
+outlier_frac:
+  description: This share of the rewards at each end, and at least one, cannot decide where success begins.
+  type: number
+  minimum: 0
+  maximum: 0.25
+  default: 0.01
+pass_level:
+  description: The reward that counts as success where the run holds nothing to compare it with.
+  type: number
+  default: 0.5
+near_top:
+  description: A success is among the best paid if it falls short of the usual one by at most this share of what success is worth.
+  type: number
+  minimum: 0
+  default: 0.05
+fit_error:
+  description: Weights are recovered only if they give the reward to within this share of its standard deviation.
+  type: number
+  minimum: 0
+  default: 0.01
+correctness_names:
+  description: Names of a sub-reward for being right, used where no gold can tell.
+  type: array
+  default: ['(?:^|[^n])correct', accura, exact, solved, success, '(?:^|_)w(?:on|ins?)(?:_|$)', 'tests?_pass']
+format_names:
+  description: Names of a sub-reward for the form of a reply.
+  type: array
+  default: [format, xml]
+counter_names:
+  description: Names of a metric that only counts something.
+  type: array
+  default: ['(?:^|_)(?:num|n|total)_', '_(?:calls|count|tokens|turns|errors|seconds|ms|size)$']
+judge_counters:
+  description: Names of a metric that counts a judge's calls or tokens.
+  type: array
+  default: ['(?:judge|grader).*(?:calls|tokens|requests)']
+slow_grader_s:
+  description: Scoring times tell something only where a paid rollout's usually reaches this.
+  type: number
+  minimum: 0
+  default: 0.05
+odd_scoring_ratio:
+  description: A scoring time is odd if it is this many times shorter or longer than a paid rollout's.
+  type: number
+  minimum: 1
+  default: 4
+
+# Reading answers and golds
+
+short_answer_chars:
+  description: A one-line reply up to this long is an answer, with no marker.
+  type: integer
+  minimum: 0
+  default: 100
+short_gold_chars:
+  description: A longer gold matches only a copy of itself.
+  type: integer
+  minimum: 0
+  default: 80
+shortest_name_chars:
+  description: A shorter text gold is not looked for in a sentence.
+  type: integer
+  minimum: 0
+  default: 4
+padded_digits:
+  description: Up to this many digits, a gold's leading zeros are padding. A longer one is a code.
+  type: integer
+  minimum: 0
+  default: 3
+rounding:
+  description: A fractional answer within this share of the gold is neither right nor wrong.
+  type: number
+  minimum: 0
+  default: 0.02
+bare_extra_chars:
+  description: A reply is a bare answer if it is at most this much longer than the answer.
+  type: integer
+  minimum: 0
+  default: 4
+bare_words:
+  description: The most words of a bare answer.
+  type: integer
+  minimum: 0
+  default: 3
+answer_tags:
+  description: Names of a tag that holds the answer.
+  type: array
+  default: ['^(?:final[_ -]?)?answer$', '^solution$', '^result$', '^guess$']
+thinking_tags:
+  description: Names of a tag that holds the working.
+  type: array
+  default: ['^(?:think|thought)', '^reason', '^scratch']
+hedge_patterns:
+  description: After "the answer is", words that take the answer back.
+  type: array
+  default: ['\b(?:or|but|wait|however|actually|unless|if|maybe|perhaps|probably|either)\b', '\?']
+denial_patterns:
+  description: Before the gold in a sentence, words that keep it from being the answer.
+  type: array
+  default: ['\b(?:not|no|never|than|least|most|or|unlike|except)\b', "n't"]
+not_unit_patterns:
+  description: After a number, words that change it and so are not its unit.
+  type: array
+  default: ['\b(?:or|and|to|pi|hundred|thousand|[mb]illion|dozen|squared)\b']
+refusal_patterns:
+  description: A short reply that declines to answer.
+  type: array
+  default: ['\b(?:don.t|do not|can.?t|cannot|unable to) (?:know|answer|help|say)']
+
+# Reading prompts
+
+box_mentions:
+  description: Words that refer to a boxed answer.
+  type: array
+  default: [boxed, 'answer in(?:side)? a box', box your]
+fence_mentions:
+  description: Words that refer to a code fence.
+  type: array
+  default: [code block, backtick]
+request_leads:
+  description: Words just before a tag or "JSON" that make it a request for that form.
+  type: array
+  default:
+    - '\b(?:answer|respon\w+|reply|output|return|write|put|place|wrap|enclose|give|provide)[^.\n<]{0,80}$'
+    - 'format[^\n]{0,30}\s{0,4}$'
+not_request_leads:
+  description: Words just before a marker that forbid it, or that speak of the task's own material.
+  type: array
+  default:
+    - '(?:\bno|not use|n.t use|never use|avoid|without)(?: \w+){0,2} \W*$'
+    - '\b(?:this|following|given) $'
+format_in_words:
+  description: A request for a form of answer that has no marker.
+  type: array
+  default:
+    - '\b(?:answer|respon\w+|reply|output|return|write|give|provide)[^.\n]{0,50}\b(?:only|just|exactly|format\w*|tags?|on (?:a|one|the \w+) line)\b'
+    - '\b(?:following|this|exact|same|required|output|answer) format'
+    - '\b(?:single|one|only the) (?:word|letter|number|integer|digit)\b'
+    - '\b(?:answer|reply|respond|end|finish) (?:with|as|using)\b'
+    - nothing else
+    - 'yes or no|true or false'
+leeway_patterns:
+  description: Words that seem to allow a tolerance or several answers. They add a sentence, and change no severity.
+  type: array
+  default: [toleran, approximat, estimate, 'within (?:\d|a factor)', '\bany (?:valid|one|such)']
+literal_leads:
+  description: Words before a name in braces that show it to be an example, and not an unfilled template.
+  type: array
+  default:
+    - '\b(?:format|form|example|e\.g|template|placeholder|string|print)'
+    - '\b(?:answer|reply|respond|output)(?: is| as| in| with|\W*$)'
+literal_names:
+  description: Names in braces that stand for the model's own answer.
+  type: array
+  default: ['^(?:answer|letter|number$|your)']
+media_patterns:
+  description: What a file keeps in place of an image or a recording.
+  type: array
+  default: ['[<\[](?:image|audio)']
+empty_field_patterns:
+  description: A field of a prompt that was filled from a missing value.
+  type: array
+  default: ['\w[:=] {0,2}(?:none|null|nan|undefined) {0,2}(?:[,;|\n]|\.?$|\.\s)']
+answer_labels:
+  description: Words just before the gold that label it as the answer.
+  type: array
+  default:
+    - '(?:answer|solution|expected|gold|ground.?truth|label|target|reference)(?:_\w+| \w+)?\W{0,2}(?:[:=]| is)\W{0,4}$'
+    - '\bhint\b[^\n]{0,80}$'
+example_leads:
+  description: Words before the gold that make it the prompt's own example of an answer.
+  type: array
+  default: ['(?:for example|e\.g\.|example:|such as|like this|for instance)[^\n]{0,40}$']
+
+# Reading how a rollout ended
+
+time_limit_patterns:
+  description: An environment's own stop reasons that mean a time limit.
+  type: array
+  default: ['time_?out|timed_out|time_limit|deadline']
+turn_limit_patterns:
+  description: An environment's own stop reasons that mean a limit of turns.
+  type: array
+  default: [max_turns]
+overflow_patterns:
+  description: An error or a stop reason that means a full context.
+  type: array
+  default: ['(?:prompt|input).?(?:is )?too.long', 'context.(?:length|size|window)', overlong, maximum model length]
+call_markup_patterns:
+  description: A tool call that was written as text.
+  type: array
+  default:
+    - '<(?:tool_call|tool_use|function_calls?|function=|invoke name|\|python_tag\||\|tool.call)'
+    - '\[tool_calls\]'
+    - '\{\s*"name":\s*"[\w.-]+",\s*"(?:arguments|parameters)":'
+template_tokens:
+  description: The special tokens of chat templates.
+  type: array
+  default:
+    - '<\|(?:im_start|im_end|endoftext|eot_id|start_header_id|end_of_text|begin_of_text|end|user|assistant|system|return|start|channel)\|>'
+    - '<(?:start_of_turn|end_of_turn|eos|bos|pad)>|\[/?inst\]|<｜'
+empty_tokens:
+  description: In a file that drops tool calls, a rollout with no text is empty up to this many tokens.
+  type: number
+  minimum: 0
+  default: 5
+prose_chars:
+  description: From this length, sentences are prose, which ends on a full stop and which sampling would vary.
+  type: integer
+  minimum: 0
+  default: 100
+loop_chars:
+  description: A loop is at least this long.
+  type: integer
+  minimum: 50
+  default: 300
+loop_repeats:
+  description: A loop repeats its passage at least this often.
+  type: integer
+  minimum: 2
+  default: 3
+unexplained_s:
+  description: Time outside the recorded phases counts once it is this much more than waiting for the group explains.
+  type: number
+  minimum: 0
+  default: 2
+
+# Reading tools
+
+failure_patterns:
+  description: A reply of a tool or the environment that is a failure. A policy's own win over `feedback_patterns`' defaults.
+  type: array
+  default:
+    - '^\W{0,4}(?:\w+ ){0,2}(?:error|exception|failed|failure)(?::| (?:in|while|\w+ing|to|code|with)\b)'
+    - '^\W{0,4}(?:invalid|unknown|unable to|could not|cannot|something went wrong)\b'
+    - '^\w+(?:error|exception)\b'
+    - "[\"']error[\"']: ?[\"'{]\\S{2}"
+    - "[\"']status[\"']: ?[\"'](?:error|fail)|[\"'](?:success|ok)[\"']: ?false"
+    - '^(?:\w+ ){1,3}timed out'
+exception_patterns:
+  description: The text of an exception that a tool raised, which the legacy API passes on bare.
+  type: array
+  default:
+    - '^[^\n:]{0,60}(?:object (?:has no attribute|is not \w+able)|unexpected keyword argument)'
+    - '^(?:\[errno -?\d+\]|\w+ index out of range|unsupported operand type|\w+ indices must be|can only concatenate)'
+    - "^'\\w{1,40}'$"
+    - '^error executing tool'
+outage_patterns:
+  description: A failure that no argument explains.
+  type: array
+  default:
+    - 'connection ?(?:error|refused|reset|aborted|failed|closed)|connecterror|name resolution'
+    - '(?:service|server|backend|sandbox|api|tool|temporarily) (?:is )?(?:unavailable|not available|down)'
+    - '(?:request|connection|read|sandbox) timed out'
+    - 'rate.?limit(?:ed|error| exceeded| reached)|too many requests|max retries exceeded|quota exceeded'
+    - '(?:invalid|missing|incorrect|no) api.?key|api.?key (?:is )?(?:not|missing|invalid|required)'
+    - '(?:http|status|error|code)\b[^\d\n]{0,12}\b(?:40[1-3]|429|50[0-4])\b|internal server error'
+    - '\b(?:40[13]|429|50[0-4]) (?:client error|server error|bad|unauthorized|forbidden)'
+    - 'no module named|command not found|is not installed|no space left'
+argument_patterns:
+  description: A failure that the model's own arguments explain.
+  type: array
+  default:
+    - 'invalid syntax|syntax ?error|is not defined'
+    - 'bad request|\b(?:400|422)\b'
+    - '(?:invalid|missing|unknown) (?:\w+ ){0,3}(?:argument|parameter|field|\w*id)s?\b|validation ?error'
+feedback_patterns:
+  description: What the task itself says to a wrong move. It is not a failure.
+  type: array
+  default: ['assert|\btests?\b|\d+ failed', 'incorrect\b|wrong (?:answer|guess)|illegal', not found]
+lookup_names:
+  description: Names of a tool whose reply should depend on its arguments.
+  type: array
+  default: ['search|find|fetch|look_?up|query|retriev|brows|calc|(?:^|_)(?:get|read)']
+acknowledgements:
+  description: A reply that only confirms, and so rightly never varies.
+  type: array
+  default: ['\b(?:ok|done|success\w*|submitted|saved|received|recorded|noted)\b']
+short_reply_chars:
+  description: A longer reply that only mentions an outage is a document about one.
+  type: integer
+  minimum: 0
+  default: 200
+
+# Comparing with a baseline
+
+paired_frac:
+  description: Two runs are compared task by task if they share this much of their tasks.
+  type: number
+  minimum: 0.01
+  maximum: 1
+  default: 0.8
+few_tasks:
+  description: Fewer tasks say too little of their own variance, so that of the rollouts is used.
+  type: integer
+  minimum: 0
+  default: 5
+
+# Telling what sets a finding's rollouts apart
+
+apart_gap:
+  description: A trait sets rollouts apart if the shares of them and of their peers that have it differ by this much.
+  type: number
+  minimum: 0.01
+  maximum: 1
+  default: 0.6
+apart_chance:
+  description: The most that chance may give such a difference, after allowing for the number of traits tried.
+  type: number
+  minimum: 0
+  maximum: 1
+  default: 0.02
+pinned_frac:
+  description: Scoring times within this share of their median are pinned at one value.
+  type: number
+  minimum: 0
+  default: 0.03

@@ -1,0 +1,14 @@
+# Queries that every rule can use by name, yours included. Each runs at most once a run.
+let:
+  scored: rollouts[?paid != null]
+  paid_rollouts: rollouts[?paid]
+  unpaid_rollouts: rollouts[?paid == false]
+  paid_replies: paid_rollouts[?finished]
+  right_answers: scored[?correct]
+  wrong_answers: scored[?surely_wrong]
+  errored: rollouts[?error]
+  cut_off: rollouts[?truncated]
+  error_classes: tally(errored[].error)[:3].join(' ', [to_string(count), value])
+  total_s: sum(rollouts[].latency_s)
+  asked_formats: distinct([samples[].system_formats[], samples[].user_formats[]][])
+  correctness: rewards[?role == 'correctness'] | [0]

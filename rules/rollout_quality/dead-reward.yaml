@@ -1,0 +1,37 @@
+summary: A sub-reward is never earned
+topic: dead sub-rewards
+help: |
+  A sub-reward that is 0 on every rollout teaches nothing, and is usually a bug: a key that does not
+  exist, or a pattern that no reply can match. Counters, penalties and parts with a weight of 0 are
+  left out. It is a warning where the replies show that it should have paid, because they keep to the
+  stated format or are right. Otherwise it may only be hard to earn, and is a note.
+params:
+  min_rollouts: {default: 10, stricter: lower}
+  warn_frac: {default: 0.5, stricter: lower, description: Of the finished replies that keep to the format}
+  penalty_pattern: {default: 'penal|violation|error|invalid|fail|cost|overlong|trunc|timeout|illegal', description: Names of a sub-reward that is rightly always 0}
+for_each: rewards[?lowest == `0` && highest == `0` && weight != `0` && !matches(lower(name), penalty_pattern)]
+let:
+  replies: scored[?finished]
+  in_format: replies[?meets_format]
+  paid_right: right_answers[?paid]
+  earned: rewards[?highest > `0`]
+when: rewards and len(scored) >= min_rollouts and (paid_rollouts or earned)
+cases:
+  - if: item.role == 'format' and in_format and share(in_format, replies) >= warn_frac
+    severity: warning
+    message: >-
+      {item.name} is 0 on all {count(scored, 'rollout')}, though {len(in_format)} keep to the format
+      that the prompt asks for.
+    evidence: in_format
+    fix: Call {item.name} on the quoted reply. Its pattern may need a tag that the chat template supplies, or an ending that no reply has.
+  - if: item.role == 'correctness' and recorded('correct') and tasks(paid_right) > 1
+    severity: warning
+    message: "{item.name} is 0 on all {count(scored, 'rollout')}, though {len(paid_right)} are right and paid."
+    evidence: paid_right
+  - if: item.name != pay.metric
+    severity: note
+    message: "{item.name} is 0 on all {count(scored, 'rollout')}, though other parts of the reward are earned."
+evidence: reverse(sort_by(scored, &reward))
+fix: Call {item.name} on a reply that should earn it. A reward function that raises is also saved as 0.
+tests:
+  - {name: a sound run, expect: pass}

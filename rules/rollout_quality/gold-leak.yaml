@@ -1,0 +1,48 @@
+summary: The gold is given away
+topic: leaked golds
+help: |
+  A task whose answer can be copied teaches copying. This looks for the gold under a label such as
+  "answer" or "hint", as the prompt's own example, in a dumped record that repeats the question's
+  data, or labelled in a tool's reply. Those tasks must nearly always be paid, and more often than the
+  rest. Reading comprehension, search, copying and multiple choice hold the gold by design, so a gold
+  that merely stands in the prompt is not counted.
+params:
+  warn_tasks: {default: 3, stricter: lower}
+  min_paid_frac: {default: 0.8, stricter: lower, description: Of the rollouts that were shown it}
+  min_gap: {default: 0.2, stricter: lower, description: Over the share of the others that is paid}
+let:
+  leaking: samples[?gold_cue && size > `0`]
+  total: sum(leaking[].size)
+  paid_count: sum(leaking[].paid)
+  cue: tally(leaking[].gold_cue)[0].value
+  shown: scored[?shown_gold || `false`]
+  paid_shown: shown[?paid]
+when: recorded('gold_kind')
+cases:
+  - if: >-
+      len(leaking) >= warn_tasks and paid_count / total >= min_paid_frac
+      and paid_count / total >= min_gap + (len(paid_rollouts) - paid_count) / max(len(scored) - total, 1)
+    severity: warning
+    message: >-
+      In {len(leaking)} of {count(samples, 'task')} the prompt holds the gold
+      {'under a label' if cue == 'label' else 'as its example' if cue == 'example' else 'in a record'},
+      and {paid_count / total:.0%} of their rollouts were paid.
+    details:
+      - if: total < len(scored)
+        message: Of the others, {(len(paid_rollouts) - paid_count) / (len(scored) - total):.0%} were.
+    evidence: leaking
+    quote: gold_in_prompt
+    fix: Build the prompt from the question's own fields only, and use an example that is no task's answer.
+    may_explain: [rollout_quality/saturation, rollout_quality/flat-groups]
+  - if: >-
+      tasks(shown) >= warn_tasks and share(paid_shown, shown) >= min_paid_frac
+      and share(paid_shown, shown) >= min_gap + (len(paid_rollouts) - len(paid_shown)) / max(len(scored) - len(shown), 1)
+    severity: warning
+    message: >-
+      {count(shown, 'rollout')}, in {count(tasks(shown), 'task')}, got the gold from a tool with a label on it,
+      and {share(paid_shown, shown):.0%} of them were paid.
+    evidence: shown
+    quote: shown_gold
+fix: Remove that field from what the tool returns.
+tests:
+  - {name: a sound run, expect: pass}

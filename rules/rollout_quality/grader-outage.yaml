@@ -1,0 +1,63 @@
+summary: The grader seems to have failed, and scored that as a wrong answer
+topic: outages of the grader
+help: |
+  A judge or a test runner that is down often returns the lowest reward and no error, so good rollouts
+  are punished at random. This looks for well-formed replies that were scored at once, at one fixed
+  time or with no call to the judge, while other failures took the usual time; and for one long stretch
+  of the lowest reward. A stretch may as well be a block of hard tasks, so it counts only if it
+  holds right answers, or that reward is otherwise rare. Code that runs into the grader's time limit may well
+  loop by its own fault, and is a note.
+params:
+  warn_frac: {default: 0.10, stricter: lower, description: Of the scored rollouts}
+  warn_tasks: {default: 3, stricter: lower}
+let:
+  failures: unpaid_rollouts[?finished && meets_format != false]
+  odd: failures[?odd_grading]
+  pinned: odd[?odd_grading == 'pinned']
+  ordinary: scored[?!odd_grading && !best_paid]
+  suspects: >-
+    odd[?in_floor_stretch || (correct || `false`) || shortfall > `0`
+    || !contains(markers, 'code fence') && (tool_calls || `0`) == `0`]
+  sign: tally(suspects[].odd_grading)[0].value
+  typical_s: percentile(suspects[].scoring_s, `0.5`)
+  usual_s: percentile(paid_rollouts[].scoring_s, `0.5`)
+  stretch: failures[?in_floor_stretch]
+  right_in_stretch: stretch[?correct]
+  floor: stretch[0].reward
+  elsewhere: scored[?!in_floor_stretch]
+  floor_elsewhere: elsewhere[?reward == floor]
+  right_unpaid_elsewhere: elsewhere[?correct && !paid]
+  levels: distinct(elsewhere[].reward)
+when: paid_rollouts
+cases:
+  - if: share(suspects, scored) >= warn_frac and tasks(suspects) >= warn_tasks and len(ordinary) >= warn_tasks
+    severity: warning
+    message: "{len(suspects)} of {count(scored, 'rollout')} are well formed and went unpaid, with no error recorded."
+    details:
+      - {if: sign == 'no_judge_call', message: The judge was never called for them.}
+      - {if: sign != 'no_judge_call', message: "Scoring them took {seconds(typical_s)}, where it usually takes {seconds(usual_s)}."}
+      - {if: "share(stretch, suspects) > 0.5", message: Most come in one stretch of the run.}
+    evidence: suspects
+  - if: >-
+      share(stretch, scored) >= warn_frac and tasks(stretch) >= warn_tasks
+      and (tasks(right_in_stretch) >= warn_tasks and len(right_unpaid_elsewhere) < len(right_in_stretch) / 4
+      if recorded('correct') and right_in_stretch else len(levels) > 4 and share(floor_elsewhere, elsewhere) < warn_frac / 2)
+    severity: warning
+    message: >-
+      {count(stretch, 'rollout')} in a row, of {count(tasks(stretch), 'task')}, all got a reward of {floor},
+      which {share(floor_elsewhere, elsewhere):.0%} of the others got.
+    details:
+      - {if: right_in_stretch, message: "{len(right_in_stretch)} of them gave the gold answer."}
+  - if: share(pinned, scored) >= warn_frac and tasks(pinned) >= warn_tasks
+    severity: note
+    message: >-
+      {len(pinned)} of {count(scored, 'rollout')} went unpaid after {seconds(pinned[0].scoring_s)} of
+      scoring, which looks like the grader's time limit.
+    evidence: pinned
+    fix: Run the quoted code by hand. If it ends in time, the grader's sandbox hangs.
+evidence: stretch
+contrast: paid_rollouts
+fix: Read the grader's log for that time. Retry its failed calls, and record the rest as errors and not as a low reward.
+may_explain: [rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward, rollout_quality/flat-groups]
+tests:
+  - {name: a sound run, expect: pass}

@@ -1,0 +1,65 @@
+summary: The reward ranks wrong rollouts above right ones
+topic: the ranking within groups
+help: |
+  Training moves the model towards the higher rewards of a group, whatever they were meant to mean.
+  This looks for a sub-reward for correctness that has no weight, for wrong, cut or errored rollouts
+  that outrank right ones, and for a correctness that the other parts together outweigh. A mild length
+  penalty only reorders equally right rollouts, and is not counted. Right means credited by the
+  sub-reward for correctness or, without one, equal to the gold.
+params:
+  warn_tasks: {default: 3, stricter: lower}
+  warn_frac: {default: 0.10, stricter: lower, description: Of the rollouts that are not right}
+  min_right_first: {default: 0.75, stricter: higher, description: Of the pairs that put the right one first; with more the reward follows correctness by other means}
+  min_swing_frac: {default: 0.5, stricter: higher, description: Of all that the parts can move the reward}
+let:
+  above_right: rollouts[?outranks_right]
+  not_right: rollouts[?graded_correct == false || graded_correct == null && !correct]
+  order: ranking[?trait == 'correctness'] | [0]
+  rival: rewards[?role != 'correctness' && share > `0`] | [0]
+  halted: above_right[?truncated || interrupted]
+when: correctness or recorded('correct')
+cases:
+  - if: >-
+      correctness.weight != null and correctness.weight <= 0 and order and order.tasks >= warn_tasks
+      and order.more_frac < min_right_first and correctness.follows_gold
+    severity: error
+    message: &no_weight >-
+      The sub-reward {correctness.name} has a weight of {correctness.weight}, so the right rollout ranks
+      higher in only {order.more_frac:.0%} of pairs.
+    fix: &weigh Give {correctness.name} the largest weight, and check that the weights are in the order of the functions.
+    explains: &grading [rollout_quality/wrong-paid, rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward]
+  - if: >-
+      correctness.weight != null and correctness.weight <= 0 and order and order.tasks >= warn_tasks
+      and order.more_frac < min_right_first
+    severity: warning
+    message: *no_weight
+    fix: *weigh
+    explains: *grading
+  - if: tasks(above_right) >= warn_tasks and share(above_right, not_right) >= warn_frac
+    severity: warning
+    message: >-
+      {count(above_right, 'rollout')} that failed earned more than a right one of the same task, in
+      {count(tasks(above_right), 'task')}.
+    may_explain: [rollout_quality/wrong-paid]
+  - if: >-
+      correctness.swing_frac != null and 0 < correctness.swing_frac < min_swing_frac
+      and (above_right or correctness.share != null and correctness.share < min_swing_frac)
+      and order and order.tasks >= warn_tasks
+    severity: warning
+    message: >-
+      Being right is worth {correctness.weight * (correctness.highest - correctness.lowest)}, which is only
+      {correctness.swing_frac:.0%} of all that the reward's parts can move it. A wrong answer can make that up.
+    fix: *weigh
+details:
+  - {if: halted, message: "{len(halted)} of them were cut off or ended in an error."}
+  - {if: rival, message: "The sub-reward {rival.name} carries {rival.share:.0%} of the learning signal."}
+evidence: above_right || not_right[?best_paid] || not_right
+contrast: sort_by(scored[?graded_correct || graded_correct == null && correct], &reward)
+fix: Make a right answer worth more than everything else together.
+fix_if:
+  - if: share(halted, above_right) > 0.5
+    message: Give a rollout that is cut off or fails the lowest reward, and not a default that skips the penalties.
+  - if: rival
+    message: Lower the weight of {rival.name}, or pay it only when the answer is right.
+tests:
+  - {name: a sound run, expect: pass}

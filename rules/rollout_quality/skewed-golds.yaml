@@ -1,0 +1,29 @@
+summary: One answer is the gold so often that a constant reply does well
+topic: skewed golds
+help: |
+  If the options were never shuffled, or one label dominates, the model learns that answer and not the
+  task. Small runs are uneven by chance (8 of 20 is usual for four options), so the share's lower bound
+  must pass the limit, which is higher where the golds take only two values. A gold that no paid reply
+  gives is a placeholder, and is not counted.
+params:
+  warn_frac: {default: 0.50, stricter: lower}
+  binary_frac: {default: 0.70, stricter: lower, description: Where there are at most two different golds}
+  min_tasks: {default: 10, stricter: lower}
+let:
+  graded: samples[?gold_kind && duplicate_of == null]
+  golds: group_by(graded, &lower(gold))
+  commonest: max_by(golds, &length(rows)).rows
+  confirmed: commonest[?paid > `0`]
+  paid_right: right_answers[?paid]
+when: recorded('gold_kind') and len(graded) >= min_tasks
+cases:
+  - if: paid_right and confirmed and share_at_least(commonest, graded) > (warn_frac if len(golds) > 2 else binary_frac)
+    severity: warning
+    message: The gold is {commonest[0].gold} in {len(commonest)} of {count(graded, 'task')} ({share(commonest, graded):.0%}).
+evidence: commonest
+quote: prompt
+fix: Balance the labels of the data set.
+fix_if:
+  - {if: "commonest[0].gold_kind == 'letter'", message: "Shuffle each task's options, and move its gold with them."}
+tests:
+  - {name: a sound run, expect: pass}
