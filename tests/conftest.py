@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from envlint.cli.main import run
+from tests.support import write
 
 settings.register_profile(
     "seeded",
@@ -51,3 +52,16 @@ def cli(capsys):
         return Result(code, *capsys.readouterr())
 
     return invoke
+
+
+@pytest.fixture
+def facts(cli):
+    """What a query selects from a run, given as a path or as its rows."""
+
+    def select(run, query, *flags):
+        path = write("results.jsonl", run) if isinstance(run, list) else run
+        result = cli("facts", path, "--query", query, *flags)
+        assert result.code == 0, result.err
+        return result.json
+
+    return select

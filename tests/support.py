@@ -13,6 +13,7 @@ HEALTHY = EXAMPLES / "1-healthy" / "rollouts.json"
 TRUNCATED = EXAMPLES / "2-truncated" / "results.jsonl"
 HIDDEN_FORMAT = EXAMPLES / "3-hidden-format" / "rollouts.json"
 BROKEN_TOOL = EXAMPLES / "4-broken-tool" / "results.jsonl"
+WRONG_LESSON = EXAMPLES / "5-wrong-lesson" / "rollouts.json"
 DUMMY = DATA / "rlenv-audit-dummy" / "rollouts.json"
 ENVLINT = [sys.executable, "-m", "envlint"]
 
@@ -57,6 +58,29 @@ def cache(change=lambda task, place: {}, tasks=20, each=8, **header):
     ]
     top = {"env_id": "sums", "model": "scripted", "dummy": False, "n_samples": tasks, "k": each}
     return top | header | {"samples": samples}
+
+
+def results(change=lambda task, place: {}, tasks=20, each=4):
+    """The rows of a results.jsonl like `cache`. `text` and `question` stand for the messages."""
+    rows = []
+    for task in range(tasks):
+        for place in range(each):
+            healthy = rollout(task, place)
+            row = {"example_id": task, "answer": str(100 + task), "reward": healthy["reward"]}
+            row |= change(task, place)
+            question = {"role": "user", "content": row.pop("question", f"What is 100 + {task}?")}
+            reply = {"role": "assistant", "content": row.pop("text", healthy["text"])}
+            rows.append({"prompt": [SYSTEM, question], "completion": [reply]} | row)
+    return rows
+
+
+def called(tool, reply, **arguments):
+    """The messages of one tool call."""
+    call = {"id": "c", "name": tool, "arguments": json.dumps(arguments)}
+    return [
+        {"role": "assistant", "content": "", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c", "content": reply},
+    ]
 
 
 def cut(count, **fields):

@@ -129,7 +129,8 @@ def _found(configured: Configured, scope: Scope, case: Case, subject: str | None
     )
     finding = _finding(configured, scope, case.severity, scope.render(wording.message), wording)
     additions = (
-        selection and what_sets_apart(facts, selection, faulty, sound),
+        selection
+        and what_sets_apart(facts, selection, faulty, sound if wording.contrast else None),
         _would_be_worse(configured, scope, case),
     )
     finding = replace(

@@ -40,9 +40,9 @@ def describe_reward(facts: Facts) -> Reward | None:
 
 
 def what_sets_apart(
-    facts: Facts, selection: Query, faulty: Sequence[Rollout], sound: Sequence[Rollout]
+    facts: Facts, selection: Query, faulty: Sequence[Rollout], sound: Sequence[Rollout] | None
 ) -> str | None:
-    """`selection` is the query that chose `faulty`. With no `sound`, all the others are peers."""
+    """`selection` is the query that chose `faulty`. With no contrast, all the others are peers."""
     read = {fact.removeprefix("rollouts.").removeprefix("samples.") for fact in selection.reads}
     fields = {fact.partition(".")[0] for fact in read}
     read |= {fact.replace("metrics.", "sub_reward.", 1) for fact in read}
@@ -50,7 +50,7 @@ def what_sets_apart(
     ignored = read | {trait for trait, names in selected_by.items() if fields.intersection(names)}
     if selection.shape.row_kind == "samples":  # How a task's rollouts went is an effect of it.
         ignored |= set(TRAITS) - OF_THE_TASK
-    peers = sound or [each for each in facts.document["rollouts"] if not each.error]
+    peers = [r for r in facts.document["rollouts"] if not r.error] if sound is None else sound
     found = separator(faulty, peers, ignored)
     if found is None:
         return None

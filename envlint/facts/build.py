@@ -39,7 +39,7 @@ class _Streamed(NamedTuple):
 
 def build_document(reader: Reader, path: str, measure: Measure) -> Document:
     """The reader must stay open while the document is in use: text is fetched through it."""
-    run = _stream(Source(reader, measure))
+    run = _stream(Source(reader, measure, {}))
     header, rollouts = reader.header(), run.rollouts
     if not rollouts:
         raise _no_rollouts(header, path)

@@ -76,9 +76,7 @@ class Pay(TypedDict):
     ]
     basis: Annotated[
         Basis | None,
-        Doc(
-            "Where that comes from: `declared`, `sub_reward`, `golds`, `clusters`, `spread` or `level`"
-        ),
+        Doc("Its source: `declared`, `sub_reward`, `golds`, `clusters`, `spread` or `level`"),
     ]
     usual_success: Annotated[float | None, Doc("The median reward of the paid rollouts", "")]
     usual_failure: Annotated[float | None, Doc("That of the unpaid ones", "")]

@@ -49,7 +49,7 @@ def rank_traits(groups: Sequence[Pairs], parts: Sequence[RewardPart]) -> list[Ra
 
 
 def outranking_right(group: Sequence[Rollout]) -> Iterator[Rollout]:
-    """The wrong, cut or errored rollouts that earn more than a finished right one of their group."""
+    """The wrong, cut or errored rollouts that earn more than a right one of their group."""
     right = [
         each.reward or 0.0
         for each in group

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from math import comb
+from operator import attrgetter
 from typing import Annotated, NamedTuple, TypedDict
 
 from envlint.facts.rows import Rollout
@@ -13,8 +14,8 @@ from envlint.facts.statistics import evenly_spaced, percentile
 from envlint.facts.traits import OF_THE_TASK, TRAITS, Key, Trait, Traits, traits_of
 from envlint.record_schema import Doc
 
-_MOST_READ = 80  # of each side
-_TELLS_ONLY_BY_PRESENCE = ("tool_reply", "word")
+_MOST_READ = 60  # of each side
+_TELLS_ONLY_BY_PRESENCE = ("tool_reply", "wrapper", "word")
 
 
 class Separator(TypedDict):
@@ -33,6 +34,7 @@ class Separator(TypedDict):
 class _Candidate(NamedTuple):
     key: Key
     fits: Callable[[Traits], bool]
+    gap: float  # between the shares of the two sides that fit
     tries: int  # how many tests it was the best of
     has: bool = True
     lowest: float | None = None
@@ -56,7 +58,7 @@ def separator(
     echoes = _metrics_that_echo(ours + theirs)
     candidates = [
         each
-        for each in (*_by_presence(*sides), *_by_amount(sides[0], sides[1], measure))
+        for each in (*_by_presence(sides[0], sides[1]), *_by_amount(sides[0], sides[1], measure))
         if each.key.trait not in ignored
         and f"{each.key.trait}.{each.key.name}" not in ignored
         and not (each.key.trait == "sub_reward" and each.key.name in echoes)
@@ -68,15 +70,16 @@ def separator(
     found = [
         result
         for each in candidates
-        if (result := _test(each, sides[0], sides[1], len(tries) * tries[each.key.trait], measure))
+        if each.gap >= measure.apart_gap
+        and (result := _test(each, sides[0], sides[1], len(tries) * tries[each.key.trait], measure))
     ]
     return max(found, key=_merit, default=None)
 
 
 def _read(rollouts: Collection[Rollout]) -> list[Rollout]:
     """A bounded choice that does not depend on the order of the tasks in the file."""
-    ordered = sorted(rollouts, key=lambda each: (each._task._digest, each.output_chars))
-    return evenly_spaced(ordered, _MOST_READ)
+    ordered = sorted(rollouts, key=attrgetter("_task._digest", "output_chars"))
+    return sorted(evenly_spaced(ordered, _MOST_READ), key=lambda each: each._index)
 
 
 def _metrics_that_echo(rollouts: Sequence[Rollout]) -> set[str]:
@@ -97,9 +100,10 @@ def _by_presence(ours: list[Traits], theirs: list[Traits]) -> Iterator[_Candidat
     own, other = (Counter(key for each in side for key in each.has) for side in (ours, theirs))
     for key in sorted(own | other, key=repr):
         if 1 < own[key] + other[key] < len(ours) + len(theirs):
-            has = own[key] / len(ours) >= other[key] / len(theirs)
+            gap = own[key] / len(ours) - other[key] / len(theirs)
+            has = gap >= 0
             if has or key.trait not in _TELLS_ONLY_BY_PRESENCE:
-                yield _Candidate(key, partial(_has, key, has), 1, has)
+                yield _Candidate(key, partial(_has, key, has), abs(gap), 1, has)
 
 
 def _by_amount(ours: list[Traits], theirs: list[Traits], measure: Measure) -> Iterator[_Candidate]:
@@ -121,7 +125,8 @@ def _by_amount(ours: list[Traits], theirs: list[Traits], measure: Measure) -> It
                 0, (middle * (1 - measure.pinned_frac), middle * (1 + measure.pinned_frac))
             )
         low, high = max(ranges, key=lambda ends: _inside(own, *ends) - _inside(other, *ends))
-        yield _Candidate(key, partial(_lies_in, key, low, high), levels, True, low, high)
+        gap = _inside(own, low, high) - _inside(other, low, high)
+        yield _Candidate(key, partial(_lies_in, key, low, high), gap, levels, True, low, high)
 
 
 def _inside(ordered: list[float], low: float | None, high: float | None) -> float:

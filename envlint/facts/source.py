@@ -14,6 +14,7 @@ FILES_OWN_GOLD = "gold"
 class Source(NamedTuple):
     reader: Reader
     measure: Measure
+    traits: dict[Hashable, object]  # of the rollouts whose traits were read
 
     def fetch(self, locator: Hashable) -> Transcript:
         return self.as_declared(self.reader.fetch(locator))

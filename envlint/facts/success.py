@@ -94,7 +94,7 @@ def _declared_metric(
 
 
 def _decides_the_order(scored: Sequence[Rollout], part: RewardPart) -> bool:
-    """Whether every rollout that a sub-reward credits earns more than every one that it does not."""
+    """Whether the rollouts that a sub-reward credits all earn more than all the others."""
     credited, others = (
         [r.reward or 0.0 for r in scored if (r.metrics[part["name"]] == part["highest"]) == side]
         for side in (True, False)
@@ -160,7 +160,7 @@ def _split_by_golds(
 
 
 def _split_clusters(ordered: list[float]) -> tuple[float, float]:
-    """The split that leaves the least variance on its two sides (Otsu's method), and the share that it explains."""
+    """The split that explains the most variance (Otsu's method), and the share that it does."""
     size, base = len(ordered), ordered[0]
     total = sum(each - base for each in ordered)
     best, above, below = -1.0, base, 0.0

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, cast, get_args
 
 from envlint.facts.limits import CLOSING_CHARS, DISTINCT_VALUES, KEPT_CHARS
 from envlint.facts.rows import Rollout
@@ -20,6 +20,8 @@ Trait = Literal[
     "info",
     "seat",
     "wrapper",
+    "letter_case",
+    "sign",
     "marker",
     "after_answer",
     "sub_reward",
@@ -50,6 +52,14 @@ class Traits(NamedTuple):
 
 def traits_of(rollout: Rollout, last_turn: int, of_reply: bool) -> Traits:
     """`of_reply` adds the traits that only a finished reply has."""
+    # Several findings, and a rule's own `separator`, often ask about the same rollouts.
+    known, key = rollout._source.traits, (rollout._index, last_turn, of_reply)
+    if key not in known:
+        known[key] = _read_traits(rollout, last_turn, of_reply)
+    return cast(Traits, known[key])
+
+
+def _read_traits(rollout: Rollout, last_turn: int, of_reply: bool) -> Traits:
     row = rollout.transcript()
     pairs = [*_of_task(rollout, row), *_of_actions(rollout, row, last_turn)]
     pairs += _of_reply(rollout, row) if of_reply else ()
@@ -92,21 +102,20 @@ def _of_reply(rollout: Rollout, row: Transcript) -> Iterator[tuple[Key, float | 
         yield Key("length"), rollout.output_chars
     yield from ((Key("marker", marker), None) for marker in rollout.markers)
     yield from ((Key("sub_reward", name), value) for name, value in rollout.metrics.items())
-    yield from ((Key("word", w), None) for w in _WORD.findall(text[-CLOSING_CHARS:].lower()))
+    yield from ((Key("word", w), None) for w in set(_WORD.findall(text[-CLOSING_CHARS:].lower())))
     if rollout.scoring_s is not None:
         yield Key("scoring_time"), rollout.scoring_s
     if answer and (at := text.rfind(answer)) >= 0:
         following = len(text) - at - len(answer)
         yield Key("after_answer"), following if following > _CLOSING_MARKUP_CHARS else 0
-        yield from ((Key("wrapper", each), None) for each in _wrappers(answer, row.gold.strip()))
+        yield from ((key, None) for key in _dressing(answer, row.gold.strip()))
 
 
-def _wrappers(answer: str, gold: str) -> Iterator[str]:
-    """How an answer is dressed: what stands around the gold in it, and each sign that it has."""
+def _dressing(answer: str, gold: str) -> Iterator[Key]:
+    """How an answer is written: what stands around the gold in it, and each sign that it has."""
     if gold and gold != answer and gold in answer:
-        yield answer.replace(gold, "…")
-    elif len(answer.split()) > len(gold.split()) + 1:  # A sentence, with signs of its own.
-        return
+        yield Key("wrapper", answer.replace(gold, "…"))
     elif gold != answer and gold.lower() == answer.lower():
-        yield "another letter case"
-    yield from (f"…{sign}…" for sign in set(re.findall(r"[^\w\s]", answer)))
+        yield Key("letter_case")
+    if len(answer.split()) <= len(gold.split()) + 1:  # A sentence has signs of its own.
+        yield from (Key("sign", sign) for sign in set(re.findall(r"[^\w\s]", answer)))

@@ -3,8 +3,8 @@ path that filters rows a whole list at a time, where the library would walk the 
 """
 
 import operator
-from collections.abc import Callable
-from itertools import filterfalse
+from collections.abc import Callable, Iterable
+from itertools import compress, filterfalse
 from typing import Any
 
 from jmespath.visitor import Options, TreeInterpreter
@@ -62,39 +62,73 @@ class Interpreter(TreeInterpreter):
     def _project(self, node: Node, rows: list[Any]) -> list[Any]:
         if node["type"] == "identity":
             return rows
+        return [value for value in self._column(node, rows) if value is not None]
+
+    def _column(self, node: Node, rows: list[Any]) -> Iterable[Any]:
+        """The value of a node for each row."""
         if node["type"] == "field":
-            values = map(operator.attrgetter(node["value"]), rows)
-            return [value for value in values if value is not None]
-        return [value for row in rows if (value := self.visit(node, row)) is not None]
+            return map(operator.attrgetter(node["value"]), rows)
+        if _ignores_the_row(node):
+            return [self.visit(node, None)] * len(rows) if rows else []
+        if node["type"] == "or_expression" and _ignores_the_row(node["children"][1]):
+            values, defaults = (self._column(each, rows) for each in node["children"])
+            pairs = zip(values, defaults, strict=True)
+            return [default if _is_false(value) else value for value, default in pairs]
+        return [self.visit(node, row) for row in rows]
 
     def _narrow(self, test: Node, rows: list[Any]) -> list[Any]:
         """The checker has refused the tests on which Python and JMESPath disagree."""
         kind, children = test["type"], test["children"]
+        if not rows:
+            return rows
         if kind == "field":
             return list(filter(operator.attrgetter(test["value"]), rows))
+        if _ignores_the_row(test):
+            return [] if _is_false(self.visit(test, None)) else rows
         if kind == "and_expression":
             return self._narrow(children[1], self._narrow(children[0], rows))
         if kind == "or_expression":
-            kept = {*self._narrow(children[0], rows), *self._narrow(children[1], rows)}
-            return list(filter(kept.__contains__, rows))
+            first = self._narrow(children[0], rows)
+            second = self._narrow(children[1], _without(rows, first))
+            return _only(rows, {*first, *second}) if first and second else first or second
         if kind == "not_expression" and children[0]["type"] == "field":
             return list(filterfalse(operator.attrgetter(children[0]["value"]), rows))
         if kind == "not_expression":
-            return list(filterfalse(set(self._narrow(children[0], rows)).__contains__, rows))
-        if kind == "comparator" and test["is_typed"] and _is_field_against_constant(*children):
+            return _without(rows, self._narrow(children[0], rows))
+        if kind == "comparator" and test["is_typed"]:
             return self._compare(test, rows)
-        return [row for row in rows if self.visit(test, row) not in (None, False, "", [], {})]
+        if test.get("searches_texts"):
+            pairs = zip(*(self._column(each, rows) for each in children), strict=True)
+            found = (None not in (texts, text) and text in texts for texts, text in pairs)
+            return list(compress(rows, found))
+        return [row for row in rows if not _is_false(self.visit(test, row))]
 
     def _compare(self, test: Node, rows: list[Any]) -> list[Any]:
-        field, constant = test["children"]
-        read, compare = operator.attrgetter(field["value"]), _COMPARE[test["value"]]
-        limit = self.visit(constant, None)
+        left, right = (self._column(each, rows) for each in test["children"])
+        compare = _COMPARE[test["value"]]
         if test["value"] in ("eq", "ne"):
-            return [row for row in rows if compare(read(row), limit)]
-        if limit is None:
-            return []
-        return [row for row in rows if (value := read(row)) is not None and compare(value, limit)]
+            return list(compress(rows, map(compare, left, right)))
+        triples = zip(rows, left, right, strict=True)
+        return [row for row, a, b in triples if a is not None and b is not None and compare(a, b)]
 
 
-def _is_field_against_constant(left: Node, right: Node) -> bool:
-    return left["type"] == "field" and right["type"] in ("literal", "variable")
+def _ignores_the_row(node: Node) -> bool:
+    """Whether a node has the same value for every row, so that it need run only once."""
+    if node["type"] in ("subexpression", "index_expression"):
+        return _ignores_the_row(node["children"][0])
+    if node["type"] in ("or_expression", "and_expression", "not_expression", "comparator"):
+        return all(map(_ignores_the_row, node["children"]))
+    return node["type"] in ("literal", "variable")
+
+
+def _is_false(value: Any) -> bool:
+    """As JMESPath has it: 0 is true."""
+    return not value and type(value) not in (int, float)
+
+
+def _without(rows: list[Any], some: list[Any]) -> list[Any]:
+    return list(filterfalse(set(some).__contains__, rows)) if some else rows
+
+
+def _only(rows: list[Any], some: set[Any]) -> list[Any]:
+    return list(filter(some.__contains__, rows))

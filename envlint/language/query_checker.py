@@ -226,6 +226,8 @@ class Checker:
             _check_marker(arguments[1])
         if name == "matches" and arguments[1]["type"] == "literal":
             compile_regex(str(arguments[1]["value"]))
+        kinds = [shapes[0].kind, getattr(shapes[0].item, "kind", ""), shapes[-1].kind]
+        node["searches_texts"] = name == "contains" and kinds == ["array", "string", "string"]
         is_search = name in ("matches", "contains") and shapes[0].kind == "string"
         if is_search and shapes[0].path and arguments[1]["type"] in ("literal", "variable"):
             self.searches.append(Search(shapes[0].path, name == "matches", arguments[1]))

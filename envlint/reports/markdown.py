@@ -103,7 +103,8 @@ def _run(run: RunReport) -> Iterator[str]:
             yield "\n\n".join(_finding(finding, run, show_evidence=finding.evidence not in quoted))
             quoted.append(finding.evidence)
     waived = [
-        f"{code(phrases.label(each))}: {prose(each.message)} **Because:** {prose(phrases.waiver_terms(each))}"
+        f"{code(phrases.label(each))}: {prose(each.message)} "
+        f"**Because:** {prose(phrases.waiver_terms(each))}"
         for each in run.waived
     ]
     yield from _bullets("Waived", waived)

@@ -1,8 +1,7 @@
 """The rlenv-audit cache: one JSON object, and the keys that envlint adds when it writes one."""
 
 import io
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from typing import IO, Any, NamedTuple
 
 from envlint.errors import EnvlintError, Location
@@ -54,13 +53,16 @@ class CacheReader:
         if self.fetched[0] != locator.offset:
             self.file.seek(locator.offset)
             data = self.file.read(locator.size)
-            transcripts = self._transcripts(parse_line(data), locator)
-            lines = _rollout_lines(JsonStream(io.BytesIO(data), self.path, locator.line))
-            pairs = zip(transcripts, lines, strict=True)
-            self.fetched = locator.offset, [replace(each, line=line) for each, line in pairs]
+            is_one_line = b"\n" not in data
+            stream = JsonStream(io.BytesIO(data), self.path, locator.line)
+            lines = () if is_one_line else _rollout_lines(stream)
+            self.fetched = locator.offset, self._transcripts(parse_line(data), locator, lines)
         return self.fetched[1][locator.place]
 
-    def _transcripts(self, sample: Any, position: Position) -> list[Transcript]:
+    def _transcripts(
+        self, sample: Any, position: Position, lines: Sequence[int] = ()
+    ) -> list[Transcript]:
+        """Without each rollout's own line, they all get the sample's."""
         try:
             sample = mapping(sample)
             if "rollouts" not in sample:
@@ -70,7 +72,9 @@ class CacheReader:
             task = _task(sample, position)
             offset, size, line, _ = position
             return [
-                _transcript(row, Position(offset, size, line, place), task)
+                _transcript(
+                    row, Position(offset, size, line, place), lines[place] if lines else line, task
+                )
                 for place, row in enumerate(rows)
             ]
         except MALFORMED as error:
@@ -103,7 +107,7 @@ def _task(sample: Json, position: Position) -> _Task:
     )
 
 
-def _transcript(row: Json, position: Position, task: _Task) -> Transcript:
+def _transcript(row: Json, position: Position, line: int, task: _Task) -> Transcript:
     has_turns = "messages" in row
     if not has_turns and "text" not in row:
         raise ValueError("a rollout has no text")
@@ -116,7 +120,7 @@ def _transcript(row: Json, position: Position, task: _Task) -> Transcript:
     phases, weights = mapping(row.get("phases")), row.get("weights")
     return Transcript(
         locator=position,
-        line=position.line,
+        line=line,
         id=values.text(row.get("id")) or None,
         task_id=task.id,
         task_key=task.key,

@@ -78,7 +78,8 @@ def _transcript(episode: Json, trace: Json, position: Position) -> Transcript:
     nodes = [mapping(node) for node in sequence(trace.get("nodes"))]
     branch = main_branch(nodes, trace.get("root_reply"), _authored_prompt(data))
     calls = [mapping(call) for call in sequence(trace.get("calls"))] or nodes
-    own_calls = [call for call in calls if call.get("node") in (None, *branch.nodes)]
+    on_branch = {None, *branch.nodes}
+    own_calls = [call for call in calls if values.task_id(call.get("node")) in on_branch]
     error, error_message = _error(episode, trace, own_calls)
     scores, weights = _rewards(mapping(trace.get("rewards")))
     reason = values.name(trace.get("stop_condition"))

@@ -63,19 +63,20 @@ more_of:
 
 # What sets a finding's rollouts apart. A trait is not offered for a rule that selects by it.
 apart:
-  message: "What sets them apart: {what} ({item.hits} of {item.size}, against {item.peer_hits} of {item.peers} others)."
+  message: "What sets them apart: {what} ({item.hits / item.size:.0%} of them, against {item.peer_hits / item.peers:.0%} of the others)."
   selected_by:
     tool: [code, calls, tools_called, tool_calls, unparsed_call, tool_failures, tool_outages, tool_exceptions, repeated_reply, shown_gold, differing_reply]
     tool_reply: [code, calls, tool_failures, tool_outages, tool_exceptions, repeated_reply, stuck_on, shown_gold, differing_reply]
     tool_failure: [calls, tool_failures, tool_outages, tool_exceptions, repeated_reply, stuck_on]
     last_turn: [code, calls, turns, hit_turn_limit, ends_on, stuck_on, tool_failures]
     scoring_time: [scoring_s, odd_grading]
-    marker: [markers, final_answer, ends_abruptly, open_thinking, text, template_token]
-    wrapper: [final_answer, text]
+    marker: [tool_failures, tool_outages, tool_exceptions, repeated_reply, differing_reply, markers, final_answer, ends_abruptly, open_thinking, text, template_token]
+    wrapper: [text]
+    sign: [final_answer, text, tool_failures, tool_outages, tool_exceptions, differing_reply]
     after_answer: [text, template_token]
-    length: [chars, output_chars, output_tokens, loops, ends_abruptly, text, code, evades]
-    word: [text, code, calls, loops, evades, unparsed_call, template_token, ends_abruptly, markers, open_thinking, differing_reply]
-    sub_reward: [outranks_right, ends_abruptly]
+    length: [tool_outages, chars, output_chars, output_tokens, loops, ends_abruptly, text, code, evades]
+    word: [tool_failures, tool_outages, tool_exceptions, repeated_reply, text, code, calls, loops, evades, unparsed_call, template_token, ends_abruptly, markers, open_thinking, differing_reply]
+    sub_reward: [outranks_right, ends_abruptly, tool_outages, tool_exceptions]
     stretch: [in_floor_stretch, duplicate_of]
   what:
     - {if: item.trait == 'tool', message: "they {'call' if item.has else 'never call'} {item.name}"}
@@ -83,7 +84,9 @@ apart:
     - {if: item.trait == 'tool_reply', message: "they {'get' if item.has else 'never get'} the reply “{clip(item.name, 80)}”"}
     - {if: item.trait == 'last_turn', message: "they {'end on' if item.has else 'end before'} the last turn, number {item.name}"}
     - {if: item.trait == 'padded_gold', message: "their gold {'has' if item.has else 'has no'} white space around it"}
-    - {if: item.trait == 'wrapper', message: "their answer is {'' if item.has else 'not'} written as {item.name}"}
+    - {if: item.trait == 'wrapper', message: "their answer has a wrapper round the gold, “{item.name}”"}
+    - {if: item.trait == 'letter_case', message: "their answer is in {'another' if item.has else 'the same'} letter case"}
+    - {if: item.trait == 'sign', message: "their answer {'has' if item.has else 'lacks'} the sign {item.name}"}
     - {if: item.trait == 'marker', message: "they {'use' if item.has else 'lack'} the marker {item.name}"}
     - {if: item.trait == 'word', message: "they {'use' if item.has else 'lack'} the word “{item.name}”"}
     - {if: item.trait == 'seat', message: "their seat is {'' if item.has else 'not'} {item.name}"}

@@ -33,7 +33,7 @@ def test_fail_on(cli, path, codes):
         (["check", HEALTHY, "--check", "latncy"], "did you mean 'latency'"),
         (["check", HEALTHY, "--report", "json"], "NAME=FILE"),
         (["check", HEALTHY, "--report", "jsno=a"], "did you mean 'json'"),
-        (["check", HEALTHY, "--baseline", HEALTHY.parents[1]], "this holds 4"),
+        (["check", HEALTHY, "--baseline", HEALTHY.parents[1]], "this holds 5"),
         (["check", HEALTHY, "--format", "pdf"], "'pdf' is not one of"),
         (["explain", "slow-mean"], "did you mean 'latency/slow-mean'"),
         (
@@ -50,7 +50,7 @@ def test_bad_usage_is_exit_2(cli, arguments, error):
 
 
 def test_a_bug_is_exit_3(cli, monkeypatch):
-    monkeypatch.setattr("envlint.engine.lint.measure", lambda *_: 1 / 0)
+    monkeypatch.setattr("envlint.engine.lint.build_document", lambda *_: 1 / 0)
     result = cli("check", HEALTHY)
     assert (result.code, "this is a bug in envlint" in result.err) == (3, True)
 
@@ -67,20 +67,30 @@ def test_one_unreadable_file_does_not_stop_the_others(cli):
 
 def test_the_text_report(cli):
     write("run/results.jsonl", BROKEN_TOOL.read_bytes())
-    assert cli("check", "--check", "rollout_quality").out.splitlines()[:8] == [
+    assert cli("check", "--check", "rollout_quality").out.splitlines()[:14] == [
         "run/results.jsonl  160 rollouts of 20 tasks",
         (
             "  WARN  rollout_quality   7/10  System prompt: answer format stated "
-            "(\\boxed{}). Main failure: Tools or the environment fail the model. "
-            "truncated_frac 0."
+            "(\\boxed{}). Main failure: Tools or the environment fail the model. The reward was not "
+            "verified: only 40 of 160 scored rollouts gave an answer that can be compared with "
+            "the gold. truncated_frac 0."
         ),
+        "",
+        "  teaches: Every group's rewards are equal, so the run teaches nothing.",
+        "    sub-reward  weight  range   share of signal",
+        "    correct     1       0 to 1  unknown",
+        "    has_box     0       0 to 1  unknown",
+        "  success: correct at least 1 (inferred from the sub-rewards)",
         "",
         "  warning rollout_quality/tool-errors",
         (
             "    120 of 160 replies from tools or the environment (75%) were outages, in 120 "
             "rollouts; 0 of those were paid."
         ),
-        "    at run/results.jsonl:9 (task 1, rollout 0, reward 0, gold 26, 3.2 s; its tool reply)",
+        (
+            "    at run/results.jsonl:9 (task 1, rollout 0, reward 0 [correct 0, has_box 0], "
+            "gold 26, 3.2 s; its tool reply)"
+        ),
         "    │ calculator backend unavailable",
         (
             "    fix: Call the tool by hand as the model did, and repair its backend, "
@@ -172,6 +182,7 @@ def test_demo_ignores_the_folder_s_policy(cli):
         "PASS",
         "FAIL",
         "FAIL",
+        "WARN",
         "WARN",
     ]
 

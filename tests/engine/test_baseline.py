@@ -9,8 +9,11 @@ from envlint.engine.example_runs import document_from
 from envlint.engine.outcomes import evaluate
 from envlint.facts import baseline
 from envlint.language.scope import Facts
+from envlint.policy.measure import default_measure
 from envlint.policy.policy import default_policy
 from tests.support import BROKEN_TOOL, DATA, HEALTHY, TRUNCATED, cache, write
+
+MEASURE = default_measure()
 
 RULES = [each for each in default_policy().configured() if each.rule.id.endswith("/regression")]
 PAIRS = 200
@@ -34,13 +37,13 @@ def simulated(document, tasks, draw, slowdown=1, truncation=0.05):
 
 
 def firing_rate(same_tasks, pairs=PAIRS, only="", **change):
-    draw, document, fired = random.Random(7), document_from({}, "given"), 0
+    draw, document, fired = random.Random(7), document_from({}, "given", MEASURE), 0
     for pair in range(pairs):
         before = baseline.summarise(simulated(document, pair, draw))
         simulated(document, pair if same_tasks else f"other {pair}", draw, **change)
-        document["baseline"] = baseline.compare(before, document)
+        document["baseline"] = baseline.compare(before, document, MEASURE)
         rules = [each for each in RULES if each.rule.id.startswith(only)]
-        fired += any(evaluate(each, Facts(document)).state == "warning" for each in rules)
+        fired += any(evaluate(each, Facts(document))[0].state == "warning" for each in rules)
     return fired / pairs
 
 
@@ -57,9 +60,9 @@ def test_simulated_pairs(same_tasks):
 
 
 def test_z_is_finite_when_every_task_moves_alike():
-    before = baseline.summarise(document_from({}, "given"))
-    after = document_from({"rollouts": [{"latency_s": 2, "repeat": 160}]}, "given")
-    z = baseline.compare(before, after)["change"]["latency_s"]["z"]
+    before = baseline.summarise(document_from({}, "given", MEASURE))
+    after = document_from({"rollouts": [{"latency_s": 2, "repeat": 160}]}, "given", MEASURE)
+    z = baseline.compare(before, after, MEASURE)["change"]["latency_s"]["z"]
     assert math.isfinite(z)
     assert z > 5
 

@@ -122,7 +122,7 @@ def test_quality_justification(path, start, end):
         (TRUNCATED, ["truncation"]),
         (HIDDEN_FORMAT, ["unstated-format"]),
         (BROKEN_TOOL, ["tool-errors"]),
-        (DATA / "verifiers-0.1.5-truncated", ["hidden-cut"]),
+        (DATA / "verifiers-0.1.5-truncated", ["repetition"]),
         (DATA / "verifiers-0.1.9-errors", ["error-rate", "errors"]),
         (DATA / "verifiers-0.3.1-nan-reward", ["invalid-reward"]),
         (DATA / "verifiers-0.3.1-slow-scoring", ["slow-scoring"]),

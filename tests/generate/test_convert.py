@@ -15,6 +15,7 @@ from tests.generate.support import CACHE, findings_of
 from tests.support import DATA, EXAMPLES, write
 
 RAW_RUNS = sorted([*DATA.glob("verifiers-0.[2-9]*/*.jsonl"), *EXAMPLES.glob("*/results.jsonl")])
+EDGES = sorted(DATA.glob("edges/*/*.jsonl.gz"))
 FOLDER = Path("run")
 
 
@@ -29,7 +30,10 @@ def convert(rows, log="", **request):
 
 def transcripts(path):
     with open_run(str(path)) as reader:
-        return [each._replace(position=None, task=None) for each in reader]
+        return [
+            (each.task_id, [(m.role, m.text, m.has_media) for m in each.prompt], each.messages)
+            for each in reader
+        ]
 
 
 @pytest.mark.parametrize("rows", RAW_RUNS, ids=lambda path: path.parent.name)
@@ -40,6 +44,18 @@ def test_the_cache_gives_the_findings_of_the_raw_results(rows):
         planned = int(reader.header().planned_rollouts or count)
     convert(rows.name, f"running {planned}x1 rollouts\n")
     assert findings_of(CACHE) == findings_of(rows)
+
+
+@pytest.mark.parametrize("rows", EDGES, ids=lambda path: path.parent.name)
+def test_the_cache_keeps_the_evidence(cli, rows):
+    shutil.copytree(rows.parent, FOLDER)
+    convert(rows.name)
+    query = "[rewards, pay, rollouts[].[task_id, seat, info, gold, calls, latency_s, advantage]]"
+    (parts, pay, saved), (*same, kept) = (
+        cli("facts", path, "--query", query).json for path in (rows, CACHE)
+    )
+    assert [parts, pay] == same
+    assert sorted(saved, key=repr) == sorted(kept, key=repr)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from envlint.engine.example_runs import document_from
 from envlint.errors import Mistake
 from envlint.language.queries import Names, compile_query
 from envlint.language.scope import Facts, Scope
+from envlint.policy.measure import default_measure
 from envlint.record_schema import plain
 
 FIELDS = {
@@ -65,7 +66,7 @@ def document():
         {"text": "\\boxed{}", "reward": -1, "stop_reason": None, "output_tokens": 0},
         {"metrics": {"a": 1}, "repeat": 4},
     ]
-    return document_from({"rollouts": kinds, "tasks": 3}, "given")
+    return document_from({"rollouts": kinds, "tasks": 3}, "given", default_measure())
 
 
 @settings(max_examples=500)

@@ -1,6 +1,7 @@
 """Layers, overrides, waivers and discovery, as a team meets them."""
 
 import os
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
@@ -171,6 +172,12 @@ def test_a_waived_finding_stays_visible_and_costs_nothing(cli):
         (TRUNCATION, "error", "@a")
     ]
     assert "because: Known (@a, until 2099-01-01)" in cli("check").out
+
+
+@pytest.mark.parametrize(("days_left", "code"), [(1, 0), (0, 0), (-1, 1)])
+def test_a_waiver_applies_up_to_its_last_day(cli, days_left, code):
+    write(".envlint.yaml", WAIVER % (date.today() + timedelta(days=days_left)))
+    assert lint(cli, cuts=4).code == code
 
 
 def test_an_expired_waiver_stops_applying_and_says_so(cli):

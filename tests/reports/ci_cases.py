@@ -39,5 +39,10 @@ def remarks_on_everything(error, warning, note):
 def render_many(name, count):
     """A format's report on that many failed runs, without the wait of linting them."""
     report = lint(TRUNCATED)
-    runs = [replace(report.runs[0], path=f"env{i}/results.jsonl") for i in range(count)]
+    (error,) = report.findings
+    findings = [error, replace(error, rule="rollout_quality/repetition", severity="warning")]
+    runs = [
+        replace(report.runs[0], findings=findings, path=f"env{i}/results.jsonl")
+        for i in range(count)
+    ]
     return render(name, replace(report, runs=runs), Context(load_policy()))

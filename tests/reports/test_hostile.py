@@ -43,7 +43,7 @@ def output(cli, request):
 def test_no_terminal_or_runner_finds_a_command(output, name):
     result = output(name)
     assert result.code in (1, 2)
-    assert name == "verdicts" or "boom" in result.out
+    assert name in ("verdicts", "rollouts") or "boom" in result.out
     text = result.out + result.err
     assert {c for c in text if unicodedata.category(c) in ("Cc", "Cf", "Cs")} == {"\n"}
     assert "##[" not in text

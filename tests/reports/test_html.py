@@ -65,8 +65,13 @@ def page(cli):
 
 def test_verdicts_come_first_then_findings_plots_and_rollouts(page):
     text = page(TRUNCATED).text
-    order = ["PASS latency 10 /10", "FAIL rollout_quality", "error rollout_quality/truncation"]
-    order += ["Fix:", "It explains", "Plots", "Rollouts Finding", "envlint:recommended", "sha256:"]
+    order = [
+        "PASS latency 10 /10",
+        "FAIL rollout_quality",
+        "What the reward teaches",
+        "error rollout_quality/truncation",
+    ]
+    order += ["Fix:", "Plots", "Rollouts Finding", "envlint:recommended", "sha256:"]
     places = [text.index(each) for each in order]
     assert places == sorted(places)
 

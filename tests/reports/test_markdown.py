@@ -59,10 +59,10 @@ def test_many_runs_open_with_an_overview_worst_first(markdown):
     text = markdown(EXAMPLES)
     headings, *rows = tables(text)[0]
     assert headings == ["Environment", "latency", "rollout_quality", "Rules", "Run"]
-    assert [row[2].split()[1] for row in rows] == ["FAIL", "FAIL", "WARN", "PASS"]
-    assert "**4 runs: 2 FAIL, 1 WARN, 1 PASS**" in text
+    assert [row[2].split()[1] for row in rows] == ["FAIL", "FAIL", "WARN", "WARN", "PASS"]
+    assert "**5 runs: 2 FAIL, 2 WARN, 1 PASS**" in text
     assert "**Most frequent:** `rollout_quality/truncation` (1 run)" in text
-    assert text.count("\n### ") == 3
+    assert text.count("\n### ") == 4
 
 
 def test_nothing_is_passed_over(markdown):
@@ -71,7 +71,7 @@ def test_nothing_is_passed_over(markdown):
     for words in (
         "**Not linted:**\n\n- `torn/rollouts.json",
         "dummy rollouts — no real timing",
-        "**Not checked:** latency/",
+        "**Not checked:** time in set-up",
         "**Because:** Long proofs (`@maths`, until 2999-01-01)",
         "expired on 2001-01-01",
         "is unused in the runs checked",
@@ -87,7 +87,7 @@ def test_the_overview_says_why_a_run_with_no_verdict_failed(markdown):
 
 def test_a_baseline_shows_before_and_after_and_what_is_new(markdown):
     text = markdown(TRUNCATED, "--baseline", HEALTHY)
-    assert ["truncated_frac", "0.0%", "72.5%"] in tables(text)[1]
+    assert ["truncated_frac", "0.0%", "72.5%"] in tables(text)[2]
     assert "**New:** `rollout_quality/truncation`" in text
     assert "#### Error `rollout_quality/truncation` (new)" in text
 

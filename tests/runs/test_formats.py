@@ -1,6 +1,7 @@
 """Each producer's real files give the same records."""
 
 import json
+from dataclasses import astuple, replace
 
 import pytest
 
@@ -38,13 +39,13 @@ def trace(**fields):
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.parent.name)
-def test_a_position_fetches_the_same_rollout_and_its_line(path):
+def test_a_locator_fetches_the_same_rollout_and_its_line(path):
     lines = path.read_text(encoding="utf-8").split("\n")
     with open_run(str(path)) as reader:
         for streamed in list(reader):
-            fetched = reader.fetch(streamed.position)
-            assert fetched[1:] == streamed[1:]
-            below = "".join(lines[fetched.position.line - 1 : fetched.position.line + 1])
+            fetched = reader.fetch(streamed.locator)
+            assert astuple(replace(fetched, line=0)) == astuple(replace(streamed, line=0))
+            below = "".join(lines[fetched.line - 1 : fetched.line + 1])
             assert below.lstrip().startswith("{")
             assert path.suffix == ".jsonl" or json.dumps(fetched.text) in below
 
@@ -70,7 +71,11 @@ def test_old_cache_has_errors_but_no_flag():
 
 def test_ids_that_span_tasks_give_way_to_prompts():
     rows, header = read(DATA / "verifiers-0.1.5-truncated" / "results.jsonl")
-    assert len({each.task for each in rows}) == len({(each.task, each.gold) for each in rows}) == 8
+    assert (
+        len({each.task_id for each in rows})
+        == len({(each.task_id, each.gold) for each in rows})
+        == 8
+    )
     assert (header.records_errors, header.env_id, header.max_tokens) == (False, "sums", 256)
     assert rows[1].metrics == {"correct": 1.0, "has_box": 1.0}
 
@@ -80,7 +85,7 @@ def test_ids_that_name_tasks_are_kept_even_where_prompts_repeat():
         {key: value for key, value in row(id=n // 2).items() if key != "example_id"}
         for n in range(4)
     ]
-    assert [each.task for each in read(write("results.jsonl", old))[0]] == [0, 0, 1, 1]
+    assert [each.task_id for each in read(write("results.jsonl", old))[0]] == [0, 0, 1, 1]
 
 
 @pytest.mark.parametrize(
