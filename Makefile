@@ -19,7 +19,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# Write docs/rules.md and docs/facts.md again from the rule files and the facts.
+# Write the reference pages again: docs/rules.md, facts.md and the table of measure.md.
 docs: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.reference
 

@@ -1,9 +1,11 @@
-"""Write the reference pages from the rule files and the facts: make docs"""
+"""Write the reference pages from the rule files, the facts and `measure`: make docs"""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
 from envlint.facts.document import document_schema
+from envlint.language.validation import bundled_defaults
 from envlint.policy.policy import default_policy
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -54,13 +56,29 @@ def facts_page():
     return "\n".join(lines) + "\n"
 
 
-PAGES = {"rules.md": rules_page, "facts.md": facts_page}
+def measure_page():
+    """The page's own text, with the table of keys written anew below its last heading."""
+    text, heading, _ = (DOCS / "measure.md").read_text(encoding="utf-8").partition("## Keys\n")
+    lines = [text + heading, NOTICE.format("policies/defaults/measure.yaml")]
+    lines += ["| Key | Default | Meaning |", "|---|---|---|"]
+    for name, spec in bundled_defaults("measure").items():
+        default = spec["default"]
+        shown = "patterns" if isinstance(default, list) else json.dumps(default).strip('"')
+        lines.append(
+            f"| `{name}` | {'unset' if default is None else shown} | {spec['description']} |"
+        )
+    return "\n".join(lines) + "\n"
+
+
+PAGES = {"rules.md": rules_page, "facts.md": facts_page, "measure.md": measure_page}
 
 
 def _rule(rule) -> Iterator[str]:
     yield f"\n## {rule.id}\n\n{rule.summary}.\n\n{rule.source['help'].strip()}\n"
     if rule.ask:
         yield "".join(f"> {line}\n" for line in rule.source["ask"].splitlines())
+    if rule.for_each:
+        yield f"- One finding for each `item` of ``{' '.join(rule.for_each.source.split())}``"
     if rule.when:
         yield f"- Applies when `{rule.when.source}`"
     yield from (
@@ -70,14 +88,17 @@ def _rule(rule) -> Iterator[str]:
     if rule.params:
         yield "\n| Param | Default | Stricter | |\n|---|---|---|---|"
     for name, param in rule.params.items():
-        yield f"| `{name}` | {param.default.value} | {param.stricter} | {param.description} |"
+        default = str(param.default.value).replace("|", "\\|")
+        yield f"| `{name}` | `{default}` | {param.stricter or ''} | {param.description} |"
     yield f"\n**Fix:** {rule.source['fix']}"
 
 
 def _fields(schema, left_out, prefix="") -> Iterator[str]:
     for name, field in schema.get("items", schema).get("properties", {}).items():
         if name not in left_out:
-            kind = field["type"] if isinstance(field["type"], str) else f"{field['type'][0]}?"
+            kinds = field.get("type", "any")
+            kinds = [kinds] if isinstance(kinds, str) else kinds
+            kind = " or ".join(each for each in kinds if each != "null") + "?" * ("null" in kinds)
             yield f"| `{prefix}{name}` | {kind} | {field.get('description', '')} |"
             yield from _fields(field, (), f"{prefix}{name}.")
 

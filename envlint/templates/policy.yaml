@@ -15,6 +15,11 @@ extends: ["envlint:recommended"]
 #   rollout_quality/truncation: {params: {warn_frac: 0.05}}
 #   latency/heavy-tail: {severity: ignore}
 
+# What the runs mean, where envlint infers it wrongly. `envlint explain measure` lists the keys.
+# measure:
+#   tolerance: 0.02
+#   failure_patterns: ['^\{"ok": false']
+
 # Other values for some runs.
 # overrides:
 #   - files: ["environments/swe/**"]
