@@ -71,8 +71,8 @@ def test_the_text_report(cli):
         "run/results.jsonl  160 rollouts of 20 tasks",
         (
             "  WARN  rollout_quality   7/10  System prompt: answer format stated "
-            "(\\boxed{}). Main failure: Tools or the environment fail the model. The reward was not "
-            "verified: only 40 of 160 scored rollouts gave an answer that can be compared with "
+            "(\\boxed{}). Main failure: Tools or the environment fail the model. The reward was "
+            "not verified: only 40 of 160 scored rollouts gave an answer that can be compared with "
             "the gold. truncated_frac 0."
         ),
         "",
