@@ -58,6 +58,6 @@ cases:
 evidence: stretch
 contrast: paid_rollouts
 fix: Read the grader's log for that time. Retry its failed calls, and record the rest as errors and not as a low reward.
-may_explain: [rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward, rollout_quality/flat-groups]
+may_explain: [rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward]
 tests:
   - {name: a sound run, expect: pass}
