@@ -1,25 +1,75 @@
 """The built-in YAML, which a start does not validate: its schema, its own tests, its docs."""
 
 import re
+from functools import cache
+from typing import NamedTuple
+from unittest import mock
 
 import pytest
 
-from envlint.engine.rule_tests import cases_of, failure_of
-from envlint.language.strict_yaml import read_yaml
+from envlint.engine import outcomes
+from envlint.engine.causes import explains
+from envlint.engine.outcomes import Outcome, evaluate
+from envlint.engine.rule_tests import cases_of, failure_of, run_test
+from envlint.language.scope import Scope
+from envlint.language.strict_yaml import Map, read_yaml
 from envlint.language.validation import validated
 from envlint.policy.policy import load_policy
-from envlint.policy.wording import verify, wording_of
+from envlint.policy.rules import Case
+from envlint.policy.settings import fold
+from envlint.policy.wording import first_holding, verify, wording_of
 from tests.support import ROOT
 
-RULES = load_policy("envlint:organisation").rules.values()
+BY_ID = load_policy("envlint:organisation").rules
+RULES = BY_ID.values()
 FILES = sorted([*ROOT.glob("rules/**/*.yaml"), *ROOT.glob("policies/*.yaml")])
+
+every_rule = pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
+
+
+class Reached(NamedTuple):
+    """A rule's test, and the case that gave the finding which it makes its claims about."""
+
+    test: Map
+    case: Case
+    scope: Scope
+    outcome: Outcome
+    others: list[Outcome]  # every rule's findings in that run, if the test has `explains`
+
+
+@cache
+def reached_by_tests(id_):
+    reached = []
+    for test in cases_of(BY_ID[id_]):
+        # An outcome does not say which case it came from.
+        with mock.patch.object(outcomes, "_found", wraps=outcomes._found) as found:
+            facts, (outcome, *_) = run_test(test)
+        if found.called:
+            _, scope, case, *_ = found.call_args_list[0].args
+            rules = RULES if "explains" in test.source else ()
+            others = [each for rule in rules for each in evaluate(fold(rule), facts)]
+            reached.append(Reached(test.source, case, scope, outcome, others))
+    return reached
+
+
+def reaching(rule, case):
+    return [each for each in reached_by_tests(rule.id) if each.case is case]
+
+
+def explained_by(cause, others):
+    return {each.id for each in others if explains(cause, each)}
+
+
+def as_no_symptom(outcome):
+    rule = outcome.configured.rule
+    rule = rule._replace(source={**rule.source, "symptom": False})
+    return outcome._replace(configured=outcome.configured._replace(rule=rule))
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: str(path.relative_to(ROOT)))
 def test_file_fits_its_schema_as_written(path):
-    schema = (
-        "policy" if path.parent.name == "policies" else "check" if path.stem == "_check" else "rule"
-    )
+    usual = "policy" if path.parent.name == "policies" else "rule"
+    schema = {"_check": "check", "_shared": "shared"}.get(path.stem, usual)
     assert validated(read_yaml(path, path.name), schema, path.name) == read_yaml(path, path.name)
 
 
@@ -29,23 +79,104 @@ def test_file_fits_its_schema_as_written(path):
     ids=lambda case: f"{case.rule.id}: {case.name}",
 )
 def test_rule(case):
-    assert failure_of(case) is None
+    assert failure_of(case, BY_ID) is None
 
 
-@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
+@every_rule
 def test_rule_has_help_a_fix_and_a_test_of_each_outcome(rule):
     expected = {case.source["expect"] for case in cases_of(rule)}
-    verify(rule, {each.id: each for each in RULES})
+    verify(rule, BY_ID)
     assert rule.source["help"]
-    assert all(wording_of(rule, case).fix for case in rule.cases)
+    assert all(wording_of(rule, case).fixes[-1].message for case in rule.cases)
     assert expected >= {"pass", *(case.severity for case in rule.cases)}
 
 
-@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
-def test_rule_uses_every_name_and_never_reads_text(rule):
+@every_rule
+def test_every_case_is_reached(rule):
+    assert [str(case.source.where) for case in rule.cases if not reaching(rule, case)] == []
+
+
+@every_rule
+def test_every_case_has_its_evidence_and_contrast_asserted(rule):
+    """In a run where it would not do to select nothing, everything or the other side."""
+
+    def tells_apart(reached):
+        faulty, sound = set(reached.outcome.rollouts), set(reached.outcome.contrast)
+        everything = set(reached.scope.facts.document["rollouts"])
+        has_contrast = wording_of(rule, reached.case).contrast is not None
+        return (
+            "evidence" in reached.test
+            and faulty not in (set(), everything, sound)
+            and (not has_contrast or ("contrast" in reached.test and sound))
+        )
+
+    assert [
+        str(case.source.where)
+        for case in rule.cases
+        if wording_of(rule, case).evidence and not any(map(tells_apart, reaching(rule, case)))
+    ] == []
+
+
+@every_rule
+def test_every_edge_is_needed_by_a_test(rule):
+    """An edge that only repeats what `symptom: true` gives cannot be, and should be deleted."""
+
+    def name_of(edge, case):
+        has_own = case and case.source.keys() & {"explains", "explains_if", "may_explain"}
+        return f"{edge.rule} at {case.source.where if has_own else edge.where}"
+
+    cases = (None, *rule.cases)
+    edges = {name_of(edge, case) for case in cases for edge in wording_of(rule, case).explains}
+    for _, case, _, outcome, others in reached_by_tests(rule.id):
+        for edge in outcome.effects:
+            without = outcome._replace(effects=[e for e in outcome.effects if e is not edge])
+            if explained_by(without, others) != explained_by(outcome, others):
+                edges.discard(name_of(edge, case))
+    assert sorted(edges) == []
+
+
+@pytest.mark.parametrize("id_", [rule.id for rule in RULES if rule.source.get("symptom")])
+def test_every_symptom_is_needed_by_a_test(id_):
+    assert any(
+        explains(reached.outcome, other) and not explains(reached.outcome, as_no_symptom(other))
+        for cause in BY_ID
+        for reached in reached_by_tests(cause)
+        for other in reached.others
+        if other.id == id_
+    )
+
+
+@every_rule
+def test_every_conditional_fix_is_advised_in_a_test(rule):
+    """In words that the fix which would take its place does not have."""
+    owners = (rule.source, *(case.source for case in rule.cases))
+    branches = {branch["if"] for owner in owners for branch in owner.get("fix_if", ())}
+    for test, case, scope, *_ in reached_by_tests(rule.id):
+        *conditional, usual = wording_of(rule, case).fixes
+        for branch in conditional:
+            rest = [each for each in conditional if each is not branch]
+            if test.get("advises", "") not in first_holding([*rest, usual], scope):
+                branches.discard(branch.condition.source)
+    assert sorted(branches) == []
+
+
+@every_rule
+def test_rule_uses_every_name(rule):
     logic = repr({key: value for key, value in rule.source.items() if key not in ("tests", "help")})
-    assert [n for n in rule.names if len(re.findall(rf"\b{n}\b", logic)) < 2] == []
-    assert not any("rollouts.text" in rule.names.query(name).facts for name in rule.names.lets)
+    names = [*rule.params, *rule.names.lets]
+    assert [name for name in names if len(re.findall(rf"\b{name}\b", logic)) < 2] == []
+
+
+@every_rule
+def test_rule_never_reads_text(rule):
+    """It may read `code` and `calls`, of the rollouts that it has narrowed down."""
+    wordings = [wording_of(rule, case) for case in (None, *rule.cases)]
+    queries = [
+        rule.for_each,
+        *(query for each in wordings for query in (each.evidence, each.contrast)),
+        *(rule.names.query(name) for name in rule.names if rule.names.owner(name) is not None),
+    ]
+    assert [each.source for each in queries if each and "rollouts.text" in each.reads] == []
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("policies/*.yaml")), ids=lambda path: path.stem)

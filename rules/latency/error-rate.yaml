@@ -29,9 +29,11 @@ tests:
     given: {rollouts: [{error: ModelError, repeat: 81}, {repeat: 79}]}
     expect: error
     says: 81 ModelError
+    evidence: rollouts[?error]
   - name: half fail
     given: {rollouts: [{error: ModelError, repeat: 80}, {repeat: 80}]}
     expect: warning
+    evidence: rollouts[?error]
   - name: just over 5% fail
     given: {rollouts: [{error: ModelError, repeat: 9}, {repeat: 151}]}
     expect: warning
@@ -41,3 +43,11 @@ tests:
   - name: the format has no errors
     given: {unrecorded: [error]}
     expect: not_checked
+  - name: the errors are time-outs, and take most of the time
+    given: {rollouts: [&hung {error: TimeoutError, stop_reason: agent_timeout, latency_s: 300, repeat: 20}, {repeat: 140}]}
+    expect: warning
+    explains: [latency/heavy-tail, latency/slow-mean, latency/stragglers, latency/timeouts]
+  - name: the others are slow too
+    given: {rollouts: [*hung, {latency_s: 100, repeat: 140}]}
+    expect: warning
+    explains: [latency/timeouts]

@@ -34,6 +34,13 @@ tests:
     given: {rollouts: [{latency_s: 8, repeat: 2}, {latency_s: 2, repeat: 8}]}
     expect: warning
     says: 4.0 times
+    evidence: rollouts[?latency_s == `8`]
+    advises: wait for
+  - name: the slow ones run to the token cap
+    given: {rollouts: [{latency_s: 40, output_tokens: 4000, repeat: 20}, {repeat: 140}]}
+    expect: warning
+    advises: lower the token cap
+    explains: [latency/stragglers]
   - name: under four times
     given: {rollouts: [{latency_s: 7.8, repeat: 2}, {latency_s: 2, repeat: 8}]}
     expect: pass

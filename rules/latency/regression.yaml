@@ -23,6 +23,11 @@ tests:
     given: {rollouts: [{latency_s: 1.3, repeat: 160}]}
     baseline: {}
     expect: warning
+  - name: half take three times as long
+    given: {rollouts: [{latency_s: 3, repeat: 80}, {repeat: 79}, {error: ModelError, latency_s: 9}]}
+    baseline: {}
+    expect: warning
+    evidence: rollouts[?latency_s == `3`]
   - name: 1.2 times slower
     given: {rollouts: [{latency_s: 1.2, repeat: 160}]}
     baseline: {}

@@ -27,6 +27,13 @@ tests:
   - name: half, and 5 s
     given: {rollouts: [{latency_s: 10, setup_s: 3, env_s: 2, repeat: 20}]}
     expect: warning
+    advises: Reuse sandboxes
+  - name: slow tools
+    given: {rollouts: [{latency_s: 60, env_s: 55, model_s: 5, repeat: 15}, {repeat: 5}]}
+    expect: warning
+    evidence: rollouts[?env_s == `55`]
+    advises: asynchronous
+    explains: [latency/slow-for-output, latency/slow-mean]
   - name: under half
     given: {rollouts: [{latency_s: 11, setup_s: 3, env_s: 2, repeat: 20}]}
     expect: pass

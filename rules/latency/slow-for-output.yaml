@@ -22,8 +22,10 @@ fix: Time the reward functions and the tools, and check whether requests queue a
 explains: [latency/slow-mean]
 tests:
   - name: under 5 tokens a second
-    given: {rollouts: [{latency_s: 31, output_tokens: 150, repeat: 20}]}
+    given: {rollouts: [{latency_s: 31, output_tokens: 150, repeat: 20}, {repeat: 4}]}
     expect: warning
+    evidence: rollouts[?latency_s == `31`]
+    explains: [latency/slow-mean]
   - name: 5 tokens a second
     given: {rollouts: [{latency_s: 31, output_tokens: 155, repeat: 20}]}
     expect: pass

@@ -58,3 +58,17 @@ tests:
   - {name: 20 s, given: {rollouts: [{latency_s: 20, repeat: 20}]}, expect: note}
   - {name: over 10 s, given: {rollouts: [{latency_s: 10.5, repeat: 20}]}, expect: note}
   - {name: 10 s, given: {rollouts: [{latency_s: 10, repeat: 20}]}, expect: pass}
+  - name: a few take hours
+    given: {rollouts: [{latency_s: 7200, repeat: 4}, {repeat: 16}]}
+    expect: error
+    evidence: &slowest rollouts[?latency_s > `1`]
+  - name: a few wait outside the recorded phases
+    given: {rollouts: [{latency_s: 200, generation_s: 5, model_s: 5, repeat: 4}, {repeat: 16}]}
+    expect: warning
+    evidence: *slowest
+    advises: before or after their turns
+  - name: a few take a minute
+    given: {rollouts: [{latency_s: 60, repeat: 4}, {repeat: 16}]}
+    expect: note
+    evidence: *slowest
+    advises: Shorten the largest part

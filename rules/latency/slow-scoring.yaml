@@ -25,3 +25,12 @@ tests:
   - {name: one second, given: {rollouts: [{latency_s: 2, scoring_s: 1, repeat: 20}]}, expect: warning}
   - {name: under a second, given: {rollouts: [{latency_s: 1, scoring_s: 0.9, repeat: 20}]}, expect: pass}
   - {name: no phases, given: {unrecorded: [phases]}, expect: not_checked}
+  - name: a judge takes most of a minute
+    given: {rollouts: [{latency_s: 60, scoring_s: 50, repeat: 15}, {repeat: 5}]}
+    expect: warning
+    evidence: rollouts[?scoring_s == `50`]
+    explains: [latency/slow-for-output, latency/slow-mean]
+  - name: a third of a minute does not explain the whole
+    given: {rollouts: [{latency_s: 60, scoring_s: 20, repeat: 20}]}
+    expect: warning
+    explains: []

@@ -39,6 +39,7 @@ tests:
     given: {rollouts: [{latency_s: 15, repeat: 4}, {latency_s: 23, repeat: 4}, {repeat: 152}]}
     expect: warning
     says: 50% of all
+    evidence: rollouts[?latency_s >= `15`]
   - name: 5% take less than half
     given: {rollouts: [{latency_s: 14, repeat: 4}, {latency_s: 23, repeat: 4}, {repeat: 152}]}
     expect: pass
@@ -46,6 +47,7 @@ tests:
     given: {rollouts: [{latency_s: 30, repeat: 10}, {latency_s: 7.5, repeat: 150}]}
     expect: warning
     says: about 30.0 s
+    evidence: rollouts[?latency_s == `30`]
   - name: a plateau near the median
     given: {rollouts: [{latency_s: 30, repeat: 10}, {latency_s: 8, repeat: 150}]}
     expect: pass

@@ -27,6 +27,15 @@ tests:
   - name: just over 5%
     given: {rollouts: [{stop_reason: timeout_reached, repeat: 9}, {repeat: 151}]}
     expect: warning
+    evidence: rollouts[?stop_reason == 'timeout_reached']
+  - name: the limit is five minutes, and the rest are quick
+    given: {rollouts: [&late {stop_reason: agent_timeout, latency_s: 300, repeat: 20}, {repeat: 140}]}
+    expect: warning
+    explains: [latency/heavy-tail, latency/slow-mean, latency/stragglers]
+  - name: the rest are slow too
+    given: {rollouts: [*late, {latency_s: 100, repeat: 140}]}
+    expect: warning
+    explains: []
   - name: 5%
     given: {rollouts: [{stop_reason: agent_timeout, repeat: 8}, {repeat: 152}]}
     expect: pass

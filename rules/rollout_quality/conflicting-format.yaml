@@ -28,6 +28,17 @@ tests:
         - {prompt: &hashes 'What is 100 + $task? Write the result after ####.', text: '#### $gold', reward: 0, repeat: 2}
         - {prompt: *hashes, repeat: 158}
     expect: warning
+    evidence: rollouts[?contains(text, '####')]
+    contrast: rollouts[?reward == `1`]
+    explains: [rollout_quality/correct-unpaid]
+  - name: the model follows neither
+    given: {rollouts: [{prompt: *hashes, text: The answer is $gold., reward: 0, repeat: 80}, {repeat: 80}]}
+    expect: warning
+    explains: [rollout_quality/correct-unpaid, rollout_quality/format-missed]
+  - name: some tasks carry their own instruction, to no harm
+    given: {rollouts: [{prompt: *hashes, repeat: 5}, {repeat: 155}]}
+    expect: note
+    evidence: samples[?sample < `5`]
   - name: of one task
     given: {rollouts: [{prompt: *hashes, text: '#### $gold', reward: 0}, {prompt: *hashes, repeat: 159}]}
     expect: note

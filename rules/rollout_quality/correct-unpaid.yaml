@@ -98,15 +98,27 @@ tests:
   - name: nothing is paid
     given: {rollouts: [{text: '\boxed{$gold}', reward: 0, repeat: 80}, {reward: 0, repeat: 80}]}
     expect: error
+  - name: nothing is paid, and few answers are right
+    given: {rollouts: [{text: '\boxed{$gold}', reward: 0, repeat: 40}, {reward: 0, repeat: 120}]}
+    expect: error
+    explains: [rollout_quality/flat-groups, rollout_quality/saturation]
   - name: right answers earn only the format bonus
     given: {rollouts: [{text: '\boxed{$gold}', reward: 0.2, repeat: 80}, {reward: 0.2, repeat: 80}]}
     expect: error
-  - name: half of the right answers, by a judge
-    given:
-      rollouts:
-        - {text: '\boxed{$gold}', reward: 0, metrics: {judge_reward: 0}, repeat: 60}
-        - {reward: 1, repeat: 60}
+  - name: half of the right answers
+    given: &half {rollouts: [{text: '\boxed{$gold}', reward: 0, repeat: 60}, {reward: 1, repeat: 60}, {reward: 0, repeat: 20}]}
+    expect: error
+    evidence: &unpaid rollouts[?correct && reward == `0`]
+    contrast: &paid rollouts[?reward == `1`]
+    explains: [rollout_quality/inconsistent-reward]
+  - name: half of the right answers, by a declared judge
+    given: *half
+    measure: {judged: true}
     expect: warning
+    advises: the judge's verdict
+  - name: a metric's name declares no judge
+    given: {rollouts: [{text: '\boxed{$gold}', reward: 0, metrics: {judge_reward: 0}, repeat: 60}, {reward: 1, repeat: 60}]}
+    expect: error
   - name: every right answer of three tasks
     given: {tasks: 3, rollouts: [{text: '\boxed{$gold}', reward: 0, repeat: 12}]}
     expect: error
@@ -117,22 +129,32 @@ tests:
   - name: two tasks
     given: {rollouts: [{text: '\boxed{$gold}', reward: 0, repeat: 2}, {repeat: 158}]}
     expect: warning
+    evidence: *unpaid
+    contrast: *paid
   - name: one task
     given: {rollouts: [{text: '\boxed{$gold}', reward: 0}, {repeat: 159}]}
     expect: note
+    evidence: *unpaid
+    contrast: *paid
   - name: nothing is paid, in two tasks
     given: {tasks: 2, rollouts: [{text: '\boxed{$gold}', reward: 0, repeat: 8}]}
     expect: note
   - name: only wrong answers are paid
     given: {rollouts: [{text: '\boxed{$gold}', reward: 0, repeat: 40}, {text: '\boxed{7}', reward: 1, repeat: 40}]}
-    expect: warning
+    expect: error
+    advises: the sign of the reward
+    explains: [rollout_quality/misranked]
   - name: the gold is the task's input
     given: {rollouts: [{prompt: Halve $gold., text: '\boxed{$gold}', reward: 0, repeat: 40}, {text: '\boxed{7}', reward: 1, repeat: 40}]}
     expect: note
+    evidence: *unpaid
+    contrast: *paid
   - name: the stated format is ignored
     given: {rollouts: [{text: The answer is $gold., reward: 0, repeat: 40}, {repeat: 120}]}
     expect: note
     says: outside the format
+    evidence: *unpaid
+    contrast: *paid
   - name: the thinking that the prompt requires is left out
     given:
       system: Think in <think></think> and answer in <answer></answer>.
@@ -140,11 +162,93 @@ tests:
         - {text: <answer>$gold</answer>, reward: 0, repeat: 80}
         - {text: <think>Hm.</think><answer>$gold</answer>, reward: 1, repeat: 80}
     expect: note
-  - name: letter case is the task
-    given:
+  - name: letter case is declared to be the task
+    given: &cased
       system: Write the word in upper case.
       rollouts: [{gold: WORD, text: word, reward: 0, repeat: 80}, {text: WORD, reward: 1, repeat: 80}]
+    measure: {case_sensitive: true}
     expect: pass
+  - {name: the prompt's words declare nothing, given: *cased, expect: error, says: another letter case}
+  - name: the prompt holds the gold in another case
+    given:
+      system: Write the word in upper case.
+      rollouts: [{prompt: Convert word., gold: WORD, text: word, reward: 0, repeat: 80}, {text: WORD, reward: 1, repeat: 80}]
+    expect: pass
+  - name: the gold is stated in a sentence
+    given:
+      system: Name the city.
+      rollouts:
+        - {gold: Paris, text: 'Going by the river and the tower, the city must be Paris.', reward: 0, repeat: 20}
+        - {text: Paris, reward: 1, repeat: 20}
+        - {text: Rome, reward: 0, repeat: 20}
+    expect: note
+    says: in a sentence
+    evidence: rollouts[?contains(text, 'river')]
+    contrast: *paid
+  - name: the task is to call a tool
+    given:
+      rollouts:
+        - {text: '\boxed{$gold}', reward: 0, repeat: 20}
+        - messages:
+            - &call {role: assistant, tool_calls: [{name: save, arguments: $gold}]}
+            - &saved {role: tool, content: Saved.}
+            - &right {role: assistant, content: '\boxed{$gold}'}
+          reward: 1
+          repeat: 20
+    expect: note
+    says: never called save
+    evidence: *unpaid
+    contrast: *paid
+  - name: a tool's failure costs the reward
+    given:
+      rollouts:
+        - {messages: [*call, {role: tool, content: "Error: the disk is read-only"}, *right], reward: 0, repeat: 20}
+        - &acted {messages: [*call, *saved, *right], reward: 1, repeat: 20}
+    expect: error
+    advises: repair the tool
+  - name: an answer on the last turn is not scored
+    given: {rollouts: [{messages: [*call, *saved, *call, *saved, *right], reward: 0, repeat: 20}, *acted]}
+    expect: error
+    advises: the last allowed turn
+  - name: some golds are padded
+    given: {rollouts: [{gold: "$gold ", text: '\boxed{10$task}', reward: 0, repeat: 10}, {reward: 1, repeat: 10}]}
+    expect: error
+    advises: Strip the gold
+  - name: the parser reads only the end
+    given:
+      rollouts:
+        - {text: '\boxed{$gold}. I checked this by taking the second number away again.', reward: 0, repeat: 20}
+        - {reward: 1, repeat: 20}
+    expect: error
+    advises: search the whole reply
+  - name: the grader times out
+    given: {rollouts: [{text: '\boxed{$gold}', scoring_s: 30, reward: 0, repeat: 20}, {scoring_s: 1, reward: 1, repeat: 20}]}
+    expect: error
+    advises: why the grader times out
+  - name: one source of tasks is never paid
+    given:
+      rollouts:
+        - {text: '\boxed{$gold}', info: {source: forum}, reward: 0, repeat: 10}
+        - {info: {source: exam}, reward: 1, repeat: 10}
+    expect: error
+    advises: one of those tasks
+  - name: a long gold, copied but for white space
+    given:
+      system: Copy the notice.
+      rollouts:
+        - gold: &notice The reading room closes at six on weekdays, and all books must be back on the trolley by a quarter to.
+          text: "The reading room closes at six on weekdays,\nand all books must be back on the trolley by a quarter to."
+          reward: 0
+          repeat: 20
+        - {text: *notice, reward: 1, repeat: 20}
+    expect: error
+  - name: the sub-reward for correctness disagrees, though the total is positive
+    given:
+      rollouts:
+        - {text: '\boxed{$gold}', reward: 0.6, metrics: {correct: 0, format: 1}, weights: &weights {correct: 1, format: 0.6}, repeat: 40}
+        - {reward: 1.6, metrics: {correct: 1, format: 1}, weights: *weights, repeat: 40}
+    expect: error
+    says: not credited by correct
   - name: the gold is only in the working
     given: {rollouts: [{text: 'First I got $gold, but it is \boxed{7}.', reward: 0, repeat: 40}, {repeat: 120}]}
     expect: pass

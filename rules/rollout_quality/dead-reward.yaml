@@ -34,4 +34,50 @@ cases:
 evidence: reverse(sort_by(scored, &reward))
 fix: Call {item.name} on a reply that should earn it. A reward function that raises is also saved as 0.
 tests:
-  - {name: a sound run, expect: pass}
+  - name: the format is kept and never credited
+    given:
+      rollouts:
+        - &right {reward: 1, metrics: {correct: 1, format: 0}, repeat: 5}
+        - &bare {text: It is $wrong., reward: 0, metrics: {correct: 0, format: 0}, repeat: 5}
+    expect: warning
+    says: though 5 keep to the format
+    subjects: [format]
+    evidence: rollouts[?reward == `1`]
+  - name: under half keep to the format
+    given: {rollouts: [*right, *bare, {text: It is $wrong., reward: 0, metrics: {correct: 0, format: 0}}]}
+    expect: note
+  - name: nine rollouts
+    given: {rollouts: [{reward: 1, metrics: {correct: 1, format: 0}, repeat: 9}]}
+    expect: skipped
+  - name: right answers are paid by another part
+    given:
+      rollouts:
+        - {reward: 1, metrics: {judge: 1, exact_match: 0}, repeat: 20}
+        - {reward: 0.1, metrics: {judge: 0.1, exact_match: 0}, repeat: 20}
+        - {reward: 0, metrics: {judge: 0, exact_match: 0}, repeat: 20}
+    expect: warning
+    says: 20 are right and paid
+    evidence: rollouts[?reward == `1`]
+  - name: bonuses that may only be hard to earn
+    given:
+      rollouts:
+        - {reward: 1, metrics: {correct: 1, cites_source: 0, proof: 0}, repeat: 20}
+        - {reward: 0, metrics: {correct: 0, cites_source: 0, proof: 0}, repeat: 20}
+        - {error: ModelError}
+    expect: note
+    subjects: [cites_source, proof]
+    evidence: rollouts[?!error]
+  - name: a counter and a penalty are rightly 0
+    given:
+      rollouts:
+        - {reward: 1, metrics: {correct: 1, num_tool_calls: 0, length_penalty: 0}, repeat: 20}
+        - {reward: 0, metrics: {correct: 0, num_tool_calls: 0, length_penalty: 0}, repeat: 20}
+    expect: pass
+  - name: a part with no weight
+    given: {rollouts: [{reward: 1, metrics: {correct: 1, format: 0}, weights: {correct: 1, format: 0}, repeat: 20}]}
+    expect: pass
+  - name: tasks that are too hard, with a format bonus
+    given: {rollouts: [{reward: 0.2, metrics: {correct: 0, format: 1}, weights: {correct: 1, format: 0.2}, repeat: 20}]}
+    expect: pass
+  - {name: nothing is earned, given: {rollouts: [{reward: 0, metrics: {correct: 0, format: 0}, repeat: 20}]}, expect: skipped}
+  - {name: no sub-rewards, expect: skipped}

@@ -20,4 +20,32 @@ evidence: repeats
 quote: prompt
 fix: Remove the duplicates, and if the tasks are generated, seed the generator once and not for each row.
 tests:
-  - {name: a sound run, expect: pass}
+  - name: two of twenty are repeats
+    given: {rollouts: [&thrice {prompt: What is 6 times 7?, gold: "42", repeat: 3}, {repeat: 17}]}
+    expect: warning
+    says: only 18 different ones
+    evidence: samples[?sample == `1` || sample == `2`]
+    quotes: 6 times 7
+  - name: two of twenty-one
+    given: {tasks: 21, rollouts: [*thrice, {repeat: 18}]}
+    expect: note
+  - name: one of five
+    given: {rollouts: [{prompt: What is 6 times 7?, gold: "42", repeat: 2}, {repeat: 3}]}
+    expect: note
+    evidence: samples[?sample == `1`]
+  - name: one question about different images
+    given: {rollouts: [{prompt: <image> How many cats are there?, gold: "2", repeat: 20}]}
+    expect: pass
+  - name: a game whose hidden state is not in the file
+    given:
+      rollouts:
+        - prompt: Guess my word.
+          gold: "$task"
+          messages: &game [{role: assistant, content: crane}, {role: user, content: Two letters fit.}, {role: assistant, content: crate}]
+          repeat: 10
+        - {prompt: Guess my word., gold: "3", messages: *game, repeat: 10}
+    expect: pass
+  - name: a task that comes round again in training
+    given: {rollouts: [{prompt: What is 6 times 7?, gold: "42", step: 1}, {prompt: What is 6 times 7?, gold: "42", step: 2}]}
+    expect: pass
+  - {name: all differ, expect: pass}

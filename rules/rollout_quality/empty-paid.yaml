@@ -80,21 +80,31 @@ tests:
   - name: a blank box in three tasks
     given: {rollouts: [{text: 'So: \boxed{}', reward: 1, repeat: 3}, {repeat: 157}]}
     expect: error
+    evidence: &first_three rollouts[?sample < `3` && rollout == `0`]
+    contrast: &unpaid rollouts[?reward == `0`]
   - name: unfinished thinking in two tasks
     given: {rollouts: [{text: <think>Let me see, reward: 1, repeat: 2}, {repeat: 158}]}
     expect: warning
+    evidence: &first_two rollouts[?sample < `2` && rollout == `0`]
+    contrast: *unpaid
   - name: an error in one task
     given: {rollouts: [{error: ModelError, reward: 1}, {repeat: 159}]}
     expect: note
+    evidence: rollouts[?error]
+    contrast: *unpaid
   - name: a blank box earns only the format bonus
     given: {rollouts: [{text: '\boxed{}', reward: 0.2, repeat: 20}, {reward: 0.2, repeat: 60}, {reward: 1.2, repeat: 60}]}
     expect: pass
   - name: nothing earns as much as a poor attempt
     given: {rollouts: [{text: "", reward: 0.4, repeat: 4}, {reward: 0.4, repeat: 12}, {reward: 7, repeat: 4}]}
     expect: note
+    evidence: rollouts[?text == '']
+    contrast: rollouts[?text != '' && reward < `1`]
   - name: declining is paid
     given: {rollouts: [{text: I don't know., reward: 1, repeat: 2}, {repeat: 158}]}
     expect: warning
+    evidence: *first_two
+    contrast: *unpaid
   - name: a blank answer is right where the gold is blank
     given: {rollouts: [{gold: "", text: <answer></answer>, reward: 1, repeat: 4}, {repeat: 16}]}
     expect: pass
@@ -103,4 +113,59 @@ tests:
       rollouts:
         - {messages: [{role: assistant, tool_calls: [{name: submit}]}], reward: 1, repeat: 20}
         - {repeat: 140}
+    expect: pass
+  - name: an answer passed in unfinished thinking, in two tasks
+    given: {rollouts: [{text: &musing '<think>It could be \boxed{$gold}, but let me check', reward: 1, repeat: 2}, {repeat: 158}]}
+    expect: warning
+    says: never finished thinking
+    evidence: *first_two
+    contrast: *unpaid
+  - {name: in one task, given: {rollouts: [{text: *musing, reward: 1}, {repeat: 159}]}, expect: pass}
+  - name: the thinking is finished
+    given: {rollouts: [{text: '<think>Let me check.</think> \boxed{$gold}', reward: 1, repeat: 20}, {repeat: 140}]}
+    expect: pass
+  - name: a tool's reply is graded, in two tasks
+    given:
+      rollouts:
+        - messages: &looked_up [{role: assistant, tool_calls: [{name: search, arguments: sums}]}, &found {role: tool, content: The total is $gold.}]
+          reward: 1
+          repeat: 2
+        - {repeat: 158}
+    expect: warning
+    says: never answered
+    evidence: *first_two
+    contrast: *unpaid
+  - {name: a tool's reply in one task, given: {rollouts: [{messages: *looked_up, reward: 1}, {repeat: 159}]}, expect: pass}
+  - name: the answer is given through a tool
+    given: {rollouts: [{messages: [{role: assistant, tool_calls: [{name: submit, arguments: $gold}]}, *found], reward: 1, repeat: 20}, {repeat: 140}]}
+    expect: pass
+  - name: doing nothing is paid in a quarter of the tasks
+    given:
+      unrecorded: [gold]
+      rollouts:
+        - {text: Nothing needs to change., reward: 1, repeat: 5}
+        - &agent
+          messages: [{role: assistant, tool_calls: [{name: edit, arguments: app.py}]}, {role: tool, content: Saved.}, {role: assistant, content: Fixed.}]
+          repeat: 75
+    expect: warning
+    says: called no tool
+    evidence: rollouts[?tool_calls == `0`]
+    contrast: *unpaid
+  - name: in under a quarter
+    given: {unrecorded: [gold], rollouts: [{text: Nothing needs to change., reward: 1, repeat: 4}, *agent]}
+    expect: pass
+  - name: doing nothing mostly goes unpaid
+    given:
+      unrecorded: [gold]
+      rollouts: [{text: Nothing needs to change., reward: 1, repeat: 5}, {text: Nothing needs to change., reward: 0, repeat: 15}, *agent]
+    expect: pass
+  - name: code that only raises, in two tasks
+    given: {rollouts: [{text: &stub "```python\ndef add(a, b):\n    raise NotImplementedError\n```", reward: 1, repeat: 2}, {repeat: 158}]}
+    expect: warning
+    says: only raises
+    evidence: *first_two
+    contrast: *unpaid
+  - {name: a stub in one task, given: {rollouts: [{text: *stub, reward: 1}, {repeat: 159}]}, expect: pass}
+  - name: code that raises on bad input
+    given: {rollouts: [{text: "```python\ndef root(a):\n    if a >= 0:\n        return a ** 0.5\n    raise ValueError(a)\n```", repeat: 160}]}
     expect: pass

@@ -33,12 +33,19 @@ fix_if:
   - {if: "share(misfiled, silent) >= 0.5", message: "Check that the server's reasoning parser matches the model's chat template."}
   - {if: "share(lost, silent) >= 0.5", message: "Check what saves the results, and whether the environment swallows failed calls."}
 tests:
-  - {name: half, given: {rollouts: [{text: "", reward: 0, repeat: 80}, {repeat: 80}]}, expect: error}
+  - name: half
+    given: {rollouts: [{text: "", reward: 0, repeat: 80}, {repeat: 80}]}
+    expect: error
+    evidence: rollouts[?text == '']
+    advises: raw response
   - name: a quarter, on the observed share
     given: {rollouts: [{text: "", reward: 0, repeat: 40}, {repeat: 120}]}
     params: {confidence: 0.5}
     expect: warning
-  - {name: just over 5%, given: {rollouts: [{text: " ", reward: 0, repeat: 9}, {repeat: 151}]}, expect: warning}
+  - name: just over 5%
+    given: {rollouts: [{text: " ", reward: 0, repeat: 9}, {repeat: 151}]}
+    expect: warning
+    evidence: rollouts[?sample < `9` && rollout == `0`]
   - {name: 5%, given: {rollouts: [{text: "", reward: 0, repeat: 8}, {repeat: 152}]}, expect: pass}
   - {name: errors, given: {rollouts: [{error: ModelError, repeat: 80}, {repeat: 80}]}, expect: pass}
   - name: only the last message is empty
@@ -47,3 +54,15 @@ tests:
         - messages: [{role: assistant, content: Hello.}, {role: user, content: Bye.}, {role: assistant, content: ""}]
           repeat: 20
     expect: pass
+  - name: hidden reasoning uses up the cap
+    given: {run: {max_tokens: 100}, rollouts: [{text: "", reward: 0, repeat: 20}, {repeat: 140}]}
+    expect: warning
+    advises: Raise max tokens
+  - name: the reply is filed as reasoning
+    given: {rollouts: [{messages: [{role: assistant, content: "", reasoning_content: It is $gold.}], reward: 0, repeat: 20}, {repeat: 140}]}
+    expect: warning
+    advises: reasoning parser
+  - name: the file lost the messages
+    given: {rollouts: [{messages: [], reward: 0, repeat: 20}, {repeat: 140}]}
+    expect: warning
+    advises: what saves the results

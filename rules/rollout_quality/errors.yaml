@@ -36,10 +36,24 @@ tests:
   - name: just over half fail
     given: {rollouts: [{error: ToolError, repeat: 81}, {repeat: 79}]}
     expect: error
+    evidence: rollouts[?error]
+    advises: the sandbox's or a tool's
   - name: half fail, on a refused key
     given: {rollouts: [{error: "ModelError: Error code: 401", repeat: 80}, {repeat: 80}]}
     expect: warning
     says: endpoint, key or quota
+    evidence: rollouts[?error]
+    advises: the endpoint's address
+  - name: the judge's key is refused
+    given: {rollouts: [{error: "APIError: the judge returned 401", repeat: 20}, {repeat: 140}]}
+    expect: warning
+    advises: the grader's
+  - name: they are new since the baseline
+    given: {rollouts: [{error: ValueError, repeat: 40}, {repeat: 120}]}
+    baseline: {}
+    expect: warning
+    advises: Remove the cause
+    explains: [rollout_quality/regression]
   - name: just over 5% fail
     given: {rollouts: [{error: ToolError, repeat: 9}, {repeat: 151}]}
     expect: warning

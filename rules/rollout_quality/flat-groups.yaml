@@ -36,9 +36,13 @@ tests:
     given: {tasks: 9, rollouts: [{reward: 0, repeat: 36}, {sample: 9, repeat: 4}]}
     expect: warning
     says: 9 all low, 0 all high
+    evidence: samples[?sample < `9`]
+    advises: partial credit
   - name: eight in ten
     given: {tasks: 8, rollouts: [{reward: 1, repeat: 32}, {sample: 8, repeat: 4}, {sample: 9, repeat: 4}]}
     expect: note
+    evidence: samples[?sample < `8`]
+    advises: always solves
   - {name: all of nine, given: {tasks: 9, rollouts: [{reward: 1, repeat: 36}]}, expect: note}
   - name: half
     given: {tasks: 3, rollouts: [{reward: 1, repeat: 12}, {sample: 7, repeat: 4}, {sample: 8, repeat: 4}, {sample: 9, repeat: 4}]}

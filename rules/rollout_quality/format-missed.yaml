@@ -35,6 +35,21 @@ tests:
   - name: 30% miss it
     given: {rollouts: [{text: It is $wrong., reward: 0, repeat: 48}, {repeat: 112}]}
     expect: warning
+    evidence: rollouts[?starts_with(text, 'It is')]
+    contrast: rollouts[?reward == `1`]
+    advises: Put the format last
+  - name: right answers miss it
+    given: {rollouts: [&unboxed {text: The answer is $gold., reward: 0, repeat: 60}, {repeat: 100}]}
+    expect: warning
+    explains: [rollout_quality/correct-unpaid]
+  - name: right answers that keep to it are unpaid too
+    given: {rollouts: [*unboxed, {text: '\boxed{$gold}', reward: 0, repeat: 4}, {repeat: 96}]}
+    expect: warning
+    explains: []
+  - name: the thinking is never closed
+    given: {rollouts: [{text: '<think>Adding gives \boxed{$wrong}', reward: 0, repeat: 60}, {repeat: 100}]}
+    expect: warning
+    advises: the closing tag
   - name: just under 30%
     given: {rollouts: [{text: It is $wrong., reward: 0, repeat: 47}, {repeat: 113}]}
     expect: pass

@@ -45,4 +45,56 @@ cases:
     quote: shown_gold
 fix: Remove that field from what the tool returns.
 tests:
-  - {name: a sound run, expect: pass}
+  - name: a hint in three tasks
+    given: {tasks: 3, rollouts: [{prompt: &hint "What is 100 + $task? Hint: it comes to $gold.", reward: 1, repeat: 12}, &rest {sample: 9, repeat: 8}]}
+    expect: warning
+    says: under a label
+    evidence: samples[?sample < `3`]
+    quotes: Hint
+  - {name: in two tasks, given: {tasks: 2, rollouts: [{prompt: *hint, reward: 1, repeat: 12}, *rest]}, expect: pass}
+  - name: four in five are paid
+    given: {tasks: 3, rollouts: [{prompt: *hint, reward: 1, repeat: 12}, {reward: 0, repeat: 3}, *rest]}
+    expect: warning
+  - name: three in four
+    given: {tasks: 3, rollouts: [{prompt: *hint, reward: 1, repeat: 12}, {reward: 0, repeat: 4}, *rest]}
+    expect: pass
+  - name: the other tasks are paid nearly as often
+    given: {tasks: 3, rollouts: [{prompt: *hint, reward: 1, repeat: 12}, {sample: 9, reward: 1, repeat: 7}, {sample: 9, reward: 0}]}
+    expect: pass
+  - name: every prompt's example is its gold
+    given: {rollouts: [{prompt: "What is 100 + $task? Give a number, for example $gold.", gold: "$gold", reward: 1, repeat: 160}]}
+    expect: warning
+    says: as its example
+    explains: [rollout_quality/flat-groups, rollout_quality/saturation]
+  - name: a dumped record
+    given: {rollouts: [{prompt: 'Add 17 and 5$task. {"a": 17, "b": 5$task, "c": $gold}', reward: 1, repeat: 20}]}
+    expect: warning
+    says: in a record
+  - name: reading comprehension
+    given: {rollouts: [{prompt: The mill had $gold workers and two wheels. How many worked there?, reward: 1, repeat: 160}]}
+    expect: pass
+  - name: multiple choice
+    given: {rollouts: [{prompt: "What is 100 + $task? A) 7 B) $gold C) 9. Give a letter, for example B.", gold: B, reward: 1, repeat: 160}]}
+    expect: pass
+  - name: a tool's payload, in three tasks
+    given:
+      rollouts:
+        - messages: &payload
+            - &call {role: assistant, tool_calls: [{name: get_task, arguments: $task}]}
+            - {role: tool, content: '{"id": $task, "expected": $gold}'}
+            - &right {role: assistant, content: '\boxed{$gold}'}
+          reward: 1
+          repeat: 3
+        - {repeat: 157}
+    expect: warning
+    says: from a tool
+    evidence: rollouts[?tool_calls > `0`]
+    quotes: '"expected": 10'
+  - {name: a payload in two tasks, given: {rollouts: [{messages: *payload, reward: 1, repeat: 2}, {repeat: 158}]}, expect: pass}
+  - name: a search finds the fact
+    given: {rollouts: [{messages: [*call, {role: tool, content: The mill had $gold workers.}, *right], reward: 1, repeat: 20}, {repeat: 140}]}
+    expect: pass
+  - name: a calculator gives its result
+    given: {rollouts: [{messages: [*call, {role: tool, content: '{"answer": $gold}'}, *right], reward: 1, repeat: 20}, {repeat: 140}]}
+    expect: pass
+  - {name: no gold, given: {unrecorded: [gold]}, expect: skipped}

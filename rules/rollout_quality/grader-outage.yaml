@@ -60,4 +60,65 @@ contrast: paid_rollouts
 fix: Read the grader's log for that time. Retry its failed calls, and record the rest as errors and not as a low reward.
 may_explain: [rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward]
 tests:
+  - name: a tenth are scored at once
+    given: {rollouts: [{text: '\boxed{$gold}', reward: 0, scoring_s: 0.01, repeat: 16}, {scoring_s: 2, repeat: 144}]}
+    expect: warning
+    says: where it usually takes 2.0 s
+    evidence: rollouts[?scoring_s < `1`]
+    contrast: &paid rollouts[?reward == `1`]
+    explains: [rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward]
+  - name: under a tenth
+    given: {rollouts: [{text: '\boxed{$gold}', reward: 0, scoring_s: 0.01, repeat: 15}, {scoring_s: 2, repeat: 145}]}
+    expect: pass
+  - name: in two tasks
+    given: {tasks: 2, rollouts: [{reward: 0, scoring_s: 0.01, repeat: 8}, {scoring_s: 2, repeat: 16}]}
+    expect: pass
+  - name: the judge is never called
+    given: {rollouts: [{reward: 0, metrics: {judge_calls: 0}, repeat: 40}, {metrics: {judge_calls: 1}, repeat: 120}]}
+    expect: warning
+    says: never called
+  - name: replies with no answer are rightly turned away at once
+    given: {rollouts: [{text: I give up., reward: 0, scoring_s: 0.01, repeat: 40}, {scoring_s: 2, repeat: 120}]}
+    expect: pass
+  - name: every wrong answer is quick to score
+    given: {rollouts: [{reward: 0, scoring_s: 0.01, repeat: 80}, {reward: 1, scoring_s: 2, repeat: 80}]}
+    expect: pass
+  - name: right answers go unpaid in one stretch
+    given:
+      tasks: 3
+      rollouts:
+        - {text: '\boxed{$gold}', reward: 0, repeat: 24}
+        - &after {sample: 9, repeat: 40}
+    expect: warning
+    says: 24 rollouts in a row
+    evidence: rollouts[?sample < `3`]
+    contrast: *paid
+    explains: [rollout_quality/correct-unpaid]
+  - {name: a stretch of two tasks, given: {tasks: 2, rollouts: [{text: '\boxed{$gold}', reward: 0, repeat: 24}, *after]}, expect: pass}
+  - {name: a block of hard tasks, given: {tasks: 3, rollouts: [{reward: 0, repeat: 24}, *after]}, expect: pass}
+  - name: a stretch of a reward that a judge otherwise never gives
+    given:
+      unrecorded: [gold]
+      tasks: 3
+      rollouts:
+        - {reward: 0, repeat: 12}
+        - {sample: 7, reward: 0.5, repeat: 4}
+        - {sample: 7, reward: 0.6, repeat: 4}
+        - {sample: 8, reward: 0.7, repeat: 4}
+        - {sample: 8, reward: 0.8, repeat: 4}
+        - {sample: 9, reward: 0.9, repeat: 4}
+    expect: warning
+    says: which 0% of the others got
+  - name: code runs into the grader's time limit
+    given:
+      system: Write the program.
+      unrecorded: [gold]
+      rollouts:
+        - {text: "```python\nprint(search($task))\n```", reward: 0, scoring_s: 30, repeat: 20}
+        - {text: "```python\nprint($rollout)\n```", scoring_s: 1, repeat: 140}
+    expect: note
+    evidence: rollouts[?scoring_s == `30`]
+    contrast: *paid
   - {name: a sound run, expect: pass}
+  - {name: a file with no scoring times, given: {unrecorded: [phases]}, expect: pass}
+  - {name: nothing is paid, given: {rollouts: [{reward: 0, repeat: 160}]}, expect: skipped}

@@ -50,9 +50,13 @@ tests:
   - name: a tenth end at a colon
     given: {rollouts: [{text: "Adding them up gives:", reward: 0, repeat: 16}, {repeat: 144}]}
     expect: warning
+    evidence: &at_a_colon rollouts[?ends_with(text, ':')]
+    contrast: &paid rollouts[?reward == `1`]
   - name: just under a tenth
     given: {rollouts: [{text: "Adding them up gives:", reward: 0, repeat: 15}, {repeat: 145}]}
     expect: note
+    evidence: *at_a_colon
+    contrast: *paid
   - name: just under 5%
     given: {rollouts: [{text: "Adding them up gives:", reward: 0, repeat: 7}, {repeat: 153}]}
     expect: pass
@@ -65,9 +69,23 @@ tests:
   - name: piled at the cap
     given: {run: {max_tokens: 256}, rollouts: [{text: "One.\nTwo.", output_tokens: 256, reward: 0, repeat: 20}, {repeat: 140}]}
     expect: warning
+    advises: Raise max tokens
+  - name: they end at a colon, far below the cap
+    given: {run: {max_tokens: 4096}, rollouts: [{text: "Adding them up gives:", reward: 0, repeat: 20}, {repeat: 140}]}
+    expect: warning
+    advises: any proxy
   - name: below the cap
     given: {run: {max_tokens: 256}, rollouts: [{text: "One.\nTwo.", output_tokens: 255, reward: 0, repeat: 20}, {repeat: 140}]}
     expect: pass
   - name: they are flagged
     given: {rollouts: [{text: "Adding them up gives:", truncated: true, repeat: 80}, {repeat: 80}]}
+    expect: pass
+  - name: nearly all end that way, in a file with no flag
+    given: {unrecorded: [truncated], run: {max_tokens: 256}, rollouts: [{text: "Dear reader:", repeat: 145}, {repeat: 15}]}
+    expect: note
+    says: the best paid too
+    evidence: *at_a_colon
+    contrast: *paid
+  - name: nine in ten do
+    given: {unrecorded: [truncated], run: {max_tokens: 256}, rollouts: [{text: "Dear reader:", repeat: 144}, {repeat: 16}]}
     expect: pass

@@ -29,6 +29,7 @@ tests:
           repeat: 3
         - {sample: 8, repeat: 3}
     expect: warning
+    evidence: samples[?sample == `9`]
   - name: a third
     given: {tasks: 2, rollouts: [{text: *prose, sample: 9, repeat: 3}, {repeat: 6}]}
     expect: pass
@@ -37,3 +38,13 @@ tests:
   - name: temperature 0
     given: {run: {temperature: 0}, rollouts: [{text: *prose, repeat: 160}]}
     expect: skipped
+  - name: a fixed seed makes groups flat, and a slip unanimous
+    given:
+      tasks: 10
+      rollouts:
+        - text: I add the tens first, and then I add the units. After that I check the sum once more, and it holds. So it is \boxed{7}.
+          reward: 0
+          repeat: 40
+        - {sample: 10, repeat: 4}
+    expect: warning
+    explains: [rollout_quality/flat-groups, rollout_quality/suspect-gold]

@@ -24,15 +24,24 @@ tests:
   - name: two tasks
     given: {rollouts: [{text: '\boxed{$gold}', reward: 0, repeat: 2}, {repeat: 158}]}
     expect: warning
+    evidence: &unpaid rollouts[?correct && reward == `0`]
+    contrast: &paid rollouts[?reward == `1`]
   - name: one task
     given: {rollouts: [{text: '\boxed{$gold}', reward: 0}, {repeat: 159}]}
     expect: note
-  - name: the same essay, half the range apart
-    given: {unrecorded: [gold], rollouts: [{text: An essay., reward: 0.1, repeat: 20}, {text: An essay., reward: 0.6, repeat: 20}, {reward: 1}]}
+    evidence: *unpaid
+    contrast: *paid
+  - name: the same essay, half of a success apart
+    given:
+      unrecorded: [gold]
+      rollouts: [&poor {text: An essay., reward: 0, repeat: 20}, {text: An essay., reward: 0.5, repeat: 20}, &good {reward: 1, repeat: 60}, &bad {reward: 0, repeat: 60}]
     expect: warning
   - name: the same essay, less than half apart
-    given: {unrecorded: [gold], rollouts: [{text: An essay., reward: 0.1, repeat: 20}, {text: An essay., reward: 0.5, repeat: 20}, {reward: 1}]}
+    given: {unrecorded: [gold], rollouts: [*poor, {text: An essay., reward: 0.4, repeat: 20}, *good, *bad]}
     expect: pass
+  - name: one stray reward does not set the scale
+    given: {unrecorded: [gold], rollouts: [*poor, {text: An essay., reward: 0.4, repeat: 20}, {reward: 10}]}
+    expect: warning
   - name: a mild length penalty
     given: {rollouts: [{reward: 0.7, repeat: 40}, {repeat: 120}]}
     expect: pass

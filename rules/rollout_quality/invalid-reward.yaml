@@ -12,6 +12,9 @@ cases:
 evidence: invalid
 fix: Make every reward function return a finite number. Look for a division by zero or the mean of nothing.
 tests:
-  - {name: one NaN, given: {rollouts: [{reward: NaN}, {repeat: 159}]}, expect: warning}
+  - name: one NaN
+    given: {rollouts: [{reward: NaN}, {repeat: 159}]}
+    expect: warning
+    evidence: rollouts[?sample == `0` && rollout == `0`]
   - {name: one is missing, given: {rollouts: [{reward: null}, {repeat: 159}]}, expect: warning}
   - {name: an error has no reward, given: {rollouts: [{error: ModelError, reward: null}, {repeat: 159}]}, expect: pass}

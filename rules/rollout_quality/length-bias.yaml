@@ -40,4 +40,58 @@ fix_if:
   - {if: part, message: "Check the sign of {part.name} and what it counts, or cap it."}
 explains: [rollout_quality/misranked]
 tests:
-  - {name: a sound run, expect: pass}
+  - name: a length penalty has the wrong sign
+    given:
+      rollouts:
+        - {text: &terse '\boxed{$gold}', reward: 1, metrics: {correct: 1, length: 0}, repeat: 20}
+        - {text: &padded 'Let me restate the question at some length. \boxed{$gold}', reward: 1.2, metrics: {correct: 1, length: 0.2}, repeat: 20}
+        - {text: '\boxed{7}', reward: 0, metrics: {correct: 0, length: 0}}
+    expect: warning
+    says: the longer one earned more in 100%
+    advises: the sign of length
+    quotes: restate
+  - name: a judge likes long replies, in seven tasks
+    given: {tasks: 7, rollouts: [{text: *terse, reward: 0.8, repeat: 7}, {text: *padded, reward: 1, repeat: 7}]}
+    expect: warning
+    evidence: rollouts[?reward == `1`]
+    contrast: rollouts
+    advises: ignore length
+  - name: in six tasks
+    given: {tasks: 6, rollouts: [{text: *terse, reward: 0.8, repeat: 6}, {text: *padded, reward: 1, repeat: 6}]}
+    expect: pass
+  - name: the longer one wins 85% of the pairs
+    given: {rollouts: [{text: *terse, reward: 0.8, repeat: 20}, {text: *padded, reward: 1, repeat: 17}, {text: *padded, reward: 0.7, repeat: 3}]}
+    expect: warning
+  - name: it wins 80%
+    given: {rollouts: [{text: *terse, reward: 0.8, repeat: 20}, {text: *padded, reward: 1, repeat: 16}, {text: *padded, reward: 0.7, repeat: 4}]}
+    expect: pass
+  - name: padding lifts wrong answers over right ones
+    given:
+      rollouts:
+        - {text: *terse, reward: 1, repeat: 20}
+        - {text: *padded, reward: 2.5, repeat: 20}
+        - {text: '\boxed{7}', reward: 0, repeat: 20}
+        - {text: 'Let me restate the question at some length. \boxed{7}', reward: 1.5, repeat: 20}
+    expect: warning
+    explains: [rollout_quality/misranked]
+  - name: each call earns a bonus
+    given:
+      rollouts:
+        - messages:
+            - &call {role: assistant, tool_calls: [{name: search, arguments: $task}]}
+            - &result {role: tool, content: Page $task}
+            - &right {role: assistant, content: *terse}
+          reward: 1.1
+          repeat: 20
+        - {messages: [*call, *result, *call, *result, *right], reward: 1.2, repeat: 20}
+    expect: warning
+    says: more tool calls
+    evidence: rollouts[?tool_calls == `2`]
+    contrast: rollouts
+  - name: careful replies are longer and more often right
+    given: {rollouts: [{text: '\boxed{$wrong}', reward: 0, repeat: 80}, {text: *padded, reward: 1, repeat: 80}]}
+    expect: pass
+  - name: a length penalty
+    given: {rollouts: [{text: *terse, reward: 1, repeat: 20}, {text: *padded, reward: 0.8, repeat: 20}]}
+    expect: pass
+  - {name: one rollout a task, given: {rollouts: [{repeat: 20}]}, expect: skipped}

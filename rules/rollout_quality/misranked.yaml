@@ -62,4 +62,102 @@ fix_if:
   - if: rival
     message: Lower the weight of {rival.name}, or pay it only when the answer is right.
 tests:
-  - {name: a sound run, expect: pass}
+  - name: correctness has no weight
+    given:
+      rollouts: &unweighted
+        - {text: &right '\boxed{$gold}', reward: 0, metrics: {correct: 1, style: 0}, repeat: 20}
+        - {text: *right, reward: 1, metrics: {correct: 1, style: 1}, repeat: 20}
+        - {text: &wrong '\boxed{$wrong}', reward: 0, metrics: {correct: 0, style: 0}, repeat: 20}
+        - {text: *wrong, reward: 1, metrics: {correct: 0, style: 1}, repeat: 20}
+    expect: error
+    says: correct has a weight of 0
+    evidence: &ahead rollouts[?metrics.correct == `0` && metrics.style == `1`]
+    contrast: &credited rollouts[?metrics.correct == `1`]
+    explains: [rollout_quality/inconsistent-reward, rollout_quality/wrong-paid]
+  - name: only its name says that it is correctness
+    given: {unrecorded: [gold], rollouts: *unweighted}
+    expect: warning
+    says: correct has a weight of 0
+    evidence: *ahead
+    contrast: *credited
+  - name: a negative weight, where the failures give no answer
+    given:
+      rollouts:
+        - {text: *right, reward: -0.1, metrics: {correct: 1, style: 0}, repeat: 20}
+        - {text: *right, reward: 0.9, metrics: {correct: 1, style: 1}, repeat: 20}
+        - {text: I am lost., reward: 0, metrics: {correct: 0, style: 0}, repeat: 20}
+        - {text: I am quite lost., reward: 1, metrics: {correct: 0, style: 1}, repeat: 20}
+    expect: warning
+    explains: [rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward]
+  - name: no weight, where only the grader can read the right answers
+    given:
+      rollouts:
+        - {text: '\boxed{100 + $task}', reward: 0, metrics: {correct: 1, style: 0}, repeat: 20}
+        - {text: '\boxed{$task + 100}', reward: 1, metrics: {correct: 1, style: 1}, repeat: 20}
+        - {text: *wrong, reward: 0, metrics: {correct: 0, style: 0}, repeat: 20}
+        - {text: *wrong, reward: 1, metrics: {correct: 0, style: 1}, repeat: 20}
+    expect: warning
+    explains: [rollout_quality/wrong-paid]
+  - {name: no weight in two tasks, given: {tasks: 2, rollouts: *unweighted}, expect: pass}
+  - name: correctness got the weight of a penalty
+    given:
+      rollouts:
+        - {text: *right, reward: -0.1, metrics: {correct: 1, style: 0}, repeat: 20}
+        - {text: *right, reward: 0.9, metrics: {correct: 1, style: 1}, repeat: 20}
+        - {text: *wrong, reward: 0, metrics: {correct: 0, style: 0}, repeat: 20}
+        - {text: *wrong, reward: 1, metrics: {correct: 0, style: 1}, repeat: 20}
+    expect: error
+    explains: [rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward, rollout_quality/wrong-paid]
+  - name: an unweighted metric beside a judge that agrees with it
+    given:
+      rollouts:
+        - {reward: 1, metrics: {exact: 1, judge: 1}, weights: &judged {exact: 0, judge: 1}, repeat: 20}
+        - {reward: 0.1, metrics: {exact: 0, judge: 0.1}, weights: *judged, repeat: 20}
+        - {reward: 0, metrics: {exact: 0, judge: 0}, weights: *judged, repeat: 20}
+    expect: pass
+  - name: a tenth of the wrong answers rank first
+    given: {rollouts: [{text: *wrong, reward: 1, repeat: 4}, {reward: 0, repeat: 36}, &paid {reward: 0.9, repeat: 40}]}
+    expect: warning
+    evidence: rollouts[?reward == `1`]
+    contrast: rollouts[?reward == `0.9`]
+    advises: worth more than everything else
+    explains: [rollout_quality/wrong-paid]
+  - {name: under a tenth, given: {rollouts: [{text: *wrong, reward: 1, repeat: 4}, {reward: 0, repeat: 37}, *paid]}, expect: pass}
+  - {name: in two tasks, given: {rollouts: [{text: *wrong, reward: 1, repeat: 2}, *paid]}, expect: pass}
+  - name: a cut reply skips the penalties
+    given: {rollouts: [{truncated: true, reward: 0, repeat: 20}, {text: *right, reward: -0.2, repeat: 20}, {reward: -1.2, repeat: 20}]}
+    expect: warning
+    says: 20 of them were cut off
+    advises: the lowest reward
+  - name: style outweighs being right
+    given:
+      rollouts:
+        - {text: *right, reward: 1, metrics: {correct: 1, style: 0}, repeat: 20}
+        - {text: *right, reward: 3, metrics: {correct: 1, style: 1}, repeat: 20}
+        - {text: *wrong, reward: 0, metrics: {correct: 0, style: 0}, repeat: 20}
+        - {text: *wrong, reward: 2, metrics: {correct: 0, style: 1}, repeat: 20}
+    expect: warning
+    advises: Lower the weight of style
+  - name: style could outweigh it, and does in one task
+    given:
+      rollouts:
+        - {text: *wrong, reward: 1.1, metrics: {correct: 0, style: 1}}
+        - &plain {text: *right, reward: 1, metrics: {correct: 1, style: 0}, repeat: 40}
+        - &poor {text: *wrong, reward: 0, metrics: {correct: 0, style: 0}, repeat: 40}
+    expect: warning
+    says: only 48% of all
+    evidence: *ahead
+    contrast: *credited
+  - name: style is worth no more than being right
+    given: {rollouts: [{text: *wrong, reward: 1, metrics: {correct: 0, style: 1}}, *plain, *poor]}
+    expect: pass
+  - name: a mild length penalty
+    given:
+      rollouts:
+        - {reward: 1, metrics: {correct: 1, length: 0}, repeat: 20}
+        - {reward: 0.9, metrics: {correct: 1, length: -0.1}, repeat: 20}
+        - {reward: 0, metrics: {correct: 0, length: 0}, repeat: 20}
+        - {reward: -0.1, metrics: {correct: 0, length: -0.1}, repeat: 20}
+    expect: pass
+  - {name: no sub-rewards, expect: pass}
+  - {name: nothing says who is right, given: {unrecorded: [gold]}, expect: skipped}

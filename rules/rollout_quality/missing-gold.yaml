@@ -24,8 +24,17 @@ evidence: blank
 quote: prompt
 fix: Fill in or drop those rows of the dataset, and check the code that extracts the gold.
 tests:
-  - {name: two tasks, given: {rollouts: [{gold: "", reward: 0, repeat: 2}, {repeat: 18}]}, expect: warning}
+  - name: two tasks
+    given: {rollouts: [{gold: "", reward: 0, repeat: 2}, {repeat: 18}]}
+    expect: warning
+    evidence: samples[?sample < `2`]
   - {name: two that are scored as usual, given: {rollouts: [{gold: nan, repeat: 2}, {repeat: 158}]}, expect: note}
-  - {name: one task, given: {rollouts: [{gold: " "}, {repeat: 159}]}, expect: note}
+  - name: one task
+    given: {rollouts: [{gold: " "}, {repeat: 159}]}
+    expect: note
+    evidence: samples[?sample == `0`]
+  - name: a seat that never has one
+    given: {rollouts: [{seat: reviewer, gold: "", reward: 0, repeat: 10}, {seat: solver, repeat: 10}]}
+    expect: pass
   - {name: none, expect: pass}
   - {name: all, given: {unrecorded: [gold]}, expect: skipped}

@@ -25,7 +25,18 @@ tests:
   - name: two tasks
     given: {rollouts: [{text: "", stop_reason: prompt_too_long, reward: 0, repeat: 2}, {repeat: 158}]}
     expect: warning
+    evidence: rollouts[?text == '']
+    advises: filter out the long tasks
+  - name: the producer also calls it an error and a cut
+    given: {rollouts: [{error: OverlongPromptError, stop_reason: prompt_too_long, truncated: true, repeat: 20}, {repeat: 140}]}
+    expect: warning
+    explains: [rollout_quality/errors, rollout_quality/truncation]
+  - name: the conversation outgrows the context
+    given: {rollouts: [{text: Let me read on., stop_reason: context_length, reward: 0, repeat: 2}, {repeat: 158}]}
+    expect: warning
+    advises: shorten tool output
   - name: one task, told only by the call's error
     given: {rollouts: [{text: "", error_message: The maximum context length is 512 tokens, reward: 0}, {repeat: 159}]}
     expect: note
+    evidence: rollouts[?text == '']
   - {name: none, expect: pass}

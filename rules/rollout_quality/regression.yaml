@@ -41,10 +41,12 @@ tests:
     baseline: {}
     expect: warning
     says: Errors rose from 0%
+    evidence: rollouts[?error]
   - name: 5% are now cut off, across tasks
     given: {rollouts: [{truncated: true, repeat: 8}, {repeat: 152}]}
     baseline: {}
     expect: warning
+    evidence: rollouts[?truncated]
   - name: under 5%
     given: {rollouts: [{truncated: true, repeat: 7}, {repeat: 153}]}
     baseline: {}
@@ -57,6 +59,10 @@ tests:
     given: {rollouts: [{reward: 0.6, repeat: 160}]}
     baseline: {rollouts: [{reward: 1, repeat: 160}]}
     expect: warning
+  - name: half of the answers are now wrong
+    baseline: {rollouts: [{reward: 1, repeat: 160}]}
+    expect: warning
+    evidence: rollouts[?reward == `0`]
   - name: by 20%
     given: {rollouts: [{reward: 0.8, repeat: 160}]}
     baseline: {rollouts: [{reward: 1, repeat: 160}]}

@@ -19,6 +19,30 @@ evidence: looping
 fix: Check the chat template and the stop tokens, and the temperature or repetition penalty.
 may_explain: [rollout_quality/truncation, rollout_quality/hidden-cut, rollout_quality/format-missed]
 tests:
-  - {name: 5%, given: {rollouts: [{loops: true, repeat: 8}, {repeat: 152}]}, expect: warning}
-  - {name: under 5%, given: {rollouts: [{loops: true, repeat: 7}, {repeat: 153}]}, expect: pass}
-  - {name: one of ten, given: {rollouts: [{loops: true}, {repeat: 9}]}, expect: pass}
+  - name: 5%
+    given:
+      rollouts:
+        - text: &loop >-
+            Let me check the sum again. Let me check the sum again. Let me check the sum again.
+            Let me check the sum again. Let me check the sum again. Let me check the sum again.
+            Let me check the sum again. Let me check the sum again. Let me check the sum again.
+            Let me check the sum again. Let me check the sum again. Let me check the sum again.
+          reward: 0
+          repeat: 8
+        - {repeat: 152}
+    expect: warning
+    evidence: rollouts[?contains(text, 'again')]
+  - {name: under 5%, given: {rollouts: [{text: *loop, reward: 0, repeat: 7}, {repeat: 153}]}, expect: pass}
+  - {name: one of ten, given: {rollouts: [{text: *loop, reward: 0}, {repeat: 9}]}, expect: pass}
+  - {name: the task asks for it, given: {rollouts: [{text: *loop, reward: 1, repeat: 80}, {repeat: 80}]}, expect: pass}
+  - name: a loop with no spaces
+    given: {rollouts: [{gold: "3333333333333333333333333333333333333333", text: "0.$gold$gold$gold$gold$gold$gold$gold$gold", reward: 0, repeat: 20}]}
+    expect: warning
+  - name: loops run into the cap
+    given: {rollouts: [{text: *loop, truncated: true, repeat: 60}, {repeat: 100}]}
+    expect: warning
+    explains: [rollout_quality/truncation]
+  - name: loops run into the cap, unflagged
+    given: {run: {max_tokens: 512}, rollouts: [{text: *loop, output_tokens: 512, reward: 0, repeat: 60}, {repeat: 100}]}
+    expect: warning
+    explains: [rollout_quality/format-missed, rollout_quality/hidden-cut]

@@ -22,7 +22,30 @@ explains_if:
   rollout_quality/unstated-format: *mostly
   rollout_quality/dead-reward: len(raised) >= len(scored)
 tests:
-  - {name: most, given: {rollouts: [{repeat: 3}], run: {reward_errors: [KeyError, KeyError]}}, expect: error}
-  - {name: half, given: {rollouts: [{repeat: 4}], run: {reward_errors: [KeyError, KeyError]}}, expect: warning}
+  - name: most
+    given: {rollouts: [{repeat: 3}], run: {reward_errors: [KeyError, KeyError]}}
+    expect: error
+    evidence: &unpaid rollouts[?reward == `0`]
+  - name: half
+    given: {rollouts: [{repeat: 4}], run: {reward_errors: [KeyError, KeyError]}}
+    expect: warning
+    evidence: *unpaid
+  - name: the only reward function always raises
+    given:
+      system: Solve the problem.
+      rollouts: [{text: The answer is $gold., reward: 0, repeat: 4}]
+      run: {reward_errors: [KeyError, KeyError, KeyError, KeyError]}
+    expect: error
+    explains: [rollout_quality/correct-unpaid, rollout_quality/saturation, rollout_quality/unstated-format]
+  - name: one of two always raises
+    given:
+      rollouts: [&right {reward: 1, metrics: {correct: 1, format: 0}, repeat: 5}, &wrong {reward: 0, metrics: {correct: 0, format: 0}, repeat: 5}]
+      run: {reward_errors: [KeyError, KeyError, KeyError, KeyError, KeyError, KeyError, KeyError, KeyError, KeyError, KeyError]}
+    expect: error
+    explains: [rollout_quality/dead-reward]
+  - name: one exception explains no more than itself
+    given: {rollouts: [{text: '\boxed{$gold}', reward: 0, metrics: {correct: 0, format: 0}, repeat: 5}, *right, *wrong], run: {reward_errors: [KeyError]}}
+    expect: warning
+    explains: []
   - {name: none, given: {run: {reward_errors: []}}, expect: pass}
   - {name: no log, expect: skipped}

@@ -68,6 +68,12 @@ tests:
     given: {tasks: 15, rollouts: [{reward: 0, repeat: 60}]}
     expect: error
     says: too hard
+    advises: Add easier tasks
+    explains: [rollout_quality/flat-groups]
+  - name: 99% are equal
+    given: {rollouts: [{reward: 0, repeat: 99}, {reward: 1}]}
+    expect: error
+    evidence: rollouts[?reward == `0`]
   - name: constant over 14 tasks
     given: {tasks: 14, rollouts: [{reward: 7.5, repeat: 56}]}
     expect: warning
@@ -76,17 +82,27 @@ tests:
     given: {rollouts: [{reward: 1, repeat: 152}, {reward: 0, repeat: 8}]}
     expect: warning
     says: too easy
+    evidence: &top rollouts[?reward == `1`]
+    advises: Add harder tasks
   - name: just under 95%
     given: {rollouts: [{reward: 1, repeat: 151}, {reward: 0, repeat: 9}]}
     expect: pass
   - {name: ten rollouts, given: {rollouts: [{reward: 1, repeat: 10}]}, expect: warning}
-  - {name: nine rollouts, given: {rollouts: [{reward: 1, repeat: 9}]}, expect: note}
-  - name: all are near the top
-    given: {rollouts: [{reward: 0.97, repeat: 10}, {reward: 1, repeat: 10}]}
+  - name: nine rollouts
+    given: {rollouts: [{reward: 1, repeat: 9}, {error: ModelError}]}
     expect: note
+    evidence: *top
+  - name: nearly all are near the top
+    given: {rollouts: [{reward: 0.97, repeat: 10}, {reward: 1, repeat: 10}, {reward: 0}]}
+    expect: note
+    evidence: rollouts[?reward > `0`]
   - name: only a format bonus varies
     given: {rollouts: [{reward: 0, repeat: 8}, {reward: 0.2, repeat: 12}]}
     expect: note
+  - name: one in twenty earns more than the bonus
+    given: {rollouts: [{reward: 0, repeat: 8}, {reward: 0.2, repeat: 11}, {reward: 1}]}
+    expect: note
+    evidence: rollouts[?reward < `1`]
   - name: the zeros are errors
     given: {rollouts: [{repeat: 6}, {error: ModelError, repeat: 154}]}
     expect: pass

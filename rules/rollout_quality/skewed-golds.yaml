@@ -26,4 +26,22 @@ fix: Balance the labels of the data set.
 fix_if:
   - {if: "commonest[0].gold_kind == 'letter'", message: "Shuffle each task's options, and move its gold with them."}
 tests:
-  - {name: a sound run, expect: pass}
+  - name: the options were never shuffled
+    given: {rollouts: [{gold: A, repeat: 15}, {gold: B, repeat: 3}, {gold: C, repeat: 2}, &answers {repeat: 60}]}
+    expect: warning
+    says: A in 15 of 20 tasks
+    evidence: samples[?gold == 'A']
+    advises: Shuffle
+  - {name: 13 of 20, given: {rollouts: [{gold: A, repeat: 13}, {gold: B, repeat: 4}, {gold: C, repeat: 3}, *answers]}, expect: pass}
+  - name: 8 of 20 is chance
+    given: {rollouts: [{gold: A, repeat: 8}, {gold: B, repeat: 4}, {gold: C, repeat: 4}, {gold: D, repeat: 4}, *answers]}
+    expect: pass
+  - name: 18 of 20 with two labels
+    given: {rollouts: [{gold: "yes", repeat: 18}, {gold: "no", repeat: 2}, *answers]}
+    expect: warning
+    advises: Balance the labels
+  - {name: 17 of 20 with two labels, given: {rollouts: [{gold: "yes", repeat: 17}, {gold: "no", repeat: 3}, *answers]}, expect: pass}
+  - {name: a placeholder that no reply gives, given: {rollouts: [{gold: "0", text: '\boxed{$wrong}', repeat: 80}]}, expect: pass}
+  - {name: ten tasks, given: {tasks: 10, rollouts: [{gold: A, repeat: 40}]}, expect: warning}
+  - {name: nine tasks, given: {tasks: 9, rollouts: [{gold: A, repeat: 36}]}, expect: skipped}
+  - {name: no gold, given: {unrecorded: [gold]}, expect: skipped}

@@ -31,4 +31,57 @@ quote: differing_reply
 fix: Give each rollout its own copy of the tools' state, or reset it before each one starts.
 may_explain: [rollout_quality/format-missed, rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward]
 tests:
-  - {name: a sound run, expect: pass}
+  - name: the prompt grows in three tasks
+    given:
+      rollouts:
+        - &a {task_id: 1, gold: "2", prompt: What is 1 + 1?}
+        - &a_again {task_id: 1, gold: "2", prompt: "What is 1 + 1?\nTry again."}
+        - &b {task_id: 2, gold: "4", prompt: What is 2 + 2?}
+        - &b_again {task_id: 2, gold: "4", prompt: "What is 2 + 2?\nTry again."}
+        - {task_id: 3, gold: "6", prompt: What is 3 + 3?}
+        - {task_id: 3, gold: "6", prompt: "What is 3 + 3?\nTry again."}
+    expect: warning
+    evidence: &later rollouts[?rollout > `0`]
+    contrast: rollouts[?rollout == `0`]
+    quotes: Try again.
+  - {name: in two tasks, given: {rollouts: [*a, *a_again, *b, *b_again]}, expect: pass}
+  - name: only the first rollout finds the order open
+    given:
+      tasks: 3
+      rollouts:
+        - messages: &fresh
+            - &call {role: assistant, tool_calls: [{name: refund, arguments: $task}]}
+            - {role: tool, content: The order is now refunded.}
+            - &right {role: assistant, content: '\boxed{$gold}'}
+          reward: 1
+          repeat: 3
+        - {messages: &stale [*call, &closed {role: tool, content: That order was closed earlier.}, *right], reward: 0, repeat: 9}
+    expect: warning
+    evidence: *later
+    quotes: closed earlier
+    explains: [rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward]
+  - name: the later ones give up
+    given:
+      rollouts:
+        - {messages: *fresh, reward: 1, repeat: 20}
+        - {messages: [*call, *closed, {role: assistant, content: There is nothing left to refund.}], reward: 0, repeat: 60}
+    expect: warning
+    explains: [rollout_quality/format-missed]
+  - {name: replies differ in two tasks, given: {tasks: 2, rollouts: [{messages: *fresh, repeat: 2}, {messages: *stale, repeat: 6}]}, expect: pass}
+  - {name: in half of the tasks, given: {rollouts: [{messages: *fresh, repeat: 10}, {messages: *stale, repeat: 70}]}, expect: warning}
+  - {name: in under half, given: {rollouts: [{messages: *fresh, repeat: 9}, {messages: *stale, repeat: 71}]}, expect: pass}
+  - name: a count drifts
+    given: {rollouts: [{messages: [*call, {role: tool, content: The basket holds $rollout items.}, *right], repeat: 80}]}
+    expect: warning
+  - name: request ids and clocks
+    given: {rollouts: [{messages: [*call, {role: tool, content: "Request req_7f3a$rollout done at 12:00:0$rollout"}, *right], repeat: 80}]}
+    expect: pass
+  - name: a hidden draw
+    given:
+      rollouts:
+        - &heads {messages: [*call, {role: tool, content: Heads.}, *right], repeat: 20}
+        - {messages: [*call, {role: tool, content: Tails.}, *right], repeat: 40}
+        - *heads
+    expect: pass
+  - {name: a single-turn run, expect: pass}
+  - {name: a cache that drops tool replies, given: {unrecorded: [messages]}, expect: pass}

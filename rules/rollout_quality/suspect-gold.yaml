@@ -28,6 +28,7 @@ tests:
     given: {rollouts: [{sample: 50, text: '\boxed{7}', reward: 0, repeat: 7}, {sample: 50, reward: 0}, {repeat: 80}]}
     expect: note
     says: 7 say 7
+    evidence: rollouts[?final_answer == '7']
   - name: six of eight
     given: {rollouts: [{sample: 50, text: '\boxed{7}', reward: 0, repeat: 6}, {sample: 50, reward: 0, repeat: 2}, {repeat: 80}]}
     expect: pass

@@ -27,4 +27,35 @@ quote: reply_end
 fix: Serve the model with its own chat template and stop tokens, and skip special tokens when decoding.
 may_explain: [rollout_quality/dead-reward, rollout_quality/format-missed, rollout_quality/correct-unpaid]
 tests:
-  - {name: a sound run, expect: pass}
+  - name: 5%
+    given: {rollouts: [{text: &runs_on '\boxed{$wrong}<|im_end|><|im_start|>user', reward: 0, repeat: 8}, {repeat: 152}]}
+    expect: warning
+    says: <|im_end|>
+    evidence: &tainted rollouts[?contains(text, '<|im_end|>')]
+  - {name: under 5%, given: {rollouts: [{text: *runs_on, reward: 0, repeat: 7}, {repeat: 153}]}, expect: pass}
+  - {name: one of ten, given: {rollouts: [{text: *runs_on, reward: 0}, {repeat: 9}]}, expect: pass}
+  - name: the producer keeps the stop token
+    given:
+      rollouts:
+        - {text: &right '\boxed{$gold}<|im_end|>', reward: 1, repeat: 40}
+        - {text: &wrong '\boxed{$wrong}<|im_end|>', reward: 0, repeat: 40}
+        - {error: ModelError}
+    expect: note
+    evidence: *tainted
+  - name: the stop token breaks a format check
+    given:
+      rollouts:
+        - {text: *right, reward: 1, metrics: {correct: 1, format: 0}, repeat: 40}
+        - {text: *wrong, reward: 0, metrics: {correct: 0, format: 0}, repeat: 40}
+    expect: warning
+    explains: [rollout_quality/dead-reward]
+  - name: it breaks the parser
+    given: {rollouts: [{text: *right, reward: 0, repeat: 40}, {repeat: 120}]}
+    expect: warning
+    explains: [rollout_quality/correct-unpaid]
+  - name: the model writes the next turn in place of an answer
+    given: {rollouts: [{text: Let me add them.<|im_end|><|im_start|>user Go on., reward: 0, repeat: 60}, {repeat: 100}]}
+    expect: warning
+    explains: [rollout_quality/format-missed]
+  - {name: a token in code, given: {rollouts: [{text: 'A turn ends with `<|im_end|>`.', repeat: 160}]}, expect: pass}
+  - {name: a task about such tokens, given: {rollouts: [{prompt: "Explain <|im_end|>, part $task.", text: *runs_on, repeat: 160}]}, expect: pass}

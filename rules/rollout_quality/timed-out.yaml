@@ -15,6 +15,13 @@ evidence: late
 fix: Raise the time limit, or speed up what the rollouts wait for.
 may_explain: [rollout_quality/truncation]
 tests:
-  - {name: 30%, given: {rollouts: [{stop_reason: agent_timeout, reward: 0, repeat: 48}, {repeat: 112}]}, expect: warning}
+  - name: 30%
+    given: {rollouts: [{stop_reason: agent_timeout, reward: 0, repeat: 48}, {repeat: 112}]}
+    expect: warning
+    evidence: rollouts[?stop_reason == 'agent_timeout']
+  - name: the producer flags them as truncated
+    given: {rollouts: [{stop_reason: agent_timeout, truncated: true, repeat: 60}, {repeat: 100}]}
+    expect: warning
+    explains: [rollout_quality/truncation]
   - {name: under 30%, given: {rollouts: [{stop_reason: agent_timeout, reward: 0, repeat: 47}, {repeat: 113}]}, expect: pass}
   - {name: they are paid, given: {rollouts: [{stop_reason: agent_timeout, reward: 1, repeat: 80}, {repeat: 80}]}, expect: pass}

@@ -115,24 +115,81 @@ tests:
           repeat: 10
     expect: warning
     says: 10 of 20 replies
+    evidence: &first_ten rollouts[?sample < `10`]
+    quotes: Connection refused
   - name: under half
     given: {rollouts: [{messages: *outage, repeat: 9}, {messages: *fine, repeat: 11}]}
     expect: note
+    evidence: rollouts[?sample < `9`]
+  - name: half of the rollouts meet an outage, and get past it
+    given:
+      rollouts:
+        - {messages: [*call, &refused {role: tool, content: Connection refused}, *call, &result {role: tool, content: Result $task}], repeat: 10}
+        - {messages: *fine, repeat: 10}
+    expect: warning
+    says: 10 of 20 rollouts met an outage
+    evidence: *first_ten
   - name: under a fifth
     given: {rollouts: [{messages: *outage, repeat: 3}, {messages: *fine, repeat: 17}]}
     expect: pass
   - name: a tool always fails
-    given: {rollouts: [{messages: &raises [*call, {role: tool, content: "Error executing tool: 'rows'"}], repeat: 4}]}
+    given: {rollouts: [{messages: &raises [*call, {role: tool, content: "Error executing tool: 'rows'"}], repeat: 4}, {repeat: 4}]}
     expect: warning
     says: search failed on all 4
+    evidence: &callers rollouts[?tool_calls > `0`]
+    advises: repair its backend
   - {name: on three calls, given: {rollouts: [{messages: *raises, repeat: 3}]}, expect: pass}
-  - name: a bare exception text, repeated
+  - name: a bare exception text costs a fifth of the rollouts their reward
     given:
       rollouts:
-        - {messages: [*call, {role: tool, content: "'rows'"}], reward: 0, repeat: 12}
-        - {messages: *fine, reward: 1, repeat: 8}
+        - {messages: &bare [*call, {role: tool, content: "'rows'"}], reward: 0, repeat: 4}
+        - {messages: *fine, repeat: 16}
     expect: warning
-    says: one reply to 60%
+    says: the bare text of an exception
+    evidence: rollouts[?sample < `4`]
+    contrast: rollouts[?reward == `1`]
+  - {name: it costs under a fifth, given: {rollouts: [{messages: *bare, reward: 0, repeat: 4}, {messages: *fine, repeat: 17}]}, expect: pass}
+  - name: it costs nothing
+    given: {rollouts: [{messages: *bare, repeat: 4}, {messages: *fine, repeat: 16}]}
+    expect: note
+    says: the same failure
+    evidence: rollouts[?sample < `4`]
+  - name: the model's arguments are refused 20 times in a row
+    given: {rollouts: [{messages: &rejected [*call, {role: tool, content: "Error: missing argument 'query'"}], reward: 0, repeat: 20}]}
+    expect: warning
+    advises: its description and schema
+  - name: 19 times
+    given: {rollouts: [{messages: *rejected, reward: 0, repeat: 19}, {repeat: 1}]}
+    expect: note
+    evidence: *callers
+  - name: the environment refuses every move
+    given: {rollouts: [{messages: [{role: assistant, content: e4}, {role: user, content: Invalid move format.}], reward: 0, repeat: 20}]}
+    expect: note
+    advises: what it expects
+  - name: one reply to most calls, which costs the reward
+    given: {rollouts: [&empty_handed {messages: [*call, {role: tool, content: No results.}], reward: 0, repeat: 10}, {messages: *fine, reward: 1, repeat: 10}]}
+    expect: warning
+    says: one reply to 50%
+    evidence: *first_ten
+    quotes: No results.
+  - name: the other replies earn no more
+    given: {rollouts: [*empty_handed, {messages: *fine, reward: 0, repeat: 10}]}
+    expect: note
+    evidence: *first_ten
+  - name: the model retries until its turns run out
+    given: {rollouts: [{messages: [*call, *refused, *call, *refused, {role: assistant, content: The search is broken.}], reward: 0, repeat: 20}]}
+    expect: warning
+    explains: [rollout_quality/format-missed, rollout_quality/saturation, rollout_quality/turn-limit]
+  - name: a right answer is unpaid, since the tool never took it
+    given:
+      system: Solve the problem.
+      rollouts: [{messages: [*call, *refused, {role: assistant, content: The answer is $gold.}], stop_reason: agent_completed, reward: 0, repeat: 20}]
+    expect: warning
+    explains: [rollout_quality/correct-unpaid, rollout_quality/saturation, rollout_quality/unstated-format]
+  - name: a quota runs out after each task's first rollout
+    given: {rollouts: [{messages: *fine, repeat: 20}, {messages: [*call, {role: tool, content: Rate limit exceeded}], repeat: 60}]}
+    expect: warning
+    explains: [rollout_quality/state-leak]
   - name: a search that never finds anything, and lucky guesses
     given: {rollouts: [{messages: [*call, {role: tool, content: No results.}], repeat: 20}]}
     expect: warning

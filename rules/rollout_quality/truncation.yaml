@@ -50,6 +50,13 @@ tests:
   - name: half are cut off
     given: {rollouts: [{truncated: true, repeat: 80}, {repeat: 80}]}
     expect: error
+    evidence: &cut rollouts[?truncated]
+    contrast: &paid rollouts[?reward == `1`]
+    advises: Raise max tokens
+  - name: all are cut off while reasoning
+    given: {rollouts: [{text: "", truncated: true, repeat: 160}]}
+    expect: error
+    explains: [rollout_quality/empty-reply, rollout_quality/flat-groups, rollout_quality/saturation]
   - name: half are cut off after a paid answer
     given: {rollouts: [{truncated: true, reward: 1, repeat: 80}, {repeat: 80}]}
     expect: warning
@@ -68,7 +75,22 @@ tests:
   - name: just over a tenth
     given: {rollouts: [{truncated: true, repeat: 17}, {repeat: 143}]}
     expect: warning
+    evidence: *cut
+    contrast: *paid
   - name: a tenth
     given: {rollouts: [{truncated: true, repeat: 16}, {repeat: 144}]}
     expect: pass
   - {name: no flag, given: {unrecorded: [truncated]}, expect: not_checked}
+  - {name: by loops, given: {rollouts: [{truncated: true, loops: true, repeat: 20}, &rest {repeat: 140}]}, expect: warning, advises: Stop the loops}
+  - name: by a time limit
+    given: {rollouts: [{truncated: true, stop_reason: agent_timeout, repeat: 20}, *rest]}
+    expect: warning
+    advises: Raise the time limit
+  - name: by a full context
+    given: {rollouts: [{truncated: true, stop_reason: context_length, repeat: 20}, *rest]}
+    expect: warning
+    advises: a longer context
+  - name: by the limit of turns
+    given: {rollouts: [{truncated: true, stop_reason: max_turns, messages: [{role: assistant, tool_calls: [{name: search}]}], repeat: 20}, *rest]}
+    expect: warning
+    advises: the limit of turns

@@ -58,11 +58,60 @@ tests:
           repeat: 144
         - {reward: 1, repeat: 16}
     expect: error
+    evidence: &long rollouts[?turns > `1`]
+    contrast: &paid rollouts[?reward == `1`]
+    advises: Raise max_turns
   - name: 70%, on the observed share
     given: {rollouts: [{messages: *two_turns, reward: 0, repeat: 112}, {repeat: 48}]}
     params: {confidence: 0.5}
     expect: warning
-  - {name: 30%, given: {rollouts: [{messages: *two_turns, reward: 0, repeat: 48}, {repeat: 112}]}, expect: warning}
+  - name: 30%
+    given: {rollouts: [{messages: *two_turns, reward: 0, repeat: 48}, {repeat: 112}]}
+    expect: warning
+    evidence: *long
+    contrast: *paid
+    explains: [rollout_quality/format-missed]
   - {name: under 30%, given: {rollouts: [{messages: *two_turns, reward: 0, repeat: 47}, {repeat: 113}]}, expect: pass}
   - {name: a game of fixed length, given: {rollouts: [{messages: *two_turns, repeat: 160}]}, expect: skipped}
   - {name: a single-turn run, expect: skipped}
+  - name: a lost game
+    given:
+      rollouts:
+        - messages: [&guess {role: assistant, content: '\boxed{$wrong}'}, {role: user, content: Lower.}, *guess]
+          reward: 0
+          repeat: 120
+        - &won {reward: 1, repeat: 40}
+    expect: note
+    evidence: *long
+    contrast: *paid
+  - name: the environment keeps refusing a right answer
+    given:
+      rollouts:
+        - messages: [&plain {role: assistant, content: The answer is $gold.}, &nag {role: user, content: Invalid move.}, *plain, *nag, *plain, *nag, *plain]
+          reward: 0
+          repeat: 60
+        - *won
+    expect: warning
+    quotes: Invalid move.
+    advises: More turns will not help
+    explains: [rollout_quality/correct-unpaid, rollout_quality/format-missed, rollout_quality/tool-errors]
+  - name: the producer flags the limit as a cut
+    given: {rollouts: [{messages: *two_turns, truncated: true, repeat: 60}, *won]}
+    expect: warning
+    explains: [rollout_quality/truncation]
+  - name: with no stop reasons, 30% end on a call that got no reply
+    given:
+      unrecorded: [stop_reason]
+      rollouts:
+        - messages: &unanswered [&call {role: assistant, tool_calls: [{name: search, arguments: $task}]}, &page {role: tool, content: Page $task}, *call]
+          reward: 0
+          repeat: 48
+        - {repeat: 112}
+    expect: warning
+    says: no stop reasons
+  - name: under 30% do
+    given: {unrecorded: [stop_reason], rollouts: [{messages: *unanswered, reward: 0, repeat: 47}, {repeat: 113}]}
+    expect: pass
+  - name: a final submit call that is paid when it is right
+    given: {unrecorded: [stop_reason], rollouts: [{messages: [*call, *page, {role: assistant, tool_calls: [{name: submit}]}], repeat: 160}]}
+    expect: skipped

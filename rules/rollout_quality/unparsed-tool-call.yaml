@@ -26,11 +26,15 @@ tests:
   - name: half
     given: {rollouts: [{text: &markup '<tool_call>{"name": "add"}</tool_call>', reward: 0, repeat: 80}, {repeat: 80}]}
     expect: error
+    evidence: &marked rollouts[?contains(text, '<tool_call>')]
   - name: a quarter, on the observed share
     given: {rollouts: [{text: *markup, reward: 0, repeat: 40}, {repeat: 120}]}
     params: {confidence: 0.5}
     expect: warning
-  - {name: two tasks, given: {rollouts: [{text: *markup, reward: 0, repeat: 2}, {repeat: 158}]}, expect: warning}
+  - name: two tasks
+    given: {rollouts: [{text: *markup, reward: 0, repeat: 2}, {repeat: 158}]}
+    expect: warning
+    evidence: *marked
   - {name: one task, given: {rollouts: [{text: *markup, reward: 0}, {repeat: 159}]}, expect: pass}
   - name: the markup is the answer to a hard task
     given: {rollouts: [{text: *markup, reward: 0, repeat: 150}, {text: *markup, reward: 1, repeat: 10}]}

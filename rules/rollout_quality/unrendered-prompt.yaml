@@ -55,6 +55,8 @@ tests:
     given: {rollouts: [{prompt: &unfilled "What is {first} + {second}?", reward: 0, repeat: 2}, {repeat: 18}]}
     expect: warning
     says: "Left in: {first}"
+    evidence: &first_two samples[?sample < `2`]
+    advises: Fill the template
   - name: one task
     given: {rollouts: [{prompt: *unfilled, reward: 0}, {repeat: 19}]}
     expect: pass
@@ -73,3 +75,35 @@ tests:
   - name: LaTeX and a format example
     given: {rollouts: [{prompt: 'Part $task. Find \text{area} of $$x_{max}$$. Use the form {value}.', reward: 0, repeat: 20}]}
     expect: pass
+  - name: an image as base64 text
+    given:
+      rollouts:
+        - prompt: "What is in data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJgggAAAAAAAAAA?"
+        - {repeat: 19}
+    expect: warning
+    says: base64 text
+    evidence: samples[?sample == `0`]
+  - name: three fields read None, however the task is paid
+    given: {rollouts: [{prompt: "Patient $task. Age: None, weight: None, pulse: None", repeat: 2}, {repeat: 158}]}
+    expect: warning
+    evidence: *first_two
+    advises: by their right names
+  - name: two fields read None, and the task is paid as usual
+    given: {rollouts: [{prompt: "Patient $task. Allergies: none, medication: none", repeat: 2}, {repeat: 158}]}
+    expect: pass
+  - name: a hidden-word game has one prompt and many golds
+    given:
+      rollouts:
+        - prompt: Guess my number.
+          messages: [{role: assistant, content: "50"}, {role: user, content: Higher.}, {role: assistant, content: "75"}]
+          reward: 0
+          repeat: 20
+    expect: pass
+  - name: no task is filled in, and the model asks for the question
+    given: {rollouts: [{prompt: *unfilled, gold: "yes", text: Which numbers do you mean?, reward: 0, repeat: 160}]}
+    expect: warning
+    explains: [rollout_quality/duplicate-tasks, rollout_quality/flat-groups, rollout_quality/format-missed, rollout_quality/saturation]
+  - name: the model always makes the same guess
+    given: {tasks: 2, rollouts: [{prompt: *unfilled, text: '\boxed{0}', reward: 0, repeat: 8}, {sample: 9, repeat: 4}]}
+    expect: warning
+    explains: [rollout_quality/suspect-gold]

@@ -41,6 +41,9 @@ tests:
       rollouts: [{reward: 1, repeat: 5}, {text: The answer is $gold., reward: 0, repeat: 3}]
     expect: warning
     says: use \boxed{}
+    evidence: rollouts[?reward == `0`]
+    contrast: rollouts[?reward == `1`]
+    explains: [rollout_quality/correct-unpaid]
   - name: the prompt asks for the box
     given:
       rollouts: [{reward: 1, repeat: 5}, {text: The answer is $gold., reward: 0, repeat: 3}]
@@ -70,3 +73,10 @@ tests:
     given: {system: You are a helpful assistant., rollouts: [{text: The answer is $gold., reward: 0, repeat: 20}]}
     expect: warning
     says: states no answer format
+  - name: nothing is paid, and a quarter are right
+    given:
+      system: You are a helpful assistant.
+      rollouts: [{text: The answer is $gold., reward: 0, repeat: 40}, {text: The answer is $wrong., reward: 0, repeat: 120}]
+    expect: warning
+    evidence: rollouts[?rollout < `2`]
+    explains: [rollout_quality/correct-unpaid, rollout_quality/flat-groups, rollout_quality/saturation]

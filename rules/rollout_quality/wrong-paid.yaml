@@ -61,10 +61,16 @@ tests:
   - name: a third of the wrong answers
     given: {rollouts: [{text: '\boxed{1$gold}', reward: 1, repeat: 30}, {repeat: 130}]}
     expect: error
+    evidence: &rewarded rollouts[?!correct && reward == `1`]
+    contrast: &unpaid rollouts[?reward == `0`]
+    advises: These answers contain the gold
   - name: a tenth of the wrong answers, on the observed share
     given: {rollouts: [{text: '\boxed{7}', reward: 1, repeat: 4}, {reward: 0, repeat: 36}, {reward: 1, repeat: 40}]}
     params: {confidence: 0.5}
     expect: warning
+    evidence: *rewarded
+    contrast: *unpaid
+    advises: check any tolerance
   - name: every wrong answer of three tasks
     given: {rollouts: [{text: '\boxed{7}', reward: 1, repeat: 3}, {reward: 1, repeat: 40}]}
     expect: error
@@ -74,18 +80,41 @@ tests:
   - name: one task
     given: {rollouts: [{text: '\boxed{7}', reward: 1}, {repeat: 159}]}
     expect: note
-  - name: most of the best-paid differ from the gold
-    given: {rollouts: [{text: '\boxed{7}', reward: 1, repeat: 41}, {reward: 1, repeat: 40}]}
-    expect: note
+    evidence: *rewarded
+    contrast: *unpaid
+  - name: every answer is paid
+    given: &anything {rollouts: [{text: '\boxed{7}', reward: 1, repeat: 41}, {reward: 1, repeat: 40}]}
+    expect: error
+  - {name: by a declared judge, given: *anything, measure: {judged: true}, expect: warning, advises: the judge's verdict}
+  - {name: the gold is declared an example, given: *anything, measure: {gold_is: example}, expect: pass}
+  - name: the same wrong answer is paid only at times, and above a right one
+    given: {rollouts: [{text: '\boxed{7}', reward: 1, repeat: 20}, {text: '\boxed{7}', reward: 0, repeat: 40}, {reward: 0.9, repeat: 40}]}
+    expect: error
+    explains: [rollout_quality/inconsistent-reward, rollout_quality/misranked]
+  - name: another task's text gold is paid
+    given:
+      rollouts:
+        - {gold: Paris, text: '\boxed{Rome}', reward: 1, repeat: 10}
+        - {gold: Rome, text: '\boxed{Paris}', reward: 1, repeat: 10}
+        - &named {reward: 1, repeat: 20}
+    expect: error
+  - name: a text answer may be another name for the gold
+    given: {rollouts: [{gold: Mumbai, text: '\boxed{Bombay}', reward: 1, repeat: 20}, *named]}
+    expect: pass
   - name: wrong answers earn a format bonus
     given: {rollouts: [{reward: 0.2, repeat: 80}, {reward: 1.2, repeat: 80}]}
     expect: pass
   - name: the prompt gives a tolerance
-    given: {system: Give it to within 5%., rollouts: [{text: '\boxed{99}', reward: 1, repeat: 30}, {repeat: 130}]}
-    expect: note
+    given: &near {system: Give it to within 20%., rollouts: [{text: '\boxed{99}', reward: 1, repeat: 30}, {repeat: 130}]}
+    expect: error
+    says: declare `tolerance`
+  - {name: the policy declares it, given: *near, measure: {tolerance: 0.2}, expect: pass}
   - name: a near miss earns a little less
     given: {rollouts: [{text: '\boxed{7}', reward: 0.99, repeat: 20}, {repeat: 140}]}
     expect: pass
-  - name: the gold is not the target at all
+  - name: the gold is never seen to be paid
     given: {rollouts: [{text: '\boxed{7}', reward: 1, repeat: 80}, {reward: 0, repeat: 80}]}
-    expect: pass
+    expect: note
+    advises: gold_is
+    evidence: *rewarded
+    contrast: *unpaid
