@@ -13,7 +13,7 @@ params:
   min_swing_frac: {default: 0.5, stricter: higher, description: Of all that the parts can move the reward}
 let:
   above_right: rollouts[?outranks_right]
-  not_right: rollouts[?graded_correct == false || graded_correct == null && !correct]
+  not_right: rollouts[?graded_correct == false || graded_correct == null && !(correct || `false`)]
   order: ranking[?trait == 'correctness'] | [0]
   rival: rewards[?role != 'correctness' && share > `0`] | [0]
   halted: above_right[?truncated || interrupted]
@@ -131,13 +131,18 @@ tests:
     advises: the lowest reward
   - name: style outweighs being right
     given:
-      rollouts:
+      rollouts: &outweighed
         - {text: *right, reward: 1, metrics: {correct: 1, style: 0}, repeat: 20}
         - {text: *right, reward: 3, metrics: {correct: 1, style: 1}, repeat: 20}
         - {text: *wrong, reward: 0, metrics: {correct: 0, style: 0}, repeat: 20}
         - {text: *wrong, reward: 2, metrics: {correct: 0, style: 1}, repeat: 20}
     expect: warning
     advises: Lower the weight of style
+  - name: the sub-reward says who is right, in a file with no gold
+    given: {unrecorded: [gold], rollouts: *outweighed}
+    expect: warning
+    evidence: *ahead
+    contrast: *credited
   - name: style could outweigh it, and does in one task
     given:
       rollouts:
