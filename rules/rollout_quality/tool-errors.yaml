@@ -53,10 +53,9 @@ cases:
     severity: warning
     message: &dead "{'The tool' if dead.name else 'The environment'} {dead.name or ''} failed on {'all' if dead.failures == dead.replies else 'nearly all'} {count(dead.replies, 'call')}."
     evidence: failing
-    fix_if: &by_arguments
-      - if: not dead.name
-        message: Read the environment's reply. If it is right to refuse, make the prompt say what it expects.
-      - if: dead.argument_failures >= dead.replies / 2
+    fix_if:
+      - &by_arguments
+        if: dead.argument_failures >= dead.replies / 2
         message: It refuses the model's arguments every time, so make its description and schema say what it takes.
   - if: outages >= min_replies and len(stranded) >= 2 and share(stranded, users) >= warn_frac
     severity: warning
@@ -87,7 +86,10 @@ cases:
     severity: note
     message: *dead
     evidence: failing
-    fix_if: *by_arguments
+    fix_if:
+      - if: not dead.name
+        message: Read the environment's reply. If it is right to refuse, make the prompt say what it expects.
+      - *by_arguments
   - {if: "len(stranded) >= 2 and share(stranded, users) >= note_frac", severity: note, message: *met}
   - if: len(usual) >= min_replies and share(usual, users) >= note_frac
     severity: note
