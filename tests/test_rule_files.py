@@ -150,13 +150,14 @@ def test_every_symptom_is_needed_by_a_test(id_):
 def test_every_conditional_fix_is_advised_in_a_test(rule):
     """In words that the fix which would take its place does not have."""
     owners = (rule.source, *(case.source for case in rule.cases))
-    branches = {branch["if"] for owner in owners for branch in owner.get("fix_if", ())}
+    branches = {(str(o.where), branch["if"]) for o in owners for branch in o.get("fix_if", ())}
     for test, case, scope, *_ in reached_by_tests(rule.id):
         *conditional, usual = wording_of(rule, case).fixes
+        owner = case.source if "fix_if" in case.source else rule.source
         for branch in conditional:
             rest = [each for each in conditional if each is not branch]
             if test.get("advises", "") not in first_holding([*rest, usual], scope):
-                branches.discard(branch.condition.source)
+                branches.discard((str(owner.where), branch.condition.source))
     assert sorted(branches) == []
 
 

@@ -136,6 +136,7 @@ tests:
     expect: note
     evidence: *unpaid
     contrast: *paid
+    says: 1 of 81 rollouts
   - name: nothing is paid, in two tasks
     given: {tasks: 2, rollouts: [{text: '\boxed{$gold}', reward: 0, repeat: 8}]}
     expect: note

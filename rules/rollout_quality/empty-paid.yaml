@@ -87,11 +87,13 @@ tests:
     expect: warning
     evidence: &first_two rollouts[?sample < `2` && rollout == `0`]
     contrast: *unpaid
+    says: with no answer
   - name: an error in one task
     given: {rollouts: [{error: ModelError, reward: 1}, {repeat: 159}]}
     expect: note
     evidence: rollouts[?error]
     contrast: *unpaid
+    says: counted as a success
   - name: a blank box earns only the format bonus
     given: {rollouts: [{text: '\boxed{}', reward: 0.2, repeat: 20}, {reward: 0.2, repeat: 60}, {reward: 1.2, repeat: 60}]}
     expect: pass

@@ -123,6 +123,7 @@ tests:
     given: {rollouts: [{messages: *outage, repeat: 9}, {messages: *fine, repeat: 11}]}
     expect: note
     evidence: rollouts[?sample < `9`]
+    says: 9 of 20 rollouts met an outage
   - name: half of the rollouts meet an outage, and get past it
     given:
       rollouts:
@@ -164,6 +165,7 @@ tests:
     given: {rollouts: [{messages: *rejected, reward: 0, repeat: 19}, {repeat: 1}]}
     expect: note
     evidence: *callers
+    advises: its description and schema
   - name: the environment refuses every move
     given: {rollouts: [{messages: [{role: assistant, content: e4}, {role: user, content: Invalid move format.}], reward: 0, repeat: 20}]}
     expect: note
