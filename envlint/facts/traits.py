@@ -113,7 +113,7 @@ def _of_reply(rollout: Rollout, row: Transcript) -> Iterator[tuple[Key, float | 
 
 def _dressing(answer: str, gold: str) -> Iterator[Key]:
     """How an answer is written: what stands around the gold in it, and each sign that it has."""
-    if gold and gold != answer and gold in answer:
+    if gold and gold in answer and len(answer) > len(gold) + 1:  # One more is a sign.
         yield Key("wrapper", answer.replace(gold, "…"))
     elif gold != answer and gold.lower() == answer.lower():
         yield Key("letter_case")

@@ -92,7 +92,7 @@ apart:
     - {if: item.trait == 'seat', message: "their seat is {'' if item.has else 'not'} {item.name}"}
     - {if: item.trait == 'stretch', message: "they lie in one stretch of the file, rollouts {item.lowest} to {item.highest}"}
     - if: item.trait == 'scoring_time' and item.lowest != null and item.highest != null
-      message: scoring takes about {seconds(item.highest)}
+      message: scoring takes about {seconds((item.lowest + item.highest) / 2)}
     - {if: item.trait == 'scoring_time', message: "scoring takes {bound} s"}
     - {if: item.trait == 'after_answer', message: "{bound} characters follow the answer"}
     - {if: item.trait == 'length', message: "they are {bound} characters long"}
