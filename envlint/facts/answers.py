@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from envlint.facts.limits import CLOSING_CHARS, REPLY_CHARS
-from envlint.facts.settings import Measure
+from envlint.facts.settings import Measure, lower_in_place
 from envlint.patterns import pattern
 from envlint.regex import last_group
 
@@ -12,7 +12,7 @@ _FLAT_BOX = pattern(r"\\boxed\s?\{([^{}]*)\}")
 _BRACE = pattern(r"\\[{}]|[{}]")
 _CLOSING_TAG = pattern(r"[<\[]/([A-Za-z][\w -]{0,39})[>\]]")
 _FIRST_TAG = pattern(r"\s{0,80}<([A-Za-z][\w-]{0,39})>")
-_LABEL = pattern(r"answer[*_]{0,2}(?:\s?(:)| is\b:?)[*_]{0,2}\s{0,8}([^\n]*)", re.IGNORECASE)
+_AFTER_LEAD = pattern(r":?[*_]{0,2}\s{0,8}([^\n]*)")
 HASHES_AND_NUMBER = pattern(r"#### ?(-?\d[\d,]{0,20}(?:\.\d{1,20})?) {0,4}$", re.MULTILINE)
 _SENTENCE_END = pattern(r"(?<=[^A-Z ][.!])\s|(?<=^[A-Z][.!])\s")
 
@@ -32,11 +32,12 @@ def final_answer(reply: str, measure: Measure) -> Answer | None:
     tagged = _inside(tail, tags[-1]) if tags else None
     scope = tail if tagged is None else tagged
     if (start := scope.rfind("\\boxed")) >= 0:
-        found = _in_box(scope, start)
+        found = _in_box(scope, start, measure)
     elif tagged is not None:
         found = tagged
     else:
-        found = _after_hashes(tail) or _after_label(tail, measure) or _in_closing_markup(tail)
+        found = _after_hashes(tail, measure) or _after_label(tail, measure)
+        found = found or _in_closing_markup(tail)
         if found is None and _is_all_answer(tail, measure):
             return Answer(tail, marked=False)
     return None if found is None else Answer(found.strip(), marked=True)
@@ -60,10 +61,10 @@ def _closing_tags(text: str) -> list[re.Match[str]]:
     return list(_CLOSING_TAG.finditer(text)) if has_any else []
 
 
-def _in_box(text: str, start: int) -> str | None:
+def _in_box(text: str, start: int, measure: Measure) -> str | None:
     content = _box_content(text, start)
     # Two different boxes on one line are alternatives or parts, not one answer.
-    earlier = text.rfind("\\boxed", max(start - 60, 0), start)
+    earlier = text.rfind("\\boxed", max(start - measure.rival_box_chars, 0), start)
     if earlier >= 0 and "\n" not in text[earlier:start] and _box_content(text, earlier) != content:
         return None
     return content
@@ -89,30 +90,32 @@ def _inside(text: str, closing: re.Match[str]) -> str | None:
     return text[start + len(opening) : closing.start()] if start >= 0 else None
 
 
-def _after_hashes(text: str) -> str | None:
+def _after_hashes(text: str, measure: Measure) -> str | None:
     # Before the last line, #### is a Markdown heading unless only a number follows it.
     _, hashes, rest = text[-CLOSING_CHARS:].rpartition("\n")[2].rpartition("####")
     if hashes:
-        return None if re.search(r"(?i)answer|:\s*$", rest) else rest
+        is_heading = rest.endswith(":") or measure.answer_leads.found_in(rest.lower())
+        return None if is_heading else rest
     numbers = HASHES_AND_NUMBER.findall(text) if "####" in text else []
     return numbers[0] if len(set(numbers)) == 1 else None
 
 
 def _after_label(text: str, measure: Measure) -> str | None:
     closing = text[-CLOSING_CHARS:]
-    if "nswer" not in closing and "NSWER" not in closing:
+    said = None
+    for start, end in measure.answer_leads.spans_in(lower_in_place(closing)):
+        # Only a line's first lead counts: "Answer: 4. This answer is exact."
+        if said is None or start >= said.end():
+            said = _AFTER_LEAD.match(closing, end)
+    if said is None:
         return None
-    labels = list(_LABEL.finditer(closing.replace("nswer: The answer", "nswer", 1)))
-    if not labels:
-        return None
-    label = labels[-1]
-    following = label.string[label.end() :]
+    following = closing[said.end() :]
     # "The answer is" closes a reply only on its last line; "Answer:" may have a gloss below it.
-    if following and not label[1]:
+    if following and not closing.endswith(":", 0, said.start()):
         return None
-    if measure.hedge_patterns.found_in((label[2] + following).lower()):
+    if measure.hedge_patterns.found_in((said[1] + following).lower()):
         return None
-    return _SENTENCE_END.split(label[2].strip(), maxsplit=1)[0]
+    return _SENTENCE_END.split(said[1].strip(), maxsplit=1)[0]
 
 
 def _in_closing_markup(text: str) -> str | None:

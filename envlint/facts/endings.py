@@ -4,19 +4,13 @@ import re
 from collections.abc import Sequence
 
 from envlint.facts.answers import thinking_is_open
-from envlint.facts.limits import CLOSING_CHARS, REPLY_CHARS
-from envlint.facts.settings import Measure
+from envlint.facts.limits import CLOSING_CHARS, LINE_END_CHARS, LOOP_PROBE_CHARS, REPLY_CHARS
+from envlint.facts.settings import Measure, lower_in_place
 from envlint.patterns import pattern
 from envlint.runs.records import Message
 
-_LOOP_PROBE = 40  # characters, from the end, whose last repeat gives the loop's period
-
 _OPENING_TAG = pattern(r"<([A-Za-z][\w-]{0,39})>")
 _ENDS_ON_MARKUP = pattern(r"(?:\\boxed\{.*\}|</[\w-]+>)[\s.$*\\)\]]*\Z")
-_MID_SENTENCE = pattern(
-    r"(?:[^\W\d]+[,;]? ){3}\S{0,30}(?:[^\W\d_]|,)$"
-    r"|[\u3040-\u9fff\uff0c\u3001]$|\w ?[(=+\\]$| [-*/]$"
-)
 _FULL_STOP = pattern(r"\.\s|\u3002")
 _LIST_ITEM = pattern(r"\s*(?:[-+*•|#>]|\d+[.)])")
 _QUOTED = pattern(r"```.*?```|`[^`\n]{1,200}`|\"[^\"\n]{1,200}\"|(?<!\w)'[^'\n]{1,200}'", re.DOTALL)
@@ -26,7 +20,7 @@ _LETTERS = pattern(r"[^\W\d_]")
 
 
 def ends_on_answer_markup(reply: str) -> bool:
-    return bool(_ENDS_ON_MARKUP.search(reply[-200:]))
+    return bool(_ENDS_ON_MARKUP.search(reply[-CLOSING_CHARS:]))
 
 
 def ends_abruptly(reply: str, measure: Measure) -> bool:
@@ -34,8 +28,6 @@ def ends_abruptly(reply: str, measure: Measure) -> bool:
     box = tail.rfind("\\boxed{")
     if box >= 0 and tail.count("{", box) > tail.count("}", box):
         return True
-    if ends_on_answer_markup(tail):  # A tag that was left open before it cut nothing.
-        return False
     if thinking_is_open(reply, measure) or tail.endswith(":") or reply.count("```") % 2:
         return True
     opened = set(_OPENING_TAG.findall(tail)) if "<" in tail else ()
@@ -44,32 +36,29 @@ def ends_abruptly(reply: str, measure: Measure) -> bool:
     # A one-line reply often goes without a full stop, and so may a list. Prose does not.
     line = tail.rpartition("\n")[2]
     is_prose = len(tail.encode(errors="replace")) >= measure.prose_chars and _FULL_STOP.search(tail)
-    if box >= 0 or not is_prose:
+    if not is_prose:
         return False
     if _LIST_ITEM.match(line):
-        earlier = [each for each in tail.splitlines()[:-1] if _BULLET.match(each)][-3:]
-        return (
-            len(earlier) == 3
-            and all(e.rstrip().endswith(".") for e in earlier)
-            and line[-1].isalpha()
-        )
-    return bool(_MID_SENTENCE.search(line[-80:]))
+        items = [each.rstrip() for each in tail.splitlines()[:-1] if _BULLET.match(each)]
+        stopped = [each for each in items[-measure.list_items :] if each.endswith(".")]
+        return len(stopped) == measure.list_items and line[-1].isalpha()
+    return measure.mid_sentence_patterns.found_in(line[-LINE_END_CHARS:].lower())
 
 
 def loops(reply: str, measure: Measure) -> bool:
     """Whether the end is one passage, repeated exactly. The rows of a grid or a table are not."""
     if len(reply) < measure.loop_chars:
         return False
-    previous = reply.rfind(reply[-_LOOP_PROBE:], -REPLY_CHARS // measure.loop_repeats, -1)
+    previous = reply.rfind(reply[-LOOP_PROBE_CHARS:], -REPLY_CHARS // measure.loop_repeats, -1)
     if previous < 0:
         return False
-    period = len(reply) - _LOOP_PROBE - previous
+    period = len(reply) - LOOP_PROBE_CHARS - previous
     span = reply[-max(measure.loop_chars, measure.loop_repeats * period) :]
     if len(span) < measure.loop_repeats * period or span[period:] != span[:-period]:
         return False
     passage = span[-period:]
-    is_row = "\n" in passage and len(passage.strip()) > 2
-    return not is_row or 3 * len(_LETTERS.findall(passage)) > period
+    is_row = "\n" in passage and not passage.isspace()
+    return not is_row or len(_LETTERS.findall(passage)) > measure.loop_letter_frac * period
 
 
 def has_call_markup(text: str, measure: Measure) -> bool:
@@ -87,7 +76,7 @@ def template_token(reply: str, prompt: Sequence[Message], measure: Measure) -> s
     if not measure.template_tokens.found_in(ends.lower()):
         return None
     text = _QUOTED.sub(" ", ends)
-    starts = measure.template_tokens.starts_in(text.lower())
+    starts = measure.template_tokens.starts_in(lower_in_place(text))
     if not starts or any(measure.template_tokens.found_in(m.text.lower()) for m in prompt):
         return None
     token = _TOKEN.match(text, starts[0])

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from envlint.facts.answers import Answer, after_thinking, final_answer
 from envlint.facts.limits import CLOSING_CHARS, REPLY_CHARS
-from envlint.facts.settings import Measure
+from envlint.facts.settings import Measure, lower_in_place
 from envlint.patterns import pattern
 
 GoldKind = Literal["number", "letter", "yes-no", "text", "json"]
@@ -19,16 +19,14 @@ _LATEX_NOISE = pattern(r"\\(?:left|right|displaystyle|[,!;()\[\]])|\\?\$|\*\*|`"
 _THOUSANDS = pattern(r"(?<=\d)(?:,|\{,\}| )(?=\d{3}(?!\d))")
 _LATEX_FRACTION = pattern(r"\\frac\s?(?:\{(-?\d+)\}|(\d))(?:\{(\d+)\}|(\d))")
 _NUMBER = pattern(
-    r"([-+]?(?:\d+/\d+|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2}(?!\d))?))"
+    r"([-+]?(?:\d+/\d+|(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d{1,2}(?!\d))?))"
     r"(\s?(?:\\?%|°|\^\{?\\circ\}?)?(?: ?[^\W\d_]{2,}| [gmsl]\b)?(?: [^\W\d_]+){0,2})",
     re.IGNORECASE,
 )
 _NUMBER_IN_PROSE = pattern(r"-?\d(?:[\d,./]*\d)?")
-_LETTER = pattern(
-    r"(?i:option |choice )?[(\[]{0,2}(?:([A-Za-z])[)\]]{0,2}$|([A-Z])(?:[.:)\]]| [(-]))"
-)
-_ANOTHER_LETTER = pattern(r"(?:\b(?:and|or)|[,&/]) ?\(?[A-Z]\b")
-_YES_NO = pattern(r"(yes|no|true|false)(?:$|[.,;:!]| [(-])", re.IGNORECASE)
+_LETTER = pattern(r"[(\[]{0,2}(?:([A-Za-z])[)\]]{0,2}$|([A-Z])(?:[.:)\]]| [(-]))")
+_NEXT_LETTER = pattern(r" ?\(?[A-Z]\b")
+_OPENING_WORD = pattern(r"(\w+)(?:$|[.,;:!]| [(-])")
 _SENTENCE_BREAK = pattern(r"(?<=\w{2}[.!])\s+|(?<=[\"*)][.!])\s+|\n+")
 
 
@@ -57,9 +55,9 @@ def read_gold(written: str, measure: Measure) -> Gold | None:
         return Gold("text", text)  # A code or a string of bits, whose zeros count.
     if (number := _number(text, measure)) and number[1] in ("", "%", "\\%"):
         return Gold("number", text)
-    if len(text.strip("()")) == 1 and _letter(text):
+    if len(text.strip("()")) == 1 and _letter(text, measure):
         return Gold("letter", text)
-    return Gold("yes-no" if _YES_NO.fullmatch(text) else "text", text)
+    return Gold("text" if _yes_or_no(text, measure) is None else "yes-no", text)
 
 
 def equals_gold(answer: Answer, gold: Gold, measure: Measure) -> bool | None:
@@ -76,12 +74,13 @@ def equals_gold(answer: Answer, gold: Gold, measure: Measure) -> bool | None:
         return text == gold.text
     same = _same(text, gold, measure) if text else None
     # An unmarked sentence that is not the gold itself may still be a way of saying it.
-    return None if same is False and not answer.marked and text.count(" ") > 1 else same
+    is_sentence = not answer.marked and len(text.split()) > measure.unmarked_words
+    return None if same is False and is_sentence else same
 
 
 def copies_gold(reply: str, answer: Answer | None, gold: str, measure: Measure) -> bool:
     """Whether the answer, or the whole reply, is a long gold word for word."""
-    text = answer.text if answer and answer.marked else after_thinking(reply, measure)
+    text = answer.text if answer else after_thinking(reply, measure)
     return text.split(maxsplit=1)[:1] == gold.split(maxsplit=1)[:1] and text.split() == gold.split()
 
 
@@ -92,7 +91,7 @@ def concludes_with_gold(reply: str, answer: Answer | None, gold: Gold, measure: 
     text = answer.text if answer else after_thinking(reply[-REPLY_CHARS:], measure).strip()
     sentences = _SENTENCE_BREAK.split(text[-CLOSING_CHARS:])
     closing = _clean(sentences[-1])
-    if len(sentences) > 1 and closing and equals_gold(Answer(closing, False), gold, measure):
+    if equals_gold(Answer(closing, marked=False), gold, measure):
         return True
     if gold.kind == "number":
         numbers = list(_NUMBER_IN_PROSE.finditer(closing))
@@ -104,30 +103,34 @@ def concludes_with_gold(reply: str, answer: Answer | None, gold: Gold, measure: 
     if not is_name or len(text) > CLOSING_CHARS:
         return False
     for sentence in (closing, _clean(sentences[0])):
-        lead, found, rest = sentence.casefold().rpartition(gold.text.casefold())
-        if found and not rest and _leads_to_answer(lead, measure):
+        lead, _, rest = sentence.casefold().rpartition(gold.text.casefold())
+        if not rest and _leads_to_answer(lead, measure):
             return True
     return False
 
 
 def _leads_to_answer(lead: str, measure: Measure) -> bool:
     follows_a_word = re.search(r"(?:[^\W\d][:,]?|=) [\"'*“]*$", lead[-8:])
-    return bool(follows_a_word) and not measure.denial_patterns.found_in(lead[-40:].lower())
+    nearby = lead[max(len(lead) - measure.denial_chars, 0) :]
+    return bool(follows_a_word) and not measure.denial_patterns.found_in(nearby.lower())
 
 
 def _target(gold: str, measure: Measure) -> str:
     """The answer itself, where the gold is a worked solution."""
     if "####" in gold or "\\boxed" in gold:
         answer = final_answer(gold, measure)
-        return answer.text if answer and answer.marked else gold
+        return answer.text if answer else gold
     return gold
 
 
 def _same(answer: str, gold: Gold, measure: Measure) -> bool | None:
     if gold.kind == "number":
         return _same_number(answer, gold.text, measure)
-    compare = {"letter": _same_letter, "yes-no": _same_yes_no, "json": _same_json}
-    return compare.get(gold.kind, _same_text)(answer, gold.text)
+    if gold.kind == "letter":
+        return _same_letter(answer, gold.text, measure)
+    if gold.kind == "yes-no":
+        return _same_yes_no(answer, gold.text, measure)
+    return _same_json(answer, gold.text) if gold.kind == "json" else _same_text(answer, gold.text)
 
 
 def _clean(text: str) -> str:
@@ -169,23 +172,35 @@ def _same_number(answer: str, gold: str, measure: Measure) -> bool | None:
     return None if unit != target_unit and target in (-value, value / 100, value * 100) else False
 
 
-def _letter(text: str) -> str | None:
-    found = _LETTER.match(text)
-    if not found or _ANOTHER_LETTER.search(text):
+def _letter(text: str, measure: Measure) -> str | None:
+    lower = lower_in_place(text)
+    start = next((end for at, end in measure.option_words.spans_in(lower) if at == 0), 0)
+    found = _LETTER.match(text, start)
+    joints = measure.option_joiners.spans_in(lower)
+    if not found or any(_NEXT_LETTER.match(text, end) for _, end in joints):
         return None
     return (found[1] or found[2]).upper()
 
 
-def _same_letter(answer: str, gold: str) -> bool | None:
-    return letter == _letter(gold) if (letter := _letter(answer)) else None
+def _same_letter(answer: str, gold: str, measure: Measure) -> bool | None:
+    letter = _letter(answer, measure)
+    return letter == _letter(gold, measure) if letter else None
 
 
-def _same_yes_no(answer: str, gold: str) -> bool | None:
-    found = _YES_NO.match(answer)
-    pair = {gold.lower(), found[1].lower() if found else ""}
-    if pair in ({"yes", "no"}, {"true", "false"}):
+def _yes_or_no(word: str, measure: Measure) -> bool | None:
+    if measure.yes_words.found_in(word.lower()):
+        return True
+    return False if measure.no_words.found_in(word.lower()) else None
+
+
+def _same_yes_no(answer: str, gold: str, measure: Measure) -> bool | None:
+    found = _OPENING_WORD.match(answer)
+    if not found or (said := _yes_or_no(found[1], measure)) is None:
+        return None
+    if said != _yes_or_no(gold, measure):
         return False
-    return len(pair) == 1 or None
+    # A grader may or may not take "true" for "yes".
+    return True if found[1].lower() == gold.lower() else None
 
 
 def _same_text(answer: str, gold: str) -> bool:

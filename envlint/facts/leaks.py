@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from envlint.facts.golds import Gold
+from envlint.facts.limits import GOLD_LEAD_CHARS, REPLY_CHARS, WORD_PLACES
 from envlint.facts.settings import Measure
 from envlint.facts.tool_use import Reply
 from envlint.patterns import pattern
 from envlint.safe_text import redact
 
-_LEAD_CHARS = 90
-_MOST_PLACES = 20
 _QUOTED_KEY = pattern(r"([\"']\w+[\"']: ?)[\"']?$")
 _VALUE = pattern(r"[\"']: ?[\"']?([^\"',}\n]{1,80})")
 _FIELD = pattern(r"[\"']\w+[\"']: ?")
@@ -21,25 +20,26 @@ def gold_cue(
     prompt: str, gold: Gold, measure: Measure
 ) -> Literal["label", "example", "record"] | None:
     for at in places_of(gold.text, prompt):
-        lead = prompt[max(at - _LEAD_CHARS, 0) : at].lower()
+        lead = prompt[max(at - GOLD_LEAD_CHARS, 0) : at].lower()
         if measure.answer_labels.found_in(lead):
             return "label"
         # A letter, or yes or no, is in every example by chance.
         if gold.kind in ("number", "text") and measure.example_leads.found_in(lead):
             return "example"
-        if (key := _QUOTED_KEY.search(lead)) and _is_dumped(prompt, at, key[1]):
+        if (key := _QUOTED_KEY.search(lead)) and _is_dumped(prompt, at, key[1], measure):
             return "record"
     return None
 
 
-def _is_dumped(prompt: str, at: int, key: str) -> bool:
+def _is_dumped(prompt: str, at: int, key: str, measure: Measure) -> bool:
     """A lone record that repeats the question's own data, as against material to search."""
     start, end = prompt.rfind("{", 0, at), prompt.find("}", at)
     if start < 0 or end < 0 or prompt.lower().count(key) > 1:
         return False
     outside = prompt[:start] + prompt[end:]
-    others = _VALUE.findall(prompt[start:end][: 20 * _LEAD_CHARS])
-    return sum(next(places_of(each, outside), None) is not None for each in set(others)) > 1
+    others = _VALUE.findall(prompt[start:end][:REPLY_CHARS])
+    repeated = [each for each in set(others) if next(places_of(each, outside), None) is not None]
+    return len(repeated) >= measure.record_values
 
 
 def shown_gold(replies: Sequence[Reply], gold: Gold, measure: Measure) -> str | None:
@@ -47,26 +47,25 @@ def shown_gold(replies: Sequence[Reply], gold: Gold, measure: Measure) -> str | 
     for reply in replies:
         for lead in _leads(reply.text, gold.text) if reply.tool else ():
             # A calculator rightly replies with an answer and nothing else.
-            is_plain_result = (
-                lead.strip(" {\"':=") == "answer" and len(_FIELD.findall(reply.text)) < 2
-            )
+            is_result = measure.result_labels.found_in(lead.strip(" {\"':="))
+            is_plain_result = is_result and len(_FIELD.findall(reply.text)) <= 1
             if measure.answer_labels.found_in(lead) and not is_plain_result:
                 at = max(reply.text.lower().find(lead + gold.text.lower()), 0)
-                return redact(reply.text[at : at + 2 * _LEAD_CHARS])
+                return redact(reply.text[at : at + 2 * GOLD_LEAD_CHARS])
     return None
 
 
 def places_of(word: str, text: str) -> Iterator[int]:
     """Where a word or a number stands whole, and not as a part of a longer one."""
     start = -1
-    for _ in range(_MOST_PLACES):
+    for _ in range(WORD_PLACES):
         if (start := text.find(word, start + 1)) < 0:
             return
         before, end = text[max(start - 1, 0) : start], start + len(word)
         goes_on = text[end : end + 1].isalnum() or _NUMBER_GOES_ON.match(text, end)
-        if not before.isalnum() and not (before == "." and word[0].isdigit()) and not goes_on:
+        if not before.isalnum() and before != "." and not goes_on:
             yield start
 
 
 def _leads(text: str, gold: str) -> Iterator[str]:
-    return (text[max(at - _LEAD_CHARS, 0) : at].lower() for at in places_of(gold, text))
+    return (text[max(at - GOLD_LEAD_CHARS, 0) : at].lower() for at in places_of(gold, text))

@@ -5,20 +5,25 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from envlint.facts.answers import HASHES_AND_NUMBER
-from envlint.facts.limits import PROMPT_CHARS, REPLY_CHARS
+from envlint.facts.limits import (
+    CLOSING_CHARS,
+    DISTINCT_TAGS,
+    MARKER_LEAD_CHARS,
+    PROMPT_CHARS,
+    REPLY_CHARS,
+)
 from envlint.facts.settings import Measure
 from envlint.patterns import pattern
 
 BOX, HASHES, LABEL, JSON, FENCE = "\\boxed{}", "####", "Answer:", "JSON", "code fence"
 BRACKETS = "[ANSWER]"
 NAMED_MARKERS = (BOX, HASHES, LABEL, JSON, FENCE, BRACKETS)  # The rest are tags, as in <answer>.
-_MOST_TAGS = 8
-_LEAD_CHARS = 130
 
 _NAME = r"[a-z][\w-]{0,39}"
 _CLOSING_TAG = pattern(rf"</({_NAME})>", re.IGNORECASE)
 _LABEL = pattern(r"(?:nswer|NSWER)\*{0,2}:")
-_ANY_TAG = pattern(rf"</?({_NAME})|\b({_NAME})[\"'`]? (?:xml )?tags?\b")
+_ANY_TAG = pattern(rf"</?({_NAME})")
+_NAME_AT_END = pattern(rf"\b({_NAME})[\"'`]?$")
 _OPENING_TAG = pattern(rf"<({_NAME})>")
 # Each marker that a prompt spells out: its text, and how it looks where it is asked for.
 _SPELT_OUT = {
@@ -45,23 +50,20 @@ def markers_in(reply: str) -> list[str]:
     if "<" in reply:
         ends = reply if len(reply) <= REPLY_CHARS else reply[:REPLY_CHARS] + tail
         tags = dict.fromkeys(f"<{name.lower()}>" for name in _CLOSING_TAG.findall(ends))
-        found += list(tags)[-_MOST_TAGS:]
+        found += list(tags)[-DISTINCT_TAGS:]
     if "#" in tail and (
         HASHES in tail.rstrip().rpartition("\n")[2] or HASHES_AND_NUMBER.search(tail)
     ):
         found.append(HASHES)
     if "`" in tail and "```" in tail:
         found.append(FENCE)
-    closing = tail[-200:]
+    closing = tail[-CLOSING_CHARS:]
     if "[/" in closing and "[/answer]" in closing.lower():
         found.append(BRACKETS)
     if ":" in closing and _LABEL.search(closing):
         found.append(LABEL)
-    if (
-        "```json" in tail
-        if FENCE in found
-        else reply[:20].lstrip().startswith("{") and closing.rstrip().endswith("}")
-    ):
+    is_object = closing.rstrip().endswith("}") and reply.lstrip().startswith("{")
+    if "```json" in tail if FENCE in found else is_object:
         found.append(JSON)
     return shared_list(tuple(found))
 
@@ -72,8 +74,9 @@ def request_in(message: str, measure: Measure) -> FormatRequest:
     places = {BOX: measure.box_mentions.starts_in(text)}
     places |= {FENCE: measure.fence_mentions.starts_in(text)}
     mentioned = {marker for marker, starts in places.items() if starts}
+    unstarred = text.replace("**", "")
     for marker, (spelling, request) in _SPELT_OUT.items():
-        if spelling in text or (marker == LABEL and "answer**:" in text):
+        if spelling in unstarred:
             mentioned.add(marker)
             places[marker] = [found.start() for found in request.finditer(text)]
     mentioned.update(marker for marker, sign in ((FENCE, "```"), (JSON, '{"')) if sign in text)
@@ -85,9 +88,9 @@ def request_in(message: str, measure: Measure) -> FormatRequest:
             _asks(text, at, measure, needs_words=marker == JSON) for at in places.get(marker, ())
         )
     ]
-    if "<" in text or " tag" in text:
-        mentioned.update(f"<{a or b}>" for a, b in _ANY_TAG.findall(text))
-        asked += _asked_tags(text, measure)
+    called_tags = measure.tag_mentions.starts_in(text)
+    mentioned.update(f"<{name}>" for name in _tag_names(text, called_tags))
+    asked += _asked_tags(text, set(called_tags), measure)
     return FormatRequest(shared_list(tuple(asked)), frozenset(mentioned))
 
 
@@ -119,20 +122,26 @@ def shared_list(names: tuple[str, ...]) -> list[str]:
 
 
 def _asks(text: str, at: int, measure: Measure, needs_words: bool) -> bool:
-    lead = text[max(at - _LEAD_CHARS, 0) : at]
+    lead = text[max(at - MARKER_LEAD_CHARS, 0) : at]
     if needs_words and not measure.request_leads.found_in(lead):
         return False
     return not measure.not_request_leads.found_in(lead)
 
 
-def _asked_tags(text: str, measure: Measure) -> list[str]:
+def _tag_names(text: str, called_tags: list[int]) -> list[str]:
+    """The names in angle brackets, and those that are only called a tag: "in answer tags"."""
+    named = (_NAME_AT_END.search(text, max(at - MARKER_LEAD_CHARS, 0), at) for at in called_tags)
+    return _ANY_TAG.findall(text) + [found[1] for found in named if found]
+
+
+def _asked_tags(text: str, called_tags: set[int], measure: Measure) -> list[str]:
     """Tags for the answer, as against those that only frame the prompt's own material."""
     closed = set(_CLOSING_TAG.findall(text))
     names: dict[str, None] = {}
     for tag in _OPENING_TAG.finditer(text):
-        is_marked_up = tag[1] in closed or text.startswith(" tag", tag.end())
+        is_marked_up = tag[1] in closed or tag.end() in called_tags
         if tag[0] in names or not is_marked_up or measure.thinking_tags.found_in(tag[1]):
             continue
         if measure.answer_tags.found_in(tag[1]) or _asks(text, tag.start(), measure, True):
             names[tag[0]] = None
-    return list(names)[:_MOST_TAGS]
+    return list(names)[:DISTINCT_TAGS]

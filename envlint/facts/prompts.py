@@ -19,10 +19,9 @@ from envlint.runs.records import Message, Transcript
 _NAME = r"([A-Za-z][A-Za-z0-9]*(?:[_.][A-Za-z0-9]+)*)"
 _CANDIDATE = pattern(r"[{(] ?[A-Za-z][\w.]+ ?[})]")
 _PLACEHOLDER = pattern(
-    rf"(?<![^\s(\"'>])(?:\{{\{{ ?{_NAME} ?\}}\}}|\$?\{{(?=[\w.]{{4}}){_NAME}\}}|%\({_NAME}\)s)"
+    rf"(?<![^\s(\"'>])(?:\{{\{{ ?{_NAME} ?\}}\}}|\$?\{{{_NAME}\}}|%\({_NAME}\)s)"
 )
 _CODE_OR_MATH = pattern(r"```.*?(?:```|\Z)|`[^`\n]{0,200}`|\$[^${\n][^$\n]{0,200}\$", re.DOTALL)
-_DATA_URI = pattern(r"data:(?:image|audio)/[\w.+-]{1,20};base64,[a-z0-9+/]{100}")
 _CODE_SIGNS = pattern(r"[\\=;]|\bf[\"']|^\s{2}")
 
 
@@ -70,7 +69,7 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
         blank_prompt=bool(questions) and not any(m.text.strip() or m.has_media for m in questions),
         placeholder=placeholder_in(user, measure) or placeholder_in(system, measure),
         empty_fields=len(measure.empty_field_patterns.starts_in(_CODE_OR_MATH.sub(" ", words))),
-        embeds_media="base64," in words and bool(_DATA_URI.search(words)),
+        embeds_media=measure.embedded_media_patterns.found_in(words),
         gold_cue=gold and gold_cue(f"{user}\n{system}", gold, measure),
     )
     return Task(sample, gold)
@@ -85,13 +84,19 @@ def placeholder_in(prompt: str, measure: Measure) -> str | None:
     if ("{" not in text and "%(" not in text) or not _CANDIDATE.search(text):
         return None
     for line in _CODE_OR_MATH.sub(" ", text).splitlines():
-        if (found := _PLACEHOLDER.search(line)) and not _is_literal(line, found, measure):
+        found = next((f for f in _PLACEHOLDER.finditer(line) if not _is_symbol(f, measure)), None)
+        if found and not _is_literal(line, found, measure):
             return found[0]
     return None
 
 
 def _holds(prompt: str, word: str) -> bool:
     return next(places_of(word, prompt), None) is not None
+
+
+def _is_symbol(found: re.Match[str], measure: Measure) -> bool:
+    """A short name in single braces is a set or a variable, as in {abc}."""
+    return found[2] is not None and len(found[2]) < measure.shortest_placeholder_chars
 
 
 def _is_literal(line: str, found: re.Match[str], measure: Measure) -> bool:

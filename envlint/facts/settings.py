@@ -27,9 +27,19 @@ class Patterns:
     def added_found_in(self, text: str) -> bool:
         return bool(self.added) and any(matches(text, f"(?i){each}") for each in self.added)
 
+    def spans_in(self, text: str) -> list[tuple[int, int]]:
+        """Every match of the bundled patterns and the first of each added one, in order."""
+        spans = [found.span() for found in self._compiled.finditer(text)]
+        spans += filter(None, (match_span(text, f"(?i){each}") for each in self.added))
+        return sorted(spans)
+
     def starts_in(self, text: str) -> list[int]:
-        spans = filter(None, (match_span(text, f"(?i){each}") for each in self.added))
-        return [found.start() for found in self._compiled.finditer(text)] + [a for a, _ in spans]
+        return [start for start, _ in self.spans_in(text)]
+
+
+def lower_in_place(text: str) -> str:
+    """Lower case with every character where it was. Only a dotted capital I would become two."""
+    return text.replace("\u0130", "I").lower()
 
 
 class DeclaredSuccess(NamedTuple):
@@ -64,6 +74,8 @@ class Measure:
     odd_scoring_ratio: float
 
     short_answer_chars: int
+    unmarked_words: int
+    rival_box_chars: int
     short_gold_chars: int
     shortest_name_chars: int
     padded_digits: int
@@ -72,23 +84,34 @@ class Measure:
     bare_words: int
     answer_tags: Patterns
     thinking_tags: Patterns
+    answer_leads: Patterns
     hedge_patterns: Patterns
     denial_patterns: Patterns
+    denial_chars: int
+    option_words: Patterns
+    option_joiners: Patterns
+    yes_words: Patterns
+    no_words: Patterns
     not_unit_patterns: Patterns
     refusal_patterns: Patterns
 
     box_mentions: Patterns
     fence_mentions: Patterns
+    tag_mentions: Patterns
     request_leads: Patterns
     not_request_leads: Patterns
     format_in_words: Patterns
     leeway_patterns: Patterns
+    shortest_placeholder_chars: int
     literal_leads: Patterns
     literal_names: Patterns
     media_patterns: Patterns
+    embedded_media_patterns: Patterns
     empty_field_patterns: Patterns
     answer_labels: Patterns
     example_leads: Patterns
+    result_labels: Patterns
+    record_values: int
 
     time_limit_patterns: Patterns
     turn_limit_patterns: Patterns
@@ -97,8 +120,11 @@ class Measure:
     template_tokens: Patterns
     empty_tokens: float
     prose_chars: int
+    mid_sentence_patterns: Patterns
+    list_items: int
     loop_chars: int
     loop_repeats: int
+    loop_letter_frac: float
     unexplained_s: float
 
     failure_patterns: Patterns

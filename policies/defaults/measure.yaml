@@ -1,6 +1,8 @@
 # Every value that measuring a run depends on. A policy changes one under its `measure` key.
 # Each entry is also that key's JSON Schema. A policy's patterns are added to those here, and
 # all patterns are tried on text in lower case.
+#
+# tests/facts/test_measure_defaults.py needs an example of what each value and pattern prevents.
 
 # What a run means
 
@@ -89,7 +91,7 @@ counter_names:
 judge_counters:
   description: Names of a metric that counts a judge's calls or tokens.
   type: array
-  default: ['(?:judge|grader).*(?:calls|tokens|requests)']
+  default: ['(?:judge|grader).{0,40}(?:calls|tokens|requests)']
 slow_grader_s:
   description: Scoring times tell something only where a paid rollout's usually reaches this.
   type: number
@@ -108,6 +110,16 @@ short_answer_chars:
   type: integer
   minimum: 0
   default: 100
+unmarked_words:
+  description: A reply with no marker that differs from the gold is wrong up to this many words. A longer one may be a way of saying it.
+  type: integer
+  minimum: 0
+  default: 2
+rival_box_chars:
+  description: Two different boxes on a line are alternatives or parts if they start within this distance.
+  type: integer
+  minimum: 0
+  default: 60
 short_gold_chars:
   description: A longer gold matches only a copy of itself.
   type: integer
@@ -146,6 +158,13 @@ thinking_tags:
   description: Names of a tag that holds the working.
   type: array
   default: ['^(?:think|thought)', '^reason', '^scratch']
+answer_leads:
+  description: Words that the answer follows. Unless they end in a colon, it must be on the last line.
+  type: array
+  default:
+    - 'answer[*_]{0,2}\s?:[*_ ]{0,3}the (?:final )?answer is\b'
+    - 'answer[*_]{0,2}\s?:'
+    - 'answer[*_]{0,2} is\b'
 hedge_patterns:
   description: After "the answer is", words that take the answer back.
   type: array
@@ -154,6 +173,27 @@ denial_patterns:
   description: Before the gold in a sentence, words that keep it from being the answer.
   type: array
   default: ['\b(?:not|no|never|than|least|most|or|unlike|except)\b', "n't"]
+denial_chars:
+  description: How far before the gold those words count.
+  type: integer
+  minimum: 0
+  default: 40
+option_words:
+  description: Words that may come before an option's letter.
+  type: array
+  default: ['^(?:option|choice) ']
+option_joiners:
+  description: Between two letters, what makes an answer name several options.
+  type: array
+  default: ['\b(?:and|or)\b', '[,&/]']
+yes_words:
+  description: A gold or an answer that means yes.
+  type: array
+  default: ['^yes$', '^true$']
+no_words:
+  description: A gold or an answer that means no.
+  type: array
+  default: ['^no$', '^false$']
 not_unit_patterns:
   description: After a number, words that change it and so are not its unit.
   type: array
@@ -173,6 +213,10 @@ fence_mentions:
   description: Words that refer to a code fence.
   type: array
   default: [code block, backtick]
+tag_mentions:
+  description: Words just after a name that make it the name of a tag.
+  type: array
+  default: [' (?:xml )?tags?\b']
 request_leads:
   description: Words just before a tag or "JSON" that make it a request for that form.
   type: array
@@ -194,11 +238,17 @@ format_in_words:
     - '\b(?:single|one|only the) (?:word|letter|number|integer|digit)\b'
     - '\b(?:answer|reply|respond|end|finish) (?:with|as|using)\b'
     - nothing else
-    - 'yes or no|true or false'
+    - yes or no
+    - true or false
 leeway_patterns:
   description: Words that seem to allow a tolerance or several answers. They add a sentence, and change no severity.
   type: array
   default: [toleran, approximat, estimate, 'within (?:\d|a factor)', '\bany (?:valid|one|such)']
+shortest_placeholder_chars:
+  description: A shorter name in single braces is a symbol, and not an unfilled template.
+  type: integer
+  minimum: 2
+  default: 4
 literal_leads:
   description: Words before a name in braces that show it to be an example, and not an unfilled template.
   type: array
@@ -213,6 +263,10 @@ media_patterns:
   description: What a file keeps in place of an image or a recording.
   type: array
   default: ['[<\[](?:image|audio)']
+embedded_media_patterns:
+  description: An image or a recording that was pasted into a prompt's text.
+  type: array
+  default: ['data:(?:image|audio)/[\w.+-]{1,20};base64,[a-z0-9+/]{100}']
 empty_field_patterns:
   description: A field of a prompt that was filled from a missing value.
   type: array
@@ -221,19 +275,28 @@ answer_labels:
   description: Words just before the gold that label it as the answer.
   type: array
   default:
-    - '(?:answer|solution|expected|gold|ground.?truth|label|target|reference)(?:_\w+| \w+)?\W{0,2}(?:[:=]| is)\W{0,4}$'
+    - '(?:answer|solution|expected|gold|ground.?truth|label|target|reference)(?:[_ ]\w{1,40})?\W{0,2}(?:[:=]| is)\W{0,4}$'
     - '\bhint\b[^\n]{0,80}$'
 example_leads:
   description: Words before the gold that make it the prompt's own example of an answer.
   type: array
   default: ['(?:for example|e\.g\.|example:|such as|like this|for instance)[^\n]{0,40}$']
+result_labels:
+  description: A label under which a tool may give its own result, if its reply holds nothing else.
+  type: array
+  default: ['^answer$']
+record_values:
+  description: A record that holds the gold gives it away if this many of its values are also in the rest of the prompt.
+  type: integer
+  minimum: 1
+  default: 2
 
 # Reading how a rollout ended
 
 time_limit_patterns:
   description: An environment's own stop reasons that mean a time limit.
   type: array
-  default: ['time_?out|timed_out|time_limit|deadline']
+  default: ['time_?out', timed_out, time_limit, deadline]
 turn_limit_patterns:
   description: An environment's own stop reasons that mean a limit of turns.
   type: array
@@ -254,7 +317,9 @@ template_tokens:
   type: array
   default:
     - '<\|(?:im_start|im_end|endoftext|eot_id|start_header_id|end_of_text|begin_of_text|end|user|assistant|system|return|start|channel)\|>'
-    - '<(?:start_of_turn|end_of_turn|eos|bos|pad)>|\[/?inst\]|<｜'
+    - '<(?:start_of_turn|end_of_turn|eos|bos|pad)>'
+    - '\[/?inst\]'
+    - '<｜'
 empty_tokens:
   description: In a file that drops tool calls, a rollout with no text is empty up to this many tokens.
   type: number
@@ -265,6 +330,19 @@ prose_chars:
   type: integer
   minimum: 0
   default: 100
+mid_sentence_patterns:
+  description: The end of a line of prose that was cut.
+  type: array
+  default:
+    - '[^\W\d][,;]? (?:[^\W\d]+[,;]? ){2}\S{0,30}(?:[^\W\d_]|,)$'
+    - "[\u3040-\u9fff\uff0c\u3001]$"
+    - '\w ?[(=+\\]$'
+    - ' [-*/]$'
+list_items:
+  description: A list's last item was cut if it has no full stop and this many before it each have one.
+  type: integer
+  minimum: 1
+  default: 3
 loop_chars:
   description: A loop is at least this long.
   type: integer
@@ -275,6 +353,12 @@ loop_repeats:
   type: integer
   minimum: 2
   default: 3
+loop_letter_frac:
+  description: Repeated lines are a loop if more than this share of them is letters. Otherwise they are a grid or a table.
+  type: number
+  minimum: 0
+  maximum: 1
+  default: 0.33
 unexplained_s:
   description: Time outside the recorded phases counts once it is this much more than waiting for the group explains.
   type: number
@@ -290,8 +374,9 @@ failure_patterns:
     - '^\W{0,4}(?:\w+ ){0,2}(?:error|exception|failed|failure)(?::| (?:in|while|\w+ing|to|code|with)\b)'
     - '^\W{0,4}(?:invalid|unknown|unable to|could not|cannot|something went wrong)\b'
     - '^\w+(?:error|exception)\b'
-    - "[\"']error[\"']: ?[\"'{]\\S{2}"
-    - "[\"']status[\"']: ?[\"'](?:error|fail)|[\"'](?:success|ok)[\"']: ?false"
+    - '["'']error["'']: ?(?:"[^"]|''[^'']|\{\s{0,8}["''])'
+    - '["'']status["'']: ?["''](?:error|fail)'
+    - '["''](?:success|ok)["'']: ?false'
     - '^(?:\w+ ){1,3}timed out'
 exception_patterns:
   description: The text of an exception that a tool raised, which the legacy API passes on bare.
@@ -305,29 +390,50 @@ outage_patterns:
   description: A failure that no argument explains.
   type: array
   default:
-    - 'connection ?(?:error|refused|reset|aborted|failed|closed)|connecterror|name resolution'
+    - 'connection ?(?:error|refused|reset|aborted|failed|closed)'
+    - connecterror
+    - name resolution
     - '(?:service|server|backend|sandbox|api|tool|temporarily) (?:is )?(?:unavailable|not available|down)'
     - '(?:request|connection|read|sandbox) timed out'
-    - 'rate.?limit(?:ed|error| exceeded| reached)|too many requests|max retries exceeded|quota exceeded'
-    - '(?:invalid|missing|incorrect|no) api.?key|api.?key (?:is )?(?:not|missing|invalid|required)'
-    - '(?:http|status|error|code)\b[^\d\n]{0,12}\b(?:40[1-3]|429|50[0-4])\b|internal server error'
+    - 'rate.?limit(?:ed|error| exceeded| reached)'
+    - too many requests
+    - max retries exceeded
+    - quota exceeded
+    - '(?:invalid|missing|incorrect|no) api.?key'
+    - 'api.?key (?:is )?(?:not|missing|invalid|required)'
+    - '(?:http|status|error|code)\b[^\d\n]{0,12}\b(?:40[1-3]|429|50[0-4])\b'
+    - internal server error
     - '\b(?:40[13]|429|50[0-4]) (?:client error|server error|bad|unauthorized|forbidden)'
-    - 'no module named|command not found|is not installed|no space left'
+    - no module named
+    - command not found
+    - is not installed
+    - no space left
 argument_patterns:
   description: A failure that the model's own arguments explain.
   type: array
   default:
-    - 'invalid syntax|syntax ?error|is not defined'
-    - 'bad request|\b(?:400|422)\b'
-    - '(?:invalid|missing|unknown) (?:\w+ ){0,3}(?:argument|parameter|field|\w*id)s?\b|validation ?error'
+    - invalid syntax
+    - 'syntax ?error'
+    - is not defined
+    - bad request
+    - '\b(?:400|422)\b'
+    - '(?:invalid|missing|unknown) (?:\w+ ){0,3}(?:argument|parameter|field|\w*id)s?\b'
+    - 'validation ?error'
 feedback_patterns:
   description: What the task itself says to a wrong move. It is not a failure.
   type: array
-  default: ['assert|\btests?\b|\d+ failed', 'incorrect\b|wrong (?:answer|guess)|illegal', not found]
+  default:
+    - assert
+    - '\btests?\b'
+    - '\d failed'
+    - 'incorrect\b'
+    - 'wrong (?:answer|guess)'
+    - illegal
+    - not found
 lookup_names:
   description: Names of a tool whose reply should depend on its arguments.
   type: array
-  default: ['search|find|fetch|look_?up|query|retriev|brows|calc|(?:^|_)(?:get|read)']
+  default: [search, find, fetch, 'look_?up', query, retriev, brows, calc, '(?:^|_)(?:get|read)']
 acknowledgements:
   description: A reply that only confirms, and so rightly never varies.
   type: array
