@@ -10,8 +10,6 @@ from contextlib import contextmanager
 from functools import cache, wraps
 from pathlib import Path
 
-from envlint.facts.tools import failure_in
-
 from envlint.decoding import decode
 from envlint.engine.batch import build_report
 from envlint.engine.example_runs import document_from
@@ -20,13 +18,16 @@ from envlint.errors import EnvlintError, Mistake
 from envlint.facts import endings, markers
 from envlint.facts.answers import final_answer
 from envlint.facts.golds import concludes_with_gold, equals_gold, read_gold
+from envlint.facts.leaks import gold_cue
 from envlint.facts.prompts import placeholder_in
+from envlint.facts.tool_failures import failure_in
 from envlint.language.expressions import compile_expression
 from envlint.language.queries import Names, compile_query
 from envlint.language.scope import Facts, Scope, Unknown
 from envlint.language.strict_yaml import parse_yaml
 from envlint.language.templates import compile_template
 from envlint.policy.digest import digest
+from envlint.policy.measure import default_measure
 from envlint.policy.policy import default_policy, load_policy
 from envlint.record_schema import plain
 from envlint.reports.formats import Context, render
@@ -84,21 +85,26 @@ def query(data):
 @_target
 def reply(data):
     raw_gold, _, text = decode(data).partition("\0")
-    answer, gold = final_answer(text), read_gold(raw_gold)
+    measure = default_measure()
+    answer, gold = final_answer(text, measure), read_gold(raw_gold, measure)
     if gold:
-        concludes_with_gold(text, answer, gold)
+        concludes_with_gold(text, answer, gold, measure)
+        gold_cue(text, gold, measure)
         if answer:
-            equals_gold(answer, gold)
-    for measure in (
-        *(endings.ends_abruptly, endings.loops, endings.call_markup),
-        *(markers.markers_in, markers.request_in, placeholder_in, failure_in),
+            equals_gold(answer, gold, measure)
+    markers.markers_in(text)
+    endings.template_token(text, (), measure)
+    for read in (
+        *(endings.ends_abruptly, endings.loops, endings.has_call_markup),
+        *(markers.request_in, markers.asks_in_words, placeholder_in, failure_in),
     ):
-        measure(text)
+        read(text, measure)
 
 
 @cache
 def _facts():
-    return Facts(document_from({"rollouts": [{"error": "E"}, {"repeat": 3}], "tasks": 2}, "given"))
+    given = {"rollouts": [{"error": "E"}, {"repeat": 3}], "tasks": 2}
+    return Facts(document_from(given, "given", default_measure()))
 
 
 @contextmanager

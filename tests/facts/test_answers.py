@@ -2,6 +2,9 @@ import pytest
 
 from envlint.facts.answers import final_answer
 from envlint.facts.golds import concludes_with_gold, equals_gold, read_gold
+from envlint.policy.measure import default_measure
+
+MEASURE = default_measure()
 
 
 @pytest.mark.parametrize(
@@ -21,6 +24,19 @@ from envlint.facts.golds import concludes_with_gold, equals_gold, read_gold
         ("Working.\n<guess>CRANE</guess>", "CRANE"),
         ("<answer></answer>", ""),
         ("No.", "No."),
+        ("So \\boxed{7}, and I confirm \\boxed{7}.", "7"),
+        ("So \\boxed{\\left\\{ 1 \\right.}", "\\left\\{ 1 \\right."),
+        ("Working.\n#### Final Answer: 18", "18"),
+        ("Working.\n#### 18\nI hope that helps.", "18"),
+        ("Working.\nANSWER: B\nThe others are too small.", "B"),
+        ("Working.\nAnswer: 42. This answer is exact.", "42."),
+        ("Working.\nThe answer is B. It is the largest.", "B."),
+        ("\u0130zmir is smaller.\nAnswer:Ankara", "Ankara"),
+        ('{\n  "city": "Oslo"\n}', '{\n  "city": "Oslo"\n}'),
+        ("Working.\n#### Step 3:", None),
+        ("Working.\nI will put it in \\boxed later, as {asked}.", None),
+        ("Let me see.\nHmm.", None),
+        ("Run:\n```\nls\n```\nThen look at what it prints.", None),
         ("It is \\boxed{1} or \\boxed{2}.", None),
         ("So \\boxed{12", None),
         ("Working.\nThe answer is 4 or maybe 5.", None),
@@ -31,7 +47,7 @@ from envlint.facts.golds import concludes_with_gold, equals_gold, read_gold
     ],
 )
 def test_final_answer(reply, answer):
-    found = final_answer(reply)
+    found = final_answer(reply, MEASURE)
     assert (found and found.text) == answer
 
 
@@ -46,6 +62,17 @@ def test_final_answer(reply, answer):
         ("x = 5", "5", True),
         ("007", "7", True),
         ("72", "She sold 48 and then 24.\n#### 72", True),
+        ("72", "She sold 48 and then 24, so $\\boxed{72}$.", True),
+        ("y = 2x+1.", "y = 2x+1", True),
+        ("(1,2)", "(1, 2)", True),
+        ("2 \\sqrt{3}", "2\\sqrt{3}", True),
+        ("-", "+", False),
+        ("`len`", "len", True),
+        ("3.14", "3", False),
+        ("3", "3.01", None),
+        ("3.01", "3", None),
+        ("50", "0.5", False),
+        ("False", "yes", False),
         ("-4", "4", False),
         ("118", "18", False),
         ("0.0000001", "0.0000002", False),
@@ -75,12 +102,13 @@ def test_final_answer(reply, answer):
     ],
 )
 def test_equals_gold(answer, gold, same):
-    assert equals_gold(final_answer(f"<answer>{answer}</answer>"), read_gold(gold)) is same
+    said = final_answer(f"<answer>{answer}</answer>", MEASURE)
+    assert equals_gold(said, read_gold(gold, MEASURE), MEASURE) is same
 
 
-@pytest.mark.parametrize("gold", ["", "  ", "a long gold " * 20, "two\nlines"])
+@pytest.mark.parametrize("gold", ["", "  ", "nan", "a long gold " * 20, "two\nlines"])
 def test_a_blank_or_long_gold_is_not_compared(gold):
-    assert read_gold(gold) is None
+    assert read_gold(gold, MEASURE) is None
 
 
 @pytest.mark.parametrize(
@@ -96,7 +124,9 @@ def test_a_blank_or_long_gold_is_not_compared(gold):
         ("She makes 118.", "18", False),
         ("She makes more than 18.", "18", False),
         ("I have never seen it.", "It", False),
+        ("I cannot tell whether it is true.", "true", False),
     ],
 )
 def test_concludes_with_gold(reply, gold, states):
-    assert concludes_with_gold(reply, final_answer(reply), read_gold(gold)) is states
+    answer = final_answer(reply, MEASURE)
+    assert concludes_with_gold(reply, answer, read_gold(gold, MEASURE), MEASURE) is states

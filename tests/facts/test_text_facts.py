@@ -1,9 +1,17 @@
 import pytest
 
+from envlint.engine.example_runs import document_from
 from envlint.facts import endings, markers
+from envlint.facts.golds import read_gold
+from envlint.facts.leaks import gold_cue, places_of
 from envlint.facts.prompts import placeholder_in
-from envlint.facts.tools import failure_in
+from envlint.facts.tool_failures import failure_in
+from envlint.language.strict_yaml import parse_yaml
+from envlint.policy.measure import default_measure, fold_measure
+from envlint.runs.records import Message
+from tests.support import cache, write
 
+MEASURE = default_measure()
 PROSE = (
     "I read the question first. "
     + "Then I look at each of the numbers in turn, and add it on. " * 2
@@ -19,6 +27,11 @@ PROSE = (
         ("**Answer**: 4", ["Answer:"]),
         ('```json\n{"a": 1}\n```', ["code fence", "JSON"]),
         ('{"a": 1}', ["JSON"]),
+        ("Working\n#### Paris", ["####"]),
+        ("Call `len` on it.", []),
+        ("The set is {1, 2}", []),
+        ("{1, 2} is the set that I found.", []),
+        ("It is a[/2] in that notation.", []),
         ("1 < 2 and 3 > 2", []),
     ],
 )
@@ -41,7 +54,7 @@ def test_markers_in_a_reply(reply, found):
     ],
 )
 def test_markers_that_a_prompt_asks_for(prompt, asked):
-    assert markers.request_in(prompt).asked == asked
+    assert markers.request_in(prompt, MEASURE).asked == asked
 
 
 @pytest.mark.parametrize(
@@ -53,7 +66,7 @@ def test_markers_that_a_prompt_asks_for(prompt, asked):
     ],
 )
 def test_a_format_in_words(prompt, states):
-    assert markers.asks_in_words(prompt) is states
+    assert markers.asks_in_words(prompt, MEASURE) is states
 
 
 @pytest.mark.parametrize(
@@ -66,13 +79,21 @@ def test_a_format_in_words(prompt, states):
         ("<answer>It is", True),
         ("```python\nprint(1)", True),
         ("So \\boxed{1", True),
+        ("<think>So \\boxed{4}.</think>It is four.", False),
+        ("The missing character is {", False),
+        (PROSE + "\n- I add them." * 3 + "\n- Done!", False),
+        ("<think>Let me see.", True),
+        ("<think>So \\boxed{4}.</think>" + PROSE + "And that is why the", True),
+        ("<b>Note that I cannot tell.", False),
+        ("It needs a <div> around it.", False),
+        ("<answer>1</answer> is what I would say.", False),
         (PROSE + "That is all.", False),
         (PROSE + "\n- and a last item with no full stop", False),
         ("a short reply with no full stop", False),
     ],
 )
 def test_ends_abruptly(reply, abrupt):
-    assert endings.ends_abruptly(reply) is abrupt
+    assert endings.ends_abruptly(reply, MEASURE) is abrupt
 
 
 @pytest.mark.parametrize(
@@ -84,16 +105,24 @@ def test_ends_abruptly(reply, abrupt):
         ("Wait, let me check that once more. " * 2 + PROSE, False),
         ("0 1 0 0 1 0 1 1\n" * 40, False),
         ("| --- | --- |\n" * 40, False),
-        ("A" * 900, False),
+        ("A" * 900, True),
+        ("Start." + "\n" * 400, True),
+        ("Wait, let me check.\n" * 30, True),
+        (
+            "".join(
+                f"{n} is not a factor of it, so I go on to try the next one. " for n in range(9)
+            ),
+            False,
+        ),
         (
             "".join(f"Step {n}: add the next number to the total so far.\n" for n in range(40)),
             False,
         ),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_loops(reply, loops):
-    assert endings.loops(reply) is loops
+    assert endings.loops(reply, MEASURE) is loops
 
 
 @pytest.mark.parametrize(
@@ -107,10 +136,16 @@ def test_loops(reply, loops):
         ("The set {x} and the set {a, b}.", None),
         ("Fix this:\n```\nprint(f' {name}')\n```", None),
         ("End with Answer: {letter}", None),
+        ("What does `echo {name}` do?", None),
+        ("Simplify $x + {abcd}$ fully.", None),
+        ('Explain: return f"Hello {name}"', None),
+        ("Explain: greeting = Hello {name}", None),
+        ("Explain: SELECT * FROM {table};", None),
+        ("Explain:\n    Hello {name}", None),
     ],
 )
 def test_placeholder(prompt, placeholder):
-    assert placeholder_in(prompt) == placeholder
+    assert placeholder_in(prompt, MEASURE) == placeholder
 
 
 @pytest.mark.parametrize(
@@ -127,9 +162,13 @@ def test_placeholder(prompt, placeholder):
         ('{"error": "Invalid API key"}', "outage"),
         (
             "Traceback (most recent call last):\n  File x\nNameError: name 'a' is not defined",
-            "failure",
+            "arguments",
         ),
-        ("'NoneType' object has no attribute 'get'", "failure"),
+        ("'NoneType' object has no attribute 'get'", "exception"),
+        ("Error: HTTP 400", "arguments"),
+        ("list index out of range is a common message. " + PROSE * 2, None),
+        ('{"error": "", "rows": 3}', None),
+        ('{"error": {}, "rows": 3}', None),
         ("Error: user not found", None),
         ("Illegal move. Try again.", None),
         ("Error: 3 tests failed", None),
@@ -138,5 +177,127 @@ def test_placeholder(prompt, placeholder):
     ],
 )
 def test_tool_failure(reply, kind):
-    failure = failure_in(reply)
-    assert (failure and ("outage" if failure.is_outage else "failure")) == kind
+    failure = failure_in(reply, MEASURE)
+    assert (failure and failure.cause) == kind
+
+
+@pytest.mark.parametrize(
+    ("declared", "reply", "fails"),
+    [
+        ("failure_patterns: [not found]", "Error: user not found", True),
+        ("feedback_patterns: [rate limit]", "Error: rate limit reached for this move", False),
+    ],
+)
+def test_a_policys_own_patterns_win(declared, reply, fails):
+    measure = fold_measure([parse_yaml(declared, "policy")])
+    assert (failure_in(reply, measure) is not None) is fails
+    assert (failure_in(reply, MEASURE) is not None) is not fails
+
+
+@pytest.mark.parametrize(
+    ("prompt", "marker"),
+    [("End with **Answer**: and the number.", "Answer:"), ("Use 'final' tags.", "<final>")],
+)
+def test_a_marker_that_a_prompt_only_mentions(prompt, marker):
+    assert marker in markers.request_in(prompt, MEASURE).mentioned
+
+
+@pytest.mark.parametrize(
+    ("system", "user", "conflict"),
+    [
+        ("\\boxed{}", "####", True),
+        ("<answer>", "<final>", True),
+        ("<answer>", "\\boxed{}", False),
+        ("code fence", "JSON", False),
+    ],
+)
+def test_formats_conflict_unless_one_can_hold_the_other(system, user, conflict):
+    assert markers.conflict([system], [user]) is conflict
+
+
+@pytest.mark.parametrize(
+    ("reply", "prompt", "token"),
+    [
+        ("It is 4.<|im_end|>", "Add them.", "<|im_end|>"),
+        ("\u0130zmir.<|im_end|>", "Which city?", "<|im_end|>"),
+        ("It is 4.<|im_end|>", "End with <|im_end|>.", None),
+        ("A turn ends with `<|im_end|>`.", "Explain ChatML.", None),
+        ('A turn ends with "<|im_end|>".', "Explain ChatML.", None),
+        ("A turn ends with '<|im_end|>'.", "Explain ChatML.", None),
+        ("Like so:\n```\nHi<|im_end|>\n```", "Explain ChatML.", None),
+    ],
+)
+def test_template_token(reply, prompt, token):
+    assert endings.template_token(reply, [Message("user", prompt)], MEASURE) == token
+
+
+def test_a_gold_inside_a_longer_word_or_number_is_not_a_copy():
+    assert list(places_of("18", "118, 18th, 0.18, 18.5, 18,500 and 18.")) == [34]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "gold"),
+    [
+        ("Reply with one letter, for example B.", "B"),
+        ('Ann of Oslo? {"a": "Ann", "b": "Oslo", "age": 41} {"a": "Bo", "age": 9}', "41"),
+        ('Row 7 has "age": 41.', "41"),
+    ],
+)
+def test_options_and_material_do_not_give_the_gold_away(prompt, gold):
+    assert gold_cue(prompt, read_gold(gold, MEASURE), MEASURE) is None
+
+
+@pytest.mark.parametrize(
+    ("prompt", "text", "correct"),
+    [
+        ("Write 'hello' in capitals.", "hello", False),
+        ("Write 'hello' in capitals.", "The word is hello.", None),
+        ("Is the greeting HELLO or ADIEU?", "Hello", True),
+        ("Which greeting is it?", "hello", True),
+    ],
+)
+def test_letter_case_counts_where_it_is_the_task(prompt, text, correct):
+    given = {"rollouts": [{"prompt": prompt, "gold": "HELLO", "text": text}]}
+    (rollout,) = document_from(given, "run", MEASURE)["rollouts"]
+    assert (rollout.correct, rollout.states_gold) == (correct, False)
+
+
+@pytest.mark.parametrize(
+    ("declared", "gold", "text", "correct"),
+    [
+        ("case_sensitive: true", "Paris", "paris", False),
+        ("tolerance: 0.02", "100", "101", True),
+        ("gold_is: input", "100", "101", None),
+    ],
+)
+def test_a_declaration_changes_what_is_right(declared, gold, text, correct):
+    measure = fold_measure([parse_yaml(declared, "policy")])
+    document = document_from({"rollouts": [{"gold": gold, "text": text}]}, "run", measure)
+    assert document["rollouts"][0].correct is correct
+
+
+PICTURE = [{"type": "image_url", "image_url": {"url": "cat.png"}}]
+
+
+@pytest.mark.parametrize(
+    ("system", "prompt", "gold", "fact", "value"),
+    [
+        ("Be brief.", "Is it A or B?", "B", "gold_in_prompt", False),
+        ("Be brief.", "Use \\boxed{}.", "4", "states_format", True),
+        ("Be brief.", "Solve {question}", "4", "placeholder", "{question}"),
+        ("You are {persona}.", "Add them.", "4", "placeholder", "{persona}"),
+        ("Be brief.", " ", "4", "blank_prompt", True),
+        ("Be brief.", PICTURE, "4", "blank_prompt", False),
+    ],
+)
+def test_a_fact_of_a_task(system, prompt, gold, fact, value):
+    given = {"system": system, "rollouts": [{"prompt": prompt, "gold": gold}]}
+    assert getattr(document_from(given, "run", MEASURE)["samples"][0], fact) == value
+
+
+@pytest.mark.parametrize("prompt", [[], [{"role": "system", "content": "Write a poem."}]])
+def test_a_prompt_that_is_missing_or_only_a_system_prompt_is_not_blank(cli, prompt):
+    run = cache()
+    run["samples"] = [sample | {"prompt": prompt} for sample in run["samples"]]
+    query = "samples[0].[blank_prompt, shares_prompt]"
+    assert cli("facts", write("run.json", run), "--query", query).json == [False, bool(prompt)]
