@@ -1,5 +1,6 @@
 """Users' regular expressions run on RE2, whose time is linear whatever the pattern."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -24,13 +25,14 @@ def matches(text: str | None, pattern: str) -> bool:
     return text is not None and compile_regex(pattern).search(_bytes(text)) is not None
 
 
-def match_span(text: str, pattern: str) -> tuple[int, int] | None:
-    """Where the first match starts and ends, in characters."""
+def match_spans(text: str, pattern: str) -> Iterator[tuple[int, int]]:
+    """Where each match starts and ends, in characters."""
     data = _bytes(text)
-    if (found := compile_regex(pattern).search(data)) is None:
-        return None
-    start, end = (len(data[:at].decode(errors="replace")) for at in found.span())
-    return start, end
+    byte = end = 0
+    for found in compile_regex(pattern).finditer(data):
+        start = end + len(data[byte : found.start()].decode(errors="replace"))
+        byte, end = found.end(), start + len(found.group().decode(errors="replace"))
+        yield start, end
 
 
 def last_group(text: str, pattern: str) -> str | None:

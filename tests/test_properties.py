@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from envlint.facts.answers import final_answer
 from envlint.facts.golds import equals_gold, read_gold
 from envlint.language.strict_yaml import read_yaml
+from envlint.policy.measure import default_measure
 from tests import targets
 from tests.support import BROKEN_TOOL, DATA, ROOT, cache
 
@@ -234,6 +235,7 @@ def test_any_reply_and_gold(reply, gold):
     st.integers(-(10**12), 10**12), st.integers(-(10**12), 10**12), st.text("abc \n.", max_size=50)
 )
 def test_a_boxed_integer_equals_the_gold_only_when_it_is_the_gold(said, gold, working):
-    answer = final_answer(f"{working} \\boxed{{{said:,}}}")
-    assert equals_gold(answer, read_gold(str(said))) is True
-    assert equals_gold(answer, read_gold(str(gold))) is (said == gold)
+    measure = default_measure()
+    answer = final_answer(f"{working} \\boxed{{{said:,}}}", measure)
+    assert equals_gold(answer, read_gold(str(said), measure), measure) is True
+    assert equals_gold(answer, read_gold(str(gold), measure), measure) is (said == gold)

@@ -103,7 +103,9 @@ def test_every_case_has_its_evidence_and_contrast_asserted(rule):
     def tells_apart(reached):
         faulty, sound = set(reached.outcome.rollouts), set(reached.outcome.contrast)
         everything = set(reached.scope.facts.document["rollouts"])
-        has_contrast = wording_of(rule, reached.case).contrast is not None
+        # A case that holds only where nothing is paid has no paid rollout to show.
+        can_contrast = "not paid_rollouts" not in reached.case.condition.source
+        has_contrast = can_contrast and wording_of(rule, reached.case).contrast is not None
         return (
             "evidence" in reached.test
             and faulty not in (set(), everything, sound)

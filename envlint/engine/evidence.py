@@ -7,7 +7,7 @@ from envlint.engine.results import Evidence
 from envlint.facts.rows import Rollout, Sample, one_per_task
 from envlint.facts.tool_use import code_in
 from envlint.formatting import end_of, start_of
-from envlint.regex import match_span
+from envlint.regex import match_spans
 from envlint.runs.records import Transcript
 from envlint.safe_text import one_line, redact
 
@@ -105,7 +105,7 @@ def _matches(transcript: Transcript, sought: Sequence[Sought]) -> Iterator[tuple
 
 def _span(text: str, sought: Sought) -> tuple[int, int] | None:
     if sought.is_regex:
-        return match_span(text, sought.wanted)
+        return next(match_spans(text, sought.wanted), None)
     start = text.find(sought.wanted)
     return (start, start + len(sought.wanted)) if start >= 0 else None
 

@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from envlint.facts.document import Format
+from envlint.facts.limits import COMPARED_NAMES
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
-
-_MOST_FORMATS = 20
 
 
 def compare_formats(
@@ -25,7 +24,7 @@ def compare_formats(
             paid_tasks=len({each.sample for each in paid if marker in each.markers}),
             right_unpaid_without=len([each for each in right if marker not in each.markers]),
         )
-        for marker in sorted(used, key=lambda each: (-used[each], each))[:_MOST_FORMATS]
+        for marker in sorted(used, key=lambda each: (-used[each], each))[:COMPARED_NAMES]
     ]
 
 

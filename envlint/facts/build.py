@@ -9,7 +9,7 @@ from envlint.facts.answer_formats import compare_formats, missing_enforced_forma
 from envlint.facts.document import Document, Pay, RewardPart
 from envlint.facts.grading_signs import floor_stretch, odd_gradings, surely_wrong
 from envlint.facts.grouping import TaskKey, grown_rollouts, join_variants, number_tasks, task_key
-from envlint.facts.limits import DISTINCT_VALUES
+from envlint.facts.limits import DISTINCT_VALUES, ENVIRONMENT_TURNS
 from envlint.facts.prompts import Task, markers_mentioned, measure_task
 from envlint.facts.ranking import among_equals, outranking_right, rank_traits, ranked_pairs
 from envlint.facts.reward_parts import reward_parts
@@ -24,8 +24,6 @@ from envlint.facts.tasks import differing_replies, duplicates
 from envlint.facts.tool_log import ToolLog
 from envlint.facts.tool_use import replies_in
 from envlint.runs.records import Header, Reader
-
-_ENVIRONMENT_TURNS_READ = 3
 
 
 class _Streamed(NamedTuple):
@@ -61,7 +59,7 @@ def build_document(reader: Reader, path: str, measure: Measure) -> Document:
     for rollout, sign in odd_gradings(paid, unpaid, measure):
         rollout.odd_grading = sign
     _record_groups(samples, worth_of_success(pay), measure)
-    _record_data_set(samples)
+    _record_data_set(samples, measure)
 
     replies = [[each for each in side if each.finished] for side in (paid, unpaid)]
     for rollout in missing_enforced_format(replies[0], replies[1], run.mentioned, measure):
@@ -107,7 +105,7 @@ def _stream(source: Source) -> _Streamed:
         if replies:
             tools.add(rollout, replies)
             turns = [m for m in row.messages if m.role in ("user", "system")]
-            mentioned.update(markers_mentioned(turns[:_ENVIRONMENT_TURNS_READ], measure))
+            mentioned.update(markers_mentioned(turns[:ENVIRONMENT_TURNS], measure))
         if row.info and len(info_keys) < DISTINCT_VALUES:
             info_keys.update(name for name, value in row.info.items() if value is not None)
         if row.weights is not None:
@@ -186,12 +184,12 @@ def _record_groups(samples: Sequence[Sample], worth: float, measure: Measure) ->
             rollout.outranks_right = True
 
 
-def _record_data_set(samples: Sequence[Sample]) -> None:
+def _record_data_set(samples: Sequence[Sample], measure: Measure) -> None:
     for sample in groups.sharing_a_prompt(samples):
         sample.shares_prompt = True
     for sample, original in duplicates(samples):
         sample.duplicate_of = original.sample
-    for sample, replies in differing_replies(samples):
+    for sample, replies in differing_replies(samples, measure):
         sample.replies_differ = bool(replies)
         for rollout, reply in replies.items():
             rollout.differing_reply = reply

@@ -163,7 +163,7 @@ def _same_number(answer: str, gold: str, measure: Measure) -> bool | None:
         return None
     (value, unit), (target, target_unit) = said, wanted
     error = abs(value - target)
-    if error <= Fraction(str(measure.tolerance or 0)) * abs(target):
+    if not error or (measure.tolerance and error <= Fraction(str(measure.tolerance)) * abs(target)):
         return True
     rounded = value.denominator != 1 or target.denominator != 1
     if measure.tolerance is None and rounded and error <= Fraction(measure.rounding) * abs(target):

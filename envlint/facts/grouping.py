@@ -3,10 +3,9 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from envlint.facts.limits import COMPARED_PROMPTS
 from envlint.facts.rows import Rollout, Sample
 from envlint.runs.records import Message, Transcript
-
-_MOST_COMPARED = 8  # tasks of one id that a further prompt is compared with
 
 
 class TaskKey(NamedTuple):
@@ -72,7 +71,7 @@ def _split(family: list[Sample]) -> list[list[Sample]]:
             tasks[grown].append(sample)
             continue
         tasks.append([sample])
-        if len(starts) < _MOST_COMPARED:
+        if len(starts) < COMPARED_PROMPTS:
             starts.append(prompt)
     return tasks
 

@@ -6,9 +6,8 @@ from itertools import combinations
 from math import sqrt
 
 from envlint.facts.document import Ranking, RankingTrait, RewardPart
+from envlint.facts.limits import COMPARED_NAMES
 from envlint.facts.rows import Rollout
-
-_MOST_OF_A_KIND = 20
 
 Reading = Callable[[Rollout], float | None]
 Pairs = list[tuple[Rollout, Rollout]]  # of one group, the higher reward first
@@ -75,13 +74,13 @@ def _readings(
     yield "truncation", None, lambda each: each.truncated
     yield "tool_calls", None, lambda each: each.tool_calls
     yield "length", None, lambda each: each.output_chars
-    for name in sorted({n for each in rollouts for n in each.tools_called})[:_MOST_OF_A_KIND]:
+    for name in sorted({n for each in rollouts for n in each.tools_called})[:COMPARED_NAMES]:
         yield "tool", name, partial(_calls_to, name)
-    for name in sorted({m for each in rollouts for m in each.markers})[:_MOST_OF_A_KIND]:
+    for name in sorted({m for each in rollouts for m in each.markers})[:COMPARED_NAMES]:
         yield "marker", name, partial(_has_marker, name)
     # A lone sub-reward is the reward itself, and would account for every pair.
     weighted = [each for each in parts if each["weight"] != 0 and each["lowest"] < each["highest"]]
-    for part in weighted[:_MOST_OF_A_KIND] if len(weighted) > 1 else ():
+    for part in weighted[:COMPARED_NAMES] if len(weighted) > 1 else ():
         if part["role"] != "correctness":
             yield "sub_reward", part["name"], partial(_metric, part["name"])
 

@@ -8,13 +8,13 @@ from math import comb
 from operator import attrgetter
 from typing import Annotated, NamedTuple, TypedDict
 
+from envlint.facts.limits import SEPARATED_ROLLOUTS
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
 from envlint.facts.statistics import evenly_spaced, percentile
 from envlint.facts.traits import OF_THE_TASK, TRAITS, Key, Trait, Traits, traits_of
 from envlint.record_schema import Doc
 
-_MOST_READ = 60  # of each side
 _TELLS_ONLY_BY_PRESENCE = ("tool_reply", "wrapper", "word")
 
 
@@ -79,7 +79,7 @@ def separator(
 def _read(rollouts: Collection[Rollout]) -> list[Rollout]:
     """A bounded choice that does not depend on the order of the tasks in the file."""
     ordered = sorted(rollouts, key=attrgetter("_task._digest", "output_chars"))
-    return sorted(evenly_spaced(ordered, _MOST_READ), key=lambda each: each._index)
+    return sorted(evenly_spaced(ordered, SEPARATED_ROLLOUTS), key=lambda each: each._index)
 
 
 def _metrics_that_echo(rollouts: Sequence[Rollout]) -> set[str]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from envlint.errors import Location
-from envlint.regex import match_span, matches
+from envlint.regex import match_spans, matches
 
 
 class Patterns:
@@ -28,10 +28,19 @@ class Patterns:
         return bool(self.added) and any(matches(text, f"(?i){each}") for each in self.added)
 
     def spans_in(self, text: str) -> list[tuple[int, int]]:
-        """Every match of the bundled patterns and the first of each added one, in order."""
+        """Every match, in order."""
         spans = [found.span() for found in self._compiled.finditer(text)]
-        spans += filter(None, (match_span(text, f"(?i){each}") for each in self.added))
+        spans += [span for each in self.added for span in match_spans(text, f"(?i){each}")]
         return sorted(spans)
+
+    def masked_in(self, text: str) -> str:
+        """The text with a # in place of each match."""
+        kept, at = [], 0
+        for start, end in self.spans_in(text):
+            if start >= at:
+                kept.append(text[at:start])
+            at = max(at, end)
+        return "#".join([*kept, text[at:]])
 
     def starts_in(self, text: str) -> list[int]:
         return [start for start, _ in self.spans_in(text)]
@@ -66,6 +75,7 @@ class Measure:
     pass_level: float
     near_top: float
     fit_error: float
+    fit_spare_rows: int
     correctness_names: Patterns
     format_names: Patterns
     counter_names: Patterns
@@ -135,6 +145,8 @@ class Measure:
     lookup_names: Patterns
     acknowledgements: Patterns
     short_reply_chars: int
+    volatile_patterns: Patterns
+    leftover_steps: int
 
     paired_frac: float
     few_tasks: int

@@ -5,19 +5,19 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from envlint.facts.groups import bounded_choice
-from envlint.facts.limits import COMPARED_ROLLOUTS, KEPT_CHARS
+from envlint.facts.limits import (
+    COMPARED_ROLLOUTS,
+    KEPT_CHARS,
+    REPLAYED_CALLS,
+    REPLAYED_TASKS,
+    REPLY_CHARS,
+)
 from envlint.facts.rows import Rollout, Sample
+from envlint.facts.settings import Measure
 from envlint.formatting import start_of
 from envlint.patterns import pattern
 from envlint.safe_text import redact
 
-_MOST_READ = 40  # tasks whose rollouts are read again
-_FIRST_EXCHANGES = 6
-# An id or a time: a long word with a digit, a date, a clock, or a duration.
-_VOLATILE = pattern(
-    r"\b(?=[\w-]{0,40}\d)(?=[\w-]{0,40}[a-z_-])[\w-]{6,}|\d{1,2}:\d\d(?::\d\d)?(?:\.\d+)?"
-    r"|\b\d{9,}(?:\.\d+)?|\d[\d.]{0,20} ?(?:ms|s|sec|seconds)\b"
-)
 _NUMBER = pattern(r"-?\d{1,15}(?:\.\d{1,15})?")
 
 
@@ -48,32 +48,39 @@ def duplicates(samples: Sequence[Sample]) -> Iterator[tuple[Sample, Sample]]:
             yield sample, first[key]
 
 
-def differing_replies(samples: Sequence[Sample]) -> Iterator[tuple[Sample, dict[Rollout, str]]]:
+def differing_replies(
+    samples: Sequence[Sample], measure: Measure
+) -> Iterator[tuple[Sample, dict[Rollout, str]]]:
     """For tasks whose rollouts began with the same calls: those that got a leftover's reply."""
-    agents = [s for s in samples if sum(bool(each.tool_replies) for each in s._rollouts) > 2]
-    for sample in bounded_choice(agents, _MOST_READ):
+    least = measure.leftover_steps + 1
+    agents = [s for s in samples if sum(bool(each.tool_replies) for each in s._rollouts) >= least]
+    for sample in bounded_choice(agents, REPLAYED_TASKS):
         replies: dict[object, list[tuple[Rollout, str]]] = {}
         for rollout in sample._rollouts[:COMPARED_ROLLOUTS]:
             history: object = None
-            for call, reply in list(rollout.transcript().exchanges())[:_FIRST_EXCHANGES]:
+            for call, reply in list(rollout.transcript().exchanges())[:REPLAYED_CALLS]:
                 if call is None or reply is None:
                     break
                 history = (history, call.name, "".join(call.arguments.split()))
                 replies.setdefault(history, []).append((rollout, f"{call.name}: {reply.strip()}"))
-                history = (history, _steady(reply))
-        comparable = [each for each in replies.values() if len(each) > 2]
+                history = (history, _steady(reply, measure))
+        comparable = [each for each in replies.values() if len(each) >= least]
         if comparable:
-            later = next(filter(None, map(_after_a_leftover, comparable)), [])
+            later = next(
+                filter(None, (_after_a_leftover(each, measure) for each in comparable)), []
+            )
             yield sample, {r: start_of(redact(reply), KEPT_CHARS) for r, reply in later}
 
 
-def _steady(reply: str) -> str:
-    return _VOLATILE.sub("#", reply[: 10 * KEPT_CHARS].lower())
+def _steady(reply: str, measure: Measure) -> str:
+    return measure.volatile_patterns.masked_in(reply[:REPLY_CHARS].lower())
 
 
-def _after_a_leftover(replies: list[tuple[Rollout, str]]) -> list[tuple[Rollout, str]]:
+def _after_a_leftover(
+    replies: list[tuple[Rollout, str]], measure: Measure
+) -> list[tuple[Rollout, str]]:
     """State that is not reset shows in two ways, and chance seldom gives either."""
-    texts = [_steady(reply) for _, reply in replies]
+    texts = [_steady(reply, measure) for _, reply in replies]
     counts = Counter(texts)
     if len(counts) == 2 and min(counts.values()) == 1:
         # One rollout met the fresh state, and the others what it left behind.
@@ -85,6 +92,9 @@ def _after_a_leftover(replies: list[tuple[Rollout, str]]) -> list[tuple[Rollout,
     numbers = [[float(each) for each in _NUMBER.findall(text)] for text in texts]
     for amounts in ([len(text) for text in texts], *zip(*numbers, strict=False)):
         steps = [(b > a) - (b < a) for a, b in pairwise(amounts)]
-        if not (1 in steps and -1 in steps) and len(steps) - steps.count(0) >= 2:
+        if (
+            not (1 in steps and -1 in steps)
+            and len(steps) - steps.count(0) >= measure.leftover_steps
+        ):
             return replies[1:]
     return []

@@ -5,13 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from envlint.facts.least_squares import Fit, fit
-from envlint.facts.limits import DISTINCT_VALUES
+from envlint.facts.limits import DISTINCT_VALUES, FITTED_METRICS
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
 from envlint.facts.statistics import outliers_in
-
-_SPARE_ROWS = 3  # With fewer rows than columns and this, an exact fit proves nothing.
-_MOST_COLUMNS = 40
 
 
 class Weight(NamedTuple):
@@ -24,7 +21,7 @@ def recover_weights(
 ) -> Mapping[str, Weight]:
     """The weight of each metric that varies. `counters` are metrics that seem only to count."""
     # A counter gets a weight only for what no other metric explains.
-    names = sorted(varying, key=lambda name: (name in counters, name))[:_MOST_COLUMNS]
+    names = sorted(varying, key=lambda name: (name in counters, name))[:FITTED_METRICS]
     found = _exact_fit(scored, names, measure) if names else None
     weights = dict.fromkeys(varying, Weight(None, "no_fit"))
     if found is None:
@@ -47,7 +44,7 @@ def _exact_fit(scored: Sequence[Rollout], names: list[str], measure: Measure) ->
     strays = outliers_in(len(ordered), measure.outlier_frac)
     for rollouts in (ordered, ordered[strays:], ordered[: len(ordered) - strays]):
         found = _fit(rollouts, names)
-        if found is None or len(rollouts) < len(found.weights) + _SPARE_ROWS:
+        if found is None or len(rollouts) < len(found.weights) + measure.fit_spare_rows:
             continue
         if found.error <= measure.fit_error:
             return found

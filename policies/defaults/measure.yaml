@@ -76,6 +76,11 @@ fit_error:
   type: number
   minimum: 0
   default: 0.01
+fit_spare_rows:
+  description: And only from at least this many more rollouts than weights, or an exact fit proves nothing.
+  type: integer
+  minimum: 0
+  default: 3
 correctness_names:
   description: Names of a sub-reward for being right, used where no gold can tell.
   type: array
@@ -443,6 +448,19 @@ short_reply_chars:
   type: integer
   minimum: 0
   default: 200
+volatile_patterns:
+  description: Ids and times, which rightly differ between two replies to the same call.
+  type: array
+  default:
+    - '\b(?=[\w-]{0,40}\d)(?=[\w-]{0,40}[a-z_-])[\w-]{6,}'
+    - '\d{1,2}:\d\d(?::\d\d)?(?:\.\d+)?'
+    - '\b\d{9,}(?:\.\d+)?'
+    - '\d[\d.]{0,20} ?(?:ms|s|sec|seconds)\b'
+leftover_steps:
+  description: State was left over if the reply to one call grows, or shrinks, this many times from rollout to rollout.
+  type: integer
+  minimum: 1
+  default: 2
 
 # Comparing with a baseline
 

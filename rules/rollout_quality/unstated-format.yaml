@@ -32,7 +32,7 @@ cases:
       Nothing was paid, and the prompt states no answer format.
       {count(right, 'rollout')} gave the gold answer in a form of their own.
     evidence: right
-    contrast: paid_rollouts
+    contrast: paid_rollouts  # None, so that they are not compared with the wrong answers.
 fix: State in the system prompt the exact format that the reward's parser reads.
 explains: [rollout_quality/correct-unpaid, rollout_quality/saturation, rollout_quality/flat-groups]
 tests:

@@ -67,7 +67,7 @@ def test_one_unreadable_file_does_not_stop_the_others(cli):
 
 def test_the_text_report(cli):
     write("run/results.jsonl", BROKEN_TOOL.read_bytes())
-    assert cli("check", "--check", "rollout_quality").out.splitlines()[:14] == [
+    assert cli("check", "--check", "rollout_quality").out.splitlines()[:11] == [
         "run/results.jsonl  160 rollouts of 20 tasks",
         (
             "  WARN  rollout_quality   7/10  System prompt: answer format stated "
@@ -77,9 +77,6 @@ def test_the_text_report(cli):
         ),
         "",
         "  teaches: Every group's rewards are equal, so the run teaches nothing.",
-        "    sub-reward  weight  range   share of signal",
-        "    correct     1       0 to 1  unknown",
-        "    has_box     0       0 to 1  unknown",
         "  success: correct at least 1 (inferred from the sub-rewards)",
         "",
         "  warning rollout_quality/tool-errors",
@@ -88,7 +85,7 @@ def test_the_text_report(cli):
             "rollouts; 0 of those were paid."
         ),
         (
-            "    at run/results.jsonl:9 (task 1, rollout 0, reward 0 [correct 0, has_box 0], "
+            "    at run/results.jsonl:9 (task 1, rollout 0, reward 0, "
             "gold 26, 3.2 s; its tool reply)"
         ),
         "    │ calculator backend unavailable",

@@ -154,6 +154,17 @@ def should_vary(tool, reply, measure):
     return run([{"messages": messages}], measure)["tools"][0]["should_vary"]
 
 
+def replies_differ(replies, measure):
+    call = {"role": "assistant", "tool_calls": [{"id": "1", "name": "add", "arguments": "{}"}]}
+    rollouts = [{"messages": [call, {"role": "tool", "content": each}]} for each in replies]
+    return run(rollouts, measure, tasks=1)["samples"][0].replies_differ
+
+
+def weight_from_rollouts(count, measure):
+    rollouts = [{"reward": 2 * n, "metrics": {"style": n}} for n in range(count)]
+    return run(rollouts, measure)["rewards"][0]["weight"]
+
+
 def slowdown_is_clear(tasks, shared, measure):
     """Tasks take from 1 to 10 seconds, and then a tenth of a second longer."""
 
@@ -208,6 +219,7 @@ EXAMPLES = {
     "pass_level": [(paid, [0.5] * 4, 4), (paid, [0.495] * 4, 0)],
     "near_top": [(best_paid, [0, 1] * 5 + [0.9505, 0.9495], 6)],
     "fit_error": [(weight_with_noise, 0.00495, 1), (weight_with_noise, 0.00505, None)],
+    "fit_spare_rows": [(weight_from_rollouts, 4, 2), (weight_from_rollouts, 3, None)],
     "correctness_names": [
         *each(role, "correctness", "correct_answer", "accuracy", "exact_match", "solved"),
         *each(role, "correctness", "task_success", "win_reward", "tests_passed"),
@@ -472,6 +484,14 @@ EXAMPLES = {
     "short_reply_chars": [
         (cause, ("Rate limit exceeded. " + PROSE * 2)[:200], "outage"),
         (cause, ("Rate limit exceeded. " + PROSE * 2)[:201], None),
+    ],
+    "volatile_patterns": [
+        (replies_differ, [text.format(n) for n in range(3)], False)
+        for text in ("Order ab12c{}", "At 10:3{}", "At 170000000{}", "Took 1{} ms")
+    ],
+    "leftover_steps": [
+        (replies_differ, ["1 row", "2 rows", "3 rows"], True),
+        (replies_differ, ["1 row", "1 row", "2 row", "2 row"], False),
     ],
     "paired_frac": [(slowdown_is_clear, 10, 8, True), (slowdown_is_clear, 19, 15, False)],
     "few_tasks": [(slowdown_is_clear, 5, 5, True), (slowdown_is_clear, 4, 4, False)],
