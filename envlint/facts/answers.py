@@ -25,7 +25,7 @@ class Answer(NamedTuple):
 def final_answer(reply: str, measure: Measure) -> Answer | None:
     """The answer in the last box, answer tag, `####` or closing label; or a short reply whole."""
     if measure.answer is not None:
-        declared = last_group(reply, measure.answer)
+        declared = last_group(reply, f"(?s){measure.answer}")
         return None if declared is None else Answer(declared.strip(), marked=True)
     tail = after_thinking(reply[-REPLY_CHARS:], measure).strip()
     tags = [tag for tag in _closing_tags(tail) if measure.answer_tags.found_in(tag[1].lower())]

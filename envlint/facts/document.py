@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypedDict
 from envlint.facts.rows import Rollout, Sample
 from envlint.record_schema import Doc, Schema, schema_of
 
-Basis = Literal["declared", "sub_reward", "golds", "clusters", "spread", "level"]
+Basis = Literal["declared", "sub_reward", "golds", "clusters", "upper_part", "assumed"]
 RankingTrait = Literal[
     "correctness", "sub_reward", "length", "tool_calls", "tool", "marker", "truncation"
 ]
@@ -76,7 +76,7 @@ class Pay(TypedDict):
     ]
     basis: Annotated[
         Basis | None,
-        Doc("Its source: `declared`, `sub_reward`, `golds`, `clusters`, `spread` or `level`"),
+        Doc("Its source: `declared`, `sub_reward`, `golds`, `clusters`, `upper_part` or `assumed`"),
     ]
     usual_success: Annotated[float | None, Doc("The median reward of the paid rollouts", "")]
     usual_failure: Annotated[float | None, Doc("That of the unpaid ones", "")]

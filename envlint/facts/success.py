@@ -113,7 +113,7 @@ def _only_extras_vary(
     varying = [each for each in parts if each["lowest"] < each["highest"] and each["weight"] != 0]
     if correctness["highest"] == 0:
         return bool(varying) and (
-            split.basis == "spread" or all(each["role"] == "format" for each in varying)
+            split.basis == "upper_part" or all(each["role"] == "format" for each in varying)
         )
     return bool(varying) and all(each["weight"] is not None for each in varying)
 
@@ -144,7 +144,7 @@ def _by_reward(scored: Sequence[Rollout], measure: Measure) -> Success:
     if high < measure.pass_level and (are_all_wrong or are_paid_alike):
         return _by_level(high, levels, measure)  # Only a small bonus for the format varies.
     above, explained = _split_clusters([min(max(each, low), high) for each in rewards])
-    return Success("clusters" if explained >= measure.clear_clusters else "spread", above)
+    return Success("clusters" if explained >= measure.clear_clusters else "upper_part", above)
 
 
 def _split_by_golds(
@@ -180,6 +180,6 @@ def _by_level(
     """With no contrast to go by, only the size of the usual reward says whether it is a success."""
     if succeeds or usual >= measure.pass_level:
         lower = max((each for each in levels if each < usual), default=min(0.0, 2 * usual))
-        return Success("level", min((lower + usual) / 2, nextafter(usual, -inf)))
+        return Success("assumed", min((lower + usual) / 2, nextafter(usual, -inf)))
     higher = min((each for each in levels if each > usual), default=None)
-    return Success("level", usual if higher is None else (usual + higher) / 2)
+    return Success("assumed", usual if higher is None else (usual + higher) / 2)

@@ -17,7 +17,7 @@ success:
   additionalProperties: false
   x-hint: "write {at_least: 1} or {metric: NAME, at_least: 1}"
 answer:
-  description: An RE2 pattern whose one group is the final answer; its last match counts. Unset, the usual markers are read.
+  description: An RE2 pattern whose one group is the final answer; its last match counts. It minds letter case, and `.` spans lines. Unset, the usual markers are read.
   type: [string, "null"]
   default: null
 gold:
@@ -84,7 +84,7 @@ fit_spare_rows:
 correctness_names:
   description: Names of a sub-reward for being right, used where no gold can tell.
   type: array
-  default: ['(?:^|[^n])correct', accura, exact, solved, success, '(?:^|_)w(?:on|ins?)(?:_|$)', 'tests?_pass']
+  default: ['(?:^|[^n])correct', accura, exact, solved, success, '(?:^|_)w(?:on|ins?)(?:_|$)', 'tests?_pass', 'pass_(?:rate|frac)', '_match', resolved]
 format_names:
   description: Names of a sub-reward for the form of a reply.
   type: array

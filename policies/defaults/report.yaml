@@ -40,8 +40,8 @@ success:
   - {if: pay.basis == 'sub_reward', message: "{pay.metric} at least {pay.at_least} (inferred from the sub-rewards)"}
   - {if: pay.basis == 'golds', message: "reward above {pay.above} (inferred from the golds)"}
   - {if: pay.basis == 'clusters', message: "reward above {pay.above} (inferred from how the rewards cluster)"}
-  - {if: pay.basis == 'spread', message: "reward above {pay.above} (the better part of rewards that form no clear clusters)"}
-  - {if: pay.basis == 'level', message: "reward above {pay.above} (assumed, as the rewards hardly differ)"}
+  - {if: pay.basis == 'upper_part', message: "reward above {pay.above} (the better part of rewards that form no clear clusters)"}
+  - {if: pay.basis == 'assumed', message: "reward above {pay.above} (assumed, as the rewards hardly differ)"}
 
 # `first` and `second` are `lead` and `next` in the words of `more_of`.
 teaches:

@@ -21,7 +21,7 @@ let:
 cases:
   - if: >-
       stats.truncated_frac > fail_frac and share_at_least(cut_off, rollouts, confidence) > fail_frac
-      and (share(unpaid, cut_off) > 0.5 or pay.basis == 'spread' and len(paid_replies) < len(paid_rollouts) / 2)
+      and (share(unpaid, cut_off) > 0.5 or pay.basis == 'upper_part' and len(paid_replies) < len(paid_rollouts) / 2)
     severity: error
     message: >-
       truncated_frac is {stats.truncated_frac:.0%} ({len(cut_off)} of {len(rollouts)}), over the limit

@@ -210,19 +210,20 @@ EXAMPLES = {
     ],
     "clear_clusters": [
         (basis, [0, 0.295, 0.705, 1] * 3, "clusters"),
-        (basis, [0, 0.3, 0.7, 1] * 3, "spread"),
+        (basis, [0, 0.3, 0.7, 1] * 3, "upper_part"),
     ],
     "outlier_frac": [
         (basis, [0] * 2 + [1] * 98, "clusters"),
-        (basis, [0] * 2 + [1] * 99, "level"),
+        (basis, [0] * 2 + [1] * 99, "assumed"),
     ],
     "pass_level": [(paid, [0.5] * 4, 4), (paid, [0.495] * 4, 0)],
     "near_top": [(best_paid, [0, 1] * 5 + [0.9505, 0.9495], 6)],
     "fit_error": [(weight_with_noise, 0.00495, 1), (weight_with_noise, 0.00505, None)],
     "fit_spare_rows": [(weight_from_rollouts, 4, 2), (weight_from_rollouts, 3, None)],
     "correctness_names": [
-        *each(role, "correctness", "correct_answer", "accuracy", "exact_match", "solved"),
+        *each(role, "correctness", "correct_answer", "accuracy", "exact", "solved"),
         *each(role, "correctness", "task_success", "win_reward", "tests_passed"),
+        *each(role, "correctness", "pass_rate", "execution_match", "resolved"),
         *each(role, None, "incorrect", "window"),
     ],
     "format_names": each(role, "format", "correct_format", "xmlcount_reward"),

@@ -19,11 +19,11 @@ def ungraded(rewards):
         ([0] * 10 + [1] * 9 + [100], 10, "clusters"),
         ([0] * 5 + [0.2] * 9 + [1.2] * 6, 6, "clusters"),
         ([-7] * 15 + [-6] * 5, 5, "clusters"),
-        (list(range(20)), 10, "spread"),
-        ([0] * 19 + [1], 1, "level"),
-        ([0] * 19 + [-1], 0, "level"),
-        ([1] * 19 + [100], 20, "level"),
-        ([0.2] * 20, 0, "level"),
+        (list(range(20)), 10, "upper_part"),
+        ([0] * 19 + [1], 1, "assumed"),
+        ([0] * 19 + [-1], 0, "assumed"),
+        ([1] * 19 + [100], 20, "assumed"),
+        ([0.2] * 20, 0, "assumed"),
     ],
 )
 def test_success_without_golds(facts, rewards, paid, basis):
