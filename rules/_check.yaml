@@ -7,6 +7,8 @@ let:
 without_run: no model endpoint provided
 not_applicable:
   - {if: run.dummy, message: dummy rollouts — no real model outputs}
+unverified:
+  - {if: unchecked and not passed and not causes and not waived, message: no rule could be checked}
 justification:
   - - {if: causes, message: "{count(causes, 'finding')}. The main one: {causes[0].summary}."}
     - {if: waived, message: "{count(waived, 'finding')} waived; {count(passed, 'rule')} passed."}

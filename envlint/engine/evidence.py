@@ -43,6 +43,8 @@ def as_rollouts(selected: Any) -> list[Rollout]:
 
 def gather(faulty: Sequence[Rollout], sound: Sequence[Rollout], quoting: Quoting) -> list[Evidence]:
     """The first two are a contrasting pair where there is one, of the same task if possible."""
+    at_fault = set(faulty)
+    sound = [each for each in sound if each not in at_fault]
     has_sound = {each.sample for each in sound}
     paired = next(([each] for each in faulty if each.sample in has_sound), [])
     chosen = one_per_task([*paired, *faulty], _MOST - 1 if sound else _MOST)

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from envlint.errors import EnvlintError, Location, unknown
+from envlint.errors import EnvlintError, Location
 from envlint.facts import groups
 from envlint.facts.answer_formats import compare_formats, missing_enforced_format
+from envlint.facts.declarations import check_declared_answer, check_declared_gold
 from envlint.facts.document import Document, Pay, RewardPart
 from envlint.facts.grading_signs import floor_stretch, odd_gradings, surely_wrong
 from envlint.facts.grouping import TaskKey, grown_rollouts, join_variants, number_tasks, task_key
@@ -17,7 +18,7 @@ from envlint.facts.rollouts import measure_rollout
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.run_figures import row_timing, run_info, run_stats
 from envlint.facts.settings import Measure
-from envlint.facts.source import FILES_OWN_GOLD, Source
+from envlint.facts.source import Source
 from envlint.facts.statistics import mean
 from envlint.facts.success import credit_level, define_success, describe_pay, worth_of_success
 from envlint.facts.tasks import differing_replies, duplicates
@@ -42,7 +43,7 @@ def build_document(reader: Reader, path: str, measure: Measure) -> Document:
     if not rollouts:
         raise _no_rollouts(header, path)
     samples = _form_tasks(run.variants, measure)
-    _check_declared_gold(samples, run.info_keys, measure)
+    check_declared_gold(samples, run.info_keys, measure)
 
     scored = groups.scored_in(rollouts)
     compared = groups.compared_groups(samples)
@@ -50,6 +51,7 @@ def build_document(reader: Reader, path: str, measure: Measure) -> Document:
     success = define_success(scored, parts, measure) if scored else None
     paid = [each for each in scored if success and success.holds_for(each)]
     unpaid = [each for each in scored if success and not success.holds_for(each)]
+    check_declared_answer(paid, measure)
     pay = describe_pay(success, paid, unpaid)
     _record_success(paid, unpaid, pay, parts, measure)
     for rollout in surely_wrong(samples, scored):
@@ -58,7 +60,8 @@ def build_document(reader: Reader, path: str, measure: Measure) -> Document:
         rollout.in_floor_stretch = True
     for rollout, sign in odd_gradings(paid, unpaid, measure):
         rollout.odd_grading = sign
-    _record_groups(samples, worth_of_success(pay), measure)
+    worth = worth_of_success(pay)
+    _record_groups(samples, worth, measure)
     _record_data_set(samples, measure)
 
     replies = [[each for each in side if each.finished] for side in (paid, unpaid)]
@@ -76,8 +79,10 @@ def build_document(reader: Reader, path: str, measure: Measure) -> Document:
         row_timing=timing,
         pay=pay,
         rewards=parts,
-        ranking=rank_traits(pairs, parts),
-        ranking_among_equals=rank_traits(among_equals(pairs), parts),
+        ranking=rank_traits(pairs, parts, worth, measure),
+        ranking_among_equals=rank_traits(
+            among_equals(pairs, parts, measure), parts, worth, measure
+        ),
         formats=compare_formats(replies[0], replies[1], run.mentioned),
         tools=[each.tool for each in tools],
         baseline=None,
@@ -93,8 +98,8 @@ def _stream(source: Source) -> _Streamed:
     tools, mentioned, info_keys = ToolLog(), set[str](), set[str]()
     weights: dict[str, float] | None = None
     for saved in source.reader:
-        # The key is of the row as saved, so that every `measure` sees the same tasks.
-        key, row = task_key(saved), source.as_declared(saved)
+        row = source.as_declared(saved)
+        key = task_key(saved, row.gold)
         if (task := tasks.get(key)) is None:
             task = tasks[key] = measure_task(row, measure)
             mentioned.update(markers_mentioned(row.prompt, measure))
@@ -152,7 +157,7 @@ def _record_success(
     for rollout in unpaid:
         rollout.paid = False
     if part := next((each for each in parts if each["role"] == "correctness"), None):
-        name, level = part["name"], credit_level(part)
+        name, level = part["name"], credit_level(part, measure)
         for rollout in (*paid, *unpaid):
             if name in rollout.metrics:
                 rollout.graded_correct = rollout.metrics[name] >= level
@@ -193,16 +198,6 @@ def _record_data_set(samples: Sequence[Sample], measure: Measure) -> None:
         sample.replies_differ = bool(replies)
         for rollout, reply in replies.items():
             rollout.differing_reply = reply
-
-
-def _check_declared_gold(samples: Sequence[Sample], info_keys: set[str], measure: Measure) -> None:
-    if measure.gold != FILES_OWN_GOLD and not any(each.gold for each in samples):
-        root, _, rest = measure.gold.partition(".")
-        key = rest.partition(".")[0]
-        is_misspelt = root == "info" and key not in info_keys
-        hint = f" ({unknown('key', key, info_keys)})" if is_misspelt else ""
-        message = f"measure.gold: no task of this run has {measure.gold}{hint}"
-        raise EnvlintError(message, measure.where["gold"])
 
 
 def _no_rollouts(header: Header, path: str) -> EnvlintError:

@@ -13,11 +13,13 @@ class TaskKey(NamedTuple):
     prompt: int  # a hash
 
 
-def task_key(row: Transcript) -> TaskKey:
+def task_key(row: Transcript, declared_gold: str) -> TaskKey:
     prompt = hash(tuple([(m.role, m.text, m.media) for m in row.prompt]))
     # With no id, nothing suggests that two different prompts belong together.
     identity = row.task_key or (prompt if row.task_id is None else None)
-    return TaskKey((row.step, row.seat, row.task_id, identity, hash(row.gold)), prompt)
+    return TaskKey(
+        (row.step, row.seat, row.task_id, identity, hash((row.gold, declared_gold))), prompt
+    )
 
 
 def join_variants(variants: Mapping[TaskKey, Sample]) -> Iterator[list[Sample]]:

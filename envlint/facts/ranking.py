@@ -1,13 +1,16 @@
 """What the higher-ranked rollouts of a group have more of, which is what training will learn."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import combinations
 from math import sqrt
+from operator import mul
 
 from envlint.facts.document import Ranking, RankingTrait, RewardPart
 from envlint.facts.limits import COMPARED_NAMES
+from envlint.facts.reward_parts import is_named_for_correctness
 from envlint.facts.rows import Rollout
+from envlint.facts.settings import Measure
 
 Reading = Callable[[Rollout], float | None]
 Pairs = list[tuple[Rollout, Rollout]]  # of one group, the higher reward first
@@ -18,17 +21,17 @@ def ranked_pairs(groups: Sequence[Sequence[Rollout]]) -> list[Pairs]:
     return [[(a, b) for a, b in combinations(g, 2) if a.reward != b.reward] for g in ordered]
 
 
-def among_equals(groups: Sequence[Pairs]) -> list[Pairs]:
+def among_equals(
+    groups: Sequence[Pairs], parts: Sequence[RewardPart], measure: Measure
+) -> list[Pairs]:
     """The pairs that ended alike and are equally right, as far as anything in the run tells."""
+    partial_credit = [p["name"] for p in parts if is_named_for_correctness(p["name"], measure)]
 
-    def standing(rollout: Rollout) -> tuple[bool | None, ...]:
-        right = is_right(rollout)
-        return (
-            rollout.finished,
-            rollout.meets_format,
-            right,
-            rollout.paid if right is None else None,
-        )
+    @cache
+    def standing(rollout: Rollout) -> tuple[float | None, ...]:
+        rightness = (is_right(rollout), *map(rollout.metrics.get, partial_credit))
+        is_unknown = set(rightness) == {None}
+        return (rollout.finished, rollout.meets_format, *rightness, is_unknown and rollout.paid)
 
     return [[(a, b) for a, b in pairs if standing(a) == standing(b)] for pairs in groups]
 
@@ -37,12 +40,17 @@ def is_right(rollout: Rollout) -> bool | None:
     return rollout.correct if rollout.graded_correct is None else rollout.graded_correct
 
 
-def rank_traits(groups: Sequence[Pairs], parts: Sequence[RewardPart]) -> list[Ranking]:
-    """Each trait that differs in some pair, the one that accounts for most pairs first."""
+def rank_traits(
+    groups: Sequence[Pairs], parts: Sequence[RewardPart], worth: float, measure: Measure
+) -> list[Ranking]:
+    """Each trait that differs in some pair, the one that accounts for most of the gaps first."""
+    # A pair counts by its gap in reward, up to what a success is worth, so that neither a
+    # tie-break nor an outlier decides.
+    gaps = [[min((a.reward or 0) - (b.reward or 0), worth) for a, b in pairs] for pairs in groups]
     rollouts = {each for pairs in groups for pair in pairs for each in pair}
     found = (
-        _ranking(trait, name, groups, {each: read(each) for each in rollouts})
-        for trait, name, read in _readings(rollouts, parts)
+        _ranking(trait, name, groups, gaps, {each: read(each) for each in rollouts})
+        for trait, name, read in _readings(rollouts, parts, measure)
     )
     return sorted(filter(None, found), key=lambda each: -round(abs(each["explains_frac"]), 1))
 
@@ -68,7 +76,7 @@ def _is_cut(rollout: Rollout) -> bool:
 
 
 def _readings(
-    rollouts: set[Rollout], parts: Sequence[RewardPart]
+    rollouts: set[Rollout], parts: Sequence[RewardPart], measure: Measure
 ) -> Iterator[tuple[RankingTrait, str | None, Reading]]:
     yield "correctness", None, is_right
     yield "truncation", None, lambda each: each.truncated
@@ -78,10 +86,11 @@ def _readings(
         yield "tool", name, partial(_calls_to, name)
     for name in sorted({m for each in rollouts for m in each.markers})[:COMPARED_NAMES]:
         yield "marker", name, partial(_has_marker, name)
-    # A lone sub-reward is the reward itself, and would account for every pair.
     weighted = [each for each in parts if each["weight"] != 0 and each["lowest"] < each["highest"]]
-    for part in weighted[:COMPARED_NAMES] if len(weighted) > 1 else ():
-        if part["role"] != "correctness":
+    for part in weighted[:COMPARED_NAMES]:
+        # A lone sub-reward is the reward itself, and says no more unless it is partial credit.
+        is_telling = len(weighted) > 1 or is_named_for_correctness(part["name"], measure)
+        if is_telling and part["role"] != "correctness":
             yield "sub_reward", part["name"], partial(_metric, part["name"])
 
 
@@ -101,17 +110,21 @@ def _ranking(
     trait: RankingTrait,
     name: str | None,
     groups: Sequence[Pairs],
+    gaps: Sequence[Sequence[float]],
     values: dict[Rollout, float | None],
 ) -> Ranking | None:
     if len(set(values.values()) - {None}) < 2:
         return None
     more = less = tasks = lean = 0
-    for pairs in groups:
+    explained = 0.0
+    for pairs, sizes in zip(groups, gaps, strict=True):
         signs = [
             (high > low) - (high < low)
-            for a, b in pairs
             if (high := values[a]) is not None and (low := values[b]) is not None
+            else 0
+            for a, b in pairs
         ]
+        explained += sum(map(mul, signs, sizes))
         ups, downs = signs.count(1), signs.count(-1)
         more, less = more + ups, less + downs
         tasks, lean = tasks + bool(ups or downs), lean + (ups > downs) - (ups < downs)
@@ -123,6 +136,6 @@ def _ranking(
         pairs=more + less,
         tasks=tasks,
         more_frac=round(more / (more + less), 4),
-        explains_frac=round((more - less) / sum(map(len, groups)), 4),
+        explains_frac=round(explained / sum(map(sum, gaps)), 4),
         z=round(lean / sqrt(tasks), 2),
     )

@@ -53,6 +53,11 @@ def reward_parts(
     ]
 
 
+def is_named_for_correctness(name: str, measure: Measure) -> bool:
+    lower = name.lower()
+    return measure.correctness_names.found_in(lower) and not measure.format_names.found_in(lower)
+
+
 def _columns(scored: Sequence[Rollout]) -> dict[str, Values]:
     metrics = {id(each.metrics): each.metrics for each in scored}
     columns: dict[str, Values] = {}
@@ -79,8 +84,15 @@ def _unrecorded_weights(
     return {
         name: weight
         for name, weight in weights.items()
-        if weight.value or weight.origin == "collinear" or name not in named | counting
+        if weight.value
+        or weight.origin == "collinear"
+        or name not in named | counting
+        or name == _declared(measure)
     }
+
+
+def _declared(measure: Measure) -> str | None:
+    return measure.success.metric if measure.success else None
 
 
 def _counts_something(name: str, values: Values, rollouts: Sequence[Rollout]) -> bool:
@@ -131,13 +143,14 @@ def _correctness(
     following: set[str],
     measure: Measure,
 ) -> str | None:
-    """The all-or-nothing part that tracks the gold, or else is named for being right."""
+    """The declared part, or an all-or-nothing one that tracks the gold or is named for it."""
+    if _declared(measure) in weights:
+        return _declared(measure)
     named = {
         name
         for name in weights
         if (len(columns[name]) == 2 or set(columns[name]) <= {0, 1})
-        and measure.correctness_names.found_in(name.lower())
-        and not measure.format_names.found_in(name.lower())
+        and is_named_for_correctness(name, measure)
     }
 
     def merit(name: str) -> tuple[bool, bool, float, bool, float]:

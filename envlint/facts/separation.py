@@ -61,6 +61,7 @@ def separator(
         for each in (*_by_presence(sides[0], sides[1]), *_by_amount(sides[0], sides[1], measure))
         if each.key.trait not in ignored
         and f"{each.key.trait}.{each.key.name}" not in ignored
+        and (each.has or of_reply or each.key.trait != "tool")  # It never got that far.
         and not (each.key.trait == "sub_reward" and each.key.name in echoes)
     ]
     # Each kind of trait gets an equal part of the chance, which its own tests then share.

@@ -24,9 +24,10 @@ class Success(NamedTuple):
     at_least: float | None = None
 
     def holds_for(self, rollout: Rollout) -> bool:
-        if self.metric is None or self.at_least is None:
+        # A seat that is scored in another way has no such sub-reward.
+        if self.metric is None or self.at_least is None or self.metric not in rollout.metrics:
             return (rollout.reward or 0.0) > self.above
-        return rollout.metrics.get(self.metric, -inf) >= self.at_least
+        return rollout.metrics[self.metric] >= self.at_least
 
 
 def define_success(
@@ -42,7 +43,7 @@ def define_success(
     if part is None or not all(part["name"] in each.metrics for each in scored):
         return by_reward
     if (part["weight"] or 0) > 0 or (part["weight"] is None and _decides_the_order(scored, part)):
-        level = credit_level(part)
+        level = credit_level(part, measure)
     elif part["lowest"] == part["highest"] and _only_extras_vary(scored, part, parts, by_reward):
         level = 1.0
     else:
@@ -52,8 +53,10 @@ def define_success(
     return Success("sub_reward", above, part["name"], level)
 
 
-def credit_level(part: RewardPart) -> float:
-    """The value at which an all-or-nothing sub-reward gives its credit."""
+def credit_level(part: RewardPart, measure: Measure) -> float:
+    """The value at which the sub-reward for correctness gives its credit."""
+    if measure.success and measure.success.metric == part["name"]:
+        return measure.success.at_least
     return part["highest"] if part["lowest"] < part["highest"] else 1.0
 
 
@@ -132,19 +135,18 @@ def _by_reward(scored: Sequence[Rollout], measure: Measure) -> Success:
     low, high = rewards[strays], rewards[-1 - strays]
     if low == high:
         return _by_level(low, levels, measure)
-    if (
-        right
-        and not wrong
-        and right.total() > len(rewards) / 2
-        and low >= measure.pass_level * high > 0
-    ):
-        return _by_level(low, levels, measure, succeeds=True)  # Only a mild penalty varies.
+    above, explained = _split_clusters([min(max(each, low), high) for each in rewards])
+    has_clusters = explained >= measure.clear_clusters
+    are_all_right = not wrong and right.total() > len(rewards) / 2
+    if are_all_right and (not has_clusters or low >= measure.pass_level * high > 0):
+        # Only a penalty varies. A reward is no success if it lies far below all the others.
+        lowest = next(each for each in levels if each >= low - (high - low))
+        return _just_below(lowest, levels)
     are_all_wrong = not right and wrong.total() > len(rewards) / 2
     are_paid_alike = len(right) == 1 and right.keys() == wrong.keys()
     if high < measure.pass_level and (are_all_wrong or are_paid_alike):
         return _by_level(high, levels, measure)  # Only a small bonus for the format varies.
-    above, explained = _split_clusters([min(max(each, low), high) for each in rewards])
-    return Success("clusters" if explained >= measure.clear_clusters else "upper_part", above)
+    return Success("clusters" if has_clusters else "upper_part", above)
 
 
 def _split_by_golds(
@@ -174,12 +176,14 @@ def _split_clusters(ordered: list[float]) -> tuple[float, float]:
     return above, best / (size * (size - 1) * (variance(ordered) or inf))
 
 
-def _by_level(
-    usual: float, levels: list[float], measure: Measure, succeeds: bool = False
-) -> Success:
+def _by_level(usual: float, levels: list[float], measure: Measure) -> Success:
     """With no contrast to go by, only the size of the usual reward says whether it is a success."""
-    if succeeds or usual >= measure.pass_level:
-        lower = max((each for each in levels if each < usual), default=min(0.0, 2 * usual))
-        return Success("assumed", min((lower + usual) / 2, nextafter(usual, -inf)))
+    if usual >= measure.pass_level:
+        return _just_below(usual, levels)
     higher = min((each for each in levels if each > usual), default=None)
     return Success("assumed", usual if higher is None else (usual + higher) / 2)
+
+
+def _just_below(lowest: float, levels: list[float]) -> Success:
+    lower = max((each for each in levels if each < lowest), default=min(0.0, 2 * lowest))
+    return Success("assumed", min((lower + lowest) / 2, nextafter(lowest, -inf)))

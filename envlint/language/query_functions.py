@@ -67,6 +67,8 @@ class QueryFunctions(Functions):
 
     @signature({"types": ["array-number"]}, {"types": ["number"]})
     def _func_percentile(self, numbers: list[float], share: float) -> float | None:
+        if not 0 <= share <= 1:
+            raise Mistake(f"percentile() takes a share from 0 to 1, such as 0.9, not {share}")
         return percentile(sorted(numbers), share) if numbers else None
 
     @signature({"types": ["array-string", "array-number"]})

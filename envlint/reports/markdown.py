@@ -118,7 +118,7 @@ def _finding(finding: Finding, run: RunReport, show_evidence: bool) -> Iterator[
     yield f"**Found:** {prose(finding.message)}"
     for evidence in phrases.telling_evidence(finding) if show_evidence else ():
         lead = "Compare line" if evidence.contrast else "Line"
-        about = prose(phrases.describe(evidence, finding))
+        about = prose(phrases.describe(evidence, finding, brackets="()"))
         quote = code(evidence.quote) if evidence.quote else "(no text)"
         yield f"> {lead} {evidence.line} ({about}):\\\n> {quote}"
     if finding.fix:

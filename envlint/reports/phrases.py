@@ -48,14 +48,14 @@ def status_and_score(verdict: Verdict) -> str:
     return verdict.status if verdict.score is None else f"{verdict.status} {verdict.score}/10"
 
 
-def describe(evidence: Evidence, finding: Finding) -> str:
+def describe(evidence: Evidence, finding: Finding, brackets: str = "[]") -> str:
     """What to know of a quoted rollout besides its words."""
     parts = [f"task {evidence.sample}", f"rollout {evidence.rollout}"]
     parts.append("no reward" if evidence.reward is None else f"reward {evidence.reward:.4g}")
     # A lone sub-reward that equals the reward would only say it twice.
     if list(evidence.sub_rewards.values()) not in ([], [evidence.reward]):
         scores = ", ".join(f"{name} {value:.3g}" for name, value in evidence.sub_rewards.items())
-        parts[-1] += f" [{scores}]"
+        parts[-1] += f" {brackets[0]}{scores}{brackets[1]}"
     if evidence.answer is not None and len(evidence.answer) <= _SHORT_GOLD:
         parts.append(f"gold {evidence.answer}")
     if evidence.latency_s is not None and not finding.judge:

@@ -18,7 +18,7 @@ would_be_worse:
 # How to make a run checkable, by the fact that it lacks. The first entry that fits is used.
 unrecorded:
   - facts: [rollouts.gold_kind, rollouts.correct, samples.gold]
-    advice: there is no short gold answer; declare where it is under `measure`, or ask a judge
+    advice: there is no short gold answer; if the run holds one, say where under the policy's measure key, or else ask a judge
   - facts: [pay.highest]
     advice: no rollout was scored without an error
   - facts: [baseline]
@@ -26,11 +26,13 @@ unrecorded:
   - facts: [rollouts.metrics., rollouts.info., samples.info.]
     advice: no rollout has a sub-reward or metadata named {name}
   - facts: [""]
-    advice: the file does not record enough; a run made with `envlint audit` does
+    advice: the file does not record enough; a run made with envlint audit does
 
 let:
   lead: ranking[?abs(z) >= `2` && abs(explains_frac) >= `0.2`] | [0]
   next: ranking_among_equals[?abs(z) >= `2` && abs(explains_frac) >= `0.4`] | [0]
+  correctness: rewards[?role == 'correctness'] | [0]
+  sole: rewards[?share >= `0.99`] | [0]
   compared: samples[?size > `1`]
   varied: compared[?!flat]
 
@@ -50,9 +52,12 @@ teaches:
   - if: first and second and first != second
     message: Within a group, higher-ranked rollouts tend to have {first}; among equally right ones, {second}.
   - {if: first, message: "Within a group, higher-ranked rollouts tend to have {first}."}
+  - {if: sole, message: "Within a group, {sole.name} decides the ranking, and nothing else that was measured goes with it."}
   - message: Nothing that was measured clearly marks the higher-ranked rollouts of a group.
 
 more_of:
+  - if: item.trait == 'correctness' and correctness and not correctness.follows_gold
+    message: "{'more' if item.z > 0 else 'less'} {correctness.name}"
   - {if: item.trait == 'correctness', message: "the {'right' if item.z > 0 else 'wrong'} answer"}
   - {if: item.trait == 'sub_reward', message: "{'more' if item.z > 0 else 'less'} {item.name}"}
   - {if: item.trait == 'length', message: "{'more' if item.z > 0 else 'less'} text"}
@@ -65,7 +70,7 @@ more_of:
 apart:
   message: "What sets them apart: {what} ({item.hits / item.size:.0%} of them, against {item.peer_hits / item.peers:.0%} of the others)."
   selected_by:
-    tool: [code, calls, tools_called, tool_calls, unparsed_call, tool_failures, tool_outages, tool_exceptions, repeated_reply, shown_gold, differing_reply]
+    tool: [empty, advantage, code, calls, tools_called, tool_calls, unparsed_call, tool_failures, tool_outages, tool_exceptions, repeated_reply, shown_gold, differing_reply]
     tool_reply: [code, calls, tool_failures, tool_outages, tool_exceptions, repeated_reply, stuck_on, shown_gold, differing_reply]
     tool_failure: [calls, tool_failures, tool_outages, tool_exceptions, repeated_reply, stuck_on]
     last_turn: [code, calls, turns, hit_turn_limit, ends_on, stuck_on, tool_failures]

@@ -20,6 +20,8 @@ without_run: no model endpoint provided
 not_applicable:
   - {if: run.dummy, message: dummy rollouts — no real model outputs}
 unverified:
+  - if: not approved and run.gold_is != 'answer'
+    message: the gold is declared to be only an {run.gold_is}
   - if: not approved and not recorded('correct')
     message: there is no gold answer to compare the rewards with
   - if: not approved and gold_rules

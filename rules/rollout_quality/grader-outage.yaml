@@ -39,7 +39,7 @@ cases:
       - {if: "share(stretch, suspects) > 0.5", message: Most come in one stretch of the run.}
     evidence: suspects
   - if: >-
-      share(stretch, scored) >= warn_frac and tasks(stretch) >= warn_tasks
+      share(stretch, scored) >= warn_frac and tasks(stretch) >= warn_tasks and len(paid_rollouts) >= warn_tasks
       and (tasks(right_in_stretch) >= warn_tasks and len(right_unpaid_elsewhere) < len(right_in_stretch) / 4
       if recorded('correct') and right_in_stretch else len(levels) > 4 and share(floor_elsewhere, elsewhere) < warn_frac / 2)
     severity: warning

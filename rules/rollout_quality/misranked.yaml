@@ -16,6 +16,8 @@ let:
   not_right: rollouts[?graded_correct == false || graded_correct == null && !(correct || `false`)]
   order: ranking[?trait == 'correctness'] | [0]
   rival: rewards[?role != 'correctness' && share > `0`] | [0]
+  usual_right: percentile(scored[?graded_correct].reward, `0.5`)
+  level_with_right: scored[?graded_correct == false && reward >= usual_right]
   halted: above_right[?truncated || interrupted]
 when: correctness or recorded('correct')
 cases:
@@ -41,6 +43,17 @@ cases:
       {count(above_right, 'rollout')} that failed earned more than a right one of the same task, in
       {count(tasks(above_right), 'task')}.
     may_explain: [rollout_quality/wrong-paid]
+    explains_if:
+      rollout_quality/inconsistent-reward: correctness.swing_frac < min_swing_frac
+  - if: >-
+      pay.basis == 'declared' and pay.metric and (correctness.weight == null or correctness.weight <= 0)
+      and tasks(level_with_right) >= warn_tasks and share(level_with_right, not_right) >= warn_frac
+    severity: warning
+    message: >-
+      {count(level_with_right, 'rollout')} that failed by {pay.metric} earned as much as a success
+      usually does, in {count(tasks(level_with_right), 'task')}.
+    evidence: level_with_right
+    fix: Make the reward depend on {pay.metric}, or find what else pays these rollouts.
   - if: >-
       correctness.swing_frac != null and 0 < correctness.swing_frac < min_swing_frac
       and (above_right or correctness.share != null and correctness.share < min_swing_frac)
@@ -129,6 +142,27 @@ tests:
     expect: warning
     says: 20 of them were cut off
     advises: the lowest reward
+  - name: a noisy style drowns being right
+    given:
+      rollouts:
+        - {text: *right, reward: 0.01, metrics: {correct: 1, style: 0}, repeat: 20}
+        - {text: *right, reward: 1.01, metrics: {correct: 1, style: 1}, repeat: 20}
+        - {text: '\boxed{7}', reward: 0, metrics: {correct: 0, style: 0}, repeat: 20}
+        - {text: '\boxed{7}', reward: 1, metrics: {correct: 0, style: 1}, repeat: 20}
+    expect: warning
+    explains: [rollout_quality/inconsistent-reward]
+  - name: failures tie with the declared successes
+    measure: {success: {metric: done, at_least: 1}}
+    given:
+      unrecorded: [gold]
+      rollouts:
+        - {reward: 1, metrics: {done: 1}, repeat: 80}
+        - {reward: 1, metrics: {done: 0}, repeat: 60}
+        - {reward: 0, metrics: {done: 0}, repeat: 20}
+    expect: warning
+    says: failed by done
+    evidence: rollouts[?metrics.done == `0` && reward == `1`]
+    contrast: rollouts[?metrics.done == `1`]
   - name: style outweighs being right
     given:
       rollouts: &outweighed

@@ -8,33 +8,41 @@ help: |
 
   Where other answers are meant to be paid, declare `tolerance` or `gold_is` under `measure`; words in
   the prompt change no severity. Under `judged: true` it stops at a warning, and where right answers
-  are seldom paid it is a note.
+  are seldom paid, or the gold stands in the prompt and is never given, it is a note.
 params:
   warn_tasks: {default: 2, stricter: lower}
   fail_tasks: {default: 3, stricter: lower}
   fail_frac: {default: 0.10, stricter: lower, description: Of the wrong answers}
   confidence: {default: 0.95, stricter: lower, description: 0.5 fails on the observed share}
   target_frac: {default: 0.5, stricter: lower, description: Of the right answers that must be paid}
+  unmatched_tasks: {default: 15, stricter: lower, description: Needed to fail where no answer matches the gold}
   lenient_frac: {default: 0.9, stricter: higher, description: Of the prompts that seem to allow other answers; it adds a sentence}
 let:
   paid_right: right_answers[?paid]
   # A near miss may rightly earn a little less, unless the grader itself calls it right.
   full_pay: percentile(paid_right[].reward, `0.25`)
-  rewarded: wrong_answers[?paid && (graded_correct || best_paid && (full_pay == null || reward >= full_pay))]
+  # Success may be declared by a metric that is no part of the reward.
+  is_apart: pay.basis == 'declared' && pay.metric && (correctness.weight || `0`) <= `0`
+  rewarded: >-
+    wrong_answers[?paid && (graded_correct || best_paid && (full_pay == null || reward >= full_pay))
+    || is_apart && reward >= full_pay]
+  copied: samples[?gold_in_prompt]
   lenient: samples[?allows_variants]
   by_judge: run.metrics[?contains(lower(@), 'judge')]
   containing: rewarded[?contains(final_answer, gold)]
   twins: unpaid_rollouts[?shortfall > `0`]
   wrong_twins: twins[?surely_wrong]
 cases:
-  - if: rewarded and (not right_answers or share(paid_right, right_answers) < target_frac)
+  - if: >-
+      rewarded and (not right_answers or share(paid_right, right_answers) < target_frac)
+      and (right_answers or share(copied) >= target_frac)
     severity: note
     message: >-
       {count(rewarded, 'rollout')} earned the top reward for an answer that differs from the gold, and
       the gold itself is seldom seen to be paid. It may not be the reward's target.
     fix: "If the gold is only an example or an input, declare that with `gold_is` under `measure`."
   - if: >-
-      tasks(rewarded) >= fail_tasks and not run.judged
+      tasks(rewarded) >= fail_tasks and not run.judged and (right_answers or tasks(scored) >= unmatched_tasks)
       and share_at_least(rewarded, wrong_answers, confidence) > fail_frac
     severity: error
     message: &seen >-
@@ -45,9 +53,11 @@ cases:
 details:
   - if: share(lenient) >= lenient_frac
     message: "If the prompt means to allow other answers, declare `tolerance` or `gold_is: example` under `measure`."
+  - if: not right_answers
+    message: "No answer matches the gold. If it is only an example or an input, declare `gold_is` under `measure`."
   - {if: by_judge or run.judged, message: A judge seems to score this run.}
 evidence: rewarded
-contrast: wrong_answers[?!paid]
+contrast: wrong_answers[?!paid && !(is_apart && reward >= full_pay)]
 fix: Call the reward function on the quoted reply, and check any tolerance or alternative that it accepts.
 fix_if:
   - if: by_judge or run.judged
@@ -55,7 +65,7 @@ fix_if:
   - if: share(containing, rewarded) > 0.5
     message: These answers contain the gold. Compare the whole extracted answer with it, not a part.
 explains_if:
-  rollout_quality/misranked: correctness == null
+  rollout_quality/misranked: correctness == null or is_apart
   rollout_quality/inconsistent-reward: share(wrong_twins, twins) >= 0.5
 tests:
   - name: a third of the wrong answers
@@ -112,9 +122,27 @@ tests:
   - name: a near miss earns a little less
     given: {rollouts: [{text: '\boxed{7}', reward: 0.99, repeat: 20}, {repeat: 140}]}
     expect: pass
-  - name: the gold is never seen to be paid
-    given: {rollouts: [{text: '\boxed{7}', reward: 1, repeat: 80}, {reward: 0, repeat: 80}]}
+  - name: the gold stands in the prompt, and is never given
+    given:
+      rollouts:
+        - {prompt: &input Name a prime below $gold., text: '\boxed{7}', reward: 1, repeat: 80}
+        - {prompt: *input, reward: 0, repeat: 80}
     expect: note
     advises: gold_is
     evidence: *rewarded
     contrast: *unpaid
+  - name: no answer is right, and half are paid
+    given: {tasks: 15, rollouts: &lucky [{text: '\boxed{7}', reward: 1, repeat: 80}, {reward: 0, repeat: 80}]}
+    expect: error
+    says: No answer matches the gold
+  - {name: the same in 14 tasks, given: {tasks: 14, rollouts: *lucky}, expect: warning}
+  - name: the declared metric is right, and the reward is not
+    measure: {success: {metric: correct, at_least: 1}}
+    given:
+      rollouts:
+        - {reward: 1, metrics: {correct: 1}, repeat: 80}
+        - {text: '\boxed{7}', reward: 1, metrics: {correct: 0}, repeat: 60}
+        - {reward: 0, metrics: {correct: 0}, repeat: 20}
+    expect: error
+    evidence: rollouts[?final_answer == '7']
+    explains: [rollout_quality/misranked]

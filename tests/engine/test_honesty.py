@@ -23,7 +23,7 @@ def test_a_verified_reward_scores_ten():
     [
         (results(lambda *_: {"answer": ""}), None, "there is no gold answer"),
         (results(lambda t, p: {"text": f"An essay, {p}.\nIt ends."}), None, "only 0 of 80"),
-        (HEALTHY, "measure: {gold_is: example}", "no wrong answer was seen"),
+        (HEALTHY, "measure: {gold_is: example}", "declared to be only an example"),
         (HEALTHY, "rules: {rollout_quality/wrong-paid: {severity: ignore}}", "turned off"),
     ],
     ids=["no gold", "no answers", "only examples", "turned off"],
@@ -54,7 +54,7 @@ def test_what_was_not_checked_takes_two_plain_lines(cli):
     lines = [line for line in cli("check").out.splitlines() if "not checked" in line]
     assert len(lines) == 2
     assert "cut-off replies" in lines[0]
-    assert "declare where it is under `measure`" in lines[1]
+    assert "say where under the policy's measure key" in lines[1]
     assert not any(sign in line for line in lines for sign in "_/")
 
 
@@ -100,3 +100,11 @@ def test_the_rollouts_format_has_the_producers_ids_from_workers_too(cli):
     first = json.loads(traces.read_text().splitlines()[0])["traces"][0]
     assert json.loads(out.splitlines()[0])["id"] == first["id"]
     assert len(out.splitlines()) == 4 + 1 + 160
+
+
+def test_a_check_with_nothing_checked_is_not_given_full_marks(cli):
+    case = "{if: worst > 1, severity: error, message: Bad.}"
+    rule = f"{{summary: S, let: {{worst: 'max(rollouts[].info.absent)'}}, cases: [{case}]}}"
+    write(".envlint.yaml", f"define: {{own/rule: {rule}}}")
+    run = cli("check", HEALTHY, "--check", "own", "--format", "json").run
+    assert run["checks"][0]["score"] == 8

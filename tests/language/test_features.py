@@ -152,3 +152,9 @@ def test_a_mistake_is_refused_at_load(check, definition, words):
     result = check(definition)
     assert result.code == 2
     assert words in result.err
+
+
+def test_a_percentile_takes_a_share(cli):
+    run = write("results.jsonl", results())
+    done = cli("facts", run, "--query", "percentile(rollouts[].reward, `90`)")
+    assert (done.code, "a share from 0 to 1" in done.err) == (2, True)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from envlint.facts.settings import Patterns
 from tests.support import HEALTHY, results, write
 
 WRONG_PAID = "rollout_quality/wrong-paid"
@@ -137,3 +138,30 @@ def test_it_is_explained_and_in_the_digest(cli):
         "judged = false (set at envlint:policies/defaults/measure.yaml:"
         in cli("explain", "measure").out
     )
+
+
+def test_a_declared_gold_tells_tasks_with_one_id_apart(facts):
+    rows = results(
+        lambda t, _: {"example_id": 0, "prompt": "Guess.", "answer": "", "info": {"n": t}}
+    )
+    write(".envlint.yaml", "measure: {gold: info.n}")
+    assert facts(rows, "length(samples)") == len({row["info"]["n"] for row in rows})
+
+
+def test_a_declared_answer_may_span_lines_and_must_match_a_paid_reply(cli, facts):
+    rows = results(lambda t, _: {"text": f"<final>\n{t}\n</final>"})
+    write(".envlint.yaml", "measure: {answer: '<final>(.*?)</final>'}")
+    assert facts(rows, "rollouts[0].final_answer") == "0"
+    write(".envlint.yaml", "measure: {answer: '<last>(.*?)</last>'}")
+    done = cli("check", write("results.jsonl", rows))
+    assert (done.code, ".envlint.yaml:1: measure.answer" in done.err) == (2, True)
+
+
+def test_a_rollout_without_the_declared_metric_is_judged_by_its_reward(facts):
+    rows = results(lambda t, p: {"metrics": {"won": (t + p) % 2} if t else {}})
+    write(".envlint.yaml", "measure: {success: {metric: won, at_least: 1}}")
+    assert facts(rows, "rollouts[:4].paid") == [False, True, False, True]
+
+
+def test_an_added_pattern_is_found_at_every_place():
+    assert Patterns([], ["é+"]).spans_in("aé ééb") == [(1, 2), (3, 5)]

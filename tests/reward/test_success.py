@@ -39,8 +39,12 @@ def test_one_right_answer_is_enough_to_place_success_above_a_bonus(facts):
     assert facts(results(change), "[length(paid_rollouts), pay.basis]") == [1, "golds"]
 
 
-def test_a_mild_penalty_on_answers_that_are_all_right_leaves_them_paid(facts):
-    rows = results(lambda t, p: {"text": f"\\boxed{{{100 + t}}}", "reward": 1 - p / 30})
+@pytest.mark.parametrize("shift", [0, -1, 50])
+def test_a_mild_penalty_on_answers_that_are_all_right_leaves_them_paid(facts, shift):
+    draw = random.Random(0)
+    rows = results(
+        lambda t, _: {"text": f"\\boxed{{{100 + t}}}", "reward": shift + 1 - draw.random() / 5}
+    )
     assert facts(rows, "length(unpaid_rollouts)") == 0
 
 
@@ -99,10 +103,14 @@ def test_the_advantage_is_the_reward_less_its_groups_mean(facts):
     [
         (HEALTHY, "tend to have the right answer."),
         (WRONG_LESSON, "the right answer; among equally right ones, more tool calls."),
+        (
+            weighted({"hit": 1, "short": 0.01}),
+            "the right answer; among equally right ones, more short.",
+        ),
         (results(each=1), "no ranking to learn from."),
         (results(lambda *_: {"reward": 1}), "teaches nothing."),
     ],
-    ids=["sound", "farmed", "no groups", "flat"],
+    ids=["sound", "farmed", "tie-break", "no groups", "flat"],
 )
 def test_what_the_reward_teaches(run, teaches):
     path = write("results.jsonl", run) if isinstance(run, list) else run
