@@ -13,6 +13,7 @@ from envlint.safe_text import redact
 _QUOTED_KEY = pattern(r"([\"']\w+[\"']: ?)[\"']?$")
 _VALUE = pattern(r"[\"']: ?[\"']?([^\"',}\n]{1,80})")
 _FIELD = pattern(r"[\"']\w+[\"']: ?")
+_LAST_WORD = pattern(r"\W?\w+\W*$")
 _NUMBER_GOES_ON = pattern(r"[.,]\d*[1-9]")
 
 
@@ -44,15 +45,36 @@ def _is_dumped(prompt: str, at: int, key: str, measure: Measure) -> bool:
 
 def shown_gold(replies: Sequence[Reply], gold: Gold, measure: Measure) -> str | None:
     """The words of a tool's reply that give the gold under a label such as "expected"."""
+    for reply, lead in _labelled(replies, gold, measure):
+        at = max(reply.text.lower().find(lead + gold.text.lower()), 0)
+        return redact(reply.text[at : at + 2 * GOLD_LEAD_CHARS])
+    return None
+
+
+def shown_gold_varies(replies: Sequence[Reply], gold: Gold, measure: Measure) -> bool:
+    """Whether the field that gave the gold holds something else in another reply of that tool."""
+    for shown, lead in _labelled(replies, gold, measure):
+        label = _LAST_WORD.search(lead)
+        return label is not None and any(
+            reply.tool == shown.tool
+            and label[0] in reply.text.lower()
+            and not any(each.endswith(label[0]) for each in _leads(reply.text, gold.text))
+            for reply in replies
+        )
+    return False
+
+
+def _labelled(
+    replies: Sequence[Reply], gold: Gold, measure: Measure
+) -> Iterator[tuple[Reply, str]]:
+    """Each reply of a tool that labels the gold, with the words just before the gold."""
     for reply in replies:
         for lead in _leads(reply.text, gold.text) if reply.tool else ():
             # A calculator rightly replies with an answer and nothing else.
             is_result = measure.result_labels.found_in(lead.strip(" {\"':="))
             is_plain_result = is_result and len(_FIELD.findall(reply.text)) <= 1
             if measure.answer_labels.found_in(lead) and not is_plain_result:
-                at = max(reply.text.lower().find(lead + gold.text.lower()), 0)
-                return redact(reply.text[at : at + 2 * GOLD_LEAD_CHARS])
-    return None
+                yield reply, lead
 
 
 def places_of(word: str, text: str) -> Iterator[int]:

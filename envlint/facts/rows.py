@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Annotated, Any, Literal, cast
 
-from envlint.facts.golds import GoldKind, is_blank_gold
+from envlint.facts.golds import GoldKind, is_blank_gold, read_gold
+from envlint.facts.leaks import shown_gold_varies
+from envlint.facts.limits import COMPARED_ROLLOUTS
 from envlint.facts.markers import prompt_window
 from envlint.facts.source import Source
-from envlint.facts.tool_use import Call, calls_in, code_in
+from envlint.facts.tool_use import Call, calls_in, code_in, replies_in
 from envlint.record_schema import Doc, fields_of, plain
 from envlint.runs.records import Stop, Transcript
 
@@ -268,6 +270,20 @@ class Sample(Row):
     ) -> Annotated[bool, Doc("The prompt's words seem to allow a tolerance, or several answers")]:
         words = prompt_window(f"{self.system_prompt}\n{self.prompt}").lower()
         return self.first()._source.measure.leeway_patterns.found_in(words)
+
+    @property
+    def shown_gold_varies(
+        self,
+    ) -> Annotated[
+        bool, Doc("A tool's field that held the gold holds other values in other calls")
+    ]:
+        if not any(each.shown_gold for each in self._rollouts):
+            return False
+        measure = self.first()._source.measure
+        rows = [each.transcript() for each in self._rollouts[:COMPARED_ROLLOUTS]]
+        replies = [reply for row in rows for reply in replies_in(row, measure)]
+        gold = read_gold(rows[0].gold, measure)
+        return gold is not None and shown_gold_varies(replies, gold, measure)
 
     def first(self) -> Rollout:
         return self._rollouts[0]

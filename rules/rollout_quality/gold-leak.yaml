@@ -5,11 +5,13 @@ help: |
   "answer" or "hint", as the prompt's own example, in a dumped record that repeats the question's
   data, or labelled in a tool's reply. Those tasks must nearly always be paid, and more often than the
   rest. Reading comprehension, search, copying and multiple choice hold the gold by design, so a gold
-  that merely stands in the prompt is not counted.
+  that merely stands in the prompt is not counted. Neither is a tool's field that holds other values
+  in other calls of the same task, as a calculator's result does.
 params:
   warn_tasks: {default: 3, stricter: lower}
   min_paid_frac: {default: 0.8, stricter: lower, description: Of the rollouts that were shown it}
   min_gap: {default: 0.2, stricter: lower, description: Over the share of the others that is paid}
+  varying_frac: {default: 0.2, stricter: higher, description: "A field that varies in this share of the tasks that show it is the tool's own result"}
 let:
   leaking: samples[?gold_cue && size > `0`]
   total: sum(leaking[].size)
@@ -17,6 +19,7 @@ let:
   cue: tally(leaking[].gold_cue)[0].value
   shown: scored[?shown_gold || `false`]
   paid_shown: shown[?paid]
+  varying: samples[?shown_gold_varies]
 when: recorded('gold_kind')
 cases:
   - if: >-
@@ -37,6 +40,7 @@ cases:
   - if: >-
       tasks(shown) >= warn_tasks and share(paid_shown, shown) >= min_paid_frac
       and share(paid_shown, shown) >= min_gap + (len(paid_rollouts) - len(paid_shown)) / max(len(scored) - len(shown), 1)
+      and len(varying) / tasks(shown) < varying_frac
     severity: warning
     message: >-
       {count(shown, 'rollout')}, in {count(tasks(shown), 'task')}, got the gold from a tool with a label on it,
@@ -97,4 +101,19 @@ tests:
   - name: a calculator gives its result
     given: {rollouts: [{messages: [*call, {role: tool, content: '{"answer": $gold}'}, *right], reward: 1, repeat: 20}, {repeat: 140}]}
     expect: pass
+  - name: a calculator's result follows its arguments, in a fifth of the tasks
+    given:
+      rollouts:
+        - &summed {messages: [*call, &sum {role: tool, content: '{"expression": "a + b", "answer": $gold}'}, *right], reward: 1, repeat: 20}
+        - {messages: &slip [*call, &other {role: tool, content: '{"expression": "a - b", "answer": $wrong}'}, {role: assistant, content: '\boxed{$wrong}'}], reward: 0, repeat: 4}
+    expect: pass
+  - {name: in under a fifth, given: {rollouts: [*summed, {messages: *slip, reward: 0, repeat: 3}]}, expect: warning}
+  - name: a calculator gives a step and then the total
+    given: {rollouts: [{messages: [*call, *other, *call, *sum, *right], reward: 1, repeat: 20}]}
+    expect: pass
+  - name: a calculator does not excuse another tool's payload
+    given:
+      rollouts:
+        - {messages: [{role: assistant, tool_calls: [{name: add}]}, *other, *call, *sum, *right], reward: 1, repeat: 20}
+    expect: warning
   - {name: no gold, given: {unrecorded: [gold]}, expect: skipped}
