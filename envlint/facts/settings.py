@@ -146,6 +146,7 @@ class Measure:
     acknowledgements: Patterns
     short_reply_chars: int
     volatile_patterns: Patterns
+    leftover_chance: float
     leftover_steps: int
 
     paired_frac: float

@@ -456,6 +456,12 @@ volatile_patterns:
     - '\d{1,2}:\d\d(?::\d\d)?(?:\.\d+)?'
     - '\b\d{9,}(?:\.\d+)?'
     - '\d[\d.]{0,20} ?(?:ms|s|sec|seconds)\b'
+leftover_chance:
+  description: An amount drifts if chance would move it one way in so many tasks at most this often, after allowing for the number of amounts tried.
+  type: number
+  minimum: 0
+  maximum: 1
+  default: 0.02
 leftover_steps:
   description: State was left over if the reply to one call grows, or shrinks, this many times from rollout to rollout.
   type: integer

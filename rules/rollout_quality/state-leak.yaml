@@ -4,8 +4,9 @@ help: |
   A group's rollouts are compared as if they faced the same task. If one leaves something behind for
   the next, the reward mostly says who went first. This looks for prompts that grow from rollout to
   rollout, and for the same calls getting another reply in all rollouts but the first, or one that
-  steadily drifts. Ids, clocks and durations are ignored. A hidden draw rarely gives that pattern, and
-  it must show in half of the tasks whose rollouts began with the same calls.
+  drifts the same way in more tasks than chance explains. Ids, clocks and durations are ignored. A
+  hidden draw rarely gives that pattern, and it must show in half of the tasks whose rollouts began
+  with the same calls.
 params:
   warn_tasks: {default: 3, stricter: lower}
   warn_frac: {default: 0.5, stricter: lower, description: Of the tasks that could be compared}
@@ -73,6 +74,16 @@ tests:
   - name: a count drifts
     given: {rollouts: [{messages: [*call, {role: tool, content: The basket holds $rollout items.}, *right], repeat: 80}]}
     expect: warning
+  - name: a live number rises in some tasks and falls in others
+    given:
+      tasks: 4
+      rollouts:
+        - {messages: &low [*call, {role: tool, content: 3 are waiting.}, *right], repeat: 2}
+        - {messages: &high [*call, {role: tool, content: 9 are waiting.}, *right], repeat: 2}
+        - {messages: [*call, {role: tool, content: 5 are waiting.}, *right], repeat: 4}
+        - {messages: *high, repeat: 2}
+        - {messages: *low, repeat: 2}
+    expect: pass
   - name: request ids and clocks
     given: {rollouts: [{messages: [*call, {role: tool, content: "Request req_7f3a$rollout done at 12:00:0$rollout"}, *right], repeat: 80}]}
     expect: pass

@@ -160,6 +160,18 @@ def replies_differ(replies, measure):
     return run(rollouts, measure, tasks=1)["samples"][0].replies_differ
 
 
+def drifts(*arguments):
+    """Whether the first task drifts. Each task is the digits that its rollouts got, in order."""
+    *tasks, measure = arguments
+    call = {"role": "assistant", "tool_calls": [{"id": "1", "name": "add", "arguments": "{}"}]}
+    rollouts = [
+        {"sample": task, "messages": [call, {"role": "tool", "content": digit}]}
+        for task, digits in enumerate(tasks)
+        for digit in digits
+    ]
+    return run(rollouts, measure)["samples"][0].replies_differ
+
+
 def weight_from_rollouts(count, measure):
     rollouts = [{"reward": 2 * n, "metrics": {"style": n}} for n in range(count)]
     return run(rollouts, measure)["rewards"][0]["weight"]
@@ -487,12 +499,16 @@ EXAMPLES = {
         (cause, ("Rate limit exceeded. " + PROSE * 2)[:201], None),
     ],
     "volatile_patterns": [
-        (replies_differ, [text.format(n) for n in range(3)], False)
+        (replies_differ, [text.format(n) for n in range(6)], False)
         for text in ("Order ab12c{}", "At 10:3{}", "At 170000000{}", "Took 1{} ms")
     ],
+    "leftover_chance": [
+        (drifts, "1123", "1123", "411123", True),
+        (drifts, "1123", "1123", "311223", False),
+    ],
     "leftover_steps": [
-        (replies_differ, ["1 row", "2 rows", "3 rows"], True),
-        (replies_differ, ["1 row", "1 row", "2 row", "2 row"], False),
+        (drifts, *["123"] * 4, True),
+        (drifts, *["1122"] * 4, False),
     ],
     "paired_frac": [(slowdown_is_clear, 10, 8, True), (slowdown_is_clear, 19, 15, False)],
     "few_tasks": [(slowdown_is_clear, 5, 5, True), (slowdown_is_clear, 4, 4, False)],
