@@ -142,11 +142,12 @@ class Tool(TypedDict):
     tasks: Annotated[int, Doc("Tasks in which it replied")]
     paid_frac: Annotated[float, Doc("The share that is paid, of the rollouts that it replied in")]
     first_failure: Annotated[str | None, Doc("The first failure's words", "")]
-    distinct_replies: Annotated[int, Doc("Counted up to 200")]
+    distinct_replies: Annotated[int, Doc("Up to 200; failures that differ only by an id are one")]
     repeated_reply: Annotated[str | None, Doc("Its commonest short reply", "")]
     repeated_frac: Annotated[float, Doc("That reply's share of all")]
     repeated_arguments: Annotated[int, Doc("Different arguments that drew it, counted up to 200")]
     repeated_paid_frac: Annotated[float, Doc("The share that is paid, of the rollouts that got it")]
+    spared_paid_frac: Annotated[float, Doc("The same of its other rollouts; 0 if there are none")]
     should_vary: Annotated[
         bool, Doc("That reply is a failure, or comes from a tool named for looking things up")
     ]

@@ -126,7 +126,9 @@ def measure_rollout(
         tool_exceptions=sum(each.cause == "exception" for each in failures)
         if row.has_turns
         else None,
+        declared_failures=sum(each.declared for each in failures) if row.has_turns else None,
         tool_failure=(outages or failures)[0].words if failures else None,
+        masked_failure=(outages or failures)[0].masked if failures else None,
     )
 
 

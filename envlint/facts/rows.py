@@ -119,7 +119,13 @@ class Rollout(Row):
         int | None, Doc("Those failures that no argument explains: network, keys, missing software")
     ]
     tool_exceptions: Annotated[int | None, Doc("Those failures that are an exception's bare text")]
+    declared_failures: Annotated[
+        int | None, Doc("Those failures that a policy's own `failure_patterns` match", "turns")
+    ]
     tool_failure: Annotated[str | None, Doc("Its first outage, or else its first failure", "turns")]
+    masked_failure: Annotated[
+        str | None, Doc("The same in lower case, with a # for each id and time", "turns")
+    ]
     repeated_reply: Annotated[
         str | None, Doc("A tool's commonest short reply, if it got that one", "turns")
     ] = None

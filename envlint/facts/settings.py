@@ -30,8 +30,10 @@ class Patterns:
     def spans_in(self, text: str) -> list[tuple[int, int]]:
         """Every match, in order."""
         spans = [found.span() for found in self._compiled.finditer(text)]
-        spans += [span for each in self.added for span in match_spans(text, f"(?i){each}")]
-        return sorted(spans)
+        return sorted(spans + self.added_spans_in(text))
+
+    def added_spans_in(self, text: str) -> list[tuple[int, int]]:
+        return [span for each in self.added for span in match_spans(text, f"(?i){each}")]
 
     def masked_in(self, text: str) -> str:
         """The text with a # in place of each match."""

@@ -15,6 +15,7 @@ from envlint.safe_text import redact
 
 @dataclass(slots=True, eq=False, repr=False)
 class _SameReply:
+    text: str | None = None  # the first of them, if it is short
     arguments: set[int] = field(default_factory=set)
     rollouts: list[Rollout] = field(default_factory=list)  # once for each time it was given
 
@@ -25,7 +26,7 @@ class _Usage:
     failures: Counter[str] = field(default_factory=Counter)  # by cause
     first_failure: str | None = None
     rollouts: list[Rollout] = field(default_factory=list)
-    by_text: dict[str | int, _SameReply] = field(default_factory=dict)  # a long text by its hash
+    by_text: dict[int, _SameReply] = field(default_factory=dict)  # by its hash
 
 
 class ToolSummary(NamedTuple):
@@ -46,9 +47,11 @@ class ToolLog:
             if failure:
                 usage.failures[failure.cause] += 1
                 usage.first_failure = usage.first_failure or failure.words
-            key = text.strip() if len(text) <= KEPT_CHARS else hash(text)
+            short = text.strip() if len(text) <= KEPT_CHARS else None
+            # Two results may differ only by an id, but two such failures are the same failure.
+            key = hash(text if short is None else failure.masked if failure else short)
             if tool and (key in usage.by_text or len(usage.by_text) < DISTINCT_VALUES):
-                same = usage.by_text.setdefault(key, _SameReply())
+                same = usage.by_text.setdefault(key, _SameReply(short))
                 same.rollouts.append(rollout)
                 if len(same.arguments) < DISTINCT_VALUES:
                     same.arguments.add(hash(arguments))
@@ -64,11 +67,12 @@ def _summarise(
     def paid_share(rollouts: Sequence[Rollout]) -> float:
         return len([each for each in set(rollouts) if each in paid]) / max(len(set(rollouts)), 1)
 
-    texts = sorted(text for text in usage.by_text if isinstance(text, str))
+    texts = {each.text: each for each in usage.by_text.values() if each.text is not None}
     # Feedback on a wrong move rightly repeats.
-    short = [text for text in texts if not measure.feedback_patterns.found_in(text.lower())]
-    text = max(short, key=lambda each: len(usage.by_text[each].rollouts), default=None)
-    same = _SameReply() if text is None else usage.by_text[text]
+    short = [text for text in sorted(texts) if not measure.feedback_patterns.found_in(text.lower())]
+    text = max(short, key=lambda each: len(texts[each].rollouts), default=None)
+    same = _SameReply() if text is None else texts[text]
+    spared = list(set(usage.rollouts).difference(same.rollouts))
     tool = Tool(
         name=name,
         replies=usage.replies,
@@ -84,6 +88,7 @@ def _summarise(
         repeated_frac=len(same.rollouts) / usage.replies,
         repeated_arguments=len(same.arguments),
         repeated_paid_frac=paid_share(same.rollouts),
+        spared_paid_frac=paid_share(spared),
         should_vary=text is not None and _should_vary((name or "").lower(), text.lower(), measure),
     )
     return ToolSummary(tool, same.rollouts)

@@ -16,6 +16,7 @@ from envlint.runs.records import ToolCall, Transcript
 from envlint.safe_text import redact
 
 _CODE_BLOCK = pattern(r"```[^\n`]{0,40}\n(.*?)(?:```|\Z)", re.DOTALL)
+_QUOTED_KEY = pattern(r"'(.+)'")
 
 
 class Call(TypedDict):
@@ -90,11 +91,9 @@ def _values_of(call: ToolCall) -> list[str]:
 
 
 def _failure(call: ToolCall | None, reply: str, measure: Measure) -> Failure | None:
-    # The text of a KeyError is the key alone, which is usually one of the arguments.
-    key = reply.strip("'\"") if call and len(reply) <= KEPT_CHARS else ""
-    if call and key and key in call.arguments and key in _values_of(call):
-        return Failure(redact(reply), "exception")
-    return failure_in(reply, measure)
+    # The text of a KeyError is the key alone, in quotes, and that is usually one of the arguments.
+    key = _QUOTED_KEY.fullmatch(reply) if len(reply) <= KEPT_CHARS else None
+    return failure_in(reply, measure, is_key=bool(call and key and key[1] in _values_of(call)))
 
 
 def tool_name(call: ToolCall) -> str:

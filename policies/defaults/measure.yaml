@@ -373,7 +373,7 @@ unexplained_s:
 # Reading tools
 
 failure_patterns:
-  description: A reply of a tool or the environment that is a failure. A policy's own win over `feedback_patterns`' defaults.
+  description: A reply of a tool or the environment that is a failure. A policy's own are tried on the whole reply, and win over `feedback_patterns`' defaults.
   type: array
   default:
     - '^\W{0,4}(?:\w+ ){0,2}(?:error|exception|failed|failure)(?::| (?:in|while|\w+ing|to|code|with)\b)'
@@ -449,7 +449,7 @@ short_reply_chars:
   minimum: 0
   default: 200
 volatile_patterns:
-  description: Ids and times, which rightly differ between two replies to the same call.
+  description: Ids and times, which rightly differ between two replies to the same call, or two reports of one failure.
   type: array
   default:
     - '\b(?=[\w-]{0,40}\d)(?=[\w-]{0,40}[a-z_-])[\w-]{6,}'

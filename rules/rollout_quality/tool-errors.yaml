@@ -8,7 +8,8 @@ help: |
   task, and a failure that the model's own arguments explain is at most a note.
 
   Failures are recognised by their wording, in English. `measure` can add `failure_patterns`, and
-  `feedback_patterns` for replies that only look like failures.
+  `feedback_patterns` for replies that only look like failures. A failure that a policy declares is
+  counted whatever its cause.
 params:
   warn_frac: {default: 0.50, stricter: lower, description: Of the replies or of the rollouts that get one}
   note_frac: {default: 0.20, stricter: lower, description: Of the rollouts that get a reply}
@@ -16,6 +17,12 @@ params:
   max_paid_frac: {default: 0.35, stricter: higher, description: What guessing earns without the tool}
   constant_frac: {default: 0.90, stricter: lower, description: Of the replies of a tool that should vary}
   many_replies: {default: 20, stricter: lower, description: So many refused arguments in a row are the tool's fault}
+  min_tasks: {default: 2, stricter: lower, description: That a failure must span}
+  stuck_tasks: {default: 3, stricter: lower, description: That a tool with one reply must span}
+  few_wordings: {default: 3, stricter: higher, description: A tool that always fails in so few ways is broken even if its rollouts are paid}
+  verdict_replies: {default: 2, stricter: lower, description: "A tool with so few different replies gives a verdict, such as yes or no"}
+  argument_frac: {default: 0.5, stricter: higher, description: "From this share of a tool's replies, the model's arguments are the cause"}
+  cost_ratio: {default: 0.5, stricter: higher, description: A reply costs the reward if its rollouts are paid under this many times as often as the others}
 let:
   users: rollouts[?tool_replies > `0`]
   replies: sum(users[].tool_replies)
@@ -25,21 +32,21 @@ let:
   failing: users[?tool_failures > `0`]
   # Failures that all differ, in rollouts that are paid, are the task's own tracebacks or logs.
   dead: >-
-    tools[?failure_frac >= constant_frac && rollouts > `1` && (paid_frac <= max_paid_frac || distinct_replies <= `3`)]
+    tools[?failure_frac >= constant_frac && rollouts > `1` && (paid_frac <= max_paid_frac || distinct_replies <= few_wordings)]
     | max_by(@, &replies)
+  declared: users[?declared_failures > `0`]
+  paid_declared: declared[?paid]
+  paid_undeclared: users[?declared_failures == `0` && paid]
   raising: users[?tool_exceptions > `0`]
-  worst: max_by(tools, &failures)
   paid_raising: raising[?paid]
-  spared: users[?tool_exceptions == `0`]
-  paid_spared: spared[?paid]
+  paid_spared: users[?tool_exceptions == `0` && paid]
+  worst: max_by(tools, &failures)
   stuck: >-
-    tools[?name && repeated_arguments >= min_replies && tasks >= `3` && argument_failures == `0`
+    tools[?name && repeated_arguments >= min_replies && tasks >= stuck_tasks && argument_failures == `0`
     && (should_vary && repeated_frac >= constant_frac
-    || repeated_frac >= warn_frac && repeated_paid_frac <= max_paid_frac && distinct_replies != `2`)] | [0]
-  stuck_words: stuck.repeated_reply
-  unstuck: users[?repeated_reply != stuck_words]
-  paid_unstuck: unstuck[?paid]
-  usual: group_by(failing[?tool_calls > `0`], &tool_failure) | max_by(@, &length(rows)).rows || `[]`
+    || repeated_frac >= warn_frac && repeated_paid_frac <= max_paid_frac && distinct_replies > verdict_replies
+    && (should_vary || repeated_paid_frac < spared_paid_frac))] | [0]
+  usual: group_by(failing[?tool_calls > `0`], &masked_failure) | max_by(@, &length(rows)).rows || `[]`
 when: users
 cases:
   - if: outages >= min_replies and outages / replies >= warn_frac
@@ -47,24 +54,40 @@ cases:
     message: >-
       {outages} of {count(replies, 'reply', 'replies')} from tools or the environment
       ({outages / replies:.0%}) were outages, in {count(stranded, 'rollout')}; {len(recovered)} of those were paid.
+    may_explain: &outage_explains
+      - rollout_quality/format-missed
+      - rollout_quality/turn-limit
+      - rollout_quality/unstated-format
+      - rollout_quality/correct-unpaid
+      - rollout_quality/state-leak
   - if: >-
-      dead and dead.name and dead.replies >= min_replies and dead.tasks >= 2
-      and (dead.argument_failures < dead.replies / 2 or dead.replies >= many_replies)
+      dead and dead.name and dead.replies >= min_replies and dead.tasks >= min_tasks
+      and (dead.argument_failures < argument_frac * dead.replies or dead.replies >= many_replies)
     severity: warning
     message: &dead "{'The tool' if dead.name else 'The environment'} {dead.name or ''} failed on {'all' if dead.failures == dead.replies else 'nearly all'} {count(dead.replies, 'call')}."
     evidence: failing
     fix_if:
       - &by_arguments
-        if: dead.argument_failures >= dead.replies / 2
+        if: dead.argument_failures >= argument_frac * dead.replies
         message: It refuses the model's arguments every time, so make its description and schema say what it takes.
-  - if: outages >= min_replies and len(stranded) >= 2 and share(stranded, users) >= warn_frac
+  - if: outages >= min_replies and len(stranded) > 1 and share(stranded, users) >= warn_frac
     severity: warning
     message: &met >-
       {len(stranded)} of {count(users, 'rollout')} met an outage in a tool or the environment;
       {len(recovered)} of those were paid.
+    may_explain: *outage_explains
   - if: >-
-      len(raising) >= min_replies and tasks(raising) >= 2 and share(raising, users) >= note_frac
-      and (not spared or share(paid_raising, raising) < share(paid_spared, spared) / 2)
+      len(declared) >= min_replies and share(declared, users) >= note_frac and (share(declared, users) >= warn_frac
+      or share(paid_declared, declared) < cost_ratio * len(paid_undeclared) / max(len(users) - len(declared), 1))
+    severity: warning
+    message: &declared >-
+      {len(declared)} of {count(users, 'rollout')} got a reply that the policy declares a failure;
+      {len(paid_declared)} of those were paid.
+    evidence: declared
+    contrast: paid_undeclared
+  - if: >-
+      len(raising) >= min_replies and tasks(raising) >= min_tasks and share(raising, users) >= note_frac
+      and (len(raising) == len(users) or share(paid_raising, raising) < cost_ratio * len(paid_spared) / (len(users) - len(raising)))
     severity: warning
     message: >-
       {len(raising)} of {count(users, 'rollout')} got the bare text of an exception from a tool, most
@@ -73,13 +96,13 @@ cases:
     contrast: paid_spared
     fix: Call the tool by hand with the model's arguments, and repair what it raises. The legacy API saves only an exception's text, which for a KeyError is the key.
   - if: >-
-      stuck and (stuck.should_vary and stuck.repeated_frac >= constant_frac or stuck.distinct_replies > 2
-      and paid_unstuck and stuck.repeated_paid_frac < share(paid_unstuck, unstuck) / 2)
+      stuck and (stuck.should_vary and stuck.repeated_frac >= constant_frac
+      or stuck.repeated_paid_frac < cost_ratio * stuck.spared_paid_frac)
     severity: warning
     message: &same >-
       The tool {stuck.name} gave one reply to {stuck.repeated_frac:.0%} of its calls, whatever the
       arguments; {stuck.repeated_paid_frac:.0%} of the rollouts that got it were paid.
-    evidence: &got_it users[?repeated_reply == stuck_words]
+    evidence: &got_it users[?repeated_reply == stuck.repeated_reply]
     quote: repeated_reply
   - {if: stuck, severity: note, message: *same, evidence: *got_it, quote: repeated_reply}
   - if: dead and (dead.replies >= min_replies or not dead.name)
@@ -90,7 +113,8 @@ cases:
       - if: not dead.name
         message: Read the environment's reply. If it is right to refuse, make the prompt say what it expects.
       - *by_arguments
-  - {if: "len(stranded) >= 2 and share(stranded, users) >= note_frac", severity: note, message: *met}
+  - {if: "len(stranded) > 1 and share(stranded, users) >= note_frac", severity: note, message: *met}
+  - {if: "len(declared) > 1 and share(declared, users) >= note_frac", severity: note, message: *declared, evidence: declared}
   - if: len(usual) >= min_replies and share(usual, users) >= note_frac
     severity: note
     message: "{len(usual)} of {count(users, 'rollout')} got the same failure from a tool."
@@ -104,7 +128,6 @@ may_explain:
   - rollout_quality/turn-limit
   - rollout_quality/unstated-format
   - rollout_quality/correct-unpaid
-  - rollout_quality/state-leak
 tests:
   - name: half of the replies are outages
     given:
@@ -202,6 +225,48 @@ tests:
     expect: pass
   - name: an acknowledgement, repeated and paid
     given: {rollouts: [{messages: [*call, {role: tool, content: OK}], repeat: 20}]}
+    expect: pass
+  - name: an acknowledgement in tasks that are hard
+    given: {rollouts: [{messages: [&write {role: assistant, tool_calls: [{name: write, arguments: $task}]}, {role: tool, content: File written.}], reward: 0, repeat: 20}]}
+    expect: pass
+  - name: a tool echoes its argument
+    given: {rollouts: [{messages: [&cd {role: assistant, tool_calls: [{name: cd, arguments: '{"path": "/work/$task"}'}]}, {role: tool, content: /work/$task}], repeat: 20}]}
+    expect: pass
+  - name: it raises a KeyError for its argument
+    given: &key_error {rollouts: [{messages: [*cd, {role: tool, content: "'/work/$task'"}], repeat: 20}]}
+    expect: warning
+    says: the bare text of an exception
+  - {name: the policy says that is feedback, given: *key_error, measure: {feedback_patterns: [/work/]}, expect: pass}
+  - name: failures that differ only by an id
+    given: {rollouts: [{messages: &with_id [*call, {role: tool, content: "Error: job req_7f3a$task was lost"}], repeat: 20}]}
+    expect: warning
+    says: failed on all 20
+  - name: in a fifth of the rollouts
+    given: {rollouts: [{messages: *with_id, repeat: 4}, {messages: *fine, repeat: 16}]}
+    expect: note
+    says: the same failure
+  - name: results that differ only by an id
+    given: {rollouts: [{messages: [*call, {role: tool, content: order_7f3a$task}], repeat: 20}]}
+    expect: pass
+  - name: a declared failure in half of the rollouts
+    measure: &kaputt {failure_patterns: [KAPUTT]}
+    given: {rollouts: [{messages: &broken [*call, {role: tool, content: Job $task is KAPUTT}], repeat: 10}, {messages: *fine, repeat: 10}]}
+    expect: warning
+    says: the policy declares
+    evidence: *first_ten
+  - name: in under half, at no cost
+    measure: *kaputt
+    given: {rollouts: [{messages: *broken, repeat: 9}, {messages: *fine, repeat: 11}]}
+    expect: note
+    evidence: rollouts[?sample < `9`]
+  - name: in a fifth, which it costs the reward
+    measure: *kaputt
+    given: {rollouts: [{messages: *broken, reward: 0, repeat: 4}, {messages: *fine, reward: 1, repeat: 16}]}
+    expect: warning
+    contrast: rollouts[?reward == `1`]
+  - name: a declared failure in under a fifth
+    measure: *kaputt
+    given: {rollouts: [{messages: *broken, reward: 0, repeat: 4}, {messages: *fine, reward: 1, repeat: 17}]}
     expect: pass
   - name: failing tests are the task
     given: {rollouts: [{messages: [*call, {role: tool, content: "AssertionError: 2 != 3"}], reward: 0, repeat: 20}]}

@@ -301,3 +301,11 @@ def test_a_prompt_that_is_missing_or_only_a_system_prompt_is_not_blank(cli, prom
     run["samples"] = [sample | {"prompt": prompt} for sample in run["samples"]]
     query = "samples[0].[blank_prompt, shares_prompt]"
     assert cli("facts", write("run.json", run), "--query", query).json == [False, bool(prompt)]
+
+
+def test_a_policys_own_patterns_read_the_whole_of_a_tools_reply():
+    own = {"failure_patterns": Patterns([], ["kaputt"]), "feedback_patterns": Patterns([], ["dry"])}
+    measure = Measure(vars(MEASURE) | own, MEASURE.where)
+    reply = "a row, " * 1000 + "status: KAPUTT"
+    assert failure_in(reply, measure).words == "KAPUTT"
+    assert failure_in(f"{reply} (a dry run)", measure) is None
