@@ -14,6 +14,8 @@ let:
   grown: rollouts[?prompt_grew]
   tried: samples[?replies_differ != null]
   leaking: tried[?replies_differ]
+  failing_later: rollouts[?differing_reply && tool_failures > `0`]
+  failing_anyway: rollouts[?rollout == `0` && !differing_reply && tool_failures > `0` || tool_outages > `0`]
 cases:
   - if: tasks(grown) >= warn_tasks
     severity: warning
@@ -27,6 +29,8 @@ cases:
     message: >-
       In {len(leaking)} of {count(tried, 'task')}, the same calls got one reply in the rollout that went
       first and another in the later ones.
+    explains_if:
+      rollout_quality/tool-errors: failing_later and not failing_anyway
 evidence: rollouts[?differing_reply]
 quote: differing_reply
 fix: Give each rollout its own copy of the tools' state, or reset it before each one starts.
@@ -68,6 +72,13 @@ tests:
         - {messages: [*call, *closed, {role: assistant, content: There is nothing left to refund.}], reward: 0, repeat: 60}
     expect: warning
     explains: [rollout_quality/format-missed]
+  - name: a tool fails only in the later ones
+    given:
+      rollouts:
+        - {messages: *fresh, repeat: 20}
+        - {messages: [*call, {role: tool, content: "Error: the order is closed"}, *right], reward: 1, repeat: 60}
+    expect: warning
+    explains: [rollout_quality/tool-errors]
   - {name: replies differ in two tasks, given: {tasks: 2, rollouts: [{messages: *fresh, repeat: 2}, {messages: *stale, repeat: 6}]}, expect: pass}
   - {name: in half of the tasks, given: {rollouts: [{messages: *fresh, repeat: 10}, {messages: *stale, repeat: 70}]}, expect: warning}
   - {name: in under half, given: {rollouts: [{messages: *fresh, repeat: 9}, {messages: *stale, repeat: 71}]}, expect: pass}
