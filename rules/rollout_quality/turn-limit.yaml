@@ -5,7 +5,7 @@ help: |
   stop reasons, an unanswered tool call or a pile at the most turns shows the limit. Single-turn
   runs are skipped, and so are games of fixed length and runs that end on a `submit` call, which show
   by most of the paid rollouts ending that way too. Where the last turns are well-formed moves, as in a
-  lost game, it is a note.
+  lost game, it is a note, unless the environment refuses them with one reply, turn after turn.
 params:
   warn_frac: {default: 0.30, stricter: lower}
   fail_frac: {default: 0.70, stricter: lower}
@@ -22,7 +22,7 @@ let:
   limit: tally(stuck[].turns)[0].value
   stuck: at_limit[?paid == false]
   paid_at_limit: at_limit[?paid]
-  moved: stuck[?finished && (markers || final_answer && meets_format != false)]
+  moved: stuck[?finished && (markers || final_answer && meets_format != false) && !(stuck_on && tool_failures > `0`)]
   nagged: stuck[?stuck_on]
 when: multi_turn and len(paid_at_limit) <= len(paid_rollouts) / 2
 cases:
@@ -31,7 +31,9 @@ cases:
     message: &seen >-
       {len(stuck)} of {count(rollouts, 'rollout')} ({share(stuck):.0%}) ended unpaid on the limit of
       {count(limit, 'turn')}.
-    details: [{message: "Their last turns are well-formed moves, so they may simply have lost a game."}]
+    details:
+      - message: Their last turns are well-formed moves, so they may simply have lost a game.
+      - &nagged {if: nagged, message: "{len(nagged)} got one and the same reply, turn after turn."}
     quote: reply
     fix: Nothing, if the limit is a rule of the game.
   - if: share(stuck) > fail_frac and share_at_least(stuck, rollouts, confidence) > fail_frac
@@ -40,7 +42,7 @@ cases:
   - {if: share(stuck) >= warn_frac, severity: warning, message: *seen}
 details:
   - {if: not recorded('stop_reason'), message: "The file has no stop reasons, but none of them got to answer."}
-  - {if: nagged, message: "{len(nagged)} got one and the same reply, turn after turn."}
+  - *nagged
 evidence: "[nagged, stuck[?!stuck_on]][]"
 contrast: paid_rollouts[?!hit_turn_limit]
 quote: stuck_on
@@ -95,6 +97,14 @@ tests:
     quotes: Invalid move.
     advises: More turns will not help
     explains: [rollout_quality/correct-unpaid, rollout_quality/format-missed, rollout_quality/tool-errors]
+  - name: it keeps refusing well-formed moves
+    given: {rollouts: [{messages: [*guess, *nag, *guess, *nag, *guess, *nag, *guess], reward: 0, repeat: 60}, *won]}
+    expect: warning
+    quotes: Invalid move.
+  - name: a game whose answer to each wrong guess is the same
+    given: {rollouts: [{messages: [*guess, &again {role: user, content: Try again.}, *guess, *again, *guess, *again, *guess], reward: 0, repeat: 60}, *won]}
+    expect: note
+    says: one and the same reply
   - name: the producer flags the limit as a cut
     given: {rollouts: [{messages: *two_turns, truncated: true, repeat: 60}, *won]}
     expect: warning
