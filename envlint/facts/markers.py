@@ -12,7 +12,7 @@ from envlint.facts.limits import (
     PROMPT_CHARS,
     REPLY_CHARS,
 )
-from envlint.facts.settings import Measure
+from envlint.facts.settings import Measure, Patterns
 from envlint.patterns import pattern
 
 BOX, HASHES, LABEL, JSON, FENCE = "\\boxed{}", "####", "Answer:", "JSON", "code fence"
@@ -22,6 +22,8 @@ NAMED_MARKERS = (BOX, HASHES, LABEL, JSON, FENCE, BRACKETS)  # The rest are tags
 _NAME = r"[a-z][\w-]{0,39}"
 _CLOSING_TAG = pattern(rf"</({_NAME})>", re.IGNORECASE)
 _LABEL = pattern(r"(?:nswer|NSWER)\*{0,2}:")
+_BOX_SYNTAX = pattern(r"(?<=\\)boxed|boxed\{")
+_SENTENCE_BREAK = pattern(r"[.?!]\s|\n")
 _ANY_TAG = pattern(rf"</?({_NAME})")
 _NAME_AT_END = pattern(rf"\b({_NAME})[\"'`]?$")
 _OPENING_TAG = pattern(rf"<({_NAME})>")
@@ -71,8 +73,9 @@ def markers_in(reply: str) -> list[str]:
 @lru_cache(maxsize=256)
 def request_in(message: str, measure: Measure) -> FormatRequest:
     text = prompt_window(message).lower()
-    places = {BOX: measure.box_mentions.starts_in(text)}
-    places |= {FENCE: measure.fence_mentions.starts_in(text)}
+    boxes = [found.start() for found in _BOX_SYNTAX.finditer(text)]
+    places = {BOX: boxes + _about_the_answer(measure.box_mentions, text, measure)}
+    places |= {FENCE: _about_the_answer(measure.fence_mentions, text, measure)}
     mentioned = {marker for marker, starts in places.items() if starts}
     unstarred = text.replace("**", "")
     for marker, (spelling, request) in _SPELT_OUT.items():
@@ -88,9 +91,9 @@ def request_in(message: str, measure: Measure) -> FormatRequest:
             _asks(text, at, measure, needs_words=marker == JSON) for at in places.get(marker, ())
         )
     ]
-    called_tags = measure.tag_mentions.starts_in(text)
+    called_tags = _about_the_answer(measure.tag_mentions, text, measure)
     mentioned.update(f"<{name}>" for name in _tag_names(text, called_tags))
-    asked += _asked_tags(text, set(called_tags), measure)
+    asked += _asked_tags(text, set(measure.tag_mentions.starts_in(text)), measure)
     return FormatRequest(shared_list(tuple(asked)), frozenset(mentioned))
 
 
@@ -119,6 +122,17 @@ def prompt_window(message: str) -> str:
 def shared_list(names: tuple[str, ...]) -> list[str]:
     """One list for all the rows with the same names, to save memory."""
     return list(names)
+
+
+def _about_the_answer(mentions: Patterns, text: str, measure: Measure) -> list[int]:
+    """Where the words stand in a sentence about the answer. A policy's own count anywhere."""
+    starts = [start for start, _ in mentions.added_spans_in(text)]
+    for at in mentions.starts_in(text):
+        before = _SENTENCE_BREAK.split(text[max(at - MARKER_LEAD_CHARS, 0) : at])[-1]
+        after = _SENTENCE_BREAK.split(text[at : at + MARKER_LEAD_CHARS])[0]
+        if measure.mention_contexts.found_in(before + after):
+            starts.append(at)
+    return starts
 
 
 def _asks(text: str, at: int, measure: Measure, needs_words: bool) -> bool:

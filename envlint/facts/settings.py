@@ -110,6 +110,7 @@ class Measure:
     box_mentions: Patterns
     fence_mentions: Patterns
     tag_mentions: Patterns
+    mention_contexts: Patterns
     request_leads: Patterns
     not_request_leads: Patterns
     format_in_words: Patterns

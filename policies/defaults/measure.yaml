@@ -222,6 +222,13 @@ tag_mentions:
   description: Words just after a name that make it the name of a tag.
   type: array
   default: [' (?:xml )?tags?\b']
+mention_contexts:
+  description: A sentence in which the default words for a box, a fence or a tag refer to the answer.
+  type: array
+  default:
+    - '\b(?:answers?|results?|solutions?|respon\w+|reply|output|format\w*|your?)\b'
+    - '(?:^\W*|\b(?:please|then|and|not|n.t|never|always) )(?:use|put|place|wrap|enclose|write|return|give|provide|submit|end|finish)\b'
+    - '^\W*(?:no|avoid)\b'
 request_leads:
   description: Words just before a tag or "JSON" that make it a request for that form.
   type: array

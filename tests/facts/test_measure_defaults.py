@@ -49,6 +49,10 @@ def asked(prompt, measure):
     return markers.request_in(prompt, measure).asked
 
 
+def mentioned(prompt, measure):
+    return markers.request_in(prompt, measure).mentioned
+
+
 def cue(prompt, measure):
     return gold_cue(prompt, read_gold("41", measure), measure)
 
@@ -312,10 +316,16 @@ EXAMPLES = {
     "not_unit_patterns": [(correct, "5 million", "5", None), (correct, "5 apples", "5", True)],
     "refusal_patterns": [(last("evades"), {"text": "Sorry, I don't know."}, True)],
     "box_mentions": each(
-        asked, [BOX], "Use \\boxed{}.", "Put the answer in a box.", "Box your final result."
+        asked, [BOX], "Give a boxed answer.", "Put the answer in a box.", "Box your final result."
     ),
     "fence_mentions": each(asked, ["code fence"], "Use one code block.", "Use triple backticks."),
     "tag_mentions": each(asked, ["<city>"], "Put it in <city> tags.", "Put it in <city> XML tags."),
+    "mention_contexts": [
+        *each(asked, [BOX], "The result must be boxed.", "Solve it, and give the sum boxed."),
+        *each(asked, [], "The warehouse ships boxed goods.", "What does the code block print?"),
+        (mentioned, "No backticks.", {"code fence"}),
+        (mentioned, "The shop has 40 price tags.", set()),
+    ],
     "request_leads": [
         *each(asked, ["JSON"], "Respond with a JSON object.", "Format:\nJSON, with one key."),
         (asked, "Here is a JSON file. How many keys has it?", []),
