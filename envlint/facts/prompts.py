@@ -51,6 +51,7 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
     sample = Sample(
         _rollouts=[],
         _prompt=None if is_partial or not first.prompt else hash((system, user)),
+        _wording=hash(tuple(" ".join(each.split()) for each in (system, user, first.gold))),
         _info=hash(values.text(first.info)) if first.info else None,
         _digest=zlib.crc32(f"{user}{first.gold}".encode(errors="replace")),
         task_id=first.task_id,

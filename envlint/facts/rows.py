@@ -203,6 +203,7 @@ class Rollout(Row):
 class Sample(Row):
     _rollouts: list[Rollout]
     _prompt: int | None  # a hash; None where the text may not be all of it
+    _wording: int  # a hash of the prompt and gold, whatever their white space
     _info: int | None  # a hash
     _digest: int  # of the prompt and gold; the same in every process, to pair tasks across runs
 

@@ -2,8 +2,9 @@ summary: The same task appears under several ids
 topic: duplicate tasks
 help: |
   Duplicates make a data set smaller than it looks, and are learnt by heart first. A generator that is
-  seeded again for every row gives them. Tasks count as one if their prompt and gold are the same.
-  Prompts with images are left out, and so are games whose hidden state differs or is not in the file.
+  seeded again for every row gives them. Tasks count as one if their prompt and gold are the same, white
+  space aside. Prompts with images are left out, and so are games whose hidden state differs or is not
+  in the file, and agents' tasks with no gold whose prompt most of the run shares.
 params:
   warn_frac: {default: 0.10, stricter: lower, description: Of the tasks}
   warn_tasks: {default: 2, stricter: lower}
@@ -44,6 +45,19 @@ tests:
           messages: &game [{role: assistant, content: crane}, {role: user, content: Two letters fit.}, {role: assistant, content: crate}]
           repeat: 10
         - {prompt: Guess my word., gold: "3", messages: *game, repeat: 10}
+    expect: pass
+  - name: copies that differ in white space
+    given: {rollouts: [{prompt: What is 6 times 7?, gold: "42"}, {prompt: "What is 6  times 7? \n", gold: "42"}, {repeat: 3}]}
+    expect: note
+  - name: an agent's tasks, with no gold
+    given:
+      unrecorded: [gold]
+      rollouts:
+        - {prompt: Count the invoices., messages: &agent [{role: assistant, tool_calls: [{name: sql}]}, {role: tool, content: "7"}], repeat: 10}
+        - {messages: *agent, repeat: 10}
+    expect: warning
+  - name: most of them share an opening
+    given: {unrecorded: [gold], rollouts: [{prompt: Fix the failing test., messages: *agent, repeat: 11}, {messages: *agent, repeat: 9}]}
     expect: pass
   - name: a task that comes round again in training
     given: {rollouts: [{prompt: What is 6 times 7?, gold: "42", step: 1}, {prompt: What is 6 times 7?, gold: "42", step: 2}]}
