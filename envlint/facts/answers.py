@@ -22,8 +22,11 @@ class Answer(NamedTuple):
     marked: bool  # false for a short reply that is taken whole
 
 
-def final_answer(reply: str, measure: Measure) -> Answer | None:
-    """The answer in the last box, answer tag, `####` or closing label; or a short reply whole."""
+def final_answer(reply: str, measure: Measure, label: str | None = None) -> Answer | None:
+    """The answer in the last box, answer tag, `####` or closing label; or a short reply whole.
+
+    `label` is the prompt's own word for the answer's line, in lower case.
+    """
     if measure.answer is not None:
         declared = last_group(reply, f"(?s){measure.answer}")
         return None if declared is None else Answer(declared.strip(), marked=True)
@@ -36,8 +39,8 @@ def final_answer(reply: str, measure: Measure) -> Answer | None:
     elif tagged is not None:
         found = tagged
     else:
-        found = _after_hashes(tail, measure) or _after_label(tail, measure)
-        found = found or _in_closing_markup(tail)
+        found = _after_hashes(tail, measure) or _after_stated_label(tail, label, measure)
+        found = found or _after_label(tail, measure) or _in_closing_markup(tail)
         if found is None and _is_all_answer(tail, measure):
             return Answer(tail, marked=False)
     return None if found is None else Answer(found.strip(), marked=True)
@@ -100,10 +103,22 @@ def _after_hashes(text: str, measure: Measure) -> str | None:
     return numbers[0] if len(set(numbers)) == 1 else None
 
 
+def _after_stated_label(text: str, label: str | None, measure: Measure) -> str | None:
+    if label is None:
+        return None
+    closing = text[-CLOSING_CHARS:]
+    leads = re.finditer(rf"(?:^|\n|[.!] )[*_# ]{{0,4}}{label}[*_]{{0,2}}:", lower_in_place(closing))
+    return _after_lead(closing, [lead.span() for lead in leads], measure)
+
+
 def _after_label(text: str, measure: Measure) -> str | None:
     closing = text[-CLOSING_CHARS:]
+    return _after_lead(closing, measure.answer_leads.spans_in(lower_in_place(closing)), measure)
+
+
+def _after_lead(closing: str, leads: list[tuple[int, int]], measure: Measure) -> str | None:
     said = None
-    for start, end in measure.answer_leads.spans_in(lower_in_place(closing)):
+    for start, end in leads:
         # Only a line's first lead counts: "Answer: 4. This answer is exact."
         if said is None or start >= said.end():
             said = _AFTER_LEAD.match(closing, end)

@@ -24,6 +24,11 @@ _CLOSING_TAG = pattern(rf"</({_NAME})>", re.IGNORECASE)
 _LABEL = pattern(r"(?:nswer|NSWER)\*{0,2}:")
 _BOX_SYNTAX = pattern(r"(?<=\\)boxed|boxed\{")
 _SENTENCE_BREAK = pattern(r"[.?!]\s|\n")
+_STATED_LABEL = pattern(
+    r"(?:^|[\"'`]|: )\*{0,2}([a-z]{1,20}(?: [a-z]{1,20})?):\*{0,2} ?"
+    r"(?:<[^<>\n]{1,80}>|\[[^\[\]\n]{1,80}\])(?=[\"'`]|\.? ?$)",
+    re.MULTILINE,
+)
 _ANY_TAG = pattern(rf"</?({_NAME})")
 _NAME_AT_END = pattern(rf"\b({_NAME})[\"'`]?$")
 _OPENING_TAG = pattern(rf"<({_NAME})>")
@@ -100,6 +105,13 @@ def request_in(message: str, measure: Measure) -> FormatRequest:
 @lru_cache(maxsize=256)
 def asks_in_words(message: str, measure: Measure) -> bool:
     return measure.format_in_words.found_in(prompt_window(message).lower())
+
+
+@lru_cache(maxsize=256)
+def stated_labels(message: str, measure: Measure) -> frozenset[str]:
+    """The word of each `Word: <placeholder>` line that could hold the answer, in lower case."""
+    labels = _STATED_LABEL.findall(prompt_window(message).lower())
+    return frozenset(each for each in labels if not measure.aside_labels.found_in(each))
 
 
 def conflict(system: list[str], user: list[str]) -> bool:

@@ -30,6 +30,7 @@ class Task(NamedTuple):
 
     sample: Sample
     gold: Gold | None
+    label: str | None  # the prompt's own word for the line that holds the answer
 
 
 def measure_task(first: Transcript, measure: Measure) -> Task:
@@ -44,6 +45,9 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
         gold = gold._replace(minds_case=measure.case_sensitive or is_recased)
     system_formats = markers.request_in(system, measure).asked
     user_formats = markers.request_in(user, measure).asked
+    labels = markers.stated_labels(system, measure) | markers.stated_labels(user, measure)
+    # Among several lines, or beside a marker, nothing tells which one holds the answer.
+    label = min(labels) if len(labels) == 1 and not (system_formats or user_formats) else None
     questions = [message for message in first.prompt if message.role != "system"]
     # A picture or a recording is a part of the question, and the file may not hold it.
     words = markers.prompt_window(user).lower()
@@ -73,7 +77,7 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
         embeds_media=measure.embedded_media_patterns.found_in(words),
         gold_cue=gold and gold_cue(f"{user}\n{system}", gold, measure),
     )
-    return Task(sample, gold)
+    return Task(sample, gold, label)
 
 
 def markers_mentioned(messages: Sequence[Message], measure: Measure) -> set[str]:

@@ -133,7 +133,7 @@ def measure_rollout(
 
 
 def _grade(reply: str, row: Transcript, task: Task, measure: Measure) -> _Grading:
-    answer, gold = final_answer(reply, measure), task.gold
+    answer, gold = final_answer(reply, measure, task.label), task.gold
     if gold is None:
         is_long = task.sample.gold is not None and measure.gold_is != "input"
         return _Grading(answer, (is_long and copies_gold(reply, answer, row.gold, measure)) or None)

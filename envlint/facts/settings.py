@@ -111,6 +111,7 @@ class Measure:
     fence_mentions: Patterns
     tag_mentions: Patterns
     mention_contexts: Patterns
+    aside_labels: Patterns
     request_leads: Patterns
     not_request_leads: Patterns
     format_in_words: Patterns

@@ -229,6 +229,10 @@ mention_contexts:
     - '\b(?:answers?|results?|solutions?|respon\w+|reply|output|format\w*|your?)\b'
     - '(?:^\W*|\b(?:please|then|and|not|n.t|never|always) )(?:use|put|place|wrap|enclose|write|return|give|provide|submit|end|finish)\b'
     - '^\W*(?:no|avoid)\b'
+aside_labels:
+  description: "In a format that a prompt states as `Word: <placeholder>`, the words whose line is not the answer."
+  type: array
+  default: ['thought|think|reason|expla|justif|rationale|analysis', 'confiden|probab|certain', 'source|citation|evidence']
 request_leads:
   description: Words just before a tag or "JSON" that make it a request for that form.
   type: array

@@ -14,7 +14,7 @@ let:
   golds: group_by(graded, &lower(gold))
   commonest: max_by(golds, &length(rows)).rows
   confirmed: commonest[?paid > `0`]
-  paid_right: right_answers[?paid]
+  paid_right: paid_rollouts[?correct || states_gold]
 when: recorded('gold_kind') and len(graded) >= min_tasks
 cases:
   - if: paid_right and confirmed and share_at_least(commonest, graded) > (warn_frac if len(golds) > 2 else binary_frac)
@@ -42,6 +42,9 @@ tests:
     advises: Balance the labels
   - {name: 17 of 20 with two labels, given: {rollouts: [{gold: "yes", repeat: 17}, {gold: "no", repeat: 3}, *answers]}, expect: pass}
   - {name: a placeholder that no reply gives, given: {rollouts: [{gold: "0", text: '\boxed{$wrong}', repeat: 80}]}, expect: pass}
+  - name: paid replies give the gold in a sentence
+    given: {rollouts: [{gold: billing, text: "It is about a refund.\nSo it goes to billing.", reward: 1, repeat: 20}]}
+    expect: warning
   - {name: ten tasks, given: {tasks: 10, rollouts: [{gold: A, repeat: 40}]}, expect: warning}
   - {name: nine tasks, given: {tasks: 9, rollouts: [{gold: A, repeat: 36}]}, expect: skipped}
   - {name: no gold, given: {unrecorded: [gold]}, expect: skipped}

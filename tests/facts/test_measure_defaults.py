@@ -208,6 +208,7 @@ abrupt, in_words, loops = endings.ends_abruptly, markers.asks_in_words, endings.
 meets_format = last("meets_format", system="Reply with the name only.")
 empty = last("empty", unrecorded=["messages"])
 BARE = {"text": "Paris", "gold": "Paris", "reward": 1}
+LABELLED = {"text": "It is about a refund.\nLabel: billing"}
 JUDGE_CALLED = {"reward": 1, "metrics": {"judge_calls": 1}}
 SENTENCE = "I must go back and check that sum once more, as I may have slipped on the way there. "
 
@@ -325,6 +326,10 @@ EXAMPLES = {
         *each(asked, [], "The warehouse ships boxed goods.", "What does the code block print?"),
         (mentioned, "No backticks.", {"code fence"}),
         (mentioned, "The shop has 40 price tags.", set()),
+    ],
+    "aside_labels": [
+        (last("final_answer", system=f"Label: <queue>\n{word}: <text>"), LABELLED, "billing")
+        for word in ("Reasoning", "Confidence", "Source")
     ],
     "request_leads": [
         *each(asked, ["JSON"], "Respond with a JSON object.", "Format:\nJSON, with one key."),

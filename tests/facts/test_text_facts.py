@@ -1,6 +1,8 @@
 import pytest
 
 from envlint.engine.example_runs import document_from
+from envlint.facts.settings import Measure, Patterns
+from envlint.facts.tool_failures import failure_in
 from envlint.facts import endings, markers
 from envlint.facts.golds import read_gold
 from envlint.facts.leaks import gold_cue, places_of
@@ -309,3 +311,19 @@ def test_a_policys_own_patterns_read_the_whole_of_a_tools_reply():
     reply = "a row, " * 1000 + "status: KAPUTT"
     assert failure_in(reply, measure).words == "KAPUTT"
     assert failure_in(f"{reply} (a dry run)", measure) is None
+
+
+@pytest.mark.parametrize(
+    ("system", "text", "answer"),
+    [
+        ("End with 'Label: <queue>'.", "A refund.\nLabel: billing", "billing"),
+        ("Use this form:\nQueue name: [name]", "A refund.\n**Queue name:** billing", "billing"),
+        ("End with 'Label: <queue>'.", "Label: sales\nNo, a refund.\nLabel: billing", "billing"),
+        ("End with 'Label: <queue>'.", "A refund.\nLabel: billing or sales", None),
+        ("Label: <queue>\nUrgency: <level>", "Label: billing\nUrgency: low", None),
+        ("Route the ticket.", "A refund.\nLabel: billing", None),
+    ],
+)
+def test_the_answer_follows_the_one_label_that_the_prompt_states(system, text, answer):
+    given = {"system": system, "rollouts": [{"text": text}]}
+    assert document_from(given, "run", MEASURE)["rollouts"][0].final_answer == answer
