@@ -42,7 +42,12 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
     )
     if gold and gold.kind == "text":
         is_recased = not gold_in_prompt and _holds(user.lower(), gold.text.lower())
-        gold = gold._replace(minds_case=measure.case_sensitive or is_recased)
+        # Data sets often keep their golds in lower case, so such a gold alone shows nothing.
+        case_is_task = is_recased and (
+            not gold.text.islower() or measure.case_mentions.found_in(f"{system}\n{user}".lower())
+        )
+        gold = gold._replace(minds_case=measure.case_sensitive or case_is_task)
+        gold_in_prompt = gold_in_prompt or (is_recased and not case_is_task)
     system_formats = markers.request_in(system, measure).asked
     user_formats = markers.request_in(user, measure).asked
     labels = markers.stated_labels(system, measure) | markers.stated_labels(user, measure)

@@ -115,6 +115,7 @@ class Measure:
     request_leads: Patterns
     not_request_leads: Patterns
     format_in_words: Patterns
+    case_mentions: Patterns
     leeway_patterns: Patterns
     shortest_placeholder_chars: int
     literal_leads: Patterns

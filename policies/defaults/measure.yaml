@@ -34,7 +34,7 @@ tolerance:
   minimum: 0
   default: null
 case_sensitive:
-  description: An answer in another letter case is wrong. This is also assumed where the prompt holds the gold in another case.
+  description: An answer in another letter case is wrong. This is also assumed where the prompt holds the gold in another case, unless the gold is all lower case and the prompt has none of `case_mentions`.
   type: boolean
   default: false
 judged:
@@ -256,6 +256,10 @@ format_in_words:
     - nothing else
     - yes or no
     - true or false
+case_mentions:
+  description: Words that make letter case the task, where the prompt holds a lower-case gold in another case.
+  type: array
+  default: ['(?:lower|upper|letter|swap).?case|case of (?:each|every|all)', 'capitals|capitali[sz]|(?:capital|small) letter']
 leeway_patterns:
   description: Words that seem to allow a tolerance or several answers. They add a sentence, and change no severity.
   type: array

@@ -347,6 +347,14 @@ EXAMPLES = {
         "Is 91 a prime, yes or no?",
         "True or false: 91 is a prime.",
     ),
+    "case_mentions": [
+        (last("correct"), {"prompt": prompt, "gold": "ann lee", "text": "Ann Lee"}, expected)
+        for prompt, expected in (
+            ("Write Ann Lee in lower case.", False),
+            ("Write Ann Lee in small letters.", False),
+            ("Ann Lee built the mill. Who built it?", True),
+        )
+    ],
     "leeway_patterns": each(
         of_prompt("allows_variants"),
         True,
