@@ -81,3 +81,7 @@ def template_token(reply: str, prompt: Sequence[Message], measure: Measure) -> s
         return None
     token = _TOKEN.match(text, starts[0])
     return token[0] if token else None
+
+
+def writes_next_turn(reply: str, measure: Measure) -> bool:
+    return measure.next_turn_patterns.found_in(reply[-REPLY_CHARS:].lower())

@@ -1,13 +1,16 @@
 """Where the gold is given away: set off from the text around it as the answer."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Literal
 
-from envlint.facts.golds import Gold
+from envlint.facts.answers import final_answer
+from envlint.facts.golds import Gold, equals_gold
 from envlint.facts.limits import GOLD_LEAD_CHARS, REPLY_CHARS, WORD_PLACES
 from envlint.facts.settings import Measure
 from envlint.facts.tool_use import Reply
 from envlint.patterns import pattern
+from envlint.runs.records import Message
 from envlint.safe_text import redact
 
 _QUOTED_KEY = pattern(r"([\"']\w+[\"']: ?)[\"']?$")
@@ -30,6 +33,16 @@ def gold_cue(
         if (key := _QUOTED_KEY.search(lead)) and _is_dumped(prompt, at, key[1], measure):
             return "record"
     return None
+
+
+def is_answered_earlier(prompt: Sequence[Message], gold: Gold, measure: Measure) -> bool:
+    """Whether an earlier turn of the prompt asks the task's own question, and gets the gold."""
+    for question, reply in pairwise(prompt):
+        if reply.role == "assistant" and question.text.strip() == prompt[-1].text.strip():
+            answer = final_answer(reply.text, measure)
+            if answer and equals_gold(answer, gold, measure):
+                return True
+    return False
 
 
 def _is_dumped(prompt: str, at: int, key: str, measure: Measure) -> bool:

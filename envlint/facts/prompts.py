@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from envlint.facts import markers
 from envlint.facts.golds import Gold, is_blank_gold, read_gold
-from envlint.facts.leaks import gold_cue, places_of
+from envlint.facts.leaks import gold_cue, is_answered_earlier, places_of
 from envlint.facts.limits import KEPT_CHARS
 from envlint.facts.rows import Sample
 from envlint.facts.settings import Measure
@@ -57,6 +57,7 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
     # A picture or a recording is a part of the question, and the file may not hold it.
     words = markers.prompt_window(user).lower()
     is_partial = any(m.has_media for m in first.prompt) or measure.media_patterns.found_in(words)
+    is_answered = gold and not is_partial and is_answered_earlier(first.prompt, gold, measure)
     sample = Sample(
         _rollouts=[],
         _prompt=None if is_partial or not first.prompt else hash((system, user)),
@@ -80,7 +81,7 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
         placeholder=placeholder_in(user, measure) or placeholder_in(system, measure),
         empty_fields=len(measure.empty_field_patterns.starts_in(_CODE_OR_MATH.sub(" ", words))),
         embeds_media=measure.embedded_media_patterns.found_in(words),
-        gold_cue=gold and gold_cue(f"{user}\n{system}", gold, measure),
+        gold_cue="turn" if is_answered else gold and gold_cue(f"{user}\n{system}", gold, measure),
     )
     return Task(sample, gold, label)
 

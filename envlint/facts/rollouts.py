@@ -55,6 +55,7 @@ def measure_rollout(
     is_marked = answer is not None and answer.marked
     markers, asked = markers_in(reply), sample.system_formats + sample.user_formats
     is_chat = not row.prompt or row.prompt[0].role != "text"
+    token = endings.template_token(reply, row.prompt, measure)
     setup_s, generation_s, model_s, env_s, scoring_s = row.phases
 
     return Rollout(
@@ -113,7 +114,8 @@ def measure_rollout(
         and endings.ends_abruptly(reply, measure),
         loops=endings.loops(reply or last.reasoning, measure),
         unparsed_call=finished and _is_unparsed_call(row, turns, measure),
-        template_token=endings.template_token(reply, row.prompt, measure),
+        template_token=token,
+        writes_next_turn=token is not None and endings.writes_next_turn(reply, measure),
         stuck_on=stuck_on(replies, measure),
         shown_gold=shown_gold(_before_last_turn(row, replies), task.gold, measure)
         if replies and task.gold

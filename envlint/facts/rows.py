@@ -105,6 +105,7 @@ class Rollout(Row):
     template_token: Annotated[
         str | None, Doc("A chat-template token in its last reply, outside code", "")
     ]
+    writes_next_turn: Annotated[bool, Doc("After such a token, it goes on as the user")]
     stuck_on: Annotated[
         str | None, Doc("The reply that it got again and again, up to its end", "turns")
     ]
@@ -231,8 +232,8 @@ class Sample(Row):
     empty_fields: Annotated[int, Doc("Fields of the prompt that read None, null or nan")]
     embeds_media: Annotated[bool, Doc("The prompt's text holds an image or a sound in base64")]
     gold_cue: Annotated[
-        Literal["label", "example", "record"] | None,
-        Doc("What gives the gold away in the prompt: a `label`, an `example` or a `record`", ""),
+        Literal["label", "example", "record", "turn"] | None,
+        Doc("What gives the gold away in the prompt: `label`, `example`, `record` or `turn`", ""),
     ]
     shares_prompt: Annotated[
         bool, Doc("Another single-turn task has the same prompt and another gold")

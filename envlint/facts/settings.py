@@ -133,6 +133,7 @@ class Measure:
     overflow_patterns: Patterns
     call_markup_patterns: Patterns
     template_tokens: Patterns
+    next_turn_patterns: Patterns
     empty_tokens: float
     prose_chars: int
     mid_sentence_patterns: Patterns

@@ -88,7 +88,7 @@ correctness_names:
 format_names:
   description: Names of a sub-reward for the form of a reply.
   type: array
-  default: [format, xml]
+  default: [format, xml, 'valid.?json|json.?valid']
 counter_names:
   description: Names of a metric that only counts something.
   type: array
@@ -238,6 +238,7 @@ request_leads:
   type: array
   default:
     - '\b(?:answer|respon\w+|reply|output|return|write|put|place|wrap|enclose|give|provide)[^.\n<]{0,80}$'
+    - '\b(?:extract|list|report|express|summari[sz]e|emit|produce)\b[^.\n<]{0,80} as (?:an? )?(?:valid )?$'
     - 'format[^\n]{0,30}\s{0,4}$'
 not_request_leads:
   description: Words just before a marker that forbid it, or that speak of the task's own material.
@@ -340,6 +341,12 @@ template_tokens:
     - '<(?:start_of_turn|end_of_turn|eos|bos|pad)>'
     - '\[/?inst\]'
     - '<｜'
+next_turn_patterns:
+  description: The start of a user's turn in a chat template, with something written in it.
+  type: array
+  default:
+    - '<(?:\|im_start\||start_of_turn|\|start_header_id\||\|start\|)>user\s{0,4}\S'
+    - '(?:<[|｜]user[|｜]>|\[inst\])\s{0,4}\S'
 empty_tokens:
   description: In a file that drops tool calls, a rollout with no text is empty up to this many tokens.
   type: number

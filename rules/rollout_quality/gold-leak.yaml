@@ -3,8 +3,9 @@ topic: leaked golds
 help: |
   A task whose answer can be copied teaches copying. This looks for the gold under a label such as
   "answer" or "hint", as the prompt's own example, in a dumped record that repeats the question's
-  data, or labelled in a tool's reply. Those tasks must nearly always be paid, and more often than the
-  rest. Reading comprehension, search, copying and multiple choice hold the gold by design, so a gold
+  data, in an earlier turn that asks the same question, or labelled in a tool's reply. Those tasks
+  must nearly always be paid, and more often than the rest.
+  Reading comprehension, search, copying and multiple choice hold the gold by design, so a gold
   that merely stands in the prompt is not counted. Neither is a tool's field that holds other values
   in other calls of the same task, as a calculator's result does.
 params:
@@ -28,7 +29,7 @@ cases:
     severity: warning
     message: >-
       In {len(leaking)} of {count(samples, 'task')} the prompt holds the gold
-      {'under a label' if cue == 'label' else 'as its example' if cue == 'example' else 'in a record'},
+      {'under a label' if cue == 'label' else 'as its example' if cue == 'example' else 'in a record' if cue == 'record' else 'as the reply to the same question in an earlier turn'},
       and {paid_count / total:.0%} of their rollouts were paid.
     details:
       - if: total < len(scored)
@@ -74,6 +75,17 @@ tests:
     given: {rollouts: [{prompt: 'Add 17 and 5$task. {"a": 17, "b": 5$task, "c": $gold}', reward: 1, repeat: 20}]}
     expect: warning
     says: in a record
+  - name: the example turn is the task itself
+    given:
+      rollouts:
+        - prompt: [&asked {role: user, content: "What is 100 + $task?"}, &answered {role: assistant, content: '\boxed{$gold}'}, *asked]
+          reward: 1
+          repeat: 20
+    expect: warning
+    says: in an earlier turn
+  - name: another question has the same answer
+    given: {rollouts: [{prompt: [{role: user, content: "What is $task + 100?"}, *answered, *asked], reward: 1, repeat: 20}]}
+    expect: pass
   - name: reading comprehension
     given: {rollouts: [{prompt: The mill had $gold workers and two wheels. How many worked there?, reward: 1, repeat: 160}]}
     expect: pass

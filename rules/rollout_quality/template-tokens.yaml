@@ -5,23 +5,25 @@ help: |
   or decodes special tokens. It breaks any check that is anchored at the end of the reply, and the model
   may go on to write the next turn itself. A token in code or in quotes is not counted, and neither is
   one in a run whose prompts keep such tokens too. One stop token on every reply, with no harm to
-  the reward, is a note.
+  the reward and no turn after it, is a note.
 params:
   warn_frac: {default: 0.05, stricter: lower}
   min_rollouts: {default: 2, stricter: lower}
 let:
   tainted: rollouts[?template_token]
   tokens: tally(tainted[].template_token)[].value
+  run_on: tainted[?writes_next_turn]
   replies: rollouts[?finished]
   harmed: rewards[?role == 'format' && highest == `0`] || rollouts[?(correct || `false`) && paid == false]
 cases:
-  - if: tainted and len(tainted) >= len(replies) and len(tokens) == 1 and paid_rollouts and not harmed
+  - if: tainted and len(tainted) >= len(replies) and len(tokens) == 1 and paid_rollouts and not harmed and share(run_on) < warn_frac
     severity: note
     message: Every reply holds {tokens}, and the rewards show no harm, so the producer may keep it by design.
     fix: Nothing, if the reward functions see the replies without it.
   - if: share(tainted) >= warn_frac and len(tainted) >= min_rollouts
     severity: warning
     message: "{len(tainted)} of {count(rollouts, 'rollout')} ({share(tainted):.0%}) have a template token in their reply: {tokens}."
+    details: [{if: run_on, message: "{len(run_on)} go on to write the user's next turn."}]
 evidence: tainted
 quote: reply_end
 fix: Serve the model with its own chat template and stop tokens, and skip special tokens when decoding.
@@ -42,6 +44,10 @@ tests:
         - {error: ModelError}
     expect: note
     evidence: *tainted
+  - name: every reply goes on as the user, and is paid all the same
+    given: {rollouts: [{text: '\boxed{$gold}<end_of_turn><start_of_turn>user Thanks', reward: 1, repeat: 40}]}
+    expect: warning
+    says: 40 go on to write
   - name: the stop token breaks a format check
     given:
       rollouts:

@@ -243,7 +243,7 @@ EXAMPLES = {
         *each(role, "correctness", "pass_rate", "execution_match", "resolved"),
         *each(role, None, "incorrect", "window"),
     ],
-    "format_names": each(role, "format", "correct_format", "xmlcount_reward"),
+    "format_names": each(role, "format", "correct_format", "xmlcount_reward", "valid_json"),
     "counter_names": [
         *each(is_sub_reward, False, "num_steps", "search_calls"),
         (is_sub_reward, "brevity", True),
@@ -333,6 +333,8 @@ EXAMPLES = {
     ],
     "request_leads": [
         *each(asked, ["JSON"], "Respond with a JSON object.", "Format:\nJSON, with one key."),
+        (asked, "Extract the vendor and the total as JSON.", ["JSON"]),
+        (asked, "The orders are stored as JSON.", []),
         (asked, "Here is a JSON file. How many keys has it?", []),
     ],
     "not_request_leads": each(asked, [], "Do not use \\boxed{}.", "Return the keys of this JSON."),
@@ -415,6 +417,10 @@ EXAMPLES = {
     "template_tokens": [
         (token, f"It is 4.{special}", special)
         for special in ("<|im_end|>", "<end_of_turn>", "[/INST]", "<\uff5cUser\uff5c>")
+    ],
+    "next_turn_patterns": [
+        *each(endings.writes_next_turn, True, "4<start_of_turn>user\nThanks", "4</s>[INST] Thanks"),
+        (endings.writes_next_turn, "4<|user|>", False),
     ],
     "empty_tokens": [
         (empty, {"text": "", "output_tokens": 5}, True),
