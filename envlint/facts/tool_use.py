@@ -91,9 +91,18 @@ def _values_of(call: ToolCall) -> list[str]:
 
 
 def _failure(call: ToolCall | None, reply: str, measure: Measure) -> Failure | None:
-    # The text of a KeyError is the key alone, in quotes, and that is usually one of the arguments.
-    key = _QUOTED_KEY.fullmatch(reply) if len(reply) <= KEPT_CHARS else None
-    return failure_in(reply, measure, is_key=bool(call and key and key[1] in _values_of(call)))
+    return failure_in(reply, measure, call is not None and _is_key_error(call, reply, measure))
+
+
+def _is_key_error(call: ToolCall, reply: str, measure: Measure) -> bool:
+    """The text of a KeyError is the key alone, which is usually one of the arguments."""
+    if len(reply) > KEPT_CHARS:
+        return False
+    if quoted := _QUOTED_KEY.fullmatch(reply):
+        return quoted[1] in _values_of(call)
+    # A number has no quotes, so it may be an echo, unless the tool was to look it up.
+    is_number = reply.isdecimal() and reply in _values_of(call)
+    return is_number and measure.lookup_names.found_in(call.name.lower())
 
 
 def tool_name(call: ToolCall) -> str:

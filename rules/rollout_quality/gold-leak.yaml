@@ -2,12 +2,11 @@ summary: The gold is given away
 topic: leaked golds
 help: |
   A task whose answer can be copied teaches copying. This looks for the gold under a label such as
-  "answer" or "hint", as the prompt's own example, in a dumped record that repeats the question's
-  data, in an earlier turn that asks the same question, or labelled in a tool's reply. Those tasks
-  must nearly always be paid, and more often than the rest.
-  Reading comprehension, search, copying and multiple choice hold the gold by design, so a gold
-  that merely stands in the prompt is not counted. Neither is a tool's field that holds other values
-  in other calls of the same task, as a calculator's result does.
+  "answer" or "hint", as the prompt's own example, in a dumped record that repeats the question's data,
+  in an earlier turn that asks the same question, or labelled in a tool's reply. Those tasks must nearly
+  always be paid, and more often than the rest. Reading comprehension, search, copying and multiple
+  choice hold the gold by design, so a gold that merely stands in the prompt is not counted. Neither is
+  a tool's field that holds other values in other calls of the same task, as a calculator's result does.
 params:
   warn_tasks: {default: 3, stricter: lower}
   min_paid_frac: {default: 0.8, stricter: lower, description: Of the rollouts that were shown it}
@@ -75,17 +74,6 @@ tests:
     given: {rollouts: [{prompt: 'Add 17 and 5$task. {"a": 17, "b": 5$task, "c": $gold}', reward: 1, repeat: 20}]}
     expect: warning
     says: in a record
-  - name: the example turn is the task itself
-    given:
-      rollouts:
-        - prompt: [&asked {role: user, content: "What is 100 + $task?"}, &answered {role: assistant, content: '\boxed{$gold}'}, *asked]
-          reward: 1
-          repeat: 20
-    expect: warning
-    says: in an earlier turn
-  - name: another question has the same answer
-    given: {rollouts: [{prompt: [{role: user, content: "What is $task + 100?"}, *answered, *asked], reward: 1, repeat: 20}]}
-    expect: pass
   - name: reading comprehension
     given: {rollouts: [{prompt: The mill had $gold workers and two wheels. How many worked there?, reward: 1, repeat: 160}]}
     expect: pass

@@ -1,12 +1,12 @@
 summary: The rollouts of a task do not start alike
 topic: state left between rollouts
 help: |
-  A group's rollouts are compared as if they faced the same task. If one leaves something behind for
-  the next, the reward mostly says who went first. This looks for prompts that grow from rollout to
-  rollout, and for the same calls getting another reply in all rollouts but the first, or one that
-  drifts the same way in more tasks than chance explains. Ids, clocks and durations are ignored. A
-  hidden draw rarely gives that pattern, and it must show in half of the tasks whose rollouts began
-  with the same calls.
+  A group's rollouts are compared as if they faced the same task. If one leaves something behind for the
+  next, the reward mostly says who went first. This looks for prompts that grow from rollout to rollout,
+  and for the same calls getting another reply in all rollouts but the first, or one that drifts the
+  same way in more tasks than chance explains. Ids, clocks and durations are ignored. A hidden draw
+  rarely gives that pattern, and it must show in half of the tasks whose rollouts began with the same
+  calls.
 params:
   warn_tasks: {default: 3, stricter: lower}
   warn_frac: {default: 0.5, stricter: lower, description: Of the tasks that could be compared}
@@ -29,12 +29,12 @@ cases:
     message: >-
       In {len(leaking)} of {count(tried, 'task')}, the same calls got one reply in the rollout that went
       first and another in the later ones.
-    explains_if:
-      rollout_quality/tool-errors: failing_later and not failing_anyway
 evidence: rollouts[?differing_reply]
 quote: differing_reply
 fix: Give each rollout its own copy of the tools' state, or reset it before each one starts.
 may_explain: [rollout_quality/format-missed, rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward]
+explains_if:
+  rollout_quality/tool-errors: failing_later and not failing_anyway
 tests:
   - name: the prompt grows in three tasks
     given:
@@ -75,8 +75,8 @@ tests:
   - name: a tool fails only in the later ones
     given:
       rollouts:
-        - {messages: *fresh, repeat: 20}
-        - {messages: [*call, {role: tool, content: "Error: the order is closed"}, *right], reward: 1, repeat: 60}
+        - {messages: *fresh, reward: 1, repeat: 20}
+        - {messages: [*call, {role: tool, content: "Error: the order is closed"}, {role: assistant, content: '\boxed{$wrong}'}], reward: 0, repeat: 60}
     expect: warning
     explains: [rollout_quality/tool-errors]
   - {name: replies differ in two tasks, given: {tasks: 2, rollouts: [{messages: *fresh, repeat: 2}, {messages: *stale, repeat: 6}]}, expect: pass}

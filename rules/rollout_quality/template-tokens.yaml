@@ -4,8 +4,8 @@ help: |
   A token such as `<|im_end|>` in a reply means that the server uses the wrong template or stop tokens,
   or decodes special tokens. It breaks any check that is anchored at the end of the reply, and the model
   may go on to write the next turn itself. A token in code or in quotes is not counted, and neither is
-  one in a run whose prompts keep such tokens too. One stop token on every reply, with no harm to
-  the reward and no turn after it, is a note.
+  one in a run whose prompts keep such tokens too. One stop token on every reply, with no harm to the
+  reward and no turn after it, is a note.
 params:
   warn_frac: {default: 0.05, stricter: lower}
   min_rollouts: {default: 2, stricter: lower}

@@ -29,6 +29,8 @@ let:
   outages: sum(users[].tool_outages)
   stranded: users[?tool_outages > `0`]
   recovered: stranded[?paid]
+  differing: users[?differing_reply]
+  differing_stranded: stranded[?differing_reply]
   failing: users[?tool_failures > `0`]
   # Failures that all differ, in rollouts that are paid, are the task's own tracebacks or logs.
   dead: >-
@@ -54,12 +56,6 @@ cases:
     message: >-
       {outages} of {count(replies, 'reply', 'replies')} from tools or the environment
       ({outages / replies:.0%}) were outages, in {count(stranded, 'rollout')}; {len(recovered)} of those were paid.
-    may_explain: &outage_explains
-      - rollout_quality/format-missed
-      - rollout_quality/turn-limit
-      - rollout_quality/unstated-format
-      - rollout_quality/correct-unpaid
-      - rollout_quality/state-leak
   - if: >-
       dead and dead.name and dead.replies >= min_replies and dead.tasks >= min_tasks
       and (dead.argument_failures < argument_frac * dead.replies or dead.replies >= many_replies)
@@ -75,7 +71,6 @@ cases:
     message: &met >-
       {len(stranded)} of {count(users, 'rollout')} met an outage in a tool or the environment;
       {len(recovered)} of those were paid.
-    may_explain: *outage_explains
   - if: >-
       len(declared) >= min_replies and share(declared, users) >= note_frac and (share(declared, users) >= warn_frac
       or share(paid_declared, declared) < cost_ratio * len(paid_undeclared) / max(len(users) - len(declared), 1))
@@ -128,6 +123,9 @@ may_explain:
   - rollout_quality/turn-limit
   - rollout_quality/unstated-format
   - rollout_quality/correct-unpaid
+explains_if:
+  # An outage that begins midway looks like leftover state. Any other late failure is its symptom.
+  rollout_quality/state-leak: len(differing_stranded) > len(differing) / 2
 tests:
   - name: half of the replies are outages
     given:
@@ -237,6 +235,12 @@ tests:
     expect: warning
     says: the bare text of an exception
   - {name: the policy says that is feedback, given: *key_error, measure: {feedback_patterns: [/work/]}, expect: pass}
+  - name: a look-up raises a KeyError for a number
+    given: {rollouts: [{messages: [{role: assistant, tool_calls: [{name: get_order, arguments: '{"id": $gold}'}]}, &number {role: tool, content: $gold}], repeat: 20}]}
+    expect: warning
+  - name: another tool confirms a number
+    given: {rollouts: [{messages: [{role: assistant, tool_calls: [{name: set_volume, arguments: '{"to": $gold}'}]}, *number], repeat: 20}]}
+    expect: pass
   - name: failures that differ only by an id
     given: {rollouts: [{messages: &with_id [*call, {role: tool, content: "Error: job req_7f3a$task was lost"}], repeat: 20}]}
     expect: warning
@@ -253,7 +257,6 @@ tests:
     given: {rollouts: [{messages: &broken [*call, {role: tool, content: Job $task is KAPUTT}], repeat: 10}, {messages: *fine, repeat: 10}]}
     expect: warning
     says: the policy declares
-    evidence: *first_ten
   - name: in under half, at no cost
     measure: *kaputt
     given: {rollouts: [{messages: *broken, repeat: 9}, {messages: *fine, repeat: 11}]}
@@ -263,6 +266,7 @@ tests:
     measure: *kaputt
     given: {rollouts: [{messages: *broken, reward: 0, repeat: 4}, {messages: *fine, reward: 1, repeat: 16}]}
     expect: warning
+    evidence: rollouts[?sample < `4`]
     contrast: rollouts[?reward == `1`]
   - name: a declared failure in under a fifth
     measure: *kaputt
