@@ -1,12 +1,11 @@
 import pytest
 
 from envlint.engine.example_runs import document_from
-from envlint.facts.settings import Measure, Patterns
-from envlint.facts.tool_failures import failure_in
 from envlint.facts import endings, markers
 from envlint.facts.golds import read_gold
 from envlint.facts.leaks import gold_cue, places_of
 from envlint.facts.prompts import placeholder_in
+from envlint.facts.settings import Measure, Patterns
 from envlint.facts.tool_failures import failure_in
 from envlint.language.strict_yaml import parse_yaml
 from envlint.policy.measure import default_measure, fold_measure

@@ -53,6 +53,27 @@ def gold_in_a_payload():
     return rows(run)
 
 
+@fault("gold-leak", says="earlier turn")
+def gold_in_an_example_turn():
+    """The worked example is drawn from the same split, and is often the task itself."""
+    for a in (run := attempts(311, t.sums, BOXED, k=8)):
+        if a.id % 2:
+            a.history = [message("user", a.question), message("assistant", a.wrapper % a.gold)]
+            a.answer(a.chance(0.98))
+    return rows(run)
+
+
+@sound("gold-leak")
+def example_turn_with_the_same_answer():
+    """The worked example is another question, whose answer happens to be the gold."""
+    for a in (run := attempts(312, t.sums, BOXED, k=8)):
+        if a.id % 2:
+            example = message("user", f"What is {a.gold} times 1?")
+            a.history = [example, message("assistant", a.wrapper % a.gold)]
+            a.answer(a.chance(0.98))
+    return rows(run)
+
+
 @sound("gold-leak")
 def reading_comprehension():
     """The passage holds the answer among other names, as it must, and most replies find it."""
