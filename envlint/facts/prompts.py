@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from envlint.facts import markers
 from envlint.facts.golds import Gold, is_blank_gold, read_gold
-from envlint.facts.leaks import gold_cue, places_of
+from envlint.facts.leaks import gold_cue, is_answered_earlier, places_of
 from envlint.facts.limits import KEPT_CHARS
 from envlint.facts.rows import Sample
 from envlint.facts.settings import Measure
@@ -30,6 +30,7 @@ class Task(NamedTuple):
 
     sample: Sample
     gold: Gold | None
+    label: str | None  # the prompt's own word for the line that holds the answer
 
 
 def measure_task(first: Transcript, measure: Measure) -> Task:
@@ -41,16 +42,26 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
     )
     if gold and gold.kind == "text":
         is_recased = not gold_in_prompt and _holds(user.lower(), gold.text.lower())
-        gold = gold._replace(minds_case=measure.case_sensitive or is_recased)
+        # Data sets often keep their golds in lower case, so such a gold alone shows nothing.
+        case_is_task = is_recased and (
+            not gold.text.islower() or measure.case_mentions.found_in(f"{system}\n{user}".lower())
+        )
+        gold = gold._replace(minds_case=measure.case_sensitive or case_is_task)
+        gold_in_prompt = gold_in_prompt or (is_recased and not case_is_task)
     system_formats = markers.request_in(system, measure).asked
     user_formats = markers.request_in(user, measure).asked
+    labels = markers.stated_labels(system, measure) | markers.stated_labels(user, measure)
+    # Among several lines, or beside a marker, nothing tells which one holds the answer.
+    label = min(labels) if len(labels) == 1 and not (system_formats or user_formats) else None
     questions = [message for message in first.prompt if message.role != "system"]
     # A picture or a recording is a part of the question, and the file may not hold it.
     words = markers.prompt_window(user).lower()
     is_partial = any(m.has_media for m in first.prompt) or measure.media_patterns.found_in(words)
+    is_answered = gold and not is_partial and is_answered_earlier(first.prompt, gold, measure)
     sample = Sample(
         _rollouts=[],
         _prompt=None if is_partial or not first.prompt else hash((system, user)),
+        _wording=hash(tuple(" ".join(each.split()) for each in (system, user, first.gold))),
         _info=hash(values.text(first.info)) if first.info else None,
         _digest=zlib.crc32(f"{user}{first.gold}".encode(errors="replace")),
         task_id=first.task_id,
@@ -70,9 +81,9 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
         placeholder=placeholder_in(user, measure) or placeholder_in(system, measure),
         empty_fields=len(measure.empty_field_patterns.starts_in(_CODE_OR_MATH.sub(" ", words))),
         embeds_media=measure.embedded_media_patterns.found_in(words),
-        gold_cue=gold and gold_cue(f"{user}\n{system}", gold, measure),
+        gold_cue="turn" if is_answered else gold and gold_cue(f"{user}\n{system}", gold, measure),
     )
-    return Task(sample, gold)
+    return Task(sample, gold, label)
 
 
 def markers_mentioned(messages: Sequence[Message], measure: Measure) -> set[str]:

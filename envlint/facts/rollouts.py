@@ -55,6 +55,7 @@ def measure_rollout(
     is_marked = answer is not None and answer.marked
     markers, asked = markers_in(reply), sample.system_formats + sample.user_formats
     is_chat = not row.prompt or row.prompt[0].role != "text"
+    token = endings.template_token(reply, row.prompt, measure)
     setup_s, generation_s, model_s, env_s, scoring_s = row.phases
 
     return Rollout(
@@ -113,7 +114,8 @@ def measure_rollout(
         and endings.ends_abruptly(reply, measure),
         loops=endings.loops(reply or last.reasoning, measure),
         unparsed_call=finished and _is_unparsed_call(row, turns, measure),
-        template_token=endings.template_token(reply, row.prompt, measure),
+        template_token=token,
+        writes_next_turn=token is not None and endings.writes_next_turn(reply, measure),
         stuck_on=stuck_on(replies, measure),
         shown_gold=shown_gold(_before_last_turn(row, replies), task.gold, measure)
         if replies and task.gold
@@ -126,12 +128,14 @@ def measure_rollout(
         tool_exceptions=sum(each.cause == "exception" for each in failures)
         if row.has_turns
         else None,
+        declared_failures=sum(each.declared for each in failures) if row.has_turns else None,
         tool_failure=(outages or failures)[0].words if failures else None,
+        masked_failure=(outages or failures)[0].masked if failures else None,
     )
 
 
 def _grade(reply: str, row: Transcript, task: Task, measure: Measure) -> _Grading:
-    answer, gold = final_answer(reply, measure), task.gold
+    answer, gold = final_answer(reply, measure, task.label), task.gold
     if gold is None:
         is_long = task.sample.gold is not None and measure.gold_is != "input"
         return _Grading(answer, (is_long and copies_gold(reply, answer, row.gold, measure)) or None)

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Annotated, Any, Literal, cast
 
-from envlint.facts.golds import GoldKind, is_blank_gold
+from envlint.facts.golds import GoldKind, is_blank_gold, read_gold
+from envlint.facts.leaks import shown_gold_varies
+from envlint.facts.limits import COMPARED_ROLLOUTS
 from envlint.facts.markers import prompt_window
 from envlint.facts.source import Source
-from envlint.facts.tool_use import Call, calls_in, code_in
+from envlint.facts.tool_use import Call, calls_in, code_in, replies_in
 from envlint.record_schema import Doc, fields_of, plain
 from envlint.runs.records import Stop, Transcript
 
@@ -103,6 +105,7 @@ class Rollout(Row):
     template_token: Annotated[
         str | None, Doc("A chat-template token in its last reply, outside code", "")
     ]
+    writes_next_turn: Annotated[bool, Doc("After such a token, it goes on as the user")]
     stuck_on: Annotated[
         str | None, Doc("The reply that it got again and again, up to its end", "turns")
     ]
@@ -117,7 +120,13 @@ class Rollout(Row):
         int | None, Doc("Those failures that no argument explains: network, keys, missing software")
     ]
     tool_exceptions: Annotated[int | None, Doc("Those failures that are an exception's bare text")]
+    declared_failures: Annotated[
+        int | None, Doc("Those failures that a policy's own `failure_patterns` match", "turns")
+    ]
     tool_failure: Annotated[str | None, Doc("Its first outage, or else its first failure", "turns")]
+    masked_failure: Annotated[
+        str | None, Doc("The same in lower case, with a # for each id and time", "turns")
+    ]
     repeated_reply: Annotated[
         str | None, Doc("A tool's commonest short reply, if it got that one", "turns")
     ] = None
@@ -195,6 +204,7 @@ class Rollout(Row):
 class Sample(Row):
     _rollouts: list[Rollout]
     _prompt: int | None  # a hash; None where the text may not be all of it
+    _wording: int  # a hash of the prompt and gold, whatever their white space
     _info: int | None  # a hash
     _digest: int  # of the prompt and gold; the same in every process, to pair tasks across runs
 
@@ -222,8 +232,8 @@ class Sample(Row):
     empty_fields: Annotated[int, Doc("Fields of the prompt that read None, null or nan")]
     embeds_media: Annotated[bool, Doc("The prompt's text holds an image or a sound in base64")]
     gold_cue: Annotated[
-        Literal["label", "example", "record"] | None,
-        Doc("What gives the gold away in the prompt: a `label`, an `example` or a `record`", ""),
+        Literal["label", "example", "record", "turn"] | None,
+        Doc("What gives the gold away in the prompt: `label`, `example`, `record` or `turn`", ""),
     ]
     shares_prompt: Annotated[
         bool, Doc("Another single-turn task has the same prompt and another gold")
@@ -268,6 +278,20 @@ class Sample(Row):
     ) -> Annotated[bool, Doc("The prompt's words seem to allow a tolerance, or several answers")]:
         words = prompt_window(f"{self.system_prompt}\n{self.prompt}").lower()
         return self.first()._source.measure.leeway_patterns.found_in(words)
+
+    @property
+    def shown_gold_varies(
+        self,
+    ) -> Annotated[
+        bool, Doc("A tool's field that held the gold holds other values in other calls")
+    ]:
+        if not any(each.shown_gold for each in self._rollouts):
+            return False
+        measure = self.first()._source.measure
+        rows = [each.transcript() for each in self._rollouts[:COMPARED_ROLLOUTS]]
+        replies = [reply for row in rows for reply in replies_in(row, measure)]
+        gold = read_gold(rows[0].gold, measure)
+        return gold is not None and shown_gold_varies(replies, gold, measure)
 
     def first(self) -> Rollout:
         return self._rollouts[0]

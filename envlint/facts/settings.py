@@ -30,8 +30,10 @@ class Patterns:
     def spans_in(self, text: str) -> list[tuple[int, int]]:
         """Every match, in order."""
         spans = [found.span() for found in self._compiled.finditer(text)]
-        spans += [span for each in self.added for span in match_spans(text, f"(?i){each}")]
-        return sorted(spans)
+        return sorted(spans + self.added_spans_in(text))
+
+    def added_spans_in(self, text: str) -> list[tuple[int, int]]:
+        return [span for each in self.added for span in match_spans(text, f"(?i){each}")]
 
     def masked_in(self, text: str) -> str:
         """The text with a # in place of each match."""
@@ -108,9 +110,12 @@ class Measure:
     box_mentions: Patterns
     fence_mentions: Patterns
     tag_mentions: Patterns
+    mention_contexts: Patterns
+    aside_labels: Patterns
     request_leads: Patterns
     not_request_leads: Patterns
     format_in_words: Patterns
+    case_mentions: Patterns
     leeway_patterns: Patterns
     shortest_placeholder_chars: int
     literal_leads: Patterns
@@ -128,6 +133,7 @@ class Measure:
     overflow_patterns: Patterns
     call_markup_patterns: Patterns
     template_tokens: Patterns
+    next_turn_patterns: Patterns
     empty_tokens: float
     prose_chars: int
     mid_sentence_patterns: Patterns
@@ -146,6 +152,7 @@ class Measure:
     acknowledgements: Patterns
     short_reply_chars: int
     volatile_patterns: Patterns
+    leftover_chance: float
     leftover_steps: int
 
     paired_frac: float

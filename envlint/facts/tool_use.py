@@ -16,6 +16,7 @@ from envlint.runs.records import ToolCall, Transcript
 from envlint.safe_text import redact
 
 _CODE_BLOCK = pattern(r"```[^\n`]{0,40}\n(.*?)(?:```|\Z)", re.DOTALL)
+_QUOTED_KEY = pattern(r"'(.+)'")
 
 
 class Call(TypedDict):
@@ -90,11 +91,18 @@ def _values_of(call: ToolCall) -> list[str]:
 
 
 def _failure(call: ToolCall | None, reply: str, measure: Measure) -> Failure | None:
-    # The text of a KeyError is the key alone, which is usually one of the arguments.
-    key = reply.strip("'\"") if call and len(reply) <= KEPT_CHARS else ""
-    if call and key and key in call.arguments and key in _values_of(call):
-        return Failure(redact(reply), "exception")
-    return failure_in(reply, measure)
+    return failure_in(reply, measure, call is not None and _is_key_error(call, reply, measure))
+
+
+def _is_key_error(call: ToolCall, reply: str, measure: Measure) -> bool:
+    """The text of a KeyError is the key alone, which is usually one of the arguments."""
+    if len(reply) > KEPT_CHARS:
+        return False
+    if quoted := _QUOTED_KEY.fullmatch(reply):
+        return quoted[1] in _values_of(call)
+    # A number has no quotes, so it may be an echo, unless the tool was to look it up.
+    is_number = reply.isdecimal() and reply in _values_of(call)
+    return is_number and measure.lookup_names.found_in(call.name.lower())
 
 
 def tool_name(call: ToolCall) -> str:

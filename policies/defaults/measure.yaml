@@ -34,7 +34,7 @@ tolerance:
   minimum: 0
   default: null
 case_sensitive:
-  description: An answer in another letter case is wrong. This is also assumed where the prompt holds the gold in another case.
+  description: An answer in another letter case is wrong. This is also assumed where the prompt holds the gold in another case, unless the gold is all lower case and the prompt has none of `case_mentions`.
   type: boolean
   default: false
 judged:
@@ -84,11 +84,11 @@ fit_spare_rows:
 correctness_names:
   description: Names of a sub-reward for being right, used where no gold can tell.
   type: array
-  default: ['(?:^|[^n])correct', accura, exact, solved, success, '(?:^|_)w(?:on|ins?)(?:_|$)', 'tests?_pass', 'pass_(?:rate|frac)', '_match', resolved]
+  default: ['(?:^|[^n])correct', accura, exact, solved, success, '(?:^|_)w(?:on|ins?)(?:_|$)', 'tests?_pass', 'pass_(?:rate|frac)', '_match']
 format_names:
   description: Names of a sub-reward for the form of a reply.
   type: array
-  default: [format, xml]
+  default: [format, xml, 'valid.?json|json.?valid']
 counter_names:
   description: Names of a metric that only counts something.
   type: array
@@ -222,11 +222,23 @@ tag_mentions:
   description: Words just after a name that make it the name of a tag.
   type: array
   default: [' (?:xml )?tags?\b']
+mention_contexts:
+  description: A sentence in which the default words for a box, a fence or a tag refer to the answer.
+  type: array
+  default:
+    - '\b(?:answers?|results?|solutions?|respon\w+|reply|output|format\w*|your?)\b'
+    - '(?:^\W*|\b(?:please|then|and|not|n.t|never|always) )(?:use|put|place|wrap|enclose|write|return|give|provide|submit|end|finish)\b'
+    - '^\W*(?:no|avoid)\b'
+aside_labels:
+  description: "In a format that a prompt states as `Word: <placeholder>`, the words whose line is not the answer."
+  type: array
+  default: ['thought|think|reason|expla|justif|rationale|analysis', 'confiden|probab|certain', 'source|citation|evidence']
 request_leads:
   description: Words just before a tag or "JSON" that make it a request for that form.
   type: array
   default:
     - '\b(?:answer|respon\w+|reply|output|return|write|put|place|wrap|enclose|give|provide)[^.\n<]{0,80}$'
+    - '\b(?:extract|list|report|express|summari[sz]e|emit|produce)\b[^.\n<]{0,80} as (?:an? )?(?:valid )?$'
     - 'format[^\n]{0,30}\s{0,4}$'
 not_request_leads:
   description: Words just before a marker that forbid it, or that speak of the task's own material.
@@ -245,6 +257,10 @@ format_in_words:
     - nothing else
     - yes or no
     - true or false
+case_mentions:
+  description: Words that make letter case the task, where the prompt holds a lower-case gold in another case.
+  type: array
+  default: ['(?:lower|upper|letter|swap).?case|case of (?:each|every|all)', 'capitals|capitali[sz]|(?:capital|small) letter']
 leeway_patterns:
   description: Words that seem to allow a tolerance or several answers. They add a sentence, and change no severity.
   type: array
@@ -325,6 +341,12 @@ template_tokens:
     - '<(?:start_of_turn|end_of_turn|eos|bos|pad)>'
     - '\[/?inst\]'
     - '<｜'
+next_turn_patterns:
+  description: The start of a user's turn in a chat template, with something written in it.
+  type: array
+  default:
+    - '<(?:\|im_start\||start_of_turn|\|start_header_id\||\|start\|)>user\s{0,4}\S'
+    - '(?:<[|｜]user[|｜]>|\[inst\])\s{0,4}\S'
 empty_tokens:
   description: In a file that drops tool calls, a rollout with no text is empty up to this many tokens.
   type: number
@@ -373,7 +395,7 @@ unexplained_s:
 # Reading tools
 
 failure_patterns:
-  description: A reply of a tool or the environment that is a failure. A policy's own win over `feedback_patterns`' defaults.
+  description: A reply of a tool or the environment that is a failure. A policy's own are tried on the whole reply, and win over `feedback_patterns`' defaults.
   type: array
   default:
     - '^\W{0,4}(?:\w+ ){0,2}(?:error|exception|failed|failure)(?::| (?:in|while|\w+ing|to|code|with)\b)'
@@ -449,13 +471,19 @@ short_reply_chars:
   minimum: 0
   default: 200
 volatile_patterns:
-  description: Ids and times, which rightly differ between two replies to the same call.
+  description: Ids and times, which rightly differ between two replies to the same call, or two reports of one failure.
   type: array
   default:
     - '\b(?=[\w-]{0,40}\d)(?=[\w-]{0,40}[a-z_-])[\w-]{6,}'
     - '\d{1,2}:\d\d(?::\d\d)?(?:\.\d+)?'
     - '\b\d{9,}(?:\.\d+)?'
     - '\d[\d.]{0,20} ?(?:ms|s|sec|seconds)\b'
+leftover_chance:
+  description: An amount drifts if chance would move it one way in so many tasks at most this often, after allowing for the number of amounts tried.
+  type: number
+  minimum: 0
+  maximum: 1
+  default: 0.02
 leftover_steps:
   description: State was left over if the reply to one call grows, or shrinks, this many times from rollout to rollout.
   type: integer

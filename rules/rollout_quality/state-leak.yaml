@@ -1,11 +1,12 @@
 summary: The rollouts of a task do not start alike
 topic: state left between rollouts
 help: |
-  A group's rollouts are compared as if they faced the same task. If one leaves something behind for
-  the next, the reward mostly says who went first. This looks for prompts that grow from rollout to
-  rollout, and for the same calls getting another reply in all rollouts but the first, or one that
-  steadily drifts. Ids, clocks and durations are ignored. A hidden draw rarely gives that pattern, and
-  it must show in half of the tasks whose rollouts began with the same calls.
+  A group's rollouts are compared as if they faced the same task. If one leaves something behind for the
+  next, the reward mostly says who went first. This looks for prompts that grow from rollout to rollout,
+  and for the same calls getting another reply in all rollouts but the first, or one that drifts the
+  same way in more tasks than chance explains. Ids, clocks and durations are ignored. A hidden draw
+  rarely gives that pattern, and it must show in half of the tasks whose rollouts began with the same
+  calls.
 params:
   warn_tasks: {default: 3, stricter: lower}
   warn_frac: {default: 0.5, stricter: lower, description: Of the tasks that could be compared}
@@ -13,6 +14,8 @@ let:
   grown: rollouts[?prompt_grew]
   tried: samples[?replies_differ != null]
   leaking: tried[?replies_differ]
+  failing_later: rollouts[?differing_reply && tool_failures > `0`]
+  failing_anyway: rollouts[?rollout == `0` && !differing_reply && tool_failures > `0` || tool_outages > `0`]
 cases:
   - if: tasks(grown) >= warn_tasks
     severity: warning
@@ -30,6 +33,8 @@ evidence: rollouts[?differing_reply]
 quote: differing_reply
 fix: Give each rollout its own copy of the tools' state, or reset it before each one starts.
 may_explain: [rollout_quality/format-missed, rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward]
+explains_if:
+  rollout_quality/tool-errors: failing_later and not failing_anyway
 tests:
   - name: the prompt grows in three tasks
     given:
@@ -67,12 +72,29 @@ tests:
         - {messages: [*call, *closed, {role: assistant, content: There is nothing left to refund.}], reward: 0, repeat: 60}
     expect: warning
     explains: [rollout_quality/format-missed]
+  - name: a tool fails only in the later ones
+    given:
+      rollouts:
+        - {messages: *fresh, reward: 1, repeat: 20}
+        - {messages: [*call, {role: tool, content: "Error: the order is closed"}, {role: assistant, content: '\boxed{$wrong}'}], reward: 0, repeat: 60}
+    expect: warning
+    explains: [rollout_quality/tool-errors]
   - {name: replies differ in two tasks, given: {tasks: 2, rollouts: [{messages: *fresh, repeat: 2}, {messages: *stale, repeat: 6}]}, expect: pass}
   - {name: in half of the tasks, given: {rollouts: [{messages: *fresh, repeat: 10}, {messages: *stale, repeat: 70}]}, expect: warning}
   - {name: in under half, given: {rollouts: [{messages: *fresh, repeat: 9}, {messages: *stale, repeat: 71}]}, expect: pass}
   - name: a count drifts
     given: {rollouts: [{messages: [*call, {role: tool, content: The basket holds $rollout items.}, *right], repeat: 80}]}
     expect: warning
+  - name: a live number rises in some tasks and falls in others
+    given:
+      tasks: 4
+      rollouts:
+        - {messages: &low [*call, {role: tool, content: 3 are waiting.}, *right], repeat: 2}
+        - {messages: &high [*call, {role: tool, content: 9 are waiting.}, *right], repeat: 2}
+        - {messages: [*call, {role: tool, content: 5 are waiting.}, *right], repeat: 4}
+        - {messages: *high, repeat: 2}
+        - {messages: *low, repeat: 2}
+    expect: pass
   - name: request ids and clocks
     given: {rollouts: [{messages: [*call, {role: tool, content: "Request req_7f3a$rollout done at 12:00:0$rollout"}, *right], repeat: 80}]}
     expect: pass

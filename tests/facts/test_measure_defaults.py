@@ -49,6 +49,10 @@ def asked(prompt, measure):
     return markers.request_in(prompt, measure).asked
 
 
+def mentioned(prompt, measure):
+    return markers.request_in(prompt, measure).mentioned
+
+
 def cue(prompt, measure):
     return gold_cue(prompt, read_gold("41", measure), measure)
 
@@ -160,6 +164,18 @@ def replies_differ(replies, measure):
     return run(rollouts, measure, tasks=1)["samples"][0].replies_differ
 
 
+def drifts(*arguments):
+    """Whether the first task drifts. Each task is the digits that its rollouts got, in order."""
+    *tasks, measure = arguments
+    call = {"role": "assistant", "tool_calls": [{"id": "1", "name": "add", "arguments": "{}"}]}
+    rollouts = [
+        {"sample": task, "messages": [call, {"role": "tool", "content": digit}]}
+        for task, digits in enumerate(tasks)
+        for digit in digits
+    ]
+    return run(rollouts, measure)["samples"][0].replies_differ
+
+
 def weight_from_rollouts(count, measure):
     rollouts = [{"reward": 2 * n, "metrics": {"style": n}} for n in range(count)]
     return run(rollouts, measure)["rewards"][0]["weight"]
@@ -192,6 +208,7 @@ abrupt, in_words, loops = endings.ends_abruptly, markers.asks_in_words, endings.
 meets_format = last("meets_format", system="Reply with the name only.")
 empty = last("empty", unrecorded=["messages"])
 BARE = {"text": "Paris", "gold": "Paris", "reward": 1}
+LABELLED = {"text": "It is about a refund.\nLabel: billing"}
 JUDGE_CALLED = {"reward": 1, "metrics": {"judge_calls": 1}}
 SENTENCE = "I must go back and check that sum once more, as I may have slipped on the way there. "
 
@@ -226,7 +243,7 @@ EXAMPLES = {
         *each(role, "correctness", "pass_rate", "execution_match", "resolved"),
         *each(role, None, "incorrect", "window"),
     ],
-    "format_names": each(role, "format", "correct_format", "xmlcount_reward"),
+    "format_names": each(role, "format", "correct_format", "xmlcount_reward", "valid_json"),
     "counter_names": [
         *each(is_sub_reward, False, "num_steps", "search_calls"),
         (is_sub_reward, "brevity", True),
@@ -300,12 +317,24 @@ EXAMPLES = {
     "not_unit_patterns": [(correct, "5 million", "5", None), (correct, "5 apples", "5", True)],
     "refusal_patterns": [(last("evades"), {"text": "Sorry, I don't know."}, True)],
     "box_mentions": each(
-        asked, [BOX], "Use \\boxed{}.", "Put the answer in a box.", "Box your final result."
+        asked, [BOX], "Give a boxed answer.", "Put the answer in a box.", "Box your final result."
     ),
     "fence_mentions": each(asked, ["code fence"], "Use one code block.", "Use triple backticks."),
     "tag_mentions": each(asked, ["<city>"], "Put it in <city> tags.", "Put it in <city> XML tags."),
+    "mention_contexts": [
+        *each(asked, [BOX], "The result must be boxed.", "Solve it, and give the sum boxed."),
+        *each(asked, [], "The warehouse ships boxed goods.", "What does the code block print?"),
+        (mentioned, "No backticks.", {"code fence"}),
+        (mentioned, "The shop has 40 price tags.", set()),
+    ],
+    "aside_labels": [
+        (last("final_answer", system=f"Label: <queue>\n{word}: <text>"), LABELLED, "billing")
+        for word in ("Reasoning", "Confidence", "Source")
+    ],
     "request_leads": [
         *each(asked, ["JSON"], "Respond with a JSON object.", "Format:\nJSON, with one key."),
+        (asked, "Extract the vendor and the total as JSON.", ["JSON"]),
+        (asked, "The orders are stored as JSON.", []),
         (asked, "Here is a JSON file. How many keys has it?", []),
     ],
     "not_request_leads": each(asked, [], "Do not use \\boxed{}.", "Return the keys of this JSON."),
@@ -320,6 +349,14 @@ EXAMPLES = {
         "Is 91 a prime, yes or no?",
         "True or false: 91 is a prime.",
     ),
+    "case_mentions": [
+        (last("correct"), {"prompt": prompt, "gold": "ann lee", "text": "Ann Lee"}, expected)
+        for prompt, expected in (
+            ("Write Ann Lee in lower case.", False),
+            ("Write Ann Lee in small letters.", False),
+            ("Ann Lee built the mill. Who built it?", True),
+        )
+    ],
     "leeway_patterns": each(
         of_prompt("allows_variants"),
         True,
@@ -380,6 +417,10 @@ EXAMPLES = {
     "template_tokens": [
         (token, f"It is 4.{special}", special)
         for special in ("<|im_end|>", "<end_of_turn>", "[/INST]", "<\uff5cUser\uff5c>")
+    ],
+    "next_turn_patterns": [
+        *each(endings.writes_next_turn, True, "4<start_of_turn>user\nThanks", "4</s>[INST] Thanks"),
+        (endings.writes_next_turn, "4<|user|>", False),
     ],
     "empty_tokens": [
         (empty, {"text": "", "output_tokens": 5}, True),
@@ -487,12 +528,16 @@ EXAMPLES = {
         (cause, ("Rate limit exceeded. " + PROSE * 2)[:201], None),
     ],
     "volatile_patterns": [
-        (replies_differ, [text.format(n) for n in range(3)], False)
+        (replies_differ, [text.format(n) for n in range(6)], False)
         for text in ("Order ab12c{}", "At 10:3{}", "At 170000000{}", "Took 1{} ms")
     ],
+    "leftover_chance": [
+        (drifts, "1123", "1123", "411123", True),
+        (drifts, "1123", "1123", "311223", False),
+    ],
     "leftover_steps": [
-        (replies_differ, ["1 row", "2 rows", "3 rows"], True),
-        (replies_differ, ["1 row", "1 row", "2 row", "2 row"], False),
+        (drifts, *["123"] * 4, True),
+        (drifts, *["1122"] * 4, False),
     ],
     "paired_frac": [(slowdown_is_clear, 10, 8, True), (slowdown_is_clear, 19, 15, False)],
     "few_tasks": [(slowdown_is_clear, 5, 5, True), (slowdown_is_clear, 4, 4, False)],

@@ -5,6 +5,7 @@ from envlint.facts import endings, markers
 from envlint.facts.golds import read_gold
 from envlint.facts.leaks import gold_cue, places_of
 from envlint.facts.prompts import placeholder_in
+from envlint.facts.settings import Measure, Patterns
 from envlint.facts.tool_failures import failure_in
 from envlint.language.strict_yaml import parse_yaml
 from envlint.policy.measure import default_measure, fold_measure
@@ -301,3 +302,27 @@ def test_a_prompt_that_is_missing_or_only_a_system_prompt_is_not_blank(cli, prom
     run["samples"] = [sample | {"prompt": prompt} for sample in run["samples"]]
     query = "samples[0].[blank_prompt, shares_prompt]"
     assert cli("facts", write("run.json", run), "--query", query).json == [False, bool(prompt)]
+
+
+def test_a_policys_own_patterns_read_the_whole_of_a_tools_reply():
+    own = {"failure_patterns": Patterns([], ["kaputt"]), "feedback_patterns": Patterns([], ["dry"])}
+    measure = Measure(vars(MEASURE) | own, MEASURE.where)
+    reply = "a row, " * 1000 + "status: KAPUTT"
+    assert failure_in(reply, measure).words == "KAPUTT"
+    assert failure_in(f"{reply} (a dry run)", measure) is None
+
+
+@pytest.mark.parametrize(
+    ("system", "text", "answer"),
+    [
+        ("End with 'Label: <queue>'.", "A refund.\nLabel: billing", "billing"),
+        ("Use this form:\nQueue name: [name]", "A refund.\n**Queue name:** billing", "billing"),
+        ("End with 'Label: <queue>'.", "Label: sales\nNo, a refund.\nLabel: billing", "billing"),
+        ("End with 'Label: <queue>'.", "A refund.\nLabel: billing or sales", None),
+        ("Label: <queue>\nUrgency: <level>", "Label: billing\nUrgency: low", None),
+        ("Route the ticket.", "A refund.\nLabel: billing", None),
+    ],
+)
+def test_the_answer_follows_the_one_label_that_the_prompt_states(system, text, answer):
+    given = {"system": system, "rollouts": [{"text": text}]}
+    assert document_from(given, "run", MEASURE)["rollouts"][0].final_answer == answer
