@@ -8,8 +8,10 @@ from envlint.facts import groups
 from envlint.facts.answer_formats import compare_formats, missing_enforced_format
 from envlint.facts.declarations import check_declared_answer, check_declared_gold
 from envlint.facts.document import Document, Pay, RewardPart
+from envlint.facts.duplicates import duplicates
 from envlint.facts.grading_signs import floor_stretch, odd_gradings, surely_wrong
 from envlint.facts.grouping import TaskKey, grown_rollouts, join_variants, number_tasks, task_key
+from envlint.facts.leftovers import differing_replies
 from envlint.facts.limits import DISTINCT_VALUES, ENVIRONMENT_TURNS
 from envlint.facts.prompts import Task, markers_mentioned, measure_task
 from envlint.facts.ranking import among_equals, outranking_right, rank_traits, ranked_pairs
@@ -21,7 +23,6 @@ from envlint.facts.settings import Measure
 from envlint.facts.source import Source
 from envlint.facts.statistics import mean
 from envlint.facts.success import credit_level, define_success, describe_pay, worth_of_success
-from envlint.facts.tasks import differing_replies, duplicates
 from envlint.facts.tool_log import ToolLog
 from envlint.facts.tool_use import replies_in
 from envlint.runs.records import Header, Reader
@@ -79,10 +80,8 @@ def build_document(reader: Reader, path: str, measure: Measure) -> Document:
         row_timing=timing,
         pay=pay,
         rewards=parts,
-        ranking=rank_traits(pairs, parts, worth, measure),
-        ranking_among_equals=rank_traits(
-            among_equals(pairs, parts, measure), parts, worth, measure
-        ),
+        ranking=rank_traits(pairs, parts, worth),
+        ranking_among_equals=rank_traits(among_equals(pairs, parts), parts, worth),
         formats=compare_formats(replies[0], replies[1], run.mentioned),
         tools=[each.tool for each in tools],
         baseline=None,

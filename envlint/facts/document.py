@@ -6,6 +6,7 @@ from typing import Annotated, Literal, TypedDict
 from envlint.facts.rows import Rollout, Sample
 from envlint.record_schema import Doc, Schema, schema_of
 
+Role = Literal["correctness", "partial_credit", "format"]
 Basis = Literal["declared", "sub_reward", "golds", "clusters", "upper_part", "assumed"]
 RankingTrait = Literal[
     "correctness", "sub_reward", "length", "tool_calls", "tool", "marker", "truncation"
@@ -100,9 +101,7 @@ class RewardPart(TypedDict):
     swing_frac: Annotated[
         float | None, Doc("Its weight times its range, as a share of that of all the parts", "")
     ]
-    role: Annotated[
-        Literal["correctness", "format"] | None, Doc("`correctness` or `format`, if known", "")
-    ]
+    role: Annotated[Role | None, Doc("`correctness`, `partial_credit` or `format`, if known", "")]
     follows_gold: Annotated[bool, Doc("It is high on right answers, and low on wrong ones")]
 
 
@@ -118,7 +117,7 @@ class Ranking(TypedDict):
     tasks: Annotated[int, Doc("Groups that have such a pair")]
     more_frac: Annotated[float, Doc("The share of those pairs whose higher reward has more of it")]
     explains_frac: Annotated[
-        float, Doc("Pairs with more, less pairs with less, over all pairs that differ in reward")
+        float, Doc("The share of the gaps in reward that go with more, less that with less")
     ]
     z: Annotated[float, Doc("Groups that lean to more, against to less, in standard errors")]
 

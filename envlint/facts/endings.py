@@ -63,8 +63,8 @@ def loops(reply: str, measure: Measure) -> bool:
 
 def has_call_markup(text: str, measure: Measure) -> bool:
     tail = text[-REPLY_CHARS:]
-    # One character is far quicker to look for than the patterns, and most replies have none.
-    may_have = "<" in tail or "[" in tail or '"' in tail or measure.call_markup_patterns.added
+    # These are far quicker to look for than the patterns, and most replies have none.
+    may_have = "<" in tail or "_" in tail or '"name"' in tail or measure.call_markup_patterns.added
     return bool(may_have) and measure.call_markup_patterns.found_in(tail.lower())
 
 

@@ -8,9 +8,7 @@ from operator import mul
 
 from envlint.facts.document import Ranking, RankingTrait, RewardPart
 from envlint.facts.limits import COMPARED_NAMES
-from envlint.facts.reward_parts import is_named_for_correctness
 from envlint.facts.rows import Rollout
-from envlint.facts.settings import Measure
 
 Reading = Callable[[Rollout], float | None]
 Pairs = list[tuple[Rollout, Rollout]]  # of one group, the higher reward first
@@ -21,11 +19,9 @@ def ranked_pairs(groups: Sequence[Sequence[Rollout]]) -> list[Pairs]:
     return [[(a, b) for a, b in combinations(g, 2) if a.reward != b.reward] for g in ordered]
 
 
-def among_equals(
-    groups: Sequence[Pairs], parts: Sequence[RewardPart], measure: Measure
-) -> list[Pairs]:
+def among_equals(groups: Sequence[Pairs], parts: Sequence[RewardPart]) -> list[Pairs]:
     """The pairs that ended alike and are equally right, as far as anything in the run tells."""
-    partial_credit = [p["name"] for p in parts if is_named_for_correctness(p["name"], measure)]
+    partial_credit = [p["name"] for p in parts if p["role"] == "partial_credit"]
 
     @cache
     def standing(rollout: Rollout) -> tuple[float | None, ...]:
@@ -41,7 +37,7 @@ def is_right(rollout: Rollout) -> bool | None:
 
 
 def rank_traits(
-    groups: Sequence[Pairs], parts: Sequence[RewardPart], worth: float, measure: Measure
+    groups: Sequence[Pairs], parts: Sequence[RewardPart], worth: float
 ) -> list[Ranking]:
     """Each trait that differs in some pair, the one that accounts for most of the gaps first."""
     # A pair counts by its gap in reward, up to what a success is worth, so that neither a
@@ -50,7 +46,7 @@ def rank_traits(
     rollouts = {each for pairs in groups for pair in pairs for each in pair}
     found = (
         _ranking(trait, name, groups, gaps, {each: read(each) for each in rollouts})
-        for trait, name, read in _readings(rollouts, parts, measure)
+        for trait, name, read in _readings(rollouts, parts)
     )
     return sorted(filter(None, found), key=lambda each: -round(abs(each["explains_frac"]), 1))
 
@@ -76,7 +72,7 @@ def _is_cut(rollout: Rollout) -> bool:
 
 
 def _readings(
-    rollouts: set[Rollout], parts: Sequence[RewardPart], measure: Measure
+    rollouts: set[Rollout], parts: Sequence[RewardPart]
 ) -> Iterator[tuple[RankingTrait, str | None, Reading]]:
     yield "correctness", None, is_right
     yield "truncation", None, lambda each: each.truncated
@@ -89,7 +85,7 @@ def _readings(
     weighted = [each for each in parts if each["weight"] != 0 and each["lowest"] < each["highest"]]
     for part in weighted[:COMPARED_NAMES]:
         # A lone sub-reward is the reward itself, and says no more unless it is partial credit.
-        is_telling = len(weighted) > 1 or is_named_for_correctness(part["name"], measure)
+        is_telling = len(weighted) > 1 or part["role"] == "partial_credit"
         if is_telling and part["role"] != "correctness":
             yield "sub_reward", part["name"], partial(_metric, part["name"])
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import fsum
 
-from envlint.facts.document import RewardPart
+from envlint.facts.document import RewardPart, Role
 from envlint.facts.limits import DISTINCT_VALUES
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
@@ -44,18 +44,17 @@ def reward_parts(
             mean=round(fsum(v * n for v, n in columns[name].items()) / columns[name].total(), 6),
             share=round(shares.get(name, 0.0), 4) + 0.0 if shares else None,
             swing_frac=round(swings.get(name, 0.0) / all_swings, 4) if all_swings else None,
-            role="correctness"
-            if name == correctness
-            else ("format" if measure.format_names.found_in(name.lower()) else None),
+            role="correctness" if name == correctness else _role_by_name(name, measure),
             follows_gold=name in following,
         )
         for name, weight in sorted(weights.items(), key=lambda p: (-shares.get(p[0], 0), p[0]))
     ]
 
 
-def is_named_for_correctness(name: str, measure: Measure) -> bool:
-    lower = name.lower()
-    return measure.correctness_names.found_in(lower) and not measure.format_names.found_in(lower)
+def _role_by_name(name: str, measure: Measure) -> Role | None:
+    if measure.format_names.found_in(name.lower()):
+        return "format"
+    return "partial_credit" if measure.correctness_names.found_in(name.lower()) else None
 
 
 def _columns(scored: Sequence[Rollout]) -> dict[str, Values]:
@@ -150,7 +149,7 @@ def _correctness(
         name
         for name in weights
         if (len(columns[name]) == 2 or set(columns[name]) <= {0, 1})
-        and is_named_for_correctness(name, measure)
+        and _role_by_name(name, measure) == "partial_credit"
     }
 
     def merit(name: str) -> tuple[bool, bool, float, bool, float]:

@@ -84,7 +84,7 @@ fit_spare_rows:
 correctness_names:
   description: Names of a sub-reward for being right, used where no gold can tell.
   type: array
-  default: ['(?:^|[^n])correct', accura, exact, solved, success, '(?:^|_)w(?:on|ins?)(?:_|$)', 'tests?_pass', 'pass_(?:rate|frac)', '_match']
+  default: ['(?:^|[^n])correct', accura, 'exact(?:$|_?match|_answer)', solved, success, '(?:^|_)w(?:on|ins?)(?:_|$)', 'tests?_pass', 'pass_(?:rate|frac)', '_match']
 format_names:
   description: Names of a sub-reward for the form of a reply.
   type: array

@@ -18,8 +18,10 @@ let:
   rival: rewards[?role != 'correctness' && share > `0`] | [0]
   usual_right: percentile(scored[?graded_correct].reward, `0.5`)
   level_with_right: scored[?graded_correct == false && reward >= usual_right]
+  graded: rewards[?role == 'partial_credit' && weight > `0` && lowest < highest] | [0]
+  form: rewards[?role == 'format' && share >= min_swing_frac] | [0]
   halted: above_right[?truncated || interrupted]
-when: correctness or recorded('correct')
+when: correctness or graded or recorded('correct')
 cases:
   - if: >-
       correctness.weight != null and correctness.weight <= 0 and order and order.tasks >= warn_tasks
@@ -63,6 +65,14 @@ cases:
       Being right is worth {correctness.weight * (correctness.highest - correctness.lowest)}, which is only
       {correctness.swing_frac:.0%} of all that the reward's parts can move it. A wrong answer can make that up.
     fix: *weigh
+  - if: >-
+      graded and form and not correctness and form.weight > graded.weight and form.swing_frac > min_swing_frac
+      and tasks(scored) >= warn_tasks
+    severity: warning
+    message: "{form.name} has a weight of {form.weight}, and {graded.name} of only {graded.weight}, so form counts for more than being right."
+    evidence: scored[?advantage > `0`]
+    contrast: scored[?advantage < `0`]
+    fix: Give {graded.name} the largest weight, and check that the weights are in the order of the functions.
 details:
   - {if: halted, message: "{len(halted)} of them were cut off or ended in an error."}
   - {if: rival, message: "The sub-reward {rival.name} carries {rival.share:.0%} of the learning signal."}
@@ -163,6 +173,25 @@ tests:
     says: failed by done
     evidence: rollouts[?metrics.done == `0` && reward == `1`]
     contrast: rollouts[?metrics.done == `1`]
+  - name: the weights of the format and of partial credit are swapped
+    given:
+      unrecorded: [gold]
+      rollouts:
+        - {reward: 1.04, metrics: {pass_rate: 0.2, format: 1}, repeat: 20}
+        - {reward: 1.1, metrics: {pass_rate: 0.5, format: 1}, repeat: 20}
+        - {reward: 0.18, metrics: {pass_rate: 0.9, format: 0}, repeat: 20}
+    expect: warning
+    says: pass_rate of only 0.2
+    evidence: rollouts[?reward > `1`]
+    contrast: rollouts[?reward < `1`]
+  - name: the format varies most, and has the smaller weight
+    given:
+      unrecorded: [gold]
+      rollouts:
+        - {reward: 0.21, metrics: {pass_rate: 0.01, format: 1}, repeat: 20}
+        - {reward: 0.22, metrics: {pass_rate: 0.02, format: 1}, repeat: 20}
+        - {reward: 0.03, metrics: {pass_rate: 0.03, format: 0}, repeat: 20}
+    expect: pass
   - name: style outweighs being right
     given:
       rollouts: &outweighed

@@ -241,7 +241,7 @@ EXAMPLES = {
         *each(role, "correctness", "correct_answer", "accuracy", "exact", "solved"),
         *each(role, "correctness", "task_success", "win_reward", "tests_passed"),
         *each(role, "correctness", "pass_rate", "execution_match", "resolved"),
-        *each(role, None, "incorrect", "window"),
+        *each(role, None, "incorrect", "window", "exact_lookups"),
     ],
     "format_names": each(role, "format", "correct_format", "xmlcount_reward", "valid_json"),
     "counter_names": [
