@@ -82,6 +82,8 @@ fix: Make a right answer worth more than everything else together.
 fix_if:
   - if: share(halted, above_right) > 0.5
     message: Give a rollout that is cut off or fails the lowest reward, and not a default that skips the penalties.
+  - if: rival.weight != null and rival.weight < 0 and rival.lowest >= 0
+    message: Soften the penalty {rival.name}, unless it is meant to cost more than a right answer earns.
   - if: rival
     message: Lower the weight of {rival.name}, or pay it only when the answer is right.
 tests:
@@ -192,6 +194,14 @@ tests:
         - {reward: 0.22, metrics: {pass_rate: 0.02, format: 1}, repeat: 20}
         - {reward: 0.03, metrics: {pass_rate: 0.03, format: 0}, repeat: 20}
     expect: pass
+  - name: a penalty costs more than a right answer earns
+    given:
+      rollouts:
+        - {text: *right, reward: -0.5, metrics: {correct: 1, breach: 1}, repeat: 20}
+        - {text: *right, reward: 1, metrics: {correct: 1, breach: 0}, repeat: 20}
+        - {text: *wrong, reward: 0, metrics: {correct: 0, breach: 0}, repeat: 20}
+    expect: warning
+    advises: Soften the penalty breach
   - name: style outweighs being right
     given:
       rollouts: &outweighed
