@@ -1,5 +1,6 @@
 """Spread runs over local processes, or over a Dask cluster. Results keep the order of the paths."""
 
+import gc
 import os
 import signal
 import threading
@@ -81,6 +82,8 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    # Collecting what was inherited would close the parent's remote connections from here.
+    gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
 

@@ -53,7 +53,7 @@ def test_a_finding_leads_to_its_rollout_and_back(visit):
     link.click()
     rollout = page.locator(".rollout[open]")
     expect(rollout.locator("summary")).to_contain_text("task 1, rollout 3 reward 0 truncated")
-    expect(rollout.get_by_text("Let me restate the problem")).to_be_in_viewport()
+    expect(rollout.get_by_text("Now I subtract 68 again")).to_be_in_viewport()
     page.go_back()
     expect(link).to_be_in_viewport()
 
