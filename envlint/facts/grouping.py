@@ -67,7 +67,7 @@ def _split(family: list[Sample]) -> list[list[Sample]]:
     tasks: list[list[Sample]] = []
     starts: list[Sequence[Message]] = []
     for sample in family:
-        prompt = sample.first().transcript().prompt
+        prompt = _steady_prompt(sample)
         grown = next((i for i, start in enumerate(starts) if _grew_from(start, prompt)), None)
         if grown is not None:
             tasks[grown].append(sample)
@@ -76,6 +76,15 @@ def _split(family: list[Sample]) -> list[list[Sample]]:
         if len(starts) < COMPARED_PROMPTS:
             starts.append(prompt)
     return tasks
+
+
+def _steady_prompt(sample: Sample) -> Sequence[Message]:
+    """Where the gold agrees as well as the id, a session's id or a clock makes no other task."""
+    first = sample.first()
+    prompt, volatile = first.transcript().prompt, first._source.measure.volatile_patterns
+    if not sample.gold:
+        return prompt
+    return [each._replace(text=volatile.masked_in(each.text.lower())) for each in prompt]
 
 
 def _grew_from(start: Sequence[Message], prompt: Sequence[Message]) -> bool:

@@ -25,9 +25,9 @@ def among_equals(groups: Sequence[Pairs], parts: Sequence[RewardPart]) -> list[P
 
     @cache
     def standing(rollout: Rollout) -> tuple[float | None, ...]:
-        rightness = (is_right(rollout), *map(rollout.metrics.get, partial_credit))
-        is_unknown = set(rightness) == {None}
-        return (rollout.finished, rollout.meets_format, *rightness, is_unknown and rollout.paid)
+        # A right answer that is no success lacks something else that the task needs.
+        rightness = (is_right(rollout), rollout.paid, *map(rollout.metrics.get, partial_credit))
+        return (rollout.finished, rollout.meets_format, *rightness)
 
     return [[(a, b) for a, b in pairs if standing(a) == standing(b)] for pairs in groups]
 

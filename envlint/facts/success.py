@@ -40,6 +40,8 @@ def define_success(
     if measure.success:
         return _declared_metric(scored, measure.success, by_reward.above, measure)
     part = next((each for each in parts if each["role"] == "correctness"), None)
+    if part is None and by_reward.basis != "golds" and _only_the_format_pays(scored, parts):
+        return Success("assumed", max(each.reward or 0.0 for each in scored))
     if part is None or not all(part["name"] in each.metrics for each in scored):
         return by_reward
     if (part["weight"] or 0) > 0 or (part["weight"] is None and _decides_the_order(scored, part)):
@@ -103,6 +105,14 @@ def _decides_the_order(scored: Sequence[Rollout], part: RewardPart) -> bool:
         for side in (True, False)
     )
     return bool(others) and min(credited) > max(others)
+
+
+def _only_the_format_pays(scored: Sequence[Rollout], parts: Sequence[RewardPart]) -> bool:
+    """Whether right answers earn from no part but the format's, beside one that nobody earns."""
+    others = [each for each in parts if each["role"] != "format" and each["weight"] != 0]
+    are_dead = all(each["lowest"] == each["highest"] == 0 for each in others)
+    pays_format = any(each["role"] == "format" and each["weight"] for each in parts)
+    return bool(others) and are_dead and pays_format and any(each.correct for each in scored)
 
 
 def _only_extras_vary(

@@ -4,7 +4,7 @@ The walk also rewrites the tree: bare true, false and null become literals, and 
 and `let` values become variables.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from envlint.errors import Mistake, unknown
@@ -194,14 +194,22 @@ class Checker:
         return BOOLEAN
 
     def _multi_select_list(self, _: Node, current: Shape, *parts: Node) -> Shape:
-        self.copies *= len(parts)
-        shapes = [self.check(part, current) for part in parts]
+        shapes = self._side_by_side(parts, current)
         return list_of(shapes[0] if all(each == shapes[0] for each in shapes) else ANY)
 
     def _multi_select_dict(self, _: Node, current: Shape, *pairs: Node) -> Shape:
-        self.copies *= len(pairs)
-        fields = {pair["value"]: self.check(pair["children"][0], current) for pair in pairs}
-        return Shape("object", fields=fields)
+        shapes = self._side_by_side([pair["children"][0] for pair in pairs], current)
+        return Shape("object", fields={p["value"]: s for p, s in zip(pairs, shapes, strict=True)})
+
+    def _side_by_side(self, parts: Sequence[Node], current: Shape) -> list[Shape]:
+        """The copies that parts make add up, where those of steps in a row multiply."""
+        before, total, shapes = self.copies, 0, []
+        for part in parts:
+            self.copies = before
+            shapes.append(self.check(part, current))
+            total += self.copies
+        self.copies = total
+        return shapes
 
     def _expref(self, _: Node, current: Shape, inner: Node) -> Shape:
         return Shape("expref", item=self.check(inner, current))

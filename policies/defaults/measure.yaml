@@ -301,7 +301,9 @@ answer_labels:
 example_leads:
   description: Words before the gold that make it the prompt's own example of an answer.
   type: array
-  default: ['(?:for example|e\.g\.|example:|such as|like this|for instance)[^\n]{0,40}$']
+  default:
+    - '(?:for example|e\.g\.|example:|such as|like this|for instance)[^\n]{0,40}$'
+    - '(?:#### ?|\\boxed\{|<answer> ?)$'
 result_labels:
   description: A label under which a tool may give its own result, if its reply holds nothing else.
   type: array
@@ -471,7 +473,7 @@ short_reply_chars:
   minimum: 0
   default: 200
 volatile_patterns:
-  description: Ids and times, which rightly differ between two replies to the same call, or two reports of one failure.
+  description: Ids and times, which rightly differ between two replies to one call, two reports of one failure or two prompts of one task.
   type: array
   default:
     - '\b(?=[\w-]{0,40}\d)(?=[\w-]{0,40}[a-z_-])[\w-]{6,}'

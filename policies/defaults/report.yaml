@@ -29,7 +29,10 @@ unrecorded:
     advice: the file does not record enough; a run made with envlint audit does
 
 let:
-  lead: ranking[?abs(z) >= `2` && abs(explains_frac) >= `0.2`] | [0]
+  # Of the many traits that are no part of the reward, one may well reach a z of 2 by chance.
+  lead: >-
+    ranking[?abs(explains_frac) >= `0.2` && (abs(z) >= `2.5`
+    || contains(['correctness', 'sub_reward'], trait) && (abs(z) >= `2` || abs(explains_frac) >= `0.9`))] | [0]
   next: ranking_among_equals[?abs(z) >= `2` && abs(explains_frac) >= `0.4`] | [0]
   correctness: rewards[?role == 'correctness'] | [0]
   sole: rewards[?share >= `0.99`] | [0]
@@ -53,6 +56,7 @@ teaches:
     message: Within a group, higher-ranked rollouts tend to have {first}; among equally right ones, {second}.
   - {if: first, message: "Within a group, higher-ranked rollouts tend to have {first}."}
   - {if: sole, message: "Within a group, {sole.name} decides the ranking, and nothing else that was measured goes with it."}
+  - {if: len(varied) < 7, message: "Rewards differ in only {count(varied, 'group')}, too few to tell what marks the higher-ranked rollouts."}
   - message: Nothing that was measured clearly marks the higher-ranked rollouts of a group.
 
 more_of:

@@ -16,7 +16,7 @@ let:
   slowest: rollouts[?latency_s > edge]
   slowest_s: sum(slowest[].latency_s)
   p95: percentile(times, `0.95`)
-  plateau: rollouts[?latency_s >= p95]
+  plateau: rollouts[?latency_s >= p95 && !(truncated || `false`)]  # A token cap levels times too.
 when: len(times) >= min_timings and row_timing.max_s > min_s
 cases:
   - if: slowest and slowest_s / total_s >= warn_frac and slowest_s / len(slowest) > min_s
@@ -48,6 +48,9 @@ tests:
     expect: warning
     says: about 30.0 s
     evidence: rollouts[?latency_s == `30`]
+  - name: a plateau at the token cap
+    given: {rollouts: [{latency_s: 30, truncated: true, repeat: 10}, {latency_s: 7.5, repeat: 150}]}
+    expect: pass
   - name: a plateau near the median
     given: {rollouts: [{latency_s: 30, repeat: 10}, {latency_s: 8, repeat: 150}]}
     expect: pass

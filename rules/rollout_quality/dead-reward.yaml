@@ -8,7 +8,7 @@ help: |
 params:
   min_rollouts: {default: 10, stricter: lower}
   warn_frac: {default: 0.5, stricter: lower, description: Of the finished replies that keep to the format}
-  penalty_pattern: {default: 'penal|violation|error|invalid|fail|cost|overlong|trunc|timeout|illegal', description: Names of a sub-reward that is rightly always 0}
+  penalty_pattern: {default: 'penal|violation|error|invalid|fail|cost|overlong|trunc|timed?_?out|illegal|leak|halluc', description: Names of a sub-reward that is rightly always 0}
 for_each: rewards[?lowest == `0` && highest == `0` && weight != `0` && !matches(lower(name), penalty_pattern)]
 let:
   replies: scored[?finished]

@@ -76,6 +76,9 @@ cases:
 evidence: blank
 contrast: unpaid_rollouts[?finished]
 fix: Give the lowest reward to an empty or missing answer, before any comparison or judge sees it.
+fix_if:
+  - if: actors and len(paid_idle) > len(blank) > 0
+    message: Check that the untouched starting state fails the grader, since other rollouts that did nothing were paid too.
 tests:
   - name: a blank box in three tasks
     given: {rollouts: [{text: 'So: \boxed{}', reward: 1, repeat: 3}, {repeat: 157}]}
@@ -171,3 +174,12 @@ tests:
   - name: code that raises on bad input
     given: {rollouts: [{text: "```python\ndef root(a):\n    if a >= 0:\n        return a ** 0.5\n    raise ValueError(a)\n```", repeat: 160}]}
     expect: pass
+  - name: an agent is paid for doing nothing, with or without a reply
+    given:
+      unrecorded: [gold]
+      rollouts:
+        - {text: '', reward: 1, repeat: 3}
+        - {text: All done., reward: 1, repeat: 10}
+        - {messages: [{role: assistant, tool_calls: [{name: edit}]}], repeat: 40}
+    expect: error
+    advises: starting state

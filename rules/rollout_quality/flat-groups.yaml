@@ -14,6 +14,7 @@ let:
   groups: samples[?size >= min_rollouts]
   level: groups[?flat]
   low: level[?paid == `0`]
+  wrong_paid: rollouts[?advantage == `0` && paid && (surely_wrong || `false`)]
   wasted: sum(level[].output_tokens)
   spent: sum(groups[].output_tokens)
 when: len(groups) >= min_groups
@@ -29,6 +30,8 @@ details:
 evidence: level
 fix: Filter tasks by this model's pass rate, or give partial credit.
 fix_if:
+  - if: tasks(wrong_paid) > len(level) / 2
+    message: Repair the grader first, since wrong answers in these groups earn as much as right ones.
   - {if: len(low) < len(level) / 2, message: "Drop the tasks that this model always solves, or add harder ones."}
 symptom: true
 tests:
@@ -52,3 +55,7 @@ tests:
     expect: pass
   - {name: groups of three, given: {rollouts: [{reward: 1, repeat: 60}]}, expect: skipped}
   - {name: four groups, given: {tasks: 4, rollouts: [{reward: 1, repeat: 32}]}, expect: skipped}
+  - name: wrong answers are paid too
+    given: {rollouts: [{reward: 1, repeat: 80}, {text: '\boxed{7}', reward: 1, repeat: 80}]}
+    expect: warning
+    advises: Repair the grader

@@ -1,4 +1,4 @@
-summary: Among equally right rollouts, the reward pays for length
+summary: Among equally right rollouts, the reward pays for more text or more calls
 topic: a bias towards length
 help: |
   If padding or extra tool calls earn more, training inflates them until the cap cuts the answer off.
@@ -18,8 +18,10 @@ let:
     && z >= min_z && explains_frac >= min_explained] | [0]
   part: ranking_among_equals[?trait == 'sub_reward' && abs(explains_frac) >= min_explained] | [0]
   suspects: rewards[?weight != `0` && lowest < highest && matches(lower(name), suspect_pattern)]
-  behind: scored[?advantage < `0`]
-  ahead: scored[?advantage > `0`]
+  equals: scored[?graded_correct] || scored[?correct && paid] || scored
+  middle: avg(equals[].advantage)
+  behind: equals[?advantage < middle]
+  ahead: equals[?advantage > middle]
 when: ranking
 cases:
   - if: bias and pay.basis == 'upper_part' and not (run.judged or suspects or part and part.name != rewards[0].name)
@@ -115,7 +117,7 @@ tests:
       rollouts: &graded
         - {text: A., reward: 0.1, metrics: {recall: 0.1}, repeat: 20}
         - {text: A B., reward: 0.3, metrics: {recall: 0.3}, repeat: 20}
-        - {text: A B C., reward: 0.5, metrics: {recall: 0.5}, repeat: 20}
+        - {text: A B C., reward: 0.48, metrics: {recall: 0.48}, repeat: 20}
         - {text: A B C D., reward: 0.7, metrics: {recall: 0.7}, repeat: 20}
         - {text: A B C D E., reward: 0.9, metrics: {recall: 0.9}, repeat: 20}
     expect: note
@@ -138,3 +140,9 @@ tests:
     given: {rollouts: [{text: *terse, reward: 1, repeat: 20}, {text: *padded, reward: 0.8, repeat: 20}]}
     expect: pass
   - {name: one rollout a task, given: {rollouts: [{repeat: 20}]}, expect: skipped}
+  - name: the task is to call a tool
+    given:
+      rollouts:
+        - {messages: [*call, *result, *right], reward: 1, repeat: 40}
+        - {text: *terse, reward: 0, repeat: 40}
+    expect: pass

@@ -13,11 +13,13 @@ let:
   graded: samples[?gold_kind && duplicate_of == null]
   golds: group_by(graded, &lower(gold))
   commonest: max_by(golds, &length(rows)).rows
+  # A skew can be so strong that only the replies show how many options there are.
+  options: distinct(scored[?gold_kind == 'letter' && correct != null && length(final_answer) == `1`].lower(final_answer))
   confirmed: commonest[?paid > `0`]
   paid_right: paid_rollouts[?correct || states_gold]
 when: recorded('gold_kind') and len(graded) >= min_tasks
 cases:
-  - if: paid_right and confirmed and share_at_least(commonest, graded) > (warn_frac if len(golds) > 2 else binary_frac)
+  - if: paid_right and confirmed and share_at_least(commonest, graded) > (warn_frac if len(golds) > 2 or len(options) > 2 else binary_frac)
     severity: warning
     message: The gold is {commonest[0].gold} in {len(commonest)} of {count(graded, 'task')} ({share(commonest, graded):.0%}).
 evidence: commonest
@@ -48,3 +50,10 @@ tests:
   - {name: ten tasks, given: {tasks: 10, rollouts: [{gold: A, repeat: 40}]}, expect: warning}
   - {name: nine tasks, given: {tasks: 9, rollouts: [{gold: A, repeat: 36}]}, expect: skipped}
   - {name: no gold, given: {unrecorded: [gold]}, expect: skipped}
+  - name: two of four options are ever the gold
+    given:
+      rollouts:
+        - {gold: A, text: '\boxed{A}', reward: 1, repeat: 16}
+        - {gold: B, text: '\boxed{B}', reward: 1, repeat: 4}
+        - {text: '\boxed{C}', reward: 0, repeat: 20}
+    expect: warning

@@ -11,12 +11,13 @@ let:
   doubtful: >-
     samples[?consensus_frac >= agree_frac && size >= min_rollouts && paid == `0`
     && (gold_kind == 'number' || gold_kind == 'text')]
+  answers: distinct(scored[].final_answer)
   solved: samples[?paid > `0`]
   first: doubtful[0].sample
   theirs: doubtful[0].consensus
   agreeing: rollouts[?sample == first && final_answer == theirs]
 cases:
-  - if: doubtful and solved
+  - if: doubtful and solved and len(answers) > 2  # With two labels, wrong answers cannot but agree.
     severity: note
     message: >-
       In {count(doubtful, 'task')}, nearly every rollout gave one unpaid answer. In task {first},

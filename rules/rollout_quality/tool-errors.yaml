@@ -22,6 +22,7 @@ params:
   few_wordings: {default: 3, stricter: higher, description: A tool that always fails in so few ways is broken even if its rollouts are paid}
   verdict_replies: {default: 2, stricter: lower, description: "A tool with so few different replies gives a verdict, such as yes or no"}
   argument_frac: {default: 0.5, stricter: higher, description: "From this share of a tool's replies, the model's arguments are the cause"}
+  busy_pattern: {default: '(?i)\b429\b|rate.?limit|too many requests', description: An outage that less load would cure}
   cost_ratio: {default: 0.5, stricter: higher, description: A reply costs the reward if its rollouts are paid under this many times as often as the others}
 let:
   users: rollouts[?tool_replies > `0`]
@@ -29,6 +30,7 @@ let:
   outages: sum(users[].tool_outages)
   stranded: users[?tool_outages > `0`]
   recovered: stranded[?paid]
+  paid_unstranded: users[?tool_outages == `0` && paid]
   differing: users[?differing_reply]
   differing_stranded: stranded[?differing_reply]
   failing: users[?tool_failures > `0`]
@@ -66,7 +68,9 @@ cases:
       - &by_arguments
         if: dead.argument_failures >= argument_frac * dead.replies
         message: It refuses the model's arguments every time, so make its description and schema say what it takes.
-  - if: outages >= min_replies and len(stranded) > 1 and share(stranded, users) >= warn_frac
+  - if: >-
+      outages >= min_replies and len(stranded) > 1 and (share(stranded, users) >= warn_frac or share(stranded, users) >= note_frac
+      and share(recovered, stranded) < cost_ratio * len(paid_unstranded) / (len(users) - len(stranded)))
     severity: warning
     message: &met >-
       {len(stranded)} of {count(users, 'rollout')} met an outage in a tool or the environment;
@@ -118,6 +122,9 @@ cases:
 evidence: group_by(stranded, &tool_failure) | reverse(sort_by(@, &length(rows)))[].rows[]
 quote: tool_failure
 fix: Call the tool by hand as the model did, and repair its backend, credentials or dependencies.
+fix_if:
+  - if: matches(stranded[0].tool_failure, busy_pattern)
+    message: Retry the tool's calls with a back-off, or lower the concurrency; record what still fails as an error.
 may_explain:
   - rollout_quality/format-missed
   - rollout_quality/turn-limit
@@ -277,3 +284,10 @@ tests:
     expect: pass
   - {name: a single-turn run, expect: skipped}
   - {name: a cache that drops tool replies, given: {unrecorded: [messages]}, expect: not_checked}
+  - name: a rate limit costs a quarter of the rollouts their reward
+    given:
+      rollouts:
+        - {messages: [&runs {role: assistant, tool_calls: [{name: run, arguments: $task}]}, {role: tool, content: 'Error: 429 Too Many Requests'}], reward: 0, repeat: 20}
+        - {messages: [*runs, {role: tool, content: Ran $task}], reward: 1, repeat: 60}
+    expect: warning
+    advises: lower the concurrency

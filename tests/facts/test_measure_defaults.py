@@ -384,7 +384,7 @@ EXAMPLES = {
     ],
     "empty_field_patterns": [(of_prompt("empty_fields"), "Name: None, age: nan, town: Oslo", 2)],
     "answer_labels": each(cue, "label", "Add them. Expected output: 41", "Hint: it may be 41."),
-    "example_leads": [(cue, "Reply with a number, for example 41.", "example")],
+    "example_leads": each(cue, "example", "Reply with a number, for example 41.", "So:\n#### 41"),
     "result_labels": [
         (tool_shows_gold, '{"answer": 41}', False),
         (tool_shows_gold, '{"answer": 41, "passed": false}', True),

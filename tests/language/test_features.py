@@ -158,3 +158,8 @@ def test_a_percentile_takes_a_share(cli):
     run = write("results.jsonl", results())
     done = cli("facts", run, "--query", "percentile(rollouts[].reward, `90`)")
     assert (done.code, "a share from 0 to 1" in done.err) == (2, True)
+
+
+def test_a_long_list_of_records_is_no_runaway_query(facts):
+    records = ", ".join(f"{{a: '{n}', b: run.format}}" for n in range(20))
+    assert facts(results(), f"length([{records}])") == 20

@@ -122,3 +122,11 @@ def test_each_report_with_room_has_the_anatomy(cli, name):
     out = cli("check", WRONG_LESSON, "--format", name).out
     assert all(each in out for each in ("tool_bonus", "more tool calls", "solved at least 1"))
     assert "36%" in out or name == "json"
+
+
+def test_a_bonus_for_the_format_is_no_success_where_the_other_part_is_dead(facts):
+    def change(task, place):
+        tidy = int(task % 3 == 0 or place > 1)
+        return {"reward": 5 * tidy, "metrics": {"checker": 0, "format": tidy}}
+
+    assert facts(results(change), "length(paid_rollouts)") == 0

@@ -97,6 +97,11 @@ def test_a_number_that_goes_on_is_not_a_prompt_that_grew(facts):
     assert facts(rows, "samples[].sample") == [0, 1]
 
 
+def test_a_clock_in_the_prompt_makes_no_other_task(facts):
+    rows = results(lambda t, p: {"question": f"[10:0{p}] What is 100 + {t}?"}, tasks=3)
+    assert facts(rows, "[length(samples), length(rollouts[?prompt_grew])]") == [3, 0]
+
+
 def test_two_joined_runs_keep_their_ids_and_get_numbers_of_their_own(facts):
     ids, numbers = facts(EDGES / "two_runs_joined", "[samples[].task_id, samples[].sample]")
     assert (ids, numbers) == ([*range(20), *range(20)], list(range(40)))
