@@ -235,13 +235,13 @@ tests:
     given: {rollouts: [{messages: [&write {role: assistant, tool_calls: [{name: write, arguments: $task}]}, {role: tool, content: File written.}], reward: 0, repeat: 20}]}
     expect: pass
   - name: a tool echoes its argument
-    given: {rollouts: [{messages: [&cd {role: assistant, tool_calls: [{name: cd, arguments: '{"path": "/work/$task"}'}]}, {role: tool, content: /work/$task}], repeat: 20}]}
+    given: {rollouts: [{messages: [&cd {role: assistant, tool_calls: [{name: cd, arguments: '{"path": "/srv/$task"}'}]}, {role: tool, content: /srv/$task}], repeat: 20}]}
     expect: pass
   - name: it raises a KeyError for its argument
-    given: &key_error {rollouts: [{messages: [*cd, {role: tool, content: "'/work/$task'"}], repeat: 20}]}
+    given: &key_error {rollouts: [{messages: [*cd, {role: tool, content: "'/srv/$task'"}], repeat: 20}]}
     expect: warning
     says: the bare text of an exception
-  - {name: the policy says that is feedback, given: *key_error, measure: {feedback_patterns: [/work/]}, expect: pass}
+  - {name: the policy says that is feedback, given: *key_error, measure: {feedback_patterns: [/srv/]}, expect: pass}
   - name: a look-up raises a KeyError for a number
     given: {rollouts: [{messages: [{role: assistant, tool_calls: [{name: get_order, arguments: '{"id": $gold}'}]}, &number {role: tool, content: $gold}], repeat: 20}]}
     expect: warning
