@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from envlint.engine.causes import arrange
 from envlint.engine.comparison import Baseline, compare_reports
-from envlint.engine.locks import hold_to_lock, strictest
+from envlint.engine.locks import hold_to_lock, renumbered, strictest
 from envlint.engine.outcomes import JudgeSession, Outcome, evaluate
 from envlint.engine.results import STATUS_OF, Finding, NotChecked, RunReport, Verdict, Waived, worst
 from envlint.engine.summaries import advice_for, describe_reward
@@ -124,18 +124,20 @@ def _lint(
     """`also` has, by rule, the run as the owners of its locks would have it measured."""
     checks = {each.rule.check: job.policy.checks[each.rule.check] for each in rules}
     inapplicable = {name: not_applicable(check, facts) for name, check in checks.items()}
+    rollouts = facts.document["rollouts"]
     spent: Counter[str] = Counter()
     session = None
 
     def run(rule: Configured) -> list[Outcome]:
         if reason := inapplicable[rule.rule.check]:
             return [_unchecked(rule, reason)]
-        readings = [facts, *([] if rule.rule.ask else also.get(rule.rule.id, []))]
-        return strictest([list(map(hold_to_lock, evaluate(rule, f, session))) for f in readings])
+        readings = [evaluate(rule, facts, session)]
+        for other in () if rule.rule.ask else also.get(rule.rule.id, ()):
+            readings.append([renumbered(each, rollouts) for each in evaluate(rule, other)])
+        return strictest([list(map(hold_to_lock, each)) for each in readings])
 
     outcomes = [each for rule in rules if not rule.rule.ask for each in run(rule)]
     if job.judge:
-        rollouts = facts.document["rollouts"]
         flagged = [rollouts[first._index] for each in outcomes for first in each.rollouts[:1]]
         session = JudgeSession(job.judge, choose(facts.document, flagged), spent)
     outcomes += [each for rule in rules if rule.rule.ask for each in run(rule)]

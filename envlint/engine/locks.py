@@ -1,9 +1,11 @@
 """What a lock does to a rule's outcome."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from envlint.engine.outcomes import Outcome
 from envlint.engine.results import Finding
+from envlint.facts.rows import Rollout
 from envlint.policy.rules import RANK
 from envlint.safe_text import one_line
 
@@ -25,6 +27,18 @@ def hold_to_lock(outcome: Outcome) -> Outcome:
         locked=True,
     )
     return outcome._replace(finding=finding)
+
+
+def renumbered(outcome: Outcome, reported: Sequence[Rollout]) -> Outcome:
+    """Cite rollouts by the report's own numbers, since another `measure` may form other tasks."""
+    if outcome.finding is None:
+        return outcome
+    same = {
+        (r.sample, r.rollout): reported[r._index] for r in (*outcome.rollouts, *outcome.contrast)
+    }
+    cited = ((each, same[each.sample, each.rollout]) for each in outcome.finding.evidence)
+    evidence = [each._replace(sample=r.sample, rollout=r.rollout) for each, r in cited]
+    return outcome._replace(finding=replace(outcome.finding, evidence=evidence))
 
 
 def strictest(readings: Sequence[list[Outcome]]) -> list[Outcome]:

@@ -165,3 +165,17 @@ def test_a_rollout_without_the_declared_metric_is_judged_by_its_reward(facts):
 
 def test_an_added_pattern_is_found_at_every_place():
     assert Patterns([], ["é+"]).spans_in("aé ééb") == [(1, 2), (3, 5)]
+
+
+def test_a_lock_that_groups_otherwise_cites_rollouts_by_the_reports_numbers(cli):
+    def change(task, _):
+        return {"example_id": 0, "prompt": "Guess.", "answer": "", "info": {"n": task}}
+
+    late = "{summary: S, let: {late: 'rollouts[?rollout > `50`]'}, evidence: late, cases: [CASE]}"
+    late = late.replace("CASE", "{if: late, severity: error, message: Late.}")
+    write("org.yaml", f"define: {{own/late: {late}}}\nrules: {{own/late: {{locked: true}}}}")
+    write(".envlint.yaml", "measure: {gold: info.n}")
+    write("results.jsonl", results(change))
+    run = cli("check", "--enforce", "org.yaml", "--format", "json", "--report", "html=r.html").run
+    (quoted,) = next(each for each in run["findings"] if each["rule"] == "own/late")["evidence"]
+    assert (quoted["line"], quoted["sample"], quoted["rollout"]) == (52, 12, 3)
