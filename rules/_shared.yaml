@@ -5,6 +5,7 @@ let:
   unpaid_rollouts: rollouts[?paid == false]
   paid_replies: paid_rollouts[?finished]
   right_answers: scored[?correct]
+  paid_right: right_answers[?paid]
   wrong_answers: scored[?surely_wrong]
   errored: rollouts[?error]
   cut_off: rollouts[?truncated]

@@ -115,9 +115,9 @@ def _span(text: str, sought: Sought) -> tuple[int, int] | None:
 def _around(text: str, start: int, end: int) -> str:
     start = max(start - max(_QUOTE_CHARS - (end - start), 0) // 2, 0)
     # A key that the cut would split must be hidden first.
-    lead = redact(text[max(start - _QUOTE_CHARS, 0) : start + 2 * _QUOTE_CHARS])
-    if lead != text[max(start - _QUOTE_CHARS, 0) : start + 2 * _QUOTE_CHARS]:
-        return end_of(lead[: 2 * _QUOTE_CHARS], _LONGEST_QUOTE)
+    nearby = text[max(start - _QUOTE_CHARS, 0) : start + 2 * _QUOTE_CHARS]
+    if (hidden := redact(nearby)) != nearby:
+        return end_of(hidden[: 2 * _QUOTE_CHARS], _LONGEST_QUOTE)
     return ("…" if start else "") + start_of(text[start:], _QUOTE_CHARS)
 
 

@@ -8,14 +8,14 @@ from envlint.facts import groups
 from envlint.facts.answer_formats import compare_formats, missing_enforced_format
 from envlint.facts.declarations import check_declared_answer, check_declared_gold
 from envlint.facts.document import Document, Pay, RewardPart
-from envlint.facts.duplicates import duplicates
+from envlint.facts.duplicates import duplicates, sharing_a_prompt
 from envlint.facts.grading_signs import floor_stretch, odd_gradings, surely_wrong
 from envlint.facts.grouping import TaskKey, grown_rollouts, join_variants, number_tasks, task_key
 from envlint.facts.leftovers import differing_replies
 from envlint.facts.limits import DISTINCT_VALUES, ENVIRONMENT_TURNS
 from envlint.facts.prompts import Task, markers_mentioned, measure_task
 from envlint.facts.ranking import among_equals, outranking_right, rank_traits, ranked_pairs
-from envlint.facts.reward_parts import reward_parts
+from envlint.facts.reward_parts import correctness_in, reward_parts
 from envlint.facts.rollouts import measure_rollout
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.run_figures import row_timing, run_info, run_stats
@@ -155,7 +155,7 @@ def _record_success(
         rollout.paid, rollout.best_paid = True, (rollout.reward or 0) >= near_top
     for rollout in unpaid:
         rollout.paid = False
-    if part := next((each for each in parts if each["role"] == "correctness"), None):
+    if part := correctness_in(parts):
         name, level = part["name"], credit_level(part, measure)
         for rollout in (*paid, *unpaid):
             if name in rollout.metrics:
@@ -189,7 +189,7 @@ def _record_groups(samples: Sequence[Sample], worth: float, measure: Measure) ->
 
 
 def _record_data_set(samples: Sequence[Sample], measure: Measure) -> None:
-    for sample in groups.sharing_a_prompt(samples):
+    for sample in sharing_a_prompt(samples):
         sample.shares_prompt = True
     for sample, original in duplicates(samples):
         sample.duplicate_of = original.sample

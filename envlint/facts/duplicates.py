@@ -1,4 +1,4 @@
-"""Tasks that a data set holds more than once."""
+"""Tasks that a data set holds more than once, with the same gold or another."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,9 +8,7 @@ from envlint.facts.rows import Sample
 
 def duplicates(samples: Sequence[Sample]) -> Iterator[tuple[Sample, Sample]]:
     """Each task that repeats an earlier one, with that one."""
-    golds: dict[int | None, set[str | None]] = {}
-    for sample in samples:
-        golds.setdefault(sample._prompt, set()).add(sample.gold)
+    golds = _golds_by_prompt(samples)
     uses = Counter(sample._prompt for sample in samples)
     first: dict[object, Sample] = {}
     for sample in samples:
@@ -18,7 +16,7 @@ def duplicates(samples: Sequence[Sample]) -> Iterator[tuple[Sample, Sample]]:
         if sample._prompt is None or sample.blank_prompt or is_one_opening:
             continue
         hides_turns = any(each._may_hide_calls for each in sample._rollouts)
-        is_agent = hides_turns or any(each.tool_replies for each in sample._rollouts)
+        is_agent = _is_agent(sample)
         is_game = any(
             (each.tool_replies or 0) > (each.tool_calls or 0) for each in sample._rollouts
         )
@@ -32,3 +30,24 @@ def duplicates(samples: Sequence[Sample]) -> Iterator[tuple[Sample, Sample]]:
         key = (sample._wording, sample.step, sample.seat, hidden)
         if first.setdefault(key, sample) is not sample:
             yield sample, first[key]
+
+
+def sharing_a_prompt(samples: Sequence[Sample]) -> list[Sample]:
+    """In a game the environment's turns tell tasks apart, so only single replies count."""
+    golds = _golds_by_prompt(samples)
+    return [
+        sample
+        for sample in samples
+        if sample._prompt is not None and len(golds[sample._prompt]) > 1 and not _is_agent(sample)
+    ]
+
+
+def _golds_by_prompt(samples: Sequence[Sample]) -> dict[int | None, set[str | None]]:
+    golds: dict[int | None, set[str | None]] = {}
+    for sample in samples:
+        golds.setdefault(sample._prompt, set()).add(sample.gold)
+    return golds
+
+
+def _is_agent(sample: Sample) -> bool:
+    return any(each.tool_replies or each._may_hide_calls for each in sample._rollouts)

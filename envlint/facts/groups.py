@@ -79,16 +79,3 @@ def shortfalls(scored: Sequence[Rollout], worth: float) -> Iterator[tuple[Rollou
         if len(group) > 1:
             best = max([each.reward or 0.0 for each in group])
             yield from ((r, (best - (r.reward or 0.0)) / worth) for r in group if r.reward != best)
-
-
-def sharing_a_prompt(samples: Sequence[Sample]) -> list[Sample]:
-    """In a game the environment's turns tell tasks apart, so only single replies count."""
-    golds: dict[int | None, str | None] = {}
-    clashing = {s._prompt for s in samples if golds.setdefault(s._prompt, s.gold) != s.gold}
-    return [
-        sample
-        for sample in samples
-        if sample._prompt is not None
-        and sample._prompt in clashing
-        and not any(each.tool_replies or each._may_hide_calls for each in sample._rollouts)
-    ]

@@ -52,7 +52,7 @@ def _is_dumped(prompt: str, at: int, key: str, measure: Measure) -> bool:
         return False
     outside = prompt[:start] + prompt[end:]
     others = _VALUE.findall(prompt[start:end][:REPLY_CHARS])
-    repeated = [each for each in set(others) if next(places_of(each, outside), None) is not None]
+    repeated = [each for each in set(others) if holds_word(outside, each)]
     return len(repeated) >= measure.record_values
 
 
@@ -88,6 +88,10 @@ def _labelled(
             is_plain_result = is_result and len(_FIELD.findall(reply.text)) <= 1
             if measure.answer_labels.found_in(lead) and not is_plain_result:
                 yield reply, lead
+
+
+def holds_word(text: str, word: str) -> bool:
+    return next(places_of(word, text), None) is not None
 
 
 def places_of(word: str, text: str) -> Iterator[int]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from envlint.facts import markers
 from envlint.facts.golds import Gold, is_blank_gold, read_gold
-from envlint.facts.leaks import gold_cue, is_answered_earlier, places_of
+from envlint.facts.leaks import gold_cue, holds_word, is_answered_earlier
 from envlint.facts.limits import KEPT_CHARS
 from envlint.facts.rows import Sample
 from envlint.facts.settings import Measure
@@ -38,10 +38,10 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
     gold = None if measure.gold_is == "input" else read_gold(first.gold, measure)
     # Letters and yes or no are always among the options, so they are never a copy.
     gold_in_prompt = (
-        gold is not None and gold.kind not in ("letter", "yes-no") and _holds(user, gold.text)
+        gold is not None and gold.kind not in ("letter", "yes-no") and holds_word(user, gold.text)
     )
     if gold and gold.kind == "text":
-        is_recased = not gold_in_prompt and _holds(user.lower(), gold.text.lower())
+        is_recased = not gold_in_prompt and holds_word(user.lower(), gold.text.lower())
         # Data sets often keep their golds in lower case, so such a gold alone shows nothing.
         case_is_task = is_recased and (
             not gold.text.islower() or measure.case_mentions.found_in(f"{system}\n{user}".lower())
@@ -99,10 +99,6 @@ def placeholder_in(prompt: str, measure: Measure) -> str | None:
         if found and not _is_literal(line, found, measure):
             return found[0]
     return None
-
-
-def _holds(prompt: str, word: str) -> bool:
-    return next(places_of(word, prompt), None) is not None
 
 
 def _is_symbol(found: re.Match[str], measure: Measure) -> bool:

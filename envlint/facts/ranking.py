@@ -8,6 +8,7 @@ from operator import mul
 
 from envlint.facts.document import Ranking, RankingTrait, RewardPart
 from envlint.facts.limits import COMPARED_NAMES
+from envlint.facts.reward_parts import moving_the_reward
 from envlint.facts.rows import Rollout
 
 Reading = Callable[[Rollout], float | None]
@@ -82,7 +83,7 @@ def _readings(
         yield "tool", name, partial(_calls_to, name)
     for name in sorted({m for each in rollouts for m in each.markers})[:COMPARED_NAMES]:
         yield "marker", name, partial(_has_marker, name)
-    weighted = [each for each in parts if each["weight"] != 0 and each["lowest"] < each["highest"]]
+    weighted = moving_the_reward(parts)
     for part in weighted[:COMPARED_NAMES]:
         # A lone sub-reward is the reward itself, and says no more unless it is partial credit.
         is_telling = len(weighted) > 1 or part["role"] == "partial_credit"

@@ -51,6 +51,15 @@ def reward_parts(
     ]
 
 
+def correctness_in(parts: Sequence[RewardPart]) -> RewardPart | None:
+    return next((each for each in parts if each["role"] == "correctness"), None)
+
+
+def moving_the_reward(parts: Sequence[RewardPart]) -> list[RewardPart]:
+    """The parts that vary, and are not known to have no weight."""
+    return [each for each in parts if each["lowest"] < each["highest"] and each["weight"] != 0]
+
+
 def _role_by_name(name: str, measure: Measure) -> Role | None:
     if measure.format_names.found_in(name.lower()):
         return "format"

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from envlint.errors import EnvlintError, unknown
 from envlint.facts.document import Basis, Pay, RewardPart
+from envlint.facts.reward_parts import correctness_in, moving_the_reward
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import DeclaredSuccess, Measure
 from envlint.facts.statistics import outliers_in, percentile, variance
@@ -39,7 +40,7 @@ def define_success(
     by_reward = _by_reward(scored, measure)
     if measure.success:
         return _declared_metric(scored, measure.success, by_reward.above, measure)
-    part = next((each for each in parts if each["role"] == "correctness"), None)
+    part = correctness_in(parts)
     if part is None and by_reward.basis != "golds" and _only_the_format_pays(scored, parts):
         return Success("assumed", max(each.reward or 0.0 for each in scored))
     if part is None or not all(part["name"] in each.metrics for each in scored):
@@ -123,7 +124,7 @@ def _only_extras_vary(
         return False
     if len({each.reward for each in scored}) == 1:
         return split.holds_for(scored[0]) or correctness["highest"] == 0
-    varying = [each for each in parts if each["lowest"] < each["highest"] and each["weight"] != 0]
+    varying = moving_the_reward(parts)
     if correctness["highest"] == 0:
         return bool(varying) and (
             split.basis == "upper_part" or all(each["role"] == "format" for each in varying)

@@ -13,7 +13,6 @@ let:
     && outcome == 'skipped']
   compared: scored[?correct != null || states_gold]
   replies: scored[?finished]
-  confirmed: right_answers[?paid]
   rejected: unpaid_rollouts[?correct == false]
   disputed: paid_rollouts[?correct == false && !states_gold]
 without_run: no model endpoint provided
@@ -28,11 +27,11 @@ unverified:
     message: the rules that compare it with the gold are turned off
   - if: not approved and (not compared or len(compared) < len(replies) / 2)
     message: only {len(compared)} of {count(scored, 'scored rollout')} gave an answer that can be compared with the gold
-  - if: not approved and not confirmed
+  - if: not approved and not paid_right
     message: no right answer was seen to be paid
   - if: not approved and not rejected
     message: no wrong answer was seen to go unpaid
-  - if: not approved and len(disputed) > len(confirmed) / 10
+  - if: not approved and len(disputed) > len(paid_right) / 10
     message: "{count(disputed, 'paid answer')} differ from the gold"
 justification:
   - - if: review.outcome == 'pass'

@@ -20,7 +20,6 @@ params:
 let:
   # Where the reward gives correctness no weight, the fault is not the grader's: see misranked.
   unpaid: right_answers[?!paid && !(graded_correct && correctness.weight == `0`)]
-  paid_right: right_answers[?paid]
   # A stated format excuses the grader only if the paid replies keep to it.
   is_enforced: length(paid_replies[?meets_format == false]) <= length(paid_replies[?meets_format != false])
   in_format: unpaid[?meets_format != false || !is_enforced]

@@ -13,7 +13,6 @@ for_each: rewards[?lowest == `0` && highest == `0` && weight != `0` && !matches(
 let:
   replies: scored[?finished]
   in_format: replies[?meets_format]
-  paid_right: right_answers[?paid]
   earned: rewards[?highest > `0`]
 when: rewards and len(scored) >= min_rollouts and (paid_rollouts or earned)
 cases:

@@ -18,7 +18,6 @@ params:
   unmatched_tasks: {default: 15, stricter: lower, description: Needed to fail where no answer matches the gold}
   lenient_frac: {default: 0.9, stricter: higher, description: Of the prompts that seem to allow other answers; it adds a sentence}
 let:
-  paid_right: right_answers[?paid]
   # A near miss may rightly earn a little less, unless the grader itself calls it right.
   full_pay: percentile(paid_right[].reward, `0.25`)
   # Success may be declared by a metric that is no part of the reward.
