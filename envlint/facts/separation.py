@@ -79,7 +79,7 @@ def separator(
 
 def _read(rollouts: Collection[Rollout]) -> list[Rollout]:
     """A bounded choice that does not depend on the order of the tasks in the file."""
-    ordered = sorted(rollouts, key=attrgetter("_task._digest", "output_chars"))
+    ordered = sorted(rollouts, key=attrgetter("_task._digest", "output_chars", "_index"))
     return sorted(evenly_spaced(ordered, SEPARATED_ROLLOUTS), key=lambda each: each._index)
 
 

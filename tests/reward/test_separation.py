@@ -5,6 +5,9 @@ import random
 import pytest
 
 import envlint
+from envlint.engine.example_runs import document_from
+from envlint.facts.separation import _read
+from envlint.policy.measure import default_measure
 from tests.support import called, results, write
 
 QUERY = "separator(right_answers[?!paid], right_answers[?paid]).[trait, name, has]"
@@ -94,3 +97,10 @@ def test_a_users_rule_gets_it_too_unless_the_rule_selects_by_it(evidence, is_off
         "Seen. What sets them apart: info.source is b (100% of them, against 0% of the others)."
     )
     assert message == (sentence if is_offered else "Seen.")
+
+
+def test_the_rollouts_that_are_read_do_not_depend_on_the_order_they_come_in():
+    """They come from a set, and all of these are equally long."""
+    given = {"tasks": 1, "rollouts": [{"text": "Same.", "repeat": 100}]}
+    rollouts = document_from(given, "run", default_measure())["rollouts"]
+    assert _read(rollouts) == _read(rollouts[::-1])
