@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ from envlint.engine.locks import hold_to_lock, renumbered, strictest
 from envlint.engine.outcomes import JudgeSession, Outcome, evaluate
 from envlint.engine.results import STATUS_OF, Finding, NotChecked, RunReport, Verdict, Waived, worst
 from envlint.engine.summaries import advice_for, describe_reward
-from envlint.engine.verdicts import form_verdict, not_applicable
+from envlint.engine.verdicts import form_verdict, is_listed, not_applicable
 from envlint.engine.waivers import waive
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.facts import baseline
@@ -86,20 +86,29 @@ def read_baseline(job: Job, path: str, compared_with: str) -> Baseline:
 
 def without_run(job: Job, env_id: str, model: str | None) -> RunReport:
     """The report on an environment that has no rollouts, and no way to make any."""
-    rules = _rules(job, None)
-    fallback = built_in().checks[DEFAULT_CHECK].without_run
-    reasons = {
-        each.rule.check: job.policy.checks[each.rule.check].without_run or fallback
-        for each in rules
-    }
+    rules = [each for each in _rules(job, None) if not job.policy.checks[each.rule.check].when]
+    reasons = {each.rule.check: _why_no_run(job, each.rule.check) for each in rules}
 
     def run(rule: Configured) -> list[Outcome]:
         return [_unchecked(rule, reasons[rule.rule.check])]
 
     outcomes, waived = _apply_waivers([each for rule in rules for each in run(rule)], run)
     verdicts = [Verdict(name, "N/A", None, reason) for name, reason in reasons.items()]
+    verdicts += _asked_for_in_vain(job, reasons)
     report = _report(env_id, verdicts, outcomes, arrange(outcomes), waived)
     return replace(report, env_id=env_id, model=model)
+
+
+def _why_no_run(job: Job, check: str) -> str:
+    return job.policy.checks[check].without_run or built_in().checks[DEFAULT_CHECK].without_run
+
+
+def _asked_for_in_vain(job: Job, listed: Collection[str]) -> list[Verdict]:
+    """A check that `--check` names is N/A, and not left out, where its `when` does not hold."""
+    return [
+        Verdict(name, "N/A", None, _why_no_run(job, name))
+        for name in sorted(job.checks.difference(listed))
+    ]
 
 
 @contextmanager
@@ -123,6 +132,8 @@ def _lint(
 ) -> RunReport:
     """`also` has, by rule, the run as the owners of its locks would have it measured."""
     checks = {each.rule.check: job.policy.checks[each.rule.check] for each in rules}
+    checks = {name: check for name, check in checks.items() if is_listed(check, facts)}
+    rules = [each for each in rules if each.rule.check in checks]
     inapplicable = {name: not_applicable(check, facts) for name, check in checks.items()}
     rollouts = facts.document["rollouts"]
     spent: Counter[str] = Counter()
@@ -155,7 +166,7 @@ def _lint(
             facts,
         )
         for name, check in checks.items()
-    ]
+    ] + _asked_for_in_vain(job, checks)
     info = facts.document["run"]
     return replace(
         _report(path, verdicts, outcomes, findings, waived),

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple, TypedDict
 
-from envlint.language.queries import Names
+from envlint.errors import EnvlintError
+from envlint.language.expressions import Expression, compile_expression
+from envlint.language.queries import Names, compiled
 from envlint.language.strict_yaml import Map
 from envlint.language.types import STRING, shape_of_schema
 from envlint.policy.rules import names_of
@@ -22,8 +24,16 @@ class RuleOutcome(TypedDict):
     reason: str | None  # the judge's
 
 
+class Listing(NamedTuple):
+    """Which runs have a check's verdict at all."""
+
+    condition: Expression
+    names: Names
+
+
 class Check(NamedTuple):
     names: Names
+    when: Listing | None  # None for every run
     without_run: str
     not_applicable: tuple[Sentence, ...]
     unverified: tuple[Sentence, ...]
@@ -39,9 +49,20 @@ def compile_check(source: Map, shared: Names | None) -> Check:
     names.compile_all()
     return Check(
         names,
+        Listing(compiled(source, "when", compile_expression, names), names)
+        if "when" in source
+        else None,
         source.get("without_run", ""),
         compile_sentences(source.get("not_applicable", []), names),
         compile_sentences(source.get("unverified", []), names),
         tuple(compile_sentences(part, names) for part in source.get("justification", ())),
         source,
     )
+
+
+def replacing_check(earlier: Check, later: Check) -> Check:
+    """`when` stays as it was, or a later layer could take a locked rule off every run."""
+    if "when" in later.source and later.source["when"] != earlier.source.get("when"):
+        message = "`when` can be set only by the layer that defines the check's first rule"
+        raise EnvlintError(message, later.source.at("when"))
+    return later._replace(when=earlier.when)

@@ -9,7 +9,7 @@ from envlint.facts.settings import Measure
 from envlint.language.queries import Names
 from envlint.policy import locks
 from envlint.policy.catalogue import BUILT_IN, DEFAULT_CHECK, Catalogue, built_in, defined_by
-from envlint.policy.checks import Check
+from envlint.policy.checks import Check, replacing_check
 from envlint.policy.find import FILE_NAMES, discover, git_root
 from envlint.policy.globs import Globs, read_globs
 from envlint.policy.layers import Layer, flatten
@@ -110,6 +110,7 @@ def _assemble(layers: list[Layer]) -> Policy:
     in_force = rules | {rule.id: rule for rule in built_in().rules}
     defined_in = dict.fromkeys(rules, frozenset({BUILT_IN}))
     checks = dict(built_in().checks)
+    with_rules = {DEFAULT_CHECK, *(rule.check for rule in built_in().rules)}
     settings: list[Setting] = []
     waivers: list[Waiver] = []
     files = None
@@ -120,7 +121,10 @@ def _assemble(layers: list[Layer]) -> Policy:
             is_same = _is_same_rule(rule, in_force[rule.id])
             alike = defined_in[rule.id] - {BUILT_IN} if is_same else ()
             in_force[rule.id], defined_in[rule.id] = rule, frozenset({index, *alike})
-        checks |= found.checks
+        for name, check in found.checks.items():
+            earlier = checks.get(name, checks[DEFAULT_CHECK])
+            checks[name] = replacing_check(earlier, check) if name in with_rules else check
+        with_rules |= {rule.check for rule in found.rules}
         # A layer's params are those of the rule that it knew, which a later one may redefine.
         settings += read_settings(index, layer, in_force)
         waivers += read_waivers(index, layer, in_force)

@@ -153,3 +153,17 @@ def test_evidence_is_a_pair_from_one_task_at_its_lines():
         assert (
             rows[each.line - 1]["completion"][0]["content"].strip().endswith(each.quote.lstrip("…"))
         )
+
+
+def test_a_check_with_a_when_is_listed_only_where_it_holds(cli):
+    write(".envlint.yaml", "rule_dirs: [rules]")
+    write("rules/cuts/_check.yaml", "when: stats.truncated > 0\nwithout_run: nothing was cut")
+    write("rules/cuts/any.yaml", "summary: S\ncases: [{if: 'true', severity: warning, message: M}]")
+
+    def verdicts(*arguments):
+        run = cli("check", *arguments, "--format", "json").run
+        return {each["name"]: each["status"] for each in run["checks"]}
+
+    assert verdicts(HEALTHY) == {"latency": "PASS", "rollout_quality": "PASS"}
+    assert verdicts(TRUNCATED)["cuts"] == "WARN"
+    assert verdicts(HEALTHY, "--check", "cuts") == {"cuts": "N/A"}

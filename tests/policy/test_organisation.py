@@ -137,6 +137,14 @@ def test_what_cannot_be_checked_fails(cli, org, evasion):
     assert "for a waiver" in finding["fix"]
 
 
+def test_its_check_cannot_be_taken_off_the_run(cli, org):
+    write("rules/rollout_quality/_check.yaml", "when: 'false'")
+    write(".envlint.yaml", "rule_dirs: [rules]")
+    result = cli("check", BROKEN, "--enforce", org)
+    assert result.code == 2
+    assert "_check.yaml:1: `when` can be set only by the layer" in result.err
+
+
 def test_narrower_files_are_refused_and_wider_ones_are_not(cli, org):
     write(".envlint.yaml", "files: [environments/fine]")
     result = cli("check", "--enforce", org)
