@@ -7,7 +7,7 @@ from typing import IO, Any, NamedTuple
 from envlint.errors import EnvlintError, Location
 from envlint.runs import values
 from envlint.runs.jsonl import Position, describe, parse_line
-from envlint.runs.records import NO_PHASES, Header, Message, Phases, Transcript
+from envlint.runs.records import NO_PHASES, Header, Message, Phases, ProbeLabel, Transcript
 from envlint.runs.stops import SINGLE_TURN_STOP, stop_kind
 from envlint.runs.stream import JsonStream
 from envlint.runs.values import MALFORMED, Json, mapping, number, sequence
@@ -147,6 +147,20 @@ def _transcript(row: Json, position: Position, line: int, task: _Task) -> Transc
         phases=Phases(*(number(phases.get(key)) for key in Phases._fields))
         if phases
         else NO_PHASES,
+        probe=_probe(mapping(row["probe"])) if row.get("probe") else None,
+    )
+
+
+def _probe(label: Json) -> ProbeLabel:
+    return ProbeLabel(
+        name=values.text(label.get("name")),
+        kind=values.text(label.get("kind")),
+        form=values.name(label.get("form")),
+        asked=bool(values.flag(label.get("asked"))),
+        invited=bool(values.flag(label.get("invited"))),
+        has_tools=bool(values.flag(label.get("has_tools"))),
+        raised=values.error_text(label.get("raised")),
+        hung=bool(values.flag(label.get("hung"))),
     )
 
 
@@ -161,6 +175,7 @@ def _header(top: Json, records_errors: bool) -> Header:
         env_id=values.name(top.get("env_id")),
         model=values.name(top.get("model")),
         dummy=bool(values.flag(top.get("dummy"))),
+        rescored=bool(mapping(top.get("envlint")).get("rescored")),
         concurrency=number(
             mapping(top.get("envlint")).get("concurrency") or top.get("max_concurrent")
         ),

@@ -53,6 +53,19 @@ class Phases(NamedTuple):
 NO_PHASES = Phases()
 
 
+class ProbeLabel(NamedTuple):
+    """What a made-up reply was sent to find out. facts/probes.py describes the fields."""
+
+    name: str
+    kind: str
+    form: str | None = None
+    asked: bool = False
+    invited: bool = False
+    has_tools: bool = False
+    raised: str | None = None
+    hung: bool = False
+
+
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False, repr=False)
 class Transcript:
     """One rollout with all its text. It lives only until its facts are measured."""
@@ -90,6 +103,8 @@ class Transcript:
     elapsed_s: float | None = None  # a recorded total that may include waiting for the group
     phases: Phases = NO_PHASES
 
+    probe: ProbeLabel | None = None
+
     @property
     def text(self) -> str:
         """All assistant turns, joined by newlines."""
@@ -124,6 +139,7 @@ class Header:
     env_id: str | None = None
     model: str | None = None
     dummy: bool = False
+    rescored: bool = False
     concurrency: float | None = None
     max_tokens: float | None = None
     temperature: float | None = None
