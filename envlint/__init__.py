@@ -6,7 +6,17 @@ from envlint.errors import EnvlintError
 from envlint.version import __version__
 
 if TYPE_CHECKING:
-    from envlint.api import Evidence, Finding, Policy, Report, RunReport, Verdict, lint, load_policy
+    from envlint.api import (
+        Evidence,
+        Finding,
+        Policy,
+        Report,
+        RunReport,
+        Verdict,
+        lint,
+        lint_rows,
+        load_policy,
+    )
 
 __all__ = [
     "EnvlintError",
@@ -18,6 +28,7 @@ __all__ = [
     "Verdict",
     "__version__",
     "lint",
+    "lint_rows",
     "load_policy",
 ]
 

@@ -2,6 +2,7 @@
 
 import codecs
 
+CONFLICT_MARKER = "<<<<<<< "
 CONFLICT = "the file has merge-conflict markers; resolve the conflict first"
 
 
@@ -29,6 +30,6 @@ def git_leftover(text: str) -> tuple[int, str] | None:
     """The line and the cause, if git left something other than the content in a file."""
     if text.startswith("version https://git-lfs"):
         return 1, "this is a Git LFS pointer; `git lfs pull` fetches the file"
-    if (at := f"\n{text}".find("\n<<<<<<< ")) >= 0:
+    if (at := f"\n{text}".find(f"\n{CONFLICT_MARKER}")) >= 0:
         return text.count("\n", 0, at) + 1, CONFLICT
     return None

@@ -17,11 +17,18 @@ from envlint.cli.options import LintOptions, lint_options
     help="Processes to lint with.  [default: every core, for many runs]",
 )
 @click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler to spread the runs over.")
-def command(paths: tuple[str, ...], jobs: int | None, cluster: str | None, **flags: Any) -> int:
+@click.option(
+    "--changed",
+    is_flag=True,
+    help="Lint the runs that the PATHs are files of, and pass over other files, as a hook must.",
+)
+def command(
+    paths: tuple[str, ...], jobs: int | None, cluster: str | None, changed: bool, **flags: Any
+) -> int:
     """Lint saved rollouts.
 
     A PATH is a file, a folder to search, a URL such as s3://bucket/evals/, or - for standard
     input. With none, envlint lints the policy's `files`, or else the runs below this folder.
     """
     options = LintOptions(**flags)
-    return lint_paths(prepare(options), paths, options, jobs, cluster)
+    return lint_paths(prepare(options), paths, options, jobs, cluster, changed)

@@ -1,6 +1,6 @@
 import click
 
-from envlint.cli.options import policy_options
+from envlint.cli.options import input_options, policy_options, with_input_flags
 from envlint.cli.output import emit
 from envlint.engine.lint import measured
 from envlint.errors import EnvlintError, Location, Mistake
@@ -20,17 +20,27 @@ from envlint.safe_text import to_json
 )
 @click.option("--baseline", metavar="PATH", help="An earlier run, to fill in `baseline`.")
 @policy_options
+@input_options
 def command(
-    path: str, query: str, baseline: str | None, policy: str | None, enforce: tuple[str, ...]
+    path: str,
+    query: str,
+    baseline: str | None,
+    policy: str | None,
+    enforce: tuple[str, ...],
+    input_format: str | None,
+    maps: tuple[str, ...],
 ) -> None:
     """Print the document that rules see, as the policy has it measured."""
-    loaded, run = load_policy(policy, enforce=enforce), find_one_run(path)
+    loaded = with_input_flags(load_policy(policy, enforce=enforce), input_format, maps)
+    run = find_one_run(path, loaded.input)
     measure, names = loaded.measure(run), Names(shared=loaded.shared)
     try:
         compiled = compile_query(query, names)
-        with measured(run, measure) as document:
+        with measured(run, measure, loaded.input) as document:
             if baseline:
-                with measured(find_one_run(baseline), measure) as earlier:
+                with measured(
+                    find_one_run(baseline, loaded.input), measure, loaded.input
+                ) as earlier:
                     summary = comparison.summarise(earlier)
                 document["baseline"] = comparison.compare(summary, document, measure)
             emit(to_json(plain(Scope(Facts(document), names, {}).select(compiled))))

@@ -9,9 +9,16 @@ import click
 
 from envlint.atomic_write import replacing
 from envlint.cli.judging import choose_judge, print_cost
-from envlint.cli.options import LintOptions
+from envlint.cli.options import LintOptions, with_input_flags
 from envlint.cli.output import emit, for_stdout
-from envlint.engine.batch import Result, build_report, lint_runs, select_runs, with_baseline
+from envlint.engine.batch import (
+    Result,
+    build_report,
+    lint_runs,
+    select_changed,
+    select_runs,
+    with_baseline,
+)
 from envlint.engine.lint import Job
 from envlint.engine.results import Report
 from envlint.errors import EnvlintError, Location, print_notice, unknown
@@ -21,6 +28,7 @@ from envlint.reports.formats import Context, collectors, render
 
 def prepare(options: LintOptions) -> Job:
     policy = load_policy(options.policy, enforce=options.enforce)
+    policy = with_input_flags(policy, options.input_format, options.maps)
     checks = frozenset(name.lower() for name in options.checks)
     if (name := min(checks - policy.checks.keys(), default=None)) is not None:
         raise EnvlintError(f"--check: {unknown('check', name, policy.checks)}")
@@ -33,8 +41,9 @@ def lint_paths(
     options: LintOptions,
     jobs: int | None = None,
     cluster: str | None = None,
+    changed: bool = False,
 ) -> int:
-    runs, errors = select_runs(job.policy, paths)
+    runs, errors, skipped = (select_changed if changed else select_runs)(job.policy, paths)
     _protect(
         [*runs, options.baseline, *(str(each.source.path) for each in job.policy.layers)], options
     )
@@ -44,12 +53,12 @@ def lint_paths(
     results = lint_runs(job, runs, jobs, cluster)
     if len(runs) > 1 and sys.stderr.isatty():
         results = _with_progress(results, len(runs))
-    report = build_report(job.policy, [*errors, *results], saw_all=not paths)
+    report = build_report(job.policy, [*errors, *results], skipped, saw_all=not (paths or changed))
     return deliver(report, job, options)
 
 
 def deliver(report: Report, job: Job, options: LintOptions) -> int:
-    for error in report.errors:
+    for error in (*report.skipped, *report.errors):
         print_notice(error.message)
     if options.judge_dry_run:
         return report.exit_code("never")

@@ -1,13 +1,15 @@
 """The flags that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import click
 
 from envlint.engine.results import FailOn
-from envlint.errors import unknown
+from envlint.errors import EnvlintError, Mistake, unknown
 from envlint.judge.protocol import DEFAULT_TIMEOUT_S
+from envlint.policy.inputs import input_from
+from envlint.policy.policy import Policy
 from envlint.reports import formats
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -18,6 +20,8 @@ class LintOptions(NamedTuple):
 
     policy: str | None
     enforce: tuple[str, ...]
+    input_format: str | None
+    maps: tuple[str, ...]
     baseline: str | None
     checks: tuple[str, ...]
     fail_on: FailOn
@@ -64,8 +68,37 @@ policy_options = combined(
     ),
 )
 
+input_options = combined(
+    click.option(
+        "--input-format",
+        metavar="NAME",
+        help="The runs' format, or a mapping's YAML file.  [default: told from the content]",
+    ),
+    click.option(
+        "--map",
+        "maps",
+        metavar="FIELD=SOURCE",
+        multiple=True,
+        help="The column that holds a field, as in reward=score. Repeatable.",
+    ),
+)
+
+
+def with_input_flags(policy: Policy, input_format: str | None, maps: Sequence[str]) -> Policy:
+    mapped: dict[str, list[str]] = {}
+    for name, equals, source in (each.partition("=") for each in maps):
+        if not equals:
+            raise EnvlintError("--map: write FIELD=SOURCE, as in reward=score")
+        mapped.setdefault(name.strip().lower(), []).append(source)
+    try:
+        return policy.with_input(input_from(input_format, mapped))
+    except Mistake as mistake:
+        raise EnvlintError(str(mistake)) from None
+
+
 lint_options = combined(
     policy_options,
+    input_options,
     click.option("--baseline", metavar="PATH", help="An earlier run to compare with."),
     click.option(
         "--check", "checks", metavar="NAME", multiple=True, help="Run only this check. Repeatable."

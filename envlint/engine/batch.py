@@ -1,9 +1,10 @@
 """Lint many runs into one report. One unreadable file does not stop the others."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from envlint.engine.lint import Job, lint_run, read_baseline
 from envlint.engine.results import (
@@ -16,43 +17,77 @@ from envlint.engine.results import (
     worst,
 )
 from envlint.errors import EnvlintError
-from envlint.policy.coverage import default_runs
+from envlint.policy.coverage import held_to_locks
 from envlint.policy.policy import Policy
 from envlint.policy.settings import Waiver
 from envlint.runs.files import STDIN, is_url
-from envlint.runs.find import find_one_run, find_runs, without_repeats
+from envlint.runs.find import find_one_run, runs_with, search, without_repeats
 from envlint.safe_text import one_line
 
 SCHEMA_VERSION = 1
 _WORTH_A_POOL_BYTES = 4 << 20
-_NOTHING_HERE = "no runs found: no results.jsonl, traces.jsonl or *rollouts*.json"
+_NOTHING_HERE = "no runs found: no file here holds rollouts in a form that envlint knows"
 
 Result = RunReport | RunError
 
 
-def select_runs(policy: Policy, paths: Sequence[str]) -> tuple[list[str], list[RunError]]:
-    """The runs that the paths name, and the paths that name none."""
+class Selection(NamedTuple):
+    runs: list[str]
+    errors: list[RunError]  # the paths that name no run
+    skipped: list[RunError]  # the files that look like runs, and are not linted
+
+
+def select_runs(policy: Policy, paths: Sequence[str]) -> Selection:
     if not paths:
-        found, missing = default_runs(policy)
-        if found or missing:
-            return found, [_failure(place, error) for place, error in missing.items()]
-        if policy.files:
-            raise EnvlintError("'files' matches no run", policy.files.where)
-        raise EnvlintError(f"{_NOTHING_HERE} below this folder; name a file, or try `envlint demo`")
-    runs, errors = [], []
+        return _default_runs(policy)
+    runs: list[str] = []
+    errors: list[RunError] = []
+    skipped: dict[str, str] = {}
     for path in paths:
         try:
-            found = find_runs(path)
+            found = search(path, policy.input)
         except EnvlintError as error:
             errors.append(_failure(path, error))
         else:
-            runs += found
-            errors += [] if found else [_lost(path, _NOTHING_HERE)]
-    return without_repeats(runs), errors
+            # Whoever names a folder with nothing else in it means the look-alikes.
+            runs += found.runs or found.look_alikes
+            errors += [] if found.runs or found.look_alikes else [_lost(path, _NOTHING_HERE)]
+            skipped |= found.look_alikes
+    return _selection(runs, errors, skipped)
+
+
+def select_changed(policy: Policy, files: Sequence[str]) -> Selection:
+    found = runs_with(files, policy.input)
+    return _selection(found.runs, [], found.look_alikes)
+
+
+def _default_runs(policy: Policy) -> Selection:
+    found, skipped = (
+        (policy.files.runs(policy.input), {}) if policy.files else search(".", policy.input)
+    )
+    runs, missing = held_to_locks(policy, found)
+    if runs or missing:
+        errors = [_failure(place, error) for place, error in missing.items()]
+        return _selection(runs, errors, skipped)._replace(runs=runs)
+    if policy.files:
+        raise EnvlintError("'files' matches no run", policy.files.where)
+    near = "".join(f"; {file}: {why}" for file, why in list(skipped.items())[:1])
+    raise EnvlintError(
+        f"no runs found below this folder{near or '; name a file, or try `envlint demo`'}"
+    )
+
+
+def _selection(
+    runs: Iterable[str], errors: list[RunError], skipped: Mapping[str, str]
+) -> Selection:
+    runs = without_repeats(runs)
+    linted = set(map(os.path.normpath, runs))
+    left = [file for file in skipped if os.path.normpath(file) not in linted]
+    return Selection(runs, errors, [_lost(file, f"not linted: {skipped[file]}") for file in left])
 
 
 def with_baseline(job: Job, path: str, runs: Sequence[str]) -> Job:
-    path = find_one_run(path)
+    path = find_one_run(path, job.policy.input)
     return job._replace(baseline=read_baseline(job, path, runs[0] if runs else path))
 
 
@@ -74,7 +109,13 @@ def lint_runs(
         yield from workers.distribute(pool, count, work, runs, _lost)
 
 
-def build_report(policy: Policy, results: Iterable[Result], *, saw_all: bool = False) -> Report:
+def build_report(
+    policy: Policy,
+    results: Iterable[Result],
+    skipped: Sequence[RunError] = (),
+    *,
+    saw_all: bool = False,
+) -> Report:
     """`saw_all` says that the whole project was linted, so that no waiver can be for other runs."""
     results = list(results)
     runs = [each for each in results if isinstance(each, RunReport)]
@@ -89,6 +130,7 @@ def build_report(policy: Policy, results: Iterable[Result], *, saw_all: bool = F
         runs,
         PolicyRecord(list(sources), policy),
         [_waiver_record(each, runs, saw_all and not errors) for each in policy.waivers],
+        skipped,
     )
 
 

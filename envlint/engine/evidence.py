@@ -71,6 +71,8 @@ def quoted(rollout: Rollout, source: str, words: str, sub_rewards: Sequence[str]
         contrast=False,
         source=source,
         sub_rewards={_shown(name, 80): rollout.metrics[name] for name in names},
+        part=transcript.part and one_line(transcript.part),
+        file=transcript.file,
     )
 
 

@@ -27,8 +27,9 @@ from envlint.policy.catalogue import DEFAULT_CHECK, built_in
 from envlint.policy.policy import Policy
 from envlint.policy.settings import Configured
 from envlint.runs.files import STDIN, is_url
+from envlint.runs.opening import open_whole_run
 from envlint.runs.records import Reader
-from envlint.runs.registry import open_run
+from envlint.runs.registry import Inputs
 from envlint.safe_text import one_line
 
 # What a report format gathers of a run while its file is still open.
@@ -50,12 +51,18 @@ class Job(NamedTuple):
 
 
 @contextmanager
-def measured(path: str, measure: Measure) -> Iterator[Document]:
-    with _opened(path) as reader:
+def measured(path: str, measure: Measure, inputs: Inputs) -> Iterator[Document]:
+    with _opened(path, inputs) as reader:
         yield build_document(reader, path, measure)
 
 
 def lint_run(job: Job, path: str) -> RunReport:
+    located = job.locate(path)
+    with _opened(located, job.policy.input) as reader:
+        return lint_reader(job, path, reader)
+
+
+def lint_reader(job: Job, path: str, reader: Reader) -> RunReport:
     located = job.locate(path)
     rules, measure = _rules(job, located), job.policy.measure(located)
     # A lock's owner did not choose a later layer's `measure`, so its own is applied as well.
@@ -64,14 +71,13 @@ def lint_run(job: Job, path: str) -> RunReport:
         for each in rules
         if each.lock
     }
-    with _opened(located) as reader:
-        measures = dict.fromkeys([measure, *(m for each in locked.values() for m in each)])
-        facts = {each: Facts(build_document(reader, located, each)) for each in measures}
-        for used, each in facts.items():
-            earlier = job.baseline and baseline.compare(job.baseline.summary, each.document, used)
-            each.document["baseline"] = earlier
-        also = {id_: [facts[m] for m in each if m is not measure] for id_, each in locked.items()}
-        report = _lint(job, path, rules, facts[measure], also)
+    measures = dict.fromkeys([measure, *(m for each in locked.values() for m in each)])
+    facts = {each: Facts(build_document(reader, located, each)) for each in measures}
+    for used, each in facts.items():
+        earlier = job.baseline and baseline.compare(job.baseline.summary, each.document, used)
+        each.document["baseline"] = earlier
+    also = {id_: [facts[m] for m in each if m is not measure] for id_, each in locked.items()}
+    report = _lint(job, path, rules, facts[measure], also)
     info = facts[measure].document["run"]
     return replace(report, baseline=job.baseline and compare_reports(job.baseline, report, info))
 
@@ -80,7 +86,7 @@ def read_baseline(job: Job, path: str, compared_with: str) -> Baseline:
     """Lint the earlier run under the later one's rules, so that only the run differs."""
     job = job._replace(judge=None, collectors={})
     rules = [each._replace(lock=None) for each in _rules(job, compared_with)]
-    with measured(path, job.policy.measure(compared_with)) as document:
+    with measured(path, job.policy.measure(compared_with), job.policy.input) as document:
         return Baseline(baseline.summarise(document), _lint(job, path, rules, Facts(document), {}))
 
 
@@ -112,9 +118,9 @@ def _asked_for_in_vain(job: Job, listed: Collection[str]) -> list[Verdict]:
 
 
 @contextmanager
-def _opened(path: str) -> Iterator[Reader]:
+def _opened(path: str, inputs: Inputs) -> Iterator[Reader]:
     try:
-        with open_run(path) as reader:
+        with open_whole_run(path, inputs) as reader:
             yield reader
     except OSError as error:
         raise EnvlintError(cause_of(error), Location(path)) from None
@@ -176,6 +182,8 @@ def _lint(
         stats=facts.document["stats"],
         concurrency=info["concurrency"],
         reward=describe_reward(facts),
+        columns={name: one_line(source) for name, source in info["columns"].items()},
+        notes=list(map(one_line, info["notes"])),
         _spent=spent,
         _collected={name: each(facts.document, outcomes) for name, each in job.collectors.items()},
     )

@@ -36,6 +36,13 @@ class Evidence(NamedTuple):
         Doc("What is quoted: reply, prompt, system prompt, gold, error, tool call or tool reply"),
     ]
     sub_rewards: Annotated[Mapping[str, float], Doc("Before weighting")] = {}
+    part: Annotated[
+        str | None,
+        Doc("Its row or zip member, where the file has no lines; `line` then counts them"),
+    ] = None
+    file: Annotated[
+        str | None, Doc("Its file, from the run's `path`, where the run is not just one file")
+    ] = None
 
 
 @dataclass(frozen=True)
@@ -130,6 +137,10 @@ class RunReport:
     concurrency: float | None = None
     baseline: Comparison | None = None
     reward: Annotated[Reward | None, Doc("Null if no real rollout was scored")] = None
+    columns: Annotated[Mapping[str, str], Doc("The column that was taken for each field")] = field(
+        default_factory=dict
+    )
+    notes: Annotated[Sequence[str], Doc("What else to know of how the run was read")] = ()
     _spent: Counter[str] = field(default_factory=Counter, compare=False, repr=False)
     _collected: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
@@ -178,6 +189,9 @@ class Report:
     runs: Sequence[RunReport]
     policy: PolicyRecord
     waivers: Sequence[WaiverRecord]
+    skipped: Annotated[
+        Sequence[RunError], Doc("Files that look like runs, and were not linted")
+    ] = ()
 
     @property
     def checks(self) -> list[Verdict]:

@@ -25,7 +25,7 @@ from envlint.facts.statistics import mean
 from envlint.facts.success import credit_level, define_success, describe_pay, worth_of_success
 from envlint.facts.tool_log import ToolLog
 from envlint.facts.tool_use import replies_in
-from envlint.runs.records import Header, Reader
+from envlint.runs.records import Header, Reader, place_in_words
 
 
 class _Streamed(NamedTuple):
@@ -201,7 +201,12 @@ def _record_data_set(samples: Sequence[Sample], measure: Measure) -> None:
 
 def _no_rollouts(header: Header, path: str) -> EnvlintError:
     if header.unreadable:
-        line, cause = header.unreadable[0]
+        line, cause, part, file = header.unreadable[0]
+        if part or file:
+            place = place_in_words(line, part, file)
+            return EnvlintError(f"no rollout can be read: {place}: {cause}", Location(path))
         return EnvlintError(f"no line can be read as a rollout: {cause}", Location(path, line))
     dropped = f"; its producer dropped all {header.dropped}" if header.dropped else ""
-    return EnvlintError(f"the run has no rollouts{dropped}", Location(path))
+    return EnvlintError(
+        ". ".join([f"the run has no rollouts{dropped}", *header.notes[:1]]), Location(path)
+    )

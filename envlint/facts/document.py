@@ -16,10 +16,11 @@ RankingTrait = Literal[
 class UnreadableLine(TypedDict):
     line: int
     cause: str
+    place: Annotated[str, Doc("The line, row, zip member or file, in words")]
 
 
 class RunInfo(TypedDict):
-    format: Annotated[str, Doc("`cache`, `results` or `traces`")]
+    format: Annotated[str, Doc("The input format's name, such as `results`, `inspect` or `table`")]
     env_id: Annotated[str | None, Doc("The environment's name")]
     model: Annotated[str | None, Doc("The model's name")]
     dummy: Annotated[bool, Doc("The rollouts are fakes, made with no model")]
@@ -42,6 +43,8 @@ class RunInfo(TypedDict):
         list[str] | None, Doc("Exceptions that reward functions raised, from the producer's log")
     ]
     unreadable_lines: Annotated[list[UnreadableLine], Doc("Lines that were set aside")]
+    columns: Annotated[dict[str, str], Doc("The column that was taken for each mapped field")]
+    notes: Annotated[list[str], Doc("What else the reader has to say of the file")]
 
 
 class Timing(TypedDict):

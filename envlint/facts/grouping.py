@@ -18,7 +18,16 @@ def task_key(row: Transcript, declared_gold: str) -> TaskKey:
     # With no id, nothing suggests that two different prompts belong together.
     identity = row.task_key or (prompt if row.task_id is None else None)
     return TaskKey(
-        (row.step, row.seat, row.task_id, identity, hash((row.gold, declared_gold))), prompt
+        (
+            row.step,
+            row.env,
+            row.evaluation,
+            row.seat,
+            row.task_id,
+            identity,
+            hash((row.gold, declared_gold)),
+        ),
+        prompt,
     )
 
 

@@ -20,7 +20,7 @@ class Consensus(NamedTuple):
 
 
 def scored_in(rollouts: Sequence[Rollout]) -> list[Rollout]:
-    return [each for each in rollouts if each.reward is not None and each.error is None]
+    return [each for each in rollouts if each.reward is not None and each._reward_counts]
 
 
 def compared_groups(samples: Sequence[Sample]) -> list[list[Rollout]]:

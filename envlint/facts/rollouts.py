@@ -35,6 +35,7 @@ def measure_rollout(
     turns = [message for message in row.messages if message.role == "assistant"]
     last = turns[-1] if turns else _NO_REPLY
     reply = last.text
+    has_turns = row.has_turns and row.has_text
     has_reply = bool(reply) and not reply.isspace()
     is_single_reply = len(turns) == 1 and not last.calls
     calls = [call for turn in turns for call in turn.calls]
@@ -65,10 +66,12 @@ def measure_rollout(
         _index=index,
         _elapsed_s=row.elapsed_s,
         _may_hide_calls=row.may_hide_calls,
+        _reward_counts=row.error is None or row.scored_despite_error,
         _fingerprint=hash(reply) if is_single_reply else hash(_said(turns)),
         model=row.model,
         max_tokens=row.max_tokens,
         reward=row.reward,
+        unscored=row.unscored,
         metrics=_shared_metrics(tuple(row.metrics.items())),
         error=row.error and sys.intern(row.error),
         error_message=row.error_message and sys.intern(row.error_message[:KEPT_CHARS]),
@@ -86,15 +89,13 @@ def measure_rollout(
         output_chars=sum([len(each.text) + len(each.reasoning) for each in turns])
         + sum([len(each.arguments) for each in calls]),
         reasoning_chars=len(last.reasoning),
-        turns=len(turns) if row.has_turns else None,
-        ends_on=_last_kind(row.messages[-1]) if row.has_turns and row.messages else None,
+        turns=len(turns) if has_turns else None,
+        ends_on=_last_kind(row.messages[-1]) if has_turns and row.messages else None,
         timed_out=stop == "time_limit" if knows_stop else None,
-        hit_turn_limit=stop == "turn_limit" and bool(turns)
-        if knows_stop and row.has_turns
-        else None,
+        hit_turn_limit=stop == "turn_limit" and bool(turns) if knows_stop and has_turns else None,
         prompt_too_long=overflowed if knows_stop or overflowed else None,
         interrupted=interrupted,
-        empty=not has_reply and _is_empty(row, turns, measure),
+        empty=row.has_text and not has_reply and _is_empty(row, turns, measure),
         finished=finished,
         markers=markers,
         meets_format=_meets_format(asked, markers, is_marked, open_thinking, measure),
@@ -120,15 +121,13 @@ def measure_rollout(
         shown_gold=shown_gold(_before_last_turn(row, replies), task.gold, measure)
         if replies and task.gold
         else None,
-        tool_calls=len(calls) if row.has_turns else None,
+        tool_calls=len(calls) if has_turns else None,
         tools_called=shared_list(tuple(map(tool_name, calls))),
-        tool_replies=len(replies) if row.has_turns else None,
-        tool_failures=len(failures) if row.has_turns else None,
-        tool_outages=len(outages) if row.has_turns else None,
-        tool_exceptions=sum(each.cause == "exception" for each in failures)
-        if row.has_turns
-        else None,
-        declared_failures=sum(each.declared for each in failures) if row.has_turns else None,
+        tool_replies=len(replies) if has_turns else None,
+        tool_failures=len(failures) if has_turns else None,
+        tool_outages=len(outages) if has_turns else None,
+        tool_exceptions=sum(each.cause == "exception" for each in failures) if has_turns else None,
+        declared_failures=sum(each.declared for each in failures) if has_turns else None,
         tool_failure=(outages or failures)[0].words if failures else None,
         masked_failure=(outages or failures)[0].masked if failures else None,
     )

@@ -39,6 +39,7 @@ class Rollout(Row):
     _index: int  # its place in the file
     _elapsed_s: float | None
     _may_hide_calls: bool
+    _reward_counts: bool  # no error spoilt it
     _fingerprint: int  # of what the model said; only comparable within one process
 
     sample: Annotated[int, Doc("The task's number: the file's own, where it has one")] = 0
@@ -46,6 +47,7 @@ class Rollout(Row):
     model: Annotated[str | None, Doc("Its seat's own model, where the file gives one")]
     max_tokens: Annotated[float | None, Doc("Its seat's own token cap, likewise")]
     reward: Annotated[float | None, Doc("The total reward; null if missing, NaN or infinite", "")]
+    unscored: Annotated[bool, Doc("The producer gave it no single reward, by design")]
     advantage: Annotated[
         float | None, Doc("The reward less its group's mean; null after an error", "")
     ] = None

@@ -7,7 +7,7 @@ from envlint.facts.document import RunInfo, Stats, Timing, UnreadableLine
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
 from envlint.facts.statistics import mean, timing_of
-from envlint.runs.records import Header
+from envlint.runs.records import Header, place_in_words
 
 
 def row_timing(rollouts: Sequence[Rollout]) -> Timing | None:
@@ -35,7 +35,12 @@ def run_info(
         metrics=sorted({name for each in distinct_metrics for name in each}),
         info_keys=info_keys,
         reward_errors=None if header.reward_errors is None else list(header.reward_errors),
-        unreadable_lines=[UnreadableLine(line=n, cause=cause) for n, cause in header.unreadable],
+        unreadable_lines=[
+            UnreadableLine(line=line, cause=cause, place=place_in_words(line, part, file))
+            for line, cause, part, file in header.unreadable
+        ],
+        columns=dict(header.columns),
+        notes=list(header.notes),
     )
 
 

@@ -1,4 +1,4 @@
-"""Which runs a policy asks for when none is named, and what its locks require of that choice."""
+"""What a policy's locks require of the runs that are linted when none is named."""
 
 import os
 from collections.abc import Iterable
@@ -9,16 +9,22 @@ from envlint.policy.policy import Policy
 from envlint.runs.find import find_runs, without_repeats
 
 
-def default_runs(policy: Policy) -> tuple[list[str], dict[str, EnvlintError]]:
+def held_to_locks(
+    policy: Policy, found: Iterable[str]
+) -> tuple[list[str], dict[str, EnvlintError]]:
     """The runs to lint, and by place, the runs that a lock requires and that are not there."""
-    runs = without_repeats(policy.files.runs() if policy.files else find_runs("."))
+    runs = without_repeats(found)
     chosen = set(map(os.path.realpath, runs))
     missing: dict[str, EnvlintError] = {}
     locks = {s.layer: s.locked.where for s in policy.settings if s.locked and s.locked.value}
     for index, lock in locks.items():
         layer = policy.layers[index]
         scope = _last_files(policy, layer.trusts) or _last_files(policy, layer.enforced_with)
-        held = scope.runs() if scope else find_runs(os.path.relpath(layer.root))
+        held = (
+            scope.runs(policy.input)
+            if scope
+            else find_runs(os.path.relpath(layer.root), policy.input)
+        )
         left_out = [run for run in held if os.path.realpath(run) not in chosen]
         if policy.files and (run := next((r for r in left_out if _is_held(policy, r)), None)):
             by = f"{scope.where} holds to the locks" if scope else f"{lock} locks a rule for"
@@ -26,7 +32,9 @@ def default_runs(policy: Policy) -> tuple[list[str], dict[str, EnvlintError]]:
         # Under each of its names, or a link would let a run borrow another folder's waiver.
         runs += [run for run in held if os.path.realpath(run) in chosen]
         if scope:
-            places = [place for place in scope.without_runs() if _is_held(policy, place)]
+            places = [
+                place for place in scope.without_runs(policy.input) if _is_held(policy, place)
+            ]
             missing |= dict.fromkeys(places, _missing(lock, scope.where))
     return list(dict.fromkeys(runs)), missing
 

@@ -51,4 +51,6 @@ def digest(policy: Policy) -> str:
         ],
         "files": patterns(policy.files),
     }
+    if policy.inputs:
+        effective["inputs"] = [[patterns(each.files), each.input] for each in policy.inputs]
     return "sha256:" + hashlib.sha256(json.dumps(effective, sort_keys=True).encode()).hexdigest()

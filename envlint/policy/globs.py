@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -9,8 +10,13 @@ from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location
 from envlint.language.strict_yaml import Map
+from envlint.runs.candidates import is_candidate
 from envlint.runs.files import is_url
-from envlint.runs.find import RUN_NAME, find_runs, is_searched
+from envlint.runs.find import find_runs, runs_with
+from envlint.runs.registry import Inputs
+from envlint.runs.walk import is_searched
+
+_EXTENSION = re.compile(r"\.(json|parquet|csv|tsv|eval)[^/]*$", re.IGNORECASE)
 
 
 class Globs(NamedTuple):
@@ -25,10 +31,10 @@ class Globs(NamedTuple):
             for pattern in self.patterns
         )
 
-    def runs(self) -> list[str]:
-        return sorted({run for pattern in self.patterns for run in self._runs(pattern)})
+    def runs(self, inputs: Inputs) -> list[str]:
+        return sorted({run for pattern in self.patterns for run in self._runs(pattern, inputs)})
 
-    def without_runs(self) -> Iterator[str]:
+    def without_runs(self, inputs: Inputs) -> Iterator[str]:
         """Each pattern that selects no run, with its last `*` filled in by each folder in turn."""
         for pattern in self.patterns:
             head, star, _ = pattern.partition("**")[0].rpartition("*/")
@@ -36,25 +42,27 @@ class Globs(NamedTuple):
             rest = pattern.removeprefix(f"{head}*/")
             places = [(Path(f), rest) for f in folders] or [(self.root, pattern)]
             for root, part in places:
-                if not self._replace(root=root)._runs(part):
+                if not self._replace(root=root)._runs(part, inputs):
                     yield part if is_url(part) else os.path.relpath(root / part)
 
-    def _runs(self, pattern: str) -> list[str]:
+    def _runs(self, pattern: str, inputs: Inputs) -> list[str]:
         if is_url(pattern):
             return [
                 run
-                for run in find_runs(pattern.partition("*")[0].rpartition("/")[0])
+                for run in find_runs(pattern.partition("*")[0].rpartition("/")[0], inputs)
                 if self.match(run)
             ]
+        paths = self._paths(pattern.removesuffix("/**") if pattern != "**" else ".")
+        files = [each for each in paths if not Path(each).is_dir()]
+        runs = [run for each in set(paths).difference(files) for run in find_runs(each, inputs)]
         # A pattern that spells out the extension chooses files whatever their names.
-        names_files = ".json" in pattern.rpartition("/")[2].lower()
-        return [
-            run
-            for path in self._paths(pattern.removesuffix("/**") if pattern != "**" else ".")
-            for run in find_runs(path)
-            if RUN_NAME.fullmatch(Path(run).name)
-            or (names_files and Path(run).name != "metadata.json")
+        names_files = _EXTENSION.search(pattern) is not None
+        found = runs_with(files, inputs).runs
+        joined = {file for parts in found.values() for file in parts}
+        named = [
+            each for each in files if names_files and each not in joined and is_candidate(each)
         ]
+        return [*runs, *found, *named]
 
     def _paths(self, pattern: str) -> list[str]:
         found = glob.glob(pattern, root_dir=self.root, recursive=True)  # noqa: PTH207

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from envlint.facts.settings import Measure
@@ -12,6 +12,7 @@ from envlint.policy.catalogue import BUILT_IN, DEFAULT_CHECK, Catalogue, built_i
 from envlint.policy.checks import Check, replacing_check
 from envlint.policy.find import FILE_NAMES, discover, git_root
 from envlint.policy.globs import Globs, read_globs
+from envlint.policy.inputs import DeclaredInput, fold_inputs, read_inputs
 from envlint.policy.layers import Layer, flatten
 from envlint.policy.measure import Declaration, default_measure, fold_measure, read_declarations
 from envlint.policy.rules import Rule
@@ -25,6 +26,7 @@ from envlint.policy.settings import (
     read_waivers,
 )
 from envlint.policy.wording import verify
+from envlint.runs.registry import Input
 
 DEFAULT = "envlint:recommended"
 ENFORCE_VARIABLE = "ENVLINT_ENFORCE"
@@ -41,6 +43,7 @@ class Policy:
     declarations: Sequence[Declaration]
     shared: Names | None
     files: Globs | None
+    inputs: Sequence[DeclaredInput] = ()
     _measures: dict[tuple[int, ...], Measure] = field(default_factory=dict, compare=False)
 
     def measure(self, path: str | None = None, layers: frozenset[int] | None = None) -> Measure:
@@ -55,6 +58,15 @@ class Policy:
         if applying not in self._measures:
             self._measures[applying] = fold_measure([self.declarations[i].values for i in applying])
         return self._measures[applying]
+
+    def input(self, path: str | None) -> Input:
+        """How a file is to be read."""
+        return fold_inputs(each.input for each in self.inputs if _applies(each.files, path))
+
+    def with_input(self, how: Input) -> "Policy":
+        """The same policy, with a last word on how every file is to be read."""
+        inputs = [*self.inputs, DeclaredInput(None, None, how)]
+        return self if how == Input() else replace(self, inputs=inputs)
 
     def configured(self, path: str | None = None) -> list[Configured]:
         """Every rule as it applies to a run; with no path, as it applies outside any override."""
@@ -140,6 +152,7 @@ def _assemble(layers: list[Layer]) -> Policy:
         declarations=[d for i, layer in enumerate(layers) for d in read_declarations(i, layer)],
         shared=catalogues[-1].shared,
         files=files,
+        inputs=[each for i, layer in enumerate(layers) for each in read_inputs(i, layer)],
     )
 
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from envlint.engine.results import Finding, Report, RunError, RunReport
+from envlint.engine.results import Evidence, Finding, Report, RunError, RunReport
 from envlint.policy.find import git_root
 from envlint.policy.rules import RANK, Severity
 from envlint.reports import overview, phrases
+from envlint.runs.compression import SUFFIXES
 from envlint.runs.files import STDIN, is_url
 from envlint.safe_text import one_line, redact
 
@@ -17,6 +18,7 @@ from envlint.safe_text import one_line, redact
 UNREADABLE = "unreadable"
 NOT_APPLICABLE = "not-applicable"
 NOT_CHECKED = "not-checked"
+SKIPPED = "skipped"
 WAIVED = "waived"
 WAIVER = "waiver"
 
@@ -29,11 +31,13 @@ class Annotation(NamedTuple):
     subject: str = ""  # tells apart those of one name in one file
     line: int = 1
     finding: Finding | None = None
+    run: str = ""  # the path of a finding's run, of which `path` may be one file
 
     @property
     def fingerprint(self) -> str:
         """Runs are regenerated whole, so no line or measured value may be part of it."""
-        return hashlib.sha256(ascii((self.name, self.path, self.subject)).encode()).hexdigest()[:32]
+        identity = self.name, self.run or self.path, self.subject
+        return hashlib.sha256(ascii(identity).encode()).hexdigest()[:32]
 
 
 def worst_first(report: Report) -> list[Annotation]:
@@ -44,7 +48,10 @@ def worst_first(report: Report) -> list[Annotation]:
         return -RANK[each.severity], is_notice, bool(each.finding and each.finding.explained_by)
 
     of_runs = (each for run in report.runs for each in of_run(run))
-    return sorted([*map(of_error, report.errors), *of_waivers(report), *of_runs], key=order)
+    skipped = (of_error(each)._replace(name=SKIPPED, severity="note") for each in report.skipped)
+    return sorted(
+        [*map(of_error, report.errors), *of_waivers(report), *of_runs, *skipped], key=order
+    )
 
 
 def of_error(error: RunError) -> Annotation:
@@ -55,15 +62,16 @@ def of_run(run: RunReport) -> Iterator[Annotation]:
     path = in_repository(run.path)
     for finding in run.findings:
         cause = f" Explained by {finding.explained_by}." if finding.explained_by else ""
-        line = line_in(path, finding.evidence[0].line if finding.evidence else 1)
+        file, line = locate(path, finding.evidence[0]) if finding.evidence else (path, 1)
         yield Annotation(
             finding.rule,
             finding.severity,
-            path,
+            file,
             finding.message + cause,
             finding.subject or "",
             line,
             finding,
+            path,
         )
     for check in run.checks:
         if check.status == "N/A":
@@ -95,14 +103,16 @@ def in_full(annotation: Annotation) -> Sequence[str]:
         for evidence in phrases.telling_evidence(finding):
             lead = "Compare" if evidence.contrast else "At"
             about = phrases.describe(evidence, finding)
-            lines.append(f"{lead} line {evidence.line} ({about}): {evidence.quote or '(no text)'}")
+            place = phrases.place_in_run(evidence)
+            lines.append(f"{lead} {place} ({about}): {evidence.quote or '(no text)'}")
         lines += [f"Fix: {finding.fix}"] if finding.fix else []
     return [one_line(line) for line in lines]
 
 
-def line_in(path: str, line: int) -> int:
-    """A compressed file has no lines for a CI system to show."""
-    return 1 if path.lower().endswith(".gz") else line
+def locate(run_path: str, evidence: Evidence) -> tuple[str, int]:
+    """A rollout's file and line. A compressed or binary file has no lines for CI to show."""
+    path = phrases.file_of(run_path, evidence.file)
+    return path, 1 if evidence.part or path.lower().endswith(SUFFIXES) else evidence.line
 
 
 def in_repository(path: str) -> str:

@@ -22,7 +22,9 @@ def render(report: Report, _: Context) -> str:
     blocks = [f"## {_MARKS[report.status]} envlint: {report.status}"]
     blocks[0] += f" for {code(env_id)}" if env_id else ""
     blocks += [f"**{overview.totals(report)}**"] if many else []
-    blocks += _bullets("Not linted", [code(error.message) for error in report.errors])
+    blocks += _bullets(
+        "Not linted", [code(error.message) for error in (*report.errors, *report.skipped)]
+    )
     blocks += _overview(report) if many and report.runs else []
     blocks += _bullets("Waivers", [prose(notice) for notice in overview.waiver_notices(report)])
     if many:
@@ -89,6 +91,7 @@ def _run(run: RunReport) -> Iterator[str]:
         yield f"{code(run.path)} · {prose(phrases.subtitle(run))}"
     rows = ([prose(c.name), _verdict(c), prose(c.justification)] for c in run.checks)
     yield table(["Check", "Verdict", "Why"], rows)
+    yield from (f"**Read:** {prose(line)}" for line in phrases.reading(run))
     if run.reward:
         success = prose(run.reward.success)
         yield f"**The reward teaches:** {prose(run.reward.teaches)} **Success:** {success}."
@@ -117,10 +120,10 @@ def _finding(finding: Finding, run: RunReport, show_evidence: bool) -> Iterator[
     # Only a line's start can open a list or a heading, or be a command to GitLab.
     yield f"**Found:** {prose(finding.message)}"
     for evidence in phrases.telling_evidence(finding) if show_evidence else ():
-        lead = "Compare line" if evidence.contrast else "Line"
+        lead = "Compare" if evidence.contrast else "At"
         about = prose(phrases.describe(evidence, finding, brackets="()"))
         quote = code(evidence.quote) if evidence.quote else "(no text)"
-        yield f"> {lead} {evidence.line} ({about}):\\\n> {quote}"
+        yield f"> {lead} {prose(phrases.place_in_run(evidence))} ({about}):\\\n> {quote}"
     if finding.fix:
         yield f"**Fix:** {prose(finding.fix)}"
     effects = phrases.explained_by(finding, run)

@@ -1,5 +1,6 @@
 """Wording that the formats for people share. Everything here is plain, single-line text."""
 
+import posixpath
 from collections.abc import Callable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from envlint.engine.results import (
 )
 from envlint.facts.document import Stats
 from envlint.formatting import plural, seconds
+from envlint.runs.records import Transcript, place_in_words
 from envlint.safe_text import one_line
 
 _SHORT_GOLD = 40
@@ -61,6 +63,28 @@ def describe(evidence: Evidence, finding: Finding, brackets: str = "[]") -> str:
     if evidence.latency_s is not None and not finding.judge:
         parts.append(seconds(evidence.latency_s))
     return ", ".join(parts) + ("" if evidence.source == "reply" else f"; its {evidence.source}")
+
+
+def file_of(run_path: str, file: str | None) -> str:
+    """The path of the file that holds a rollout, given the way there from its run."""
+    if file is None:
+        return run_path
+    scheme, separator, path = run_path.rpartition("://")
+    return scheme + separator + posixpath.normpath(posixpath.join(path, file))
+
+
+def place(run_path: str, at: Evidence | Transcript) -> str:
+    return one_line(place_in_words(at.line, at.part, file_of(run_path, at.file)))
+
+
+def place_in_run(evidence: Evidence) -> str:
+    return one_line(place_in_words(evidence.line, evidence.part, evidence.file))
+
+
+def reading(run: RunReport) -> list[str]:
+    """How the run was read, where that took a choice."""
+    taken = "; ".join(f"{name} = {source}" for name, source in run.columns.items())
+    return [f"as {run.format}, with {taken}"] * bool(taken) + list(run.notes)
 
 
 def telling_evidence(finding: Finding) -> list[Evidence]:

@@ -23,6 +23,8 @@ def collect(_: int, document: Document, outcomes: Sequence[Outcome]) -> list[dic
         rows.append(
             {
                 "line": transcript.line,
+                "part": transcript.part,
+                "file": transcript.file,
                 "id": transcript.id,
                 "task_id": rollout.task_id,
                 "step": rollout.step,

@@ -72,7 +72,7 @@ def _result(annotation: Annotation) -> Json:
     }
     if finding and finding.evidence:
         result["relatedLocations"] = [
-            _location(path, annotations.line_in(path, each.line))
+            _location(*annotations.locate(annotation.run, each))
             | {"id": id_, "message": _message(f"{phrases.describe(each, finding)}: {each.quote}")}
             for id_, each in enumerate(finding.evidence, start=1)
         ]

@@ -21,7 +21,7 @@ _NARROWEST_TEXT = 30
 def render(report: Report, context: Context) -> str:
     many = len(report.runs) + len(report.errors) > 1
     # Among many, the overview says all there is to say of a run with nothing to report.
-    shown = [run for run in report.runs if not many or run.findings or run.waived or run.baseline]
+    shown = [r for r in report.runs if not many or r.findings or r.waived or r.baseline or r.notes]
     blocks = [block for run in shown for block in _run(run, context.width)]
     if many:
         blocks += _overview(report, context.width)
@@ -43,6 +43,7 @@ def _run(run: RunReport, width: int | None) -> Iterator[list[str]]:
         lead = f"  {_level(check.status, 4)}  {check.name:<{longest}}  {score:>5}  "
         lines.append(_wrap(lead, check.justification, width))
     yield lines
+    yield [_dim(_wrap("  read: ", line, width)) for line in phrases.reading(run)]
     if run.reward:
         yield list(_reward(run.reward, width))
     if run.baseline:
@@ -75,7 +76,7 @@ def _finding(finding: Finding, run: RunReport, width: int | None) -> Iterator[st
     yield _wrap("    ", finding.message, width)
     for evidence in phrases.telling_evidence(finding):
         lead = "    compare " if evidence.contrast else "    at "
-        place = f"{one_line(run.path)}:{evidence.line}"
+        place = phrases.place(run.path, evidence)
         yield _dim(f"{lead}{place} ({phrases.describe(evidence, finding)})")
         yield _wrap("    │ ", evidence.quote or "(no text)", width, hanging="    │ ")
     if finding.fix:

@@ -6,13 +6,13 @@ from typing import IO, Any, NamedTuple
 
 from envlint.errors import EnvlintError, Location
 from envlint.runs import values
-from envlint.runs.jsonl import Position, describe, parse_line
 from envlint.runs.records import NO_PHASES, Header, Message, Phases, ProbeLabel, Transcript
+from envlint.runs.refusals import NOT_A_RUN
 from envlint.runs.stops import SINGLE_TURN_STOP, stop_kind
 from envlint.runs.stream import JsonStream
-from envlint.runs.values import MALFORMED, Json, mapping, number, sequence
+from envlint.runs.tables.table import Position
+from envlint.runs.values import MALFORMED, Json, describe, mapping, number, parse_json, sequence
 
-NOT_A_RUN = "not a run: expected an rlenv-audit cache, or the rows of results.jsonl or traces.jsonl"
 _TIMING_KEYS = ("calls", "mean_s", "p50_s", "p90_s", "max_s", "total_s")
 
 
@@ -56,7 +56,7 @@ class CacheReader:
             is_one_line = b"\n" not in data
             stream = JsonStream(io.BytesIO(data), self.path, locator.line)
             lines = () if is_one_line else _rollout_lines(stream)
-            self.fetched = locator.offset, self._transcripts(parse_line(data), locator, lines)
+            self.fetched = locator.offset, self._transcripts(parse_json(data), locator, lines)
         return self.fetched[1][locator.place]
 
     def _transcripts(

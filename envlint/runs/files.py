@@ -6,19 +6,17 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 from envlint.decoding import decode, encoding_of, git_leftover
 from envlint.errors import EnvlintError, Location, cause_of
+from envlint.runs.compression import codec_of, unpacked
+from envlint.runs.limits import MAX_SIDECAR_BYTES, MB
+from envlint.runs.refusals import is_binary
 
 STDIN = "-"
-MB = 1 << 20
-MAX_VALUE_BYTES = 128 * MB  # one line of JSONL, or one task of a cache
-MAX_SIDECAR_BYTES = 16 * MB
-# A gzip file may grow to the larger of these.
-MAX_UNPACKED_BYTES = 512 * MB
-MAX_UNPACKED_RATIO = 200
 
 
 def is_url(path: str) -> bool:
@@ -53,21 +51,29 @@ def reading(path: str) -> Iterator[None]:
 
 
 @contextmanager
-def open_bytes(path: str) -> Iterator[IO[bytes]]:
-    """The file's content, positioned after any byte-order mark."""
+def open_bytes(path: str, most: int | None = None) -> Iterator[IO[bytes]]:
+    """The file's content, positioned after any byte-order mark.
+
+    With `most`, a file that has to be copied first is cut after about so many bytes.
+    """
     with ExitStack() as stack:
+
+        def copy_of(chunks: Iterator[bytes]) -> IO[bytes]:
+            return stack.enter_context(_spool(islice(chunks, most and most // MB)))
+
         with reading(path):
             if path == STDIN and sys.stdin is None:
                 raise EnvlintError("standard input is closed")
             file = sys.stdin.buffer if path == STDIN else stack.enter_context(_open(path))
             if path == STDIN or is_url(path) or not file.seekable():
-                file = stack.enter_context(_spool(iter(lambda: file.read(MB), b"")))
-            if _peek(file, 2) == b"\x1f\x8b":
-                file = stack.enter_context(_spool(_unpacked(file)))
+                file = copy_of(iter(lambda: file.read(MB), b""))
+            if codec := codec_of(_peek(file, 16)):
+                file = copy_of(unpacked(file, codec))
             head = _peek(file, MB)
             encoding = encoding_of(head)
-            if encoding != "utf-8-sig" or (b"\r" in head[:-1] and b"\n" not in head):
-                file = stack.enter_context(_spool(_recoded(file, encoding)))
+            is_recoded = encoding != "utf-8-sig" or (b"\r" in head[:-1] and b"\n" not in head)
+            if is_recoded and not is_binary(head):
+                file = copy_of(_recoded(file, encoding))
             elif head.startswith(codecs.BOM_UTF8):
                 file.seek(len(codecs.BOM_UTF8))
         yield file
@@ -77,16 +83,20 @@ def beside(path: str, name: str) -> str:
     return f"{path.rpartition('/')[0]}/{name}" if is_url(path) else str(Path(path).parent / name)
 
 
-def read_sidecar(path: str) -> str | None:
-    """The text of a small file that belongs to a run, if it is there."""
+def exists(path: str) -> bool:
     with reading(path):
         store, inside = filesystem(path) if is_url(path) else (os.path, path)
-        if not store.exists(inside):
-            return None
+        return bool(store.exists(inside))
+
+
+def read_sidecar(path: str, limit: int = MAX_SIDECAR_BYTES) -> str | None:
+    """The text of a file that belongs to a run, if it is there."""
+    if not exists(path):
+        return None
     with open_bytes(path) as file:
-        data = file.read(MAX_SIDECAR_BYTES + 1)
-    if len(data) > MAX_SIDECAR_BYTES:
-        raise ValueError(f"it is over the limit of {MAX_SIDECAR_BYTES // MB} MB")
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise ValueError(f"it is over the limit of {limit // MB} MB")
     text = decode(data)
     if leftover := git_leftover(text):
         raise EnvlintError(leftover[1], Location(path, leftover[0]))
@@ -115,22 +125,6 @@ def _spool(chunks: Iterator[bytes]) -> Iterator[IO[bytes]]:
         copy.writelines(chunks)
         copy.seek(0)
         yield copy
-
-
-def _unpacked(file: IO[bytes]) -> Iterator[bytes]:
-    import gzip
-    import zlib
-
-    limit = max(MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO * file.seek(0, os.SEEK_END))
-    file.seek(0)
-    try:
-        with gzip.GzipFile(fileobj=file) as packed:
-            while chunk := packed.read(MB):
-                if packed.tell() > limit:
-                    raise EnvlintError(f"it unpacks to more than the limit of {limit // MB} MB")
-                yield chunk
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise EnvlintError(f"the gzip data is cut off or corrupt: {cause_of(error)}") from None
 
 
 def _recoded(file: IO[bytes], encoding: str) -> Iterator[bytes]:

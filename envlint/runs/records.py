@@ -8,6 +8,13 @@ from typing import Any, Literal, NamedTuple, Protocol
 Stop = Literal["completed", "token_limit", "turn_limit", "time_limit", "context_limit", "error"]
 
 
+def place_in_words(line: int, part: str | None, file: str | None) -> str:
+    """Where a rollout is within its run."""
+    if file is None:
+        return part or f"line {line}"
+    return f"{file}, {part}" if part else f"{file}:{line}"
+
+
 class ToolCall(NamedTuple):
     id: str
     name: str
@@ -72,34 +79,41 @@ class Transcript:
 
     locator: Hashable  # means something only to the reader that made it
     line: int  # where to send a person who wants to read it
+    part: str | None = None  # its row or zip member, where a line would not lead there
+    file: str | None = None  # from the run's path, where the run is not just one file
 
     id: str | None = None  # the producer's own id of the rollout
-    task_id: int | str | None
+    task_id: int | str | None = None
     task_key: str | None = None  # the producer's own digest of the task, trusted over the prompt
     seat: str | None = None  # the agent's name, where an episode has several
     step: int | None = None
-    prompt: Sequence[Message]
-    gold: str
+    env: str | None = None
+    evaluation: bool = False  # it was made to measure a training run, and not trained on
+    prompt: Sequence[Message] = ()
+    gold: str = ""
     info: Mapping[str, Any] = field(default_factory=dict)
 
-    messages: Sequence[Message]
+    messages: Sequence[Message] = ()
+    has_text: bool = True  # false where the file does not hold what the model wrote
     has_turns: bool = True  # false where the file joins all assistant turns into one text
     may_hide_calls: bool = False  # the file drops tool calls, and this rollout may have made some
     model: str | None = None
     max_tokens: float | None = None
 
-    reward: float | None
-    metrics: Mapping[str, float]  # sub-rewards and counters
+    reward: float | None = None
+    unscored: bool = False  # it has no reward by design, and not by a fault of the grader
+    scored_despite_error: bool = False  # the producer says that its reward counts all the same
+    metrics: Mapping[str, float] = field(default_factory=dict)  # sub-rewards and counters
     weights: Mapping[str, float] | None = None  # of the sub-rewards; other metrics are counters
 
-    error: str | None
-    error_message: str | None
-    truncated: bool | None
-    stop: Stop | None  # None also for a stop reason that only the environment knows
-    stop_reason: str | None  # in the producer's own words
-    output_tokens: float | None
+    error: str | None = None
+    error_message: str | None = None
+    truncated: bool | None = None
+    stop: Stop | None = None  # None also for a stop reason that only the environment knows
+    stop_reason: str | None = None  # in the producer's own words
+    output_tokens: float | None = None
 
-    latency_s: float | None
+    latency_s: float | None = None
     elapsed_s: float | None = None  # a recorded total that may include waiting for the group
     phases: Phases = NO_PHASES
 
@@ -128,6 +142,8 @@ class Transcript:
 class Unreadable(NamedTuple):
     line: int
     cause: str
+    part: str | None = None
+    file: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -151,6 +167,8 @@ class Header:
     includes_group_wait: bool = False
     reward_errors: Sequence[str] | None = None
     unreadable: Sequence[Unreadable] = ()
+    columns: Mapping[str, str] = field(default_factory=dict)  # the source of each mapped field
+    notes: Sequence[str] = ()  # what else its owner should know of how it was read
 
 
 class Reader(Protocol):

@@ -1,94 +1,123 @@
 """The input formats, and the choice among them: by what a file holds, never by its name."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import IO, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
 
-from envlint.decoding import decode, git_leftover
-from envlint.errors import EnvlintError, Location
-from envlint.runs.cache import NOT_A_RUN, CacheReader
-from envlint.runs.files import MAX_VALUE_BYTES, MB, open_bytes
-from envlint.runs.jsonl import parse_line
+from envlint.errors import EnvlintError
+from envlint.runs.cache import CacheReader
+from envlint.runs.columns import Sources, check_mapped, choose_columns, columns_of
+from envlint.runs.containers import open_table
+from envlint.runs.fields import Fields
+from envlint.runs.files import open_bytes, reading
+from envlint.runs.mapped import MappedReader
+from envlint.runs.mappings import ANY_TABLE, ColumnMapping, bundled_mapping, bundled_names
+from envlint.runs.producers.harbor import HarborReader, is_harbor_trial
+from envlint.runs.producers.inspect import InspectReader, is_inspect_log, is_inspect_sample
+from envlint.runs.producers.nemo_gym import NemoGymReader, is_nemo_gym_row
+from envlint.runs.producers.results import ResultsReader, is_result
+from envlint.runs.producers.traces import TracesReader, is_trace
 from envlint.runs.records import Reader
-from envlint.runs.results import ResultsReader
-from envlint.runs.traces import TracesReader
-from envlint.runs.values import MALFORMED, Json
+from envlint.runs.refusals import NOT_A_RUN, NotARun, refuse_by_keys
+from envlint.runs.tables.json_values import JsonDocument
+from envlint.runs.tables.table import Table
+from envlint.runs.values import Json
+
+CACHE = "cache"
 
 
-class Head(NamedTuple):
-    """The start of a file, as far as it has been read."""
+class Input(NamedTuple):
+    """What the user says of how a file is to be read."""
 
-    start: bytes  # of its first line that is not blank
-    row: Json  # the latest line, if that is a whole JSON object
-    is_complete: bool  # no more lines will be tried
-
-
-class InputFormat(NamedTuple):
-    name: str
-    recognises: Callable[[Head], bool]
-    reader: Callable[[IO[bytes], str], Reader]
+    format: str | ColumnMapping | None = None
+    fields: Sources = {}  # noqa: RUF012 (never changed)
 
 
-FORMATS = (
-    InputFormat("results", lambda head: "completion" in head.row, ResultsReader),
-    InputFormat("traces", lambda head: "traces" in head.row or "nodes" in head.row, TracesReader),
-    InputFormat("cache", lambda head: head.is_complete and head.start[:1] == b"{", CacheReader),
-)
-_LINES_TRIED = 100  # Pasted commands or a torn line may come before the first row.
-_BY_START = {
-    (b"[",): "not a run: it is a JSON array; for an array of rows, `jq -c '.[]'` writes one a line",
-    (b"```", b"#", b"//"): "not a run: it starts with a comment or a code fence, which JSON lacks",
+AS_FOUND = Input()
+Inputs = Callable[[str], Input]  # by a file's path
+
+
+def as_found(_: str) -> Input:
+    return AS_FOUND
+
+
+class RowFormat(NamedTuple):
+    recognises: Callable[[Json], bool]
+    reader: Callable[[Table, str, Fields], Reader]
+
+
+ROW_FORMATS = {
+    "nemo-gym": RowFormat(is_nemo_gym_row, NemoGymReader),
+    "results": RowFormat(is_result, ResultsReader),
+    "traces": RowFormat(is_trace, TracesReader),
+    "inspect": RowFormat(is_inspect_sample, InspectReader),
+    "harbor": RowFormat(is_harbor_trial, HarborReader),
 }
 
 
+def format_names() -> list[str]:
+    return [CACHE, *ROW_FORMATS, *bundled_names()]
+
+
 @contextmanager
-def open_run(path: str) -> Iterator[Reader]:
-    with open_bytes(path) as file:
+def open_run(path: str, how: Input = AS_FOUND) -> Iterator[Reader]:
+    """One file: a whole run, or one step or trial of one."""
+    with open_bytes(path) as file, ExitStack() as stack:
         start = file.tell()
-        found = _detect(file, path)
-        file.seek(start)
-        yield found.reader(file, path)
+        with reading(path):
+            table = open_table(file, path, stack)
+            chosen, rows = identify(table, how)
+            if chosen == CACHE and how.fields:
+                raise EnvlintError("a cache has no columns to map")
+            file.seek(start)
+            how = how._replace(format=chosen)
+            reader = (
+                CacheReader(file, path) if chosen == CACHE else reader_of(table, path, how, rows)
+            )
+        yield reader
 
 
-def _detect(file: IO[bytes], path: str) -> InputFormat:
-    for head in _heads(file, path):
-        if found := next((each for each in FORMATS if each.recognises(head)), None):
-            return found
-    causes = (cause for start, cause in _BY_START.items() if head.start.startswith(start))
-    raise EnvlintError(
-        next(causes, NOT_A_RUN) if head.start else "the file is empty", Location(path)
+def identify(table: Table, how: Input) -> tuple[str | ColumnMapping, list[Json]]:
+    """A table's format, and its first rows as far as they are needed."""
+    chosen = how.format or _format_of_document(table)
+    rows: list[Json] = []
+    if chosen == CACHE:
+        return chosen, rows
+    for row in table.first_rows():
+        rows.append(row)
+        chosen = chosen or next((n for n, f in ROW_FORMATS.items() if f.recognises(row)), None)
+        if isinstance(chosen, str) and chosen in ROW_FORMATS and not how.fields:
+            break
+    if chosen is None and not rows:
+        raise NotARun(NOT_A_RUN)
+    if chosen is None and not how.fields:
+        refuse_by_keys(rows[0])
+    return chosen or _fitting_mapping(columns_of(rows)), rows
+
+
+def reader_of(table: Table, path: str, how: Input, rows: Sequence[Json]) -> Reader:
+    """`how` and `rows` are as `identify` found them."""
+    check_mapped(rows, how.fields)
+    if isinstance(how.format, str) and how.format in ROW_FORMATS:
+        return ROW_FORMATS[how.format].reader(table, path, Fields(how.fields))
+    mapping = (
+        how.format
+        if isinstance(how.format, ColumnMapping)
+        else bundled_mapping(how.format or ANY_TABLE)
     )
+    return MappedReader(table, path, choose_columns(rows, mapping, how.fields), mapping)
 
 
-def _heads(file: IO[bytes], path: str) -> Iterator[Head]:
-    start = b""
-    for number, line in _first_lines(file):
-        start = start or line[:100]
-        if leftover := git_leftover(decode(line[:100])):
-            raise EnvlintError(leftover[1], Location(path, number))
-        yield Head(start, _as_row(line), is_complete=False)
-    yield Head(start, {}, is_complete=True)
+def _format_of_document(table: Table) -> str | None:
+    if is_inspect_log(table.top):
+        return "inspect"
+    if not (isinstance(table, JsonDocument) and table.key == "samples"):
+        return None
+    # A first sample that is cut off or malformed is for the cache's reader to name.
+    first = next(iter(table.top.get("samples") or ()), None)
+    is_task = not isinstance(first, dict) or "rollouts" in first
+    return CACHE if is_task and "samples" in table.top else None
 
 
-def _first_lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
-    number = tried = 0
-    while tried < _LINES_TRIED and (line := file.readline(MB)):
-        number += 1
-        if len(line) == MB and not line.endswith(b"\n"):
-            # A cache can be one huge line, which must not be read whole to be recognised.
-            if b'"samples"' in line and b'"rollouts"' in line:
-                yield number, line.lstrip()
-                return
-            line += file.readline(MAX_VALUE_BYTES - MB)
-        if stripped := line.strip():
-            tried += 1
-            yield number, stripped
-        if len(line) == MAX_VALUE_BYTES:
-            return
-
-
-def _as_row(line: bytes) -> Json:
-    try:
-        return parse_line(line) if line.startswith(b"{") and line.endswith(b"}") else {}
-    except MALFORMED:
-        return {}
+def _fitting_mapping(columns: Sequence[str]) -> str:
+    return next(name for name in bundled_names() if bundled_mapping(name).fits(columns))

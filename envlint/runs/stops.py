@@ -1,4 +1,4 @@
-"""The stop conditions that verifiers writes, as the kinds that every format shares."""
+"""The stop conditions that producers write, as the kinds that every format shares."""
 
 from envlint.runs.records import Stop
 
@@ -22,6 +22,10 @@ _KINDS: dict[str, Stop] = {
     "has_error": "error",
     "provider_error": "error",
 }
+_CUT = frozenset({"length", "max_tokens", "max_output_tokens", "model_length", "truncated"})
+_FINISHED = frozenset(
+    {"stop", "eos", "end_turn", "stop_sequence", "tool_calls", "tool_use", "completed"}
+)
 # A single-turn environment has a limit of one turn, so this is also how it ends normally.
 SINGLE_TURN_STOP = "max_turns_reached"
 
@@ -32,3 +36,17 @@ def stop_kind(reason: str | None, *, truncated: bool | None, single_reply: bool)
         kind = "completed"
     # No stop condition tells of a reply that was cut at the token cap.
     return "token_limit" if truncated and (kind == "completed" or not reason) else kind
+
+
+def was_cut(finish_reason: str | None) -> bool | None:
+    """Whether a server's reason for ending a reply is the token cap. None if it does not tell."""
+    reason = (finish_reason or "").lower()
+    return reason in _CUT if reason in _CUT | _FINISHED else None
+
+
+def finish_kind(reason: str | None, truncated: bool | None) -> Stop | None:
+    """The kind of a reason that may be a server's or an environment's."""
+    if truncated:
+        return "token_limit"
+    is_finished = was_cut(reason) is False
+    return "completed" if is_finished else stop_kind(reason, truncated=False, single_reply=False)

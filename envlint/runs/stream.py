@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any
 
-from envlint.decoding import CONFLICT, decode
+from envlint.decoding import CONFLICT, CONFLICT_MARKER, decode
 from envlint.errors import EnvlintError, Location
-from envlint.runs.files import MAX_VALUE_BYTES, MB
-from envlint.runs.jsonl import CONFLICT_MARKER, Position, describe
-from envlint.runs.values import MALFORMED
+from envlint.runs.limits import MAX_VALUE_BYTES, MB
+from envlint.runs.tables.table import Position
+from envlint.runs.values import MALFORMED, describe
 
 _TOKEN = re.compile(r"[^ \t\r\n]")
 _DECODER = json.JSONDecoder()
@@ -113,7 +113,7 @@ class JsonStream:
     def _invalid(self, cause: str, index: int) -> EnvlintError:
         self._move_to(index)
         rest = self.buffer[index : index + 200]
-        if rest.startswith(CONFLICT_MARKER.decode()):
+        if rest.startswith(CONFLICT_MARKER):
             message = CONFLICT
         elif re.fullmatch(r"[\w\\.+-]{0,16}\s*", rest):
             message = "the file is cut off before its JSON ends; generate or copy it again"

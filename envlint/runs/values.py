@@ -8,27 +8,63 @@ import json
 import re
 import unicodedata
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from math import isfinite
-from typing import Any
+from typing import Any, TypeVar
 
+from envlint.decoding import decode
 from envlint.formatting import start_of
 from envlint.runs.records import Message, ToolCall
 from envlint.safe_text import redact
 
 Json = dict[str, Any]
+T = TypeVar("T")
 
 # What a row of the wrong shape can raise on its way to a record.
 MALFORMED = (ValueError, RecursionError, OverflowError)
 
 _ABSENT = ("", "null", "none", "n/a")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _CLASS_NAME = re.compile(r"[A-Za-z_][\w.]{0,79}(?=[:(]|$)")
+_REPR_START = re.compile(r"\[?\{?'")
+# Below this size, importing the faster parser costs more than it saves.
+_FAST_PARSER_BYTES = 2 << 20
+_LONGEST_REPR = 4 << 20
+_EVALUATION = ("eval", "val", "test", "dev")
 _LARGEST = 1e100  # Anything larger would overflow a sum of squares, and is no measurement.
 # Old releases wrote 0 to 2 ms where they had not timed the rollout.
 _SHORTEST_REAL_S = 0.002
+
+
+def parse_json(data: bytes) -> Any:
+    # A mark can start any line of files that were joined with `cat`.
+    return json.loads(decode(data).removeprefix("\ufeff"))
+
+
+def json_parser(size: int) -> Callable[[bytes], Any]:
+    """The quickest way to parse this many bytes in all."""
+    if size < _FAST_PARSER_BYTES:
+        return parse_json
+    import orjson
+
+    def parse(data: bytes) -> Any:
+        try:
+            return orjson.loads(data)
+        except orjson.JSONDecodeError:  # It refuses NaN and lone surrogates, which runs hold.
+            return parse_json(data)
+
+    return parse
+
+
+def describe(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply"
+    if isinstance(error, json.JSONDecodeError):
+        return f"not valid JSON: {error.msg.removesuffix(' at').lower()} at column {error.colno}"
+    return str(error)
 
 
 def number(value: Any) -> float | None:
@@ -41,6 +77,13 @@ def number(value: Any) -> float | None:
         except (TypeError, ValueError):
             raise _not_a("a number", value) from None
     return value if -_LARGEST < value < _LARGEST else None
+
+
+def score(value: Any) -> float | None:
+    """A number, a flag that was saved as a word, or one of Inspect's grades."""
+    if isinstance(value, str):
+        value = _GRADES.get(value, _FLAGS.get(value.strip().lower(), value))
+    return number(value)
 
 
 def flag(value: Any) -> bool | None:
@@ -86,7 +129,19 @@ def decoded(value: Any) -> Any:
     if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
         with suppress(*MALFORMED):
             return json.loads(value)
+        if len(value) < _LONGEST_REPR and _REPR_START.match(value):
+            with suppress(*MALFORMED, SyntaxError, TypeError, MemoryError):
+                return _from_repr(value)
     return value
+
+
+def _from_repr(text: str) -> Any:
+    """pandas saves a list or a dict in a CSV as Python prints it, and an array without commas."""
+    import ast
+    import warnings
+
+    with warnings.catch_warnings(action="ignore"):
+        return json.loads(json.dumps(ast.literal_eval(text.replace("}\n {", "}, {"))))
 
 
 def dig(value: Any, *keys: str) -> Any:
@@ -110,8 +165,22 @@ def step(*candidates: Any) -> int | None:
     return None
 
 
+def is_evaluation(split: Any) -> bool:
+    return text(split).strip().lower().startswith(_EVALUATION)
+
+
+def only(distinct: Collection[T]) -> T | None:
+    """The one value, if there is just one."""
+    return next(iter(distinct)) if len(distinct) == 1 else None
+
+
+def gold(value: Any) -> str:
+    """A list of one accepted answer is that answer."""
+    return text(value[0] if isinstance(value, list) and len(value) == 1 else value)
+
+
 def text(value: Any) -> str:
-    if type(value) is str:
+    if isinstance(value, str):
         return value
     return "" if value is None else json.dumps(value, ensure_ascii=False, sort_keys=True)
 
@@ -142,7 +211,7 @@ def real_time(seconds: float | None, errored: bool) -> float | None:
     return seconds
 
 
-def metrics(values: Json) -> dict[str, float]:
+def metrics(values: Json, read: Callable[[Any], float | None] = number) -> dict[str, float]:
     """The entries that are numbers; the rest are not sub-rewards."""
     found = {}
     for key, value in values.items():
@@ -150,7 +219,7 @@ def metrics(values: Json) -> dict[str, float]:
             found[key] = value
         elif isinstance(value, int | str):
             try:
-                if (amount := number(value)) is not None:
+                if (amount := read(value)) is not None:
                     found[key] = amount
             except MALFORMED:
                 continue
@@ -177,8 +246,10 @@ def error_text(value: Any) -> str | None:
 
 def messages(value: Any, plain_role: str) -> list[Message]:
     """A chat, or the plain string of a completion-style environment."""
-    if isinstance(value, str) and not _is_chat(decoded(value) if '"role"' in value else None):
-        return [Message(plain_role, value)]
+    if isinstance(value, str) and not _is_chat(decoded(value) if "role" in value else None):
+        return [Message(plain_role, str(value))]
+    if isinstance(value, dict):
+        return [message(value)] if "role" in value else [Message(plain_role, text(value))]
     return [message(each) for each in sequence(value)]
 
 
@@ -193,7 +264,7 @@ def _is_chat(value: Any) -> bool:
 
 def message(value: Any) -> Message:
     value = mapping(value)
-    role, content = _role(text(value.get("role"))), value.get("content")
+    role, content = role_of(text(value.get("role"))), value.get("content")
     if type(content) is str and len(value) == 2:
         return Message(role, content)
     parts = content if isinstance(content, list) else [content]
@@ -215,7 +286,7 @@ def _media_checksum(parts: list[Any]) -> int:
 
 
 @lru_cache(maxsize=64)
-def _role(written: str) -> str:
+def role_of(written: str) -> str:
     role = unicodedata.normalize("NFKC", written).strip(" .").lower()
     return "system" if role == "developer" else role
 

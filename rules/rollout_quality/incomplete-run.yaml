@@ -7,7 +7,7 @@ help: |
   exist, so whole tasks missing from one of those are only a note.
 let:
   bad: run.unreadable_lines
-  lines: bad[].to_string(line)
+  lines: bad[].place
   planned: run.planned_rollouts
   per_task: run.planned_per_task || `0`
   ids: group_by(samples, &task_id) || `[]`
@@ -15,10 +15,10 @@ let:
 cases:
   - if: bad
     severity: warning
-    message: "Could not read {'line' if len(bad) == 1 else 'lines'} {lines} ({bad[0].cause}). The rest was linted."
+    message: "Could not read {lines} ({bad[0].cause}). The rest was linted."
     details:
       - {if: len(rollouts) < planned, message: "The file holds {len(rollouts)} of {planned} planned rollouts."}
-    fix: Remove or repair those lines, or resume the run if it was cut short.
+    fix: Remove or repair those, or resume the run if it was cut short.
   - if: >-
       len(rollouts) < planned and len(rollouts) == len(ids or samples) * (per_task or last_place + 1)
       and (run.format == 'traces' or run.format == 'results' and not recorded('truncated'))
@@ -35,7 +35,7 @@ tests:
   - {name: all are there, given: {run: {planned_rollouts: 160}}, expect: pass}
   - {name: whole tasks of a v1 run, given: {run: {format: traces, planned_rollouts: 240}}, expect: note}
   - name: a torn line
-    given: {run: {unreadable_lines: [{line: 161, cause: not valid JSON}]}}
+    given: {run: {unreadable_lines: [{line: 161, place: line 161, cause: not valid JSON}]}}
     expect: warning
     says: line 161
   - {name: no plan, expect: not_checked}

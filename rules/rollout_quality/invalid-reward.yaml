@@ -2,9 +2,9 @@ summary: Rewards are NaN, infinite or missing
 topic: invalid rewards
 help: |
   One NaN makes its whole group's advantages NaN, and then the loss. Rollouts that ended in an error
-  are left out, since they are often not scored.
+  are left out, since they are often not scored, and so are those that the producer left unscored.
 let:
-  invalid: rollouts[?reward == null && !interrupted]
+  invalid: rollouts[?reward == null && !interrupted && !unscored]
 cases:
   - if: invalid
     severity: warning

@@ -45,6 +45,7 @@ def test_fields_saved_as_json_strings_give_the_same_facts(facts):
 
 def test_a_chat_saved_as_one_string_is_split_into_turns(facts):
     row = {"prompt": "user: Guess.", "completion": "assistant: A\nuser: No.\nassistant: B"}
+    row["example_id"] = 0
     assert facts([row], "[samples[0].prompt, rollouts[0].text]") == ["Guess.", "A\nB"]
 
 
@@ -110,7 +111,7 @@ def test_two_joined_runs_keep_their_ids_and_get_numbers_of_their_own(facts):
 def test_old_ids_that_count_blocks_give_way_to_the_order_of_the_rows(facts):
     golds = "ABAABA"  # Three tasks twice over, two of which look alike.
     rows = [
-        {"id": n // 2, "prompt": "[image]", "answer": g, "completion": g}
+        {"id": n // 2, "prompt": "[image]", "answer": g, "completion": g, "task": "default"}
         for n, g in enumerate(golds)
     ]
     assert facts(rows, "rollouts[].sample") == [0, 1, 2, 0, 1, 2]

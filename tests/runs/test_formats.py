@@ -82,7 +82,7 @@ def test_ids_that_span_tasks_give_way_to_prompts():
 
 def test_ids_that_name_tasks_are_kept_even_where_prompts_repeat():
     old = [
-        {key: value for key, value in row(id=n // 2).items() if key != "example_id"}
+        {key: value for key, value in row(id=n // 2, task="default").items() if key != "example_id"}
         for n in range(4)
     ]
     assert [each.task_id for each in read(write("results.jsonl", old))[0]] == [0, 0, 1, 1]

@@ -8,7 +8,7 @@ from envlint.facts.rows import Rollout, in_turn
 from envlint.facts.statistics import evenly_spaced
 from envlint.formatting import ends_of, plural, start_of
 from envlint.reports.html.plot_data import Cell, cell_of
-from envlint.runs.records import Transcript
+from envlint.runs.records import Transcript, place_in_words
 from envlint.safe_text import redact
 
 PAGE_TRANSCRIPTS, _PAGE_CHARS = 240, 1_500_000
@@ -25,7 +25,7 @@ class Part(NamedTuple):
 class Shown(NamedTuple):
     cell: Cell
     rules: Sequence[str]  # whose findings are about it
-    line: int
+    place: str
     gold: str
     facts: Mapping[str, float | str | None]
     metrics: Mapping[str, float]
@@ -63,7 +63,7 @@ def _show(rollout: Rollout, rules: Sequence[str], size: int) -> Shown:
     return Shown(
         cell_of(rollout),
         rules,
-        transcript.line,
+        place_in_words(transcript.line, transcript.part, transcript.file),
         _short(transcript.gold.strip()),
         {name: _short(value) if isinstance(value, str) else value for name, value in facts.items()},
         {_short(name): value for name, value in islice(rollout.metrics.items(), _MOST_METRICS)},

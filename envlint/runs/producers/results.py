@@ -2,28 +2,50 @@
 
 import json
 from collections.abc import Iterator
-from typing import IO
 
 from envlint.patterns import pattern
 from envlint.runs import values
-from envlint.runs.jsonl import JsonlReader, Position
+from envlint.runs.fields import NO_FIELDS, Fields, folded
+from envlint.runs.mappings import ANY_TABLE, bundled_mapping
 from envlint.runs.records import NO_PHASES, Header, Message, Phases, Transcript
+from envlint.runs.rows import RowReader
 from envlint.runs.stops import stop_kind
+from envlint.runs.tables.table import Position, Table
 from envlint.runs.values import Json, mapping, number
 
 # Before 0.1.10, every other top-level number is a sub-reward.
 _ROW_KEYS = frozenset(
     {"id", "example_id", "problem_id", "sample_id", "step", "advantage", "prompt", "completion"}
     | {"answer", "task", "info", "reward", "error", "is_truncated", "is_completed"}
-    | {"generation_ms", "scoring_ms", "total_ms"}
+    | {"generation_ms", "scoring_ms", "total_ms", "is_filtered"}
 )
 _ROLE = pattern(r"(?m)^(system|user|assistant|tool): ")
+# Keys that tell its rows from those of any other table with a prompt and a completion.
+_OWN_KEYS = frozenset(
+    {"example_id", "problem_id", "timing", "generation_ms", "token_usage", "stop_condition"}
+    | {"is_truncated", "is_completed"}
+)
 
 
-class ResultsReader(JsonlReader):
-    def __init__(self, file: IO[bytes], path: str) -> None:
-        super().__init__(file, path)
+def is_result(row: Json) -> bool:
+    if "completion" not in row or not (
+        row.keys() >= {"prompt", "reward"} or row.keys() <= _ROW_KEYS
+    ):
+        return False
+    # Verifiers calls the gold `answer`. Here, any other number is a sub-reward.
+    golds = (
+        set(map(folded, bundled_mapping(ANY_TABLE).fields["gold"])) if "answer" not in row else ()
+    )
+    if any(folded(key) in golds and not isinstance(row[key], float) for key in row):
+        return False
+    return not _OWN_KEYS.isdisjoint(row) or row.keys() >= {"id", "task"}
+
+
+class ResultsReader(RowReader):
+    def __init__(self, table: Table, path: str, fields: Fields = NO_FIELDS) -> None:
+        super().__init__(table, path, fields)
         self.records_errors = False
+        self.envs: set[str | None] = set()
         self.uses_old_ids = False
         self.repaired_ids: dict[int, int] | None = None  # by line, where the file's are wrong
 
@@ -55,11 +77,13 @@ class ResultsReader(JsonlReader):
             id=values.text(row.get("sample_id")) or None,
             task_id=self._task_id(row, position.line),
             step=values.step(row.get("step"), info.get("step")),
+            env=values.name(row.get("env_name")),
             prompt=prompt,
             gold=values.text(row.get("answer")),
             info=info,
             messages=chat,
             reward=number(row.get("reward")),
+            unscored="reward" not in row,
             metrics=values.metrics(metrics),
             error=error,
             error_message=error_message,
@@ -71,11 +95,12 @@ class ResultsReader(JsonlReader):
             elapsed_s=_seconds(timing.get("total_ms")) or number(block.get("total")),
             phases=phases,
         )
+        self.envs.add(transcript.env)
         return [transcript]
 
-    def header(self) -> Header:
+    def own_header(self) -> Header:
         header = Header(
-            format="results", records_errors=self.records_errors, unreadable=self.unreadable
+            format="results", records_errors=self.records_errors, env_id=values.only(self.envs)
         )
         return self.with_sidecar(header, "metadata.json", _settings)
 

@@ -2,13 +2,14 @@
 
 import json
 from dataclasses import replace
-from typing import IO
 
 from envlint.runs import values
-from envlint.runs.branches import main_branch
-from envlint.runs.jsonl import JsonlReader, Position
+from envlint.runs.fields import NO_FIELDS, Fields
+from envlint.runs.producers.branches import main_branch
 from envlint.runs.records import Header, Message, Phases, Transcript
+from envlint.runs.rows import RowReader
 from envlint.runs.stops import stop_kind
+from envlint.runs.tables.table import Position, Table
 from envlint.runs.values import Json, dig, mapping, number, sequence
 
 # The stop conditions that verifiers itself counts as truncation.
@@ -26,15 +27,19 @@ _STANDARD_KEYS = frozenset(
 )
 
 
-class TracesReader(JsonlReader):
-    def __init__(self, file: IO[bytes], path: str) -> None:
-        super().__init__(file, path)
-        self.env_id: str | None = None
+def is_trace(row: Json) -> bool:
+    return "traces" in row or "nodes" in row
+
+
+class TracesReader(RowReader):
+    def __init__(self, table: Table, path: str, fields: Fields = NO_FIELDS) -> None:
+        super().__init__(table, path, fields)
+        self.envs: set[str | None] = set()
         self.seats: dict[str | None, Json] = {}  # each seat's model and sampling
         self.episodes: dict[int, tuple[int, int]] = {}  # by line: traces kept, and dropped
 
     def transcripts(self, row: Json, position: Position) -> list[Transcript]:
-        if "traces" not in row and "nodes" not in row:
+        if not is_trace(row):
             raise ValueError("the row has no traces")
         traces = [mapping(each) for each in sequence(row.get("traces"))] or [row]
         # A simulated user or a judge leaves a trace too, but is not the model under test.
@@ -44,13 +49,13 @@ class TracesReader(JsonlReader):
         for trace, each in zip(kept, found, strict=True):
             if each.seat not in self.seats:
                 self.seats[each.seat] = _model_settings(mapping(dig(trace, "agent", "config")))
-        self.env_id = self.env_id or values.name(dig(row, "env", "id"))
+        self.envs.add(values.name(dig(row, "env", "id")) or _env(row))
         self.episodes[position.line] = len(kept), len(traces) - len(kept)
         return found
 
-    def header(self) -> Header:
+    def own_header(self) -> Header:
         header = Header(
-            format="traces", records_errors=True, env_id=self.env_id, unreadable=self.unreadable
+            format="traces", records_errors=True, env_id=values.only(self.envs - {None})
         )
         header = self.with_sidecar(header, "config.toml", _toml_settings)
         header = self.with_sidecar(header, "configs/resolved/eval.json", _json_settings)
@@ -89,14 +94,21 @@ def _transcript(episode: Json, trace: Json, position: Position) -> Transcript:
     latency, phases = _times(mapping(trace.get("timing")))
     config = mapping(dig(trace, "agent", "config"))
     run = episode.get("run")
+    # One task can be drawn twice in a step, as two groups.
+    group = _first(episode, ("group", "id"), ("group_id",), ("info", "group_id"))
+    key = values.text(task.get("key")) or values.checksum(data)
+    is_training = dig(run, "type") == "train" or "kind" in episode or dig(run, "step") is not None
     return Transcript(
         locator=position,
         line=position.line,
         id=values.text(trace.get("id")) or None,
         task_id=values.task_id(data.get("idx", task.get("key"))),
-        task_key=values.text(task.get("key")) or values.checksum(data),
+        task_key=f"{key}/{group}" if group and is_training else key,
         seat=values.name(dig(trace, "agent", "name")),
         step=values.step(dig(run, "work", "step"), dig(run, "step")),
+        env=_env(episode),
+        evaluation=is_training
+        and _first(episode, ("run", "work", "type"), ("run", "type"), ("kind",)) == "eval",
         prompt=branch.prompt,
         gold=values.text(
             next((data[key] for key in _GOLD_KEYS if data.get(key) is not None), None)
@@ -121,6 +133,15 @@ def _transcript(episode: Json, trace: Json, position: Position) -> Transcript:
         latency_s=values.real_time(latency, errored=error is not None),
         phases=phases,
     )
+
+
+def _first(episode: Json, *paths: tuple[str, ...]) -> str | None:
+    """What each release of prime-rl keeps in another place."""
+    return next(filter(None, (values.name(dig(episode, *path)) for path in paths)), None)
+
+
+def _env(episode: Json) -> str | None:
+    return _first(episode, ("env", "name"), ("env", "id"), ("env_name",), ("info", "env_name"))
 
 
 def _authored_prompt(data: Json) -> list[Message]:

@@ -1,0 +1,91 @@
+"""How files are to be read: a policy's `inputs`, and the flags that say the same."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from envlint.errors import EnvlintError, Location, Mistake, unknown
+from envlint.language.strict_yaml import Map, read_yaml
+from envlint.language.validation import validated
+from envlint.policy.globs import Globs, read_globs
+from envlint.policy.layers import Layer
+from envlint.regex import compile_regex
+from envlint.runs import fields
+from envlint.runs.mappings import ColumnMapping, mapping_from
+from envlint.runs.registry import Input, format_names
+
+
+class DeclaredInput(NamedTuple):
+    layer: int | None  # None for the command line's
+    files: Globs | None
+    input: Input
+
+
+def read_inputs(index: int, layer: Layer) -> Iterator[DeclaredInput]:
+    for entry in layer.content.get("inputs", ()):
+        try:
+            how = input_from(entry.get("format"), entry.get("fields", {}), layer.source.path.parent)
+        except Mistake as mistake:
+            raise EnvlintError(str(mistake), entry.where) from None
+        yield DeclaredInput(index, read_globs(entry, layer.root), how)
+
+
+def input_from(
+    format_: str | None, mapped: Mapping[str, str | Sequence[str]], folder: Path = Path()
+) -> Input:
+    """`format_` is a format's name, or the path of a mapping from `folder`."""
+    sources = {}
+    for written, value in mapped.items():
+        name = written.strip().lower()
+        if name not in fields.NAMES:
+            raise Mistake(unknown("field", written, fields.NAMES))
+        sources[name] = [
+            each.strip() for each in ([value] if isinstance(value, str) else value) if each.strip()
+        ]
+        if sources[name][1:] and name not in fields.MERGED:
+            raise Mistake(
+                f"'{name}' takes one source; only {' and '.join(fields.MERGED)} take several"
+            )
+    return Input(_format(format_.strip(), folder) if format_ else None, sources)
+
+
+def fold_inputs(inputs: Iterable[Input]) -> Input:
+    """A later format replaces an earlier one, and so does a later source for a field."""
+    whole = Input()
+    for each in inputs:
+        whole = Input(each.format or whole.format, {**whole.fields, **each.fields})
+    return whole
+
+
+def _format(name: str, folder: Path) -> str | ColumnMapping:
+    if name.lower().endswith((".yaml", ".yml")):
+        return read_mapping(folder / name)
+    if name.lower() not in format_names():
+        raise Mistake(unknown("input format", name, format_names()))
+    return name.lower()
+
+
+def read_mapping(path: Path) -> ColumnMapping:
+    content = validated(read_yaml(path, str(path)), "mapping", str(path))
+    empty = Map(content.where)
+    extract, skip = content.get("extract", empty), content.get("skip_rows", empty)
+    for name, pattern in extract.items():
+        _check_pattern(pattern, extract.at(name), groups=1)
+    for name, pattern in skip.items():
+        _check_pattern(pattern, skip.at(name))
+    for pattern in content.get("ignore", ()):
+        _check_pattern(pattern, content.at("ignore"))
+    for template in content.get("templates", ()):
+        _check_pattern(template["turn"], template.at("turn"), groups=1)
+        _check_pattern(template.get("tokens", ""), template.where)
+    return mapping_from(path.stem, content)
+
+
+def _check_pattern(pattern: str, where: Location, groups: int | None = None) -> None:
+    try:
+        if compile_regex(pattern).groups != groups and groups is not None:
+            raise Mistake(
+                "the pattern needs one group in round brackets; write any other as (?:...)"
+            )
+    except Mistake as mistake:
+        raise EnvlintError(str(mistake), where) from None

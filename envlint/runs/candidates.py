@@ -1,0 +1,94 @@
+"""Whether a file that nobody named is a run: by its name if that settles it, or by its start."""
+
+import re
+from contextlib import ExitStack
+from enum import Enum, auto
+from typing import NamedTuple
+
+from envlint.errors import EnvlintError
+from envlint.patterns import pattern
+from envlint.runs.columns import Unmapped
+from envlint.runs.compression import without_suffix
+from envlint.runs.containers import open_table
+from envlint.runs.files import open_bytes
+from envlint.runs.layout import place_of
+from envlint.runs.limits import SAMPLED_BYTES
+from envlint.runs.mappings import ANY_TABLE
+from envlint.runs.refusals import NotARun, Refused
+from envlint.runs.registry import CACHE, Input, identify, reader_of
+
+
+def _names(source: str) -> re.Pattern[str]:
+    return pattern(source, re.IGNORECASE)
+
+
+_ALWAYS_A_RUN = _names(r"results\.jsonl|traces\.jsonl|rollouts\.jsonl?")
+_USUAL = _names(r".*rollouts.*\.(jsonl?|ndjson|parquet|csv|tsv)|stream\.jsonl|.*\.eval")
+_DATA = _names(r".*\.(jsonl?|ndjson|parquet|csv|tsv)")
+_SUGGESTIVE = _names(r"(result|trace|rollout|completion|trajector|sample)[^/]*(/[^/]*)?$")
+_PACKED = _names(r".*\.(zip|tar|tgz|7z|pt|pkl|bin|xlsx|ods|jsonl?\W.*|eval\W.*)")
+_SIDE_FILES = _names(
+    r"(metadata|config|lock|trainer_state|trajectory.*)\.json|aggregated_results\.jsonl|.*\.tmp"
+    r"|.*_(materialized_inputs|failures|aggregate_metrics|reward_profiling)\.jsonl?"
+)
+# Anyone may keep data in these formats, so that their content alone does not make a run.
+_COMMON_FORMATS = (CACHE, "results", "traces", ANY_TABLE)
+
+
+class Kind(Enum):
+    RUN = auto()  # or a part of one, if its path says so
+    LOG = auto()  # always a run by itself
+    TRIAL = auto()  # a part of a Harbor job
+    LOOK_ALIKE = auto()  # not linted, but worth a mention
+    OTHER = auto()
+
+
+class Verdict(NamedTuple):
+    kind: Kind
+    why_not: str = ""
+
+
+def is_candidate(path: str) -> bool:
+    name = _name(path)
+    is_packed = _PACKED.fullmatch(name) and _SUGGESTIVE.search(path.replace("\\", "/"))
+    is_data = _DATA.fullmatch(name) or _USUAL.fullmatch(name) or is_packed
+    return bool(is_data) and not _SIDE_FILES.fullmatch(name) and not name.startswith("._")
+
+
+def examine(path: str, how: Input) -> Verdict:
+    name = _name(path)
+    if _ALWAYS_A_RUN.fullmatch(name):
+        return Verdict(Kind.RUN)
+    is_usual = bool(_USUAL.fullmatch(name))
+    is_expected = is_usual or how != Input() or place_of(path).below != ""
+    try:
+        format_ = _format(path, how, whole=is_usual)
+    except NotARun:
+        return Verdict(Kind.OTHER)
+    except Unmapped as error:
+        return Verdict(Kind.LOOK_ALIKE if error.is_near else Kind.OTHER, error.message)
+    except Refused as error:
+        return Verdict(Kind.LOOK_ALIKE, error.message)
+    except EnvlintError as error:  # Linting it will report the fault.
+        if is_usual or (is_expected and name.lower().endswith(".parquet")):
+            return Verdict(Kind.RUN)
+        is_suggestive = is_expected or _SUGGESTIVE.match(name)
+        return Verdict(Kind.LOOK_ALIKE if is_suggestive else Kind.OTHER, error.message)
+    if format_ in _COMMON_FORMATS and not (is_expected and _DATA.fullmatch(name)):
+        return Verdict(
+            Kind.LOOK_ALIKE, "it looks like a run, but is not named as one; name it to lint it"
+        )
+    return Verdict({"inspect": Kind.LOG, "harbor": Kind.TRIAL}.get(format_, Kind.RUN))
+
+
+def _name(path: str) -> str:
+    return without_suffix(path.replace("\\", "/").rpartition("/")[2])
+
+
+def _format(path: str, how: Input, whole: bool) -> str:
+    with open_bytes(path, None if whole else SAMPLED_BYTES) as file, ExitStack() as stack:
+        table = open_table(file, path, stack)
+        chosen, rows = identify(table, how)
+        if chosen != CACHE:
+            reader_of(table, path, how._replace(format=chosen), rows)
+        return chosen if isinstance(chosen, str) else chosen.name

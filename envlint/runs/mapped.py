@@ -1,0 +1,49 @@
+"""A table with one rollout a row, read through a mapping."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from envlint.regex import matches
+from envlint.runs import values
+from envlint.runs.fields import Fields, look_up
+from envlint.runs.mappings import ColumnMapping
+from envlint.runs.records import Header, Transcript
+from envlint.runs.rows import RowReader
+from envlint.runs.tables.table import Position, Table
+from envlint.runs.values import Json
+
+
+class MappedReader(RowReader):
+    def __init__(self, table: Table, path: str, fields: Fields, mapping: ColumnMapping) -> None:
+        super().__init__(table, path, fields)
+        self.mapping = mapping
+        self.skipped = 0
+        self.models: set[str | None] = set()
+        self.envs: set[str | None] = set()
+
+    def __iter__(self) -> Iterator[Transcript]:
+        self.skipped = 0
+        rows = super().__iter__()
+        if self.mapping.last_row_of_id:
+            rows = (list(same)[-1] for _, same in groupby(rows, lambda row: row.id or row.locator))
+        for row in rows:
+            self.models.add(row.model)
+            self.envs.add(row.env)
+            yield row
+
+    def transcripts(self, row: Json, position: Position) -> list[Transcript]:
+        for source, pattern in self.mapping.skip_rows.items():
+            if matches(values.text(look_up(row, source)), pattern):
+                self.skipped += 1
+                return []
+        evaluation = self.mapping.evaluation_has in row
+        return [Transcript(locator=position, line=position.line, evaluation=evaluation)]
+
+    def own_header(self) -> Header:
+        return Header(
+            format=self.mapping.name,
+            records_errors=False,
+            env_id=values.only(self.envs),
+            model=values.only(self.models),
+            dropped=self.skipped,
+        )

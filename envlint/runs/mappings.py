@@ -1,0 +1,63 @@
+"""A mapping says which columns of a producer's table hold what. formats/ has the bundled ones."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import yaml
+
+from envlint.paths import BUNDLED
+from envlint.runs.fields import folded
+from envlint.runs.flat_chat import ChatTemplate
+
+ANY_TABLE = "table"
+
+
+class ColumnMapping(NamedTuple):
+    """`schemas/mapping.json` describes each key."""
+
+    name: str
+    recognise: Sequence[str] = ()
+    fields: Mapping[str, Sequence[str]] = {}
+    unambiguous: Sequence[str] = ()
+    extract: Mapping[str, str] = {}
+    reward_parts_after: str | None = None
+    ignore: Sequence[str] = ()
+    skip_rows: Mapping[str, str] = {}
+    last_row_of_id: bool = False
+    evaluation_has: str | None = None
+    templates: Sequence[ChatTemplate] = ()
+
+    def fits(self, columns: Iterable[str]) -> bool:
+        return set(map(folded, self.recognise)) <= set(map(folded, columns))
+
+
+def mapping_from(name: str, content: Mapping[str, Any]) -> ColumnMapping:
+    """What the content leaves out is as for any table."""
+    base = ColumnMapping(name) if name == ANY_TABLE else bundled_mapping(ANY_TABLE)
+    own = {key: value for key, value in content.items() if key in ColumnMapping._fields}
+    fields = {k: [v] if isinstance(v, str) else list(v) for k, v in own.pop("fields", {}).items()}
+    templates = [ChatTemplate(**each) for each in own.pop("templates", ())]
+    return base._replace(
+        name=name,
+        fields=fields,
+        templates=[*templates, *base.templates],
+        ignore=[*own.pop("ignore", ()), *base.ignore],
+        **{"unambiguous": (), **own},
+    )
+
+
+@cache
+def bundled_names() -> list[str]:
+    """The one for any table comes last, as it fits all."""
+    names = (path.stem for path in (BUNDLED / "formats").glob("*.yaml"))
+    return sorted(names, key=lambda name: (name == ANY_TABLE, name))
+
+
+@cache
+def bundled_mapping(name: str) -> ColumnMapping:
+    # envlint's own tests hold these to the schema.
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return mapping_from(
+        name, yaml.load((BUNDLED / "formats" / f"{name}.yaml").read_bytes(), loader)
+    )

@@ -1,0 +1,39 @@
+"""Open a run, whether it is one file or a folder of them."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+from envlint.errors import EnvlintError, Location
+from envlint.runs.files import reading
+from envlint.runs.find import files_of
+from envlint.runs.joined import JoinedReader
+from envlint.runs.records import Reader
+from envlint.runs.registry import Input, Inputs, as_found, identify, open_run, reader_of
+
+
+@contextmanager
+def open_whole_run(path: str, inputs: Inputs = as_found) -> Iterator[Reader]:
+    files = files_of(path, inputs)
+    if not files:
+        raise EnvlintError("the folder is not itself a run", Location(path))
+    if files == [path]:
+        with open_run(path, inputs(path)) as reader:
+            yield reader
+    else:
+        with closing(
+            JoinedReader(path, files, lambda file: open_run(file, inputs(file)))
+        ) as joined:
+            yield joined
+
+
+@contextmanager
+def open_rows(rows: Iterable[Any], name: str, how: Input) -> Iterator[Reader]:
+    """Rows that are already in memory. `name` stands for them in errors."""
+    from envlint.runs.tables.copied import copy_of
+
+    with copy_of(rows, name) as table:
+        with reading(name):
+            chosen, first = identify(table, how)
+            reader = reader_of(table, "-", how._replace(format=chosen), first)
+        yield reader

@@ -1,0 +1,1 @@
+"""The formats whose rows take more than a mapping to read."""

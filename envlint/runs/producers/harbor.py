@@ -1,0 +1,158 @@
+"""Harbor: a trial's `result.json` and its trajectory are a rollout, and a job's trials a run."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import PurePosixPath
+from typing import Any
+
+from envlint.errors import EnvlintError
+from envlint.runs import values
+from envlint.runs.fields import Fields
+from envlint.runs.files import STDIN, beside, read_sidecar
+from envlint.runs.limits import MAX_VALUE_BYTES
+from envlint.runs.producers.atif import chat_of
+from envlint.runs.records import Header, Phases, Stop, Transcript
+from envlint.runs.rows import RowReader, with_sidecar
+from envlint.runs.tables.table import Position, Table
+from envlint.runs.values import MALFORMED, Json, describe, dig, mapping, number, sequence, text
+
+RESULT_FILE = "result.json"
+_STOPS: dict[str, Stop] = {
+    "AgentTimeoutError": "time_limit",
+    "ContextWindowExceededError": "context_limit",
+    "ContextLengthExceededError": "context_limit",
+    "OutputTokenExceededError": "token_limit",
+    "OutputLengthExceededError": "token_limit",
+}
+
+
+def is_harbor_trial(row: Json) -> bool:
+    return "trial_name" in row and "task_name" in row and "agent_info" in row
+
+
+def is_job_result(path: str) -> bool:
+    """Whether a file is a job's own result, which only counts the trials beside it."""
+    if PurePosixPath(path.replace("\\", "/")).name == RESULT_FILE:
+        with suppress(EnvlintError, *MALFORMED):
+            job = mapping(json.loads(read_sidecar(path) or "{}"))
+            return "n_total_trials" in job and "stats" in job
+    return False
+
+
+class HarborReader(RowReader):
+    def __init__(self, table: Table, path: str, fields: Fields) -> None:
+        super().__init__(table, path, fields)
+        self.datasets: set[str | None] = set()
+        self.models: set[str | None] = set()
+        self.notes: dict[str, None] = {}
+
+    def transcripts(self, row: Json, position: Position) -> list[Transcript]:
+        if not is_harbor_trial(row):
+            raise ValueError("it is not the result of a trial")
+        # A task of several parts keeps most of its record under each part.
+        parts = [row, *map(mapping, sequence(row.get("step_results")))]
+        failure = next((mapping(p["exception_info"]) for p in parts if p.get("exception_info")), {})
+        error, message = values.error(
+            failure.get("exception_type"), failure.get("exception_message")
+        )
+        rewards = values.metrics(mapping(dig(row, "verifier_result", "rewards")))
+        key = "reward" if "reward" in rewards else values.only(rewards)
+        reward = None if values.flag(row.get("reward_valid")) is False else rewards.get(key or "")
+        trajectories = [each for part in parts for each in self._trajectories(part)]
+        prompt, chat = chat_of(trajectories)
+        tokens = _total(dig(part, "agent_result", "n_output_tokens") for part in parts)
+        agent, dataset = values.name(dig(row, "agent_info", "name")), values.name(row.get("source"))
+        model = values.name(dig(row, "agent_info", "model_info", "name"))
+        self.datasets.add(dataset)
+        self.models.add(model or agent)
+        if rewards and not key and "reward" not in self.fields.sources:
+            flag = f"--map reward=verifier_result.rewards.{min(rewards)}"
+            self.notes[f"No reward is named `reward`; choose one with, say, {flag}"] = None
+        transcript = Transcript(
+            locator=position,
+            line=position.line,
+            id=text(row["trial_name"]),
+            task_id=text(row["task_name"]),
+            task_key=f"{dataset}/{row['task_name']}",
+            seat=" ".join(filter(None, (agent, model))) or None,
+            env=dataset,
+            prompt=prompt,
+            messages=chat,
+            has_text=bool(trajectories),
+            model=model,
+            reward=reward,
+            unscored=not key,
+            scored_despite_error=reward is not None,
+            metrics={name: value for name, value in rewards.items() if name != key},
+            error=error,
+            error_message=message,
+            stop=_STOPS.get(error, "error") if error else "completed",
+            stop_reason=error or "completed",
+            output_tokens=tokens,
+            latency_s=values.real_time(_seconds(row), errored=error is not None),
+            phases=Phases(
+                setup_s=_total(_seconds(row.get(k)) for k in ("environment_setup", "agent_setup")),
+                generation_s=_total(_seconds(part.get("agent_execution")) for part in parts),
+                scoring_s=_total(_seconds(part.get("verifier")) for part in parts),
+            ),
+        )
+        return [transcript]
+
+    def own_header(self) -> Header:
+        return Header(
+            format="harbor",
+            records_errors=True,
+            env_id=values.only(self.datasets),
+            model=values.only(self.models),
+            notes=list(self.notes),
+        )
+
+    def _trajectories(self, part: Json) -> Iterator[Json]:
+        """An agent that summarises its context goes on in another file."""
+        step = PurePosixPath(text(part.get("step_name"))).name
+        folder, name, seen = f"steps/{step}/agent" if step else "agent", "trajectory.json", set()
+        while name and name not in seen and self.path != STDIN:
+            seen.add(name)
+            try:
+                content = read_sidecar(beside(self.path, f"{folder}/{name}"), MAX_VALUE_BYTES)
+                trajectory = mapping(json.loads(content or "{}"))
+            except MALFORMED as error:
+                raise ValueError(f"{folder}/{name}: {describe(error)}") from None
+            if trajectory:
+                yield trajectory
+            name = PurePosixPath(text(trajectory.get("continued_trajectory_ref"))).name
+
+
+def with_job_settings(header: Header, folder: str) -> Header:
+    header = with_sidecar(header, f"{folder}/{RESULT_FILE}", _planned)
+    return with_sidecar(header, f"{folder}/config.json", _settings)
+
+
+def _planned(content: str) -> Json:
+    return {"planned_rollouts": number(mapping(json.loads(content)).get("n_total_trials"))}
+
+
+def _settings(content: str) -> Json:
+    config = mapping(json.loads(content))
+    at_once = config.get("n_concurrent_trials") or dig(
+        config, "orchestrator", "n_concurrent_trials"
+    )
+    return {"concurrency": number(at_once), "planned_per_task": number(config.get("n_attempts"))}
+
+
+def _total(amounts: Iterator[Any]) -> float | None:
+    known = [each for each in map(number, amounts) if each is not None]
+    return sum(known) if known else None
+
+
+def _seconds(span: Any) -> float | None:
+    times = [text(dig(span, key)) for key in ("started_at", "finished_at")]
+    if not all(times):
+        return None
+    # Older times have no zone.
+    start, end = (
+        t if t.tzinfo else t.replace(tzinfo=UTC) for t in map(datetime.fromisoformat, times)
+    )
+    return (end - start).total_seconds()

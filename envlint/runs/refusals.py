@@ -1,0 +1,93 @@
+"""The files that envlint knows and does not read, each with what to do instead."""
+
+import re
+from collections.abc import Collection
+
+from envlint.errors import EnvlintError
+from envlint.runs.values import Json, text
+
+NOT_A_RUN = (
+    "not a run: it is neither a table of rollouts nor the log of a producer that envlint knows"
+)
+_DOCS = "docs/inputs.md"
+_PICKLE = (
+    "it is a pickle, which can run code when it is loaded, so envlint never opens one; if you "
+    f"trust it, write its samples as JSONL yourself ({_DOCS} has a script for slime)"
+)
+_ARCHIVE = "it is a {} archive; unpack it, and lint the folder"
+_SPREADSHEET = "it is a spreadsheet's own file; save the sheet as CSV"
+
+_BY_START = {
+    rb"(?s).{257}ustar[\x00 ]": _ARCHIVE.format("tar"),
+    rb"7z\xbc\xaf": _ARCHIVE.format("7z"),
+    rb"Rar!\x1a": _ARCHIVE.format("RAR"),
+    rb"\x80[\x02-\x05]": _PICKLE,
+    rb"\xd0\xcf\x11\xe0": _SPREADSHEET,
+    rb"ARROW1|\xff\xff\xff\xff": "it is an Arrow file; save the table as parquet or JSONL",
+    rb"SQLite format 3": "it is an SQLite database; export the table of rollouts as CSV",
+    rb":W&B": "it is W&B's own log; its tables are in the run's files/media/table folder",
+}
+_BY_MEMBER = {
+    r"(.*/)?data\.pkl": _PICKLE,
+    r"xl/workbook\.xml|content\.xml": _SPREADSHEET,
+    r"samples/.*_epoch_\d+/sample\.json": "it is an Inspect log in the chunked form, which is "
+    "internal to Inspect; lint the log that it was converted from",
+}
+_BY_KEYS = {
+    (
+        "doc_id",
+        "resps",
+        "filtered_resps",
+    ): "these are samples of lm-evaluation-harness, which has a "
+    "line for each filter, and no replies at all for a multiple-choice task; for a task that "
+    f"generates, keep one filter's lines and map them ({_DOCS} has the command)",
+    ("tokens", "masks", "scores"): "these are groups of Atropos, with a list for each field; write "
+    f"one rollout a line ({_DOCS} has the command)",
+    ("trajectories",): "these are groups of trajectories, as older releases of ART saved them; "
+    f"write one rollout a line ({_DOCS} has the command)",
+    ("step", "input_1", "output_1", "score_1"): "this is verl's W&B table of a few validation "
+    "samples; set trainer.validation_data_dir, and lint that folder",
+    ("_ng_failure_class",): "these are the failures of a NeMo Gym run; lint the rollouts file "
+    "beside it, which reads them too",
+}
+_BINARY_BATCH = (
+    "it is a binary training batch of prime-rl 0.5 or earlier, with tokens and no text; from 0.6, "
+    "prime-rl also saves its rollouts as JSONL"
+)
+_ATIF = "it is an ATIF trajectory, which has no reward; lint the folder of its Harbor trial or job"
+
+
+class Refused(EnvlintError):
+    """The file holds rollouts, or may, in a form that is not read."""
+
+
+class NotARun(EnvlintError):
+    """The file is sound, and holds something else."""
+
+
+def is_binary(head: bytes) -> bool:
+    return head.startswith((b"PAR1", b"PK\x03\x04")) or any(re.match(p, head) for p in _BY_START)
+
+
+def refuse_by_start(head: bytes, path: str) -> None:
+    if cause := next((c for start, c in _BY_START.items() if re.match(start, head)), None):
+        raise Refused(cause)
+    if path.lower().endswith("rollouts.bin"):
+        raise Refused(_BINARY_BATCH)
+
+
+def refuse_by_members(names: Collection[str], is_inspect: bool) -> None:
+    for member, cause in _BY_MEMBER.items():
+        if any(re.fullmatch(member, name) for name in names):
+            raise Refused(cause)
+    if not is_inspect:
+        raise Refused(_ARCHIVE.format("zip"))
+
+
+def refuse_by_keys(row: Json) -> None:
+    if cause := next((c for keys, c in _BY_KEYS.items() if row.keys() >= set(keys)), None):
+        raise Refused(cause)
+    if text(row.get("schema_version")).startswith("ATIF-"):
+        raise NotARun(_ATIF)
+    if "responses_create_params" in row:
+        raise NotARun("these are the inputs of a NeMo Gym run; lint the rollouts file beside it")

@@ -1,0 +1,85 @@
+"""What the formats with rows share, in any container: walking them, and setting bad ones aside."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from envlint.errors import EnvlintError, Location
+from envlint.runs.fields import NO_FIELDS, Fields
+from envlint.runs.files import STDIN, beside, read_sidecar
+from envlint.runs.layout import place_of
+from envlint.runs.records import Header, Transcript, Unreadable
+from envlint.runs.tables.table import Position, Table
+from envlint.runs.values import MALFORMED, Json, describe
+
+
+class RowReader(ABC):
+    """`fields` are those that the user mapped. They replace what the format itself would read."""
+
+    def __init__(self, table: Table, path: str, fields: Fields = NO_FIELDS) -> None:
+        self.table = table
+        self.path = path
+        self.fields = fields
+        self.place = place_of(path)
+        self.unreadable: list[Unreadable] = []
+        self.fetched: tuple[int, list[Transcript]] = (-1, [])
+
+    @abstractmethod
+    def transcripts(self, row: Json, position: Position) -> list[Transcript]:
+        """The rollouts of one row. Raises ValueError if it is not a row of this format."""
+
+    @abstractmethod
+    def own_header(self) -> Header: ...
+
+    def __iter__(self) -> Iterator[Transcript]:
+        self.unreadable = []
+        for entry, position in self.table.entries():
+            try:
+                yield from self._read(self.table.parse(entry), position)
+            except MALFORMED as error:
+                part = self.table.part(position)
+                self.unreadable.append(Unreadable(position.line, describe(error), part))
+
+    def fetch(self, locator: Position) -> Transcript:
+        # A rule may ask for a rollout's text, info and calls in turn, so keep the last row.
+        if self.fetched[0] != locator.offset:
+            row = self.table.row_at(locator)
+            self.fetched = locator.offset, self._read(row, locator._replace(place=0))
+        return self.fetched[1][locator.place]
+
+    def header(self) -> Header:
+        header = self.own_header()
+        return replace(
+            header,
+            unreadable=self.unreadable,
+            records_errors=header.records_errors or "error" in self.fields.sources,
+            columns={**header.columns, **self.fields.in_words()},
+        )
+
+    def with_sidecar(self, header: Header, name: str, read: Callable[[str], Json]) -> Header:
+        return header if self.path == STDIN else with_sidecar(header, beside(self.path, name), read)
+
+    def _read(self, row: Json, position: Position) -> list[Transcript]:
+        changes = self.fields.read(row)
+        if part := self.table.part(position):
+            changes["part"] = part
+        found = self.transcripts(row, position)
+        if self.place.step is not None:
+            return [self._at_step(replace(each, **changes)) for each in found]
+        return [replace(each, **changes) for each in found] if changes else found
+
+    def _at_step(self, row: Transcript) -> Transcript:
+        step = self.place.step if row.step is None else row.step
+        return replace(row, step=step, evaluation=row.evaluation or self.place.evaluation)
+
+
+def with_sidecar(header: Header, path: str, read: Callable[[str], Json]) -> Header:
+    """Complete a header from a settings file of the run, if it is there."""
+    try:
+        content = read_sidecar(path)
+        settings = read(content) if content is not None else {}
+    except MALFORMED as error:
+        message = f"cannot be read ({describe(error)}); repair it, or remove it to lint the rows"
+        raise EnvlintError(message, Location(path)) from None
+    known: Json = {key: value for key, value in settings.items() if value is not None}
+    return replace(header, **known)

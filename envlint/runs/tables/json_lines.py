@@ -1,0 +1,45 @@
+"""JSONL: one row a line."""
+
+import os
+from collections.abc import Iterator
+from typing import IO, Any
+
+from envlint.decoding import CONFLICT, CONFLICT_MARKER
+from envlint.errors import EnvlintError, Location
+from envlint.runs.limits import MAX_VALUE_BYTES, MB
+from envlint.runs.tables.table import Position, Table
+from envlint.runs.values import Json, json_parser, mapping
+
+_CONFLICT_MARKER = CONFLICT_MARKER.encode()
+
+
+class JsonLines(Table):
+    def __init__(self, file: IO[bytes], path: str) -> None:
+        self.file = file
+        self.path = path
+        self.start = file.tell()
+        self.loads = json_parser(file.seek(0, os.SEEK_END))
+        file.seek(self.start)
+
+    def entries(self) -> Iterator[tuple[Any, Position]]:
+        return (each for each in lines(self.file, self.path, self.start) if not each[0].isspace())
+
+    def parse(self, entry: Any) -> Json:
+        return mapping(self.loads(entry))
+
+    def row_at(self, position: Position) -> Json:
+        self.file.seek(position.offset)
+        return mapping(self.loads(self.file.read(position.size)))
+
+
+def lines(file: IO[bytes], path: str, start: int) -> Iterator[tuple[bytes, Position]]:
+    offset, number = file.seek(start), 0
+    while line := file.readline(MAX_VALUE_BYTES + 1):
+        number += 1
+        if len(line) > MAX_VALUE_BYTES:
+            message = f"the line is longer than the limit of {MAX_VALUE_BYTES // MB} MB"
+            raise EnvlintError(message, Location(path, number))
+        if line.startswith(_CONFLICT_MARKER):
+            raise EnvlintError(CONFLICT, Location(path, number))
+        yield line, Position(offset, len(line), number)
+        offset += len(line)

@@ -1,0 +1,55 @@
+"""List the files below a folder, local or remote."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from envlint.runs.files import STDIN, filesystem, is_url, reading
+
+_NEVER_SEARCHED = frozenset({"node_modules", "site-packages", "__pycache__"})
+
+
+def is_folder(path: str) -> bool:
+    if not is_url(path):
+        return path != STDIN and os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises on a bad name)
+    with reading(path):
+        store, inside = filesystem(path)
+        return bool(store.isdir(inside))
+
+
+def is_searched(folder: str) -> bool:
+    """Hidden folders and installed packages hold other people's runs. ART hides the user's own."""
+    return folder == ".art" or not (folder.startswith(".") or folder in _NEVER_SEARCHED)
+
+
+def within(folder: str, relative: str) -> str:
+    if is_url(folder):
+        return f"{folder.rstrip('/')}/{relative}".rstrip("/")
+    return str(Path(folder, relative))
+
+
+def files_below(top: str) -> tuple[list[str], list[str]]:
+    """The files, by their paths from `top` with slashes; and the folders that cannot be listed."""
+    unreadable: list[OSError] = []
+    files = list(_remote(top) if is_url(top) else _local(top, unreadable))
+    return files, [error.filename for error in unreadable]
+
+
+def _local(top: str, unreadable: list[OSError]) -> Iterator[str]:
+    above: dict[str, frozenset[str]] = {}  # the real folders on the way to each; a link can loop
+    for folder, folders, files in os.walk(top, onerror=unreadable.append, followlinks=True):
+        real, before = os.path.realpath(folder), above.get(str(Path(folder).parent), frozenset())
+        if real in before or "pyvenv.cfg" in files:
+            folders.clear()
+            continue
+        above[str(Path(folder))] = before | {real}
+        folders[:] = sorted(filter(is_searched, folders))
+        lead = "".join(f"{name}/" for name in Path(folder).relative_to(top).parts)
+        yield from (lead + file for file in files)
+
+
+def _remote(url: str) -> Iterator[str]:
+    with reading(url):
+        store, inside = filesystem(url)
+        below = [found.removeprefix(inside.rstrip("/")).lstrip("/") for found in store.find(inside)]
+    return (each for each in below if all(map(is_searched, each.split("/")[:-1])))

@@ -1,0 +1,10 @@
+# SkyRL: EXPORT_PATH/dumped_evals/global_step_N_evals/DATA_SOURCE.jsonl.
+recognise: [input_prompt, output_response, score]
+fields:
+  prompt: input_prompt
+  completion: output_response
+  reward: score  # a number, or one for each token
+  gold: [env_extras.reward_spec.ground_truth, env_extras.reward_model.ground_truth]
+  stop_reason: stop_reason
+  env: [data_source, env_class]
+  info: env_extras

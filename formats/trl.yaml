@@ -1,0 +1,12 @@
+# TRL's GRPOTrainer with log_completions: OUTPUT_DIR/completions/*.parquet, or its W&B table.
+recognise: [step, prompt, completion, advantage]
+fields:
+  prompt: prompt
+  completion: completion
+  reward: reward
+  gold: [solution, gold, ground_truth, answer, target, reference]
+  step: step
+
+# TRL saves each reward function's score, and neither their weights nor the total.
+reward_parts_after: completion
+ignore: [image]

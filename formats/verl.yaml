@@ -1,0 +1,22 @@
+# verl: STEP.jsonl in trainer.rollout_data_dir or trainer.validation_data_dir.
+recognise: [input, output, score, step]
+fields:
+  prompt: input
+  completion: output
+  # Validation adds `reward`, which stays the total where a grader's own `score` replaces the other.
+  reward: [reward, score]
+  gold: gts
+  step: step
+  group: uid
+  id: uid
+evaluation_has: reward
+
+# The v1 trainer's uid is GROUP_SESSION_OUTPUT. A session is one rollout, and its last row has its score.
+extract:
+  group: '^(.+?)(?:_\d+_\d+)?$'
+  id: '^(.+_\d+)_\d+$'
+last_row_of_id: true
+
+# Rows that only fill the batch up.
+skip_rows:
+  uid: '^pad'
