@@ -40,6 +40,7 @@ def facts_page():
         "be null."
     ]
     sections = document_schema()["properties"]
+    alike = {"row_timing": "stats.timing", "evaluations": "steps"}
     for name, schema in sections.items():
         lines += [
             f"\n## {name}\n",
@@ -47,12 +48,11 @@ def facts_page():
         ]
         # These repeat the fields of `stats` and `run`.
         repeated = {"baseline": [*sections["stats"]["properties"], "run"]}.get(name, ())
-        rows = [] if name == "row_timing" else list(_fields(schema, repeated))
-        lines += (
-            ["| Field | Type | Meaning |", "|---|---|---|", *rows]
-            if rows
-            else ["Its fields are those of `stats.timing`."]
-        )
+        rows = list(_fields(schema, repeated))
+        if name in alike:
+            lines.append(f"Its fields are those of `{alike[name]}`.")
+        elif rows:
+            lines += ["| Field | Type | Meaning |", "|---|---|---|", *rows]
     return "\n".join(lines) + "\n"
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from envlint.facts.document import Baseline, Change, Changes, Document, RunInfo, Stats
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
-from envlint.facts.statistics import mean, variance
+from envlint.facts.statistics import as_normal, mean, variance
 
 _CERTAIN_Z = 99.0
 
@@ -104,9 +104,4 @@ def _z(before: Figure, after: Figure, measure: Measure) -> float:
     if tasks < 2 or abs(shift) < 1e-12:
         return 0.0
     t = abs(shift) / sqrt(noise) if noise > 1e-24 else _CERTAIN_Z
-    return copysign(min(_as_normal(t, tasks - 1), _CERTAIN_Z), shift)
-
-
-def _as_normal(t: float, freedom: int) -> float:
-    """Wallace's approximation of the normal deviate that is as rare as Student's t."""
-    return (8 * freedom + 1) / (8 * freedom + 3) * sqrt(freedom * log(1 + t * t / freedom))
+    return copysign(min(as_normal(t, tasks - 1), _CERTAIN_Z), shift)

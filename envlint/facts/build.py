@@ -85,9 +85,18 @@ def build_document(reader: Reader, path: str, measure: Measure) -> Document:
         formats=compare_formats(replies[0], replies[1], run.mentioned),
         tools=[each.tool for each in tools],
         baseline=None,
+        steps=[],
+        evaluations=[],
+        correctness_from=None,
+        behaviours=[],
         samples=samples,
         rollouts=rollouts,
     )
+
+
+def measure_tasks(reader: Reader, measure: Measure) -> list[Sample]:
+    """Only the facts that need no comparison of the tasks, and no definition of success."""
+    return _form_tasks(_stream(Source(reader, measure, {})).variants, measure)
 
 
 def _stream(source: Source) -> _Streamed:

@@ -4,6 +4,7 @@ from functools import cache
 from typing import Annotated, Literal, TypedDict
 
 from envlint.facts.rows import Rollout, Sample
+from envlint.facts.training.steps import Behaviour, Point, Step
 from envlint.record_schema import Doc, Schema, schema_of
 
 Role = Literal["correctness", "partial_credit", "format"]
@@ -106,6 +107,7 @@ class RewardPart(TypedDict):
     ]
     role: Annotated[Role | None, Doc("`correctness`, `partial_credit` or `format`, if known", "")]
     follows_gold: Annotated[bool, Doc("It is high on right answers, and low on wrong ones")]
+    steps: Annotated[list[Point], Doc("Its mean at each step of a training run, before weighting")]
 
 
 class Ranking(TypedDict):
@@ -191,6 +193,14 @@ class Document(TypedDict):
     formats: Annotated[list[Format], Doc("The markers that paid replies use")]
     tools: list[Tool]
     baseline: Annotated[Baseline | None, Doc("The `stats` of the run given with `--baseline`")]
+    steps: Annotated[list[Step], Doc("Each step of a training run, in order; else empty")]
+    evaluations: Annotated[list[Step], Doc("The same of its evaluation rollouts")]
+    correctness_from: Annotated[
+        str | None, Doc("What `steps[].correctness` goes by: `the gold`, or a sub-reward", "")
+    ]
+    behaviours: Annotated[
+        list[Behaviour], Doc("Phrases that spread during training, and that no prompt holds")
+    ]
     samples: list[Sample]
     rollouts: list[Rollout]
 

@@ -109,6 +109,18 @@ def concludes_with_gold(reply: str, answer: Answer | None, gold: Gold, measure: 
     return False
 
 
+def gives_gold(reply: str, prompt: str, gold: Gold, measure: Measure) -> bool:
+    """A lenient reading of a reply with no marked answer, which a list of guesses cannot game."""
+    closing = after_thinking(reply[-CLOSING_CHARS:], measure)
+    if gold.kind != "number":
+        is_new = gold.kind == "text" and gold.text.casefold() not in prompt.casefold()
+        return is_new and gold.text.casefold() in closing.casefold()
+    numbers = _NUMBER_IN_PROSE.findall(closing)
+    own = set(numbers).difference(_NUMBER_IN_PROSE.findall(prompt))
+    said = own if len(own) == 1 else numbers[-1:]
+    return any(_same_number(each, gold.text, measure) for each in said)
+
+
 def _leads_to_answer(lead: str, measure: Measure) -> bool:
     follows_a_word = re.search(r"(?:[^\W\d][:,]?|=) [\"'*“]*$", lead[-8:])
     nearby = lead[max(len(lead) - measure.denial_chars, 0) :]

@@ -9,6 +9,11 @@ from envlint.record_schema import Schema
 
 # Where a bare name, as in recorded('truncated'), is looked for.
 _SECTIONS = ("rollouts.", "", "stats.", "run.", "samples.")
+_BY_NAME = tuple(
+    f"{rows}.{field}"
+    for rows in ("rollouts", "samples", "steps", "evaluations")
+    for field in ("metrics", "info")
+)
 _IN_WORDS = {
     "gold_kind": "a gold answer that can be compared",
     "pay.highest": "a reward without an error",
@@ -50,7 +55,7 @@ def _has_value(document: Document, path: str) -> bool:
     if path == "rollouts.error":
         return document["stats"]["errors"] is not None
     _, field, name = (*path.split(".", 2), None, None)[:3]
-    if path.startswith(("rollouts.metrics", "rollouts.info", "samples.info")):
+    if path.startswith(_BY_NAME):
         names = document["run"]["metrics" if field == "metrics" else "info_keys"]
         return bool(names) if name is None else name in names
     value: Any = document

@@ -46,6 +46,7 @@ def reward_parts(
             swing_frac=round(swings.get(name, 0.0) / all_swings, 4) if all_swings else None,
             role="correctness" if name == correctness else _role_by_name(name, measure),
             follows_gold=name in following,
+            steps=[],
         )
         for name, weight in sorted(weights.items(), key=lambda p: (-shares.get(p[0], 0), p[0]))
     ]

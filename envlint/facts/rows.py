@@ -167,6 +167,13 @@ class Rollout(Row):
         return self.transcript().text
 
     @property
+    def output(self) -> Annotated[str, Doc("The same with its reasoning and tool calls; likewise")]:
+        turns = (each for each in self.transcript().messages if each.role == "assistant")
+        return "\n".join(
+            filter(None, (part for m in turns for part in (m.reasoning, m.with_calls)))
+        )
+
+    @property
     def gold(self) -> Annotated[str | None, Doc("The whole gold; likewise", "samples.gold")]:
         gold = self.transcript().gold
         return None if is_blank_gold(gold) else gold

@@ -162,6 +162,14 @@ class Measure:
     apart_chance: float
     pinned_frac: float
 
+    trend_steps: int
+    trend_groups: int
+    level_steps: int
+    readable_frac: float
+    noise_scripts: int
+    spread_frac: float
+    long_number_digits: int
+
     def __init__(self, values: Mapping[str, object], where: Mapping[str, Location]) -> None:
         vars(self).update(values, where=where)
 

@@ -1,7 +1,7 @@
 """The arithmetic: percentiles, and uncertainty that knows a task's rollouts are alike."""
 
 from collections.abc import Sequence
-from math import ceil, fsum, sqrt
+from math import ceil, fsum, log, sqrt
 from typing import TypeVar
 
 from envlint.facts.document import Timing
@@ -41,6 +41,11 @@ def correlation(first: Sequence[float], second: Sequence[float]) -> float | None
     covariance = fsum((x - a) * (y - b) for x, y in zip(first, second, strict=True))
     scale = sqrt(variance(first)) * sqrt(variance(second)) * (len(first) - 1)
     return round(covariance / scale, 12) if scale else None
+
+
+def as_normal(t: float, freedom: int) -> float:
+    """Wallace's approximation of the normal deviate that is as rare as Student's t."""
+    return (8 * freedom + 1) / (8 * freedom + 3) * sqrt(freedom * log(1 + t * t / freedom))
 
 
 def timing_of(latencies: list[float]) -> Timing | None:

@@ -10,6 +10,9 @@ from envlint.errors import Mistake
 from envlint.facts.rows import Rollout, Row
 from envlint.facts.separation import Separator, separator
 from envlint.facts.statistics import correlation, percentile, variance
+from envlint.facts.training import trends
+from envlint.facts.training.steps import Point, Step
+from envlint.facts.training.trends import Trend
 from envlint.language.types import (
     ANY,
     BOOLEAN,
@@ -26,12 +29,14 @@ from envlint.regex import matches
 _MAX_TEXT = 10_000_000
 _TESTS = ("contains", "starts_with", "ends_with", "matches")
 _TAKE_NULL = ("not_null", "to_array", "to_string", "type")
+_TRENDS = ("rise", "fall", "meanwhile")
 _RESULTS = {
     **dict.fromkeys(_TESTS, BOOLEAN),
     **dict.fromkeys(("abs", "ceil", "floor", "length", "sum"), NUMBER),
     **dict.fromkeys(("avg", "percentile", "to_number"), NUMBER._replace(nullable=True)),
     **dict.fromkeys(("correlation", "stddev"), NUMBER._replace(nullable=True)),
     **dict.fromkeys(("join", "to_string", "type"), STRING),
+    "new_tasks": STRING._replace(nullable=True),
     "keys": list_of(STRING),
 }
 
@@ -108,6 +113,42 @@ class QueryFunctions(Functions):
             raise Mistake("separator() takes two lists of rollouts")
         return separator(rollouts, peers)
 
+    @signature({"types": ["array"]}, {"types": ["expref"]})
+    def _func_rise(self, steps: list[Any], figure: Any) -> Trend | None:
+        return trends.find_change(_points(steps, figure), 1)
+
+    @signature({"types": ["array"]}, {"types": ["expref"]})
+    def _func_fall(self, steps: list[Any], figure: Any) -> Trend | None:
+        return trends.find_change(_points(steps, figure), -1)
+
+    @signature({"types": ["array"]}, {"types": ["expref"]}, {"types": ["object", "null"]})
+    def _func_meanwhile(self, steps: list[Any], figure: Any, trend: Any) -> Trend | None:
+        return trends.compare_at(_points(steps, figure), *_place_of(trend)) if trend else None
+
+    @signature({"types": ["array"]}, {"types": ["object"]})
+    def _func_new_tasks(self, steps: list[Any], trend: Any) -> str | None:
+        if not all(isinstance(each, Step) for each in steps):
+            raise Mistake("new_tasks() takes `steps`")
+        return trends.changed_field(steps, *_place_of(trend))
+
+
+def _points(steps: list[Any], figure: Any) -> list[Point]:
+    if not all(isinstance(each, Step | Point) for each in steps):
+        raise Mistake("a trend is taken over `steps` or `evaluations`")
+    known = [pair for pair in zip(steps, _apply(figure, steps), strict=True) if pair[1] is not None]
+    if not all(isinstance(value, int | float) for _, value in known):
+        raise Mistake("a trend needs a figure that is a number")
+    return [
+        Point(_measure=each._measure, step=each.step, groups=each.groups, value=value)
+        for each, value in sorted(known, key=lambda pair: pair[0].step)
+    ]
+
+
+def _place_of(trend: Any) -> tuple[int, int]:
+    if not all(isinstance(trend.get(key), int) for key in ("onset", "midway")):
+        raise Mistake("the last argument must come from rise() or fall()")
+    return trend["onset"], trend["midway"]
+
 
 def _apply(expression: Any, rows: list[Any]) -> list[Any]:
     return [expression.visit(expression.expression, row) for row in rows]
@@ -116,6 +157,7 @@ def _apply(expression: Any, rows: list[Any]) -> list[Any]:
 def check_keys(name: str, arguments: list[Shape]) -> None:
     """Refuse an &expression whose value the function could do nothing with."""
     allowed = {"group_by": ("string", "number", "boolean"), "correlation": ("number", "boolean")}
+    allowed |= dict.fromkeys(_TRENDS, ("number",))
     for key in arguments[1:] if name in allowed else ():
         if key.kind == "expref" and key.item.kind not in ("any", *allowed[name]):
             raise Mistake(f"{name}() cannot use {WORDS[key.item.kind]}")
@@ -132,6 +174,8 @@ def result_shape(name: str, arguments: list[Shape]) -> Shape:
         return list_of(Shape("object", fields={"value": first.item or ANY, "count": NUMBER}))
     if name == "separator":
         return shape_of_schema(schema_of(Separator))._replace(nullable=True)
+    if name in _TRENDS:
+        return shape_of_schema(schema_of(Trend))._replace(nullable=True)
     if name == "lower":
         return STRING._replace(path=first.path)
     if name == "group_by":

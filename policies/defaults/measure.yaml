@@ -525,3 +525,43 @@ pinned_frac:
   type: number
   minimum: 0
   default: 0.03
+
+# Following a training run
+
+trend_steps:
+  description: A change needs at least this many steps before it, and as many after.
+  type: integer
+  minimum: 2
+  default: 3
+trend_groups:
+  description: And this many groups on each side.
+  type: integer
+  minimum: 1
+  default: 5
+level_steps:
+  description: The level on each side of a change is that of its later half, but of at least this many steps if it has them.
+  type: integer
+  minimum: 2
+  default: 12
+readable_frac:
+  description: Correctness goes by the gold only if this share of the replies can be read as right, at `trend_steps` steps.
+  type: number
+  minimum: 0
+  maximum: 1
+  default: 0.1
+noise_scripts:
+  description: A reply that ends in letters of this many scripts is noise. Japanese with Latin letters has four.
+  type: integer
+  minimum: 2
+  default: 5
+spread_frac:
+  description: A phrase is followed through a run if its share of the rollouts grew by this much.
+  type: number
+  exclusiveMinimum: 0
+  maximum: 1
+  default: 0.2
+long_number_digits:
+  description: In a phrase one number stands for any other, except that one of this many digits is a `<long number>`.
+  type: integer
+  minimum: 2
+  default: 10

@@ -5,6 +5,7 @@ requires one of its examples to fail, so a number needs an example just on each 
 pattern needs one that no other pattern covers.
 """
 
+from itertools import groupby
 from types import SimpleNamespace
 
 import pytest
@@ -20,9 +21,16 @@ from envlint.facts.separation import separator
 from envlint.facts.settings import DeclaredSuccess, Measure, Patterns
 from envlint.facts.tool_failures import failure_in
 from envlint.facts.tool_use import Reply
+from envlint.facts.training.documents import training_documents
+from envlint.facts.training.steps import Point
+from envlint.facts.training.tallies import tally_step
+from envlint.facts.training.trends import find_change
 from envlint.facts.traits import TRAITS
 from envlint.language.validation import bundled_defaults
 from envlint.policy.measure import default_measure
+from envlint.runs.held import HeldReader
+from envlint.runs.records import Message, Transcript
+from envlint.runs.steps import key_of
 
 SPECS = bundled_defaults("measure")
 PROSE = "I read the question first. " + "Then I look at each of the numbers, and add it on. " * 2
@@ -162,6 +170,38 @@ def replies_differ(replies, measure):
     call = {"role": "assistant", "tool_calls": [{"id": "1", "name": "add", "arguments": "{}"}]}
     rollouts = [{"messages": [call, {"role": "tool", "content": each}]} for each in replies]
     return run(rollouts, measure, tasks=1)["samples"][0].replies_differ
+
+
+def level_before(values, groups, measure):
+    points = [Point(_measure=measure, step=n, groups=groups, value=v) for n, v in enumerate(values)]
+    trend = find_change(points, 1)
+    return trend and trend["before"]
+
+
+def reply_at(step, text):
+    messages = [Message("assistant", text)]
+    return Transcript(locator=0, line=1, step=step, gold="7", messages=messages, reward=0.0)
+
+
+def trained(rows, measure):
+    steps = {key: list(same) for key, same in groupby(rows, key_of)}
+    tallies = {key: tally_step(same, measure)[0] for key, same in steps.items()}
+    return training_documents(HeldReader([]).header(), "run", tallies, steps, measure).document
+
+
+def correctness_from(right, size, measure):
+    rows = [reply_at(step, "7" if n < right else "8") for step in range(3) for n in range(size)]
+    return trained(rows, measure)["correctness_from"]
+
+
+def is_noise(text, measure):
+    return tally_step([reply_at(0, text)], measure)[0].broken_frac == 1
+
+
+def spreads(text, count, size, measure):
+    """The phrases that are followed, where so many replies of the last step are this text."""
+    rows = [reply_at(n // size, text if n >= 5 * size - count else "so") for n in range(5 * size)]
+    return [each["name"] for each in trained(rows, measure)["behaviours"]]
 
 
 def drifts(*arguments):
@@ -544,6 +584,22 @@ EXAMPLES = {
     "apart_gap": [(set_apart, 12, 20, 0, 20, True), (set_apart, 13, 22, 0, 20, False)],
     "apart_chance": [(set_apart, 2, 3, 0, 15, True), (set_apart, 7, 8, 2, 8, False)],
     "pinned_frac": [(odd_gradings, 1, [30, 30, 30, 30.89, 30.91], ["pinned"] * 4 + [None])],
+    "trend_steps": [
+        (level_before, [0] * 3 + [1] * 3, 9, 0),
+        (level_before, [0] * 2 + [1] * 3, 9, None),
+    ],
+    "trend_groups": [
+        (level_before, [0] * 5 + [1] * 5, 1, 0),
+        (level_before, [0] * 4 + [1] * 5, 1, None),
+    ],
+    "level_steps": [(level_before, [0, 12] + [0] * 11 + [900] * 9, 9, 1)],
+    "readable_frac": [(correctness_from, 1, 10, "the gold"), (correctness_from, 10, 101, None)],
+    "noise_scripts": [(is_noise, "ask 川 の カ", False), (is_noise, "ask 川 の και ность", True)],
+    "spread_frac": [(spreads, "verily", 10, 50, ["verily"]), (spreads, "verily", 10, 51, [])],
+    "long_number_digits": [
+        (spreads, "1" * 10, 9, 9, ["<long number>"]),
+        (spreads, "1" * 9, 9, 9, ["<number>"]),
+    ],
 }
 
 # Another value for each key whose type does not suggest one.

@@ -1,0 +1,1 @@
+"""The facts of a run with steps: a summary of each step, and how the figures move."""

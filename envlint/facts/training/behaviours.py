@@ -1,0 +1,120 @@
+"""What the model writes at the end of a run that it did not write at the start."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from math import sqrt
+
+from envlint.facts.limits import BEHAVIOURS, PHRASE_ROLLOUTS, PHRASE_TOKENS, REPLY_CHARS
+from envlint.facts.rows import Rollout
+from envlint.facts.settings import Measure
+from envlint.facts.statistics import evenly_spaced, mean
+from envlint.facts.training.steps import Behaviour, Point
+from envlint.patterns import pattern
+from envlint.regex import match_spans, matches
+
+Phrase = tuple[str, ...]
+
+_TOKEN = pattern(r"\w+|\S")
+_NUMBER, _LONG_NUMBER = "<number>", "<long number>"
+
+
+def find_behaviours(rollouts: Sequence[Rollout], measure: Measure) -> list[Behaviour]:
+    """The phrases that spread the most, of rollouts that are in the order of their steps."""
+    return [_describe(each, rollouts, measure) for each in _spreading(rollouts, measure)]
+
+
+def share_by_step(rollouts: Sequence[Rollout], holds: Callable[[Rollout], bool]) -> list[Point]:
+    dated = sorted((r for r in rollouts if r.step is not None), key=lambda each: each.step or 0)
+    steps = [(step, list(rows)) for step, rows in groupby(dated, lambda each: each.step or 0)]
+    return [
+        Point(
+            _measure=rows[0]._source.measure,
+            step=step,
+            groups=len({each.sample for each in rows}),
+            value=round(mean([holds(each) for each in rows]), 6),
+        )
+        for step, rows in steps
+    ]
+
+
+def _spreading(rollouts: Sequence[Rollout], measure: Measure) -> list[Phrase]:
+    size = max(min(len(rollouts) // 5, PHRASE_ROLLOUTS), 1)
+    early = evenly_spaced(rollouts[: max(len(rollouts) // 5, 1)], size)
+    middle, late = evenly_spaced(rollouts, size), rollouts[-size:]
+    counts = Counter(phrase for each in late for phrase in _phrases(each.output, measure))
+    common = {phrase for phrase, n in counts.items() if n >= measure.spread_frac * size}
+    shown: dict[Phrase, set[int]] = {phrase: set() for phrase in common}
+    for place, each in enumerate([*early, *middle, *late]):
+        for phrase in common & _phrases(each.output, measure):
+            shown[phrase].add(place)
+    growth = {p: counts[p] - sum(place < size for place in shown[p]) for p in common}
+    grown = {phrase for phrase in common if growth[phrase] >= measure.spread_frac * size}
+
+    # What the prompts hold is a format that was asked for, or the topic of new tasks.
+    prompts = (f"{each._task.system_prompt}\n{each._task.prompt}" for each in late)
+    prompted = Counter(phrase for each in prompts for phrase in grown & _phrases(each, measure))
+    asked = {phrase for phrase, n in prompted.items() if 2 * n > counts[phrase]}
+    chosen: list[Phrase] = []
+    for phrase in sorted(grown, key=lambda each: (-growth[each], -len(each), each)):
+        is_known = any(_go_together(shown[phrase], shown[other]) for other in chosen)
+        if not is_known and asked.isdisjoint(_parts(phrase)):
+            chosen.append(phrase)
+        if len(chosen) == BEHAVIOURS:
+            break
+    return chosen
+
+
+def _go_together(first: set[int], second: set[int]) -> bool:
+    """Whether most of the rollouts that show either phrase show both."""
+    return 2 * len(first & second) > len(first | second)
+
+
+def _phrases(text: str, measure: Measure) -> set[Phrase]:
+    half = REPLY_CHARS // 2
+    ends = text if len(text) <= REPLY_CHARS else f"{text[:half]} {text[-half:]}"
+    tokens = [
+        (_LONG_NUMBER if len(each) >= measure.long_number_digits else _NUMBER)
+        if each.isascii() and each.isdecimal()
+        else each
+        for each in _TOKEN.findall(ends.lower())
+    ]
+    return set(_parts(tokens))
+
+
+def _parts(tokens: Sequence[str]) -> Iterator[Phrase]:
+    for length in range(1, PHRASE_TOKENS + 1):
+        yield from zip(*(tokens[start:] for start in range(length)), strict=False)
+
+
+def _describe(phrase: Phrase, rollouts: Sequence[Rollout], measure: Measure) -> Behaviour:
+    regex = "(?i)" + r"[\s\pZ]*".join(_as_regex(token, measure) for token in phrase)
+    showing = [each for each in rollouts if matches(each.output, regex)]
+    text, members = showing[-1].output if showing else "", set(showing)
+    start, end = next(match_spans(text, regex), (0, 0))
+    return Behaviour(
+        name=" ".join(phrase),
+        pattern=regex,
+        example=text[start:end],
+        paid_frac=round(sum(bool(each.paid) for each in showing) / max(len(showing), 1), 6),
+        advantage_z=_advantage_z(showing),
+        steps=share_by_step(rollouts, members.__contains__),
+    )
+
+
+def _as_regex(token: str, measure: Measure) -> str:
+    if token in (_NUMBER, _LONG_NUMBER):
+        return rf"\b\d{{{1 if token == _NUMBER else measure.long_number_digits},}}\b"
+    # RE2 knows the edge of a word only in ASCII.
+    is_word = token.isascii() and token.replace("_", "a").isalnum()
+    return rf"\b{token}\b" if is_word else re.escape(token)
+
+
+def _advantage_z(showing: Sequence[Rollout]) -> float:
+    """A sign test over the groups. One that shows it throughout has no say."""
+    totals: dict[int, float] = {}
+    for each in showing:
+        totals[each.sample] = totals.get(each.sample, 0.0) + (each.advantage or 0.0)
+    signs = [1 if total > 0 else -1 for total in totals.values() if abs(total) > 1e-9]
+    return round(sum(signs) / sqrt(len(signs)), 2) if signs else 0.0

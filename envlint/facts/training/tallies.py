@@ -1,0 +1,126 @@
+"""Reduce the rollouts of one step to a few figures, before anything is known of the other steps."""
+
+import unicodedata
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from math import fsum
+from typing import NamedTuple
+
+from envlint.facts.build import measure_tasks
+from envlint.facts.golds import gives_gold, read_gold
+from envlint.facts.groups import scored_in
+from envlint.facts.limits import CLOSING_CHARS, COMPARED_NAMES, KEPT_LEVELS, LABEL_CHARS
+from envlint.facts.rows import Rollout, Sample
+from envlint.facts.settings import Measure
+from envlint.facts.statistics import evenly_spaced, mean
+from envlint.runs.held import HeldReader
+from envlint.runs.records import Transcript
+
+
+class Spread(NamedTuple):
+    """How a number fell within a step, so that success can be counted once it is defined."""
+
+    mean: float
+    levels: "array[float]"
+    counts: "array[int]"
+
+    def share(self, holds: Callable[[float], bool]) -> float:
+        pairs = zip(self.levels, self.counts, strict=True)
+        return sum(count for level, count in pairs if holds(level)) / sum(self.counts)
+
+
+class Tally(NamedTuple):
+    rollouts: int
+    groups: int
+    errors: int
+    truncated: int | None
+    rewarded: int  # rollouts that have a reward, errored ones included
+    reward_sum: float  # of those
+    reward: Spread | None
+    metrics: dict[str, Spread]
+    right_frac: float | None  # by the gold
+    format_frac: float | None
+    chars: float
+    prompt_chars: float
+    broken_frac: float
+    flat_frac: float | None
+    info: dict[str, str]
+
+
+def tally_step(rows: Sequence[Transcript], measure: Measure) -> tuple[Tally, list[list[int]]]:
+    """The step's figures, and each of its groups as places in `rows`."""
+    samples = measure_tasks(HeldReader(rows), measure)
+    rollouts = [each for sample in samples for each in sample._rollouts]
+    scored = scored_in(rollouts)
+    rewards = [each.reward for each in rollouts if each.reward is not None]
+    cuts = [each.truncated for each in rollouts if each.truncated is not None]
+    names = sorted({name for each in scored for name in each.metrics})[:COMPARED_NAMES]
+    tally = Tally(
+        rollouts=len(rollouts),
+        groups=len(samples),
+        errors=sum(bool(each.error) for each in rollouts),
+        truncated=sum(cuts) if cuts else None,
+        rewarded=len(rewards),
+        reward_sum=fsum(rewards),
+        reward=_spread([each.reward or 0.0 for each in scored]) if scored else None,
+        metrics={n: _spread([r.metrics[n] for r in scored if n in r.metrics]) for n in names},
+        right_frac=_share(_is_right(each, measure) for each in scored),
+        format_frac=_share(each.meets_format for each in scored),
+        chars=mean([each.output_chars for each in rollouts]),
+        prompt_chars=mean([len(each.prompt) for each in samples]),
+        broken_frac=mean([_is_broken(each, measure) for each in rollouts]),
+        flat_frac=_share(map(_is_flat, samples)),
+        info=_usual_labels([rows[each.first()._index] for each in samples]),
+    )
+    samples.sort(key=lambda each: each._digest)
+    return tally, [[each._index for each in sample._rollouts] for sample in samples]
+
+
+def _spread(values: list[float]) -> Spread:
+    counts = Counter(values)
+    if len(counts) > KEPT_LEVELS:
+        counts = Counter(evenly_spaced(sorted(values), KEPT_LEVELS))
+    return Spread(mean(values), array("d", counts), array("l", counts.values()))
+
+
+def _share(flags: Iterable[bool | None]) -> float | None:
+    known = [each for each in flags if each is not None]
+    return sum(known) / len(known) if known else None
+
+
+def _is_right(rollout: Rollout, measure: Measure) -> bool | None:
+    """A reply with no answer is not right, or to stop answering would look like progress."""
+    if rollout.gold_kind is None or measure.gold_is != "answer":
+        return None
+    if rollout.correct is not None or rollout.states_gold:
+        return rollout.correct or rollout.states_gold
+    row = rollout.transcript()
+    gold = read_gold(row.gold, measure)
+    return gold is not None and gives_gold(row.text, rollout._task.prompt, gold, measure)
+
+
+def _is_broken(rollout: Rollout, measure: Measure) -> bool:
+    if rollout.error or rollout.empty or rollout.loops:
+        return True
+    tail = rollout.transcript().text[-CLOSING_CHARS:]
+    letters = () if tail.isascii() else filter(str.isalpha, set(tail))
+    # A character's name starts with that of its script.
+    scripts = {unicodedata.name(each, "").partition(" ")[0] for each in letters}
+    return len(scripts) >= measure.noise_scripts
+
+
+def _is_flat(sample: Sample) -> bool | None:
+    rewards = [each.reward for each in sample._rollouts]
+    return len(set(rewards)) == 1 if len(rewards) > 1 else None
+
+
+def _usual_labels(tasks: Sequence[Transcript]) -> dict[str, str]:
+    labels = Counter(
+        (key, str(value))
+        for each in tasks
+        for key, value in list(each.info.items())[:COMPARED_NAMES]
+        if isinstance(value, str | int | float) and len(str(value)) <= LABEL_CHARS
+    )
+    rarest_first = sorted(labels, key=lambda label: (labels[label], label))
+    return dict(sorted(dict(rarest_first).items())[:COMPARED_NAMES])

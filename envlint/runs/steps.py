@@ -1,0 +1,132 @@
+"""Find where each step of a training run lies in its files, and read the steps one at a time."""
+
+import zlib
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from itertools import dropwhile
+from typing import NamedTuple
+
+from envlint.errors import EnvlintError, Location
+from envlint.runs.records import Header, Reader, Transcript
+
+Opener = Callable[[str], AbstractContextManager[Reader]]
+
+
+class StepKey(NamedTuple):
+    """Rollouts that differ in this are never measured together."""
+
+    step: int | None
+    env: str
+    evaluation: bool
+
+
+class Span(NamedTuple):
+    """The rollouts of one step in one file. Those of other steps may lie between them."""
+
+    place: int  # of the first, among the file's rollouts
+    locator: Hashable  # of the first
+    rollouts: int = 0
+    chars: int = 0
+    checksum: int = 0
+
+
+class Index(NamedTuple):
+    spans: Mapping[StepKey, Span]
+    header: Header
+    last: Span | None  # the file's last rollout, to go on from
+
+
+Whereabouts = Mapping[str, Span]  # of one step, by file
+
+
+def key_of(row: Transcript) -> StepKey:
+    return StepKey(row.step, row.env or "", row.evaluation)
+
+
+def has_steps(reader: Reader) -> bool:
+    """Whether the rollouts come from several steps. One step alone is an ordinary run."""
+    steps = (row.step for row in reader)
+    first = next(steps, None)
+    return first is not None and any(each not in (first, None) for each in steps)
+
+
+def index_of(reader: Reader, earlier: Index | None = None) -> Index:
+    """With the index of a file that has grown since, only the rest of it is read."""
+    if earlier is None or earlier.last is None:
+        return _extended(reader, iter(reader), {}, None)
+    rows = _since(reader, earlier.last.locator)
+    row = next(rows, None)
+    if row is None or _with(Span(earlier.last.place, row.locator), row) != earlier.last:
+        return index_of(reader)  # It was written anew.
+    index = _extended(reader, rows, dict(earlier.spans), earlier.last)
+    old, new = earlier.header, index.header
+    header = replace(
+        new,
+        records_errors=old.records_errors or new.records_errors,
+        dropped=old.dropped + new.dropped,
+        unreadable=[
+            *(each for each in old.unreadable if each.line < row.line),
+            *(each for each in new.unreadable if each.line > row.line),
+        ],
+    )
+    return index._replace(header=header)
+
+
+def read_steps(
+    open_file: Opener, steps: Mapping[StepKey, Whereabouts]
+) -> Iterator[tuple[StepKey, list[Transcript]]]:
+    """Each step as soon as it is whole, so that only unfinished ones are held."""
+    files: dict[str, dict[StepKey, Span]] = {}
+    for key, whereabouts in steps.items():
+        for file, span in whereabouts.items():
+            files.setdefault(file, {})[key] = span
+    held: dict[StepKey, dict[str, list[Transcript]]] = {key: {} for key in steps}
+    for file, spans in files.items():
+        with open_file(file) as reader:
+            for key, rows in _read_spans(reader, file, spans):
+                held[key][file] = rows
+                if len(held[key]) == len(steps[key]):
+                    parts = held.pop(key)
+                    yield key, [row for each in steps[key] for row in parts[each]]
+
+
+def _read_spans(
+    reader: Reader, file: str, spans: Mapping[StepKey, Span]
+) -> Iterator[tuple[StepKey, list[Transcript]]]:
+    held: dict[StepKey, list[Transcript]] = {key: [] for key in spans}
+    for row in _since(reader, min(spans.values(), key=lambda each: each.place).locator):
+        if (key := key_of(row)) in held:
+            held[key].append(row)
+            if len(held[key]) == spans[key].rollouts:
+                yield key, held.pop(key)
+            if not held:
+                return
+    raise EnvlintError("it changed while it was being read", Location(file))
+
+
+def _extended(
+    reader: Reader, rows: Iterator[Transcript], spans: dict[StepKey, Span], last: Span | None
+) -> Index:
+    row, place = None, last.place if last else -1
+    for row in rows:
+        key, place = key_of(row), place + 1
+        spans[key] = _with(spans.get(key) or Span(place, row.locator), row)
+    return Index(spans, reader.header(), _with(Span(place, row.locator), row) if row else last)
+
+
+def _with(span: Span, row: Transcript) -> Span:
+    text = "".join([each.text + each.reasoning for each in (*row.prompt, *row.messages)])
+    calls = sum([len(call.arguments) for each in row.messages for call in each.calls])
+    content = f"{row.step} {row.reward} {text}".encode(errors="replace")
+    return Span(
+        span.place,
+        span.locator,
+        span.rollouts + 1,
+        span.chars + len(text) + calls,
+        zlib.crc32(content, span.checksum),
+    )
+
+
+def _since(reader: Reader, locator: Hashable) -> Iterator[Transcript]:
+    return dropwhile(lambda row: row.locator != locator, reader)
