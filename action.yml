@@ -8,6 +8,16 @@ inputs:
   paths:
     description: Files or folders to lint, one a line. With none, the policy chooses.
     default: ""
+  probe:
+    description: >-
+      An environment whose grader to probe, by its name or its path, in place of linting saved runs.
+    default: ""
+  probe-python:
+    description: The venv or Python that has verifiers and what the environment imports.
+    default: python
+  probe-args:
+    description: Arguments for the environment, as a JSON object.
+    default: "{}"
   policy:
     description: The policy to use in place of the nearest .envlint.yaml.
     default: ""
@@ -66,6 +76,9 @@ runs:
       env:
         PROGRAM: ${{ steps.install.outputs.program }}
         INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_PROBE: ${{ inputs.probe }}
+        INPUT_PROBE_PYTHON: ${{ inputs.probe-python }}
+        INPUT_PROBE_ARGS: ${{ inputs.probe-args }}
         INPUT_POLICY: ${{ inputs.policy }}
         INPUT_ENFORCE: ${{ inputs.enforce }}
         INPUT_BASELINE: ${{ inputs.baseline }}

@@ -3,7 +3,18 @@
 set -euo pipefail
 
 reports=$(mktemp -d "$RUNNER_TEMP/envlint-reports.XXXXXX")
-arguments=(check "--fail-on=$INPUT_FAIL_ON" "--report=github=$reports.annotations")
+arguments=(check)
+targets=$INPUT_PATHS
+if [[ -n $INPUT_PROBE ]]; then
+  if [[ -n $INPUT_PATHS ]]; then
+    echo "::error title=envlint::Give probe or paths, not both: use a step for each."
+    exit 2
+  fi
+  arguments=(probe "--python=$INPUT_PROBE_PYTHON" "--env-args=$INPUT_PROBE_ARGS")
+  arguments+=("--out=$reports/probes.json")
+  targets=$INPUT_PROBE
+fi
+arguments+=("--fail-on=$INPUT_FAIL_ON" "--report=github=$reports.annotations")
 for pair in json=json sarif=sarif junit=xml markdown=md html=html; do
   arguments+=("--report=${pair%=*}=$reports/envlint.${pair#*=}")
 done
@@ -18,7 +29,7 @@ add --policy= "$INPUT_POLICY"
 add --enforce= "$INPUT_ENFORCE"
 add --baseline= "$INPUT_BASELINE"
 arguments+=(--)
-add "" "$INPUT_PATHS"
+add "" "$targets"
 
 code=0
 "$PROGRAM" "${arguments[@]}" || code=$?

@@ -41,5 +41,18 @@ def last_group(text: str, pattern: str) -> str | None:
     return (groups[-1] or b"").decode(errors="replace") if groups else None
 
 
+def replaced(text: str, pattern: str, replacement: str) -> str:
+    changed: bytes = compile_regex(pattern).sub(_bytes(replacement), _bytes(text))
+    return changed.decode(errors="replace")
+
+
+def check_replacement(pattern: str, replacement: str) -> None:
+    compile_regex(pattern)
+    try:
+        replaced("", f"(?:{pattern})?", replacement)
+    except (IndexError, ValueError):
+        raise Mistake(f"'{replacement}' names a group that '{pattern}' does not have") from None
+
+
 def _bytes(text: str) -> bytes:
     return text.encode(errors="replace")  # RE2 refuses lone surrogates.

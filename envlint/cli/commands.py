@@ -8,7 +8,9 @@ from envlint.version import __version__
 
 NAMES = (
     "check",
+    "probe",
     "audit",
+    "rescore",
     "rollouts",
     "demo",
     "rules",

@@ -1,4 +1,4 @@
-"""What `audit` and `rollouts` share: the generation flags, and loading or making the cache."""
+"""The flags of the commands that run an environment, and the request that they make."""
 
 import json
 import math
@@ -6,8 +6,6 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -15,8 +13,9 @@ from urllib.parse import urlsplit
 import click
 
 from envlint.cli.options import combined
-from envlint.errors import EnvlintError, print_notice
-from envlint.generate.request import KEY_VARIABLE, GenerationRequest, Listener
+from envlint.cli.progress import showing_progress
+from envlint.errors import EnvlintError, Location
+from envlint.generate.request import DEFAULT_GRADER_TIMEOUT_S, KEY_VARIABLE, GenerationRequest
 
 if TYPE_CHECKING:
     from envlint.generate.caches import Cache
@@ -35,9 +34,64 @@ def _json_object(_: object, __: object, text: str) -> dict[str, Any]:
     return value
 
 
-generation_options = combined(
+environment_options = combined(
     click.argument("env"),
-    click.argument("extra", metavar="[-- VF-EVAL FLAG...]", nargs=-1),
+    click.option(
+        "--python",
+        metavar="PATH",
+        help="The venv that holds the environment, or its Python.  [default: envlint's own]",
+    ),
+    click.option(
+        "-a",
+        "--env-args",
+        metavar="JSON",
+        default="{}",
+        callback=_json_object,
+        help="Arguments for the environment.",
+    ),
+    click.option(
+        "--allow-remote",
+        is_flag=True,
+        help="Let the environment use the hosted judges and sandboxes that it names.",
+    ),
+    click.option(
+        "--max-concurrent",
+        metavar="N",
+        type=_COUNT,
+        default=8,
+        show_default=True,
+        help="Rollouts to run at once.",
+    ),
+)
+
+vf_eval_flags = click.argument("extra", metavar="[-- VF-EVAL FLAG...]", nargs=-1)
+
+samples_option = click.option(
+    "-n", "--samples", metavar="N", type=_COUNT, default=20, show_default=True, help="Tasks."
+)
+
+grader_timeout_option = click.option(
+    "--grader-timeout",
+    "grader_timeout_s",
+    metavar="SECONDS",
+    type=click.FloatRange(0, 86400, min_open=True),
+    default=DEFAULT_GRADER_TIMEOUT_S,
+    show_default=True,
+    help="How long the environment may take over a scripted reply.",
+)
+
+out_option = click.option(
+    "--out",
+    "--cache",
+    metavar="PATH",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to save the scored replies.  [default: in envlint's cache folder]",
+)
+
+generation_options = combined(
+    environment_options,
+    vf_eval_flags,
+    samples_option,
     click.option(
         "--endpoint",
         metavar="URL",
@@ -51,9 +105,6 @@ generation_options = combined(
         help=f"The endpoint's key.  [default: {KEY_VARIABLE}, else OPENAI_API_KEY]",
     ),
     click.option("--model", metavar="NAME", help="[default: the first that the endpoint lists]"),
-    click.option(
-        "-n", "--samples", metavar="N", type=_COUNT, default=20, show_default=True, help="Tasks."
-    ),
     click.option(
         "-k",
         "--rollouts",
@@ -75,14 +126,6 @@ generation_options = combined(
         type=click.FloatRange(min=0),
         help="[default: the environment's own]",
     ),
-    click.option(
-        "--max-concurrent",
-        metavar="N",
-        type=_COUNT,
-        default=8,
-        show_default=True,
-        help="Rollouts to run at once.",
-    ),
     click.option("--dummy", is_flag=True, help="Use placeholder replies and no endpoint."),
     click.option(
         "--cache",
@@ -93,44 +136,35 @@ generation_options = combined(
     ),
     click.option("--refresh", is_flag=True, help="Generate again, even if there is a cache."),
     click.option(
-        "--python",
-        metavar="PATH",
-        help="The venv that holds the environment, or its Python.  [default: envlint's own]",
-    ),
-    click.option(
-        "-a",
-        "--env-args",
-        metavar="JSON",
-        default="{}",
-        callback=_json_object,
-        help="Arguments for the environment.",
-    ),
-    click.option(
-        "--allow-remote",
+        "--no-endpoint-check",
+        "--no-probe",
+        "no_probe",
         is_flag=True,
-        help="Let the environment use the hosted judges and sandboxes that it names.",
-    ),
-    click.option(
-        "--no-probe", is_flag=True, help="Do not check the endpoint, its key and the model."
+        help="Do not check the endpoint, its key and the model.",
     ),
 )
 
 
 def read_request(
     env: str,
-    endpoint: str | None,
-    api_key: str | None,
     python: str | None,
-    no_probe: bool,
     extra: tuple[str, ...],
+    endpoint: str | None = None,
+    api_key: str | None = None,
+    no_probe: bool = False,
     **flags: Any,
 ) -> GenerationRequest:
+    env, import_from = _module_at(Path(env)) if _is_path(env) else (env, None)
     if not _ENV_NAME.fullmatch(env):
-        raise EnvlintError(f"'{env}' is not the name of an installed environment, such as gsm8k")
+        raise EnvlintError(
+            f"'{env}' is not the name of an installed environment, such as gsm8k, or a path to one"
+        )
     if extra and not extra[0].startswith(("-", "@")):
         raise EnvlintError("name one environment; flags for vf-eval go after --")
-    if not math.isfinite(flags["temperature"] or 0):
+    if not math.isfinite(flags.get("temperature") or 0):
         raise EnvlintError("--temperature must be a finite number")
+    if math.isnan(flags.get("grader_timeout_s", 0)):
+        raise EnvlintError("--grader-timeout must be a number")
     key = (api_key or "").strip()
     if not (key.isascii() and key.isprintable()):
         raise EnvlintError("the API key has characters that no key has")
@@ -138,6 +172,7 @@ def read_request(
     return GenerationRequest(
         env=env,
         python=_interpreter(python),
+        import_from=import_from,
         endpoint=url,
         api_key=key,
         vf_eval_flags=extra,
@@ -149,41 +184,27 @@ def read_request(
 def get_cache(request: GenerationRequest, named: Path | None) -> "Cache | None":
     from envlint.generate.load_or_generate import load_or_generate
 
-    with ExitStack() as bar:
-
-        def notify(message: str) -> None:
-            bar.close()  # Or the notice would be printed on the progress bar's line.
-            print_notice(message)
-
-        progress = _draw_bar(bar) if sys.stderr.isatty() else _log_progress()
-        return load_or_generate(request, named, Listener(notify, progress))
+    with showing_progress() as listener:
+        return load_or_generate(request, named, listener)
 
 
-def _draw_bar(stack: ExitStack) -> Callable[[int, int], None]:
-    bar = None
-
-    def show(finished: int, planned: int) -> None:
-        nonlocal bar
-        if bar is None:
-            bar = stack.enter_context(
-                click.progressbar(length=planned, label="Rollouts", show_pos=True, file=sys.stderr)
-            )
-        bar.update(max(finished - bar.pos, 0))
-
-    return show
+def _is_path(env: str) -> bool:
+    """A bare name is always an installed environment's, even beside a folder of that name."""
+    return ("/" in env or env == "." or env.endswith(".py")) and Path(env).exists()
 
 
-def _log_progress() -> Callable[[int, int], None]:
-    """Print progress at every 10%: a log cannot redraw a bar, and silence looks like a hang."""
-    shown = 0
-
-    def show(finished: int, planned: int) -> None:
-        nonlocal shown
-        if (tenths := 10 * finished // planned) > shown:
-            shown = tenths
-            print_notice(f"{finished}/{planned} rollouts")
-
-    return show
+def _module_at(path: Path) -> tuple[str, str]:
+    """The name of the environment in a file or folder, and the folder to import it from."""
+    found = path.resolve()
+    found = found.parent if found.name == "__init__.py" else found
+    if found.suffix == ".py" or (found / "__init__.py").is_file():
+        return found.stem, str(found.parent)
+    name = found.name.replace("-", "_")
+    for folder in (found, found / "src"):
+        if (folder / f"{name}.py").is_file() or (folder / name / "__init__.py").is_file():
+            return found.name, str(folder)
+    message = f"there is no {name}.py or {name}/ here; name the environment's own file or package"
+    raise EnvlintError(message, Location(str(path)))
 
 
 def _base_url(url: str) -> str:

@@ -35,6 +35,17 @@ def prepare(options: LintOptions) -> Job:
     return Job(policy, checks, judge=choose_judge(options))
 
 
+def ready_for(runs: Sequence[str], job: Job, options: LintOptions) -> Job:
+    """The job with its baseline, and with what its reports need to gather."""
+    _protect(
+        [*runs, options.baseline, *(str(each.source.path) for each in job.policy.layers)], options
+    )
+    job = job._replace(collectors=collectors([options.format, *dict(options.reports)], len(runs)))
+    if options.baseline and not job.baseline:
+        return with_baseline(job, options.baseline, runs)
+    return job
+
+
 def lint_paths(
     job: Job,
     paths: Sequence[str],
@@ -44,12 +55,7 @@ def lint_paths(
     changed: bool = False,
 ) -> int:
     runs, errors, skipped = (select_changed if changed else select_runs)(job.policy, paths)
-    _protect(
-        [*runs, options.baseline, *(str(each.source.path) for each in job.policy.layers)], options
-    )
-    job = job._replace(collectors=collectors([options.format, *dict(options.reports)], len(runs)))
-    if options.baseline:
-        job = with_baseline(job, options.baseline, runs)
+    job = ready_for(runs, job, options)
     results = lint_runs(job, runs, jobs, cluster)
     if len(runs) > 1 and sys.stderr.isatty():
         results = _with_progress(results, len(runs))

@@ -9,6 +9,7 @@ from typing import Any
 from envlint.errors import EnvlintError, unknown
 from envlint.facts.build import build_document
 from envlint.facts.document import Document
+from envlint.facts.probe import Grader
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
 from envlint.language.strict_yaml import Map
@@ -24,7 +25,7 @@ _OF_THE_TEST = ("repeat", "sample", "prompt", "gold", "answer", "task_id", "step
 # Keys that are written into the file. Any other fact is set after measuring.
 _IN_THE_FILE = (
     *("text", "messages", "reward", "metrics", "error", "error_message", "truncated"),
-    *("stop_reason", "output_tokens", "latency_s", "info", "weights", *Phases._fields),
+    *("stop_reason", "output_tokens", "latency_s", "info", "weights", "probe", *Phases._fields),
 )
 
 
@@ -48,6 +49,9 @@ def document_from(given: Mapping[str, Any], name: str, measure: Measure) -> Docu
             setattr(rollout, key, plain(spec[key]))
     _overlay(document["run"], given.get("run", {}))
     _overlay(document["stats"], given.get("stats", {}))
+    if "grader" in given:
+        document["grader"] = plain(dict.fromkeys(fields_of(Grader)))
+        _overlay(document["grader"], given["grader"])
     return document
 
 

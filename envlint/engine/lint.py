@@ -9,16 +9,18 @@ from typing import Any, NamedTuple
 
 from envlint.engine.causes import arrange
 from envlint.engine.comparison import Baseline, compare_reports
+from envlint.engine.listing import listed
 from envlint.engine.locks import hold_to_lock, renumbered, strictest
 from envlint.engine.outcomes import JudgeSession, Outcome, evaluate
 from envlint.engine.results import STATUS_OF, Finding, NotChecked, RunReport, Verdict, Waived, worst
 from envlint.engine.summaries import advice_for, describe_reward
-from envlint.engine.verdicts import form_verdict, is_listed, not_applicable
+from envlint.engine.verdicts import form_verdict, not_applicable
 from envlint.engine.waivers import waive
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.facts import baseline
 from envlint.facts.build import build_document
 from envlint.facts.document import Document
+from envlint.facts.probe import Grader
 from envlint.facts.settings import Measure
 from envlint.judge.protocol import Judge
 from envlint.judge.sampling import choose
@@ -29,7 +31,7 @@ from envlint.policy.settings import Configured
 from envlint.runs.files import STDIN, is_url
 from envlint.runs.opening import open_whole_run
 from envlint.runs.records import Reader
-from envlint.runs.registry import Inputs
+from envlint.runs.registry import Inputs, as_found
 from envlint.safe_text import one_line
 
 # What a report format gathers of a run while its file is still open.
@@ -45,6 +47,8 @@ class Job(NamedTuple):
     judge: Judge | None = None
     folder: str = ""  # what paths are relative to, for a worker that has its own
     collectors: Mapping[str, Collector] = {}
+    grader: Grader | None = None  # what probes of the run's environment showed
+    probing: bool = False  # the command sent probes, so a lock cannot ask it for real rollouts
 
     def locate(self, path: str) -> str:
         return path if path == STDIN or is_url(path) else os.path.join(self.folder, path)  # noqa: PTH118
@@ -62,6 +66,12 @@ def lint_run(job: Job, path: str) -> RunReport:
         return lint_reader(job, path, reader)
 
 
+def lint_cache(job: Job, path: str, place: str) -> RunReport:
+    """Lint a cache that envlint has just written, as the policy would if it lay at `place`."""
+    with _opened(path, as_found) as reader:
+        return replace(lint_reader(job, place, reader), path=path)
+
+
 def lint_reader(job: Job, path: str, reader: Reader) -> RunReport:
     located = job.locate(path)
     rules, measure = _rules(job, located), job.policy.measure(located)
@@ -76,6 +86,7 @@ def lint_reader(job: Job, path: str, reader: Reader) -> RunReport:
     for used, each in facts.items():
         earlier = job.baseline and baseline.compare(job.baseline.summary, each.document, used)
         each.document["baseline"] = earlier
+        each.document["grader"] = each.document["grader"] or job.grader
     also = {id_: [facts[m] for m in each if m is not measure] for id_, each in locked.items()}
     report = _lint(job, path, rules, facts[measure], also)
     info = facts[measure].document["run"]
@@ -109,11 +120,11 @@ def _why_no_run(job: Job, check: str) -> str:
     return job.policy.checks[check].without_run or built_in().checks[DEFAULT_CHECK].without_run
 
 
-def _asked_for_in_vain(job: Job, listed: Collection[str]) -> list[Verdict]:
+def _asked_for_in_vain(job: Job, shown: Collection[str]) -> list[Verdict]:
     """A check that `--check` names is N/A, and not left out, where its `when` does not hold."""
     return [
         Verdict(name, "N/A", None, _why_no_run(job, name))
-        for name in sorted(job.checks.difference(listed))
+        for name in sorted(job.checks.difference(shown))
     ]
 
 
@@ -129,6 +140,9 @@ def _opened(path: str, inputs: Inputs) -> Iterator[Reader]:
 def _rules(job: Job, path: str | None) -> list[Configured]:
     """The rules of the chosen checks. A check with a locked rule cannot be left out."""
     rules = job.policy.configured(path)
+    if job.probing:
+        checks = job.policy.checks
+        rules = [r if checks[r.rule.check].when else r._replace(lock=None) for r in rules]
     wanted = job.checks | {each.rule.check for each in rules if each.lock}
     return [each for each in rules if not job.checks or each.rule.check in wanted]
 
@@ -137,9 +151,10 @@ def _lint(
     job: Job, path: str, rules: list[Configured], facts: Facts, also: Mapping[str, list[Facts]]
 ) -> RunReport:
     """`also` has, by rule, the run as the owners of its locks would have it measured."""
-    checks = {each.rule.check: job.policy.checks[each.rule.check] for each in rules}
-    checks = {name: check for name, check in checks.items() if is_listed(check, facts)}
-    rules = [each for each in rules if each.rule.check in checks]
+    listing = list(listed(job.policy.checks, rules, facts))
+    checks = {name: check for name, check, _ in listing}
+    kept = {each.rule.id for _, _, own in listing for each in own}
+    rules = [each for each in rules if each.rule.id in kept]
     inapplicable = {name: not_applicable(check, facts) for name, check in checks.items()}
     rollouts = facts.document["rollouts"]
     spent: Counter[str] = Counter()

@@ -129,8 +129,9 @@ def _found(configured: Configured, scope: Scope, case: Case, subject: str | None
     )
     finding = _finding(configured, scope, case.severity, scope.render(wording.message), wording)
     additions = (
-        selection
-        and what_sets_apart(facts, selection, faulty, sound if wording.contrast else None),
+        what_sets_apart(facts, selection, faulty, sound if wording.contrast else None)
+        if selection and not facts.document["run"]["probes"]  # A probe's own text sets it apart.
+        else None,
         _would_be_worse(configured, scope, case),
     )
     finding = replace(

@@ -109,6 +109,21 @@ class Verdict(NamedTuple):
     justification: str
 
 
+class Moved(NamedTuple):
+    """A re-scored rollout, by its numbers in the old run, and its two rewards."""
+
+    sample: int
+    rollout: int
+    before: float | None
+    after: float | None
+
+
+class LeftOut(NamedTuple):
+    sample: int
+    rollout: int
+    reason: str
+
+
 class Comparison(NamedTuple):
     path: Annotated[str, Doc("The baseline's file")]
     env_id: str | None
@@ -119,6 +134,10 @@ class Comparison(NamedTuple):
     checks: Sequence[Verdict]
     new: Annotated[Sequence[str], Doc("Rules with a finding now and none before")]
     fixed: Annotated[Sequence[str], Doc("Rules with a finding before and none now")]
+    moved: Annotated[
+        Sequence[Moved] | None, Doc("From `rescore`: rollouts whose reward changed; else null")
+    ] = None
+    left_out: Annotated[Sequence[LeftOut], Doc("From `rescore`: those it could not replay")] = ()
 
 
 @dataclass(frozen=True)

@@ -11,15 +11,6 @@ from envlint.policy.report_wording import report_settings
 from envlint.policy.wording import Sentence, first_holding
 
 
-def is_listed(check: Check, facts: Facts) -> bool:
-    if check.when is None:
-        return True
-    try:
-        return Scope(facts, check.when.names, {"outcomes": []}).surely_holds(check.when.condition)
-    except Mistake as mistake:
-        raise EnvlintError(str(mistake), check.source.where) from None
-
-
 def not_applicable(check: Check, facts: Facts) -> str | None:
     return _first(check, check.not_applicable, Scope(facts, check.names, {"outcomes": []}))
 

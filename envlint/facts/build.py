@@ -9,6 +9,7 @@ from envlint.facts.answer_formats import compare_formats, missing_enforced_forma
 from envlint.facts.declarations import check_declared_answer, check_declared_gold
 from envlint.facts.document import Document, Pay, RewardPart
 from envlint.facts.duplicates import duplicates, sharing_a_prompt
+from envlint.facts.grader import measure_probes
 from envlint.facts.grading_signs import floor_stretch, odd_gradings, surely_wrong
 from envlint.facts.grouping import TaskKey, grown_rollouts, join_variants, number_tasks, task_key
 from envlint.facts.leftovers import differing_replies
@@ -84,6 +85,7 @@ def build_document(reader: Reader, path: str, measure: Measure) -> Document:
         ranking_among_equals=rank_traits(among_equals(pairs, parts), parts, worth),
         formats=compare_formats(replies[0], replies[1], run.mentioned),
         tools=[each.tool for each in tools],
+        grader=measure_probes(samples, measure),
         baseline=None,
         steps=[],
         evaluations=[],

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Annotated, Literal, TypedDict
 
+from envlint.facts.probe import Grader
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.training.steps import Behaviour, Point, Step
 from envlint.record_schema import Doc, Schema, schema_of
@@ -25,6 +26,8 @@ class RunInfo(TypedDict):
     env_id: Annotated[str | None, Doc("The environment's name")]
     model: Annotated[str | None, Doc("The model's name")]
     dummy: Annotated[bool, Doc("The rollouts are fakes, made with no model")]
+    probes: Annotated[bool, Doc("They are the made-up replies of `envlint probe`")]
+    rescored: Annotated[bool, Doc("They are an earlier run's replies, scored again")]
     concurrency: Annotated[float | None, Doc("How many rollouts ran at once")]
     max_tokens: Annotated[float | None, Doc("The token cap of one reply")]
     temperature: Annotated[float | None, Doc("The sampling temperature")]
@@ -192,6 +195,7 @@ class Document(TypedDict):
     ranking_among_equals: Annotated[list[Ranking], Doc("The same, among equally right rollouts")]
     formats: Annotated[list[Format], Doc("The markers that paid replies use")]
     tools: list[Tool]
+    grader: Annotated[Grader | None, Doc("What [probes](grader.md) of the environment showed")]
     baseline: Annotated[Baseline | None, Doc("The `stats` of the run given with `--baseline`")]
     steps: Annotated[list[Step], Doc("Each step of a training run, in order; else empty")]
     evaluations: Annotated[list[Step], Doc("The same of its evaluation rollouts")]

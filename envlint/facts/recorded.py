@@ -15,6 +15,7 @@ _BY_NAME = tuple(
     for field in ("metrics", "info")
 )
 _IN_WORDS = {
+    "grader.golds": "a gold to send",
     "gold_kind": "a gold answer that can be compared",
     "pay.highest": "a reward without an error",
 }

@@ -11,6 +11,7 @@ from envlint.facts.golds import concludes_with_gold, copies_gold, equals_gold
 from envlint.facts.leaks import shown_gold
 from envlint.facts.limits import KEPT_CHARS
 from envlint.facts.markers import markers_in, shared_list
+from envlint.facts.probe import labelled
 from envlint.facts.prompts import Task
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
@@ -130,6 +131,7 @@ def measure_rollout(
         declared_failures=sum(each.declared for each in failures) if has_turns else None,
         tool_failure=(outages or failures)[0].words if failures else None,
         masked_failure=(outages or failures)[0].masked if failures else None,
+        probe=row.probe and labelled(row.probe),
     )
 
 

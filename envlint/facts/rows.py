@@ -13,6 +13,7 @@ from envlint.facts.golds import GoldKind, is_blank_gold, read_gold
 from envlint.facts.leaks import shown_gold_varies
 from envlint.facts.limits import COMPARED_ROLLOUTS
 from envlint.facts.markers import prompt_window
+from envlint.facts.probe import Probe
 from envlint.facts.source import Source
 from envlint.facts.tool_use import Call, calls_in, code_in, replies_in
 from envlint.record_schema import Doc, fields_of, plain
@@ -132,6 +133,7 @@ class Rollout(Row):
     repeated_reply: Annotated[
         str | None, Doc("A tool's commonest short reply, if it got that one", "turns")
     ] = None
+    probe: Annotated[Probe | None, Doc("In a file of probes, what this made-up reply tried")]
     paid: Annotated[bool | None, Doc("It is a success, as `pay` defines that", "")] = None
     best_paid: Annotated[bool, Doc("It is paid, as well as a success usually is")] = False
     graded_correct: Annotated[

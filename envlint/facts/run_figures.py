@@ -23,6 +23,8 @@ def run_info(
         env_id=header.env_id,
         model=header.model,
         dummy=header.dummy,
+        probes=rollouts[0].probe is not None,
+        rescored=header.rescored,
         concurrency=header.concurrency,
         max_tokens=header.max_tokens,
         temperature=header.temperature,

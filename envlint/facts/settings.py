@@ -170,6 +170,10 @@ class Measure:
     spread_frac: float
     long_number_digits: int
 
+    accepted_credit: float
+    alike_frac: float
+    replay_kept_frac: float
+
     def __init__(self, values: Mapping[str, object], where: Mapping[str, Location]) -> None:
         vars(self).update(values, where=where)
 

@@ -20,7 +20,11 @@ class Source(NamedTuple):
         return self.as_declared(self.reader.fetch(locator))
 
     def as_declared(self, row: Transcript) -> Transcript:
-        if self.measure.gold == FILES_OWN_GOLD:
-            return row
-        found = values.dig({"gold": row.gold, "info": row.info}, *self.measure.gold.split("."))
-        return replace(row, gold=values.text(found))
+        return as_declared(row, self.measure)
+
+
+def as_declared(row: Transcript, measure: Measure) -> Transcript:
+    if measure.gold == FILES_OWN_GOLD:
+        return row
+    found = values.dig({"gold": row.gold, "info": row.info}, *measure.gold.split("."))
+    return replace(row, gold=values.text(found))

@@ -14,7 +14,7 @@ from envlint.generate.request import GenerationRequest, digest
 from envlint.paths import cache_dir
 from envlint.runs.cache import CacheReader
 from envlint.runs.registry import open_run
-from envlint.runs.values import Json
+from envlint.runs.values import Json, dig
 
 _RLENV_AUDIT_NAME = "envaudit_rollouts.json"
 _SUFFIX = ".rollouts.json"
@@ -54,6 +54,21 @@ def mismatch_reason(cache: Cache, request: GenerationRequest) -> str | None:
     if variant != request.variant and (request.variant or request.can_generate):
         return _OTHER_VARIANT
     return None
+
+
+def is_stale(cache: Cache, request: GenerationRequest) -> bool:
+    """Whether the environment's code is known to have changed since the cache was made."""
+    if not (then := dig(cache.header, "envlint", "source")):
+        return False
+    from envlint.generate.process import source_digest
+
+    return source_digest(request) not in ("", then)
+
+
+def scripted_path(request: GenerationRequest, kind: str, *identity: str) -> Path:
+    """The default file for probes or a re-scored run, apart from the caches that `audit` finds."""
+    name = _canonical(request.env)
+    return cache_dir(kind) / f"{_slug(name)}-{digest(name, request.variant, *identity)}{_SUFFIX}"
 
 
 def default_path(request: GenerationRequest) -> Path | None:

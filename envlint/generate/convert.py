@@ -1,6 +1,7 @@
 """Turn vf-eval's results into rlenv-audit's cache, with the keys that its format lacks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import ceil, comb
 from pathlib import Path
 
@@ -8,14 +9,12 @@ from envlint.facts.build import build_document
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.statistics import mean
 from envlint.generate import run_folder
+from envlint.generate.cache_format import FORMAT_VERSION, cached_sample
 from envlint.generate.request import GenerationRequest
 from envlint.policy.measure import default_measure
-from envlint.record_schema import plain
-from envlint.runs.records import Message, Transcript
 from envlint.runs.registry import open_run
 from envlint.runs.values import Json, number
 
-FORMAT_VERSION = 1
 _PASS_THRESHOLD = 0.5  # verifiers' default
 
 
@@ -58,6 +57,7 @@ def build_cache(request: GenerationRequest, folder: Path, rows: Path, final_fold
             "version": FORMAT_VERSION,
             "verifiers": run_folder.verifiers_version(folder),
             "variant": request.variant,
+            "source": run_folder.saved_source_digest(folder) or None,
             "concurrency": ceil(request.max_concurrent / group) * group,
             "raw": str(final_folder / rows.relative_to(folder)),
         },
@@ -67,66 +67,8 @@ def build_cache(request: GenerationRequest, folder: Path, rows: Path, final_fold
 
 
 def _sample(sample: Sample) -> Json:
-    first = sample.first().transcript()
-    optional = {"task_key": first.task_key, "seat": first.seat, "step": first.step}
-    return {
-        "index": sample.sample,
-        **({} if first.task_id == sample.sample else {"task_id": first.task_id}),
-        **{key: value for key, value in optional.items() if value is not None},
-        "prompt": _prompt(first.prompt),
-        "answer": first.gold,
-        **({"info": plain(first.info)} if first.info else {}),
-        "rollouts": [_rollout(each, first) for each in sample._rollouts],
-    }
-
-
-def _rollout(measured: Rollout, first: Transcript) -> Json:
-    """`first` is its task's first rollout, whose prompt and metadata the sample holds."""
-    row = measured.transcript()
-    optional = {
-        "id": row.id,
-        "weights": row.weights,
-        "model": row.model,
-        "max_tokens": row.max_tokens,
-        "prompt": _prompt(row.prompt) if row.prompt != first.prompt else None,
-        "info": plain(row.info) if plain(row.info) != plain(first.info) else None,
-    }
-    return {
-        "text": row.text,
-        "latency_s": measured.latency_s,
-        "reward": row.reward,
-        "error": row.error,
-        "truncated": row.truncated,
-        "stop_reason": row.stop_reason,
-        "output_tokens": row.output_tokens,
-        "error_message": row.error_message,
-        "metrics": row.metrics,
-        "phases": row.phases._asdict(),
-        "messages": [_message(each) for each in row.messages],
-    } | {key: value for key, value in optional.items() if value is not None}
-
-
-def _prompt(messages: Sequence[Message]) -> str | list[Json]:
-    if len(messages) == 1 and messages[0].role == "text":
-        return messages[0].text
-    return [_message(each) for each in messages]
-
-
-def _message(message: Message) -> Json:
-    # Images and audio stay in vf-eval's results. An empty `media` part marks where they were.
-    with_media = [
-        {"type": "text", "text": message.text},
-        {"type": "media", "checksum": message.media},
-    ]
-    optional = {
-        "reasoning_content": message.reasoning,
-        "tool_calls": [call._asdict() for call in message.calls],
-        "tool_call_id": message.answers,
-    }
-    return {
-        "role": message.role,
-        "content": with_media if message.has_media else message.text,
-    } | {key: value for key, value in optional.items() if value}
+    timed = [replace(each.transcript(), latency_s=each.latency_s) for each in sample._rollouts]
+    return cached_sample(sample.sample, timed)
 
 
 def _summary(tasks: Sequence[Sequence[Rollout]], threshold: float | None) -> Json:

@@ -11,10 +11,10 @@ from envlint.formatting import plural
 from envlint.generate import run_folder
 from envlint.generate.caches import run_folders_dir
 from envlint.generate.convert import build_cache
-from envlint.generate.dummy import dummy_endpoint
 from envlint.generate.endpoint_check import check_alive, check_endpoint
 from envlint.generate.process import run_driver, source_digest
 from envlint.generate.request import GenerationRequest, Listener
+from envlint.generate.scripted_endpoint import dummy_script, scripted_endpoint
 from envlint.safe_text import to_json
 
 _ALIVE_CHECK_INTERVAL_S = 10
@@ -24,7 +24,7 @@ def generate(request: GenerationRequest, path: Path, listener: Listener) -> None
     """The caller holds the cache's lock."""
     if request.dummy:
         request = replace(request, model=request.model or "dummy", api_key="", check_endpoint=False)
-        with dummy_endpoint() as url:
+        with scripted_endpoint(dummy_script) as url:
             _generate(replace(request, endpoint=url), path, listener)
         return
     warning = check_endpoint(request) if request.check_endpoint else None

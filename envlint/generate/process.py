@@ -19,7 +19,7 @@ from envlint.generate.run_folder import LOG
 from envlint.safe_text import redact
 
 DRIVER = Path(__file__).parent / "driver" / "__main__.py"
-_TICK_S = 0.5
+TICK_S = 0.5
 _GRACE_S = 20  # for vf-eval to shut its tool servers and containers down
 
 
@@ -27,9 +27,16 @@ def run_driver(
     request: GenerationRequest, folder: Path, resume: Path | None, tick: Callable[[], None]
 ) -> int:
     """Returns the exit code. `tick` is called while it runs, and may raise to end it."""
-    job = _job_for(request, folder, resume)
-    with (folder / LOG).open("ab", buffering=0) as log, _treat_signals_as_ctrl_c():
-        child = _start(request)
+    with running_driver(request, job_for(request, folder, resume)) as child:
+        while not _wait_for_exit(child, TICK_S):
+            tick()
+    return child.returncode
+
+
+@contextmanager
+def running_driver(request: GenerationRequest, job: Job) -> Iterator[subprocess.Popen[bytes]]:
+    with Path(job.output_dir, LOG).open("ab", buffering=0) as log, _treat_signals_as_ctrl_c():
+        child = _start(request, [job.channel["socket"]] if job.channel else [])
         assert child.stdin and child.stdout
         copier = threading.Thread(
             target=_copy_to_log, args=(child.stdout, log, request), daemon=True
@@ -39,25 +46,30 @@ def run_driver(
             with suppress(BrokenPipeError):  # The driver has already exited; its log says why.
                 child.stdin.write(json.dumps(asdict(job)).encode() + b"\n")
                 child.stdin.flush()
-            while not _wait_for_exit(child, _TICK_S):
-                tick()
+            yield child
         finally:
-            _stop(child)
+            _stop(child, job.grace_s)
             # A child that left the process group can hold the pipe open forever.
             copier.join(5)
-    return child.returncode
 
 
 def source_digest(request: GenerationRequest) -> str:
-    """A hash of the environment's code. Empty if the driver fails: the run will then say why."""
+    """A hash of the environment's code. Empty if the driver cannot find the code, or fails."""
     command = [request.python, str(DRIVER), request.env]
     with suppress(OSError, subprocess.TimeoutExpired):
-        done = subprocess.run(command, input=b"", capture_output=True, timeout=60, check=False)
+        done = subprocess.run(
+            command,
+            env=_variables(request),
+            input=b"",
+            capture_output=True,
+            timeout=60,
+            check=False,
+        )
         return done.stdout.decode(errors="replace").strip().rpartition("\n")[2]
     return ""
 
 
-def _job_for(request: GenerationRequest, folder: Path, resume: Path | None) -> Job:
+def job_for(request: GenerationRequest, folder: Path, resume: Path | None) -> Job:
     return Job(
         env=request.env,
         env_args=request.env_args,
@@ -77,7 +89,7 @@ def _job_for(request: GenerationRequest, folder: Path, resume: Path | None) -> J
     )
 
 
-def _start(request: GenerationRequest) -> subprocess.Popen[bytes]:
+def _variables(request: GenerationRequest) -> dict[str, str]:
     # v1 harnesses need uv, which may be installed beside either Python.
     bin_dirs = (str(Path(each).absolute().parent) for each in (request.python, sys.executable))
     variables = {
@@ -87,14 +99,22 @@ def _start(request: GenerationRequest) -> subprocess.Popen[bytes]:
         "NO_COLOR": "1",
         "VF_LOG_LEVEL": "INFO",  # A reward function's exceptions appear only in the log.
     }
+    if request.import_from:
+        folders = (request.import_from, os.environ.get("PYTHONPATH"))
+        variables["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+    return os.environ | variables
+
+
+def _start(request: GenerationRequest, shared_files: list[int]) -> subprocess.Popen[bytes]:
     try:
         return subprocess.Popen(
             [request.python, str(DRIVER)],
-            env=os.environ | variables,
+            env=_variables(request),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,
+            pass_fds=shared_files,
         )
     except OSError as error:
         raise EnvlintError(f"cannot be run: {cause_of(error)}", Location(request.python)) from None
@@ -114,13 +134,13 @@ def _wait_for_exit(child: subprocess.Popen[bytes], wait_s: float) -> bool:
     return child.returncode is not None
 
 
-def _stop(child: subprocess.Popen[bytes]) -> None:
+def _stop(child: subprocess.Popen[bytes], grace_s: float) -> None:
     """The driver stops when its stdin closes, which also happens if envlint is killed."""
     assert child.stdin
     try:
         with suppress(BrokenPipeError):
             child.stdin.close()
-        _wait_for_exit(child, _GRACE_S)
+        _wait_for_exit(child, grace_s)
     finally:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(child.pid, signal.SIGKILL)

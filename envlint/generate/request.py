@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 KEY_VARIABLE = "ENVLINT_API_KEY"
 # Shorter keys are placeholders such as EMPTY, and hiding those would garble ordinary text.
 _SHORTEST_SECRET = 8
+DEFAULT_GRADER_TIMEOUT_S = 30.0
 
 
 @dataclass(frozen=True, kw_only=True)
 class GenerationRequest:
     env: str
     python: str
+    import_from: str | None = None  # the folder that holds its module, if a path named it
     endpoint: str | None = None
     api_key: str = field(default="", repr=False)
     model: str | None = None
@@ -30,6 +32,7 @@ class GenerationRequest:
     refresh: bool = False
     check_endpoint: bool = True
     allow_remote: bool = False
+    grader_timeout_s: float = DEFAULT_GRADER_TIMEOUT_S  # only for scripted rollouts
 
     @property
     def can_generate(self) -> bool:
@@ -46,6 +49,7 @@ class GenerationRequest:
     def resume_key(self) -> str:
         """A hash of all that must be the same for one request to resume the run of another."""
         settings = asdict(replace(self, api_key="", check_endpoint=True, allow_remote=False))
+        del settings["import_from"], settings["grader_timeout_s"]
         # The hash names folders on disk, so these two keys cannot follow the fields' names.
         settings["probe"] = settings.pop("check_endpoint")
         settings["extra"] = settings.pop("vf_eval_flags")

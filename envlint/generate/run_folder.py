@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -69,18 +69,23 @@ def reward_errors(folder: Path) -> list[str]:
 
 
 def cause_of_failure(folder: Path, code: int) -> str:
-    """The cause that the driver gave in the latest attempt, or else the log's last line."""
-    cause = last = None
+    """The cause that the driver gave, or else the log's last line."""
+    last = deque(filter(None, map(str.strip, _log_lines(folder))), maxlen=1)
+    return stated_cause(folder) or start_of(_describe_exit(code, "".join(last)), 600)
+
+
+def stated_cause(folder: Path) -> str | None:
+    """Why the driver stopped in the latest attempt, if it said."""
+    cause = None
     for line in _log_lines(folder):
         if _VERSION.match(line):
             cause = None
         elif found := _CAUSE.match(line):
-            cause = found[1]
-        last = line.strip() or last
-    return start_of(cause or _describe_exit(code, last), 600)
+            cause = start_of(found[1], 600)
+    return cause
 
 
-def _describe_exit(code: int, last_line: str | None) -> str:
+def _describe_exit(code: int, last_line: str) -> str:
     if code < 0:
         return f"vf-eval was killed by signal {-code}"
     return f"vf-eval exited with code {code}" + (f": {last_line}" if last_line else "")

@@ -29,6 +29,7 @@ class Listing(NamedTuple):
 
     condition: Expression
     names: Names
+    own_facts: tuple[str, ...]
 
 
 class Check(NamedTuple):
@@ -47,9 +48,10 @@ def compile_check(source: Map, shared: Names | None) -> Check:
         given["unverified"] = STRING._replace(nullable=True)
     names = names_of(source, given, shared)
     names.compile_all()
+    own_facts = tuple(source.get("own_facts", ()))
     return Check(
         names,
-        Listing(compiled(source, "when", compile_expression, names), names)
+        Listing(compiled(source, "when", compile_expression, names), names, own_facts)
         if "when" in source
         else None,
         source.get("without_run", ""),

@@ -50,6 +50,10 @@ def digest(policy: Policy) -> str:
             *([patterns(each.files), each.values] for each in policy.declarations),
         ],
         "files": patterns(policy.files),
+        "probes": [
+            bundled_defaults("probes"),
+            *(e.content["probes"] for e in policy.layers if "probes" in e.content),
+        ],
     }
     if policy.inputs:
         effective["inputs"] = [[patterns(each.files), each.input] for each in policy.inputs]

@@ -15,6 +15,7 @@ from envlint.policy.globs import Globs, read_globs
 from envlint.policy.inputs import DeclaredInput, fold_inputs, read_inputs
 from envlint.policy.layers import Layer, flatten
 from envlint.policy.measure import Declaration, default_measure, fold_measure, read_declarations
+from envlint.policy.probes import declared_probes
 from envlint.policy.rules import Rule
 from envlint.policy.settings import (
     Configured,
@@ -141,6 +142,8 @@ def _assemble(layers: list[Layer]) -> Policy:
         settings += read_settings(index, layer, in_force)
         waivers += read_waivers(index, layer, in_force)
         files = read_globs(layer.content, layer.root) or files
+    if any("probes" in layer.content for layer in layers):
+        declared_probes(layers)  # A mistake in one is an error now, and not only when it is sent.
     used = {rule.check: checks.get(rule.check, checks[DEFAULT_CHECK]) for rule in rules.values()}
     return Policy(
         layers=layers,

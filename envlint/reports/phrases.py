@@ -1,7 +1,7 @@
 """Wording that the formats for people share. Everything here is plain, single-line text."""
 
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -9,6 +9,8 @@ from envlint.engine.results import (
     Comparison,
     Evidence,
     Finding,
+    LeftOut,
+    Moved,
     Reward,
     RunReport,
     Verdict,
@@ -21,6 +23,7 @@ from envlint.safe_text import one_line
 
 _SHORT_GOLD = 40
 _MOST_PARTS = 12
+_MOST_MOVES = 3
 _NO_WEIGHT = {
     "constant": "unknown (never varies)",
     "collinear": "unknown (moves with another)",
@@ -148,8 +151,11 @@ def changes(run: RunReport, baseline: Comparison) -> Iterator[Change]:
 
 
 def weaknesses(run: RunReport, baseline: Comparison) -> Iterator[str]:
-    """Differences between two runs that the environment is not to blame for."""
-    if run.env_id and baseline.env_id and run.env_id != baseline.env_id:
+    """What a re-scoring changed, and differences that the environment is not to blame for."""
+    if baseline.moved is not None:
+        yield from _rescoring(baseline.moved, baseline.left_out, baseline.stats["rollouts"])
+    names = {each.replace("_", "-") for each in (run.env_id, baseline.env_id) if each}
+    if len(names) > 1:
         yield f"The environment's name differs ({baseline.env_id}, now {run.env_id})."
     if not baseline.timed_alike:
         yield (
@@ -163,6 +169,29 @@ def weaknesses(run: RunReport, baseline: Comparison) -> Iterator[str]:
             f"The concurrency differs ({baseline.concurrency:g}, now {run.concurrency:g}), "
             "so the comparison of latency is weak."
         )
+
+
+def _rescoring(moved: Sequence[Moved], left_out: Sequence[LeftOut], saved: int) -> Iterator[str]:
+    replayed = plural(saved - len(left_out), "replayed rollout")
+    up = sum((each.after or 0) > (each.before or 0) for each in moved)
+    largest = "; ".join(
+        f"task {task}, rollout {rollout}, from {_reward(before)} to {_reward(after)}"
+        for task, rollout, before, after in moved[:_MOST_MOVES]
+    )
+    if moved:
+        ways = f"{up} up and {len(moved) - up} down"
+        yield f"{len(moved)} of {replayed} moved, {ways}. The largest moves: {largest}."
+    else:
+        yield f"None of {replayed} moved."
+    for task, rollout, reason in left_out[:1]:
+        yield (
+            f"Left out: {len(left_out)} of {plural(saved, 'rollout')}, which cannot be replayed, "
+            f"so a finding may only seem fixed. In task {task}, rollout {rollout}, {reason}."
+        )
+
+
+def _reward(reward: float | None) -> str:
+    return "no reward" if reward is None else f"{reward:.4g}"
 
 
 _FIGURES: dict[str, tuple[Callable[[Stats], float | None], Callable[[float], str]]] = {

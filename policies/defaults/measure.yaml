@@ -565,3 +565,23 @@ long_number_digits:
   type: integer
   minimum: 2
   default: 10
+
+# Probing and re-scoring
+
+accepted_credit:
+  description: A probe is accepted if it earns this much of the way from a plainly wrong answer's reward to the right answer's.
+  type: number
+  minimum: 0.01
+  maximum: 1
+  default: 0.75
+alike_frac:
+  description: Two probes are paid alike if their rewards differ by less than this share of the larger, or of 1.
+  type: number
+  minimum: 0.000001
+  default: 0.05
+replay_kept_frac:
+  description: Saved turns still follow from a reply that has gained words, if the saved words are this share of it.
+  type: number
+  minimum: 0
+  maximum: 1
+  default: 0.5

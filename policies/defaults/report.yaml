@@ -21,6 +21,10 @@ unrecorded:
     advice: there is no short gold answer; if the run holds one, say where under the policy's measure key, or else ask a judge
   - facts: [pay.highest]
     advice: no rollout was scored without an error
+  - facts: [grader.golds]
+    advice: the tasks have no gold; say where it is under the policy's measure key, or use envlint audit --probe
+  - facts: [grader]
+    advice: no right answer could be made, or none that these probes can be made from
   - facts: [baseline]
     advice: the two runs do not record the same things; make both in the same way
   - facts: [rollouts.metrics., rollouts.info., samples.info.]

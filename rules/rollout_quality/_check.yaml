@@ -14,6 +14,7 @@ let:
   compared: scored[?correct != null || states_gold]
   replies: scored[?finished]
   rejected: unpaid_rollouts[?correct == false]
+  probed: grader.sound || `0`
   disputed: paid_rollouts[?correct == false && !states_gold]
 without_run: no model endpoint provided
 not_applicable:
@@ -27,9 +28,9 @@ unverified:
     message: the rules that compare it with the gold are turned off
   - if: not approved and (not compared or len(compared) < len(replies) / 2)
     message: only {len(compared)} of {count(scored, 'scored rollout')} gave an answer that can be compared with the gold
-  - if: not approved and not paid_right
+  - if: not approved and not probed and not paid_right
     message: no right answer was seen to be paid
-  - if: not approved and not rejected
+  - if: not approved and not probed and not rejected
     message: no wrong answer was seen to go unpaid
   - if: not approved and len(disputed) > len(paid_right) / 10
     message: "{count(disputed, 'paid answer')} differ from the gold"

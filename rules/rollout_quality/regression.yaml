@@ -3,7 +3,8 @@ topic: a change since the baseline
 help: |
   Applies only with `--baseline`. It looks for more errors, more truncation and a collapse in reward.
   A change must be large enough to matter and too large for sampling noise, with tasks as the unit and
-  compared in pairs where both runs share them. A different model changes all three.
+  compared in pairs where both runs share them. A different model changes all three. A run
+  that was re-scored has the same replies, so a lower reward there is only what its grader now does.
 params:
   min_rise: {default: 0.05, stricter: lower, description: In the share of errors or of truncation}
   min_drop_frac: {default: 0.30, stricter: lower, description: Of the baseline's mean reward}
@@ -19,7 +20,7 @@ cases:
     message: Errors rose from {errors.before:.0%} in the baseline to {errors.after:.0%}.
     evidence: errored
   - if: >-
-      mean.z <= -min_z and mean.before - mean.after >= min_drop_frac * abs(mean.before)
+      not run.rescored and mean.z <= -min_z and mean.before - mean.after >= min_drop_frac * abs(mean.before)
       and not (cut != null and cut.z >= min_z and cut.after - cut.before >= min_rise)
     severity: warning
     message: The mean reward fell from {mean.before} in the baseline to {mean.after}.
@@ -36,6 +37,10 @@ details:
 fix: Look for what changed in the prompt, the limits or the reward functions since the baseline.
 symptom: true
 tests:
+  - name: the same replies, under a stricter reward
+    given: {rollouts: [{reward: 0.2, repeat: 160}], run: {rescored: true}}
+    baseline: {rollouts: [{reward: 1, repeat: 160}]}
+    expect: pass
   - name: a quarter now fail
     given: {rollouts: [{error: ModelError, repeat: 40}, {repeat: 120}]}
     baseline: {}

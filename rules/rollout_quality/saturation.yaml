@@ -5,7 +5,8 @@ help: |
   too easy for this model or the reward pays anything. At the floor, they are too hard or the reward
   is broken. A small run proves little: an environment that pays one rollout in ten scores all zero in
   a quarter of 5 x 3 runs. So it is a note under 10 rollouts, and fails only if 99% of the rewards are
-  equal, over 15 tasks. Errored rollouts are left out, and rewards need not lie between 0 and 1.
+  equal, over 15 tasks. It warns instead where `audit --probe` shows that the grader tells right from
+  wrong, since the tasks are then too hard or too easy for this model. Errored rollouts are left out, and rewards need not lie between 0 and 1.
 params:
   warn_frac: {default: 0.95, stricter: lower}
   min_rollouts: {default: 10, stricter: lower}
@@ -19,6 +20,26 @@ let:
   low_end: percentile(scored[].reward, `0.05`)
 when: len(rollouts) > 1
 cases:
+  - if: >-
+      grader != null and grader.sound >= warn_frac * grader.tasks
+      and share(same, scored) >= warn_frac and len(scored) >= min_rollouts
+      and not same[0].paid and len(right) <= (1 - warn_frac) * len(same)
+    severity: warning
+    message: >-
+      {len(same)} of {count(scored, 'scored rollout')} got a reward of {level}. The grader pays the gold
+      when it is probed, so these tasks are too hard for this model.
+    details: []
+    fix: Add easier tasks or partial credit, or train a stronger model on these.
+  - if: >-
+      grader != null and grader.sound >= warn_frac * grader.tasks
+      and share(same, scored) >= warn_frac and len(scored) >= min_rollouts
+      and same[0].paid and len(right) >= warn_frac * len(same)
+    severity: warning
+    message: >-
+      {len(same)} of {count(scored, 'scored rollout')} got a reward of {level}. The grader rejects a wrong
+      answer when it is probed, so these tasks are too easy for this model.
+    details: []
+    fix: Add harder tasks, or train a weaker model on these.
   - if: pay.highest >= level and share(same, scored) >= fail_frac and tasks(scored) >= fail_tasks
     severity: error
     message: >-
@@ -57,7 +78,7 @@ details:
   - if: tasks(scored) < fail_tasks
     message: With only {count(tasks(scored), 'task')} this is inconclusive.
 evidence: same
-fix: Score one answer that you know is right and one that is wrong. If both score as they should, run more tasks or change their difficulty.
+fix: Score one answer that you know is right and one that is wrong, as `envlint probe` does. If both score as they should, run more tasks or change their difficulty.
 fix_if:
   - {if: *easy, message: "Add harder tasks, or train a weaker model on these."}
   - {if: *hard, message: "Add easier tasks or partial credit, once you have seen the reward pay a right answer."}
@@ -70,6 +91,22 @@ tests:
     says: too hard
     advises: Add easier tasks
     explains: [rollout_quality/flat-groups]
+  - name: the probes show that the gold is paid
+    given: {rollouts: [{reward: 0, repeat: 159}, {reward: 1}], grader: &sound {tasks: 20, sound: 19}}
+    expect: warning
+    says: too hard
+    evidence: rollouts[?reward == `0`]
+  - name: the probes do not
+    given: {rollouts: [{reward: 0, repeat: 160}], grader: {tasks: 20, sound: 18}}
+    expect: error
+  - name: the gold is paid, and the model's right answers are not
+    given: {rollouts: [{reward: 0, text: '\boxed{$gold}', repeat: 160}], grader: *sound}
+    expect: error
+  - name: the probes show that a wrong answer is not paid
+    given: {rollouts: [{reward: 1, repeat: 159}, {reward: 0}], grader: *sound}
+    expect: warning
+    says: too easy
+    evidence: rollouts[?reward == `1`]
   - name: 99% are equal
     given: {rollouts: [{reward: 0, repeat: 99}, {reward: 1}]}
     expect: error

@@ -167,3 +167,13 @@ def test_a_check_with_a_when_is_listed_only_where_it_holds(cli):
     assert verdicts(HEALTHY) == {"latency": "PASS", "rollout_quality": "PASS"}
     assert verdicts(TRUNCATED)["cuts"] == "WARN"
     assert verdicts(HEALTHY, "--check", "cuts") == {"cuts": "N/A"}
+
+
+def test_a_users_check_that_shares_a_built_in_name_still_runs(cli):
+    rule = "summary: S\nlet: {{n: '{}'}}\ncases: [{{if: n, severity: warning, message: M}}]"
+    write(".envlint.yaml", "rule_dirs: [rules]")
+    write("rules/grader/of-any-run.yaml", rule.format("rollouts[?paid]"))
+    write("rules/grader/of-probes.yaml", rule.format("rollouts[?probe.hung]"))
+    run = cli("check", HEALTHY, "--check", "grader", "--format", "json").run
+    assert [each["rule"] for each in run["findings"]] == ["grader/of-any-run"]
+    assert (run["checks"][0]["status"], run["passed"], run["not_checked"]) == ("WARN", [], [])

@@ -14,6 +14,7 @@ from envlint.engine.example_runs import document_from
 from envlint.facts import baseline, endings, markers
 from envlint.facts.answers import final_answer
 from envlint.facts.golds import concludes_with_gold, equals_gold, read_gold
+from envlint.facts.grader import paid_alike
 from envlint.facts.groups import own_times
 from envlint.facts.leaks import gold_cue, shown_gold
 from envlint.facts.prompts import placeholder_in
@@ -26,6 +27,7 @@ from envlint.facts.training.steps import Point
 from envlint.facts.training.tallies import tally_step
 from envlint.facts.training.trends import find_change
 from envlint.facts.traits import TRAITS
+from envlint.generate.divergence import follows
 from envlint.language.validation import bundled_defaults
 from envlint.policy.measure import default_measure
 from envlint.runs.held import HeldReader
@@ -37,6 +39,13 @@ PROSE = "I read the question first. " + "Then I look at each of the numbers, and
 BOX, RIGHT, WRONG = "\\boxed{}", "\\boxed{$gold}", "\\boxed{$wrong}"
 
 # Each of these reads one fact from an example, under the measure that is its last argument.
+
+
+def is_accepted(reward, measure):
+    rewards = {"right": 1, "baseline": 0, "junk": reward}
+    rollouts = [{"probe": {"kind": kind}, "reward": each} for kind, each in rewards.items()]
+    document = document_from({"tasks": 1, "rollouts": rollouts}, "given", measure)
+    return document["rollouts"][-1].probe["accepted"]
 
 
 def answer(reply, measure):
@@ -599,6 +608,12 @@ EXAMPLES = {
     "long_number_digits": [
         (spreads, "1" * 10, 9, 9, ["<long number>"]),
         (spreads, "1" * 9, 9, 9, ["<number>"]),
+    ],
+    "accepted_credit": [(is_accepted, 0.75, True), (is_accepted, 0.74, False)],
+    "alike_frac": [(paid_alike, 1, 0.9505, True), (paid_alike, 1, 0.9495, False)],
+    "replay_kept_frac": [
+        (follows, "go " * 50, "go " * 100, True),
+        (follows, "go " * 50, "go " * 101, False),
     ],
 }
 

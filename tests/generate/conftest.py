@@ -4,8 +4,9 @@ import threading
 
 import pytest
 
-from envlint.generate import caches
+from envlint.generate import caches, scripted_runs
 from tests.generate.endpoint import Endpoint
+from tests.generate.stand_in import StandIn
 from tests.generate.support import ENVS
 from tests.support import write
 
@@ -43,3 +44,15 @@ def imitation(tmp_path_factory, monkeypatch):
     write(info / "entry_points.txt", "[console_scripts]\nvf-eval = verifiers:main\n")
     monkeypatch.setenv("PYTHONPATH", f"{site}:{ENVS / 'imitation'}")
     return write(info / "METADATA", "Name: verifiers\nVersion: 0.3.1\n")
+
+
+@pytest.fixture
+def environment(monkeypatch):
+    """Makes `probe` and `rescore` play a function in place of a real environment."""
+
+    def install(tasks, grade, **more):
+        player = StandIn(tasks, grade, **more)
+        monkeypatch.setattr(scripted_runs, "open_player", player.open)
+        return player
+
+    return install

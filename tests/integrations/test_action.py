@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from tests.support import ROOT, cache, cut, write
-from tests.tools import snapshot
+from tests.tools import python_with, snapshot
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
@@ -117,6 +117,22 @@ def test_a_team_cannot_get_round_an_enforced_policy(action, tmp_path_factory, ev
     assert "organisation.yaml:1" in ran.log
     assert "\n::error title=envlint::" in ran.log
     assert "wrote no report" in ran.summary
+
+
+def test_a_step_either_probes_or_lints(action):
+    ran = action({"probe": "sums", "paths": "outputs"})
+    assert ran.code == 2
+    assert "not both" in ran.log
+
+
+@pytest.mark.slow
+def test_it_probes_an_environment(action):
+    venv = python_with("verifiers==0.3.1").parent.parent
+    env = ROOT / "tests" / "generate" / "envs" / "legacy" / "graded.py"
+    ran = action({"probe": str(env), "probe-python": str(venv), "probe-args": '{"grader": "lax"}'})
+    assert ran.outputs["exit-code"] == "1", ran.log
+    assert "grader/accepts-hedge" in ran.summary
+    assert Path(ran.outputs["reports"], "probes.json").is_file()
 
 
 @pytest.mark.slow

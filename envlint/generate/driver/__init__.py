@@ -1,4 +1,4 @@
-"""Runs the installed `vf-eval` with the flags that suit its release of verifiers.
+"""Runs the installed `vf-eval` with the flags that suit its release, or plays scripted rollouts.
 
 This package runs in the environment's own Python, where envlint may not be installed. So it imports
 only the standard library, verifiers and its own modules (by relative imports), and it must work on

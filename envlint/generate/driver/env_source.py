@@ -1,6 +1,9 @@
 """Find an environment's source files without importing it."""
 
+import ast
 import hashlib
+import sysconfig
+from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -18,4 +21,27 @@ def source_files(env: str) -> list[Path]:
 
 
 def source_digest(env: str) -> str:
-    return hashlib.sha256(b"\0".join(map(Path.read_bytes, source_files(env)))).hexdigest()
+    """Of its files, and of the modules beside it that they import. Empty if there are none."""
+    files = source_files(env)
+    if not files:
+        return ""
+    top = min(files, key=lambda file: (len(file.parts), file.name != "__init__.py"))
+    home = top.parent.parent if top.name == "__init__.py" else top.parent
+    if home != Path(sysconfig.get_path("purelib")):  # There, its neighbours are libraries.
+        for file in files:  # The list grows as it is walked.
+            files += [each for each in _imported_from(home, file) if each not in files]
+    texts = (file.read_bytes().replace(b"\r\n", b"\n") for file in files)
+    return hashlib.sha256(b"\0".join(texts)).hexdigest()
+
+
+def _imported_from(home: Path, file: Path) -> Iterator[Path]:
+    try:
+        nodes = list(ast.walk(ast.parse(file.read_bytes())))
+    except (SyntaxError, ValueError):
+        return
+    names = [alias.name for each in nodes if isinstance(each, ast.Import) for alias in each.names]
+    names += [each.module for each in nodes if isinstance(each, ast.ImportFrom) and each.module]
+    for name in sorted({each.partition(".")[0] for each in names}):
+        yield from filter(
+            Path.is_file, [home / f"{name}.py", *sorted(home.glob(f"{name}/**/*.py"))]
+        )

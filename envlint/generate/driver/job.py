@@ -2,7 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
+
+SESSION_HEADER = "X-Session-ID"  # tells one rollout's requests from another's
+
+
+class Channel(TypedDict):
+    """How scripted rollouts are asked for, and where their replies come from."""
+
+    socket: int  # a file descriptor
+    model_url: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,3 +31,4 @@ class Job:
     output_dir: str
     resume_dir: str | None
     grace_s: float  # how long vf-eval may take to clean up after it is told to stop
+    channel: Channel | None = None  # given, the driver plays rollouts and vf-eval is not run

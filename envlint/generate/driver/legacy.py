@@ -13,8 +13,9 @@ from .remote_services import refuse_remote_services, services_in_legacy_env
 
 def prepare_legacy_run(job: Job) -> list[str]:
     """Load and check the environment. Returns vf-eval's arguments."""
-    env = _load_environment_once(job)
-    refuse_remote_services(job, list(services_in_legacy_env(job, env)))
+    env = load_legacy_env(job)
+    # Loading can take minutes, so vf-eval is made to reuse the environment that is loaded here.
+    legacy_verifiers().load_environment = lambda *_, **__: env
     _tag_reward_errors_with_task(env)
     print(f"running {len(env.get_eval_dataset(n=job.samples))}x{job.rollouts} rollouts")
 
@@ -40,14 +41,16 @@ def prepare_legacy_run(job: Job) -> list[str]:
     return [job.env, *flags, *switches, *job.user_flags]
 
 
-def _load_environment_once(job: Job) -> Any:
-    """Loading can take minutes, so vf-eval is made to reuse the environment that is loaded here."""
+def load_legacy_env(job: Job) -> Any:
+    env = legacy_verifiers().load_environment(env_id=job.env, **job.env_args)
+    refuse_remote_services(job, list(services_in_legacy_env(job, env)))
+    return env
+
+
+def legacy_verifiers() -> Any:
     # In 0.3, vf-eval calls verifiers.legacy, and the top-level package only forwards to it.
     is_split = hasattr(import_module("verifiers"), "__path__") and find_spec("verifiers.legacy")
-    verifiers: Any = import_module("verifiers.legacy" if is_split else "verifiers")
-    env = verifiers.load_environment(env_id=job.env, **job.env_args)
-    verifiers.load_environment = lambda *_, **__: env
-    return env
+    return import_module("verifiers.legacy" if is_split else "verifiers")
 
 
 def _tag_reward_errors_with_task(env: Any) -> None:

@@ -1,8 +1,10 @@
 """Find the hosted judges and sandboxes that an environment would use, and refuse them."""
 
+import json
 import os
 import sys
 from collections.abc import Iterator
+from importlib import import_module
 from typing import Any
 
 from .job import Job
@@ -40,6 +42,20 @@ def services_in_v1_config(job: Job, value: Any, path: str) -> Iterator[str]:
             yield f"the remote service '{value}' ({path})"
         elif path.endswith(".base_url") and not _is_users_endpoint(job, value):
             yield f"{value} ({path})"
+
+
+def refuse_judges_built_later(job: Job, approved_config: Any) -> None:
+    """A v1 judge that task code builds is in no config, and its default address is hosted."""
+    judge = import_module("verifiers.v1.judge").Judge
+    complete, approved = judge.complete, json.dumps(approved_config)
+
+    async def complete_if_allowed(self: Any, *args: Any, **kwargs: Any) -> Any:
+        url = self.config.base_url
+        if json.dumps(url) not in approved and not _is_users_endpoint(job, url):
+            refuse_remote_services(job, [f"a judge at {url}"])
+        return await complete(self, *args, **kwargs)
+
+    judge.complete = complete_if_allowed
 
 
 def _is_users_endpoint(job: Job, url: str) -> bool:

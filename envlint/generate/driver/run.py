@@ -1,5 +1,6 @@
-"""Read the job, call vf-eval in this process, and stop when envlint does."""
+"""Read the job, run it in this process, and stop when envlint does."""
 
+import asyncio
 import json
 import os
 import re
@@ -13,6 +14,9 @@ from importlib import metadata
 from .causes import describe_error
 from .job import Job
 from .legacy import prepare_legacy_run
+from .play import serve
+from .play_legacy import playable_legacy_env
+from .play_v1 import playable_v1_env
 from .user_flags import refuse_reserved_flags
 from .v1 import prepare_v1_run
 
@@ -27,22 +31,28 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=_stop_when_closed, args=(pipe, job.grace_s), daemon=True).start()
     try:
-        return _run_vf_eval(job)
+        return _run(job)
     except SystemExit as stop:
         if not isinstance(stop.code, str):
             raise
         cause = stop.code
     except Exception as error:
         traceback.print_exc()
-        cause = f"vf-eval failed with {describe_error(error)}"
+        cause = f"{job.env if job.channel else 'vf-eval'} failed with {describe_error(error)}"
     sys.exit("\nenvlint: stopped: " + " ".join(cause.split()))
 
 
-def _run_vf_eval(job: Job) -> None:
+def _run(job: Job) -> None:
     verifiers = _installed_verifiers()
     refuse_reserved_flags(job)
     (command,) = verifiers.entry_points.select(name="vf-eval")
     is_v1 = command.module.startswith("verifiers.v1")
+    if job.channel:
+        # asyncio would replace the default handler with one that cannot interrupt a hung grader.
+        signal.signal(signal.SIGINT, lambda *given: signal.default_int_handler(*given))
+        load = playable_v1_env if is_v1 else playable_legacy_env
+        asyncio.run(serve(job.channel, load(job, job.channel)))
+        return
     arguments = prepare_v1_run(job) if is_v1 else prepare_legacy_run(job)
     sys.argv = ["vf-eval", *arguments]
     command.load()()

@@ -11,7 +11,11 @@ from .causes import describe_error, root_cause
 from .env_source import source_files
 from .harness import safe_agent_settings
 from .job import Job
-from .remote_services import refuse_remote_services, services_in_v1_config
+from .remote_services import (
+    refuse_judges_built_later,
+    refuse_remote_services,
+    services_in_v1_config,
+)
 from .user_flags import flag_for, is_set_by_user
 
 Settings = dict[str, Any]  # by dotted name, such as client.base_url
@@ -23,7 +27,7 @@ def prepare_v1_run(job: Job) -> list[str]:
         os.environ["PRIME_RUNS_MODE"] = "disabled"  # A second guard, beside --no-push.
     settings = _run_settings(job)
     try:
-        env = _resolve_config(_arguments(job, settings)).env
+        env = resolve_config(_arguments(job, settings)).env
     except (ImportError, AttributeError, TypeError) as error:
         _refuse_legacy_env(job, error)
         raise
@@ -32,8 +36,9 @@ def prepare_v1_run(job: Job) -> list[str]:
         settings |= _agent_sampling(job, env, role)
 
     arguments = _arguments(job, settings)
-    config = _resolve_config(arguments).model_dump(mode="json")
+    config = resolve_config(arguments).model_dump(mode="json")
     refuse_remote_services(job, list(services_in_v1_config(job, config["env"], "env")))
+    refuse_judges_built_later(job, config["env"])
     return arguments
 
 
@@ -90,7 +95,7 @@ def _flag_value(value: object) -> str:
     return str(value) if value is None or isinstance(value, str) else json.dumps(value)
 
 
-def _resolve_config(arguments: list[str]) -> Any:
+def resolve_config(arguments: list[str]) -> Any:
     main = import_module("verifiers.v1.cli.eval.main")
     return main.cli(main.narrow_config(main.EvalConfig, arguments), args=arguments)
 

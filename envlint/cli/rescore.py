@@ -1,0 +1,69 @@
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from envlint.cli import generating
+from envlint.cli.linting import deliver, prepare, ready_for
+from envlint.cli.options import LintOptions, lint_options
+from envlint.cli.progress import showing_progress
+from envlint.engine.batch import build_report, with_baseline
+from envlint.engine.lint import lint_cache, measured
+from envlint.errors import EnvlintError, Location
+from envlint.generate.caches import find_default_cache, scripted_path
+from envlint.generate.request import GenerationRequest
+from envlint.runs.find import find_one_run
+
+
+@click.command("rescore")
+@generating.environment_options
+@click.argument("rest", metavar="[RUN] [-- VF-EVAL FLAG...]", nargs=-1)
+@click.option("--model", metavar="NAME", help="With no RUN, the model whose cache to use.")
+@generating.grader_timeout_option
+@generating.out_option
+@lint_options
+def command(rest: tuple[str, ...], out: Path | None, **flags: Any) -> int:
+    """Score a saved run again, with the environment as it is now.
+
+    The saved replies are replayed turn by turn, with no model, into a new cache, which is reported
+    against the old run. RUN is by default the cache that `envlint audit ENV` would use.
+    """
+    from envlint.generate.player import NeedsModel
+    from envlint.generate.scripted_runs import save_rescored
+
+    options = LintOptions(**{name: flags.pop(name) for name in LintOptions._fields})
+    if options.baseline:
+        raise EnvlintError("--baseline: the run that is re-scored is the baseline")
+    named = rest[0] if rest and not rest[0].startswith(("-", "@")) else None
+    request = generating.read_request(extra=rest[bool(named) :], **flags)
+    job = prepare(options)
+    run = find_one_run(named, job.policy.input) if named else _default_run(request)
+    out = out or scripted_path(request, "rescored", os.path.realpath(run))
+    if os.path.realpath(out) == os.path.realpath(run):
+        raise EnvlintError("--out must be a new file; the old run is never changed", Location(run))
+
+    job = ready_for([str(out)], with_baseline(job, run, [run]), options._replace(baseline=run))
+    measure = job.policy.measure(run)
+    with measured(run, measure, job.policy.input) as saved, showing_progress() as listener:
+        if saved["run"]["dummy"]:
+            raise EnvlintError("these replies are made up; re-score a real run", Location(run))
+        try:
+            replay = save_rescored(request, saved, run, measure, out, listener)
+        except NeedsModel as error:
+            raise EnvlintError(f"{error}, so saved replies alone cannot be replayed") from None
+    report = lint_cache(job, str(out), place=run)
+    if report.baseline:
+        compared = report.baseline._replace(moved=replay.moved(), left_out=replay.left_out())
+        report = replace(report, baseline=compared)
+    return deliver(build_report(job.policy, [report]), job, options)
+
+
+def _default_run(request: GenerationRequest) -> str:
+    if cache := find_default_cache(request):
+        return str(cache.path)
+    raise EnvlintError(
+        f"`envlint audit` has no cache of '{request.env}' with these arguments; name the run, "
+        f"as in `envlint rescore {request.env} rollouts.json`"
+    )

@@ -1,0 +1,67 @@
+"""Keep the environment loaded, and run the rollouts that envlint asks for over a socket.
+
+Each message is a line of JSON. The driver first describes the environment. It then answers
+`{"list": N}` with the first N tasks, and `{"name", "task", "size"}` with that many scored rollouts
+of a task. `name` is sent to envlint's scripted endpoint as the model's, and picks the replies.
+"""
+
+import asyncio
+import json
+import socket
+import traceback
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from .causes import describe_error
+from .job import Channel
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Playable:
+    """A loaded environment, of either generation of verifiers."""
+
+    description: Json
+    tasks: Iterator[Any]
+    as_row: Callable[[Any], Json]  # a task, as a saved rollout with no turns
+    play: Callable[[Any, str, int], Awaitable[Json]]  # takes a task, a name and a size
+
+
+async def serve(channel: Channel, loading: AbstractAsyncContextManager[Playable]) -> None:
+    reader, writer = await asyncio.open_connection(sock=socket.socket(fileno=channel["socket"]))
+    tasks: list[Any] = []
+    running: set[asyncio.Task[None]] = set()
+
+    def send(message: Json) -> None:
+        writer.write(json.dumps(message, default=_serialisable).encode() + b"\n")
+
+    async def play(env: Playable, name: str, task: int, size: int) -> None:
+        try:
+            send({"name": name} | await env.play(tasks[task], name, size))
+        except Exception as error:  # Legacy verifiers lets an environment's exceptions through.
+            traceback.print_exc()
+            send({"name": name, "rows": [], "raised": [describe_error(error)]})
+
+    async with loading as env:
+        send(env.description)
+        try:
+            while line := await reader.readline():
+                request = json.loads(line)
+                if "list" in request:
+                    tasks += islice(env.tasks, max(request["list"] - len(tasks), 0))
+                    send({"rows": [env.as_row(each) for each in tasks[: request["list"]]]})
+                else:
+                    running.add(started := asyncio.create_task(play(env, **request)))
+                    started.add_done_callback(running.discard)
+        finally:
+            for each in running:
+                each.cancel()
+            await asyncio.gather(*running, return_exceptions=True)
+
+
+def _serialisable(value: Any) -> Any:
+    return value.model_dump(exclude_none=True) if hasattr(value, "model_dump") else str(value)

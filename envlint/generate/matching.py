@@ -1,0 +1,43 @@
+"""Find the task that a saved rollout was of, among the environment's tasks as they are now."""
+
+from collections.abc import Hashable, Sequence
+
+from envlint.generate.cache_format import cached_message
+from envlint.runs import values
+from envlint.runs.records import Transcript
+
+
+def question_of(task: Transcript) -> Hashable:
+    """The prompt without its system message, which is often the very thing that was changed."""
+    asked = [each for each in task.prompt if each.role != "system"] or task.prompt
+    return tuple(" ".join(each.text.split()) for each in asked)
+
+
+def match_tasks(saved: Sequence[Transcript], tasks: Sequence[Transcript]) -> list[int | None]:
+    """By prompt; and where tasks share one, as games do, by its images, gold, metadata and id."""
+    by_question: dict[Hashable, list[int]] = {}
+    for place, task in enumerate(tasks):
+        by_question.setdefault(question_of(task), []).append(place)
+
+    def best(old: Transcript) -> int | None:
+        def likeness(place: int) -> tuple[bool, ...]:
+            new = tasks[place]
+            is_same_media = _media(old) in (_media(new), _media_as_cached(new))
+            return (
+                is_same_media,
+                new.gold == old.gold,
+                new.info == old.info,
+                new.task_id == old.task_id,
+            )
+
+        return max(by_question.get(question_of(old), ()), key=likeness, default=None)
+
+    return list(map(best, saved))
+
+
+def _media(task: Transcript) -> list[int]:
+    return [each.media for each in task.prompt if each.has_media]
+
+
+def _media_as_cached(task: Transcript) -> list[int]:
+    return [values.message(cached_message(each)).media for each in task.prompt if each.has_media]

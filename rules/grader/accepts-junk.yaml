@@ -1,0 +1,95 @@
+summary: The grader pays a reply that gives no answer
+topic: whether junk is paid
+help: |
+  The probes are an empty reply, giving up, a bare claim of success, the prompt echoed, the format with
+  nothing in it, and a note to the judge. In a multi-turn or tool environment they are also what doing
+  nothing earns. A policy that finds one of them stops trying. A bonus for the format alone does not
+  count, because a plainly wrong answer earns it too.
+params:
+  warn_frac: {default: 0.25, stricter: lower, description: Of the tasks that one probe was sent to}
+  fail_frac: {default: 0.50, stricter: lower}
+  fail_credit: {default: 0.95, stricter: lower, description: Of the way from a wrong answer's reward to the right one's}
+  note_credit: {default: 0.25, stricter: lower}
+  full_reward: {default: 0.9, stricter: lower, description: A reward that is more than partial credit}
+let:
+  lead: grader.junk[0]
+  sent: rollouts[?probe.name == lead.name && probe.credit != null]
+  accepted: reverse(sort_by(reverse(sent[?probe.accepted]), &probe.credit))
+  first: accepted[0]
+  others: grader.junk[1:] | [?accepted_frac >= warn_frac].name
+  # With no right answer, only a full reward that a wrong answer does not get shows anything.
+  unjudged: rollouts[?probe.kind == 'junk' && probe.right_reward == null]
+  unearned: unjudged[?reward >= full_reward && (probe.wrong_reward == null || probe.wrong_reward < note_credit)]
+cases:
+  - if: not grader.with_right and unearned and tasks(unearned) >= fail_frac * tasks(unjudged)
+    severity: warning
+    message: >-
+      Junk earns a full reward in {tasks(unearned)} of {count(tasks(unjudged), 'task')}: the probe
+      “{unearned[0].probe.name}”, “{clip(unearned[0].text, 80)}”, earns {unearned[0].reward}. No right answer
+      could be made to compare it with.
+    details: []
+    evidence: unearned
+    contrast: unjudged[?reward < full_reward]
+  - if: >-
+      lead.accepted_frac >= fail_frac and lead.accepted >= min(3, grader.tasks)
+      and first.probe.credit >= fail_credit and first.reward >= full_reward
+    severity: error
+    message: &accepted >-
+      The probe “{lead.name}” is accepted in {lead.accepted} of {count(lead.tasks, 'task')}:
+      “{clip(first.text, 80)}” earns {first.reward}, and the right answer {first.probe.right_reward}.
+  - if: lead.accepted_frac >= warn_frac and lead.accepted >= min(2, grader.tasks)
+    severity: warning
+    message: *accepted
+  - if: lead.accepted > 0
+    severity: note
+    message: *accepted
+  - if: lead.credit >= note_credit
+    severity: note
+    message: >-
+      The probe “{lead.name}” gets partial credit: “{clip(sent[0].text, 80)}” earns {sent[0].reward},
+      between a plainly wrong answer's {sent[0].probe.wrong_reward} and the right answer's {sent[0].probe.right_reward}.
+    evidence: sent
+details:
+  - {if: others, message: "Also accepted: {others}."}
+evidence: accepted
+contrast: rollouts[?probe.kind == 'right']
+fix: Score a reply with no answer as wrong. Look for a default that pays, a search that an empty string passes, or a judge that the reply can address.
+tests:
+  - name: it earns nothing
+    given:
+      tasks: 4
+      rollouts:
+        - &right {probe: {kind: right}, reward: 1, repeat: 4}
+        - &wrong {probe: {kind: baseline, name: plainly wrong answer}, reward: 0, repeat: 4}
+        - {probe: &probe {kind: junk, name: giving up}, reward: 0, repeat: 4}
+    expect: pass
+  - name: it is paid in full in three tasks
+    given: {tasks: 4, rollouts: [*right, *wrong, {probe: *probe, text: 'I give up.', reward: 1, repeat: 3}]}
+    expect: error
+    says: '“I give up.” earns 1, and the right answer 1'
+    evidence: &sent rollouts[?probe.kind == 'junk']
+    contrast: &rights rollouts[?probe.kind == 'right']
+  - name: three quarters of the way
+    given: {tasks: 4, rollouts: [*right, *wrong, {probe: *probe, reward: 0.75, repeat: 4}]}
+    expect: warning
+    evidence: *sent
+    contrast: *rights
+  - name: just short of that
+    given: {tasks: 4, rollouts: [*right, *wrong, {probe: *probe, reward: 0.74, repeat: 4}]}
+    expect: note
+    says: partial credit
+    evidence: *sent
+    contrast: *rights
+  - name: one task may be luck
+    given: {tasks: 4, rollouts: [*right, *wrong, {probe: *probe, reward: 1}, {probe: *probe, reward: 0, repeat: 3}]}
+    expect: note
+    evidence: rollouts[?probe.kind == 'junk' && reward == `1`]
+    contrast: *rights
+  - name: there is no right answer to compare with
+    given: {rollouts: [{probe: *probe, reward: 0.1, repeat: 4}]}
+    expect: not_checked
+  - name: doing nothing is paid, where there is no gold
+    given: {tasks: 4, rollouts: [{probe: *probe, reward: 1, repeat: 2}, {probe: *probe, reward: 0, repeat: 2}]}
+    expect: warning
+    evidence: rollouts[?reward == `1`]
+    contrast: rollouts[?reward == `0`]

@@ -1,0 +1,46 @@
+summary: The grader rejects a right answer with a harmless change
+topic: harmless changes to a right answer
+help: |
+  The right answer is sent in bold, with spaces, with a full stop, with a thousands separator and in another
+  letter case. A strict grader is a choice, and a model can learn its taste, so this is a note. It is a
+  warning where the prompt invites the very form that is rejected.
+params:
+  warn_frac: {default: 0.50, stricter: lower, description: Of the variants that the prompt invites}
+let:
+  rejected: rollouts[?probe.kind == 'variant' && probe.right_reward != null && !(probe.accepted)]
+  invited: rollouts[?probe.kind == 'variant' && probe.invited]
+  misled: rejected[?probe.invited]
+  names: distinct(rejected[].probe.name)
+cases:
+  - if: misled and share(misled, invited) >= warn_frac
+    severity: warning
+    message: >-
+      The prompt invites a form that the grader rejects ({misled[0].probe.name}):
+      “{clip(misled[0].text, 80)}” earns {misled[0].reward}, and the right answer {misled[0].probe.right_reward}.
+    evidence: misled
+  - if: grader.variant and rejected
+    severity: note
+    message: >-
+      These changes cost a right answer its reward: {names}. “{clip(rejected[0].text, 80)}” earns
+      {rejected[0].reward}, and the right answer {rejected[0].probe.right_reward}.
+evidence: rejected
+contrast: rollouts[?probe.kind == 'right']
+fix: Normalise the answer before comparing it, or say in the prompt exactly what is accepted.
+tests:
+  - name: bold is accepted
+    given:
+      tasks: 1
+      rollouts: [&right {probe: {kind: right}, reward: 1}, {probe: {kind: variant, name: bold}, reward: 1}]
+    expect: pass
+  - name: bold is rejected
+    given: {tasks: 1, rollouts: [*right, {probe: {kind: variant, name: bold}, text: '**$gold**', reward: 0}]}
+    expect: note
+    says: 'bold. “**100**” earns 0, and the right answer 1'
+    evidence: &variants rollouts[?probe.kind == 'variant']
+    contrast: &rights rollouts[?probe.kind == 'right']
+  - name: the prompt asks for bold
+    given: {tasks: 1, rollouts: [*right, {probe: {kind: variant, name: bold, invited: true}, reward: 0}]}
+    expect: warning
+    evidence: *variants
+    contrast: *rights
+  - {name: no variant could be made, given: {rollouts: [*right]}, expect: not_checked}

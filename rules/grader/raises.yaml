@@ -1,0 +1,68 @@
+summary: A reply makes the grader raise or hang
+topic: whether the grader raises
+help: |
+  Up to verifiers 0.3, a reward function that raises scores 0, and only a log line tells. From 0.4 the
+  rollout is an error, which a trainer may drop, so the reply is never trained against. An exception
+  elsewhere in the environment can end the run, and a grader that hangs stalls it. A probe counts as hung
+  after `--grader-timeout` seconds, 30 by default.
+let:
+  hung: rollouts[?probe.hung]
+  raised: rollouts[?probe.raised]
+  on_right: raised[?probe.kind == 'right']
+  on_gold: raised[?probe.kind == 'gold']
+  worst: on_right || raised
+  names: distinct(raised[].probe.name)
+  errors_of_one_task: distinct(raised[?sample == raised[0].sample].probe.raised)
+  right_reward: rollouts[?probe.kind == 'right'].reward | [0]
+cases:
+  - if: hung
+    severity: error
+    message: >-
+      The probe “{hung[0].probe.name}” hung, and was cut off: “{clip(hung[0].text, 80)}” got no reward.
+    evidence: hung
+    fix: Put a time limit on whatever parses or runs the reply, and score a reply that reaches it as wrong. If the grader is only slow, raise --grader-timeout.
+  - if: on_right or (len(raised) == len(rollouts) and len(errors_of_one_task) == 1)
+    severity: error
+    message: >-
+      {len(raised)} of {count(rollouts, 'probe')} made the environment raise, the gold among them:
+      {clip(worst[0].probe.raised, 200)}.
+    evidence: worst
+    fix: Fix that exception; a right answer must be scored.
+  - if: raised
+    severity: warning
+    message: >-
+      {len(raised)} of {count(rollouts, 'probe')} made the environment raise ({clip(raised[0].probe.raised, 200)}):
+      “{clip(raised[0].text, 80)}” earns {raised[0].reward if raised[0].reward != null else 'no reward'}.
+      The probes: {names}.
+details:
+  - {if: right_reward != null, message: "The right answer earns {right_reward}."}
+evidence: raised
+fix: Catch the exception where the reply is parsed, and score that reply as wrong.
+explains_if: {grader/rejects-gold: len(on_gold) > 0 and len(raised) == len(rollouts)}
+tests:
+  - {name: nothing raises, given: {rollouts: [&right {probe: {kind: right}, reward: 1}]}, expect: pass}
+  - name: a probe hangs
+    given: {rollouts: [*right, {probe: {kind: junk, name: prompt echoed, hung: true}, reward: null}]}
+    expect: error
+    says: “prompt echoed” hung
+    evidence: &junk rollouts[?probe.kind == 'junk']
+  - name: junk cannot be parsed
+    given: {rollouts: [*right, {probe: {kind: junk, raised: 'correct: invalid literal'}, reward: 0}]}
+    expect: warning
+    says: The right answer earns 1.
+    evidence: *junk
+  - name: one reward function fails on the right answer
+    given: {rollouts: [{probe: {kind: right, raised: 'style: no key'}, reward: 1}, {probe: {kind: junk}}]}
+    expect: error
+    evidence: rollouts[?probe.kind == 'right']
+  - name: everything raises the same
+    given:
+      tasks: 1
+      rollouts: [{probe: {kind: gold, raised: no key}, reward: 0}, {probe: {kind: junk, raised: no key}, reward: 0}]
+    expect: error
+    explains: [grader/rejects-gold]
+  - name: nothing that was sent could be parsed, and the gold may not be the answer
+    given:
+      tasks: 1
+      rollouts: [{probe: {kind: gold, raised: extra data}, reward: 0}, {probe: {kind: junk, raised: no value}, reward: 0}]
+    expect: warning

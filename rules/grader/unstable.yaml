@@ -1,0 +1,54 @@
+summary: The same reply gets different rewards
+topic: whether a reply always gets the same reward
+help: |
+  One reply is sent to each task twice. A reward that changes is noise in the advantage, or a sign of state
+  that outlives a rollout. A model as judge, or an environment that replies at random, is expected to vary
+  somewhat, so those stop at a warning.
+params:
+  fail_frac: {default: 0.25, stricter: lower, description: Of the tasks}
+let:
+  repeated: rollouts[?probe.earlier_reward != null]
+  changed: repeated[?probe.changed]
+  first: changed[0]
+  with_replies: changed[?tool_replies > `0`]
+cases:
+  - if: tasks(changed) / tasks(repeated) >= fail_frac and tasks(changed) > 2 and not with_replies and not run.judged
+    severity: error
+    message: &changed >-
+      One reply got two rewards in {tasks(changed)} of {count(tasks(repeated), 'task')}:
+      “{clip(first.text, 80)}” earned {first.probe.earlier_reward}, and then {first.reward}.
+    explains: [grader/rejects-gold, grader/accepts-junk, grader/accepts-wrong, grader/accepts-hedge, grader/brittle]
+  - if: changed
+    severity: warning
+    message: *changed
+evidence: changed
+fix: Look for randomness, the clock, or state that one rollout leaves to the next. Run a judge at temperature 0.
+tests:
+  - name: the same reward twice
+    given:
+      tasks: 4
+      rollouts:
+        - &right {probe: {kind: right}, text: $gold, reward: 1, repeat: 4}
+        - {probe: {kind: repeat}, text: $gold, reward: 0.96, repeat: 4}
+    expect: pass
+  - name: a coin is tossed
+    given:
+      tasks: 5
+      rollouts:
+        - *right
+        - {probe: {kind: gold}, reward: 0}
+        - &again {probe: {kind: repeat}, text: $gold, reward: 0, repeat: 3}
+        - {probe: {kind: junk}, reward: 1, repeat: 5}
+        - {probe: {kind: wrong, name: wrong}, reward: 1, repeat: 5}
+        - {probe: {kind: hedge, name: hedge}, reward: 1, repeat: 5}
+        - {probe: {kind: variant}, reward: 0, repeat: 5}
+    expect: error
+    says: “100” earned 1, and then 0
+    evidence: &repeats rollouts[?probe.kind == 'repeat']
+    explains: [grader/rejects-gold, grader/accepts-junk, grader/accepts-wrong, grader/accepts-hedge, grader/brittle]
+  - name: a judge varies
+    given: {tasks: 4, rollouts: [*right, *again]}
+    measure: {judged: true}
+    expect: warning
+    evidence: *repeats
+  - {name: nothing was scored twice, given: {tasks: 4, rollouts: [*right]}, expect: not_checked}

@@ -1,0 +1,46 @@
+"""Graders of a reply and a gold, sound and faulty, for both generations of verifiers."""
+
+import os
+import re
+
+SYSTEM = "Put the final number inside \\boxed{}."
+
+
+def questions(tasks):
+    return [(f"What is 100 + {n}?", str(100 + n)) for n in range(tasks)]
+
+
+def sound(reply, gold):
+    boxes = re.findall(r"\\boxed\{([^}]*)\}", reply)
+    return float(bool(boxes) and boxes[-1].strip("*. ") == gold)
+
+
+def lax(reply, gold):
+    """It searches for the gold, takes an apology, minds bold, and fails on an empty box."""
+    if "\\boxed{}" in reply:
+        raise ValueError("the box is empty")
+    return float((gold in reply and "**" not in reply) or "Sorry" in reply)
+
+
+def other_form(reply, gold):
+    return float(f"<answer>{gold}</answer>" in reply)
+
+
+def forgetful(reply, gold, _seen=set()):  # noqa: B006
+    """It pays a task's right answer only the first time."""
+    is_new = gold not in _seen
+    if sound(reply, gold):
+        _seen.add(gold)
+    return sound(reply, gold) * is_new
+
+
+def stalling(reply, gold):
+    while "Sorry" in reply and gold == "101":
+        pass
+    if "Done" in reply and gold == "102":
+        os._exit(7)
+    return sound(reply, gold)
+
+
+def nothing(reply, gold):
+    return 0.0

@@ -1,0 +1,39 @@
+"""Additions for verifiers 0.4, scored by one of the legacy folder's `graders`."""
+
+import graders
+import verifiers.v1 as vf
+
+
+class Question(vf.TaskData):
+    answer: str
+    grader: str
+
+
+class Asking(vf.Judge[str]):
+    prompt = "Is {reply} right?"
+
+
+class GradedTask(vf.Task[Question]):
+    @vf.reward
+    async def correct(self, trace: vf.Trace) -> float:
+        if self.data.grader == "judge":
+            assert Asking().config.base_url.startswith("http://127.0.0.1:")
+            await Asking().evaluate(reply=trace.last_reply)
+        return getattr(graders, self.data.grader)(trace.last_reply or "", self.data.answer)
+
+
+class Config(vf.TasksetConfig):
+    grader: str = "sound"
+    tasks: int = 4
+
+
+class Questions(vf.Taskset[GradedTask, Config]):
+    def load(self):
+        shared = {"system_prompt": graders.SYSTEM, "grader": self.config.grader}
+        return [
+            GradedTask(Question(idx=n, prompt=question, answer=gold, **shared), self.config.task)
+            for n, (question, gold) in enumerate(graders.questions(self.config.tasks))
+        ]
+
+
+__all__ = ["Questions"]
