@@ -23,7 +23,7 @@ def lax(reply, gold):
 
 
 def other_form(reply, gold):
-    return float(f"<answer>{gold}</answer>" in reply)
+    return float(reply.endswith(f"<answer>{gold}</answer>"))
 
 
 def forgetful(reply, gold, _seen=set()):  # noqa: B006
