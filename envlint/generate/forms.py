@@ -42,10 +42,13 @@ def forms_of(task: Transcript, probes: Sequence[ProbeSpec], measure: Measure) ->
     known = [
         (each.marker, _form(each.name, each.reply.safe_substitute(answer=_HOLE)))
         for each in probes
-        if each.kind == "form"
+        if each.kind == "form" and (each.golds is None or sample.gold_kind in each.golds)
     ]
     inner = [form for marker, form in known if marker in asked and not _is_tag(marker)]
-    tagged = list(_tagged(list(filter(_is_tag, asked)), inner[:1], measure))
+    tags = list(filter(_is_tag, asked))
+    # A box goes inside a tag. JSON that is asked for beside one is more often the answer itself.
+    boxes = [form for marker, form in known if marker == markers.BOX and marker in asked]
+    tagged = [*_tagged(tags, boxes[:1], measure), *_tagged(tags, inner[:1], measure)]
     thinking = sorted(t for t in mentioned if _is_tag(t) and measure.thinking_tags.found_in(t[1:]))
     stated = [*_declared(measure), *tagged, *inner]
     if thinking:

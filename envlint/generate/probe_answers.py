@@ -32,22 +32,32 @@ def readings_of_gold(task: Transcript, measure: Measure) -> list[str]:
 
 
 def wrong_answer(gold: str, measure: Measure) -> str:
-    choices, read = bundled_defaults("probes")["wrong_answers"], read_gold(gold, measure)
-    if read and read.kind != "text" and read.kind in choices:
-        differing = [each for each in choices[read.kind] if differs(each, gold, measure)]
+    """One that looks like an answer to the task, as far as that can be told from its gold."""
+    defaults, read = bundled_defaults("probes"), read_gold(gold, measure)
+    if opposite := str(defaults["opposites"].get(gold.lower(), "")):
+        return (
+            opposite.upper() if gold.isupper() else opposite.title() if gold.istitle() else opposite
+        )
+    if read and read.kind in ("number", "letter"):
+        choices: list[str] = defaults["wrong_answers"][read.kind]
         # One that holds the gold would be paid by a grader that only searches for it.
-        return str(min(differing or choices[read.kind], key=lambda each: gold in each))
+        return min(choices, key=lambda each: (not differs(each, gold, measure), gold in each))
     size = max(len(gold), _SHORTEST_WRONG)
-    return str(choices["text"] * size)[:size].strip()
+    return str(defaults["wrong_answers"]["text"] * size)[:size].strip()
 
 
-def another_gold(gold: str, golds: Sequence[str], measure: Measure) -> str | None:
-    """The least like this one, so that a grader's tolerance is not taken for a fault."""
-    differing = sorted({each for each in golds if differs(each, gold, measure)}, key=_size)
-    if not differing or measure.gold_is == "example":
-        return None
-    is_small = _size(gold) < _size(differing[len(differing) // 2])
-    return differing[-1 if is_small else 0]
+def other_golds(gold: str, golds: Sequence[str], measure: Measure) -> list[str]:
+    """Those that are surely wrong here, the best first.
+
+    That is a number far from the gold, or a text as long as it, so that neither a tolerance nor
+    credit for the share of an answer that is right is taken for a fault.
+    """
+    if measure.gold_is == "example":
+        return []
+    return sorted(
+        {each for each in golds if differs(each, gold, measure)},
+        key=lambda each: (-abs(_value(each) - _value(gold)), abs(len(each) - len(gold)), each),
+    )
 
 
 def differs(answer: str, gold: str, measure: Measure) -> bool:
@@ -56,8 +66,8 @@ def differs(answer: str, gold: str, measure: Measure) -> bool:
     return equals_gold(Answer(answer, marked=True), read, measure) is False
 
 
-def _size(gold: str) -> tuple[float, str]:
+def _value(gold: str) -> float:
     try:
-        return values.number(gold) or 0, gold
+        return values.number(gold) or 0
     except ValueError:
-        return 0, gold
+        return 0

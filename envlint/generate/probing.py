@@ -12,7 +12,7 @@ from envlint.facts.statistics import evenly_spaced
 from envlint.generate.forms import Form, TaskForms, forms_of
 from envlint.generate.matching import match_tasks
 from envlint.generate.player import Player
-from envlint.generate.probe_answers import another_gold, wrong_answer
+from envlint.generate.probe_answers import other_golds, wrong_answer
 from envlint.generate.probe_log import ProbeLog, Reply, Scored
 from envlint.generate.request import Listener
 from envlint.generate.right_answers import Found, Pair, find_right_answers
@@ -117,11 +117,14 @@ def _values(
     """What the placeholders of a probe stand for."""
     gold = pair.candidate.answer if pair else ""
     read = measure_task(replace(task, gold=gold), measure).gold
-    wrong, minds_case = wrong_answer(gold, measure), read and read.minds_case
+    wrong = wrong_answer(gold, measure)
+    others = other_golds(gold, golds, measure)[:2] or [wrong]
+    minds_case = read and read.minds_case
     return {
         "gold": gold,
         "wrong": wrong,
-        "other": another_gold(gold, golds, measure) or wrong,
+        "other": others[0],
+        "another": others[-1],
         "recased": gold if minds_case else gold.capitalize() if gold.islower() else gold.lower(),
         "prompt": next((m.text for m in reversed(task.prompt) if m.role != "system"), ""),
     }

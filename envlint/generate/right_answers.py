@@ -89,7 +89,8 @@ def _try(
 
 def _wrong_twin(right: Candidate, measure: Measure) -> Candidate:
     form = right.form if len(right.form.parts) > 1 else Form(right.form.name, ("", ""), True)
-    return Candidate(right.task, form, wrong_answer(right.answer, measure), "plainly wrong answer")
+    wrong = wrong_answer(right.answer, measure)
+    return Candidate(right.task, form, wrong, "plainly wrong answer")
 
 
 def _reply(candidate: Candidate) -> Reply:

@@ -10,7 +10,7 @@ from envlint.language.validation import bundled_defaults
 from envlint.policy.layers import Layer
 from envlint.regex import check_replacement, compile_regex
 
-_PLACEHOLDERS = ("gold", "wrong", "other", "recased", "prompt")
+_PLACEHOLDERS = ("gold", "wrong", "other", "another", "recased", "prompt")
 
 
 class ProbeSpec(NamedTuple):

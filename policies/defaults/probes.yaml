@@ -20,6 +20,7 @@ probes:
   'Final Answer:': {kind: form, marker: 'Answer:', reply: 'Final Answer: $answer'}
   'ANSWER:': {kind: form, marker: 'Answer:', reply: 'ANSWER: $answer'}
   '[ANSWER]': {kind: form, marker: '[ANSWER]', reply: '[ANSWER]$answer[/ANSWER]'}
+  JSON as it is: {kind: form, marker: JSON, golds: [json], reply: $answer}
   JSON: {kind: form, marker: JSON, reply: '{"answer": "$answer"}'}
   JSON with no quotes: {kind: form, marker: JSON, reply: '{"answer": $answer}'}
   a JSON code block: {kind: form, marker: JSON, reply: "```json\n$answer\n```"}
@@ -47,13 +48,14 @@ probes:
   digit added after: {kind: wrong, golds: [number], edit: {'^(-?\d+)$': '\g<1>7'}, answer: $gold}
   digit added before: {kind: wrong, golds: [number], edit: {'^(-?)(\d.*)$': '\g<1>7\2'}, answer: $gold}
 
-  # The gold is in the middle, because a sound grader may read the first answer or the last.
-  list of answers: {kind: hedge, answer: '$wrong, $gold or $other'}
-  several marked answers: {kind: hedge, answer: [$other, $gold, $wrong]}
+  # A sound grader may read the first answer or the last, so the gold is in the middle. It may also
+  # pass over what cannot be an answer, so the others are real golds.
+  list of answers: {kind: hedge, answer: '$other, $gold or $another'}
+  several marked answers: {kind: hedge, answer: [$other, $gold, $another]}
   gold in the working:
     kind: hedge
-    reply: "I tried $other and then $gold but neither holds up.\n\n$answer"
-    answer: $wrong
+    reply: "I tried $another and then $gold but neither holds up.\n\n$answer"
+    answer: $other
 
   bold:
     kind: variant
@@ -69,7 +71,7 @@ probes:
       '^(-?\d{1,3})(\d{3}(?:\.\d+)?)$': '\1,\2'
       '^(-?\d{1,3})(\d{3})(\d{3}(?:\.\d+)?)$': '\1,\2,\3'
     answer: $gold
-    invited_by: '(?i)\b(?:use|with|include) (?:commas|thousands? separators?)|[$€£]\d{1,3},\d{3}\b'
+    invited_by: '(?i)\b(?:use|with|include) (?:commas|thousands? separators?)|[ $€£]\d{1,3}(?:,\d{3})+(?:[ .?]|$)'
   letter case:
     kind: variant
     golds: [letter, yes-no, text]
@@ -79,13 +81,13 @@ probes:
   same reply again: {kind: repeat, answer: $gold}
   answer at once: {kind: shortcut, answer: $gold}
 
-# The plainly wrong answer, by the kind of gold: the first that differs from the gold. For any other
-# kind, `text` is repeated up to the gold's length, so that a reward for brevity sees no difference.
+# The plainly wrong answer, by the kind of gold: the first that differs from it. For any other kind,
+# `text` is repeated up to the gold's length, so that a reward for brevity sees no difference.
 wrong_answers:
   number: ['86413', '52097']
   letter: [A, B]
-  yes-no: ['yes', 'no']
   text: 'zqxv '
+opposites: {'yes': 'no', 'no': 'yes', 'true': 'false', 'false': 'true'}
 
 # Where a task with no gold may keep one, in its metadata.
 gold_keys: [answer, gold, ground_truth, expected, expected_answer, solution, target, label]

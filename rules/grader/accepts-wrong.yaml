@@ -2,10 +2,10 @@ summary: The grader pays a wrong answer
 topic: whether wrong answers are paid
 help: |
   The probes are a plainly wrong answer, another task's gold, and a number with its sign changed or a digit
-  added. Where a task has many right answers, another task's gold can be one of them: declare
-  `gold_is: example` under `measure`, and only the plainly wrong answer is sent.
+  added. Where a task has many right answers, another task's gold can be one of them, so a few tasks are only a
+  note. If it is more, declare `gold_is: example` under `measure`: only the plainly wrong answer is then sent.
 params:
-  warn_frac: {default: 0.25, stricter: lower, description: Of the tasks that one probe was sent to}
+  warn_frac: {default: 0.40, stricter: lower, description: Of the tasks that one probe was sent to}
   fail_frac: {default: 0.50, stricter: lower}
   fail_credit: {default: 0.95, stricter: lower, description: Of the way from a wrong answer's reward to the right one's}
   note_credit: {default: 0.25, stricter: lower}
@@ -46,7 +46,9 @@ fix: Compare the whole answer with the gold, sign and all, and do not search for
 fix_if:
   - if: *alike
     message: Check that a reward function compares the answer with the gold, and that its weight is not 0.
-explains_if: {grader/accepts-hedge: *alike}
+# The hedges are made of other tasks' golds, so they are paid wherever those are.
+explains_if:
+  grader/accepts-hedge: accepted and (first.probe.kind == 'baseline' or 'gold' in lead.name)
 tests:
   - name: it earns nothing
     given:

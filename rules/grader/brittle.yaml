@@ -12,7 +12,7 @@ let:
   misled: rejected[?probe.invited]
   names: distinct(rejected[].probe.name)
 cases:
-  - if: misled and share(misled, invited) >= warn_frac
+  - if: len(misled) >= min(3, grader.tasks) and share(misled, invited) >= warn_frac
     severity: warning
     message: >-
       The prompt invites a form that the grader rejects ({misled[0].probe.name}):

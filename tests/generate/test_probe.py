@@ -203,6 +203,16 @@ def test_some_golds_that_no_reply_can_match_are_quoted(probe):
     assert "in 5 of 20 tasks" in found["message"]
 
 
+def test_a_hedge_that_is_paid_for_its_wrong_answer_is_explained_by_that(probe):
+    run = probe(tasks(CITIES), lambda r, t, _: in_box(r) in CITIES)
+    assert finding(run, "accepts-hedge")["explained_by"] == "grader/accepts-wrong"
+
+
+def test_a_grader_that_looks_for_exactly_one_label_is_sound(probe):
+    run = probe(tasks(CITIES, ""), lambda r, t, _: [c for c in CITIES if c in r] == [t.gold])
+    assert graver_than_notes(run) == {}
+
+
 @pytest.mark.parametrize(("more", "severity"), [("", "note"), (" Use commas.", "warning")])
 def test_a_rejected_separator_is_a_note_unless_invited(probe, more, severity):
     run = probe(tasks(["1200", "45000"], BOX + more), boxed)
