@@ -8,7 +8,6 @@ from envlint.facts.prompts import measure_task
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
 from envlint.facts.source import as_declared
-from envlint.facts.statistics import evenly_spaced
 from envlint.generate.forms import Form, TaskForms, forms_of
 from envlint.generate.matching import match_tasks
 from envlint.generate.player import Player
@@ -94,9 +93,9 @@ def _probes(
             and (reply := _reply(spec, n, task, _form_of(pairs.get(n), forms[n]), values[n]))
             and (spec.kind in ("repeat", "shortcut") or (n, reply.text) not in sent)
         ]
-        if spec.kind != "repeat" and len(replies) > most:  # Successive probes take other tasks.
-            replies = evenly_spaced(replies[turn % 2 :], most)
-        yield from replies
+        # Successive probes take alternate tasks, among those that have a right answer.
+        replies.sort(key=lambda each: (each.task not in found.right, (each.task + turn) % 2))
+        yield from replies if spec.kind == "repeat" else replies[:most]
 
 
 def _is_needed(spec: ProbeSpec, pair: Pair | None, is_right: bool, measure: Measure) -> bool:
