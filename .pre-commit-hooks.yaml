@@ -2,9 +2,15 @@
 - id: envlint
   name: envlint
   description: Lint the saved rollouts of RL environments.
-  entry: envlint check
+  entry: envlint check --changed
   language: python
-  files: '(?i)(^|/)(results\.jsonl|traces\.jsonl|[^/]*rollouts[^/]*\.json)(\.gz)?$'
+  # envlint tells by its content whether such a file is a run, or a part of one.
+  files: |
+    (?ix)(^|/)(
+      (?!metadata\.)[^/]*\.(json|eval)
+      | (results|traces|stream|[^/]*(rollout|completions))[^/]*\.(jsonl|parquet|csv|tsv)
+      | ((global_)?(step|iteration)[_-]?)?\d+((_evals)?/[^/]+)?\.(jsonl|parquet|csv|tsv)
+    )(\.(gz|zstd?|bz2|xz))?$
   require_serial: true  # envlint uses every core itself, and prints one overview
   verbose: true
 

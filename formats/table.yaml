@@ -14,11 +14,11 @@ fields:
   stop_reason: [finish_reason, stop_reason, stop_condition]
   error: [error, exception, error_message]
   output_tokens: [output_tokens, completion_tokens, response_tokens, num_output_tokens, usage.completion_tokens, token_usage.output_tokens]
-  latency_s: [latency_s, latency_seconds, duration_s, duration_seconds, elapsed_s, seconds, latency]
+  latency_s: [latency_s, latency_seconds, duration_s, duration_seconds, elapsed_s, seconds, latency, 0.001*latency_ms, 0.001*duration_ms]
   model: [model, model_name]
   env: [env, env_name, env_id, environment]
   split: split
-  metrics: [metrics, sub_rewards, reward_components]
+  metrics: [metrics, rewards, scores, sub_rewards, reward_components]
   info: [info, metadata, extra_info]
 
 # Of two columns that could be one of these, the one with the field's own name is taken; or else neither.
@@ -27,6 +27,7 @@ unambiguous: [prompt, completion, reward, gold]
 # Every other column of numbers is a sub-reward or a counter, and the rest are metadata. Not these:
 ignore:
   - 'advantages?|seed|epoch|temperature|top_p|time(stamp)?|created(_at)?|rollout|repeat|attempt|sample|row|#'
+  - 'kl|entropy|loss|lr|learning_rate|(.*_)?(length|len|logprob)'
   - 'unnamed: \d+|__index_level_\d+__|(.*[_ ])?(id|ids|idx|index|tokens|ms|logprobs)'
   - 'pred|prediction|(extracted|parsed|predicted|final|model)_answer|.*_parsed'
 

@@ -1,9 +1,9 @@
 # TRL's GRPOTrainer with log_completions: OUTPUT_DIR/completions/*.parquet, or its W&B table.
 recognise: [step, prompt, completion, advantage]
+unless: [reward, total_reward, score]  # With a total, it is read as any other table.
 fields:
   prompt: prompt
   completion: completion
-  reward: reward
   gold: [solution, gold, ground_truth, answer, target, reference]
   step: step
 

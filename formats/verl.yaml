@@ -5,8 +5,10 @@ fields:
   completion: output
   # Validation adds `reward`, which stays the total where a grader's own `score` replaces the other.
   reward: [reward, score]
-  gold: gts
+  gold: [gts, ground_truth, gold, answer]  # Before 0.6, only if the reward function returns it.
   step: step
+  stop_reason: finish_reason
+  env: data_source
   group: uid
   id: uid
 evaluation_has: reward

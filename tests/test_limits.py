@@ -1,11 +1,11 @@
 """Past a limit the refusal is quick and clear: each runs under caps on memory and CPU time."""
 
-import gzip
 import resource
 import subprocess
 
 import pytest
 
+from tests.runs.samples import COMPRESSIONS, inspect_sample, inspect_zip
 from tests.support import ENVLINT, HEALTHY, cache, write
 
 MB = 1 << 20
@@ -33,9 +33,15 @@ def alias_bomb():
         (lambda: b'{"completion": "a"}\n{"completion": "' + b"a" * 129 * MB, "limit of 128 MB"),
         (lambda: b'{\n"samples": ["' + b"a" * 129 * MB, "limit of 128 MB"),
         (lambda: b'{"completion": "' + b"a" * 129 * MB, "limit of 128 MB"),
-        (lambda: gzip.compress(b" " * 8 * MB) * 1000, "unpacks to more than the limit"),
+        *(
+            (lambda pack=pack: pack(b" " * 8 * MB) * 100, "unpacks to more than the limit")
+            for pack in COMPRESSIONS.values()
+        ),
+        (lambda: b'[{"completion": "' + b"a" * 129 * MB, "limit of 128 MB"),
+        (lambda: b'prompt,reply,reward\nQ,A,1\nQ,"' + (b"a" * MB + b"\n") * 129, "limit of 128 MB"),
+        (lambda: inspect_zip([inspect_sample(input="a" * 129 * MB)]), "limit of 128 MB"),
     ],
-    ids=["nesting", "line", "task", "first line", "gzip"],
+    ids=["nesting", "line", "task", "first line", *COMPRESSIONS, "array", "csv", "zip member"],
 )
 @pytest.mark.slow
 def test_a_run_past_a_limit(content, cause):

@@ -10,6 +10,7 @@ from envlint.facts.golds import equals_gold, read_gold
 from envlint.language.strict_yaml import read_yaml
 from envlint.policy.measure import default_measure
 from tests import targets
+from tests.runs import samples
 from tests.support import BROKEN_TOOL, DATA, ROOT, cache
 
 SEEDS = [
@@ -18,6 +19,20 @@ SEEDS = [
     json.loads(
         (DATA / "verifiers-0.4.0-tool-errors" / "traces.jsonl").read_text().partition("\n")[0]
     ),
+    samples.table_rows(1),
+    [samples.verl_row(uid="a_0_0", acc=1)],
+    [{"step": 1, "prompt": "Q", "completion": "A", "right": n, "advantage": n} for n in (0.0, 1.0)],
+    samples.INSPECT_HEADER | {"samples": [samples.inspect_sample()]},
+    samples.harbor_trial(exception_info={"exception_type": "E"}, step_results=[{"step_name": "a"}]),
+    samples.nemo_row(reward_components={"a": 1}),
+]
+FILES = [
+    *(json.dumps(each, indent=None if seed else 1).encode() for seed, each in enumerate(SEEDS)),
+    samples.delimited(samples.table_rows(2), ";").encode(),
+    samples.wandb(samples.table_rows(2)).encode(),
+    samples.parquet(samples.table_rows(2)),
+    samples.inspect_zip([samples.inspect_sample()]),
+    *(pack(samples.jsonl(samples.table_rows(2))) for pack in samples.COMPRESSIONS.values()),
 ]
 values = st.recursive(
     st.none()
@@ -46,7 +61,7 @@ def places(value):
     return [place for key in keys for place in [(value, key), *places(value[key])]]
 
 
-@settings(max_examples=200)
+@settings(max_examples=600)
 @given(data=st.data(), seed=st.sampled_from(range(len(SEEDS))))
 def test_a_run_with_any_value_anywhere(data, seed):
     run = json.loads(json.dumps(SEEDS[seed]))
@@ -56,14 +71,15 @@ def test_a_run_with_any_value_anywhere(data, seed):
     assert targets.run(json.dumps(run).encode()) in targets.OUTCOMES
 
 
+@settings(max_examples=500)
 @given(
-    seed=st.sampled_from(range(len(SEEDS))),
+    seed=st.sampled_from(range(len(FILES))),
     at=st.integers(0, 3000),
-    gap=st.integers(0, 3000),
+    gap=st.integers(0, 4) | st.integers(0, 3000),
     junk=st.binary(max_size=4),
 )
 def test_a_run_with_any_bytes_spliced_in(seed, at, gap, junk):
-    content = json.dumps(SEEDS[seed], indent=None if seed else 1).encode()
+    content, at = FILES[seed], at % len(FILES[seed])
     assert targets.run(content[:at] + junk + content[at + gap :]) in targets.OUTCOMES
 
 

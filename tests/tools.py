@@ -11,22 +11,33 @@ from filelock import FileLock
 TOOLS = Path(__file__).parent.parent / ".tools"
 
 
-def python_with(*requirements):
+def python_with(*requirements, base=sys.executable):
     """The Python of a venv of its own that has these packages."""
     folder = TOOLS / "+".join(requirements).replace("==", "-")
     uv = [sys.executable, "-m", "uv", "--quiet"]
     _install_once(
         folder,
-        [*uv, "venv", "--python", sys.executable, folder],
+        [*uv, "venv", "--python", base, folder],
         [*uv, "pip", "install", "--compile-bytecode", "--python", folder, *requirements],
     )
     return folder / "bin" / "python"
+
+
+def python_3_12():
+    """This Python if it is so new, or else one from conda-forge."""
+    return (
+        sys.executable if sys.version_info >= (3, 12) else _from_conda("python3.12", "python=3.12")
+    )
 
 
 def conda_program(program, package=None):
     """A program from the PATH, or else from conda-forge."""
     if found := shutil.which(program):
         return Path(found)
+    return _from_conda(program, package)
+
+
+def _from_conda(program, package):
     if not shutil.which("micromamba"):
         raise RuntimeError(f"install {program}, or micromamba so that it can be fetched")
     folder = TOOLS / program

@@ -14,6 +14,7 @@ _SCHEMAS: dict[str, Callable[[], Schema]] = {
     "rule": lambda: load_schema("rule"),
     "check": lambda: load_schema("check"),
     "shared": lambda: load_schema("shared"),
+    "mapping": lambda: load_schema("mapping"),
     "facts": document_schema,
     "report": lambda: schema_of(Report),
 }

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from envlint.facts.least_squares import Fit, fit
 from envlint.facts.limits import DISTINCT_VALUES, FITTED_METRICS
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
 from envlint.facts.statistics import outliers_in
+from envlint.least_squares import Fit, fit
 
 
 class Weight(NamedTuple):

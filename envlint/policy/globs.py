@@ -57,7 +57,7 @@ class Globs(NamedTuple):
         runs = [run for each in set(paths).difference(files) for run in find_runs(each, inputs)]
         # A pattern that spells out the extension chooses files whatever their names.
         names_files = _EXTENSION.search(pattern) is not None
-        found = runs_with(files, inputs).runs
+        found = runs_with(files, inputs, any_name=False).runs
         joined = {file for parts in found.values() for file in parts}
         named = [
             each for each in files if names_files and each not in joined and is_candidate(each)

@@ -15,30 +15,31 @@ from envlint.runs.layout import place_of
 from envlint.runs.limits import SAMPLED_BYTES
 from envlint.runs.mappings import ANY_TABLE
 from envlint.runs.refusals import NotARun, Refused
-from envlint.runs.registry import CACHE, Input, identify, reader_of
+from envlint.runs.registry import AS_FOUND, CACHE, Input, identify, reader_of
 
 
 def _names(source: str) -> re.Pattern[str]:
     return pattern(source, re.IGNORECASE)
 
 
-_ALWAYS_A_RUN = _names(r"results\.jsonl|traces\.jsonl|rollouts\.jsonl?")
+_ALWAYS_A_RUN = _names(r"results\.jsonl|traces\.jsonl|rollouts\.json")
 _USUAL = _names(r".*rollouts.*\.(jsonl?|ndjson|parquet|csv|tsv)|stream\.jsonl|.*\.eval")
 _DATA = _names(r".*\.(jsonl?|ndjson|parquet|csv|tsv)")
 _SUGGESTIVE = _names(r"(result|trace|rollout|completion|trajector|sample)[^/]*(/[^/]*)?$")
 _PACKED = _names(r".*\.(zip|tar|tgz|7z|pt|pkl|bin|xlsx|ods|jsonl?\W.*|eval\W.*)")
+_COPY = _names(r" \(\d+\)\.| copy\b")
 _SIDE_FILES = _names(
     r"(metadata|config|lock|trainer_state|trajectory.*)\.json|aggregated_results\.jsonl|.*\.tmp"
     r"|.*_(materialized_inputs|failures|aggregate_metrics|reward_profiling)\.jsonl?"
 )
 # Anyone may keep data in these formats, so that their content alone does not make a run.
 _COMMON_FORMATS = (CACHE, "results", "traces", ANY_TABLE)
+NOT_NAMED_AS_ONE = "it looks like a run, but is not named as one; name it to lint it"
 
 
 class Kind(Enum):
     RUN = auto()  # or a part of one, if its path says so
     LOG = auto()  # always a run by itself
-    TRIAL = auto()  # a part of a Harbor job
     LOOK_ALIKE = auto()  # not linted, but worth a mention
     OTHER = auto()
 
@@ -46,6 +47,7 @@ class Kind(Enum):
 class Verdict(NamedTuple):
     kind: Kind
     why_not: str = ""
+    format: str | None = None
 
 
 def is_candidate(path: str) -> bool:
@@ -60,7 +62,10 @@ def examine(path: str, how: Input) -> Verdict:
     if _ALWAYS_A_RUN.fullmatch(name):
         return Verdict(Kind.RUN)
     is_usual = bool(_USUAL.fullmatch(name))
-    is_expected = is_usual or how != Input() or place_of(path).below != ""
+    is_step = place_of(path).below != ""
+    if is_step and _COPY.search(name):
+        return Verdict(Kind.LOOK_ALIKE, "it is named as a copy of another file; name it to lint it")
+    is_expected = is_usual or is_step or how != AS_FOUND
     try:
         format_ = _format(path, how, whole=is_usual)
     except NotARun:
@@ -75,10 +80,8 @@ def examine(path: str, how: Input) -> Verdict:
         is_suggestive = is_expected or _SUGGESTIVE.match(name)
         return Verdict(Kind.LOOK_ALIKE if is_suggestive else Kind.OTHER, error.message)
     if format_ in _COMMON_FORMATS and not (is_expected and _DATA.fullmatch(name)):
-        return Verdict(
-            Kind.LOOK_ALIKE, "it looks like a run, but is not named as one; name it to lint it"
-        )
-    return Verdict({"inspect": Kind.LOG, "harbor": Kind.TRIAL}.get(format_, Kind.RUN))
+        return Verdict(Kind.LOOK_ALIKE, NOT_NAMED_AS_ONE)
+    return Verdict(Kind.LOG if format_ == "inspect" else Kind.RUN, format=format_)
 
 
 def _name(path: str) -> str:

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import dropwhile, takewhile
 from typing import Any
 
@@ -9,8 +10,11 @@ from envlint.errors import EnvlintError
 from envlint.formatting import start_of
 from envlint.regex import matches
 from envlint.runs import values
-from envlint.runs.fields import MERGED, Fields, folded, is_in
+from envlint.runs.fields import MERGED, Fields
+from envlint.runs.limits import SAMPLED_ROWS
 from envlint.runs.mappings import ColumnMapping
+from envlint.runs.sources import columns_in, folded, is_cut_short, is_in
+from envlint.runs.tables.table import Table
 from envlint.runs.values import MALFORMED, Json
 
 Sources = Mapping[str, Sequence[str]]
@@ -28,62 +32,95 @@ class Unmapped(EnvlintError):
         self.is_near = is_near  # enough of the columns are known for the rows to look like rollouts
 
 
+class Columns:
+    """The fields of one table. A JSONL row may have a key that no earlier one had."""
+
+    def __init__(self, rows: Sequence[Json], mapping: ColumnMapping, mapped: Sources) -> None:
+        self.rows = list(rows)
+        self.mapping = mapping
+        self.mapped = dict(mapped)
+        self.seen = set(columns_of(rows))
+        self.fields = choose_columns(rows, mapping, mapped)
+
+    def notice(self, row: Json) -> None:
+        if not row.keys() <= self.seen and len(self.rows) < 2 * SAMPLED_ROWS:
+            self.seen.update(row)
+            self.rows.append(row)
+            # What was chosen for the rows so far must stand.
+            settled = {
+                name: each for name, each in self.fields.sources.items() if name not in MERGED
+            }
+            again = choose_columns(self.rows, self.mapping._replace(unambiguous=()), self.mapped)
+            self.fields = replace(again, sources={**again.sources, **settled})
+
+
 def columns_of(rows: Sequence[Json]) -> list[str]:
     return list(dict.fromkeys(name for row in rows for name in row))
 
 
 def choose_columns(rows: Sequence[Json], mapping: ColumnMapping, mapped: Sources) -> Fields:
-    """`rows` are the table's first. `mapped` are the user's own choices, which stand."""
-    columns = columns_of(rows)
-    chosen = dict(mapped)
-    for field, usual in mapping.fields.items():
-        # The user's choice for one field is not also taken for another.
-        free = [name for name in _named(rows, usual) if not _is_taken(name, mapped)]
-        if field not in chosen and (free or not usual):
-            if field in mapping.unambiguous and free[1:] and not _is_clear(field, free):
-                raise Unmapped(_ambiguous(field, free, columns))
-            chosen[field] = free if field in MERGED else free[:1]
-    if "messages" in mapped and "completion" not in mapped:
-        chosen.pop("completion", None)
-    others = [
-        name
-        for name in columns
-        if not _is_taken(name, chosen)
-        and not any(matches(name, f"(?i)^(?:{p})$") for p in mapping.ignore)
-    ]
+    """`rows` are the table's first. `mapped` are the user's own choices, which stand.
+
+    Where the reward has only parts, it is left without a source, and they are the `metrics`.
+    """
+    chosen = _by_name(rows, mapping, mapped)
+    ignored = f"(?i)^(?:{'|'.join(mapping.ignore)})$"
+    others = [n for n in columns_of(rows) if not (_is_taken(n, chosen) or matches(n, ignored))]
     numeric = _numeric(rows, others)
-    if "reward" not in chosen and (parts := _reward_parts(rows, numeric, mapping)):
-        chosen["reward"], numeric = [" + ".join(parts)], parts
-    if missing := [each[0] for each in _NEEDED if chosen.keys().isdisjoint(each)]:
-        is_near = missing in (["completion"], ["prompt"]) or (
-            missing == ["reward"] and bool(numeric)
-        )
+    parts = [] if "reward" in chosen else _reward_parts(rows, numeric, mapping)
+    known = {*chosen, *["reward"] * bool(parts)}
+    if missing := [each[0] for each in _NEEDED if known.isdisjoint(each)]:
+        # Prompts and replies with no number beside them are a data set.
+        is_near = len(missing) == 1 and (missing != ["reward"] or bool(numeric))
         raise Unmapped(_missing(missing, rows, others, numeric), is_near)
-    numeric = [] if "metrics" in mapped else numeric
-    chosen["metrics"] = [*chosen.get("metrics", ()), *numeric]
-    chosen["info"] = [*chosen.get("info", ()), *(name for name in others if name not in numeric)]
+    scores = parts or ([] if "metrics" in mapped else [*_parts_of(mapped), *numeric])
+    chosen["metrics"] = parts or [*chosen.get("metrics", ()), *scores]
+    chosen["info"] = [*chosen.get("info", ()), *(name for name in others if name not in scores)]
     extract = {field: each for field, each in mapping.extract.items() if field not in mapped}
     return Fields(chosen, extract, mapping.templates)
 
 
-def check_mapped(rows: Sequence[Json], mapped: Sources) -> None:
-    for field, sources in mapped.items():
-        for source in sources:
-            if not is_in(rows, source):
+def check_mapped(table: Table, mapped: Sources) -> None:
+    """A source that no row has is a slip, unless no row gets as far as where it would be."""
+    for field, source in ((name, each) for name in mapped for each in mapped[name]):
+        if not is_in(table.rows(), source):
+            rows = list(table.first_rows())
+            if not all(is_cut_short(row, source) for row in rows):
                 listed = _listed(columns_of(rows))
-                raise Unmapped(
-                    f"{field} is mapped to '{source}', which no row has; {listed}", False
-                )
+                message = f"{field} is mapped to '{source}', which no row has; {listed}"
+                raise Unmapped(message, is_near=False)
+
+
+def _by_name(
+    rows: Sequence[Json], mapping: ColumnMapping, mapped: Sources
+) -> dict[str, Sequence[str]]:
+    chosen = dict(mapped)
+    for field, usual in mapping.fields.items():
+        taken = chosen if field in MERGED else mapped
+        free = [name for name in _named(rows, usual) if not _is_taken(name, taken)]
+        is_replaced = field == "completion" and "messages" in mapped
+        if field in chosen or is_replaced or (usual and not free):
+            continue
+        if field in mapping.unambiguous and free[1:] and not _is_clear(field, free):
+            raise Unmapped(_ambiguous(field, free, columns_of(rows)))
+        chosen[field] = free if field in MERGED else free[:1]
+    return chosen
 
 
 def _named(rows: Sequence[Json], usual: Sequence[str]) -> list[str]:
     """The columns, and the paths into them, that have one of these names; the likeliest first."""
-    columns = columns_of(rows)
-    found = []
-    for name in usual:
-        same = [each for each in columns if folded(each) == folded(name)]
-        found += same or ([name] if "." in name and is_in(rows, name) else [])
-    return list(dict.fromkeys(found))
+    spellings: dict[str, list[str]] = {}
+    for column in columns_of(rows):
+        spellings.setdefault(folded(column), []).append(column)
+    paths = {name: [name] for name in usual if not name.isidentifier() and is_in(rows, name)}
+    found = (spellings.get(folded(name)) or paths.get(name, ()) for name in usual)
+    return list(dict.fromkeys(column for each in found for column in each))
+
+
+def _parts_of(mapped: Sources) -> list[str]:
+    """The terms of a reward that the user gave as a sum."""
+    terms = [name for source in mapped.get("reward", ()) for name in columns_in(source)[1:]]
+    return terms if terms[1:] else []
 
 
 def _is_clear(field: str, candidates: Sequence[str]) -> bool:
@@ -91,7 +128,8 @@ def _is_clear(field: str, candidates: Sequence[str]) -> bool:
 
 
 def _is_taken(column: str, chosen: Sources) -> bool:
-    return any(folded(column) == folded(each) for sources in chosen.values() for each in sources)
+    used = (name for sources in chosen.values() for each in sources for name in columns_in(each))
+    return folded(column) in map(folded, used)
 
 
 def _numeric(rows: Sequence[Json], columns: Sequence[str]) -> list[str]:

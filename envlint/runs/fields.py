@@ -1,9 +1,7 @@
 """The fields of a rollout that can be mapped, and how each is read from its source in a row."""
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from math import fsum
 from typing import Any
 
@@ -11,10 +9,9 @@ from envlint.regex import last_group
 from envlint.runs import values
 from envlint.runs.flat_chat import ChatTemplate, unflattened
 from envlint.runs.records import Message
+from envlint.runs.sources import look_up
 from envlint.runs.stops import finish_kind, was_cut
 from envlint.runs.values import Json
-
-_TERM = re.compile(r"\s*(?:([-+]?[\d.]+)\s*\*)?\s*(.*?)\s*", re.DOTALL)
 
 
 def _reward(value: Any) -> float | None:
@@ -51,7 +48,7 @@ NAMES = (
 
 @dataclass(frozen=True)
 class Fields:
-    """A source is a column, a path into one such as `a.b.0`, or a sum such as `a + 0.5*b`."""
+    """An empty list of sources says that a field is not recorded."""
 
     sources: Mapping[str, Sequence[str]] = field(default_factory=dict)
     extract: Mapping[str, str] = field(default_factory=dict)  # patterns with one group, by field
@@ -91,7 +88,9 @@ class Fields:
         if "messages" in cells:
             whole, _ = unflattened(values.messages(cells["messages"], "assistant"), self.templates)
             first = next((i for i, m in enumerate(whole) if m.role == "assistant"), len(whole))
-            found = {"prompt": whole[:first], "messages": whole[first:], "has_text": bool(whole)}
+            if "completion" in cells and whole and whole[-1].role != "assistant":
+                first = len(whole)  # Its replies are examples, or the turns before this one.
+            found = {"prompt": whole[:first], "messages": whole[first:]}
         if "prompt" in cells and not found.get("prompt"):
             prompt = values.messages(cells["prompt"], "text")
             found["prompt"], template = unflattened(prompt, self.templates)
@@ -113,62 +112,6 @@ NO_FIELDS = Fields()
 def _as_reply(cell: Any) -> Any:
     """As in a CSV, a reply that is null is empty, and one that is a number is its digits."""
     return cell if isinstance(cell, list | dict) else values.text(cell)
-
-
-@lru_cache(maxsize=1024)
-def folded(name: str) -> str:
-    """A column's name without its letter case, spaces, hyphens and underscores."""
-    return re.sub(r"[\s_-]", "", name).casefold()
-
-
-def look_up(row: Json, source: str) -> Any:
-    if source in row:
-        return row[source]
-    terms = _terms(source)
-    if terms == ((1, source),) or _at(row, source) is not _ABSENT:
-        return None if (found := _at(row, source)) is _ABSENT else found
-    # A part with no value did not apply to this rollout.
-    parts = [(weight, values.score(look_up(row, path))) for weight, path in terms]
-    known = [weight * part for weight, part in parts if part is not None]
-    return fsum(known) if known else None
-
-
-def is_in(rows: Iterable[Json], source: str) -> bool:
-    """Whether each place that a source names is in some row."""
-    paths = [path for _, path in _terms(source)]
-    found = [[_at(row, path) is not _ABSENT for path in (source, *paths)] for row in rows]
-    whole, *parts = map(any, zip(*found, strict=True)) if found else (False, False)
-    return whole or all(parts)
-
-
-_ABSENT = object()
-
-
-def _at(value: Any, path: str) -> Any:
-    """A key may itself hold dots, as it does in a table of flattened objects."""
-    value = values.decoded(value)
-    if isinstance(value, list):
-        value = {str(index): each for index, each in enumerate(value)} | {
-            "-1": (value or [None])[-1]
-        }
-    if not isinstance(value, dict):
-        return _ABSENT
-    ends = [len(path), *(at for at, each in enumerate(path) if each == ".")]
-    for end in ends:
-        head, rest = path[:end], path[end + 1 :]
-        key = head if head in value else next((k for k in value if folded(k) == folded(head)), None)
-        if key is not None:
-            return _at(value[key], rest) if rest else value[key]
-    return _ABSENT
-
-
-@lru_cache(maxsize=256)
-def _terms(source: str) -> tuple[tuple[float, str], ...]:
-    terms = [found for each in source.split("+") if (found := _TERM.fullmatch(each))]
-    try:
-        return tuple((float(each[1] or 1), each[2]) for each in terms)
-    except ValueError:
-        return ((1, source),)
 
 
 def _merged(row: Json, sources: Sequence[str]) -> Json:

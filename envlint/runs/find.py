@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from functools import cache, partial
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location
 from envlint.patterns import pattern
-from envlint.runs.candidates import Kind, Verdict, examine, is_candidate
+from envlint.runs.candidates import NOT_NAMED_AS_ONE, Kind, Verdict, examine, is_candidate
 from envlint.runs.compression import without_suffix
 from envlint.runs.files import beside, exists, is_url
 from envlint.runs.layout import in_order, place_of
@@ -29,7 +30,7 @@ class Found(NamedTuple):
 def search(path: str, inputs: Inputs = as_found) -> Found:
     """What lies below a folder. Any other path is taken to be a run itself."""
     if is_job_result(path):
-        path = beside(path, "").rstrip("/")
+        path = within(beside(path, ""), "")
     if not is_folder(path):
         return Found({path: [path]}, {})
     files, unlisted = files_below(path)
@@ -55,33 +56,26 @@ def files_of(run: str, inputs: Inputs = as_found) -> list[str]:
     return search(run, inputs).runs.get(within(run, ""), []) if is_folder(run) else [run]
 
 
-def runs_with(files: Iterable[str], inputs: Inputs = as_found) -> Found:
-    """The whole runs that some local files belong to, as a search would find them."""
-    found = Found({}, {})
-    searched: dict[str, Found] = {}
-    for file in files:
-        job = _job_above(file)
-        verdict = (
-            examine(file, inputs(file)) if not job and is_candidate(file) else Verdict(Kind.OTHER)
-        )
-        depth = len(Path(place_of(file).below).parts) if verdict.kind == Kind.RUN else 0
-        if verdict.kind == Kind.LOOK_ALIKE:
-            found.look_alikes[file] = verdict.why_not
-        elif folder := job or (depth and os.path.normpath(Path(file, *[".."] * depth))):
-            if folder not in searched:
-                searched[folder] = search(folder, inputs)
-            runs = searched[folder].runs
-            found.runs.update({r: runs[r] for r in runs if r in (folder, os.path.normpath(file))})
-        elif verdict.kind != Kind.OTHER:
-            found.runs[file] = [file]
-    return found
-
-
-def _job_above(file: str) -> str | None:
-    """The Harbor job that has this as its result, a trial's, or a trial's trajectory."""
-    is_part = Path(file).name == RESULT_FILE or Path(file).parent.name == "agent"
-    folders = Path(file).parents[:5] if is_part else ()
-    return next((str(each) for each in folders if is_job_result(str(each / RESULT_FILE))), None)
+def runs_with(files: Iterable[str], inputs: Inputs = as_found, any_name: bool = True) -> Found:
+    """The whole runs that some local files belong to. Without `any_name`, as a search finds."""
+    searched, is_job = cache(partial(search, inputs=inputs)), cache(is_job_result)
+    runs: dict[str, list[str]] = {}
+    look_alikes: dict[str, str] = {}
+    for file in map(Path, files):
+        job = next((str(each) for each in file.parents if is_job(str(each / RESULT_FILE))), None)
+        if job:
+            found = searched(job)
+        elif below := Path(place_of(str(file)).below).parts:
+            found = searched(os.path.normpath(file.joinpath(*[".."] * len(below))))
+        else:
+            found = _gather(str(file.parent), [file.name], inputs)
+        name = os.path.normpath(file)
+        runs |= {run: parts for run, parts in found.runs.items() if run == job or name in parts}
+        if any_name and found.look_alikes.get(name) == NOT_NAMED_AS_ONE:
+            runs[name] = [name]
+        elif name in found.look_alikes:
+            look_alikes[name] = found.look_alikes[name]
+    return Found(runs, look_alikes)
 
 
 def without_repeats(paths: Iterable[str]) -> list[str]:
@@ -93,9 +87,15 @@ def without_repeats(paths: Iterable[str]) -> list[str]:
 
 
 def _gather(top: str, files: Sequence[str], inputs: Inputs) -> Found:
+    """`files` are paths from `top`."""
+    trials = _trials(top, files, inputs)
     runs: dict[str, list[str]] = {}
     look_alikes = {}
-    for series in _series(top, files):
+    # Whatever else lies in a trial's folder is the agent's work.
+    others = [
+        file for file in files if not trials or trials.isdisjoint(PurePosixPath(file).parents)
+    ]
+    for series in _series(top, others):
         verdict = _examine_series([within(top, each) for each in series], inputs)
         if verdict.kind == Kind.LOOK_ALIKE:
             rest = f" (and so for {len(series) - 1} more like it)" if series[1:] else ""
@@ -103,13 +103,28 @@ def _gather(top: str, files: Sequence[str], inputs: Inputs) -> Found:
         elif verdict.kind != Kind.OTHER:
             for file in series:
                 runs.setdefault(_run_of(top, file, verdict.kind), []).append(within(top, file))
-    ordered = {run: sorted(parts, key=in_order) for run, parts in runs.items()}
     # One step is simply a file.
-    named = {
-        parts[0] if len(parts) == 1 and not parts[0].endswith(RESULT_FILE) else run: parts
-        for run, parts in ordered.items()
+    runs = {run if parts[1:] else parts[0]: parts for run, parts in runs.items()}
+    for trial in trials:
+        job = within(top, "/".join(trial.parent.parts))
+        runs.setdefault(job, []).append(within(top, str(trial / RESULT_FILE)))
+    return Found({run: sorted(parts, key=in_order) for run, parts in runs.items()}, look_alikes)
+
+
+def _trials(top: str, files: Sequence[str], inputs: Inputs) -> set[PurePosixPath]:
+    """The folders of Harbor's trials. Within a job, even one whose result is broken is a trial."""
+    results = {
+        PurePosixPath(f).parent: within(top, f)
+        for f in files
+        if PurePosixPath(f).name == RESULT_FILE
     }
-    return Found(named, look_alikes)
+    jobs, trials = set(), set()
+    for folder, path in sorted(results.items()):
+        if folder.parent not in jobs and is_job_result(path):
+            jobs.add(folder)
+        elif folder.parent in jobs or examine(path, inputs(path)).format == "harbor":
+            trials.add(folder)
+    return trials
 
 
 def _series(top: str, files: Sequence[str]) -> Iterable[list[str]]:
@@ -145,10 +160,6 @@ def _examine_series(files: Sequence[str], inputs: Inputs) -> Verdict:
 
 def _run_of(top: str, file: str, kind: Kind) -> str:
     """A run's folder is never above the one that is searched."""
+    below = place_of(within(top, file)).below if kind == Kind.RUN else ""
     names = file.split("/")
-    if kind == Kind.TRIAL and names[-1] == RESULT_FILE and not is_job_result(within(top, file)):
-        depth = 2
-    else:
-        below = place_of(within(top, file)).below if kind == Kind.RUN else ""
-        depth = len(below.split("/")) if below else 0
-    return within(top, "/".join(names[: max(len(names) - depth, 0)]))
+    return within(top, "/".join(names[: -len(below.split("/"))] if below else names))

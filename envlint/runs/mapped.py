@@ -5,18 +5,21 @@ from itertools import groupby
 
 from envlint.regex import matches
 from envlint.runs import values
-from envlint.runs.fields import Fields, look_up
-from envlint.runs.mappings import ColumnMapping
+from envlint.runs.columns import Columns
 from envlint.runs.records import Header, Transcript
 from envlint.runs.rows import RowReader
+from envlint.runs.sources import look_up
 from envlint.runs.tables.table import Position, Table
 from envlint.runs.values import Json
 
+_TEXTS = ("prompt", "completion", "messages")
+
 
 class MappedReader(RowReader):
-    def __init__(self, table: Table, path: str, fields: Fields, mapping: ColumnMapping) -> None:
-        super().__init__(table, path, fields)
-        self.mapping = mapping
+    def __init__(self, table: Table, path: str, columns: Columns) -> None:
+        super().__init__(table, path, columns.fields)
+        self.columns = columns
+        self.mapping = columns.mapping
         self.skipped = 0
         self.models: set[str | None] = set()
         self.envs: set[str | None] = set()
@@ -36,6 +39,11 @@ class MappedReader(RowReader):
             if matches(values.text(look_up(row, source)), pattern):
                 self.skipped += 1
                 return []
+        self.columns.notice(row)
+        self.fields = self.columns.fields
+        texts = [each for name in _TEXTS for each in self.fields.sources.get(name, ())]
+        if texts and all(look_up(row, each) is None for each in texts):
+            raise ValueError(f"the row has no {' and no '.join(texts)}")
         evaluation = self.mapping.evaluation_has in row
         return [Transcript(locator=position, line=position.line, evaluation=evaluation)]
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import yaml
 
 from envlint.paths import BUNDLED
-from envlint.runs.fields import folded
 from envlint.runs.flat_chat import ChatTemplate
+from envlint.runs.sources import folded
 
 ANY_TABLE = "table"
 
@@ -18,6 +18,7 @@ class ColumnMapping(NamedTuple):
 
     name: str
     recognise: Sequence[str] = ()
+    unless: Sequence[str] = ()
     fields: Mapping[str, Sequence[str]] = {}
     unambiguous: Sequence[str] = ()
     extract: Mapping[str, str] = {}
@@ -29,7 +30,10 @@ class ColumnMapping(NamedTuple):
     templates: Sequence[ChatTemplate] = ()
 
     def fits(self, columns: Iterable[str]) -> bool:
-        return set(map(folded, self.recognise)) <= set(map(folded, columns))
+        names = set(map(folded, columns))
+        return names >= set(map(folded, self.recognise)) and names.isdisjoint(
+            map(folded, self.unless)
+        )
 
 
 def mapping_from(name: str, content: Mapping[str, Any]) -> ColumnMapping:

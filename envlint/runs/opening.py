@@ -1,7 +1,8 @@
 """Open a run, whether it is one file or a folder of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from itertools import chain
 from typing import Any
 
 from envlint.errors import EnvlintError, Location
@@ -32,7 +33,12 @@ def open_rows(rows: Iterable[Any], name: str, how: Input) -> Iterator[Reader]:
     """Rows that are already in memory. `name` stands for them in errors."""
     from envlint.runs.tables.copied import copy_of
 
-    with copy_of(rows, name) as table:
+    rows = iter(rows)
+    first_row = next(rows, None)
+    if not isinstance(first_row, Mapping):
+        kind = f"a row must be a dictionary, and the first is a {type(first_row).__name__}"
+        raise EnvlintError("there are no rows" if first_row is None else kind, Location(name))
+    with copy_of(chain([first_row], rows), name) as table:
         with reading(name):
             chosen, first = identify(table, how)
             reader = reader_of(table, "-", how._replace(format=chosen), first)

@@ -25,6 +25,7 @@ _BY_START = {
     rb"\xd0\xcf\x11\xe0": _SPREADSHEET,
     rb"ARROW1|\xff\xff\xff\xff": "it is an Arrow file; save the table as parquet or JSONL",
     rb"SQLite format 3": "it is an SQLite database; export the table of rollouts as CSV",
+    rb"- trajectories:": "it is YAML, as the first releases of ART saved; write one rollout a line",
     rb":W&B": "it is W&B's own log; its tables are in the run's files/media/table folder",
 }
 _BY_MEMBER = {
@@ -89,5 +90,7 @@ def refuse_by_keys(row: Json) -> None:
         raise Refused(cause)
     if text(row.get("schema_version")).startswith("ATIF-"):
         raise NotARun(_ATIF)
+    if row.keys() >= {"path", "paid", "rules", "severity"}:
+        raise NotARun("not a run: it is envlint's own report on one")
     if "responses_create_params" in row:
         raise NotARun("these are the inputs of a NeMo Gym run; lint the rollouts file beside it")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from envlint.errors import EnvlintError
 from envlint.runs.cache import CacheReader
-from envlint.runs.columns import Sources, check_mapped, choose_columns, columns_of
+from envlint.runs.columns import Columns, Sources, check_mapped, columns_of
 from envlint.runs.containers import open_table
 from envlint.runs.fields import Fields
 from envlint.runs.files import open_bytes, reading
@@ -17,6 +17,7 @@ from envlint.runs.producers.inspect import InspectReader, is_inspect_log, is_ins
 from envlint.runs.producers.nemo_gym import NemoGymReader, is_nemo_gym_row
 from envlint.runs.producers.results import ResultsReader, is_result
 from envlint.runs.producers.traces import TracesReader, is_trace
+from envlint.runs.producers.trl import SummedReader
 from envlint.runs.records import Reader
 from envlint.runs.refusals import NOT_A_RUN, NotARun, refuse_by_keys
 from envlint.runs.tables.json_values import JsonDocument
@@ -97,7 +98,7 @@ def identify(table: Table, how: Input) -> tuple[str | ColumnMapping, list[Json]]
 
 def reader_of(table: Table, path: str, how: Input, rows: Sequence[Json]) -> Reader:
     """`how` and `rows` are as `identify` found them."""
-    check_mapped(rows, how.fields)
+    check_mapped(table, how.fields)
     if isinstance(how.format, str) and how.format in ROW_FORMATS:
         return ROW_FORMATS[how.format].reader(table, path, Fields(how.fields))
     mapping = (
@@ -105,7 +106,10 @@ def reader_of(table: Table, path: str, how: Input, rows: Sequence[Json]) -> Read
         if isinstance(how.format, ColumnMapping)
         else bundled_mapping(how.format or ANY_TABLE)
     )
-    return MappedReader(table, path, choose_columns(rows, mapping, how.fields), mapping)
+    columns = Columns(rows, mapping, how.fields)
+    return (MappedReader if "reward" in columns.fields.sources else SummedReader)(
+        table, path, columns
+    )
 
 
 def _format_of_document(table: Table) -> str | None:

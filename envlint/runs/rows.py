@@ -60,10 +60,10 @@ class RowReader(ABC):
         return header if self.path == STDIN else with_sidecar(header, beside(self.path, name), read)
 
     def _read(self, row: Json, position: Position) -> list[Transcript]:
-        changes = self.fields.read(row)
+        found = self.transcripts(row, position)
+        changes = self.fields.read(row) if found else {}
         if part := self.table.part(position):
             changes["part"] = part
-        found = self.transcripts(row, position)
         if self.place.step is not None:
             return [self._at_step(replace(each, **changes)) for each in found]
         return [replace(each, **changes) for each in found] if changes else found

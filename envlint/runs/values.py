@@ -28,6 +28,7 @@ MALFORMED = (ValueError, RecursionError, OverflowError)
 _ABSENT = ("", "null", "none", "n/a")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
+_ROLES = {"developer": "system", "human": "user", "gpt": "assistant", "model": "assistant"}
 _CLASS_NAME = re.compile(r"[A-Za-z_][\w.]{0,79}(?=[:(]|$)")
 _REPR_START = re.compile(r"\[?\{?'")
 # Below this size, importing the faster parser costs more than it saves.
@@ -264,6 +265,8 @@ def _is_chat(value: Any) -> bool:
 
 def message(value: Any) -> Message:
     value = mapping(value)
+    if "role" not in value and "from" in value:  # as ShareGPT has it
+        value = {"role": value["from"], "content": value.get("value")}
     role, content = role_of(text(value.get("role"))), value.get("content")
     if type(content) is str and len(value) == 2:
         return Message(role, content)
@@ -288,7 +291,7 @@ def _media_checksum(parts: list[Any]) -> int:
 @lru_cache(maxsize=64)
 def role_of(written: str) -> str:
     role = unicodedata.normalize("NFKC", written).strip(" .").lower()
-    return "system" if role == "developer" else role
+    return _ROLES.get(role, role)
 
 
 def _tool_call(call: Any) -> ToolCall:

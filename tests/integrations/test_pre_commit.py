@@ -19,18 +19,24 @@ tests: [{name: a small run, expect: pass}]
 
 
 @pytest.mark.parametrize(
-    ("path", "is_run"),
+    ("path", "may_be_run"),
     [
         ("results.jsonl", True),
         ("outputs/a/traces.jsonl.gz", True),
         ("envaudit_rollouts.json", True),
+        ("logs/2026-01-01_sums_abc.eval", True),
+        ("jobs/a/sum__x/result.json", True),
+        ("out/completions/completions_00001.parquet", True),
+        ("stream/00000.jsonl.zst", True),
+        ("dumped_evals/global_step_5_evals/gsm8k.jsonl", True),
+        ("gym/example_rollouts.jsonl", True),
         ("old_results.jsonl", False),
         ("rollouts/metadata.json", False),
         ("rollouts.json.bak", False),
     ],
 )
-def test_the_hook_takes_only_runs(path, is_run):
-    assert bool(re.search(HOOKS["envlint"]["files"], path)) == is_run
+def test_the_hook_takes_what_may_be_a_run(path, may_be_run):
+    assert bool(re.search(HOOKS["envlint"]["files"], path)) == may_be_run
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from envlint.errors import EnvlintError, Location
 from envlint.runs import values
 from envlint.runs.fields import Fields
 from envlint.runs.records import Header, Message, Stop, ToolCall, Transcript
@@ -75,7 +76,13 @@ class InspectReader(RowReader):
         return [transcript]
 
     def own_header(self) -> Header:
-        log = self.table.top
+        try:
+            return self._header(self.table.top)
+        except MALFORMED as error:
+            message = f"the log's header is malformed: {values.describe(error)}"
+            raise EnvlintError(message, Location(self.path)) from None
+
+    def _header(self, log: Json) -> Header:
         spec = mapping(log.get("eval"))
         sampling = mapping(spec.get("model_generate_config")) | mapping(dig(log, "plan", "config"))
         epochs = number(dig(spec, "config", "epochs")) or 1
@@ -124,7 +131,7 @@ class InspectReader(RowReader):
         if others:
             lead = "The first scorer is taken" if self.scorer else "No scorer gives one number"
             yield f"{lead} for the reward; choose another with, say, --map reward={others[0]}"
-        elif not self.scorer:
+        elif not self.scorer and status == "success":
             yield "No sample has a score that is a number."
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from envlint.patterns import pattern
 from envlint.runs import values
-from envlint.runs.fields import NO_FIELDS, Fields, folded
+from envlint.runs.fields import NO_FIELDS, Fields
 from envlint.runs.mappings import ANY_TABLE, bundled_mapping
 from envlint.runs.records import NO_PHASES, Header, Message, Phases, Transcript
 from envlint.runs.rows import RowReader
+from envlint.runs.sources import folded
 from envlint.runs.stops import stop_kind
 from envlint.runs.tables.table import Position, Table
 from envlint.runs.values import Json, mapping, number

@@ -17,13 +17,13 @@ from envlint.runs.values import MALFORMED, checksum, describe
 class Copied(JsonLines):
     def __init__(self, file: IO[bytes], path: str, rows: Iterable[Any], limit: float) -> None:
         super().__init__(file, path)
-        self.rows = iter(rows)
+        self.waiting = iter(rows)
         self.limit = limit
         self.copied = 0
 
     def entries(self) -> Iterator[tuple[Any, Position]]:
         yield from super().entries()
-        for row in self.rows:
+        for row in self.waiting:
             self.copied += 1
             line = self._as_line(row)
             position = Position(self.file.seek(0, os.SEEK_END), len(line), self.copied)

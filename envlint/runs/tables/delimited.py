@@ -7,7 +7,7 @@ from itertools import islice
 from statistics import median_high
 from typing import IO, Any, NamedTuple
 
-from envlint.decoding import decode
+from envlint.decoding import CONFLICT, CONFLICT_MARKER, decode
 from envlint.errors import EnvlintError, Location
 from envlint.patterns import pattern
 from envlint.runs.limits import MAX_VALUE_BYTES, MB, SAMPLED_ROWS
@@ -43,14 +43,19 @@ class Delimited(Table):
         self.layout = layout
 
     def entries(self) -> Iterator[tuple[Any, Position]]:
-        return islice(self._records(), self.layout.header_index + 1, None)
+        names = self.layout.names
+        if twice := next((name for name in names if name and names.count(name) > 1), None):
+            raise EnvlintError(f"two columns are named '{twice}'; rename one", Location(self.path))
+        for cells, position in islice(self._records(), self.layout.header_index + 1, None):
+            if cells[0].startswith(CONFLICT_MARKER) and len(cells) == 1:
+                raise EnvlintError(CONFLICT, Location(self.path, position.line))
+            if cells[1:] != names[1:]:  # Files that were joined with `cat` repeat the header.
+                yield cells, position
 
     def parse(self, entry: Any) -> Json:
         names = self.layout.names
         if len(entry) < len(names) or any(map(str.strip, entry[len(names) :])):
             raise ValueError(f"the row has {len(entry)} cells for {len(names)} columns")
-        if entry == names:  # of files that were joined with `cat`
-            raise ValueError("it is the header again")
         cells = zip(names, entry, strict=False)
         return {name: self._cell(cell) for name, cell in cells if name}
 
@@ -72,7 +77,7 @@ class Delimited(Table):
         def text() -> Iterator[str]:
             for line, position in lines(self.file, self.path, self.start):
                 taken.append(position)
-                if position.offset - taken[0].offset > MAX_VALUE_BYTES:
+                if position.offset + position.size - taken[0].offset > MAX_VALUE_BYTES:
                     raise csv.Error(f"the row is over the limit of {MAX_VALUE_BYTES // MB} MB")
                 yield decode(line)
 

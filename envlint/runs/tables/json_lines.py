@@ -22,7 +22,11 @@ class JsonLines(Table):
         file.seek(self.start)
 
     def entries(self) -> Iterator[tuple[Any, Position]]:
-        return (each for each in lines(self.file, self.path, self.start) if not each[0].isspace())
+        for line, position in lines(self.file, self.path, self.start):
+            if line.startswith(_CONFLICT_MARKER):
+                raise EnvlintError(CONFLICT, Location(self.path, position.line))
+            if not line.isspace():
+                yield line, position
 
     def parse(self, entry: Any) -> Json:
         return mapping(self.loads(entry))
@@ -39,7 +43,5 @@ def lines(file: IO[bytes], path: str, start: int) -> Iterator[tuple[bytes, Posit
         if len(line) > MAX_VALUE_BYTES:
             message = f"the line is longer than the limit of {MAX_VALUE_BYTES // MB} MB"
             raise EnvlintError(message, Location(path, number))
-        if line.startswith(_CONFLICT_MARKER):
-            raise EnvlintError(CONFLICT, Location(path, number))
         yield line, Position(offset, len(line), number)
         offset += len(line)

@@ -21,7 +21,7 @@ class JsonValues(JsonLines):
     def entries(self) -> Iterator[tuple[Any, Position]]:
         self.file.seek(self.start)
         for number, (value, position) in enumerate(self._values(JsonStream(self.file, self.path))):
-            if position.line == 1:
+            if position.line == 1 and position.offset > self.start:
                 self.rows_on_first_line[position.offset] = number + 1
             yield value, position
 
@@ -33,8 +33,9 @@ class JsonValues(JsonLines):
         return self.parse(self.loads(self.file.read(position.size)))
 
     def part(self, position: Position) -> str | None:
-        numbers = self.rows_on_first_line
-        return f"row {numbers[position.offset]}" if numbers and position.line == 1 else None
+        # An array that was saved on one line.
+        number = self.rows_on_first_line.get(position.offset)
+        return f"row {number}" if number else None
 
     def _values(self, stream: JsonStream) -> Iterator[tuple[Any, Position]]:
         while start := stream.peek():

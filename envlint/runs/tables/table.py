@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any, NamedTuple
 
 from envlint.runs.limits import SAMPLED_BYTES, SAMPLED_ROWS
@@ -38,11 +39,13 @@ class Table(ABC):
         """What to call a row's place, where a line would not lead a person to it."""
         return None
 
-    def first_rows(self) -> Iterator[Json]:
-        size = 0
-        for count, (entry, position) in enumerate(self.entries(), start=1):
+    def rows(self, most_bytes: float = float("inf")) -> Iterator[Json]:
+        """Those that can be read."""
+        for entry, position in self.entries():
             with suppress(*MALFORMED):
                 yield self.parse(entry)
-            size += position.size
-            if count == SAMPLED_ROWS or size > SAMPLED_BYTES:
+            if (most_bytes := most_bytes - position.size) < 0:
                 return
+
+    def first_rows(self) -> Iterator[Json]:
+        return islice(self.rows(SAMPLED_BYTES), SAMPLED_ROWS)

@@ -29,14 +29,14 @@ class Zipped(Table):
             raise EnvlintError(f"the zip data is cut off or corrupt: {cause_of(error)}") from None
         # Of two members with one name, the later is meant.
         self.members = {each.filename: each for each in self.archive.infolist()}
-        self.rows = [n for n in self.members if n.startswith(folder) and n.endswith(".json")]
-        size = sum(self.members[name].file_size for name in self.rows)
+        self.names = [n for n in self.members if n.startswith(folder) and n.endswith(".json")]
+        size = sum(self.members[name].file_size for name in self.names)
         if size > limit:
             raise EnvlintError(f"it unpacks to more than the limit of {limit // MB} MB")
         self.loads = json_parser(size)
 
     def entries(self) -> Iterator[tuple[Any, Position]]:
-        for index, name in enumerate(self.rows):
+        for index, name in enumerate(self.names):
             yield name, Position(index, self.members[name].file_size, index + 1)
 
     def parse(self, entry: Any) -> Json:
@@ -50,10 +50,10 @@ class Zipped(Table):
         return mapping(self.loads(data))
 
     def row_at(self, position: Position) -> Json:
-        return self.parse(self.rows[position.offset])
+        return self.parse(self.names[position.offset])
 
     def part(self, position: Position) -> str | None:
-        return self.rows[position.offset]
+        return self.names[position.offset]
 
     def _open(self, member: zipfile.ZipInfo) -> IO[bytes]:
         if member.compress_type != _ZSTD:
