@@ -1,4 +1,4 @@
-# Both are verbose because pre-commit hides the output of a hook that passes, warnings included.
+# All are verbose because pre-commit hides the output of a hook that passes, warnings included.
 - id: envlint
   name: envlint
   description: Lint the saved rollouts of RL environments.
@@ -22,4 +22,14 @@
   language: python
   files: '(?i)\.ya?ml$'
   pass_filenames: false  # a change to one file can break any policy that loads it
+  verbose: true
+
+# Name the environment in `args`, and narrow `files` to its source.
+- id: envlint-probe
+  name: envlint probe
+  description: Probe an environment's grader when its source changes.
+  entry: envlint probe
+  language: python
+  files: '\.py$'
+  pass_filenames: false
   verbose: true

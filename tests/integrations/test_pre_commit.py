@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from tests.support import ROOT, cache, cut, write
-from tests.tools import commit_all, git, snapshot
+from tests.tools import commit_all, git, python_with, snapshot
 
 HOOKS = {h["id"]: h for h in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())}
 RULE = """\
@@ -108,7 +108,7 @@ def test_all_needs_a_repository(cli):
 def published(tmp_path_factory):
     """This project as a repository of hooks, and a home for pre-commit to install it in."""
     source = tmp_path_factory.mktemp("hooks")
-    hooks = [{"id": id_} for id_ in HOOKS]
+    hooks = [{"id": "envlint"}, {"id": "envlint-policy"}]
     config = {"repos": [{"repo": str(source), "rev": snapshot(source), "hooks": hooks}]}
     return config, tmp_path_factory.mktemp("pre-commit")
 
@@ -154,3 +154,26 @@ def test_pre_commit_tests_a_rule_when_only_its_file_changed(commit):
     went_in, seen = commit()
     assert not went_in
     assert "expected pass, got warning" in seen
+
+
+@pytest.mark.slow
+def test_pre_commit_probes_an_environment_when_its_source_changes(published, commit):
+    (repo,) = published[0]["repos"]
+    arguments = ["envs/graded.py", "--python", str(python_with("verifiers==0.3.1"))]
+    hook = {"id": "envlint-probe", "args": arguments, "files": "^envs/"}
+    write(".pre-commit-config.yaml", {"repos": [repo | {"hooks": [hook]}]})
+    write(".gitignore", "__pycache__\n")
+    for name in ("graded.py", "graders.py"):
+        write(f"envs/{name}", (ROOT / "tests/generate/envs/legacy" / name).read_text())
+    went_in, seen = commit()
+    assert went_in, seen
+    assert "PASS  grader" in seen
+
+    write("elsewhere.py", "")
+    assert "Skipped" in commit()[1]
+
+    with open("envs/graders.py", "a") as source:  # noqa: PTH123
+        source.write("\n\ndef sound(reply, gold):\n    return float(gold in reply)\n")
+    went_in, seen = commit()
+    assert not went_in
+    assert "grader/accepts-hedge" in seen
