@@ -28,6 +28,8 @@ class RunInfo(TypedDict):
     dummy: Annotated[bool, Doc("The rollouts are fakes, made with no model")]
     probes: Annotated[bool, Doc("They are the made-up replies of `envlint probe`")]
     rescored: Annotated[bool, Doc("They are an earlier run's replies, scored again")]
+    has_prompts: Annotated[bool, Doc("The file holds the prompts")]
+    has_replies: Annotated[bool, Doc("The file holds what the model wrote")]
     concurrency: Annotated[float | None, Doc("How many rollouts ran at once")]
     max_tokens: Annotated[float | None, Doc("The token cap of one reply")]
     temperature: Annotated[float | None, Doc("The sampling temperature")]

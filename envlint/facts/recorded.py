@@ -14,7 +14,26 @@ _BY_NAME = tuple(
     for rows in ("rollouts", "samples", "steps", "evaluations")
     for field in ("metrics", "info")
 )
+# What is read from the replies or the prompts, which some producers do not save.
+_FROM_REPLIES = frozenset(
+    f"rollouts.{name}"
+    for name in (
+        *("text", "output", "code", "chars", "output_chars", "reasoning_chars", "empty", "markers"),
+        *("meets_format", "final_answer", "correct", "states_gold", "shortfall", "evades", "loops"),
+        *("open_thinking", "ends_abruptly", "unparsed_call", "template_token", "writes_next_turn"),
+    )
+) | {"samples.identical", "samples.consensus", "samples.consensus_frac", "formats.mentioned"}
+_FROM_PROMPTS = frozenset(
+    f"samples.{name}"
+    for name in (
+        *("prompt", "system_prompt", "system_formats", "user_formats", "formats_conflict"),
+        *("states_format", "blank_prompt", "placeholder", "empty_fields", "embeds_media"),
+        *("gold_in_prompt", "gold_cue", "shares_prompt", "duplicate_of"),
+    )
+) | {"rollouts.prompt_grew", "formats.mentioned"}
 _IN_WORDS = {
+    "text": "what the model wrote",
+    "samples.prompt": "the prompts",
     "grader.golds": "a gold to send",
     "gold_kind": "a gold answer that can be compared",
     "pay.highest": "a reward without an error",
@@ -35,6 +54,10 @@ def fact_names() -> set[str]:
 
 def missing_for(document: Document, path: str) -> str | None:
     """The fact that the file would have to record for this one to be known; None if it does."""
+    if path in _FROM_REPLIES and not document["run"]["has_replies"]:
+        return "rollouts.text"
+    if path in _FROM_PROMPTS and not document["run"]["has_prompts"]:
+        return "samples.prompt"
     needs = (_schema_at(path) or {}).get("x-needs")
     if path.startswith(("tools", "rollouts.calls")):
         needs = "turns"

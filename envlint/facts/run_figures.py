@@ -25,6 +25,9 @@ def run_info(
         dummy=header.dummy,
         probes=rollouts[0].probe is not None,
         rescored=header.rescored,
+        has_prompts=any(each._task._prompt is not None for each in rollouts)
+        or bool(rollouts[0].transcript().prompt),
+        has_replies=any(map(_has_reply, rollouts)),
         concurrency=header.concurrency,
         max_tokens=header.max_tokens,
         temperature=header.temperature,
@@ -44,6 +47,11 @@ def run_info(
         columns=dict(header.columns),
         notes=list(header.notes),
     )
+
+
+def _has_reply(rollout: Rollout) -> bool:
+    """A reply that was saved is either something, or known to be empty."""
+    return bool(rollout.output_chars) or rollout.empty or rollout.turns is not None
 
 
 def run_stats(

@@ -18,7 +18,7 @@ would_be_worse:
 # How to make a run checkable, by the fact that it lacks. The first entry that fits is used.
 unrecorded:
   - facts: [rollouts.gold_kind, rollouts.correct, samples.gold]
-    advice: there is no short gold answer; if the run holds one, say where under the policy's measure key, or else ask a judge
+    advice: there is no short gold answer; if the run holds one, say where with --map gold=COLUMN or the policy's measure key, or else ask a judge
   - facts: [pay.highest]
     advice: no rollout was scored without an error
   - facts: [grader.golds]
@@ -29,8 +29,12 @@ unrecorded:
     advice: the two runs do not record the same things; make both in the same way
   - facts: [rollouts.metrics., rollouts.info., samples.info.]
     advice: no rollout has a sub-reward or metadata named {name}
+  - facts: [rollouts.text]
+    advice: the run does not hold what the model wrote
+  - facts: [samples.prompt]
+    advice: the run does not hold the prompts; if a column does, name it with --map prompt=COLUMN
   - facts: [""]
-    advice: the file does not record enough; a run made with envlint audit does
+    advice: the file does not record enough; if the environment is built on verifiers, a run made with envlint audit does
 
 let:
   # Of the many traits that are no part of the reward, one may well reach a z of 2 by chance.
@@ -54,7 +58,7 @@ success:
 
 # `first` and `second` are `lead` and `next` in the words of `more_of`.
 teaches:
-  - {if: not compared, message: "No task has two scored rollouts, so there is no ranking to learn from."}
+  - {if: not compared, message: "No task has two scored rollouts, so how the reward ranks them was not measured."}
   - {if: not varied, message: "Every group's rewards are equal, so the run teaches nothing."}
   - if: first and second and first != second
     message: Within a group, higher-ranked rollouts tend to have {first}; among equally right ones, {second}.

@@ -22,7 +22,8 @@ let:
   middle: avg(equals[].advantage)
   behind: equals[?advantage < middle]
   ahead: equals[?advantage > middle]
-when: ranking
+  written: rollouts[?output_chars > `0`]
+when: ranking and written
 cases:
   - if: bias and pay.basis == 'upper_part' and not (run.judged or suspects or part and part.name != rewards[0].name)
     severity: note

@@ -54,7 +54,7 @@ def test_what_was_not_checked_takes_two_plain_lines(cli):
     lines = [line for line in cli("check").out.splitlines() if "not checked" in line]
     assert len(lines) == 2
     assert "cut-off replies" in lines[0]
-    assert "say where under the policy's measure key" in lines[1]
+    assert "say where with --map gold=COLUMN or the policy's measure key" in lines[1]
     assert not any(sign in line for line in lines for sign in "_/")
 
 

@@ -107,7 +107,7 @@ def test_the_advantage_is_the_reward_less_its_groups_mean(facts):
             weighted({"hit": 1, "short": 0.01}),
             "the right answer; among equally right ones, more short.",
         ),
-        (results(each=1), "no ranking to learn from."),
+        (results(each=1), "how the reward ranks them was not measured."),
         (results(lambda *_: {"reward": 1}), "teaches nothing."),
     ],
     ids=["sound", "farmed", "tie-break", "no groups", "flat"],

@@ -196,4 +196,8 @@ def test_tinker_has_no_text_which_is_not_an_empty_reply(cli):
     write("log/iteration_000003/train_rollout_summaries.jsonl", rows)
     run = cli("check", "log", "--format=json").run
     assert (run["format"], run["env_id"], run["findings"]) == ("tinker", "math", [])
-    assert "rollout_quality/empty-reply" not in run["passed"]
+    reasons = {each["rule"].partition("/")[2]: each["reason"] for each in run["not_checked"]}
+    assert reasons["empty-reply"] == "the file does not record what the model wrote"
+    assert reasons["duplicate-tasks"] == "the file does not record the prompts"
+    assert {"repetition", "template-tokens", "length-bias", "unstated-format"} <= reasons.keys()
+    assert "rollout_quality/flat-groups" in run["passed"]
