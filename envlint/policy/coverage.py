@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from envlint.errors import EnvlintError, Location
 from envlint.policy.globs import Globs, read_globs
+from envlint.policy.locks import is_held
 from envlint.policy.policy import Policy
 from envlint.runs.find import find_runs, without_repeats
 
@@ -45,11 +46,7 @@ def _last_files(policy: Policy, indices: Iterable[int]) -> Globs | None:
 
 
 def _is_held(policy: Policy, path: str) -> bool:
-    """Whether any lock applies there that its owner has not lifted or wholly waived."""
-    return any(
-        rule.lock and not rule.ignored and all(w.cap or w.expired() for w in rule.waivers)
-        for rule in policy.configured(path)
-    )
+    return any(map(is_held, policy.configured(path)))
 
 
 def _missing(lock: Location, files: Location) -> EnvlintError:

@@ -19,6 +19,7 @@ class DeclaredInput(NamedTuple):
     layer: int | None  # None for the command line's
     files: Globs | None
     input: Input
+    where: Location | None = None
 
 
 def read_inputs(index: int, layer: Layer) -> Iterator[DeclaredInput]:
@@ -27,7 +28,7 @@ def read_inputs(index: int, layer: Layer) -> Iterator[DeclaredInput]:
             how = input_from(entry.get("format"), entry.get("fields", {}), layer.source.path.parent)
         except Mistake as mistake:
             raise EnvlintError(str(mistake), entry.where) from None
-        yield DeclaredInput(index, read_globs(entry, layer.root), how)
+        yield DeclaredInput(index, read_globs(entry, layer.root), how, entry.where)
 
 
 def input_from(

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from envlint.errors import EnvlintError, Location
 from envlint.policy.catalogue import BUILT_IN
+from envlint.policy.inputs import DeclaredInput
 from envlint.policy.layers import Layer
 from envlint.policy.rules import RANK, Value
 from envlint.policy.settings import Configured, Setting, fold
@@ -42,6 +43,24 @@ def enforce(
     return effective._replace(
         lock=next(iter(locks.values()), None), lock_trusts=[layers[each].trusts for each in locks]
     )
+
+
+def is_held(rule: Configured) -> bool:
+    """Whether it has a lock that its owner has not lifted or wholly waived."""
+    return bool(rule.lock) and not rule.ignored and all(w.cap or w.expired() for w in rule.waivers)
+
+
+def check_inputs(rules: Sequence[Configured], inputs: Sequence[DeclaredInput]) -> None:
+    """Another source for a field, or a mapping that skips rows, could hide what a rule seeks."""
+    for rule in filter(is_held, rules):
+        for each in inputs:
+            if any(each.layer not in trusted for trusted in rule.lock_trusts):
+                what = "this entry" if each.where else "--map, --input-format and `fields`"
+                raise EnvlintError(
+                    f"{rule.rule.id} is locked at {rule.lock}, so {what} cannot change how a run "
+                    "is read; ask the lock's owner to add that to their own `inputs`",
+                    each.where,
+                )
 
 
 def _check_severity(effective: Configured, floor: Configured, lock: Location) -> None:

@@ -62,7 +62,10 @@ class Policy:
 
     def input(self, path: str | None) -> Input:
         """How a file is to be read."""
-        return fold_inputs(each.input for each in self.inputs if _applies(each.files, path))
+        declared = [e for e in self.inputs if e.input != Input() and _applies(e.files, path)]
+        if declared and any(setting.locked for setting in self.settings):
+            locks.check_inputs(self.configured(path), declared)
+        return fold_inputs(each.input for each in declared)
 
     def with_input(self, how: Input) -> "Policy":
         """The same policy, with a last word on how every file is to be read."""

@@ -268,3 +268,34 @@ def test_a_hook_s_git_variables_do_not_reach_the_fetch(cli, org, monkeypatch):
     monkeypatch.setenv("GIT_INDEX_FILE", str(Path(".git/index").absolute()))
     assert cli("check", "--enforce", org).code == 1
     assert (git(".", "rev-parse", "HEAD"), git(".", "status", "--short")) == (before, "")
+
+
+@pytest.mark.parametrize(
+    ("own", "flags"),
+    [
+        ("inputs: [{files: '*.csv', fields: {truncated: ''}}]", []),
+        ("inputs: [{format: mine.yaml}]", []),
+        ("version: 1", ["--map", "truncated="]),
+        ("version: 1", ["--input-format", "mine.yaml"]),
+    ],
+)
+def test_only_a_locks_owner_says_how_a_run_is_read(cli, own, flags):
+    lock = f"rules: {{{RULE}: {{locked: true}}}}\n"
+    write("run.csv", "prompt,completion,reward,truncated\n" + "Q,A,0,true\n" * 20)
+    write("mine.yaml", "fields: {prompt: prompt, completion: completion, reward: reward}")
+    write("org.yaml", lock)
+    write(".envlint.yaml", own)
+    assert cli("check", "run.csv", *flags).code == 0
+    done = cli("check", "run.csv", "--enforce", "org.yaml", *flags)
+    assert done.code == 2
+    assert f"{RULE} is locked at org.yaml:1" in done.err
+    assert "cannot change how a run is read" in done.err
+
+
+def test_a_locks_own_inputs_apply(cli):
+    write("run.csv", "prompt,completion,grade,truncated\n" + "Q,A,0,true\n" * 20)
+    write(
+        "org.yaml", f"rules: {{{RULE}: {{locked: true}}}}\ninputs: [{{fields: {{reward: grade}}}}]"
+    )
+    write(".envlint.yaml", "inputs: [{files: '*.csv'}]")
+    assert cli("check", "run.csv", "--enforce", "org.yaml").code == 1
