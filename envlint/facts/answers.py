@@ -31,6 +31,8 @@ def final_answer(reply: str, measure: Measure, label: str | None = None) -> Answ
         declared = last_group(reply, f"(?s){measure.answer}")
         return None if declared is None else Answer(declared.strip(), marked=True)
     tail = after_thinking(reply[-REPLY_CHARS:], measure).strip()
+    if tail.endswith("```\n```") and reply.count("```") % 2:
+        tail = tail.removesuffix("\n```")  # It closes one block twice, and opens no empty one.
     tags = [tag for tag in _closing_tags(tail) if measure.answer_tags.found_in(tag[1].lower())]
     tagged = _inside(tail, tags[-1]) if tags else None
     scope = tail if tagged is None else tagged

@@ -21,6 +21,8 @@ MEASURE = default_measure()
         ("I thought the answer is A, but no.\nAnswer: B (not A)", "B (not A)"),
         ("Working.\nThe answer is 3.5. I hope this helps!", "3.5."),
         ("Working.\n```\nFalse\n```", "False"),
+        ("Working.\n```\nFalse\n```\n```", "False"),
+        ("Working.\n```\n```", ""),
         ("Working.\n<guess>CRANE</guess>", "CRANE"),
         ("<answer></answer>", ""),
         ("No.", "No."),
