@@ -91,7 +91,7 @@ def _name(path: str) -> str:
 def _format(path: str, how: Input, whole: bool) -> str:
     with open_bytes(path, None if whole else SAMPLED_BYTES) as file, ExitStack() as stack:
         table = open_table(file, path, stack)
-        chosen, rows = identify(table, how)
+        chosen, rows = identify(table, path, how)
         if chosen != CACHE:
             reader_of(table, path, how._replace(format=chosen), rows)
         return chosen if isinstance(chosen, str) else chosen.name

@@ -65,9 +65,10 @@ def choose_columns(rows: Sequence[Json], mapping: ColumnMapping, mapped: Sources
     """
     chosen = _by_name(rows, mapping, mapped)
     ignored = f"(?i)^(?:{'|'.join(mapping.ignore)})$"
-    others = [n for n in columns_of(rows) if not (_is_taken(n, chosen) or matches(n, ignored))]
-    numeric = _numeric(rows, others)
-    parts = [] if "reward" in chosen else _reward_parts(rows, numeric, mapping)
+    free = [name for name in columns_of(rows) if not _is_taken(name, chosen)]
+    others = [name for name in free if not matches(name, ignored)]
+    numeric = numeric_columns(rows, others)
+    parts = [] if "reward" in chosen else _reward_parts(rows, free, mapping)
     known = {*chosen, *["reward"] * bool(parts)}
     if missing := [each[0] for each in _NEEDED if known.isdisjoint(each)]:
         # Prompts and replies with no number beside them are a data set.
@@ -132,7 +133,7 @@ def _is_taken(column: str, chosen: Sources) -> bool:
     return folded(column) in map(folded, used)
 
 
-def _numeric(rows: Sequence[Json], columns: Sequence[str]) -> list[str]:
+def numeric_columns(rows: Sequence[Json], columns: Sequence[str]) -> list[str]:
     """Text that spells a number is one only in a table that has no other numbers, such as a CSV."""
     is_typed = any(isinstance(cell, int | float) for row in rows for cell in row.values())
 
@@ -146,10 +147,14 @@ def _numeric(rows: Sequence[Json], columns: Sequence[str]) -> list[str]:
     return [name for name in columns if all(is_number(row.get(name)) for row in rows)]
 
 
-def _reward_parts(rows: Sequence[Json], numeric: list[str], mapping: ColumnMapping) -> list[str]:
-    """The columns of scores that directly follow the one that the mapping names."""
+def _reward_parts(rows: Sequence[Json], free: list[str], mapping: ColumnMapping) -> list[str]:
+    """The columns of scores that directly follow the one that the mapping names.
+
+    `ignore` does not apply to them: a reward function may well be called `reward_len`.
+    """
     if mapping.reward_parts_after is None:
         return []
+    numeric = numeric_columns(rows, [name for name in free if folded(name) != "advantage"])
 
     def is_score(name: str) -> bool:
         return name in numeric and not all(isinstance(row.get(name), int) for row in rows)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from envlint.paths import BUNDLED
+from envlint.regex import matches
 from envlint.runs.flat_chat import ChatTemplate
 from envlint.runs.sources import folded
 
@@ -19,6 +20,7 @@ class ColumnMapping(NamedTuple):
     name: str
     recognise: Sequence[str] = ()
     unless: Sequence[str] = ()
+    own_file: str | None = None
     fields: Mapping[str, Sequence[str]] = {}
     unambiguous: Sequence[str] = ()
     extract: Mapping[str, str] = {}
@@ -29,10 +31,12 @@ class ColumnMapping(NamedTuple):
     evaluation_has: str | None = None
     templates: Sequence[ChatTemplate] = ()
 
-    def fits(self, columns: Iterable[str]) -> bool:
+    def fits(self, columns: Iterable[str], path: str) -> bool:
         names = set(map(folded, columns))
-        return names >= set(map(folded, self.recognise)) and names.isdisjoint(
-            map(folded, self.unless)
+        if not names >= set(map(folded, self.recognise)):
+            return False
+        return names.isdisjoint(map(folded, self.unless)) or (
+            self.own_file is not None and matches(path, rf"(?i)(?:^|[/\\])(?:{self.own_file})$")
         )
 
 

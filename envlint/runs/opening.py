@@ -40,6 +40,6 @@ def open_rows(rows: Iterable[Any], name: str, how: Input) -> Iterator[Reader]:
         raise EnvlintError("there are no rows" if first_row is None else kind, Location(name))
     with copy_of(chain([first_row], rows), name) as table:
         with reading(name):
-            chosen, first = identify(table, how)
+            chosen, first = identify(table, name, how)
             reader = reader_of(table, "-", how._replace(format=chosen), first)
         yield reader

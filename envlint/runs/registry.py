@@ -1,4 +1,4 @@
-"""The input formats, and the choice among them: by what a file holds, never by its name."""
+"""The input formats, and the choice among them: by what a file holds."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -6,7 +6,14 @@ from typing import NamedTuple
 
 from envlint.errors import EnvlintError
 from envlint.runs.cache import CacheReader
-from envlint.runs.columns import Columns, Sources, check_mapped, columns_of
+from envlint.runs.columns import (
+    Columns,
+    Sources,
+    Unmapped,
+    check_mapped,
+    columns_of,
+    numeric_columns,
+)
 from envlint.runs.containers import open_table
 from envlint.runs.fields import Fields
 from envlint.runs.files import open_bytes, reading
@@ -15,11 +22,12 @@ from envlint.runs.mappings import ANY_TABLE, ColumnMapping, bundled_mapping, bun
 from envlint.runs.producers.harbor import HarborReader, is_harbor_trial
 from envlint.runs.producers.inspect import InspectReader, is_inspect_log, is_inspect_sample
 from envlint.runs.producers.nemo_gym import NemoGymReader, is_nemo_gym_row
-from envlint.runs.producers.results import ResultsReader, is_result
+from envlint.runs.producers.results import ROW_KEYS, ResultsReader, is_result
 from envlint.runs.producers.traces import TracesReader, is_trace
 from envlint.runs.producers.trl import SummedReader
 from envlint.runs.records import Reader
 from envlint.runs.refusals import NOT_A_RUN, NotARun, refuse_by_keys
+from envlint.runs.tables.json_lines import JsonLines
 from envlint.runs.tables.json_values import JsonDocument
 from envlint.runs.tables.table import Table
 from envlint.runs.values import Json
@@ -67,18 +75,34 @@ def open_run(path: str, how: Input = AS_FOUND) -> Iterator[Reader]:
         start = file.tell()
         with reading(path):
             table = open_table(file, path, stack)
-            chosen, rows = identify(table, how)
+            chosen, rows = identify(table, path, how)
             if chosen == CACHE and how.fields:
                 raise EnvlintError("a cache has no columns to map")
             file.seek(start)
-            how = how._replace(format=chosen)
-            reader = (
-                CacheReader(file, path) if chosen == CACHE else reader_of(table, path, how, rows)
-            )
+            if chosen == CACHE:
+                reader: Reader = CacheReader(file, path)
+            elif how == AS_FOUND and type(table) is JsonLines:
+                reader = _table_or_results(table, path, Input(chosen), rows)
+            else:
+                reader = reader_of(table, path, how._replace(format=chosen), rows)
         yield reader
 
 
-def identify(table: Table, how: Input) -> tuple[str | ColumnMapping, list[Json]]:
+def _table_or_results(table: Table, path: str, how: Input, rows: Sequence[Json]) -> Reader:
+    """JSONL with the keys of verifiers needs no `--map`, unless another key may be its reward."""
+    try:
+        return reader_of(table, path, how, rows)
+    except Unmapped as error:
+        columns = columns_of(rows)
+        others = numeric_columns(rows, [name for name in columns if name not in ROW_KEYS])
+        if "completion" not in columns or (others and "reward" not in columns):
+            raise
+        reader = ResultsReader(table, path)
+        reader.notes[f"It is taken for results of verifiers. As a table, {error.message}"] = None
+        return reader
+
+
+def identify(table: Table, path: str, how: Input) -> tuple[str | ColumnMapping, list[Json]]:
     """A table's format, and its first rows as far as they are needed."""
     chosen = how.format or _format_of_document(table)
     rows: list[Json] = []
@@ -93,7 +117,7 @@ def identify(table: Table, how: Input) -> tuple[str | ColumnMapping, list[Json]]
         raise NotARun(NOT_A_RUN)
     if chosen is None and not how.fields:
         refuse_by_keys(rows[0])
-    return chosen or _fitting_mapping(columns_of(rows)), rows
+    return chosen or _fitting_mapping(columns_of(rows), path), rows
 
 
 def reader_of(table: Table, path: str, how: Input, rows: Sequence[Json]) -> Reader:
@@ -123,5 +147,5 @@ def _format_of_document(table: Table) -> str | None:
     return CACHE if is_task and "samples" in table.top else None
 
 
-def _fitting_mapping(columns: Sequence[str]) -> str:
-    return next(name for name in bundled_names() if bundled_mapping(name).fits(columns))
+def _fitting_mapping(columns: Sequence[str], path: str) -> str:
+    return next(name for name in bundled_names() if bundled_mapping(name).fits(columns, path))

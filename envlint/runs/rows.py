@@ -22,6 +22,7 @@ class RowReader(ABC):
         self.fields = fields
         self.place = place_of(path)
         self.unreadable: list[Unreadable] = []
+        self.notes: dict[str, None] = {}  # each once, in order
         self.fetched: tuple[int, list[Transcript]] = (-1, [])
 
     @abstractmethod
@@ -53,6 +54,7 @@ class RowReader(ABC):
             header,
             unreadable=self.unreadable,
             records_errors=header.records_errors or "error" in self.fields.sources,
+            notes=[*self.notes, *header.notes],
             columns={**header.columns, **self.fields.in_words()},
         )
 

@@ -157,6 +157,14 @@ def test_trl_sums_its_reward_functions_and_nothing_else(facts, save):
     assert "the scores are summed" in note
 
 
+@pytest.mark.parametrize("name", ["reward", "score", "reward_len"])
+def test_a_trl_reward_function_may_have_any_name(facts, name):
+    rows = [{name if key == "right" else key: row[key] for key in row} for row in trl_rows()]
+    query = "[run.format, run.columns.reward, rollouts[:3].reward, run.metrics]"
+    found = facts(write("completions_00001.parquet", parquet(rows)), query)
+    assert found == ["trl", f"{name} + neat", [1, 0.5, 1.5], ["neat", name]]
+
+
 def test_trl_says_where_the_advantages_contradict_the_sum(facts):
     path = write("run", parquet(trl_rows((0, 1))))
     assert "--map reward='0.5*right + neat'" in facts(path, "run.notes[0]")

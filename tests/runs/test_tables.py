@@ -243,3 +243,37 @@ def test_rows_in_memory_take_fields_and_tensors():
 def test_rows_in_memory_that_are_no_run(rows, fields, cause):
     with pytest.raises(envlint.EnvlintError, match=cause):
         envlint.lint_rows(rows, fields=fields)
+
+
+@pytest.mark.parametrize("delimiter", [", ", "; "])
+def test_a_space_after_each_delimiter_is_padding(facts, delimiter):
+    rows = [("prompt", "completion", "gold", "reward"), ('"Add 1, 2; go"', '"So,\n3"', "3", "1")]
+    path = write("run.csv", "".join(f"{delimiter.join(row)}\n" for row in [*rows, rows[1]]))
+    query = "[samples[].prompt, rollouts[1].[text, gold, reward], run.unreadable_lines]"
+    assert facts(path, query) == [["Add 1, 2; go"], ["So,\n3", "3", 1], []]
+
+
+def test_a_space_before_a_reply_alone_is_kept(facts):
+    path = write("run.csv", "prompt,completion,reward\n1 + 2 =, 3,1\n")
+    assert facts(path, "rollouts[0].text") == " 3"
+
+
+@pytest.mark.parametrize(
+    ("row", "reward", "gold"),
+    [
+        ({"prompt": "Q", "completion": "A"}, None, None),
+        ({"prompt": "Q", "completion": "A", "answer": 4, "topic": "sums"}, None, "4"),
+        ({"completion": "A", "reward": 1}, 1, None),
+        ({"prompt": "Q", "completion": "A", "reward": 1, "answer": "4", "solution": "S"}, 1, "4"),
+    ],
+)
+def test_jsonl_with_the_keys_of_verifiers_needs_no_map(facts, row, reward, gold):
+    query = "[run.format, rollouts[0].reward, samples[0].gold, run.notes[0]]"
+    *found, note = facts(write("mine.jsonl", [row] * 2), query)
+    assert found == ["results", reward, gold]
+    assert "use --map" in note
+
+
+def test_jsonl_with_a_number_that_may_be_the_reward_needs_one(cli):
+    done = cli("check", write("mine.jsonl", [{"prompt": "Q", "completion": "A", "grade": 1}]))
+    assert (done.code, "use --map reward=grade" in done.err) == (2, True)

@@ -46,7 +46,6 @@ class HarborReader(RowReader):
         super().__init__(table, path, fields)
         self.datasets: set[str | None] = set()
         self.models: set[str | None] = set()
-        self.notes: dict[str, None] = {}
 
     def transcripts(self, row: Json, position: Position) -> list[Transcript]:
         if not is_harbor_trial(row):
@@ -106,7 +105,6 @@ class HarborReader(RowReader):
             records_errors=True,
             env_id=values.only(self.datasets),
             model=values.only(self.models),
-            notes=list(self.notes),
         )
 
     def _trajectories(self, part: Json) -> Iterator[Json]:

@@ -15,7 +15,7 @@ from envlint.runs.tables.table import Position, Table
 from envlint.runs.values import Json, mapping, number
 
 # Before 0.1.10, every other top-level number is a sub-reward.
-_ROW_KEYS = frozenset(
+ROW_KEYS = frozenset(
     {"id", "example_id", "problem_id", "sample_id", "step", "advantage", "prompt", "completion"}
     | {"answer", "task", "info", "reward", "error", "is_truncated", "is_completed"}
     | {"generation_ms", "scoring_ms", "total_ms", "is_filtered"}
@@ -30,7 +30,7 @@ _OWN_KEYS = frozenset(
 
 def is_result(row: Json) -> bool:
     if "completion" not in row or not (
-        row.keys() >= {"prompt", "reward"} or row.keys() <= _ROW_KEYS
+        row.keys() >= {"prompt", "reward"} or row.keys() <= ROW_KEYS
     ):
         return False
     # Verifiers calls the gold `answer`. Here, any other number is a sub-reward.
@@ -63,7 +63,7 @@ class ResultsReader(RowReader):
         block = mapping(row.get("timing"))
         timing = block or row  # The oldest releases keep their times at the top.
         latency, phases = _times(timing, bool(block), errored=error is not None)
-        metrics = mapping(row.get("metrics")) or {k: row[k] for k in row if k not in _ROW_KEYS}
+        metrics = mapping(row.get("metrics")) or {k: row[k] for k in row if k not in ROW_KEYS}
         prompt = values.messages(row.get("prompt"), "text")
         # Where the prompt is a chat that was saved as a string, so is an empty completion.
         is_empty = row["completion"] == "[]" and bool(prompt) and prompt[0].role != "text"

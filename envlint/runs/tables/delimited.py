@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from statistics import median_high
 from typing import IO, Any, NamedTuple
@@ -30,7 +31,7 @@ class DecimalComma(str):
 class Layout(NamedTuple):
     fitting: float  # the share of the first records that have as many cells as the header
     width: int
-    delimiter: str
+    delimiter: str  # with the space that follows it, in a file that was typed so
     header_index: int  # among the records that are not empty
     names: Sequence[str]
 
@@ -68,7 +69,7 @@ class Delimited(Table):
         if "," not in cell[:30] or not _DECIMAL_COMMA.fullmatch(cell):
             return cell.replace("\r\n", "\n") or None
         # Semicolons are used where the comma is the decimal sign. Elsewhere 1,250 could be either.
-        is_clear = self.layout.delimiter == ";" or not _THOUSANDS.fullmatch(cell)
+        is_clear = self.layout.delimiter[0] == ";" or not _THOUSANDS.fullmatch(cell)
         return DecimalComma(cell) if is_clear else cell
 
     def _records(self) -> Iterator[tuple[list[str], Position]]:
@@ -97,8 +98,17 @@ class Delimited(Table):
 def layout_of(head: bytes) -> Layout | None:
     """The delimiter and the header that fit the start of a file best, if it is a table at all."""
     text = [decode(line) for line in io.BytesIO(head)]
-    layouts = (_layout(text, delimiter) for delimiter in _DELIMITERS)
+    layouts = (_layout(text, _as_typed(text, delimiter)) for delimiter in _DELIMITERS)
     return max(filter(None, layouts), key=lambda each: each[:2], default=None)
+
+
+def _as_typed(text: list[str], delimiter: str) -> str:
+    """A space before every cell of a row is padding. One before a reply alone is the model's."""
+    with suppress(csv.Error):
+        for cells in islice(_reader(text, delimiter), SAMPLED_ROWS):
+            if cells[2:] and all(cell.startswith(" ") for cell in cells[1:]):
+                return f"{delimiter} "
+    return delimiter
 
 
 def _layout(text: list[str], delimiter: str) -> Layout | None:
@@ -120,4 +130,4 @@ def _layout(text: list[str], delimiter: str) -> Layout | None:
 
 def _reader(text: Iterable[str], delimiter: str) -> Iterator[list[str]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_VALUE_BYTES))
-    return csv.reader(text, delimiter=delimiter)
+    return csv.reader(text, delimiter=delimiter[0], skipinitialspace=delimiter.endswith(" "))
