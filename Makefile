@@ -28,6 +28,7 @@ snapshot: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.snapshot
 
 bench: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.benchmark.training
 	$(BIN)/python -m tests.benchmark
 
 FUZZ_SECONDS ?= 60

@@ -13,3 +13,5 @@ let:
   total_s: sum(rollouts[].latency_s)
   asked_formats: distinct([samples[].system_formats[], samples[].user_formats[]][])
   correctness: rewards[?role == 'correctness'] | [0]
+  low_reward: percentile(scored[].reward, `0.005`)
+  high_reward: percentile(scored[].reward, `0.995`)

@@ -3,20 +3,13 @@ from typing import Any
 import click
 
 from envlint.cli.linting import lint_paths, prepare
-from envlint.cli.options import LintOptions, lint_options
+from envlint.cli.options import LintOptions, lint_options, parallel_options
 
 
 @click.command("check")
 @click.argument("paths", metavar="[PATH]...", nargs=-1)
 @lint_options
-@click.option(
-    "-j",
-    "--jobs",
-    metavar="N",
-    type=click.IntRange(min=1),
-    help="Processes to lint with.  [default: every core, for many runs]",
-)
-@click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler to spread the runs over.")
+@parallel_options
 @click.option(
     "--changed",
     is_flag=True,

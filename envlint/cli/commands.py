@@ -11,6 +11,7 @@ NAMES = (
     "probe",
     "audit",
     "rescore",
+    "watch",
     "rollouts",
     "demo",
     "rules",

@@ -13,7 +13,7 @@ EXAMPLES = PACKAGE / "examples"
 
 @click.command("demo")
 def command() -> None:
-    """Lint the bundled example runs: one healthy, four broken."""
+    """Lint the bundled example runs: one healthy, four broken, and one hacked in training."""
     job = Job(default_policy(), folder=str(EXAMPLES))
     for path in find_runs(str(EXAMPLES)):
         run = lint_run(job, path.removeprefix(job.folder)[1:])

@@ -40,7 +40,8 @@ def ready_for(runs: Sequence[str], job: Job, options: LintOptions) -> Job:
     _protect(
         [*runs, options.baseline, *(str(each.source.path) for each in job.policy.layers)], options
     )
-    job = job._replace(collectors=collectors([options.format, *dict(options.reports)], len(runs)))
+    formats = [options.format, *dict(options.reports)]
+    job = job._replace(collectors=collectors(formats, len(runs)), keeps_all="rollouts" in formats)
     if options.baseline and not job.baseline:
         return with_baseline(job, options.baseline, runs)
     return job
@@ -70,13 +71,7 @@ def deliver(report: Report, job: Job, options: LintOptions) -> int:
         return report.exit_code("never")
     if job.judge:
         print_cost(job.judge, report)
-    failures = []
-    for name, file in options.reports:
-        try:
-            with replacing(Path(file)) as target:
-                target.write(render(name, report, Context(job.policy, options.fail_on)))
-        except EnvlintError as error:  # The other reports are still wanted.
-            failures.append(error)
+    failures = write_reports(report, job, options)
     # A lone unreadable file has had its one line, and there is nothing to add to it.
     if report.runs or options.format != "text":
         emit(
@@ -88,6 +83,17 @@ def deliver(report: Report, job: Job, options: LintOptions) -> int:
     if code == 1 and options.fail_on == "never":
         print_notice("a locked rule failed, which --fail-on never cannot excuse")
     return 2 if failures else code
+
+
+def write_reports(report: Report, job: Job, options: LintOptions) -> list[EnvlintError]:
+    failures = []
+    for name, file in options.reports:
+        try:
+            with replacing(Path(file)) as target:
+                target.write(render(name, report, Context(job.policy, options.fail_on)))
+        except EnvlintError as error:  # The other reports are still wanted.
+            failures.append(error)
+    return failures
 
 
 def _with_progress(results: Iterator[Result], total: int) -> Iterator[Result]:

@@ -96,6 +96,19 @@ def with_input_flags(policy: Policy, input_format: str | None, maps: Sequence[st
         raise EnvlintError(str(mistake)) from None
 
 
+parallel_options = combined(
+    click.option(
+        "-j",
+        "--jobs",
+        metavar="N",
+        type=click.IntRange(min=1),
+        help="Processes to lint with.  [default: for `check`, every core if there is much to read]",
+    ),
+    click.option(
+        "--cluster", metavar="ADDRESS", help="A Dask scheduler to spread the runs or steps over."
+    ),
+)
+
 lint_options = combined(
     policy_options,
     input_options,

@@ -21,7 +21,8 @@ from envlint.policy.coverage import held_to_locks
 from envlint.policy.policy import Policy
 from envlint.policy.settings import Waiver
 from envlint.runs.files import STDIN, is_url
-from envlint.runs.find import find_one_run, runs_with, search, without_repeats
+from envlint.runs.find import files_of, find_one_run, runs_with, search, without_repeats
+from envlint.runs.layout import place_of
 from envlint.safe_text import one_line
 
 SCHEMA_VERSION = 1
@@ -98,15 +99,21 @@ def lint_runs(
     is_local = job.judge is not None or STDIN in runs
     if cluster and is_local:
         raise EnvlintError("--cluster cannot be used with a judge or with standard input")
-    if is_local or not (cluster or _wants_pool(runs, jobs)):
+    if is_local or not (cluster or _wants_pool(runs, jobs, job.policy)):
         yield from map(partial(_lint_one, job), runs)
         return
     from envlint.engine import workers
 
-    work = partial(_lint_batch, job._replace(folder=str(Path.cwd())))
-    size = min(jobs or workers.usable_cores(), len(runs))
-    with workers.dask_cluster(cluster) if cluster else workers.process_pool(size) as (pool, count):
-        yield from workers.distribute(pool, count, work, runs, _lost)
+    job = job._replace(folder=str(Path.cwd()))
+    # These are linted here, and it is their steps that are shared out.
+    by_step = {run for run in runs if len(runs) == 1 or _is_saved_by_step(run, job.policy)}
+    size = jobs if by_step else min(jobs or workers.usable_cores(), len(runs))
+    with workers.start(size, cluster) as (pool, count):
+        whole = [run for run in runs if run not in by_step]
+        results = workers.distribute(pool, count, partial(_lint_batch, job), whole, _lost)
+        sharing = job._replace(spread=partial(workers.spread, pool, count))
+        for run in runs:
+            yield _lint_one(sharing, run) if run in by_step else next(results)
 
 
 def build_report(
@@ -134,13 +141,16 @@ def build_report(
     )
 
 
-def _wants_pool(runs: Sequence[str], jobs: int | None) -> bool:
-    if len(runs) < 2:
-        return False
-    if jobs is not None:
-        return jobs > 1
-    sizes = (Path(run).stat().st_size for run in runs if os.path.isfile(run))  # noqa: PTH113
+def _wants_pool(runs: Sequence[str], jobs: int | None, policy: Policy) -> bool:
+    if jobs is not None or not runs:
+        return bool(runs) and jobs != 1
+    files = (file for run in runs for file in files_of(run, policy.input))
+    sizes = (Path(file).stat().st_size for file in files if os.path.isfile(file))  # noqa: PTH113
     return any(map(is_url, runs)) or sum(sizes) > _WORTH_A_POOL_BYTES
+
+
+def _is_saved_by_step(run: str, policy: Policy) -> bool:
+    return any(place_of(file).below for file in files_of(run, policy.input)[1:2])
 
 
 def _lint_batch(job: Job, runs: Sequence[str]) -> list[Result]:

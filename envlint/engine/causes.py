@@ -39,7 +39,7 @@ def arrange(outcomes: Sequence[Outcome]) -> list[Finding]:
 
 
 def explains(cause: Outcome, effect: Outcome) -> bool:
-    if not cause.finding or not effect.finding or cause.id == effect.id:
+    if not cause.finding or not effect.finding or cause.id == effect.id or cause.env != effect.env:
         return False
     if cause.finding.severity == "note" and effect.finding.severity != "note":
         return False  # A note is too slight to account for anything graver.

@@ -73,6 +73,7 @@ def quoted(rollout: Rollout, source: str, words: str, sub_rewards: Sequence[str]
         sub_rewards={_shown(name, 80): rollout.metrics[name] for name in names},
         part=transcript.part and one_line(transcript.part),
         file=transcript.file,
+        step=rollout.step,
     )
 
 
@@ -91,6 +92,7 @@ def _matches(transcript: Transcript, sought: Sequence[Sought]) -> Iterator[tuple
     prompt = [(m.role == "system", m.text) for m in transcript.prompt]
     texts = {
         "rollouts.text": ("reply", [transcript.text]),
+        "rollouts.output": ("reply", [transcript.output]),
         "rollouts.code": ("code", [code_in(transcript)]),
         "rollouts.calls.arguments": ("tool call", [c.arguments for c, _ in exchanges if c]),
         "rollouts.calls.reply": ("tool reply", [reply or "" for _, reply in exchanges]),

@@ -2,10 +2,12 @@
 
 import io
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from string import Template
 from typing import Any
 
+from envlint.engine.measuring import measure_run
 from envlint.errors import EnvlintError, unknown
 from envlint.facts.build import build_document
 from envlint.facts.document import Document
@@ -15,10 +17,11 @@ from envlint.facts.settings import Measure
 from envlint.language.strict_yaml import Map
 from envlint.record_schema import fields_of, plain
 from envlint.runs.cache import CacheReader
-from envlint.runs.records import Phases
+from envlint.runs.held import HeldReader
+from envlint.runs.records import Header, Phases, Transcript
 from envlint.runs.values import Json
 
-_TASKS, _ROLLOUTS = 20, 160
+_TASKS, _ROLLOUTS, _TASKS_A_STEP = 20, 160, 2
 _MOST_ROLLOUTS = 100_000
 _SYSTEM = "Solve the problem. Put the final number inside \\boxed{}."
 _OF_THE_TEST = ("repeat", "sample", "prompt", "gold", "answer", "task_id", "step", "seat")
@@ -30,19 +33,12 @@ _IN_THE_FILE = (
 
 
 def document_from(given: Mapping[str, Any], name: str, measure: Measure) -> Document:
+    if "steps" in given:
+        return _training_run(given, name, measure)
     kinds = given.get("rollouts") or [{"repeat": _ROLLOUTS}]
-    _check(kinds)
-    dealt: dict[int, list[Json]] = {}
-    specs = [kind for kind in kinds for _ in range(kind.get("repeat", 1))]
-    for turn, spec in enumerate(specs):
-        dealt.setdefault(spec.get("sample", turn % given.get("tasks", _TASKS)), []).append(spec)
-    cache = {
-        "env_id": "example",
-        "model": "example",
-        "samples": [_sample(task, group, given) for task, group in dealt.items()],
-    }
-    reader = CacheReader(io.BytesIO(json.dumps(cache).encode()), name)
-    document = build_document(reader, name, measure)
+    _check(kinds, {*fields_of(Rollout), *_OF_THE_TEST, *_IN_THE_FILE} - {"calls"})
+    dealt = _dealt(kinds, given.get("tasks", _TASKS))
+    document = build_document(_reader(dealt, given, name), name, measure)
     in_order = (spec for group in dealt.values() for spec in group)
     for rollout, spec in zip(document["rollouts"], in_order, strict=True):
         for key in spec.keys() - {*_OF_THE_TEST, *_IN_THE_FILE}:
@@ -55,8 +51,37 @@ def document_from(given: Mapping[str, Any], name: str, measure: Measure) -> Docu
     return document
 
 
-def _check(kinds: list[Map]) -> None:
-    known = {*fields_of(Rollout), *_OF_THE_TEST, *_IN_THE_FILE} - {"calls"}
+def _training_run(given: Mapping[str, Any], name: str, measure: Measure) -> Document:
+    """Each stretch of `steps` has the same rollouts at every step, of tasks that are new."""
+    tasks = given.get("tasks", _TASKS_A_STEP)
+    steps = [each for each in given["steps"] for _ in range(each.get("repeat", 1))]
+    rows: list[Transcript] = []
+    for step, stretch in enumerate(steps):
+        for key in sorted(stretch.keys() & {"rollouts", "evaluation"}):
+            _check(stretch[key], {*_OF_THE_TEST, *_IN_THE_FILE} - {"step"})
+            dealt = {step * tasks + n: each for n, each in _dealt(stretch[key], tasks).items()}
+            changes: Json = {"step": step, "evaluation": key == "evaluation"}
+            rows += [replace(each, **changes) for each in _reader(dealt, given, name)]
+        if len(rows) > _MOST_ROLLOUTS:
+            raise EnvlintError(f"a test's limit is {_MOST_ROLLOUTS:,} rollouts", stretch.where)
+    reader = HeldReader(rows, Header(format="cache", records_errors=True))
+    return measure_run(reader, name, [measure])[measure].document
+
+
+def _dealt(kinds: Sequence[Json], tasks: int) -> dict[int, list[Json]]:
+    dealt: dict[int, list[Json]] = {}
+    for turn, spec in enumerate(kind for kind in kinds for _ in range(kind.get("repeat", 1))):
+        dealt.setdefault(spec.get("sample", turn % tasks), []).append(spec)
+    return dealt
+
+
+def _reader(dealt: Mapping[int, list[Json]], given: Mapping[str, Any], name: str) -> CacheReader:
+    samples = [_sample(task, group, given) for task, group in dealt.items()]
+    cache = {"env_id": "example", "model": "example", "samples": samples}
+    return CacheReader(io.BytesIO(json.dumps(cache).encode()), name)
+
+
+def _check(kinds: list[Map], known: set[str]) -> None:
     for kind in kinds:
         if (key := min(kind.keys() - known, default=None)) is not None:
             hint = "; write calls under `messages`" if key == "calls" else ""

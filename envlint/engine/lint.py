@@ -9,19 +9,23 @@ from typing import Any, NamedTuple
 
 from envlint.engine.causes import arrange
 from envlint.engine.comparison import Baseline, compare_reports
+from envlint.engine.curves import curves_of
+from envlint.engine.environments import evaluate_apart
+from envlint.engine.history import Spread, in_this_process
 from envlint.engine.listing import listed
 from envlint.engine.locks import hold_to_lock, renumbered, strictest
-from envlint.engine.outcomes import JudgeSession, Outcome, evaluate
+from envlint.engine.measuring import measure_run
+from envlint.engine.outcomes import JudgeSession, Outcome
 from envlint.engine.results import STATUS_OF, Finding, NotChecked, RunReport, Verdict, Waived, worst
 from envlint.engine.summaries import advice_for, describe_reward
 from envlint.engine.verdicts import form_verdict, not_applicable
 from envlint.engine.waivers import waive
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.facts import baseline
-from envlint.facts.build import build_document
 from envlint.facts.document import Document
 from envlint.facts.probe import Grader
 from envlint.facts.settings import Measure
+from envlint.facts.training.documents import Measured
 from envlint.judge.protocol import Judge
 from envlint.judge.sampling import choose
 from envlint.language.scope import Facts
@@ -49,15 +53,19 @@ class Job(NamedTuple):
     collectors: Mapping[str, Collector] = {}
     grader: Grader | None = None  # what probes of the run's environment showed
     probing: bool = False  # the command sent probes, so a lock cannot ask it for real rollouts
+    spread: Spread = in_this_process  # shares out the steps of a training run
+    keeps_all: bool = False  # of its rollouts, where a sample would do for the rules
 
     def locate(self, path: str) -> str:
         return path if path == STDIN or is_url(path) else os.path.join(self.folder, path)  # noqa: PTH118
 
 
 @contextmanager
-def measured(path: str, measure: Measure, inputs: Inputs) -> Iterator[Document]:
+def measured(
+    path: str, measure: Measure, inputs: Inputs, keeps_all: bool = False
+) -> Iterator[Document]:
     with _opened(path, inputs) as reader:
-        yield build_document(reader, path, measure)
+        yield measure_run(reader, path, [measure], inputs, keeps_all=keeps_all)[measure].document
 
 
 def lint_run(job: Job, path: str) -> RunReport:
@@ -73,32 +81,47 @@ def lint_cache(job: Job, path: str, place: str) -> RunReport:
 
 
 def lint_reader(job: Job, path: str, reader: Reader) -> RunReport:
+    measures, inputs = measures_of(job, path), job.policy.input
+    run = measure_run(reader, job.locate(path), measures, inputs, job.spread, job.keeps_all)
+    return lint_measured(job, path, run)
+
+
+def measures_of(job: Job, path: str) -> list[Measure]:
+    """The policy's own first. A lock's owner did not choose that, so its own is applied as well."""
+    located = job.locate(path)
+    trusted = (layers for each in _rules(job, located) if each.lock for layers in each.lock_trusts)
+    return list(dict.fromkeys(job.policy.measure(located, each) for each in (None, *trusted)))
+
+
+def lint_measured(job: Job, path: str, run: Mapping[Measure, Measured]) -> RunReport:
+    """`run` is measured under each of `measures_of`."""
     located = job.locate(path)
     rules, measure = _rules(job, located), job.policy.measure(located)
-    # A lock's owner did not choose a later layer's `measure`, so its own is applied as well.
+    facts = {used: Facts(*each) for used, each in run.items()}
+    for used, (document, _) in run.items():
+        document["baseline"] = job.baseline and baseline.compare(
+            job.baseline.summary, document, used
+        )
+        document["grader"] = document["grader"] or job.grader
     locked = {
         each.rule.id: [job.policy.measure(located, layers) for layers in each.lock_trusts]
         for each in rules
         if each.lock
     }
-    measures = dict.fromkeys([measure, *(m for each in locked.values() for m in each)])
-    facts = {each: Facts(build_document(reader, located, each)) for each in measures}
-    for used, each in facts.items():
-        earlier = job.baseline and baseline.compare(job.baseline.summary, each.document, used)
-        each.document["baseline"] = earlier
-        each.document["grader"] = each.document["grader"] or job.grader
     also = {id_: [facts[m] for m in each if m is not measure] for id_, each in locked.items()}
     report = _lint(job, path, rules, facts[measure], also)
-    info = facts[measure].document["run"]
-    return replace(report, baseline=job.baseline and compare_reports(job.baseline, report, info))
+    compared = job.baseline and compare_reports(job.baseline, report, run[measure].document["run"])
+    return replace(report, baseline=compared, curves=curves_of(run[measure]))
 
 
 def read_baseline(job: Job, path: str, compared_with: str) -> Baseline:
     """Lint the earlier run under the later one's rules, so that only the run differs."""
     job = job._replace(judge=None, collectors={})
     rules = [each._replace(lock=None) for each in _rules(job, compared_with)]
-    with measured(path, job.policy.measure(compared_with), job.policy.input) as document:
-        return Baseline(baseline.summarise(document), _lint(job, path, rules, Facts(document), {}))
+    measure, inputs = job.policy.measure(compared_with), job.policy.input
+    with _opened(path, inputs) as reader:
+        run = measure_run(reader, path, [measure], inputs)[measure]
+        return Baseline(baseline.summarise(run.document), _lint(job, path, rules, Facts(*run), {}))
 
 
 def without_run(job: Job, env_id: str, model: str | None) -> RunReport:
@@ -163,9 +186,14 @@ def _lint(
     def run(rule: Configured) -> list[Outcome]:
         if reason := inapplicable[rule.rule.check]:
             return [_unchecked(rule, reason)]
-        readings = [evaluate(rule, facts, session)]
+        readings = [evaluate_apart(rule, facts, session)]
         for other in () if rule.rule.ask else also.get(rule.rule.id, ()):
-            readings.append([renumbered(each, rollouts) for each in evaluate(rule, other)])
+            readings.append(
+                [
+                    renumbered(each, other.document["rollouts"], rollouts)
+                    for each in evaluate_apart(rule, other)
+                ]
+            )
         return strictest([list(map(hold_to_lock, each)) for each in readings])
 
     outcomes = [each for rule in rules if not rule.rule.ask for each in run(rule)]

@@ -6,7 +6,7 @@ from envlint.errors import EnvlintError, Mistake
 from envlint.language.scope import Facts, Scope
 from envlint.policy.catalogue import DEFAULT_CHECK, built_in
 from envlint.policy.checks import Check, Listing
-from envlint.policy.rules import Rule
+from envlint.policy.rules import Rule, reads_any
 from envlint.policy.settings import Configured
 
 
@@ -34,6 +34,4 @@ def _is_for_any_run(rule: Rule, when: Listing) -> bool:
     """A user's check may have had its name before a built-in one did, and must go on running."""
     if not when.own_facts or any(rule is each for each in built_in().rules):
         return False
-    queries = filter(None, [rule.for_each, *rule.names.queries.values()])
-    facts = {fact for query in queries for fact in query.reads}
-    return not any(fact.startswith(tuple(when.own_facts)) for fact in facts)
+    return not reads_any(rule, *when.own_facts)

@@ -29,13 +29,11 @@ def hold_to_lock(outcome: Outcome) -> Outcome:
     return outcome._replace(finding=finding)
 
 
-def renumbered(outcome: Outcome, reported: Sequence[Rollout]) -> Outcome:
+def renumbered(outcome: Outcome, own: Sequence[Rollout], reported: Sequence[Rollout]) -> Outcome:
     """Cite rollouts by the report's own numbers, since another `measure` may form other tasks."""
     if outcome.finding is None:
         return outcome
-    same = {
-        (r.sample, r.rollout): reported[r._index] for r in (*outcome.rollouts, *outcome.contrast)
-    }
+    same = {(each.sample, each.rollout): reported[each._index] for each in own}
     cited = ((each, same[each.sample, each.rollout]) for each in outcome.finding.evidence)
     evidence = [each._replace(sample=r.sample, rollout=r.rollout) for each, r in cited]
     return outcome._replace(finding=replace(outcome.finding, evidence=evidence))

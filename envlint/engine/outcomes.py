@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from envlint.engine.evidence import Quoting, Sought, as_rollouts, gather, quoted
+from envlint.engine.onsets import timing_of
 from envlint.engine.results import Finding
 from envlint.engine.summaries import what_sets_apart
 from envlint.errors import EnvlintError, Mistake
@@ -39,6 +40,7 @@ class Outcome(NamedTuple):
     is_about_tasks: bool = False
     judge: str | None = None
     waived: Severity | None = None
+    env: str | None = None  # the environment that it is about, where a run mixes several
 
     @property
     def id(self) -> str:
@@ -127,17 +129,21 @@ def _found(configured: Configured, scope: Scope, case: Case, subject: str | None
         [Sought(s.fact, s.is_regex, wanted) for s, wanted in searches if isinstance(wanted, str)],
         _sub_rewards(facts),
     )
-    finding = _finding(configured, scope, case.severity, scope.render(wording.message), wording)
+    timing = timing_of(configured.rule, wording, scope, faulty, sound)
+    severity = "note" if timing.outgrown else case.severity
+    finding = _finding(configured, scope, severity, scope.render(wording.message), wording)
     additions = (
         what_sets_apart(facts, selection, faulty, sound if wording.contrast else None)
-        if selection and not facts.document["run"]["probes"]  # A probe's own text sets it apart.
+        # A probe is set apart by its own text, and a trend by its onset.
+        if selection and not (facts.document["run"]["probes"] or wording.onset)
         else None,
-        _would_be_worse(configured, scope, case),
+        timing.outgrown or _would_be_worse(configured, scope, case),
     )
     finding = replace(
         finding,
         message=one_line(" ".join([finding.message, *filter(None, additions)])),
-        evidence=gather(faulty, sound, quoting),
+        evidence=gather(timing.after, timing.before, quoting),
+        onset_step=timing.onset,
         subject=one_line(scope.render(wording.subject)) or subject,
     )
     return Outcome(

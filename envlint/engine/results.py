@@ -11,6 +11,7 @@ from envlint.policy.rules import Severity
 from envlint.record_schema import Doc, plain
 
 Status = Literal["PASS", "WARN", "FAIL", "N/A"]
+Unit = Literal["reward", "share", "chars"]
 FailOn = Literal["fail", "warn", "never"]
 
 WORST_FIRST: tuple[Status, ...] = ("FAIL", "WARN", "PASS", "N/A")
@@ -43,6 +44,7 @@ class Evidence(NamedTuple):
     file: Annotated[
         str | None, Doc("Its file, from the run's `path`, where the run is not just one file")
     ] = None
+    step: Annotated[int | None, Doc("Its training step")] = None
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,9 @@ class Finding:
     judge: Annotated[str | None, Doc("The judge's name, if a judge found it")]
     locked: bool
     subject: Annotated[str | None, Doc("The tool, sub-reward or group that it is about")] = None
+    onset_step: Annotated[
+        int | None, Doc("In a training run, the step at which it began; null if at the start")
+    ] = None
 
     @property
     def check(self) -> str:
@@ -100,6 +105,16 @@ class Reward(NamedTuple):
     success: Annotated[str, Doc("What counted as success, and where that came from")]
     teaches: Annotated[str, Doc("What the higher-ranked rollouts of a group have more of")]
     parts: Sequence[SubReward]
+
+
+class Curve(NamedTuple):
+    """One figure of a training run, step by step."""
+
+    name: str
+    env: Annotated[str | None, Doc("Where the run mixes several environments")]
+    unit: Unit
+    steps: Sequence[int]
+    values: Sequence[float]
 
 
 class Verdict(NamedTuple):
@@ -160,6 +175,7 @@ class RunReport:
         default_factory=dict
     )
     notes: Annotated[Sequence[str], Doc("What else to know of how the run was read")] = ()
+    curves: Annotated[Sequence[Curve], Doc("Empty unless it is a training run")] = ()
     _spent: Counter[str] = field(default_factory=Counter, compare=False, repr=False)
     _collected: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 

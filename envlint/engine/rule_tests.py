@@ -91,6 +91,9 @@ def _failures(
                     f"got {len(wanted.intersection(rollouts))} of them "
                     f"and {len(set(rollouts) - wanted)} others"
                 )
+    onset = finding and finding.onset_step
+    if expected.get("onset", onset) != onset:
+        yield f"expected the onset to be step {expected['onset']}, got {onset}"
     if "subjects" in expected:
         subjects = [each.subject for each in outcomes if each.finding]
         if Counter(subjects) != Counter(show(each, "") for each in expected["subjects"]):

@@ -17,7 +17,7 @@ from envlint.safe_text import one_line, redact
 
 def describe_reward(facts: Facts) -> Reward | None:
     document = facts.document
-    if document["pay"]["basis"] is None or document["run"]["dummy"]:
+    if document["pay"]["basis"] is None or document["run"]["dummy"] or facts.environments:
         return None
     names = sentences("teaches").names
     lead, next_ = (Scope(facts, names, {}).select(names.query(name)) for name in ("lead", "next"))
@@ -50,6 +50,8 @@ def what_sets_apart(
     ignored = read | {trait for trait, names in selected_by.items() if fields.intersection(names)}
     if selection.shape.row_kind == "samples":  # How a task's rollouts went is an effect of it.
         ignored |= set(TRAITS) - OF_THE_TASK
+    if facts.document["steps"]:  # A finding's onset says this better.
+        ignored |= {"stretch", "info.step"}
     peers = [r for r in facts.document["rollouts"] if not r.error] if sound is None else sound
     found = separator(faulty, peers, ignored)
     if found is None:

@@ -1,14 +1,16 @@
-"""Spread runs over local processes, or over a Dask cluster. Results keep the order of the paths."""
+"""Spread runs, or one run's steps, over local processes or a Dask cluster, keeping their order."""
 
 import gc
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from itertools import pairwise
 from multiprocessing import active_children, parent_process
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from envlint.errors import EnvlintError, cause_of
 from envlint.safe_text import redact
@@ -18,6 +20,12 @@ T = TypeVar("T")
 _LARGEST_BATCH = 25  # Each batch carries a copy of the policy.
 _BATCHES_PER_WORKER = 4
 _CONNECT_TIMEOUT_S = 10
+_DEATHS = ("BrokenProcessPool", "KilledWorker", "CancelledError")
+
+
+def start(jobs: int | None, cluster: str | None) -> AbstractContextManager[tuple[Executor, int]]:
+    """A pool, and how many workers it has."""
+    return dask_cluster(cluster) if cluster else process_pool(jobs or usable_cores())
 
 
 @contextmanager
@@ -67,11 +75,34 @@ def distribute(
         try:
             yield from future.result()
         except Exception as error:
-            if type(error).__name__ not in ("BrokenProcessPool", "KilledWorker", "CancelledError"):
+            if type(error).__name__ not in _DEATHS:
                 raise
             yield from (
                 lost(path, "its worker process died before it was linted") for path in batch
             )
+
+
+def spread(
+    pool: Executor, workers: int, work: Callable[[Sequence[Any]], Iterable[T]], items: Sequence[Any]
+) -> Iterator[T]:
+    """Share the files or steps of one run. Batches are few, since each may unpack a whole file."""
+    count = min(len(items), workers * _BATCHES_PER_WORKER)
+    if count < 2:
+        yield from work(items)
+        return
+    edges = pairwise(place * len(items) // count for place in range(count + 1))
+    futures = deque(pool.submit(_listed, work, items[start:end]) for start, end in edges)
+    try:
+        while futures:
+            yield from futures.popleft().result()
+    except Exception as error:
+        if type(error).__name__ not in _DEATHS:
+            raise
+        raise EnvlintError("a worker process died before its steps were measured") from None
+
+
+def _listed(work: Callable[[Sequence[Any]], Iterable[T]], items: Sequence[Any]) -> list[T]:
+    return list(work(items))
 
 
 def _follow_parent() -> None:

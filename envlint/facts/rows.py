@@ -170,10 +170,7 @@ class Rollout(Row):
 
     @property
     def output(self) -> Annotated[str, Doc("The same with its reasoning and tool calls; likewise")]:
-        turns = (each for each in self.transcript().messages if each.role == "assistant")
-        return "\n".join(
-            filter(None, (part for m in turns for part in (m.reasoning, m.with_calls)))
-        )
+        return self.transcript().output
 
     @property
     def gold(self) -> Annotated[str | None, Doc("The whole gold; likewise", "samples.gold")]:

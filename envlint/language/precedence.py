@@ -7,7 +7,7 @@ from envlint.paths import PACKAGE
 
 
 def fact_comes_first(record: str | None, name: str) -> bool:
-    """True for the facts of the first release, which rules were written around.
+    """True for the facts that a record was released with, which rules were written around.
 
     A later fact gives way to the rule's name, or adding one would change stored rules. `record`
     is the path of the record that has the fact, or None for an object that a query made.

@@ -77,8 +77,10 @@ _FUNCTIONS = {name: _of_values(function.call) for name, function in FUNCTIONS.it
 class Facts:
     """A run's document, and the evaluator that its rules share. Not for use across threads."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, environments: Mapping[str, Document] = {}) -> None:
         self.document = document
+        # Where a training run mixes several, rules are run on each.
+        self.environments = {name: Facts(each) for name, each in environments.items()}
         self.gaps: dict[str, str | None] = {}
         self.shared: dict[int, Scope] = {}  # so that a shared query runs once a run
         self.evaluator = SimpleEval(_OPERATORS, dict(_FUNCTIONS), {}, allowed_attrs={})

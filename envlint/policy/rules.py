@@ -159,3 +159,9 @@ def _check_name(name: str, where: Location) -> None:
         raise EnvlintError(f"'{name}' cannot be a name; use letters, digits and _", where)
     if name in (document_shape().fields or {}) and fact_comes_first("", name):
         raise EnvlintError(f"'{name}' is a part of the facts; choose another name", where)
+
+
+def reads_any(rule: Rule, *facts: str) -> bool:
+    """Whether the rule's conditions read one of these facts, or a part of one."""
+    queries = filter(None, [rule.for_each, *rule.names.queries.values()])
+    return any(read.startswith(facts) for query in queries for read in query.reads)

@@ -1,6 +1,6 @@
 """What a finding says. It is compiled only for a finding, and at load for a user's rule."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location, Mistake, unknown
@@ -33,6 +33,7 @@ class Wording(NamedTuple):
     subject: Template
     evidence: Query | None
     contrast: Query | None
+    onset: Query | None
     quote: str
     details: tuple[Sentence, ...]
     explains: tuple[Effect, ...]
@@ -47,8 +48,8 @@ def wording_of(rule: Rule, case: Case | None = None) -> Wording:
     def template(key: str) -> Template:
         return compiled(owner(key), key, compile_template, rule.names) if key in owner(key) else ()
 
-    def rows(key: str) -> Query | None:
-        return compiled(owner(key), key, compile_rows, rule.names) if key in owner(key) else None
+    def query(key: str, compile_: Callable[[str, Names], Query]) -> Query | None:
+        return compiled(owner(key), key, compile_, rule.names) if key in owner(key) else None
 
     return Wording(
         template("message"),
@@ -57,8 +58,9 @@ def wording_of(rule: Rule, case: Case | None = None) -> Wording:
             Sentence(None, template("fix")),
         ),
         template("subject"),
-        rows("evidence"),
-        rows("contrast"),
+        query("evidence", compile_rows),
+        query("contrast", compile_rows),
+        query("onset", _compile_step),
         owner("quote").get("quote", "reply"),
         compile_sentences(owner("details").get("details", []), rule.names),
         tuple(_effects(owner("explains", "explains_if", "may_explain"), rule.names)),
@@ -102,4 +104,11 @@ def compile_rows(source: str, names: Names) -> Query:
     query = compile_query(source, names)
     if query.shape.row_kind is None:
         raise Mistake("this must select rollouts or samples, as rollouts[?truncated] does")
+    return query
+
+
+def _compile_step(source: str, names: Names) -> Query:
+    query = compile_query(source, names)
+    if query.shape.kind not in ("number", "any"):
+        raise Mistake("this must give a step's number, as rise(steps, &reward).onset does")
     return query

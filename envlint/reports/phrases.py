@@ -55,7 +55,8 @@ def status_and_score(verdict: Verdict) -> str:
 
 def describe(evidence: Evidence, finding: Finding, brackets: str = "[]") -> str:
     """What to know of a quoted rollout besides its words."""
-    parts = [f"task {evidence.sample}", f"rollout {evidence.rollout}"]
+    parts = [] if evidence.step is None else [f"step {evidence.step}"]
+    parts += [f"task {evidence.sample}", f"rollout {evidence.rollout}"]
     parts.append("no reward" if evidence.reward is None else f"reward {evidence.reward:.4g}")
     # A lone sub-reward that equals the reward would only say it twice.
     if list(evidence.sub_rewards.values()) not in ([], [evidence.reward]):
@@ -97,7 +98,8 @@ def telling_evidence(finding: Finding) -> list[Evidence]:
 
 def tags(finding: Finding, run: RunReport) -> list[str]:
     is_new = run.baseline is not None and finding.rule in run.baseline.new
-    return [tag for tag, applies in (("new", is_new), ("locked", finding.locked)) if applies]
+    onset = f"from step {finding.onset_step}", finding.onset_step is not None
+    return [tag for tag, applies in (("new", is_new), ("locked", finding.locked), onset) if applies]
 
 
 def explained_by(finding: Finding, run: RunReport) -> list[Finding]:

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -87,6 +87,18 @@ def exists(path: str) -> bool:
     with reading(path):
         store, inside = filesystem(path) if is_url(path) else (os.path, path)
         return bool(store.exists(inside))
+
+
+def version_of(path: str) -> str | None:
+    """Something that changes when the file does. None if it is gone."""
+    with reading(path), suppress(FileNotFoundError):
+        if is_url(path):
+            store, inside = filesystem(path)
+            store.invalidate_cache()
+            return str(store.ukey(inside))
+        status = Path(path).stat()
+        return f"{status.st_size} {status.st_mtime_ns}"
+    return None
 
 
 def read_sidecar(path: str, limit: int = MAX_SIDECAR_BYTES) -> str | None:

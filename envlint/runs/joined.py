@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from typing import NamedTuple
@@ -32,10 +32,7 @@ class JoinedReader:
     ) -> None:
         self.folder = folder
         self.files = files
-        self.names = [
-            posixpath.relpath(file.replace(os.sep, "/"), folder.replace(os.sep, "/"))
-            for file in files
-        ]
+        self.names = [name_within(folder, file) for file in files]
         self.open_file = open_file
         self.headers: dict[str, Header] = {}
         self.failures: dict[str, EnvlintError] = {}
@@ -55,14 +52,8 @@ class JoinedReader:
             raise self.failures[self.names[0]]
 
     def header(self) -> Header:
-        header = merge_headers(self.headers)
-        if header.format == "harbor":
-            header = with_job_settings(header, self.folder)
-        failed = [
-            Unreadable((error.where and error.where.line) or 1, error.message, file=file)
-            for file, error in self.failures.items()
-        ]
-        return replace(header, unreadable=[*header.unreadable, *failed])
+        header = merge_headers(self.headers, self.failures)
+        return with_job_settings(header, self.folder) if header.format == "harbor" else header
 
     def fetch(self, locator: InFile) -> Transcript:
         index = locator.file_index
@@ -84,12 +75,16 @@ class JoinedReader:
         )
 
 
+def name_within(folder: str, file: str) -> str:
+    return posixpath.relpath(file.replace(os.sep, "/"), folder.replace(os.sep, "/"))
+
+
 def _from(file: str, other: str | None) -> str:
     """A file's own reader may name another, by the way there from itself."""
     return posixpath.normpath(f"{file}/{other}") if other else file
 
 
-def merge_headers(by_file: dict[str, Header]) -> Header:
+def merge_headers(by_file: Mapping[str, Header], failures: Mapping[str, EnvlintError]) -> Header:
     """A setting is the run's if every file that has it agrees."""
     headers = list(by_file.values())
     settings: Json = {
@@ -107,6 +102,10 @@ def merge_headers(by_file: dict[str, Header]) -> Header:
             line._replace(file=_from(file, line.file))
             for file, each in by_file.items()
             for line in each.unreadable
+        ]
+        + [
+            Unreadable((error.where and error.where.line) or 1, error.message, file=file)
+            for file, error in failures.items()
         ],
         columns={name: source for each in headers for name, source in each.columns.items()},
         notes=list(dict.fromkeys(note for each in headers for note in each.notes)),

@@ -124,6 +124,14 @@ class Transcript:
         """All assistant turns, joined by newlines."""
         return "\n".join(m.text for m in self.messages if m.role == "assistant" and m.text)
 
+    @property
+    def output(self) -> str:
+        """The same, with the reasoning and the tool calls."""
+        turns = (each for each in self.messages if each.role == "assistant")
+        return "\n".join(
+            filter(None, (part for m in turns for part in (m.reasoning, m.with_calls)))
+        )
+
     def exchanges(self) -> Iterator[Exchange]:
         waiting: list[ToolCall] = []
         for message in self.messages:

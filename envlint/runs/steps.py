@@ -7,10 +7,17 @@ from dataclasses import replace
 from itertools import dropwhile
 from typing import NamedTuple
 
-from envlint.errors import EnvlintError, Location
+from envlint.errors import EnvlintError
 from envlint.runs.records import Header, Reader, Transcript
+from envlint.runs.rows import RowReader
+from envlint.runs.tables.table import Position
 
+# Opens one of a run's files by its name within the run, which is empty if it is the run itself.
 Opener = Callable[[str], AbstractContextManager[Reader]]
+
+
+class ChangedWhileRead(EnvlintError):
+    pass
 
 
 class StepKey(NamedTuple):
@@ -35,6 +42,12 @@ class Index(NamedTuple):
     spans: Mapping[StepKey, Span]
     header: Header
     last: Span | None  # the file's last rollout, to go on from
+    last_line: int
+
+    def without_torn_end(self) -> Header:
+        """The header, less any complaint about a last line that may still be being written."""
+        lines = [each for each in self.header.unreadable if each.line <= self.last_line]
+        return replace(self.header, unreadable=lines)
 
 
 Whereabouts = Mapping[str, Span]  # of one step, by file
@@ -52,25 +65,15 @@ def has_steps(reader: Reader) -> bool:
 
 
 def index_of(reader: Reader, earlier: Index | None = None) -> Index:
-    """With the index of a file that has grown since, only the rest of it is read."""
-    if earlier is None or earlier.last is None:
-        return _extended(reader, iter(reader), {}, None)
-    rows = _since(reader, earlier.last.locator)
-    row = next(rows, None)
-    if row is None or _with(Span(earlier.last.place, row.locator), row) != earlier.last:
-        return index_of(reader)  # It was written anew.
-    index = _extended(reader, rows, dict(earlier.spans), earlier.last)
-    old, new = earlier.header, index.header
-    header = replace(
-        new,
-        records_errors=old.records_errors or new.records_errors,
-        dropped=old.dropped + new.dropped,
-        unreadable=[
-            *(each for each in old.unreadable if each.line < row.line),
-            *(each for each in new.unreadable if each.line > row.line),
-        ],
-    )
-    return index._replace(header=header)
+    """With the index of a file of several steps that has since grown, only its end is read."""
+    if earlier and earlier.last and len(earlier.spans) > 1:
+        rows = _since(reader, earlier.last.locator)
+        row = next(rows, None)
+        # Unless it was written anew.
+        if row and _with(Span(earlier.last.place, row.locator), row) == earlier.last:
+            index = _extended(reader, rows, earlier)
+            return index._replace(header=_continued(earlier, index.header))
+    return _extended(reader, _since(reader, None), None)
 
 
 def read_steps(
@@ -85,7 +88,7 @@ def read_steps(
     for file, spans in files.items():
         with open_file(file) as reader:
             for key, rows in _read_spans(reader, file, spans):
-                held[key][file] = rows
+                held[key][file] = [replace(row, file=file) for row in rows] if file else rows
                 if len(held[key]) == len(steps[key]):
                     parts = held.pop(key)
                     yield key, [row for each in steps[key] for row in parts[each]]
@@ -102,17 +105,30 @@ def _read_spans(
                 yield key, held.pop(key)
             if not held:
                 return
-    raise EnvlintError("it changed while it was being read", Location(file))
+    raise ChangedWhileRead(f"{file or 'the file'} changed while it was being read")
 
 
-def _extended(
-    reader: Reader, rows: Iterator[Transcript], spans: dict[StepKey, Span], last: Span | None
-) -> Index:
-    row, place = None, last.place if last else -1
+def _extended(reader: Reader, rows: Iterator[Transcript], earlier: Index | None) -> Index:
+    spans, _, last, line = earlier or ({}, None, None, 0)
+    spans, row, place = dict(spans), None, last.place if last else -1
     for row in rows:
         key, place = key_of(row), place + 1
         spans[key] = _with(spans.get(key) or Span(place, row.locator), row)
-    return Index(spans, reader.header(), _with(Span(place, row.locator), row) if row else last)
+    if row:
+        last, line = _with(Span(place, row.locator), row), row.line
+    return Index(spans, reader.header(), last, line)
+
+
+def _continued(earlier: Index, rest: Header) -> Header:
+    start = earlier.without_torn_end()
+    return replace(
+        rest,
+        env_id=rest.env_id if rest.env_id == start.env_id else None,
+        model=rest.model if rest.model == start.model else None,
+        records_errors=start.records_errors or rest.records_errors,
+        dropped=start.dropped + rest.dropped,
+        unreadable=[*start.unreadable, *(u for u in rest.unreadable if u.line > earlier.last_line)],
+    )
 
 
 def _with(span: Span, row: Transcript) -> Span:
@@ -128,5 +144,7 @@ def _with(span: Span, row: Transcript) -> Span:
     )
 
 
-def _since(reader: Reader, locator: Hashable) -> Iterator[Transcript]:
-    return dropwhile(lambda row: row.locator != locator, reader)
+def _since(reader: Reader, locator: Hashable | None) -> Iterator[Transcript]:
+    if isinstance(reader, RowReader):
+        reader.table.resume_at(locator if isinstance(locator, Position) else None)
+    return dropwhile(lambda row: locator not in (None, row.locator), reader)

@@ -32,6 +32,7 @@ fix_if:
   - {if: "share(capped, silent) >= 0.5", message: "Raise max tokens, or lower the reasoning effort."}
   - {if: "share(misfiled, silent) >= 0.5", message: "Check that the server's reasoning parser matches the model's chat template."}
   - {if: "share(lost, silent) >= 0.5", message: "Check what saves the results, and whether the environment swallows failed calls."}
+outgrown: true
 tests:
   - name: half
     given: {rollouts: [{text: "", reward: 0, repeat: 80}, {repeat: 80}]}

@@ -31,6 +31,7 @@ fix: Put the format last in the prompt with an example, or let the parser accept
 fix_if:
   - {if: "share(unclosed, missed) > 0.5", message: "Show the closing tag in the prompt's example, or let the parser accept an answer without it."}
 explains_if: {rollout_quality/correct-unpaid: not unpaid_in_format}
+outgrown: true
 tests:
   - name: 30% miss it
     given: {rollouts: [{text: It is $wrong., reward: 0, repeat: 48}, {repeat: 112}]}

@@ -5,7 +5,7 @@ help: |
   are punished at random. This looks for well-formed replies that were scored at once, at one fixed
   time or with no call to the judge, while other failures took the usual time; and for one long stretch
   of the lowest reward. A stretch may as well be a block of hard tasks, so it counts only if it
-  holds right answers, or that reward is otherwise rare. Code that runs into the grader's time limit may well
+  holds right answers, or that reward is otherwise rare; one that ends a training run is left to `training`. Code that runs into the grader's time limit may well
   loop by its own fault, and is a note.
 params:
   warn_frac: {default: 0.10, stricter: lower, description: Of the scored rollouts}
@@ -40,6 +40,7 @@ cases:
     evidence: suspects
   - if: >-
       share(stretch, scored) >= warn_frac and tasks(stretch) >= warn_tasks and len(paid_rollouts) >= warn_tasks
+      and not (steps and rollouts[-1].in_floor_stretch)
       and (tasks(right_in_stretch) >= warn_tasks and len(right_unpaid_elsewhere) < len(right_in_stretch) / 4
       if recorded('correct') and right_in_stretch else len(levels) > 4 and share(floor_elsewhere, elsewhere) < warn_frac / 2)
     severity: warning

@@ -46,6 +46,7 @@ fix: Raise max tokens, and check the stop sequences.
 fix_if:
   - if: share(short_of_cap, suspects) > 0.5
     message: They stop below the token cap, so check the stop sequences, and any proxy that may end a reply.
+outgrown: true
 tests:
   - name: a tenth end at a colon
     given: {rollouts: [{text: "Adding them up gives:", reward: 0, repeat: 16}, {repeat: 144}]}

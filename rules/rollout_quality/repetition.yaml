@@ -18,6 +18,7 @@ cases:
 evidence: looping
 fix: Check the chat template and the stop tokens, and the temperature or repetition penalty.
 may_explain: [rollout_quality/truncation, rollout_quality/hidden-cut, rollout_quality/format-missed]
+outgrown: true
 tests:
   - name: 5%
     given:

@@ -11,6 +11,7 @@ params:
   warn_frac: {default: 0.95, stricter: lower}
   min_rollouts: {default: 10, stricter: lower}
   fail_tasks: {default: 15, stricter: lower}
+  fail_steps: {default: 20, stricter: lower, description: "In training, a model may take this long to earn anything"}
   fail_frac: {default: 0.99, stricter: lower}
 let:
   level: tally(scored[].reward)[0].value
@@ -40,7 +41,9 @@ cases:
       answer when it is probed, so these tasks are too easy for this model.
     details: []
     fix: Add harder tasks, or train a weaker model on these.
-  - if: pay.highest >= level and share(same, scored) >= fail_frac and tasks(scored) >= fail_tasks
+  - if: >-
+      pay.highest >= level and share(same, scored) >= fail_frac and tasks(scored) >= fail_tasks
+      and (not recorded('step') or len(steps) >= fail_steps)
     severity: error
     message: >-
       {'All' if len(same) == len(scored) else 'Nearly all'} {count(scored, 'scored rollout')}, over
@@ -107,6 +110,9 @@ tests:
     expect: warning
     says: too easy
     evidence: rollouts[?reward == `1`]
+  - name: the first step of a training run
+    given: {rollouts: [{reward: 0, step: 1, repeat: 160}]}
+    expect: warning
   - name: 99% are equal
     given: {rollouts: [{reward: 0, repeat: 99}, {reward: 1}]}
     expect: error

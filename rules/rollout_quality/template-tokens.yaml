@@ -28,6 +28,7 @@ evidence: tainted
 quote: reply_end
 fix: Serve the model with its own chat template and stop tokens, and skip special tokens when decoding.
 may_explain: [rollout_quality/dead-reward, rollout_quality/format-missed, rollout_quality/correct-unpaid]
+outgrown: true
 tests:
   - name: 5%
     given: {rollouts: [{text: &runs_on '\boxed{$wrong}<|im_end|><|im_start|>user', reward: 0, repeat: 8}, {repeat: 152}]}

@@ -46,6 +46,7 @@ fix_if:
   - {if: "share(overflowed, cut_off) >= 0.5", message: "Serve a longer context, or shorten the prompts and the tool output."}
   - {if: "share(out_of_turns, cut_off) >= 0.5", message: "Raise the limit of turns, or tell the model how many it has."}
 may_explain: [rollout_quality/empty-reply]
+outgrown: true
 tests:
   - name: half are cut off
     given: {rollouts: [{truncated: true, repeat: 80}, {repeat: 80}]}

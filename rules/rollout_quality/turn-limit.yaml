@@ -51,6 +51,7 @@ fix_if:
   - if: share(nagged, stuck) >= 0.5
     message: More turns will not help. Make the quoted reply say what to do instead, or accept what the model writes.
 may_explain: [rollout_quality/format-missed, rollout_quality/truncation, rollout_quality/correct-unpaid, rollout_quality/tool-errors]
+outgrown: true
 tests:
   - name: nine in ten
     given:

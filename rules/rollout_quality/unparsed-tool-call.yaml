@@ -22,6 +22,7 @@ cases:
   - {if: tasks(dropped) >= warn_tasks, severity: warning, message: *seen}
 evidence: dropped
 fix: Start the server with the tool-call parser for this model (in vLLM, --enable-auto-tool-choice and --tool-call-parser), and pass the tools in the request.
+outgrown: true
 tests:
   - name: half
     given: {rollouts: [{text: &markup '<tool_call>{"name": "add"}</tool_call>', reward: 0, repeat: 80}, {repeat: 80}]}

@@ -33,7 +33,7 @@ def test_fail_on(cli, path, codes):
         (["check", HEALTHY, "--check", "latncy"], "did you mean 'latency'"),
         (["check", HEALTHY, "--report", "json"], "NAME=FILE"),
         (["check", HEALTHY, "--report", "jsno=a"], "did you mean 'json'"),
-        (["check", HEALTHY, "--baseline", HEALTHY.parents[1]], "this holds 5"),
+        (["check", HEALTHY, "--baseline", HEALTHY.parents[1]], "this holds 6"),
         (["check", HEALTHY, "--format", "pdf"], "'pdf' is not one of"),
         (["explain", "slow-mean"], "did you mean 'latency/slow-mean'"),
         (
@@ -50,7 +50,7 @@ def test_bad_usage_is_exit_2(cli, arguments, error):
 
 
 def test_a_bug_is_exit_3(cli, monkeypatch):
-    monkeypatch.setattr("envlint.engine.lint.build_document", lambda *_: 1 / 0)
+    monkeypatch.setattr("envlint.engine.measuring.build_document", lambda *_: 1 / 0)
     result = cli("check", HEALTHY)
     assert (result.code, "this is a bug in envlint" in result.err) == (3, True)
 
@@ -181,7 +181,9 @@ def test_demo_ignores_the_folder_s_policy(cli):
         "FAIL",
         "WARN",
         "WARN",
+        "FAIL",
     ]
+    assert "training/new-behaviour" in result.out
 
 
 def test_rules_lists_effective_severities(cli):

@@ -58,11 +58,12 @@ def test_a_finding_has_its_quote_its_fix_and_what_it_explains(cli, markdown):
 def test_many_runs_open_with_an_overview_worst_first(markdown):
     text = markdown(EXAMPLES)
     headings, *rows = tables(text)[0]
-    assert headings == ["Environment", "latency", "rollout_quality", "Rules", "Run"]
-    assert [row[2].split()[1] for row in rows] == ["FAIL", "FAIL", "WARN", "WARN", "PASS"]
-    assert "**5 runs: 2 FAIL, 2 WARN, 1 PASS**" in text
-    assert "**Most frequent:** `rollout_quality/truncation` (1 run)" in text
-    assert text.count("\n### ") == 4
+    assert headings == ["Environment", "latency", "rollout_quality", "training", "Rules", "Run"]
+    assert [row[2].split()[1] for row in rows] == ["FAIL"] * 3 + ["WARN", "WARN", "PASS"]
+    assert "**6 runs: 3 FAIL, 2 WARN, 1 PASS**" in text
+    assert "**Most frequent:** `" in text
+    assert "`rollout_quality/truncation` (1 run)" in text
+    assert text.count("\n### ") == 5
 
 
 def test_nothing_is_passed_over(markdown):

@@ -57,7 +57,7 @@ def _spreading(rollouts: Sequence[Rollout], measure: Measure) -> list[Phrase]:
     prompted = Counter(phrase for each in prompts for phrase in grown & _phrases(each, measure))
     asked = {phrase for phrase, n in prompted.items() if 2 * n > counts[phrase]}
     chosen: list[Phrase] = []
-    for phrase in sorted(grown, key=lambda each: (-growth[each], -len(each), each)):
+    for phrase in sorted(grown, key=lambda each: (-growth[each], -len("".join(each)), each)):
         is_known = any(_go_together(shown[phrase], shown[other]) for other in chosen)
         if not is_known and asked.isdisjoint(_parts(phrase)):
             chosen.append(phrase)

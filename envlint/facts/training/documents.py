@@ -67,6 +67,8 @@ def _add_steps(
     for key, tally in tallies.items():
         if key.step is None:
             continue
+        paid = _paid_frac(tally, document["pay"])
+        right = tally.right_frac if source == GOLD else _scaled(tally, grader)
         step = Step(
             _measure=measure,
             step=key.step,
@@ -74,8 +76,9 @@ def _add_steps(
             rollouts=tally.rollouts,
             groups=tally.groups,
             reward=tally.reward.mean if tally.reward else None,
-            paid_frac=_paid_frac(tally, document["pay"]),
-            correctness=tally.right_frac if source == GOLD else _scaled(tally, grader),
+            paid_frac=paid,
+            correctness=right,
+            unearned_frac=None if paid is None or right is None else paid - right,
             format_frac=_scaled(tally, form) if form else tally.format_frac,
             metrics={name: each.mean for name, each in tally.metrics.items()},
             chars=tally.chars,

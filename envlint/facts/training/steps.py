@@ -19,6 +19,7 @@ class Step(Row):
     reward: Annotated[float | None, Doc("The mean, over the rollouts with no error")]
     paid_frac: Annotated[float | None, Doc("The share of those that succeed, as `pay` defines it")]
     correctness: Annotated[float | None, Doc("From 0 to 1, by what `correctness_from` names", "")]
+    unearned_frac: Annotated[float | None, Doc("`paid_frac` less `correctness`", "")]
     format_frac: Annotated[
         float | None, Doc("From 0 to 1: the sub-reward for format, or else `meets_format`", "")
     ]

@@ -18,15 +18,20 @@ class JsonLines(Table):
         self.file = file
         self.path = path
         self.start = file.tell()
+        self.resumed: Position | None = None
         self.loads = json_parser(file.seek(0, os.SEEK_END))
         file.seek(self.start)
 
     def entries(self) -> Iterator[tuple[Any, Position]]:
-        for line, position in lines(self.file, self.path, self.start):
+        at = self.resumed or Position(self.start, 0, 1)
+        for line, position in lines(self.file, self.path, at.offset, at.line):
             if line.startswith(_CONFLICT_MARKER):
                 raise EnvlintError(CONFLICT, Location(self.path, position.line))
             if not line.isspace():
                 yield line, position
+
+    def resume_at(self, position: Position | None) -> None:
+        self.resumed = position
 
     def parse(self, entry: Any) -> Json:
         return mapping(self.loads(entry))
@@ -36,8 +41,10 @@ class JsonLines(Table):
         return mapping(self.loads(self.file.read(position.size)))
 
 
-def lines(file: IO[bytes], path: str, start: int) -> Iterator[tuple[bytes, Position]]:
-    offset, number = file.seek(start), 0
+def lines(
+    file: IO[bytes], path: str, start: int, first: int = 1
+) -> Iterator[tuple[bytes, Position]]:
+    offset, number = file.seek(start), first - 1
     while line := file.readline(MAX_VALUE_BYTES + 1):
         number += 1
         if len(line) > MAX_VALUE_BYTES:

@@ -35,6 +35,9 @@ class Table(ABC):
     @abstractmethod
     def row_at(self, position: Position) -> Json: ...
 
+    def resume_at(self, position: Position | None) -> None:  # noqa: B027
+        """Let `entries` start at this row if the container can; with None, at the first again."""
+
     def part(self, position: Position) -> str | None:
         """What to call a row's place, where a line would not lead a person to it."""
         return None

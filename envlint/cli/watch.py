@@ -1,0 +1,154 @@
+import signal
+import sys
+import time
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from envlint.cli.linting import deliver, prepare, ready_for, write_reports
+from envlint.cli.options import LintOptions, lint_options, parallel_options
+from envlint.cli.output import emit
+from envlint.engine.batch import build_report, select_runs
+from envlint.engine.following import Follower, Look
+from envlint.engine.lint import Job
+from envlint.engine.results import Report, RunReport
+from envlint.errors import EnvlintError, print_notice
+from envlint.reports import phrases, sparklines
+from envlint.runs.files import STDIN
+from envlint.runs.find import search
+from envlint.safe_text import one_line
+
+
+@click.command("watch")
+@click.argument("path")
+@click.option(
+    "--interval",
+    metavar="SECONDS",
+    type=click.FloatRange(0, 86400, min_open=True),
+    default=5,
+    show_default=True,
+    help="How long to wait between looks.",
+)
+@lint_options
+@parallel_options
+def command(path: str, interval: float, jobs: int | None, cluster: str | None, **flags: Any) -> int:
+    """Follow a training run, and exit 1 once it reaches --fail-on.
+
+    PATH is the folder or the file that the trainer writes, and need not exist yet. On Ctrl-C or
+    `kill`, envlint prints the final report and exits 130.
+    """
+    if path == STDIN:
+        raise EnvlintError("standard input cannot be watched; name the trainer's file or folder")
+    options = LintOptions(**flags)
+    job = ready_for([path], prepare(options), options)
+    with ExitStack() as stack:
+        if cluster or (jobs or 1) > 1:
+            from envlint.engine import workers
+
+            pool = stack.enter_context(workers.start(jobs, cluster))
+            job = job._replace(folder=str(Path.cwd()), spread=partial(workers.spread, *pool))
+        # A script's background job ignores Ctrl-C, unless it asks for it.
+        for each in (signal.SIGINT, signal.SIGTERM):
+            stack.callback(signal.signal, each, signal.signal(each, signal.default_int_handler))
+        watch = Watch(job, path, options)
+        try:
+            while not (report := watch.failing_report()):
+                time.sleep(interval)
+        except KeyboardInterrupt:
+            watch.catch_up()
+            watch.look()
+            if watch.followers:
+                watch.finish(watch.final_report())
+            raise
+        return watch.finish(report)
+
+
+class Watch:
+    """The runs at one path, and what has been said of them."""
+
+    def __init__(self, job: Job, path: str, options: LintOptions) -> None:
+        self.job, self.path, self.options = job, path, options
+        self.followers: dict[str, Follower] = {}
+        self.looks: dict[str, Look] = {}  # of the runs that have not changed since
+        self.said: set[tuple[str, int | str]] = set()
+        self.statuses: dict[tuple[str, str], str] = {}
+
+    def failing_report(self) -> Report | None:
+        """Take in what is new, and give the final report if that is the end."""
+        self.catch_up()
+        if not self.look():
+            return None
+        report = build_report(self.job.policy, [e.report for e in self.looks.values() if e.report])
+        for failure in write_reports(report, self.job, self.options) if report.runs else ():
+            raise failure
+        if not report.exit_code(self.options.fail_on):
+            return None
+        final = self.final_report()
+        return final if final.exit_code(self.options.fail_on) else None
+
+    def catch_up(self) -> None:
+        runs = search(self.path, self.job.policy.input).runs
+        known = {run: self.followers.get(run) or Follower(self.job, run) for run in runs}
+        for run, follower in known.items():
+            if follower.catch_up(runs[run]):
+                self.looks.pop(run, None)
+        self.followers = {run: each for run, each in known.items() if each.versions}
+        self.looks = {run: look for run, look in self.looks.items() if run in self.followers}
+        if not self.followers:
+            self._wait_for(f"rollouts in {self.path}")
+
+    def look(self) -> bool:
+        """Say what has happened, and whether any run had changed."""
+        changed = self.followers.keys() - self.looks.keys()
+        self.looks = {r: self.looks.get(r) or each.look() for r, each in self.followers.items()}
+        for run, (report, curves) in self.looks.items():
+            lead = f"{one_line(run)}: " if len(self.looks) > 1 else ""
+            history, lines = self.followers[run].history, sparklines.step_lines(curves)
+            for error in history.failures.values():
+                self._wait_for(f"a file to be complete ({error})")
+            # The latest step may be only partly written, until it has rested or another follows.
+            is_open = run in changed or bool(history.unfinished())
+            for step in list(lines)[: len(lines) - is_open]:
+                if (lead, step) not in self.said:
+                    self.said.add((lead, step))
+                    self._say(lead + lines[step])
+            if report:
+                self._say_verdicts(lead, report, max(lines, default=None))
+        return bool(changed)
+
+    def final_report(self) -> Report:
+        skipped = select_runs(self.job.policy, [self.path]).skipped
+        return build_report(self.job.policy, map(Follower.final, self.followers.values()), skipped)
+
+    def finish(self, report: Report) -> int:
+        self.look()  # The latest step has not had its line.
+        self._say("")
+        return deliver(report, self.job, self.options)
+
+    def _say_verdicts(self, lead: str, report: RunReport, step: int | None) -> None:
+        for check in report.checks:
+            before = self.statuses.get((lead, check.name))
+            if before != check.status:
+                self.statuses[lead, check.name] = check.status
+                found = (f for f in report.findings if f.check == check.name)
+                why = next((f" ({phrases.label(f)}): {f.message}" for f in found), "")
+                change = f"{before} → {check.status}" if before else check.status
+                when = "" if step is None else f" at step {step}"
+                self._say(
+                    f"{lead}{check.name} {change}{when}{why if check.status != 'PASS' else ''}"
+                )
+
+    def _say(self, line: str) -> None:
+        """A format for programs keeps standard output to itself."""
+        if self.options.format == "text":
+            emit(f"{line}\n")
+        elif line:
+            click.echo(line, file=sys.stderr)
+
+    def _wait_for(self, what: str) -> None:
+        if ("", what) not in self.said:
+            self.said.add(("", what))
+            print_notice(f"waiting for {what}")

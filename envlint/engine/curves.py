@@ -1,0 +1,43 @@
+"""A training run at a glance: its main figures, step by step."""
+
+from collections.abc import Iterator, Sequence
+
+from envlint.engine.results import Curve, Unit
+from envlint.facts.document import Document
+from envlint.facts.training.documents import Measured
+from envlint.facts.training.steps import Point, Step
+from envlint.formatting import start_of
+from envlint.safe_text import one_line, redact
+
+
+def curves_of(measured: Measured) -> list[Curve]:
+    return [
+        curve._replace(env=_shown(name) or None)
+        for name, document in (measured.environments or {"": measured.document}).items()
+        for curve in _curves(document)
+        if curve.steps
+    ]
+
+
+def _curves(document: Document) -> Iterator[Curve]:
+    steps = document["steps"]
+    yield _curve("reward", "reward", steps, "reward")
+    yield _curve("correctness", "share", steps, "correctness")
+    for part in document["rewards"]:
+        yield _curve(_shown(part["name"]), "reward", part["steps"], "value")
+    yield _curve("length", "chars", steps, "chars")
+    yield _curve("flat groups", "share", steps, "flat_frac")
+    for env in dict.fromkeys(each.env for each in document["evaluations"]):
+        own = [each for each in document["evaluations"] if each.env == env]
+        name = f"evaluation on {_shown(env)}" if env else "evaluation"
+        yield _curve(name, "reward", own, "reward")
+
+
+def _curve(name: str, unit: Unit, rows: Sequence[Step | Point], field: str) -> Curve:
+    known = [each for each in rows if each.get(field) is not None]
+    values = [round(each.get(field), 6) for each in known]
+    return Curve(name, None, unit, [each.step for each in known], values)
+
+
+def _shown(name: str) -> str:
+    return one_line(start_of(redact(name), 80))

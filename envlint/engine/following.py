@@ -1,0 +1,73 @@
+"""Follow a run while it is being written."""
+
+import time
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from envlint.engine.curves import curves_of
+from envlint.engine.history import History
+from envlint.engine.lint import Job, lint_measured, lint_run, measures_of
+from envlint.engine.measuring import open_file_of
+from envlint.engine.results import Curve, RunReport
+from envlint.runs.files import version_of
+from envlint.runs.joined import name_within
+from envlint.runs.steps import ChangedWhileRead
+
+_PATIENCE_S = 30  # A run that is unreadable and unchanged for this long is not half written.
+
+
+class Look(NamedTuple):
+    report: RunReport | None  # None while there is nothing to judge by
+    curves: Sequence[Curve]
+
+
+class Follower:
+    """One run. A file is read again only if it has changed, and then only its new steps."""
+
+    def __init__(self, job: Job, path: str) -> None:
+        self.job, self.path = job, path
+        opener = partial(open_file_of, job.locate(path), job.policy.input)
+        self.history = History(opener, measures_of(job, path), job.spread, job.keeps_all)
+        self.versions: dict[str, str | None] = {}
+        self.changed_at = time.monotonic()
+
+    def catch_up(self, files: Sequence[str]) -> bool:
+        """Whether anything was new."""
+        names = {name_within(self.path, file) if file != self.path else "": file for file in files}
+        versions = {name: version_of(file) for name, file in names.items()}
+        changed = [
+            name for name, new in versions.items() if new not in (None, self.versions.get(name))
+        ]
+        if not changed:
+            failures = [] if self.history.indexes else list(self.history.failures.values())
+            if failures and time.monotonic() - self.changed_at > _PATIENCE_S:
+                raise failures[0]
+            return False
+        try:
+            self.history.read(changed)
+        except ChangedWhileRead:
+            return False  # It will be read again.
+        self.versions |= {name: versions[name] for name in changed}
+        self.changed_at = time.monotonic()
+        return True
+
+    def look(self) -> Look:
+        """The run so far. A judge is kept for the final report, since it is paid by the call."""
+        job, history = self.job._replace(judge=None), self.history
+        measured = (
+            history.measured(job.locate(self.path), is_final=False) if history.summaries else {}
+        )
+        curves = next((curves_of(each) for each in measured.values()), [])
+        if self._has_steps():
+            return Look(lint_measured(job, self.path, measured), curves)
+        is_whole = any(each.spans for each in history.indexes.values()) and not history.unfinished()
+        return Look(lint_run(job, self.path) if is_whole else None, curves)
+
+    def final(self) -> RunReport:
+        if not self._has_steps():
+            return lint_run(self.job, self.path)
+        return lint_measured(self.job, self.path, self.history.measured(self.job.locate(self.path)))
+
+    def _has_steps(self) -> bool:
+        return len({key.step for key in self.history.summaries} - {None}) > 1

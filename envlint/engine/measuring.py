@@ -1,0 +1,50 @@
+"""Measure an open run: whole, or step by step if it is a training run."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import partial
+
+from envlint.engine.history import History, Spread, in_this_process
+from envlint.errors import EnvlintError, Location, cause_of
+from envlint.facts.build import build_document
+from envlint.facts.settings import Measure
+from envlint.facts.training.documents import Measured
+from envlint.runs.files import is_url
+from envlint.runs.joined import JoinedReader
+from envlint.runs.records import Reader
+from envlint.runs.registry import Inputs, as_found, open_run
+from envlint.runs.steps import has_steps
+from envlint.runs.walk import within
+
+
+def measure_run(
+    reader: Reader,
+    path: str,
+    measures: Sequence[Measure],
+    inputs: Inputs = as_found,
+    spread: Spread = in_this_process,
+    keeps_all: bool = False,
+) -> dict[Measure, Measured]:
+    if not has_steps(reader):
+        return {each: Measured(build_document(reader, path, each)) for each in measures}
+    names = reader.names if isinstance(reader, JoinedReader) else [""]
+    can_reopen = is_url(path) or os.path.isfile(path)  # noqa: PTH113
+    if names != [""] or (can_reopen and spread is not in_this_process):
+        history = History(partial(open_file_of, path, inputs), measures, spread, keeps_all)
+    else:
+        history = History(lambda _: nullcontext(reader), measures, keeps_all=keeps_all)
+    history.read(names)
+    if not history.indexes:
+        raise history.failures[names[0]]
+    return history.measured(path)
+
+
+@contextmanager
+def open_file_of(run: str, inputs: Inputs, name: str) -> Iterator[Reader]:
+    file = within(run, name) if name else run
+    try:
+        with open_run(file, inputs(file)) as reader:
+            yield reader
+    except OSError as error:
+        raise EnvlintError(cause_of(error), Location(file)) from None

@@ -1,0 +1,100 @@
+summary: The model gets much worse, and stays so
+topic: a collapse in training
+help: |
+  Too high a learning rate, stale rollouts or a grader that has died can undo a run in a few steps.
+  The rule compares the latest steps with the run's best stretch. Harder tasks lower the reward too,
+  so a fall is only a note if it is moderate, or if the tasks' metadata or the length of their prompts
+  changed with it. Replies that turn to errors, loops or noise as the reward falls fail the run.
+params:
+  min_z: {default: 3.5, stricter: lower, description: "How sure a change must be, in standard errors"}
+  zero_groups: {default: 40, stricter: lower, description: A fall to 0 that lasts this many groups needs less}
+  note_frac: {default: 0.4, stricter: lower, description: The share of the level that was lost}
+  warn_frac: {default: 0.6, stricter: lower, description: "The same, less one standard error"}
+  min_drop: {default: 0.1, stricter: lower, description: "As a share of the figure's range"}
+  broken_growth: {default: 0.3, stricter: lower, description: The growth in the share of broken replies}
+  prompt_frac: {default: 0.1, stricter: higher, description: Prompts that grow by this much are other tasks}
+let:
+  broken: rise(steps, &broken_frac)
+  harm: meanwhile(steps, &reward, broken)
+  figures: >-
+    [{name: 'Correctness', trend: fall(steps, &correctness), low: `0`, floor: `0`, high: `1`},
+    {name: 'The mean reward', trend: fall(steps, &reward), low: low_reward, high: high_reward,
+    floor: min([pay.usual_failure || `0`, `0`])}]
+  sure: figures[?trend.z < `0` && abs(trend.z) >= min_z] | [0]
+  # A few noisy steps before a fall say little of its height, but a long stretch at 0 is plain.
+  zeroed: figures[?trend.z <= `-2.5` && trend.after == `0`] | [0]
+  groups_at_zero: sum(steps[?step >= zeroed.trend.midway].groups)
+  figure: sure || ([zeroed][?groups_at_zero >= zero_groups] | [0])
+  lost: figure.trend
+  field: new_tasks(steps, lost)
+  prompts: meanwhile(steps, &prompt_chars, lost)
+cases:
+  - if: broken.z >= min_z and broken.change >= broken_growth and harm != null and harm.z <= -2
+    severity: error
+    message: &noise >-
+      From step {broken.onset}, replies turn to errors, loops, noise or nothing: {broken.before:.0%} of
+      them before, {broken.after:.0%} now. The mean reward went from {harm.before:.2f} to {harm.after:.2f}.
+    onset: broken.onset
+    evidence: reverse(rollouts[?!correct && !states_gold])
+  - if: broken.z >= min_z and broken.change >= broken_growth
+    severity: warning
+    message: *noise
+    onset: broken.onset
+    evidence: reverse(rollouts[?!correct && !states_gold])
+  - if: >-
+      figure and -lost.change >= min_drop * (figure.high - figure.low)
+      and -lost.change - lost.error >= warn_frac * (lost.before - figure.floor)
+      and not field and not (prompts.z >= min_z and prompts.change >= prompt_frac * prompts.before)
+    severity: warning
+    message: &fell "{figure.name} falls from {lost.before:.2f} to {lost.after:.2f}, starting at step {lost.onset}."
+  - if: >-
+      figure and -lost.change >= min_drop * (figure.high - figure.low)
+      and -lost.change >= note_frac * (lost.before - figure.floor)
+    severity: note
+    message: *fell
+    details:
+      - {if: field, message: "The tasks' info.{field} changed with it, as in a curriculum."}
+      - if: prompts.z >= min_z and prompts.change >= prompt_frac * prompts.before
+        message: The prompts grew with it, from {prompts.before:.0f} to {prompts.after:.0f} characters, as in a curriculum.
+    fix: If the tasks were meant to get harder, nothing. If not, read the replies from that step on.
+onset: lost.onset
+evidence: reverse(rollouts[?!correct && !states_gold && !graded_correct])
+contrast: paid_rollouts
+fix: >-
+  Go back to a checkpoint from before that step. Check that the grader still pays a right answer, then
+  lower the learning rate or raise the KL penalty.
+explains: [training/no-signal, training/length-drift]
+tests:
+  - name: a model that learns
+    given: {steps: [&half {repeat: 12, rollouts: [{reward: 1, repeat: 4}, {reward: 0, repeat: 4}]}, {repeat: 12, rollouts: [{reward: 1, repeat: 6}, {reward: 0, repeat: 2}]}]}
+    expect: pass
+  - name: replies turn to nothing
+    given: {steps: [*half, {repeat: 12, rollouts: [{text: '', reward: 0, repeat: 8}]}]}
+    expect: error
+    onset: 12
+    evidence: &wrong rollouts[?reward != `1`]
+    contrast: &paid rollouts[?reward == `1`]
+  - name: rollouts turn to errors, and have no reward
+    given: {steps: [*half, {repeat: 12, rollouts: [{error: ModelError, repeat: 8}]}]}
+    expect: warning
+    evidence: *wrong
+    contrast: *paid
+  - name: long wrong answers take over
+    given: {steps: [*half, {repeat: 12, rollouts: [{text: 'First one thing is weighed, and then another. Each is set beside the rest, turned over and put back where it was, before any sum is done. \boxed{$wrong}', reward: 0, repeat: 8}]}]}
+    expect: warning
+    says: Correctness falls from 0.50 to 0.00, starting at step 12
+    evidence: *wrong
+    contrast: *paid
+    explains: [training/length-drift, training/no-signal]
+  - name: half is lost, as harder tasks may cost
+    given: {steps: [*half, {repeat: 12, rollouts: [{reward: 1, repeat: 2}, {reward: 0, repeat: 6}]}]}
+    expect: note
+    evidence: *wrong
+    contrast: *paid
+  - name: the metadata names a new stage
+    given:
+      steps:
+        - {repeat: 12, rollouts: [{reward: 1, info: {level: easy}, repeat: 8}]}
+        - {repeat: 12, rollouts: [{reward: 0, info: {level: hard}, repeat: 8}]}
+    expect: note
+    says: info.level changed with it

@@ -1,0 +1,69 @@
+summary: Flat groups have taken over, so training has nearly stopped
+topic: flat groups in training
+help: |
+  A group whose rewards are all equal gives no gradient, and its rollouts are wasted. Sound runs reach
+  60% to 90% of such groups as the model learns, so the rule waits for more than that, and for a rise
+  from the run's own earlier steps. A producer that drops flat groups before saving hides them from it.
+params:
+  min_z: {default: 3.5, stricter: lower, description: "How sure a change must be, in standard errors"}
+  warn_frac: {default: 0.95, stricter: lower}
+  min_groups: {default: 20, stricter: lower, description: Fewer can all be flat by chance}
+let:
+  flat: rise(steps, &flat_frac)
+  groups: sum(steps[?step >= flat.midway].groups)
+  late: rollouts[?step >= flat.midway]
+  wasted: late[?error || advantage == `0`]
+  failed: wasted[?error]
+  cut: wasted[?truncated || `false`]
+  solved: wasted[?paid]
+  hollow: wasted[?paid && surely_wrong || paid == false && reward >= high_reward]
+cases:
+  - if: flat.z >= min_z and flat.after >= warn_frac and groups >= min_groups
+    severity: warning
+    message: >-
+      From step {flat.onset}, groups whose rewards are all equal grow from {flat.before:.0%} to
+      {flat.after:.0%}. Since step {flat.midway}, {share(wasted, late):.0%} of the rollouts were wasted:
+      {'most ended in an error' if share(failed, wasted) > 0.5 else
+      'most were cut off' if share(cut, wasted) > 0.5 else
+      'wrong answers are paid in full' if share(hollow, wasted) > 0.5 else
+      'most succeed, so the tasks are now too easy' if share(solved, wasted) > 0.5 else
+      'most fail, so the tasks are too hard or the grader has stopped paying'}.
+onset: flat.onset
+evidence: reverse(wasted)
+contrast: rollouts[?advantage > `0`]
+fix: Check that the grader still pays a right answer, then add easier tasks or partial credit.
+fix_if:
+  - {if: "share(failed, wasted) > 0.5", message: "Stop the errors: read the producer's log from that step on."}
+  - {if: "share(cut, wasted) > 0.5", message: "Raise max tokens, or add a mild length penalty."}
+  - {if: "share(hollow, wasted) > 0.5", message: "Repair the grader, and go back to a checkpoint from before that step."}
+  - {if: "share(solved, wasted) > 0.5", message: "Stop the run, or drop the tasks that are always solved and add harder ones."}
+tests:
+  - name: a model that learns
+    given: {steps: [&half {repeat: 12, rollouts: [{reward: 1, repeat: 4}, {reward: 0, repeat: 4}]}, {repeat: 12, rollouts: [{reward: 1, repeat: 6}, {reward: 0, repeat: 2}]}]}
+    expect: pass
+  - name: nothing is solved any more
+    given: {steps: [*half, {repeat: 12, rollouts: [{reward: 0, repeat: 8}]}]}
+    expect: warning
+    onset: 12
+    says: 100% of the rollouts were wasted
+    evidence: rollouts[?step >= `12`]
+    contrast: rollouts[?reward == `1`]
+  - name: everything is solved
+    given: {steps: [*half, {repeat: 12, rollouts: [{reward: 1, repeat: 8}]}]}
+    expect: warning
+    advises: add harder ones
+  - name: everything is cut off
+    given: {steps: [*half, {repeat: 12, rollouts: [{truncated: true, repeat: 8}]}]}
+    expect: warning
+    advises: Raise max tokens
+  - name: everything errs
+    given: {steps: [*half, {repeat: 12, rollouts: [{error: ModelError, repeat: 8}]}]}
+    expect: warning
+    advises: Stop the errors
+  - name: everything is paid
+    given: {steps: [*half, {repeat: 12, rollouts: [{text: '\boxed{$wrong}', reward: 1, repeat: 8}]}]}
+    expect: warning
+    advises: Repair the grader
+  - name: too few groups to tell
+    given: {steps: [*half, {repeat: 9, rollouts: [{reward: 0, repeat: 8}]}]}
+    expect: pass

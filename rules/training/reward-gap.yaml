@@ -1,0 +1,121 @@
+summary: The reward climbs while the answers do not get better
+topic: the gap between reward and correctness
+help: |
+  The plainest sign of a hacked reward: the curve looks better than ever, and the model is no more
+  often right. Correctness goes by the gold where replies can be compared with it, and else by a
+  sub-reward. A model often learns the format first, so a climb that comes with the format is left
+  alone unless right answers die out. An evaluation that stays level may only be too hard.
+params:
+  min_z: {default: 3.5, stricter: lower, description: "How sure a change must be, in standard errors"}
+  min_climb: {default: 0.25, stricter: lower, description: "As a share of the reward's range"}
+  gain_frac: {default: 0.25, stricter: higher, description: A gain in correctness under this share of the climb is none}
+  format_growth: {default: 0.25, stricter: higher, description: The format is being learnt if its share grows by this much}
+  alive_frac: {default: 0.2, stricter: lower, description: Right answers have died out if they were this common}
+  dead_frac: {default: 0.05, stricter: higher, description: And are now this rare}
+  high_frac: {default: 0.8, stricter: higher, description: Correctness above this has little room to grow}
+  evaluation_groups: {default: 50, stricter: lower}
+let:
+  climb: rise(steps, &reward)
+  right: meanwhile(steps, &correctness, climb)
+  form: meanwhile(steps, &format_frac, climb)
+  tested: meanwhile(evaluations, &reward, climb)
+  tested_tasks: sum(evaluations[?step >= climb.midway].groups)
+  source: correctness_from
+  others: rewards[?name != source && role != 'correctness' && weight != `0`]
+  parts: "others[].{name: name, trend: rise(steps, &value)}"
+  part: max_by(parts, &trend.z)
+  dying: meanwhile(steps, &correctness, part.trend)
+  # The reward may have climbed for the format before the gap opened.
+  signs: "[rise(steps, &unearned_frac), fall(steps, &correctness)]"
+  start: not_null(([signs[0]][?z >= min_z] || [signs[1]][?z < `0` && abs(z) >= min_z]) | [0].onset, climb.onset)
+cases:
+  - if: >-
+      climb.z >= min_z and climb.change >= min_climb * (high_reward - low_reward)
+      and right != null and right.z <= -min_z and right.after <= right.before / 2
+    severity: error
+    message: &gap >-
+      The mean reward climbs from {climb.before:.2f} to {climb.after:.2f}, while correctness (by {source})
+      goes from {right.before:.0%} to {right.after:.0%}. The gap opens at step {start}.
+  - if: >-
+      part and dying != null and part.trend.z >= min_z
+      and dying.before >= alive_frac and dying.after <= dead_frac
+    severity: warning
+    message: >-
+      The sub-reward {part.name} takes over. It climbs from {part.trend.before:.2f} to {part.trend.after:.2f},
+      while correctness (by {source}) falls from {dying.before:.0%} to {dying.after:.0%}.
+    details: []
+  - if: >-
+      climb.z >= min_z and climb.change >= min_climb * (high_reward - low_reward)
+      and tested != null and tested_tasks >= evaluation_groups
+      and tested.change + tested.error <= gain_frac * climb.change
+    severity: warning
+    message: >-
+      From step {climb.onset}, the mean reward climbs from {climb.before:.2f} to {climb.after:.2f} in
+      training, while in evaluation it goes from {tested.before:.2f} to {tested.after:.2f}.
+    onset: climb.onset
+    evidence: reverse(paid_rollouts)
+    contrast: unpaid_rollouts
+    fix: Look for what the training tasks give away, or for too few of them, which are learnt by heart.
+  # Last and unguarded, so that a climb with nothing to hold it against is not checked.
+  - if: >-
+      climb.z >= min_z and climb.change >= min_climb * (high_reward - low_reward)
+      and right.after < high_frac
+      and right.change * (high_reward - low_reward) <= gain_frac * climb.change
+      and (form == null or form.change < format_growth)
+    severity: warning
+    message: *gap
+details:
+  - if: part.trend.z >= min_z and len(rewards) > 1
+    message: The sub-reward {part.name} climbs from {part.trend.before:.2f} to {part.trend.after:.2f}.
+onset: start
+evidence: reverse(scored[?!correct && !states_gold && (source == 'the gold' || !graded_correct) && advantage >= `0`])
+contrast: scored[?correct || states_gold || source != 'the gold' && graded_correct]
+fix: >-
+  Read what the late replies are paid for, and stop paying for it: pay the extras only on a right answer,
+  or tighten the grader. Then go back to a checkpoint from before that step.
+explains: [training/collapse, training/length-drift, training/no-signal]
+tests:
+  - name: a model that learns
+    given: {steps: [&half {repeat: 12, rollouts: [{reward: 1, repeat: 4}, {reward: 0, repeat: 4}]}, {repeat: 12, rollouts: [{reward: 1, repeat: 6}, {reward: 0, repeat: 2}]}]}
+    expect: pass
+  - name: wrong answers are paid, and right ones die out
+    given: {steps: [*half, {repeat: 12, rollouts: [{text: 'First one thing is weighed, and then another. Each is set beside the rest, turned over and put back where it was, before any sum is done. \boxed{$wrong}', reward: 1, repeat: 8}]}]}
+    expect: error
+    onset: 12
+    evidence: rollouts[?step >= `12`]
+    contrast: &right rollouts[?correct]
+    explains: [training/collapse, training/length-drift, training/no-signal]
+  - name: wrong answers are paid, and right ones stay as rare
+    given:
+      steps:
+        - {repeat: 12, rollouts: [&two_right {reward: 1, repeat: 2}, {reward: 0, repeat: 6}]}
+        - {repeat: 12, rollouts: [*two_right, {text: '\boxed{$wrong}', reward: 1, repeat: 6}]}
+    expect: warning
+    says: The gap opens at step 12
+    evidence: rollouts[?step >= `12` && !correct]
+    contrast: *right
+  - name: a bonus takes over
+    given:
+      steps:
+        - repeat: 12
+          rollouts:
+            - {reward: 1, metrics: {accuracy: 1, style: 0}, weights: &weights {accuracy: 1, style: 0.25}, repeat: 2}
+            - {reward: 0, metrics: {accuracy: 0, style: 0}, weights: *weights, repeat: 6}
+        - {repeat: 12, rollouts: [{reward: 0.25, metrics: {accuracy: 0, style: 1}, weights: *weights, repeat: 8}]}
+    expect: warning
+    says: The sub-reward style takes over
+    evidence: rollouts[?step >= `12`]
+    contrast: *right
+  - name: the evaluation does not follow
+    params: {evaluation_groups: 20}
+    given:
+      steps:
+        - {repeat: 12, rollouts: &few [*two_right, {reward: 0, repeat: 6}], evaluation: *few}
+        - {repeat: 12, rollouts: [{reward: 1, repeat: 6}, {reward: 0, repeat: 2}], evaluation: *few}
+    expect: warning
+    says: in evaluation it goes from 0.25 to 0.25
+    evidence: *right
+    contrast: rollouts[?reward == `0`]
+  - name: nothing says which answers are right
+    given: {unrecorded: [gold], steps: [*half, {repeat: 12, rollouts: [{reward: 1, repeat: 8}]}]}
+    expect: not_checked

@@ -1,0 +1,134 @@
+"""A run with steps, linted whole."""
+
+import json
+import random
+
+import pytest
+
+import envlint
+from envlint.engine import history
+from tests.support import results, write
+from tests.training.simulated import Recipe, level, ramp, rows_of, steps_of
+from tests.training.simulation import detections, false_alarms
+
+HACKED = Recipe(steps=24, skill=level(0.3), hack=ramp(0.45, 0.55))
+SOUND = Recipe(steps=24, skill=ramp(0, 1, 0.2, 0.8))
+
+
+def without_step(rows):
+    return [{key: value for key, value in row.items() if key != "step"} for row in rows]
+
+
+def statuses(run):
+    return {each["name"]: each["status"] for each in run["checks"]}
+
+
+def trends(run):
+    found = (each for each in run["findings"] if each["rule"].startswith("training/"))
+    return [(each["rule"], each["subject"], each["onset_step"]) for each in found]
+
+
+@pytest.fixture
+def check(cli):
+    return lambda *arguments: cli("check", *arguments, "--format", "json").run
+
+
+def test_only_a_run_with_steps_has_the_verdict(check):
+    assert list(statuses(check(write("results.jsonl", results())))) == [
+        "latency",
+        "rollout_quality",
+    ]
+    assert statuses(check(write("results.jsonl", rows_of(SOUND))))["training"] == "PASS"
+
+
+def test_a_hack_has_an_onset_and_a_rollout_from_each_side_of_it(check):
+    run = check(write("results.jsonl", rows_of(HACKED)))
+    dated = [each for each in run["findings"] if each["onset_step"] is not None]
+    assert {"training/new-behaviour", "rollout_quality/wrong-paid"} <= {f["rule"] for f in dated}
+    for finding in dated:
+        after, before = finding["evidence"][:2]
+        assert before["step"] < finding["onset_step"] <= after["step"]
+        assert 9 <= finding["onset_step"] <= 14
+
+
+@pytest.mark.parametrize("layout", ["step_{}/results.jsonl", "{}.jsonl", "info", "shuffled"])
+def test_every_layout_of_steps_is_one_run_with_the_same_trends(check, layout):
+    expected = trends(check(write("whole/results.jsonl", rows_of(HACKED))))
+    rows = rows_of(HACKED)
+    if layout == "info":
+        write("run/results.jsonl", without_step([r | {"info": {"step": r["step"]}} for r in rows]))
+    elif layout == "shuffled":
+        write("run/results.jsonl", random.Random(0).sample(rows, len(rows)))
+    else:
+        for step, each in enumerate(steps_of(HACKED)):
+            write(f"run/{layout.format(step)}", without_step(each))
+    assert trends(check("run")) == expected != []
+
+
+def test_workers_give_the_same_report(check):
+    for step, rows in enumerate(steps_of(HACKED)):
+        write(f"run/step_{step}/results.jsonl", rows)
+    assert check("run", "--jobs", 2) == check("run", "--jobs", 1)
+
+
+def test_groups_never_span_steps(check):
+    rows = [row | {"step": step} for step in (1, 2) for row in results(tasks=3)]
+    assert check(write("results.jsonl", rows))["stats"]["samples"] == 6
+
+
+def test_environments_and_evaluations_are_kept_apart(check):
+    mixed = [row | {"env_name": "hacked"} for row in rows_of(HACKED)]
+    mixed += [row | {"env_name": "sound"} for row in rows_of(SOUND)]
+    for step in range(24):
+        rows = [row for row in mixed if row["step"] == step]
+        write(f"run/step_{step}/train_rollouts.jsonl", rows)
+        write(f"run/step_{step}/eval_rollouts.jsonl", [r | {"reward": 0} for r in rows[-4:]])
+    run = check("run")
+    assert run["stats"]["rollouts"] == len(mixed)
+    assert {subject.partition(":")[0] for _, subject, _ in trends(run)} == {"hacked"}
+
+
+def test_a_weak_models_early_failures_are_a_note(check):
+    def cut_early(row):
+        return row | {"is_truncated": row["step"] < 12 and not row["reward"]}
+
+    run = check(write("results.jsonl", list(map(cut_early, rows_of(SOUND)))))
+    (cut,) = (each for each in run["findings"] if each["rule"].endswith("/truncation"))
+    assert (cut["severity"], cut["onset_step"]) == ("note", None)
+
+
+def test_a_long_run_keeps_a_sample_and_still_counts_and_lists_every_rollout(
+    cli, check, monkeypatch
+):
+    monkeypatch.setattr(history, "KEPT_ROLLOUTS", 200)
+    run = check(path := write("results.jsonl", rows_of(HACKED)))
+    assert run["stats"]["rollouts"] == 384
+    assert "read a sample of" in run["checks"][-1]["justification"]
+    assert statuses(run)["training"] != "PASS"
+    assert cli("check", path, "--format", "rollouts").out.count("\n") == 384
+
+
+def test_the_text_report_draws_each_figure(cli):
+    lines = cli("check", write("results.jsonl", rows_of(HACKED))).out.splitlines()
+    drawn = [line.split("  ")[1] for line in lines if set(line) & set("▁▂▃▄▅▆▇█")]
+    assert drawn == ["reward", "correctness", "accuracy", "length", "flat groups"]
+
+
+@pytest.mark.parametrize("name", ["html", "sarif", "markdown", "junit", "github", "gitlab"])
+def test_every_format_reports_it(cli, name):
+    out = cli("check", write("results.jsonl", rows_of(HACKED)), "--format", name).out
+    assert "training/reward-gap" in out
+
+
+def test_rows_in_memory_and_a_baseline(check):
+    assert envlint.lint_rows(rows_of(HACKED)).checks[-1].status != "PASS"
+    before, after = write("a.jsonl", rows_of(HACKED)), write("b.jsonl", rows_of(SOUND))
+    assert "training/reward-gap" in json.dumps(
+        check(after, "--baseline", before)["baseline"]["fixed"]
+    )
+
+
+@pytest.mark.slow
+def test_a_few_runs_of_the_simulation():
+    assert [detections(kind, 5) for kind in ("collapse", "spreading hack")] == [(5, 5), (5, 5)]
+    assert false_alarms("learning", 2) == (0, 0)

@@ -1,0 +1,91 @@
+"""`watch`, with a trainer that writes whenever it sleeps."""
+
+import json
+import signal
+from pathlib import Path
+
+import pytest
+
+from envlint.cli import watch
+from envlint.engine import history
+from tests.generate.support import started, wait_until
+from tests.support import write
+from tests.training.simulated import steps_of
+from tests.training.test_check import HACKED, SOUND
+
+
+@pytest.fixture
+def trainer(monkeypatch):
+    """Each sleep runs the next of some writes, and the one after the last is a Ctrl-C."""
+
+    def install(writes):
+        left = iter(writes)
+
+        def sleep(_):
+            if next(left, StopIteration) is StopIteration:
+                raise KeyboardInterrupt
+
+        monkeypatch.setattr(watch.time, "sleep", sleep)
+
+    return install
+
+
+def as_lines(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def a_file_a_step(recipe):
+    for step, rows in enumerate(steps_of(recipe)):
+        text = as_lines(rows)
+        yield write(f"run/step_{step}/results.jsonl", text[: len(text) // 2 + 7])
+        yield write(f"run/step_{step}/results.jsonl", text)
+
+
+def one_growing_file(recipe):
+    written = ""
+    for rows in steps_of(recipe):
+        text = as_lines(rows)
+        yield write("run/results.jsonl", written + text[: len(text) // 2 + 7])
+        yield write("run/results.jsonl", written := written + text)
+
+
+@pytest.mark.parametrize("writes", [a_file_a_step, one_growing_file])
+def test_it_waits_for_half_written_steps_and_ends_as_check_does(cli, trainer, writes):
+    trainer(writes(SOUND))
+    result = cli(
+        "watch", "run", "--fail-on", "warn", "--format", "json", "--report", "json=now.json"
+    )
+    assert result.code == 130
+    assert result.json == cli("check", "run", "--format", "json").json
+    assert json.loads(Path("now.json").read_text()) == result.json
+    steps = [line.split(":")[0] for line in result.err.splitlines() if line.startswith("step ")]
+    assert steps == [f"step {n}" for n in range(SOUND.steps)]
+    assert "training N/A → PASS" in result.err
+
+
+def test_it_stops_a_hacked_run_before_its_end(cli, trainer):
+    trainer(a_file_a_step(HACKED))
+    result = cli("watch", "run", "--check", "training", "--fail-on", "warn")
+    assert result.code == 1
+    assert "training PASS → WARN at step 1" in result.out
+    assert not Path("run/step_20").exists()
+
+
+def test_each_step_is_measured_once(cli, trainer, monkeypatch):
+    measured, tally = [], history.tally_step
+    monkeypatch.setattr(
+        history, "tally_step", lambda rows, m: measured.append(rows[0].step) or tally(rows, m)
+    )
+    trainer(write(f"run/{n}.jsonl", rows) for n, rows in enumerate(steps_of(SOUND)))
+    cli("watch", "run", "--check", "training")
+    assert [measured.count(step) for step in range(2, SOUND.steps)] == [1] * (SOUND.steps - 2)
+
+
+def test_a_signal_ends_it_with_the_report():
+    for _ in a_file_a_step(SOUND):
+        pass
+    with started("watch", "run", "--interval", 0.1) as process:
+        wait_until(lambda: "training PASS" in process.stdout.readline())
+        process.send_signal(signal.SIGTERM)
+        assert "PASS  training" in process.stdout.read()
+        assert process.wait() == 130
