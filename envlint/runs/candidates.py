@@ -26,8 +26,8 @@ _ALWAYS_A_RUN = _names(r"results\.jsonl|traces\.jsonl|rollouts\.json")
 _USUAL = _names(r".*rollouts.*\.(jsonl?|ndjson|parquet|csv|tsv)|stream\.jsonl|.*\.eval")
 _DATA = _names(r".*\.(jsonl?|ndjson|parquet|csv|tsv)")
 _SUGGESTIVE = _names(r"(result|trace|rollout|completion|trajector|sample)[^/]*(/[^/]*)?$")
-_PACKED = _names(r".*\.(zip|tar|tgz|7z|pt|pkl|bin|xlsx|ods|jsonl?\W.*|eval\W.*)")
-_COPY = _names(r" \(\d+\)\.| copy\b")
+_PACKED = _names(r".*\.(zip|tar|tgz|7z|pt|pkl|bin|xlsx|ods|feather|arrow|jsonl?\W.*|eval\W.*)")
+_COPY = _names(r" \(\d+\)\.| copy\b|[_.-](copy|backup|bak|old|orig|filtered)\.")
 _SIDE_FILES = _names(
     r"(metadata|config|lock|trainer_state|trajectory.*)\.json|aggregated_results\.jsonl|.*\.tmp"
     r"|.*_(materialized_inputs|failures|aggregate_metrics|reward_profiling)\.jsonl?"
@@ -71,7 +71,12 @@ def examine(path: str, how: Input) -> Verdict:
     except NotARun:
         return Verdict(Kind.OTHER)
     except Unmapped as error:
-        return Verdict(Kind.LOOK_ALIKE if error.is_near else Kind.OTHER, error.message)
+        # Settings are kept in .json files, under any name and beside any run.
+        is_table = not name.lower().endswith(".json")
+        if is_table and is_usual and how != AS_FOUND:
+            return Verdict(Kind.RUN)  # Linting it will report the fault.
+        is_near = error.is_near or (is_table and (is_usual or how != AS_FOUND))
+        return Verdict(Kind.LOOK_ALIKE if is_near else Kind.OTHER, error.message)
     except Refused as error:
         return Verdict(Kind.LOOK_ALIKE, error.message)
     except EnvlintError as error:  # Linting it will report the fault.

@@ -13,13 +13,12 @@ from envlint.runs.candidates import NOT_NAMED_AS_ONE, Kind, Verdict, examine, is
 from envlint.runs.compression import without_suffix
 from envlint.runs.files import beside, exists, is_url
 from envlint.runs.layout import in_order, place_of
-from envlint.runs.producers.harbor import RESULT_FILE, is_job_result
+from envlint.runs.producers.harbor import RESULT_FILE, is_job_result, is_result_file
 from envlint.runs.registry import Inputs, as_found
-from envlint.runs.walk import files_below, is_folder, within
+from envlint.runs.walk import as_saved, files_below, is_folder, within
 
 # prime-rl's notes on its traces, and those that are not finished.
 _NOT_ROLLOUTS = pattern(r"(^|/)traces/(annotations|live)/")
-_EXAMINED_PER_SERIES = 3
 
 
 class Found(NamedTuple):
@@ -95,8 +94,20 @@ def _gather(top: str, files: Sequence[str], inputs: Inputs) -> Found:
     others = [
         file for file in files if not trials or trials.isdisjoint(PurePosixPath(file).parents)
     ]
-    for series in _series(top, others):
+    named: dict[str, str] = {}  # by run, the first file of the series that trains it
+    for series in sorted(_series(top, others), key=len, reverse=True):
         verdict = _examine_series([within(top, each) for each in series], inputs)
+        place = place_of(within(top, series[0]))
+        if (
+            verdict.kind == Kind.RUN
+            and place.below
+            and "/" not in place.below
+            and not place.evaluation
+        ):
+            first = named.setdefault(_run_of(top, series[0], verdict.kind), series[0])
+            if first != series[0]:  # Such as qwen_step_1.jsonl beside llama_step_1.jsonl.
+                why = f"it is not named like {first}, so it may be another run; lint it by itself"
+                verdict = Verdict(Kind.LOOK_ALIKE, why)
         if verdict.kind == Kind.LOOK_ALIKE:
             rest = f" (and so for {len(series) - 1} more like it)" if series[1:] else ""
             look_alikes[within(top, series[0])] = verdict.why_not + rest
@@ -107,17 +118,16 @@ def _gather(top: str, files: Sequence[str], inputs: Inputs) -> Found:
     runs = {run if parts[1:] else parts[0]: parts for run, parts in runs.items()}
     for trial in trials:
         job = within(top, "/".join(trial.parent.parts))
-        runs.setdefault(job, []).append(within(top, str(trial / RESULT_FILE)))
-    return Found({run: sorted(parts, key=in_order) for run, parts in runs.items()}, look_alikes)
+        runs.setdefault(job, []).append(as_saved(within(top, str(trial / RESULT_FILE))))
+    return Found(
+        {run: sorted(parts, key=in_order) for run, parts in runs.items()},
+        dict(sorted(look_alikes.items())),
+    )
 
 
 def _trials(top: str, files: Sequence[str], inputs: Inputs) -> set[PurePosixPath]:
     """The folders of Harbor's trials. Within a job, even one whose result is broken is a trial."""
-    results = {
-        PurePosixPath(f).parent: within(top, f)
-        for f in files
-        if PurePosixPath(f).name == RESULT_FILE
-    }
+    results = {PurePosixPath(f).parent: within(top, f) for f in files if is_result_file(f)}
     jobs, trials = set(), set()
     for folder, path in sorted(results.items()):
         if folder.parent not in jobs and is_job_result(path):
@@ -145,12 +155,14 @@ def _series(top: str, files: Sequence[str]) -> Iterable[list[str]]:
 def _repeats_others(path: str) -> bool:
     """prime-rl saves every trace in `all`, and those that it trains on again in `effective`."""
     folder, name = os.path.split(path)
-    return folder.endswith("effective") and exists(beside(folder, f"all/{name}"))
+    whole = beside(folder, f"all/{without_suffix(name)}")
+    return folder.endswith("effective") and exists(as_saved(whole))
 
 
 def _examine_series(files: Sequence[str], inputs: Inputs) -> Verdict:
     def verdicts() -> Iterator[Verdict]:
-        for file in files[:_EXAMINED_PER_SERIES]:
+        # The first steps may be empty, and the last may be half written.
+        for file in dict.fromkeys([*files[:2], files[len(files) // 2], files[-1]]):
             yield (verdict := examine(file, inputs(file)))
             if verdict.kind not in (Kind.LOOK_ALIKE, Kind.OTHER):
                 return

@@ -11,6 +11,7 @@ from envlint.runs.layout import place_of
 from envlint.runs.records import Header, Transcript, Unreadable
 from envlint.runs.tables.table import Position, Table
 from envlint.runs.values import MALFORMED, Json, describe
+from envlint.runs.walk import as_saved
 
 
 class RowReader(ABC):
@@ -77,6 +78,7 @@ class RowReader(ABC):
 
 def with_sidecar(header: Header, path: str, read: Callable[[str], Json]) -> Header:
     """Complete a header from a settings file of the run, if it is there."""
+    path = as_saved(path)
     try:
         content = read_sidecar(path)
         settings = read(content) if content is not None else {}

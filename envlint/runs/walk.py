@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from envlint.runs.files import STDIN, filesystem, is_url, reading
+from envlint.runs.compression import SUFFIXES
+from envlint.runs.files import STDIN, exists, filesystem, is_url, reading
 
 _NEVER_SEARCHED = frozenset({"node_modules", "site-packages", "__pycache__"})
 
@@ -26,6 +27,11 @@ def within(folder: str, relative: str) -> str:
     if is_url(folder):
         return f"{folder.rstrip('/')}/{relative}".rstrip("/")
     return str(Path(folder, relative))
+
+
+def as_saved(path: str) -> str:
+    """The path of a run's side file, which may have been compressed with the rest."""
+    return next(filter(exists, (path + suffix for suffix in ("", *SUFFIXES))), path)
 
 
 def files_below(top: str) -> tuple[list[str], list[str]]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from envlint.errors import EnvlintError
 from envlint.runs import values
+from envlint.runs.compression import without_suffix
 from envlint.runs.fields import Fields
 from envlint.runs.files import STDIN, beside, read_sidecar
 from envlint.runs.limits import MAX_VALUE_BYTES
@@ -17,6 +18,7 @@ from envlint.runs.records import Header, Phases, Stop, Transcript
 from envlint.runs.rows import RowReader, with_sidecar
 from envlint.runs.tables.table import Position, Table
 from envlint.runs.values import MALFORMED, Json, describe, dig, mapping, number, sequence, text
+from envlint.runs.walk import as_saved
 
 RESULT_FILE = "result.json"
 _STOPS: dict[str, Stop] = {
@@ -32,11 +34,15 @@ def is_harbor_trial(row: Json) -> bool:
     return "trial_name" in row and "task_name" in row and "agent_info" in row
 
 
+def is_result_file(path: str) -> bool:
+    return without_suffix(path.replace("\\", "/").rpartition("/")[2]) == RESULT_FILE
+
+
 def is_job_result(path: str) -> bool:
     """Whether a file is a job's own result, which only counts the trials beside it."""
-    if PurePosixPath(path.replace("\\", "/")).name == RESULT_FILE:
+    if is_result_file(path):
         with suppress(EnvlintError, *MALFORMED):
-            job = mapping(json.loads(read_sidecar(path) or "{}"))
+            job = mapping(json.loads(read_sidecar(as_saved(path)) or "{}"))
             return "n_total_trials" in job and "stats" in job
     return False
 
@@ -114,7 +120,8 @@ class HarborReader(RowReader):
         while name and name not in seen and self.path != STDIN:
             seen.add(name)
             try:
-                content = read_sidecar(beside(self.path, f"{folder}/{name}"), MAX_VALUE_BYTES)
+                path = as_saved(beside(self.path, f"{folder}/{name}"))
+                content = read_sidecar(path, MAX_VALUE_BYTES)
                 trajectory = mapping(json.loads(content or "{}"))
             except MALFORMED as error:
                 raise ValueError(f"{folder}/{name}: {describe(error)}") from None

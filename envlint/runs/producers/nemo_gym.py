@@ -15,6 +15,7 @@ from envlint.runs.rows import RowReader
 from envlint.runs.tables.json_lines import JsonLines
 from envlint.runs.tables.table import Position, Table
 from envlint.runs.values import Json, dig, mapping, number, sequence, text
+from envlint.runs.walk import as_saved
 
 _GOLD_KEYS = ("expected_answer", "ground_truth", "gold_answer", "reference_answer", "answer")
 _STANDARD_KEYS = frozenset(
@@ -36,7 +37,8 @@ def is_nemo_gym_row(row: Json) -> bool:
 class NemoGymReader(RowReader):
     def __init__(self, table: Table, path: str, fields: Fields) -> None:
         super().__init__(table, path, fields)
-        self.failures_path = f"{without_suffix(path).removesuffix('.jsonl')}_failures.jsonl"
+        stem = without_suffix(path).removesuffix(".jsonl")
+        self.failures_path = as_saved(f"{stem}_failures.jsonl")
         self.failures_file = f"../{PurePath(self.failures_path).name}"
         self.settings: dict[str, set[Any]] = {}
         self.golds: dict[str | None, str] = {}  # by task, for failures, which have none
