@@ -1,19 +1,19 @@
 # Any table with one rollout a row. Names match in any letter case, with or without _, - and spaces.
-# Every other mapping inherits `ignore` and `templates` from this one.
+# Every other mapping inherits `doubtful_golds`, `ignore` and `templates` from this one.
 fields:
   prompt: [prompt, prompts, question, input, query, instruction, problem, prompt_text, input_text, user_prompt]
   system: [system, system_prompt]
   completion: [completion, completions, response, output, generation, reply, model_output, model_response, generated_text, completion_text, response_text, output_text]
   messages: [messages, conversation, conversations, transcript, trajectory, chat]
   reward: [reward, rewards, score, total_reward, final_reward, reward_total]
-  gold: [gold, answer, ground_truth, gold_answer, expected, expected_answer, expected_output, reference, reference_answer, target, solution, label, gt, gts, reward_model.ground_truth]
+  gold: [gold, answer, ground_truth, gold_answer, correct_answer, expected, expected_answer, expected_output, reference, reference_answer, target, solution, label, gt, gts, reward_model.ground_truth]
   task: [task_id, example_id, problem_id, question_id, prompt_id, instance_id, doc_id, group_id, group_index, group_idx, group, task]
   step: [step, global_step, training_step, iteration, info.step]
   id: [id, rollout_id, trajectory_id, uuid]
   truncated: [truncated, is_truncated]
-  stop_reason: [finish_reason, stop_reason, stop_condition]
+  stop_reason: [finish_reason, stop_reason, stop_condition, response.choices.0.finish_reason]
   error: [error, exception, error_message]
-  output_tokens: [output_tokens, completion_tokens, response_tokens, num_output_tokens, usage.completion_tokens, token_usage.output_tokens]
+  output_tokens: [output_tokens, completion_tokens, response_tokens, num_output_tokens, usage.completion_tokens, response.usage.completion_tokens, token_usage.output_tokens]
   latency_s: [latency_s, latency_seconds, duration_s, duration_seconds, elapsed_s, seconds, latency, 0.001*latency_ms, 0.001*duration_ms]
   model: [model, model_name]
   env: [env, env_name, env_id, environment]
@@ -23,6 +23,9 @@ fields:
 
 # Of two columns that could be one of these, the one with the field's own name is taken; or else neither.
 unambiguous: [prompt, completion, reward, gold]
+
+# These may hold the model's own answer, or its grade. Then they vary within a task.
+doubtful_golds: [answer, label, solution]
 
 # Every other column of numbers is a sub-reward or a counter, and the rest are metadata. Not these:
 ignore:

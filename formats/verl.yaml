@@ -5,9 +5,13 @@ fields:
   completion: output
   # Validation adds `reward`, which stays the total where a grader's own `score` replaces the other.
   reward: [reward, score]
-  gold: [gts, ground_truth, gold, answer]  # Before 0.6, only if the reward function returns it.
+  gold: [gts, ground_truth, gold, answer, expected, expected_answer, reference, target]  # Before 0.6, only if the reward function returns it.
   step: step
   stop_reason: finish_reason
+  # verl saves none of these three, but other tables have its four columns too.
+  truncated: [truncated, is_truncated]
+  latency_s: latency_s
+  output_tokens: [output_tokens, completion_tokens]
   env: data_source
   group: uid
   id: uid

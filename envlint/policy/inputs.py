@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from envlint.errors import EnvlintError, Location, Mistake, unknown
 from envlint.language.strict_yaml import Map, read_yaml
@@ -40,9 +40,10 @@ def input_from(
         name = written.strip().lower()
         if name not in fields.NAMES:
             raise Mistake(unknown("field", written, fields.NAMES))
-        sources[name] = [
-            each.strip() for each in ([value] if isinstance(value, str) else value) if each.strip()
-        ]
+        listed: Sequence[Any] = value if isinstance(value, list | tuple) else [value or ""]
+        if not all(isinstance(each, str) for each in listed):
+            raise Mistake(f"the source of '{name}' must be a column's name")
+        sources[name] = [each.strip() for each in listed if each.strip()]
         if sources[name][1:] and name not in fields.MERGED:
             raise Mistake(
                 f"'{name}' takes one source; only {' and '.join(fields.MERGED)} take several"

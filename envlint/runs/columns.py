@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import dropwhile, takewhile
 from typing import Any
@@ -13,7 +14,7 @@ from envlint.runs import values
 from envlint.runs.fields import MERGED, Fields
 from envlint.runs.limits import SAMPLED_ROWS
 from envlint.runs.mappings import ColumnMapping
-from envlint.runs.sources import columns_in, folded, is_cut_short, is_in
+from envlint.runs.sources import columns_in, folded, is_cut_short, is_in, look_up
 from envlint.runs.tables.table import Table
 from envlint.runs.values import MALFORMED, Json
 
@@ -69,7 +70,7 @@ def choose_columns(rows: Sequence[Json], mapping: ColumnMapping, mapped: Sources
     others = [name for name in free if not matches(name, ignored)]
     numeric = numeric_columns(rows, others)
     parts = [] if "reward" in chosen else _reward_parts(rows, free, mapping)
-    known = {*chosen, *["reward"] * bool(parts)}
+    known = {*chosen, "reward"} if parts else set(chosen)
     if missing := [each[0] for each in _NEEDED if known.isdisjoint(each)]:
         # Prompts and replies with no number beside them are a data set.
         is_near = len(missing) == 1 and (missing != ["reward"] or bool(numeric))
@@ -78,7 +79,8 @@ def choose_columns(rows: Sequence[Json], mapping: ColumnMapping, mapped: Sources
     chosen["metrics"] = parts or [*chosen.get("metrics", ()), *scores]
     chosen["info"] = [*chosen.get("info", ()), *(name for name in others if name not in scores)]
     extract = {field: each for field, each in mapping.extract.items() if field not in mapped}
-    return Fields(chosen, extract, mapping.templates)
+    fields = Fields(chosen, extract, mapping.templates)
+    return replace(fields, examples=_examples(rows, fields)) if "messages" in chosen else fields
 
 
 def check_mapped(table: Table, mapped: Sources) -> None:
@@ -88,7 +90,8 @@ def check_mapped(table: Table, mapped: Sources) -> None:
             rows = list(table.first_rows())
             if not all(is_cut_short(row, source) for row in rows):
                 listed = _listed(columns_of(rows))
-                message = f"{field} is mapped to '{source}', which no row has; {listed}"
+                hint = " (a sum is written as 'a + -0.5*b')" if {*source} & {*"*- "} else ""
+                message = f"{field} is mapped to '{source}', which no row has{hint}; {listed}"
                 raise Unmapped(message, is_near=False)
 
 
@@ -102,10 +105,54 @@ def _by_name(
         is_replaced = field == "completion" and "messages" in mapped
         if field in chosen or is_replaced or (usual and not free):
             continue
+        if field == "gold":
+            free = _credible_golds(rows, free, chosen, mapping)
+            if usual and not free:
+                continue
         if field in mapping.unambiguous and free[1:] and not _is_clear(field, free):
             raise Unmapped(_ambiguous(field, free, columns_of(rows)))
         chosen[field] = free if field in MERGED else free[:1]
     return chosen
+
+
+def _credible_golds(
+    rows: Sequence[Json], candidates: list[str], chosen: Sources, mapping: ColumnMapping
+) -> list[str]:
+    """A column such as `answer` may hold the model's own, which then varies within a task."""
+    keys = [
+        *(source for field in ("prompt", "messages") for source in chosen.get(field, ())),
+        *_named(rows, [*mapping.fields.get("task", ()), *mapping.fields.get("step", ())]),
+    ]
+
+    def varies(column: str) -> bool:
+        tasks: dict[str, list[str]] = {}
+        for row in rows:
+            task = values.text([look_up(row, key) for key in keys])
+            tasks.setdefault(task, []).append(values.text(row.get(column)))
+        groups = [each for each in tasks.values() if len(each) > 1]
+        # Where all tasks have one prompt, as in a game, only their golds tell them apart.
+        return len(groups) > 1 and sum(len(set(each)) > 1 for each in groups) > len(groups) / 2
+
+    credible = [n for n in candidates if folded(n) not in mapping.doubtful_golds or not varies(n)]
+    if candidates and not credible and "gold" in mapping.unambiguous:
+        raise Unmapped(
+            f"'{candidates[0]}' differs between the rollouts of a prompt: use "
+            f"{_flag('gold', candidates[0])} if it is the gold all the same, or else --map gold="
+        )
+    return credible
+
+
+def _examples(rows: Sequence[Json], fields: Fields) -> int:
+    """How many messages all conversations share, if it is then the user's question that differs."""
+    chats = []
+    for row in rows:
+        with suppress(*MALFORMED):
+            found = Fields({"messages": fields.sources["messages"]}, {}, fields.templates).read(row)
+            chats.append([*found["prompt"], *found["messages"]])
+    for place, messages in enumerate(zip(*chats, strict=False)):
+        if len({(each.role, each.text) for each in messages}) > 1:
+            return place if all(each.role == "user" for each in messages) else 0
+    return 0
 
 
 def _named(rows: Sequence[Json], usual: Sequence[str]) -> list[str]:
@@ -176,6 +223,8 @@ def _missing(fields: list[str], rows: Sequence[Json], others: list[str], numeric
 
     wanted = " or ".join(", ".join(fields).rsplit(", ", 1))
     flags = " ".join(map(flag, fields))
+    if fields == ["reward"] and len(numeric) > 1:
+        flags += f", or a sum such as {_flag('reward', ' + '.join(numeric[:2]))}"
     lead = "not a run, as far as can be told; " if len(fields) == len(_NEEDED) else ""
     return f"{lead}no column is known to be the {wanted}: use {flags}; {_listed(columns_of(rows))}"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from math import fsum
+from math import fsum, isnan
 from typing import Any
 
 from envlint.regex import last_group
@@ -30,7 +30,7 @@ _PLAIN: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "group": ("task_key", lambda value: values.text(value) or None),
     "step": ("step", values.step),
     "id": ("id", lambda value: values.text(value) or None),
-    "output_tokens": ("output_tokens", values.number),
+    "output_tokens": ("output_tokens", values.count),
     "latency_s": ("latency_s", values.number),
     "model": ("model", values.name),
     "env": ("env", values.name),
@@ -53,6 +53,7 @@ class Fields:
     sources: Mapping[str, Sequence[str]] = field(default_factory=dict)
     extract: Mapping[str, str] = field(default_factory=dict)  # patterns with one group, by field
     templates: Sequence[ChatTemplate] = ()
+    examples: int = 0  # the messages that open every conversation, whose replies are the prompt's
 
     def in_words(self) -> dict[str, str]:
         return {name: ", ".join(self.sources[name]) for name in NAMES if self.sources.get(name)}
@@ -62,7 +63,9 @@ class Fields:
         if not self.sources:
             return {}
         cells = {name: self._cell(row, name) for name in self.sources}
-        found = {_PLAIN[name][0]: _PLAIN[name][1](cells[name]) for name in cells if name in _PLAIN}
+        found = {
+            _PLAIN[name][0]: self._plain(name, cells[name]) for name in cells if name in _PLAIN
+        }
         if "reward" in cells:  # What the format knew was of its own reward.
             found |= {"weights": None, "unscored": not self.sources["reward"]}
         if "metrics" in cells:
@@ -73,11 +76,23 @@ class Fields:
             found["error"], found["error_message"] = values.error(cells["error"])
         return found | self._chat(cells) | _ending(cells)
 
+    def _plain(self, name: str, cell: Any) -> Any:
+        try:
+            return _PLAIN[name][1](cell)
+        except ValueError as error:
+            source, found = self.sources[name][0], values.decoded(cell)
+            member = f"{source}.KEY" if isinstance(found, dict) else "COLUMN"
+            raise ValueError(
+                f"{error}, in the column {source} (--map {name}={member} chooses another)"
+            ) from None
+
     def _cell(self, row: Json, name: str) -> Any:
         sources = self.sources[name]
         if name in MERGED:
             return _merged(row, sources)
         value = look_up(row, sources[0]) if sources else None
+        if type(value) is float and isnan(value):  # as pandas has an empty cell of any kind
+            return None
         if name in self.extract and value is not None:
             return last_group(values.text(value), self.extract[name])
         return value
@@ -87,7 +102,8 @@ class Fields:
         template = None
         if "messages" in cells:
             whole, _ = unflattened(values.messages(cells["messages"], "assistant"), self.templates)
-            first = next((i for i, m in enumerate(whole) if m.role == "assistant"), len(whole))
+            replies = (i for i, m in enumerate(whole) if m.role == "assistant")
+            first = next((i for i in replies if i >= self.examples), len(whole))
             if "completion" in cells and whole and whole[-1].role != "assistant":
                 first = len(whole)  # Its replies are examples, or the turns before this one.
             found = {"prompt": whole[:first], "messages": whole[first:]}
@@ -111,6 +127,10 @@ NO_FIELDS = Fields()
 
 def _as_reply(cell: Any) -> Any:
     """As in a CSV, a reply that is null is empty, and one that is a number is its digits."""
+    if isinstance(cell, dict | str) and "choices" in cell:
+        message = look_up({"response": cell}, "response.choices.0.message")
+        if isinstance(message, dict):  # The endpoint's whole response was saved.
+            return {"role": "assistant"} | message
     return cell if isinstance(cell, list | dict) else values.text(cell)
 
 

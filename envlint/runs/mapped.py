@@ -6,6 +6,7 @@ from itertools import groupby
 from envlint.regex import matches
 from envlint.runs import values
 from envlint.runs.columns import Columns
+from envlint.runs.mappings import bundled_names
 from envlint.runs.records import Header, Transcript
 from envlint.runs.rows import RowReader
 from envlint.runs.sources import look_up
@@ -13,6 +14,10 @@ from envlint.runs.tables.table import Position, Table
 from envlint.runs.values import Json
 
 _TEXTS = ("prompt", "completion", "messages")
+_MERGED = (
+    "Adjacent rows with one id are taken for one rollout, and only the last is linted; "
+    "if each is a rollout, use --map id="
+)
 
 
 class MappedReader(RowReader):
@@ -23,16 +28,27 @@ class MappedReader(RowReader):
         self.skipped = 0
         self.models: set[str | None] = set()
         self.envs: set[str | None] = set()
+        if self.mapping.name not in bundled_names():  # In a user's own, this may be a slip.
+            for name, usual in self.mapping.fields.items():
+                if usual and name not in self.fields.sources:
+                    self.notes[f"No column fits the mapping's {name}: {', '.join(usual)}."] = None
 
     def __iter__(self) -> Iterator[Transcript]:
         self.skipped = 0
         rows = super().__iter__()
         if self.mapping.last_row_of_id:
-            rows = (list(same)[-1] for _, same in groupby(rows, lambda row: row.id or row.locator))
+            rows = self._last_of_each_id(rows)
         for row in rows:
             self.models.add(row.model)
             self.envs.add(row.env)
             yield row
+
+    def _last_of_each_id(self, rows: Iterator[Transcript]) -> Iterator[Transcript]:
+        for _, same in groupby(rows, lambda row: row.id or row.locator):
+            *earlier, last = same
+            if earlier:
+                self.notes[_MERGED] = None
+            yield last
 
     def transcripts(self, row: Json, position: Position) -> list[Transcript]:
         for source, pattern in self.mapping.skip_rows.items():
@@ -45,7 +61,10 @@ class MappedReader(RowReader):
         if texts and all(look_up(row, each) is None for each in texts):
             raise ValueError(f"the row has no {' and no '.join(texts)}")
         evaluation = self.mapping.evaluation_has in row
-        return [Transcript(locator=position, line=position.line, evaluation=evaluation)]
+        # The rollouts of two models are never one group.
+        models = (values.name(look_up(row, each)) for each in self.fields.sources.get("model", ()))
+        seat = next(models, None)
+        return [Transcript(locator=position, line=position.line, evaluation=evaluation, seat=seat)]
 
     def own_header(self) -> Header:
         return Header(

@@ -23,6 +23,7 @@ class ColumnMapping(NamedTuple):
     own_file: str | None = None
     fields: Mapping[str, Sequence[str]] = {}
     unambiguous: Sequence[str] = ()
+    doubtful_golds: Sequence[str] = ()
     extract: Mapping[str, str] = {}
     reward_parts_after: str | None = None
     ignore: Sequence[str] = ()

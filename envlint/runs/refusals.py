@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from envlint.errors import EnvlintError
-from envlint.runs.values import Json, text
+from envlint.runs.values import Json, decoded, text
 
 NOT_A_RUN = (
     "not a run: it is neither a table of rollouts nor the log of a producer that envlint knows"
@@ -21,6 +21,7 @@ _BY_START = {
     rb"(?s).{257}ustar[\x00 ]": _ARCHIVE.format("tar"),
     rb"7z\xbc\xaf": _ARCHIVE.format("7z"),
     rb"Rar!\x1a": _ARCHIVE.format("RAR"),
+    rb"\x04\x22\x4d\x18": "it is compressed with LZ4; unpack it",
     rb"\x80[\x02-\x05]": _PICKLE,
     rb"\xd0\xcf\x11\xe0": _SPREADSHEET,
     rb"ARROW1|\xff\xff\xff\xff": "it is an Arrow file; save the table as parquet or JSONL",
@@ -52,9 +53,11 @@ _BY_KEYS = {
     "beside it, which reads them too",
 }
 _BINARY_BATCH = (
-    "it is a binary training batch of prime-rl 0.5 or earlier, with tokens and no text; from 0.6, "
-    "prime-rl also saves its rollouts as JSONL"
+    "it is a binary training batch of prime-rl, with tokens and no text; lint the JSONL that "
+    "prime-rl saves beside it from 0.6"
 )
+_BY_INDEX = 'it is a table keyed by its index, as pandas saves one; use to_json(orient="records")'
+_REPLY_KEYS = ("completion", "response", "output", "generation")
 _ATIF = "it is an ATIF trajectory, which has no reward; lint the folder of its Harbor trial or job"
 
 
@@ -73,6 +76,8 @@ def is_binary(head: bytes) -> bool:
 def refuse_by_start(head: bytes, path: str) -> None:
     if cause := next((c for start, c in _BY_START.items() if re.match(start, head)), None):
         raise Refused(cause)
+    if path.lower().endswith((".pkl", ".pickle")):  # The oldest protocols have no signature.
+        raise Refused(_PICKLE)
     if path.lower().endswith("rollouts.bin"):
         raise Refused(_BINARY_BATCH)
 
@@ -88,9 +93,20 @@ def refuse_by_members(names: Collection[str], is_inspect: bool) -> None:
 def refuse_by_keys(row: Json) -> None:
     if cause := next((c for keys, c in _BY_KEYS.items() if row.keys() >= set(keys)), None):
         raise Refused(cause)
+    cells = [each for each in row.values() if isinstance(each, dict)]
+    if len(cells) == len(row) > 1 and ("0" in row or all("0" in each for each in cells)):
+        raise Refused(_BY_INDEX)
+    replies = (row[key] for key in row if key.lower().removesuffix("s") in _REPLY_KEYS)
+    if any(isinstance(r, list) and len(r) > 1 and _is_plain_text(r[0]) for r in replies):
+        raise Refused("a row holds a list of replies; write one rollout a row")
     if text(row.get("schema_version")).startswith("ATIF-"):
         raise NotARun(_ATIF)
     if row.keys() >= {"path", "paid", "rules", "severity"}:
         raise NotARun("not a run: it is envlint's own report on one")
     if "responses_create_params" in row:
         raise NotARun("these are the inputs of a NeMo Gym run; lint the rollouts file beside it")
+
+
+def _is_plain_text(value: object) -> bool:
+    """A message may itself have been saved as text."""
+    return isinstance(decoded(value), str)

@@ -25,11 +25,12 @@ T = TypeVar("T")
 # What a row of the wrong shape can raise on its way to a record.
 MALFORMED = (ValueError, RecursionError, OverflowError)
 
-_ABSENT = ("", "null", "none", "n/a")
+_ABSENT = ("", "null", "none", "n/a", "na", "#n/a", "<na>", "nan", "-")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _ROLES = {"developer": "system", "human": "user", "gpt": "assistant", "model": "assistant"}
 _CLASS_NAME = re.compile(r"[A-Za-z_][\w.]{0,79}(?=[:(]|$)")
+_GROUPED = re.compile(r"\s*[1-9]\d{0,2}([,. \xa0]\d{3})+\s*")
 _REPR_START = re.compile(r"\[?\{?'")
 # Below this size, importing the faster parser costs more than it saves.
 _FAST_PARSER_BYTES = 2 << 20
@@ -78,6 +79,12 @@ def number(value: Any) -> float | None:
         except (TypeError, ValueError):
             raise _not_a("a number", value) from None
     return value if -_LARGEST < value < _LARGEST else None
+
+
+def count(value: Any) -> float | None:
+    """A whole number, in which a comma or a point can only set the thousands apart."""
+    is_grouped = isinstance(value, str) and _GROUPED.fullmatch(value)
+    return number(re.sub(r"\D", "", value) if is_grouped else value)
 
 
 def score(value: Any) -> float | None:
@@ -235,7 +242,8 @@ def error(value: Any, detail: Any = None) -> tuple[str | None, str | None]:
     if isinstance(value, dict) and value:
         detail = value.get("error_chain_repr") or value.get("message")
         value = value.get("error") or value.get("type") or "Error"
-    if not value or text(value).strip().lower() in _ABSENT:
+    word = text(value).strip().lower().removesuffix(".0")
+    if not value or word in _ABSENT or _FLAGS.get(word) is False:
         return None, error_text(detail)
     found = _CLASS_NAME.match(text(value))
     return found[0] if found else "Error", error_text(detail or value)

@@ -22,6 +22,7 @@ not_applicable:
 unverified:
   - if: not approved and run.gold_is != 'answer'
     message: the gold is declared to be only an {run.gold_is}
+  - {if: not approved and not scored, message: no rollout has a reward that counts}
   - if: not approved and not recorded('correct')
     message: there is no gold answer to compare the rewards with
   - if: not approved and gold_rules

@@ -188,4 +188,4 @@ def test_what_is_not_read_is_refused_by_name(cli, content, cause):
 
 def test_prime_rls_binary_batches_are_refused(cli):
     write("rollouts/step_1/rollouts.bin", b"\x92\x91\x95")
-    assert "prime-rl 0.5" in cli("check", "rollouts").err
+    assert "binary training batch of prime-rl" in cli("check", "rollouts").err

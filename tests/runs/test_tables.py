@@ -119,7 +119,11 @@ def test_a_decimal_comma_stays_text_where_text_is_wanted(facts):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ('Q,A,"1,250"', "expected a number, found '1,250'"),
+        (
+            'Q,A,"1,250"',
+            "expected a number, found '1,250', in the column reward "
+            "(--map reward=COLUMN chooses another)",
+        ),
         ("Q,A,0,5", "the row has 4 cells for 3 columns"),
         (",,0.5", "the row has no prompt and no completion"),
     ],

@@ -117,6 +117,8 @@ class InspectReader(RowReader):
                 with suppress(*MALFORMED):  # A score can be any word.
                     if (amount := values.score(part)) is not None:
                         found[name] = amount
+                    # NaN leaves one sample unscored, and is no reason to prefer a later scorer.
+                    if amount is not None or isinstance(part, float):
                         self.scores.setdefault(name, source if key is None else f"{source}.{key}")
                         self.scorer = self.scorer or (name if len(named) == 1 else None)
         return found

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from envlint.runs import values
 from envlint.runs.fields import NO_FIELDS, Fields
+from envlint.runs.mappings import ANY_TABLE, bundled_mapping
 from envlint.runs.producers.branches import main_branch
 from envlint.runs.records import Header, Message, Phases, Transcript
 from envlint.runs.rows import RowReader
+from envlint.runs.sources import folded
 from envlint.runs.stops import stop_kind
 from envlint.runs.tables.table import Position, Table
 from envlint.runs.values import Json, dig, mapping, number, sequence
@@ -28,7 +30,11 @@ _STANDARD_KEYS = frozenset(
 
 
 def is_trace(row: Json) -> bool:
-    return "traces" in row or "nodes" in row
+    if "traces" not in row and "nodes" not in row:
+        return False
+    # Any other table may have such a column too, beside its prompt and its reply.
+    usual, names = bundled_mapping(ANY_TABLE).fields, set(map(folded, row))
+    return any(names.isdisjoint(map(folded, usual[field])) for field in ("prompt", "completion"))
 
 
 class TracesReader(RowReader):

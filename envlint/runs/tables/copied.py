@@ -57,6 +57,8 @@ def copy_of(rows: Iterable[Any], path: str, limit: float = float("inf")) -> Iter
 def _as_json(value: Any) -> Any:
     if isinstance(value, Mapping):
         return dict(value)
+    if type(value).__name__ in ("NAType", "NaTType"):  # pandas' missing values
+        return None
     if isinstance(value, bytes):  # text in an old parquet file, or else a picture
         return value.decode() if b"\0" not in value and _is_utf8(value) else checksum(value.hex())
     # NumPy's and PyTorch's numbers and arrays, and pydantic's models.

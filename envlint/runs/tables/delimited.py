@@ -12,6 +12,8 @@ from envlint.decoding import CONFLICT, CONFLICT_MARKER, decode
 from envlint.errors import EnvlintError, Location
 from envlint.patterns import pattern
 from envlint.runs.limits import MAX_VALUE_BYTES, MB, SAMPLED_ROWS
+from envlint.runs.mappings import ANY_TABLE, bundled_mapping
+from envlint.runs.sources import folded
 from envlint.runs.tables.json_lines import lines
 from envlint.runs.tables.table import Position, Table
 from envlint.runs.values import Json
@@ -56,7 +58,10 @@ class Delimited(Table):
     def parse(self, entry: Any) -> Json:
         names = self.layout.names
         if len(entry) < len(names) or any(map(str.strip, entry[len(names) :])):
-            raise ValueError(f"the row has {len(entry)} cells for {len(names)} columns")
+            cause = f"the row has {len(entry)} cells for {len(names)} columns"
+            if breaks := sum(cell.rstrip().count("\n") for cell in entry):
+                cause += f" and takes up {breaks + 1} lines, so a quote may be left open"
+            raise ValueError(cause)
         cells = zip(names, entry, strict=False)
         return {name: self._cell(cell) for name, cell in cells if name}
 
@@ -123,9 +128,17 @@ def _layout(text: list[str], delimiter: str) -> Layout | None:
     if not usual:
         return None
     index = next(index for index, count in enumerate(counts) if count >= usual)
+    index = next((at for at, cells in enumerate(records) if _is_header(cells)), index)
     names = [name.strip() for name in records[index]]
     widths = [len(cells) for cells in records[index:]]
     return Layout(widths.count(len(names)) / len(records), len(names), delimiter, index, names)
+
+
+def _is_header(cells: list[str]) -> bool:
+    """Whether it has the usual names of the three fields that a table needs."""
+    usual, names = bundled_mapping(ANY_TABLE).fields, {folded(c) for c in cells if len(c) < 40}
+    needed = ("prompt", "completion", "reward")
+    return not any(names.isdisjoint(map(folded, usual[field])) for field in needed)
 
 
 def _reader(text: Iterable[str], delimiter: str) -> Iterator[list[str]]:
