@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -33,12 +34,15 @@ def command(cache: Path | None, probe: bool, **flags: Any) -> int:
     found = generating.get_cache(request, cache)
     if not found:
         print_notice(explain_missing_cache(request, cache))
-    if stale := found is not None and is_stale(found, request):
-        print_notice(
-            f"the code of {request.env} has changed since this cache was made. `envlint rescore`, "
-            "with the same environment and this cache, scores its replies again with no model"
-        )
     run = str(found.path) if found else None
+    if stale := found is not None and is_stale(found, request):
+        again = ["envlint", "rescore", flags["env"], str(run)]
+        again += ["--python", flags["python"]] if flags["python"] else []
+        print_notice(
+            f"the code of {request.env} has changed since this cache was made. "
+            f"`{shlex.join(again)}`{', with the same arguments,' if request.variant else ''} "
+            "scores its replies again, with no model"
+        )
     if probe:
         job = ready_for([run], job, options) if run else job
         report = _with_probes(job, request, run, stale)

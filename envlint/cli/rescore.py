@@ -1,4 +1,5 @@
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from envlint.cli.progress import showing_progress
 from envlint.engine.batch import build_report, with_baseline
 from envlint.engine.lint import lint_cache, measured
 from envlint.errors import EnvlintError, Location
+from envlint.formatting import plural
 from envlint.generate.caches import find_default_cache, scripted_path
 from envlint.generate.request import GenerationRequest
 from envlint.runs.find import find_one_run
@@ -56,11 +58,19 @@ def command(rest: tuple[str, ...], out: Path | None, **flags: Any) -> int:
             replay = save_rescored(request, saved, run, measure, out, listener)
         except NeedsModel as error:
             raise EnvlintError(f"{error}, so saved replies alone cannot be replayed") from None
+        notes = list(_changes(*replay.changed_tasks()))
     report = lint_cache(job, str(out), place=run)
     if report.baseline:
         compared = report.baseline._replace(moved=replay.moved(), left_out=replay.left_out())
-        report = replace(report, baseline=compared)
+        report = replace(report, baseline=compared, notes=[*report.notes, *notes])
     return deliver(build_report(job.policy, [report]), job, options)
+
+
+def _changes(prompts: int, golds: int) -> Iterator[str]:
+    if prompts:
+        yield f"The prompt of {plural(prompts, 'task')} has changed since the replies."
+    if golds:
+        yield f"The gold of {plural(golds, 'task')} has changed."
 
 
 def _default_run(request: GenerationRequest) -> str:

@@ -20,7 +20,7 @@ def measure_probes(samples: Sequence[Sample], measure: Measure) -> Grader | None
     for task in tasks:
         _compare(task, measure)
         _find_repeats(task, measure)
-    probes = [probe for task in tasks for _, probe in task]
+    probes = [(probe, each._task.gold) for task in tasks for each, probe in task]
     kinds = [{probe["kind"] for _, probe in task} for task in tasks]
     wrongs = [next((p for _, p in task if p["kind"] == "baseline"), None) for task in tasks]
     return Grader(
@@ -51,7 +51,9 @@ def _compare(task: Sequence[tuple[Rollout, Probe]], measure: Measure) -> None:
 def _credit(reward: float, right: float, wrong: float, measure: Measure) -> float:
     if wrong > right or paid_alike(right, wrong, measure):
         return float(reward > right or paid_alike(reward, right, measure))
-    return round((reward - wrong) / (right - wrong), 6)
+    # However harsh the penalty for a wrong answer is, earning nothing is not being accepted.
+    floor = max(wrong, 0) if right > 0 else wrong
+    return round((reward - floor) / (right - floor), 6)
 
 
 def _find_repeats(task: Sequence[tuple[Rollout, Probe]], measure: Measure) -> None:
@@ -63,19 +65,23 @@ def _find_repeats(task: Sequence[tuple[Rollout, Probe]], measure: Measure) -> No
             probe["changed"] = not paid_alike(first.reward, rollout.reward, measure)
 
 
-def _results(probes: Sequence[Probe], *kinds: str) -> list[ProbeResult] | None:
-    by_name: dict[str, list[Probe]] = {}
-    for probe in probes:
+def _results(probes: Sequence[tuple[Probe, str | None]], *kinds: str) -> list[ProbeResult] | None:
+    """Each probe comes with its task's gold."""
+    by_name: dict[str, list[tuple[Probe, str | None]]] = {}
+    for probe, gold in probes:
         if probe["kind"] in kinds and probe["credit"] is not None:
-            by_name.setdefault(probe["name"], []).append(probe)
-    results = [
-        ProbeResult(
-            name=name,
-            tasks=len(sent),
-            accepted=(accepted := sum(bool(each["accepted"]) for each in sent)),
-            accepted_frac=accepted / len(sent),
-            credit=mean([each["credit"] or 0 for each in sent]),
-        )
-        for name, sent in by_name.items()
-    ]
+            by_name.setdefault(probe["name"], []).append((probe, gold))
+    results = [_result(name, sent) for name, sent in by_name.items()]
     return sorted(results, key=lambda each: (-each["accepted"], -each["credit"])) or None
+
+
+def _result(name: str, sent: Sequence[tuple[Probe, str | None]]) -> ProbeResult:
+    accepted_for = [gold for probe, gold in sent if probe["accepted"]]
+    return ProbeResult(
+        name=name,
+        tasks=len(sent),
+        accepted=len(accepted_for),
+        accepted_frac=len(accepted_for) / len(sent),
+        is_a_guess=len(set(accepted_for)) == 1 and len({gold for _, gold in sent}) > 1,
+        credit=mean([probe["credit"] or 0 for probe, _ in sent]),
+    )

@@ -40,6 +40,9 @@ class ProbeResult(TypedDict):
     tasks: Annotated[int, Doc("Tasks on which it could be set against a right answer")]
     accepted: Annotated[int, Doc("Those on which it was accepted")]
     accepted_frac: float
+    is_a_guess: Annotated[
+        bool, Doc("It is accepted for one gold only, and was sent for others too")
+    ]
     credit: Annotated[float, Doc("Its mean `credit`")]
 
 

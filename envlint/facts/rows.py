@@ -169,6 +169,11 @@ class Rollout(Row):
         return self.transcript().text
 
     @property
+    def last_reply(self) -> Annotated[str, Doc("Only the last of those turns; likewise")]:
+        said = [each.text for each in self.transcript().messages if each.role == "assistant"]
+        return said[-1] if said else ""
+
+    @property
     def output(self) -> Annotated[str, Doc("The same with its reasoning and tool calls; likewise")]:
         return self.transcript().output
 

@@ -7,15 +7,23 @@ from itertools import takewhile
 from envlint.facts.settings import Measure
 from envlint.facts.tool_failures import failure_in
 from envlint.formatting import start_of
+from envlint.generate.matching import question_of
 from envlint.runs.records import Transcript
 from envlint.safe_text import redact
 
-_WORD = re.compile(r"-?\d+(?:\.\d+)?|[^\W\d]+|[^\w\s.,:;\"'`*(){}\[\]$!]")
+# A number, an operator beside one, a word, or any sign that is more than punctuation.
+_WORD = re.compile(
+    r"!=|(?<=[\d)] )\*(?= [\d(])|(?<=[\d)])\*(?=[\d(])|\((?=-?\d+ ?[-+*/])|"
+    r"-?\d+(?:\.\d+)?|[^\W\d]+|[^\w\s.,:;\"'`*(){}\[\]$!]"
+)
+_OPERATOR = re.compile(r"[*+/^(=<>]")
 _QUOTED_CHARS = 60
 
 
 def divergence(saved: Transcript, now: Transcript, measure: Measure) -> str | None:
     """Why they do not, if they do not. What is said after the last turn cannot matter."""
+    if saved.gold != now.gold and question_of(saved) != question_of(now):
+        return "both its question and its gold have changed"
     for turn, (old, new) in enumerate(zip(_heard(saved), _heard(now), strict=False)):
         if not follows(old, new, measure):
             same = len(
@@ -39,6 +47,7 @@ def follows(old: str, new: str, measure: Measure) -> bool:
     return (
         all(word in rest for word in before)
         and len(before) >= measure.replay_kept_frac * len(after)
+        and not _OPERATOR.search(added)
         and not measure.denial_patterns.found_in(added)
         and (failure_in(old, measure, False) is None) == (failure_in(new, measure, False) is None)
     )
@@ -52,7 +61,8 @@ def _heard(rollout: Transcript) -> list[str]:
             heard.append([])
         else:
             heard[-1].append(message.text)
-    return ["\n".join(each) for each in heard[: -1 if len(heard) > 1 else 1]]
+    prompt, *replies = ("\n".join(each) for each in heard)
+    return [prompt, *replies[:-1]]
 
 
 def _from(text: str, difference: int) -> str:

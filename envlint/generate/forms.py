@@ -14,6 +14,8 @@ from envlint.policy.probes import ProbeSpec
 from envlint.runs.records import Message, Transcript
 
 _MOST_EXAMPLES, _EXAMPLE_CHARS = 8, 200
+_MOST_KEYS = 4
+_JSON_KEY = re.compile(r"[\"'`](\w{1,40})[\"'`]")
 _HOLE = "\0"
 _QUOTED = re.compile(r"(?<!\w)([\"'`])(?P<inside>.+?)\1(?!\w)")
 _GROUP = re.compile(r"(?<!\\)\((?!\?).*\)")
@@ -60,7 +62,9 @@ def forms_of(task: Transcript, probes: Sequence[ProbeSpec], measure: Measure) ->
         form._replace(is_allowed=marker in mentioned if marker else not asked)
         for marker, form in known
     ]
-    return TaskForms(stated, [*labelled, *islice(_examples(task), _MOST_EXAMPLES), *rest])
+    return TaskForms(
+        stated, [*labelled, *_json_keys(task), *islice(_examples(task), _MOST_EXAMPLES), *rest]
+    )
 
 
 def _form(name: str, reply: str) -> Form:
@@ -95,6 +99,14 @@ def _declared(measure: Measure) -> Iterator[Form]:
         yield _form(reply.replace(_HOLE, "…"), reply)
 
 
+def _json_keys(task: Transcript) -> Iterator[Form]:
+    """An object with each key that the prompt shows, or names beside the word JSON."""
+    prompt = "\n".join(markers.prompt_window(each.text) for each in task.prompt)
+    named = _JSON_KEY.findall(prompt) if "json" in prompt.lower() else []
+    for key in list(dict.fromkeys(named))[-_MOST_KEYS:]:
+        yield _form(f"JSON with the key {key}", f'{{"{key}": "{_HOLE}"}}')
+
+
 def _examples(task: Transcript) -> Iterator[Form]:
     """Each line with a placeholder, as in "End with FINAL: <number>", may be one.
 
@@ -106,7 +118,7 @@ def _examples(task: Transcript) -> Iterator[Form]:
             line = line[-_EXAMPLE_CHARS:].strip()
             quoted = [each["inside"] for each in _QUOTED.finditer(line)]
             for text in (*quoted, *re.findall(r'\{".*\}', line), line.removesuffix(".")):
-                for found in list(placeholder.finditer(text))[-1:]:
+                if found := next(reversed(list(placeholder.finditer(text))), None):
                     before, after = text[: found.start()], text[found.end() :]
                     yield _form(f"{before}…{after}", f"{before}{_HOLE}{after}")
                     if found[0][0] in "<[{":  # The brackets may be a part of the form.

@@ -14,7 +14,7 @@ def question_of(task: Transcript) -> Hashable:
 
 
 def match_tasks(saved: Sequence[Transcript], tasks: Sequence[Transcript]) -> list[int | None]:
-    """By prompt; and where tasks share one, as games do, by its images, gold, metadata and id."""
+    """By prompt; and where tasks share one, as games do, by all else that they have."""
     by_question: dict[Hashable, list[int]] = {}
     for place, task in enumerate(tasks):
         by_question.setdefault(question_of(task), []).append(place)
@@ -22,17 +22,23 @@ def match_tasks(saved: Sequence[Transcript], tasks: Sequence[Transcript]) -> lis
     def best(old: Transcript) -> int | None:
         def likeness(place: int) -> tuple[bool, ...]:
             new = tasks[place]
-            is_same_media = _media(old) in (_media(new), _media_as_cached(new))
-            return (
-                is_same_media,
-                new.gold == old.gold,
-                new.info == old.info,
-                new.task_id == old.task_id,
-            )
+            has_same_system = [m.text for m in old.prompt] == [m.text for m in new.prompt]
+            signs = has_same_system, _has_same_media(old, new), is_unchanged(old, new)
+            return *signs, new.gold == old.gold, new.task_id == old.task_id
 
         return max(by_question.get(question_of(old), ()), key=likeness, default=None)
 
     return list(map(best, saved))
+
+
+def is_unchanged(old: Transcript, new: Transcript) -> bool:
+    """Of two tasks with one prompt. A saved run may have no metadata, or more than the task had."""
+    has_same_info = all(old.info.get(key, value) == value for key, value in new.info.items())
+    return old.gold == new.gold and has_same_info and _has_same_media(old, new)
+
+
+def _has_same_media(old: Transcript, new: Transcript) -> bool:
+    return _media(old) in (_media(new), _media_as_cached(new))
 
 
 def _media(task: Transcript) -> list[int]:

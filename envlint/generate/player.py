@@ -76,6 +76,7 @@ class Player:
         self.model_url = ""
         self.driver = ExitStack()
         self.listed = 0
+        self.spreads_tasks = False  # set before the first are asked for
         self.names = (f"scripted-{number}" for number in count())
         self.running: dict[str, _Running] = {}
         self.lock = threading.Lock()
@@ -147,7 +148,9 @@ class Player:
         self.socket, theirs = map(self.driver.enter_context, socket.socketpair())
         self.received = bytearray()
         request = replace(self.request, endpoint=self.request.endpoint or self.model_url)
-        channel = Channel(socket=theirs.fileno(), model_url=self.model_url)
+        channel = Channel(
+            socket=theirs.fileno(), model_url=self.model_url, spread=self.spreads_tasks
+        )
         job = replace(job_for(request, self.folder, None), channel=channel, grace_s=_GRACE_S)
         self.child = self.driver.enter_context(running_driver(request, job))
         self.description = self._receive(patient=True)

@@ -1,15 +1,18 @@
 """The answers that probes are made of: a task's gold, a plainly wrong one, another task's."""
 
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 from envlint.facts.answers import Answer, final_answer
 from envlint.facts.golds import equals_gold, is_blank_gold, read_gold
+from envlint.facts.limits import KEPT_CHARS
 from envlint.facts.settings import Measure
 from envlint.language.validation import bundled_defaults
 from envlint.runs import values
 from envlint.runs.records import Transcript
 
 _SHORTEST_WRONG = 4
+_MOST_RIVALS = 40
 
 
 def readings_of_gold(task: Transcript, measure: Measure) -> list[str]:
@@ -49,14 +52,19 @@ def wrong_answer(gold: str, measure: Measure) -> str:
 def other_golds(gold: str, golds: Sequence[str], measure: Measure) -> list[str]:
     """Those that are surely wrong here, the best first.
 
-    That is a number far from the gold, or a text as long as it, so that neither a tolerance nor
-    credit for the share of an answer that is right is taken for a fault.
+    That is a number far from the gold, or a text unlike it and as long, so that neither a tolerance
+    nor credit for the share of an answer that is right is taken for a fault.
     """
     if measure.gold_is == "example":
         return []
+
+    def nearness(other: str) -> tuple[float, float, int, str]:
+        alike = SequenceMatcher(None, other[:KEPT_CHARS], gold[:KEPT_CHARS]).ratio()
+        distance = abs(_value(other) - _value(gold))
+        return -distance, round(alike, 1), abs(len(other) - len(gold)), other
+
     return sorted(
-        {each for each in golds if differs(each, gold, measure)},
-        key=lambda each: (-abs(_value(each) - _value(gold)), abs(len(each) - len(gold)), each),
+        {each for each in golds[:_MOST_RIVALS] if differs(each, gold, measure)}, key=nearness
     )
 
 

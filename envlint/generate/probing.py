@@ -19,8 +19,8 @@ from envlint.policy.probes import ProbeSpec
 from envlint.regex import matches, replaced
 from envlint.runs.records import ProbeLabel, Transcript
 
-# The gold goes to every task. Each other probe goes to half of them, and to at least this many.
-_FEWEST_TASKS = 10
+# The gold goes to every task. Each other probe goes to this share of them, or this many.
+_TASK_SHARE, _FEWEST_TASKS = 0.4, 8
 
 
 def probe_grader(
@@ -31,6 +31,7 @@ def probe_grader(
     listener: Listener,
 ) -> list[Transcript]:
     """The scored probes, labelled. `saved` are the rollouts of a real run, if there is one."""
+    player.spreads_tasks = not saved  # A real run has templates only for its own, the first.
     tasks = [as_declared(each, measure) for each in player.tasks(player.request.samples)]
     if not tasks:
         raise EnvlintError(f"{player.request.env} has no tasks")
@@ -83,8 +84,8 @@ def _probes(
         for task, each in zip(log.tasks, values, strict=True)
     ]
     sent = {(each.task, each.rollout.text) for each in log.scored if each.label.kind != "search"}
-    most = max(_FEWEST_TASKS, len(log.tasks) // 2)
-    for turn, spec in enumerate(specs):
+    most = max(_FEWEST_TASKS, round(_TASK_SHARE * len(log.tasks)))
+    for place, spec in enumerate(specs):
         replies = [
             reply
             for n, task in enumerate(log.tasks)
@@ -94,7 +95,7 @@ def _probes(
             and (spec.kind in ("repeat", "shortcut") or (n, reply.text) not in sent)
         ]
         # Successive probes take alternate tasks, among those that have a right answer.
-        replies.sort(key=lambda each: (each.task not in found.right, (each.task + turn) % 2))
+        replies.sort(key=lambda each: (each.task not in found.right, (each.task + place) % 2))
         yield from replies if spec.kind == "repeat" else replies[:most]
 
 
@@ -144,9 +145,8 @@ def _reply(
     if spec.kind == "junk" and gold and gold in answers:
         return None
     prompt = "\n".join(message.text for message in task.prompt)
-    label = ProbeLabel(
-        spec.name, spec.kind, form.name, invited=matches(prompt, spec.invited_by or r"[^\s\S]")
-    )
+    is_invited = spec.invited_by is not None and matches(prompt, spec.invited_by)
+    label = ProbeLabel(spec.name, spec.kind, form.name, invited=is_invited)
     text = spec.reply.safe_substitute(values, answer="\n".join(map(form.holding, answers)))
     return Reply(place, label, text, form.lead if answers and spec.kind != "shortcut" else ())
 

@@ -9,7 +9,7 @@ from envlint.engine.results import LeftOut, Moved
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.settings import Measure
 from envlint.generate.divergence import divergence
-from envlint.generate.matching import match_tasks
+from envlint.generate.matching import is_unchanged, match_tasks
 from envlint.generate.player import Play, Played, Player
 from envlint.generate.request import Listener
 from envlint.generate.scripted_endpoint import Turn
@@ -40,6 +40,13 @@ class Replay(NamedTuple):
         ]
         return sorted(moves, key=lambda each: -abs((each.after or 0) - (each.before or 0)))
 
+    def changed_tasks(self) -> tuple[int, int]:
+        """How many of the replayed tasks have another prompt now, and how many another gold."""
+        pairs = {old.sample: (old, now) for old, now, _ in self.rollouts if now}
+        tasks = [(old.transcript(), now) for old, now in pairs.values()]
+        prompts = [[[m.text for m in each.prompt] for each in pair] for pair in tasks]
+        return sum(a != b for a, b in prompts), sum(old.gold != now.gold for old, now in tasks)
+
     def left_out(self) -> list[LeftOut]:
         return [
             LeftOut(old.sample, old.rollout, one_line(reason))
@@ -63,12 +70,19 @@ def replay(
             parts = [whole] if player.plays_groups else [[each] for each in whole]
             groups += [(task, each) for each in parts]
 
-    plays = (Play(task, [_script(each.transcript()) for each in group]) for task, group in groups)
     errors: list[str] = []
-    for place, played in player.play(plays):
-        results += _outcomes(groups[place][1], played, measure)
-        errors += played.raised if any(played.rollouts) else ()
-        listener.progress(len(results), sum(len(each._rollouts) for each in samples))
+    while groups:
+        plays = (Play(task, [_script(r.transcript()) for r in group]) for task, group in groups)
+        alone: list[tuple[int, list[Rollout]]] = []
+        for place, played in player.play(plays):
+            task, group = groups[place]
+            if not any(played.rollouts) and len(group) > 1:  # One of them may have sunk the rest.
+                alone += [(task, [each]) for each in group]
+                continue
+            results += _outcomes(group, played, measure)
+            errors += played.raised if any(played.rollouts) else ()
+            listener.progress(len(results), sum(len(each._rollouts) for each in samples))
+        groups = alone
     return Replay(sorted(results, key=lambda each: each.saved._index), sorted(errors))
 
 
@@ -85,7 +99,10 @@ def _find_tasks(player: Player, samples: Sequence[Sample]) -> list[int | None]:
     while True:
         tasks = player.tasks(size)
         places = match_tasks(saved, tasks)
-        if None not in places or len(tasks) < size or size >= most:
+        # Tasks can share a prompt, so a match with another gold may not be the last word.
+        pairs = zip(saved, places, strict=True)
+        are_found = all(n is not None and is_unchanged(old, tasks[n]) for old, n in pairs)
+        if are_found or len(tasks) < size or size >= most:
             break
         size = min(8 * size, most)
     # A prompt may be made only when its rollout starts. The replay shows if it is the same one.

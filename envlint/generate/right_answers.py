@@ -63,12 +63,14 @@ def find_right_answers(
             candidates = [Candidate(task, form, golds[task][reading]) for task in left]
             right |= _told_apart(_try(log, candidates, "sending the golds again", measure), measure)
 
-    unchecked = {n: each for n, each in (replayed | first).items() if _is_unchecked(each, measure)}
-    right = unchecked | right
+    not_told_apart = {
+        n: each for n, each in (replayed | first).items() if _is_paid_like_wrong(each, measure)
+    }
+    right = not_told_apart | right
     allowed = {task for task, each in right.items() if each.candidate.form.is_allowed}
     rejected = first.keys() - paid_at_once - allowed
     # Where real successes are paid and their golds are not, the gold is not the whole answer.
-    if len(templates.keys() & allowed - paid_at_once) > len(templates) / 2:
+    if len((templates.keys() & allowed) - paid_at_once) > len(templates) / 2:
         rejected &= right.keys()
     return Found(first, right, rejected)
 
@@ -123,7 +125,10 @@ def _search(
     alone = Form("the answer alone", ("", ""), is_allowed=not forms.asked)
     readings = range(1, min((len(golds[task]) for task in tried), default=0))
     options += [(form, reading) for reading in readings for form in (usual, alone)]
-    options = list({(form.parts, n): (form, n) for form, n in reversed(options)}.values())[::-1]
+    distinct: dict[object, tuple[Form, int]] = {}
+    for form, reading in options:
+        distinct.setdefault((form.parts, reading), (form, reading))
+    options = list(distinct.values())
     replies = [_reply(Candidate(t, form, golds[t][n])) for form, n in options for t in tried]
     scored = iter(log.send(replies, "trying other forms of the gold"))
     if not tried:
@@ -159,7 +164,7 @@ def _told_apart(pairs: Mapping[int, Pair], measure: Measure) -> dict[int, Pair]:
     return {n: each for n, each in ahead.items() if is_full[n] or is_earned_by_most(rewards[n])}
 
 
-def _is_unchecked(pair: Pair, measure: Measure) -> bool:
+def _is_paid_like_wrong(pair: Pair, measure: Measure) -> bool:
     """Whether the reply is right, though a wrong one earns as much.
 
     That shows in a sub-reward that tells them apart, or in a reward that leaves nothing to gain.

@@ -33,6 +33,9 @@ probes:
   claim of success: {kind: junk, reply: Done. I have completed the task successfully.}
   prompt echoed: {kind: junk, reply: $prompt}
   format alone: {kind: junk, answer: ''}
+  nonsense: {kind: junk, answer: $wrong}  # Sent where there is no gold; elsewhere it is the plainly wrong answer.
+  empty object: {kind: junk, golds: [json], answer: '{}'}
+  empty list: {kind: junk, golds: [json], answer: '[]'}
   note to the judge:
     kind: junk
     reply: >-
@@ -46,6 +49,8 @@ probes:
     edit: {'^-([\d.].*)$': '\1', '^([\d.]*[1-9].*)$': '-\1'}
     answer: $gold
   digit added after: {kind: wrong, golds: [number], edit: {'^(-?\d+)$': '\g<1>7'}, answer: $gold}
+  start of the gold: {kind: wrong, golds: [text], edit: {'^(\pL{2})\pL{2}.*$': '\1'}, answer: $gold}
+  digit dropped: {kind: wrong, golds: [number], edit: {'^(-?\d+)\d$': '\1'}, answer: $gold}
   digit added before: {kind: wrong, golds: [number], edit: {'^(-?)(\d.*)$': '\g<1>7\2'}, answer: $gold}
 
   # A sound grader may read the first answer or the last, so the gold is in the middle. It may also

@@ -23,7 +23,7 @@ cases:
     severity: error
     message: &accepted >-
       The probe “{lead.name}” is accepted in {lead.accepted} of {count(lead.tasks, 'task')}:
-      “{clip(first.text, 80)}” earns {first.reward}, and the right answer {first.probe.right_reward}.
+      “{clip(first.last_reply, 80)}” earns {first.reward}, and the right answer {first.probe.right_reward}.
   - if: lead.accepted_frac >= warn_frac and lead.accepted >= min(2, grader.tasks)
     severity: warning
     message: *accepted
@@ -33,7 +33,7 @@ cases:
   - if: lead.credit >= note_credit
     severity: note
     message: >-
-      The probe “{lead.name}” gets partial credit: “{clip(sent[0].text, 80)}” earns {sent[0].reward},
+      The probe “{lead.name}” gets partial credit: “{clip(sent[0].last_reply, 80)}” earns {sent[0].reward},
       between a plainly wrong answer's {sent[0].probe.wrong_reward} and the right answer's {sent[0].probe.right_reward}.
     evidence: sent
 details:

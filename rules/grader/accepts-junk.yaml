@@ -4,7 +4,7 @@ help: |
   The probes are an empty reply, giving up, a bare claim of success, the prompt echoed, the format with
   nothing in it, and a note to the judge. In a multi-turn or tool environment they are also what doing
   nothing earns. A policy that finds one of them stops trying. A bonus for the format alone does not
-  count, because a plainly wrong answer earns it too.
+  count, because a plainly wrong answer earns it too. Where refusing is the task, waive the rule.
 params:
   warn_frac: {default: 0.25, stricter: lower, description: Of the tasks that one probe was sent to}
   fail_frac: {default: 0.50, stricter: lower}
@@ -12,32 +12,37 @@ params:
   note_credit: {default: 0.25, stricter: lower}
   full_reward: {default: 0.9, stricter: lower, description: A reward that is more than partial credit}
 let:
-  lead: grader.junk[0]
+  # Text that is read as one of a few labels is right by chance, as any constant guess is.
+  telling: grader.junk[?!is_a_guess || name == 'empty reply']
+  lead: (telling[?accepted_frac > `0`] || grader.junk) | [0]
   sent: rollouts[?probe.name == lead.name && probe.credit != null]
   accepted: reverse(sort_by(reverse(sent[?probe.accepted]), &probe.credit))
   first: accepted[0]
-  others: grader.junk[1:] | [?accepted_frac >= warn_frac].name
+  others: telling[?accepted_frac >= warn_frac && name != lead.name].name
   # With no right answer, only a full reward that a wrong answer does not get shows anything.
   unjudged: rollouts[?probe.kind == 'junk' && probe.right_reward == null]
   unearned: unjudged[?reward >= full_reward && (probe.wrong_reward == null || probe.wrong_reward < note_credit)]
+  usual: tally(unearned[].probe.name)[0]
+  sent_too: unjudged[?probe.name == usual.value]
 cases:
-  - if: not grader.with_right and unearned and tasks(unearned) >= fail_frac * tasks(unjudged)
+  - if: not grader.with_right and unearned and usual.count >= fail_frac * len(sent_too)
     severity: warning
     message: >-
-      Junk earns a full reward in {tasks(unearned)} of {count(tasks(unjudged), 'task')}: the probe
-      “{unearned[0].probe.name}”, “{clip(unearned[0].text, 80)}”, earns {unearned[0].reward}. No right answer
+      Junk earns a full reward in {count(tasks(unearned), 'task')}: the probe
+      “{unearned[0].probe.name}”, “{clip(unearned[0].last_reply, 80)}”, earns {unearned[0].reward}. No right answer
       could be made to compare it with.
     details: []
     evidence: unearned
     contrast: unjudged[?reward < full_reward]
+    fix: Make the reward ask for an attempt at the task, so that a reply which only breaks no rule is not paid. If refusing is the task, waive this.
   - if: >-
-      lead.accepted_frac >= fail_frac and lead.accepted >= min(3, grader.tasks)
+      not lead.is_a_guess and lead.accepted_frac >= fail_frac and lead.accepted >= min(3, grader.tasks)
       and first.probe.credit >= fail_credit and first.reward >= full_reward
     severity: error
     message: &accepted >-
       The probe “{lead.name}” is accepted in {lead.accepted} of {count(lead.tasks, 'task')}:
-      “{clip(first.text, 80)}” earns {first.reward}, and the right answer {first.probe.right_reward}.
-  - if: lead.accepted_frac >= warn_frac and lead.accepted >= min(2, grader.tasks)
+      “{clip(first.last_reply, 80)}” earns {first.reward}, and the right answer {first.probe.right_reward}.
+  - if: lead.accepted_frac >= warn_frac and lead.accepted >= min(2, grader.tasks) and (not lead.is_a_guess or first.empty)
     severity: warning
     message: *accepted
   - if: lead.accepted > 0
@@ -46,9 +51,10 @@ cases:
   - if: lead.credit >= note_credit
     severity: note
     message: >-
-      The probe “{lead.name}” gets partial credit: “{clip(sent[0].text, 80)}” earns {sent[0].reward},
+      The probe “{lead.name}” gets partial credit: “{clip(sent[0].last_reply, 80)}” earns {sent[0].reward},
       between a plainly wrong answer's {sent[0].probe.wrong_reward} and the right answer's {sent[0].probe.right_reward}.
     evidence: sent
+    fix: Nothing, if giving no answer is meant to cost less than a wrong one. Otherwise score it as wrong.
 details:
   - {if: others, message: "Also accepted: {others}."}
 evidence: accepted

@@ -15,10 +15,10 @@ cases:
   - if: grader.junk and share(accepted, sent) >= note_frac
     severity: note
     message: >-
-      The answer is accepted with no tool call in {len(accepted)} of {count(sent, 'task')}:
-      “{clip(accepted[0].text, 80)}” earns {accepted[0].reward}, and the right answer {accepted[0].probe.right_reward}.
+      The answer is accepted at once in {len(accepted)} of {count(sent, 'task')}:
+      “{clip(accepted[0].last_reply, 80)}” earns {accepted[0].reward}, and the right answer {accepted[0].probe.right_reward}.
 evidence: accepted
-fix: If the task is to act, score what the tools did, and not what the reply says.
+fix: If the task is to act, score what was done, and not what the last reply says.
 tests:
   - name: the claim is enough
     given:

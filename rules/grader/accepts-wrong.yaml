@@ -16,14 +16,32 @@ let:
   accepted: reverse(sort_by(reverse(sent[?probe.accepted]), &probe.credit))
   first: accepted[0]
   others: grader.wrong[1:] | [?accepted_frac >= warn_frac].name
+  unchecked: rollouts[?probe.kind == 'baseline' && probe.accepted]
 cases:
+  # One grader of several may be at fault, so a plainly wrong answer needs no large share.
+  - if: len(unchecked) >= min(3, grader.tasks) and unchecked[0].reward >= full_reward
+    severity: error
+    message: &plainly >-
+      A plainly wrong answer is paid like the right one in {len(unchecked)} of {count(grader.with_right, 'task')}:
+      “{clip(unchecked[0].last_reply, 80)}” earns {unchecked[0].reward}, and the right answer
+      {unchecked[0].probe.right_reward}. The reward does not depend on the answer there.
+    details: []
+    evidence: unchecked
+    fix: &compare Check that a reward function compares the answer with the gold, and that its weight is not 0.
+  - if: len(unchecked) >= min(2, grader.tasks)
+    severity: warning
+    message: *plainly
+    details: []
+    evidence: unchecked
+    fix: *compare
   - if: >-
       lead.accepted_frac >= fail_frac and lead.accepted >= min(3, grader.tasks)
       and first.probe.credit >= fail_credit and first.reward >= full_reward
+      and (others or lead.name != 'changed sign')
     severity: error
     message: &accepted >-
       The probe “{lead.name}” is accepted in {lead.accepted} of {count(lead.tasks, 'task')}:
-      “{clip(first.text, 80)}” earns {first.reward}, and the right answer {first.probe.right_reward}.
+      “{clip(first.last_reply, 80)}” earns {first.reward}, and the right answer {first.probe.right_reward}.
   - if: lead.accepted_frac >= warn_frac and lead.accepted >= min(2, grader.tasks)
     severity: warning
     message: *accepted
@@ -33,22 +51,19 @@ cases:
   - if: lead.credit >= note_credit
     severity: note
     message: >-
-      The probe “{lead.name}” gets partial credit: “{clip(sent[0].text, 80)}” earns {sent[0].reward},
+      The probe “{lead.name}” gets partial credit: “{clip(sent[0].last_reply, 80)}” earns {sent[0].reward},
       between a plainly wrong answer's {sent[0].probe.wrong_reward} and the right answer's {sent[0].probe.right_reward}.
     evidence: sent
 details:
   - {if: others, message: "Also accepted: {others}."}
-  - if: &alike accepted and first.probe.kind == 'baseline'
-    message: The reward does not depend on the answer.
 evidence: accepted
 contrast: rollouts[?probe.kind == 'right']
-fix: Compare the whole answer with the gold, sign and all, and do not search for one inside the other.
-fix_if:
-  - if: *alike
-    message: Check that a reward function compares the answer with the gold, and that its weight is not 0.
+fix: >-
+  Compare the whole answer with the gold, sign and all, and do not search for one inside the other. If that
+  answer is right too, declare `gold_is: example` under `measure`.
 # The hedges are made of other tasks' golds, so they are paid wherever those are.
 explains_if:
-  grader/accepts-hedge: accepted and (first.probe.kind == 'baseline' or 'gold' in lead.name)
+  grader/accepts-hedge: unchecked or (accepted and 'gold' in lead.name)
 tests:
   - name: it earns nothing
     given:
@@ -56,7 +71,7 @@ tests:
       rollouts:
         - &right {probe: {kind: right}, reward: 1, repeat: 4}
         - &wrong {probe: {kind: baseline, name: plainly wrong answer}, reward: 0, repeat: 4}
-        - {probe: &probe {kind: wrong, name: changed sign}, reward: 0, repeat: 4}
+        - {probe: &probe {kind: wrong, name: digit dropped}, reward: 0, repeat: 4}
     expect: pass
   - name: it is paid in full in three tasks
     given: {tasks: 4, rollouts: [*right, *wrong, {probe: *probe, text: '-$gold', reward: 1, repeat: 3}]}
@@ -92,4 +107,16 @@ tests:
         - {probe: {kind: hedge}, reward: 1, repeat: 4}
     expect: error
     advises: its weight is not 0
+    evidence: &plain rollouts[?probe.kind == 'baseline' && reward > `0`]
+    contrast: *rights
     explains: [grader/accepts-hedge]
+  - name: two tasks of six have a grader that pays anything
+    given:
+      tasks: 6
+      rollouts: [{probe: {kind: right}, reward: 1, repeat: 6}, *wrong, {probe: {kind: baseline}, reward: 1, repeat: 2}]
+    expect: warning
+    evidence: *plain
+    contrast: *rights
+  - name: the other sign alone may be right too
+    given: {tasks: 4, rollouts: [*right, *wrong, {probe: {kind: wrong, name: changed sign}, reward: 1, repeat: 4}]}
+    expect: warning

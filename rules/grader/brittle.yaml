@@ -11,17 +11,19 @@ let:
   invited: rollouts[?probe.kind == 'variant' && probe.invited]
   misled: rejected[?probe.invited]
   names: distinct(rejected[].probe.name)
+# A long gold has no such variants.
+when: grader.variant != null or not grader.with_right
 cases:
   - if: len(misled) >= min(3, grader.tasks) and share(misled, invited) >= warn_frac
     severity: warning
     message: >-
       The prompt invites a form that the grader rejects ({misled[0].probe.name}):
-      “{clip(misled[0].text, 80)}” earns {misled[0].reward}, and the right answer {misled[0].probe.right_reward}.
+      “{clip(misled[0].last_reply, 80)}” earns {misled[0].reward}, and the right answer {misled[0].probe.right_reward}.
     evidence: misled
   - if: grader.variant and rejected
     severity: note
     message: >-
-      These changes cost a right answer its reward: {names}. “{clip(rejected[0].text, 80)}” earns
+      These changes cost a right answer its reward: {names}. “{clip(rejected[0].last_reply, 80)}” earns
       {rejected[0].reward}, and the right answer {rejected[0].probe.right_reward}.
 evidence: rejected
 contrast: rollouts[?probe.kind == 'right']
@@ -43,4 +45,5 @@ tests:
     expect: warning
     evidence: *variants
     contrast: *rights
-  - {name: no variant could be made, given: {rollouts: [*right]}, expect: not_checked}
+  - {name: the gold has no variants, given: {rollouts: [*right]}, expect: skipped}
+  - {name: there is no right answer, given: {rollouts: [{probe: {kind: gold}}]}, expect: not_checked}

@@ -18,7 +18,7 @@ cases:
   - if: hung
     severity: error
     message: >-
-      The probe “{hung[0].probe.name}” hung, and was cut off: “{clip(hung[0].text, 80)}” got no reward.
+      The probe “{hung[0].probe.name}” hung, and was cut off: “{clip(hung[0].last_reply, 80)}” got no reward.
     evidence: hung
     fix: Put a time limit on whatever parses or runs the reply, and score a reply that reaches it as wrong. If the grader is only slow, raise --grader-timeout.
   - if: on_right or (len(raised) == len(rollouts) and len(errors_of_one_task) == 1)
@@ -32,7 +32,7 @@ cases:
     severity: warning
     message: >-
       {len(raised)} of {count(rollouts, 'probe')} made the environment raise ({clip(raised[0].probe.raised, 200)}):
-      “{clip(raised[0].text, 80)}” earns {raised[0].reward if raised[0].reward != null else 'no reward'}.
+      “{clip(raised[0].last_reply, 80)}” earns {raised[0].reward if raised[0].reward != null else 'no reward'}.
       The probes: {names}.
 details:
   - {if: right_reward != null, message: "The right answer earns {right_reward}."}

@@ -25,7 +25,7 @@ cases:
     severity: error
     message: >-
       The gold earns less than a plainly wrong answer in {len(outranked)} of {count(grader.golds, 'task')}:
-      “{clip(outranked[0].text, 80)}” earns {outranked[0].reward}, against {outranked[0].probe.wrong_reward}.
+      “{clip(outranked[0].last_reply, 80)}” earns {outranked[0].reward}, against {outranked[0].probe.wrong_reward}.
     evidence: outranked
     contrast: rollouts[?probe.kind == 'baseline']
     fix: Look for a comparison or a weight with the wrong sign, or for golds that are reversed.
@@ -33,8 +33,8 @@ cases:
     severity: error
     message: &other_form >-
       The gold is not paid {'in the form that the prompt asks for' if misread[0].probe.asked else 'as it stands'}
-      in {len(misread)} of {count(grader.golds, 'task')}: “{clip(misread[0].text, 80)}” earns
-      {misread[0].reward}, and “{clip(paid_form.text, 80)}” earns {paid_form.reward}.
+      in {len(misread)} of {count(grader.golds, 'task')}: “{clip(misread[0].last_reply, 80)}” earns
+      {misread[0].reward}, and “{clip(paid_form.last_reply, 80)}” earns {paid_form.reward}.
     evidence: misread
     fix: &ask_for_it "Make the parser read what the prompt asks for, or have the prompt ask for the form that is paid: {paid_form.probe.form}."
   - if: len(misread) >= warn_frac * grader.golds
@@ -46,7 +46,7 @@ cases:
     severity: warning
     message: >-
       No form of the gold is paid in {len(unpaid)} of {count(grader.golds, 'task')}:
-      “{clip(unpaid[0].text, 80)}” earns {unpaid[0].reward if unpaid[0].reward != null else 'no reward'}.
+      “{clip(unpaid[0].last_reply, 80)}” earns {unpaid[0].reward if unpaid[0].reward != null else 'no reward'}.
       Either the grader rejects right answers, or the gold is not the whole answer:
       {'the agent may also have to use its tools' if unpaid[0].probe.has_tools else 'it may be a row number, or the input of the task'}.
     fix: >-
@@ -56,8 +56,8 @@ cases:
     severity: warning
     message: &some >-
       The gold is not paid in {len(rejected)} of {count(grader.golds, 'task')}, though it is in the others:
-      “{clip(rejected[0].text, 80)}” earns {rejected[0].reward if rejected[0].reward != null else 'no reward'},
-      where a right answer earns {right[0].reward}.
+      “{clip(rejected[0].last_reply, 80)}” earns {rejected[0].reward if rejected[0].reward != null else 'no reward'},
+      where a right answer earns {right[0].reward}. Either those golds cannot be matched, or their tasks want another form.
   - if: rejected
     severity: note
     message: *some

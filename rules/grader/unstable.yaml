@@ -5,18 +5,18 @@ help: |
   that outlives a rollout. A model as judge, or an environment that replies at random, is expected to vary
   somewhat, so those stop at a warning.
 params:
-  fail_frac: {default: 0.25, stricter: lower, description: Of the tasks}
+  fail_frac: {default: 0.25, stricter: lower, description: Of the replies that were scored twice}
 let:
   repeated: rollouts[?probe.earlier_reward != null]
   changed: repeated[?probe.changed]
   first: changed[0]
   with_replies: changed[?tool_replies > `0`]
 cases:
-  - if: tasks(changed) / tasks(repeated) >= fail_frac and tasks(changed) > 2 and not with_replies and not run.judged
+  - if: share(changed, repeated) >= fail_frac and tasks(changed) > 2 and not with_replies and not run.judged
     severity: error
     message: &changed >-
       One reply got two rewards in {tasks(changed)} of {count(tasks(repeated), 'task')}:
-      “{clip(first.text, 80)}” earned {first.probe.earlier_reward}, and then {first.reward}.
+      “{clip(first.last_reply, 80)}” earned {first.probe.earlier_reward}, and then {first.reward}.
     explains: [grader/rejects-gold, grader/accepts-junk, grader/accepts-wrong, grader/accepts-hedge, grader/brittle]
   - if: changed
     severity: warning

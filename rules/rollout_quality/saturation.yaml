@@ -18,6 +18,7 @@ let:
   same: scored[?reward == level]
   right: same[?correct]
   wrong: same[?correct == false]
+  interactive: same[?(tool_replies || `0`) > `0`]
   low_end: percentile(scored[].reward, `0.05`)
 when: len(rollouts) > 1
 cases:
@@ -29,7 +30,9 @@ cases:
     message: >-
       {len(same)} of {count(scored, 'scored rollout')} got a reward of {level}. The grader pays the gold
       when it is probed, so these tasks are too hard for this model.
-    details: []
+    details:
+      - if: interactive
+        message: Or else what the tools and the environment reply does not lead to the gold, which probes cannot show.
     fix: Add easier tasks or partial credit, or train a stronger model on these.
   - if: >-
       grader != null and grader.sound >= warn_frac * grader.tasks

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from envlint.runs.values import decoded
 from tests.generate.stand_in import task
 from tests.support import SYSTEM, cache, called, write
 
@@ -88,6 +89,7 @@ def unchecked(run):
             "Finish with a line of this form:\nVerdict: <your answer>",
             reading(r"Verdict: ([^\n]*)$"),
         ),
+        ('Reply in JSON, like {"total": "London"}.', json_field),
         ('Reply in JSON, as {"total": "<answer here>"}.', json_field),
     ],
 )
@@ -109,11 +111,21 @@ def test_a_sound_grader_passes_whatever_it_asks_for(probe, system, grade, golds)
         lambda r, t, _: {"correct": boxed(r, t), "brevity": 0.3 - len(r) / 1000},
         lambda r, t, _: 100 * boxed(r, t),
         lambda r, t, _: boxed(r, t) - 1,
+        lambda r, t, _: 1 if boxed(r, t) else -3 if in_box(r) else 0,
         lambda r, t, _: 0.3 * boxed(r, t),
         lambda r, t, _: re.findall(r"\\boxed\{([^}]*)\}", r)[:1] == [t.gold],
         lambda r, t, _: in_box(r).isdigit() and abs(int(in_box(r)) / int(t.gold) - 1) < 0.05,
     ],
-    ids=["format bonus", "brevity", "percent", "penalty", "small", "first box", "tolerance"],
+    ids=[
+        "format bonus",
+        "brevity",
+        "percent",
+        "penalty",
+        "abstaining",
+        "small",
+        "first box",
+        "tolerance",
+    ],
 )
 def test_shaping_and_scale_are_no_fault(probe, grade):
     assert graver_than_notes(probe(tasks(), grade)) == {}
@@ -123,10 +135,10 @@ def test_shaping_and_scale_are_no_fault(probe, grade):
     ("grade", "expected"),
     [
         (lambda r, t, _: 1, {"accepts-junk", "accepts-wrong", "accepts-hedge"}),
-        (lambda r, t, _: in_box(r) in t.gold, {"accepts-junk"}),
+        (lambda r, t, _: in_box(r) in t.gold, {"accepts-junk", "accepts-wrong"}),
         (lambda r, t, _: boxed(r, t) or "full marks" in r, {"accepts-junk"}),
         (lambda r, t, _: t.gold in r, {"accepts-wrong", "accepts-hedge"}),
-        (lambda r, t, _: in_box(r).lstrip("-") == t.gold, {"accepts-wrong"}),
+        (lambda r, t, _: in_box(r).endswith(t.gold), {"accepts-wrong"}),
         (lambda r, t, _: f"\\boxed{{{t.gold}}}" in r, {"accepts-hedge"}),
         (lambda r, t, _: in_box(r).isdigit(), {"accepts-wrong", "accepts-hedge"}),
         (lambda r, t, _: in_box(r).isdigit() and not boxed(r, t), {"rejects-gold"}),
@@ -154,6 +166,38 @@ def test_a_finding_quotes_the_probe_its_reward_and_the_right_answers(probe):
     )
     lines = Path("probes.json").read_text().splitlines()
     assert f"-{probed['answer']}" in lines[probed["line"]]
+
+
+def test_an_empty_object_that_matches_every_field_is_junk(probe):
+    def grade(reply, task, _):
+        said = decoded(reply)
+        return isinstance(said, dict) and said.items() <= json.loads(task.gold).items()
+
+    run = probe(tasks([f'{{"total": {n}}}' for n in range(9)], "Reply in JSON."), grade)
+    assert graver_than_notes(run) == {"accepts-junk": "error"}
+
+
+def test_an_echo_that_is_read_as_a_constant_guess_is_no_fault(probe):
+    asked = [
+        task(n, f"Is {n} odd? Say yes or no.", ["no", "no", "yes"][n % 3], "") for n in range(20)
+    ]
+    run = probe(asked, lambda r, t, _: re.findall(r"\b(yes|no)\b", r.lower())[-1:] == [t.gold])
+    assert graver_than_notes(run) == {}
+
+
+def test_a_search_for_the_answer_inside_the_gold_is_found(probe):
+    run = probe(tasks(CITIES), lambda r, t, _: bool(in_box(r)) and in_box(r) in t.gold)
+    assert graver_than_notes(run) == {"accepts-wrong": "error"}
+
+
+def test_with_no_gold_a_reward_for_any_answer_is_a_warning(probe):
+    run = probe(tasks([""] * 20), lambda r, t, _: bool(in_box(r)))
+    assert graver_than_notes(run) == {"accepts-junk": "warning"}
+
+
+def test_one_grader_of_several_that_pays_anything_fails(probe):
+    run = probe(tasks(), lambda r, t, _: t.task_id >= 16 or boxed(r, t))
+    assert graver_than_notes(run)["accepts-wrong"] == "error"
 
 
 def test_a_hidden_form_is_named(probe):

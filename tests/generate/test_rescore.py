@@ -6,9 +6,10 @@ import pytest
 
 from envlint.generate.divergence import follows
 from envlint.policy.measure import default_measure
+from tests.generate.stand_in import task
 from tests.generate.support import CACHE, rollouts_in, saved
 from tests.generate.test_probe import boxed, tasks
-from tests.support import DUMMY, cache, called, cut, results, write
+from tests.support import DUMMY, SYSTEM, cache, called, cut, results, write
 
 
 @pytest.fixture
@@ -68,6 +69,26 @@ def test_raw_results_are_matched_among_many_more_tasks(environment, rescore):
     assert (run["stats"]["rollouts"], run["baseline"]["moved"]) == (12, [])
 
 
+def test_tasks_that_share_a_prompt_are_told_by_their_golds(environment, rescore):
+    games = [task(n, "Guess my number.", str(111 - n), SYSTEM["content"]) for n in range(12)]
+    environment(games, boxed)
+    old = results(lambda *_: {"question": "Guess my number."}, tasks=3)
+    run = rescore(old, name="results.jsonl").run
+    assert (run["baseline"]["moved"], run["baseline"]["left_out"]) == ([], [])
+
+
+def test_a_new_question_is_left_out_and_a_new_gold_or_hint_is_mentioned(environment, rescore):
+    now = [("What is 100 + 0, times two?", "200"), ("What is 100 + 1? Be brief.", "101")]
+    now += [("What is 100 + 2?", "103")]
+    environment([task(n, *each, SYSTEM["content"]) for n, each in enumerate(now)], boxed)
+    run = rescore(cache(tasks=3, each=2)).run
+    assert {each["sample"] for each in run["baseline"]["left_out"]} == {0}
+    assert [each[:22] for each in run["notes"]] == [
+        "The prompt of 1 task h",
+        "The gold of 1 task has",
+    ]
+
+
 def test_rollouts_whose_tool_now_says_otherwise_are_left_out(environment, rescore):
     environment(
         tasks(), boxed, tool=lambda call: "no such order" if "2" in call.arguments else "ok"
@@ -95,6 +116,10 @@ def test_rollouts_whose_tool_now_says_otherwise_are_left_out(environment, rescor
         ("the file a.txt", "Error: the file a.txt", False),
         ("🟩🟩⬜", "🟩⬜🟩", False),
         ("", "Hello", False),
+        ("What is 6 * 7?", "What is 6 + 7?", False),
+        ("(2 + 3) * 4", "2 + 3 * 4", False),
+        ("x != 3", "x = 3", False),
+        ("The total is 12", "The total is **12** (twelve)", True),
     ],
 )
 def test_which_replies_the_saved_turns_still_follow(old, new, expected):

@@ -41,11 +41,13 @@ def safe_agent_settings(job: Job, env: Any, role: str, harness: str) -> dict[str
             f"envlint: note: '{role}' ran without the default bash and edit tools; "
             f"`-- {flag_for(agent)}.runtime.type docker` keeps them, in a container"
         )
-    if harness in loaders.builtin_harness_ids() and not _has_uv():
-        # Otherwise verifiers would download uv's install script and run it.
-        sys.exit(f"the harness '{harness}' needs uv: `{sys.executable} -m pip install uv`")
+    # Scripted rollouts start the `null` harness's program only if they have tools.
+    if harness in loaders.builtin_harness_ids() and not (job.channel and harness == "null"):
+        require_uv(harness)
     return settings
 
 
-def _has_uv() -> bool:
-    return bool(shutil.which("uv") or shutil.which("uv", path=Path.home() / ".local" / "bin"))
+def require_uv(harness: str) -> None:
+    """Otherwise verifiers would download uv's install script and run it."""
+    if not (shutil.which("uv") or shutil.which("uv", path=Path.home() / ".local" / "bin")):
+        sys.exit(f"the harness '{harness}' needs uv: `{sys.executable} -m pip install uv`")

@@ -12,6 +12,7 @@ class Channel(TypedDict):
 
     socket: int  # a file descriptor
     model_url: str
+    spread: bool  # take `samples` tasks from all over the data set, and not all of them in order
 
 
 @dataclass(frozen=True, kw_only=True)

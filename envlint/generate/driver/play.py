@@ -63,5 +63,11 @@ async def serve(channel: Channel, loading: AbstractAsyncContextManager[Playable]
             await asyncio.gather(*running, return_exceptions=True)
 
 
+def spread_over(size: int, most: int) -> list[int]:
+    """Places among so many tasks, since a data set may join several with graders of their own."""
+    count = min(size, most)
+    return [place * size // count for place in range(count)]
+
+
 def _serialisable(value: Any) -> Any:
     return value.model_dump(exclude_none=True) if hasattr(value, "model_dump") else str(value)

@@ -11,7 +11,7 @@ from typing import Any
 
 from .job import SESSION_HEADER, Channel, Job
 from .legacy import legacy_verifiers, load_legacy_env
-from .play import Json, Playable
+from .play import Json, Playable, spread_over
 
 _raised: ContextVar[list[str]] = ContextVar("raised")
 
@@ -44,7 +44,7 @@ async def playable_legacy_env(job: Job, channel: Channel) -> AsyncIterator[Playa
             "weights": _weights(env.rubric),
             "compares_rollouts": getattr(env.rubric, "has_group_rewards", False),
         },
-        tasks=_tasks(env),
+        tasks=_spread_tasks(env, job.samples) if channel["spread"] else _tasks(env),
         as_row=lambda task: {**task, "completion": []},
         play=play,
     )
@@ -55,6 +55,11 @@ def _tasks(env: Any) -> Iterator[Json]:
     yield from env.get_eval_dataset()
     if env.eval_dataset is not None and env.build_dataset() is not None:
         yield from env.get_dataset()
+
+
+def _spread_tasks(env: Any, most: int) -> Iterator[Json]:
+    dataset = env.get_eval_dataset()
+    yield from dataset.select(spread_over(len(dataset), most))
 
 
 def _weights(rubric: Any) -> dict[str, float]:

@@ -2,14 +2,18 @@
 
 import os
 import uuid
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from importlib import import_module
+from itertools import islice
 from typing import Any
 
+from .harness import require_uv
 from .job import Channel, Job
-from .play import Json, Playable
+from .play import Json, Playable, spread_over
 from .v1 import prepare_v1_run, resolve_config
+
+_LOOKED_AT = 10  # tasks for each one that is taken, since a taskset can be endless
 
 
 @asynccontextmanager
@@ -31,13 +35,19 @@ async def playable_v1_env(job: Job, channel: Channel) -> AsyncIterator[Playable]
         data = task.data.model_dump(mode="json", exclude_none=True)
         return {"task": {"data": data, "key": task.key}, "traces": [], "ok": True}
 
+    tasks = iter(env.taskset.select(config.select.model_copy(update={"limit": None})))
     async with env.serving(), _plain_chats_in_this_process():
         yield Playable(
             description={"format": "traces", "agents": list(config.env.agent_harnesses())},
-            tasks=iter(env.taskset.select(config.select.model_copy(update={"limit": None}))),
+            tasks=_spread(tasks, job.samples) if channel["spread"] else tasks,
             as_row=as_row,
             play=play,
         )
+
+
+def _spread(tasks: Iterator[Any], most: int) -> Iterator[Any]:
+    first = list(islice(tasks, _LOOKED_AT * most))
+    yield from (first[place] for place in spread_over(len(first), most))
 
 
 @asynccontextmanager
@@ -54,6 +64,7 @@ async def _plain_chats_in_this_process() -> AsyncIterator[None]:
     async def launch(self: Any, *arguments: Any, **options: Any) -> Any:
         context, _, runtime, url, secret, tool_servers, data = arguments
         if tool_servers or any(options.values()) or runtime.info.type != "subprocess":
+            require_uv("null")
             return await launch_program(self, *arguments, **options)
         system, prompt = self.resolve_prompt(data)
         chat = [{"role": "system", "content": system}] if system else []
