@@ -64,7 +64,7 @@ def select_changed(policy: Policy, files: Sequence[str]) -> Selection:
 
 def _default_runs(policy: Policy) -> Selection:
     found, skipped = (
-        (policy.files.runs(policy.input), {}) if policy.files else search(".", policy.input)
+        policy.files.search(policy.input) if policy.files else search(".", policy.input)
     )
     runs, missing = held_to_locks(policy, found)
     if runs or missing:

@@ -12,7 +12,7 @@ from envlint.errors import EnvlintError, Location
 from envlint.language.strict_yaml import Map
 from envlint.runs.candidates import is_candidate
 from envlint.runs.files import is_url
-from envlint.runs.find import find_runs, runs_with
+from envlint.runs.find import runs_with, search
 from envlint.runs.registry import Inputs
 from envlint.runs.walk import is_searched
 
@@ -32,7 +32,13 @@ class Globs(NamedTuple):
         )
 
     def runs(self, inputs: Inputs) -> list[str]:
-        return sorted({run for pattern in self.patterns for run in self._runs(pattern, inputs)})
+        return self.search(inputs)[0]
+
+    def search(self, inputs: Inputs) -> tuple[list[str], dict[str, str]]:
+        """The runs; and the files that only look like runs, with why they are left."""
+        found = [self._search(pattern, inputs) for pattern in self.patterns]
+        look_alikes = sorted(each for _, left in found for each in left.items())
+        return sorted({run for runs, _ in found for run in runs}), dict(look_alikes)
 
     def without_runs(self, inputs: Inputs) -> Iterator[str]:
         """Each pattern that selects no run, with its last `*` filled in by each folder in turn."""
@@ -42,27 +48,26 @@ class Globs(NamedTuple):
             rest = pattern.removeprefix(f"{head}*/")
             places = [(Path(f), rest) for f in folders] or [(self.root, pattern)]
             for root, part in places:
-                if not self._replace(root=root)._runs(part, inputs):
+                if not self._replace(root=root)._search(part, inputs)[0]:
                     yield part if is_url(part) else os.path.relpath(root / part)
 
-    def _runs(self, pattern: str, inputs: Inputs) -> list[str]:
+    def _search(self, pattern: str, inputs: Inputs) -> tuple[list[str], dict[str, str]]:
         if is_url(pattern):
-            return [
-                run
-                for run in find_runs(pattern.partition("*")[0].rpartition("/")[0], inputs)
-                if self.match(run)
-            ]
+            below = search(pattern.partition("*")[0].rpartition("/")[0], inputs)
+            left = {file: why for file, why in below.look_alikes.items() if self.match(file)}
+            return list(filter(self.match, below.runs)), left
         paths = self._paths(pattern.removesuffix("/**") if pattern != "**" else ".")
         files = [each for each in paths if not Path(each).is_dir()]
-        runs = [run for each in set(paths).difference(files) for run in find_runs(each, inputs)]
+        of_files = runs_with(files, inputs, any_name=False)
+        found = [of_files, *(search(each, inputs) for each in set(paths).difference(files))]
         # A pattern that spells out the extension chooses files whatever their names.
         names_files = _EXTENSION.search(pattern) is not None
-        found = runs_with(files, inputs, any_name=False).runs
-        joined = {file for parts in found.values() for file in parts}
+        joined = {file for parts in of_files.runs.values() for file in parts}
         named = [
             each for each in files if names_files and each not in joined and is_candidate(each)
         ]
-        return [*runs, *found, *named]
+        left = {file: why for each in found for file, why in each.look_alikes.items()}
+        return [*(run for each in found for run in each.runs), *named], left
 
     def _paths(self, pattern: str) -> list[str]:
         found = glob.glob(pattern, root_dir=self.root, recursive=True)  # noqa: PTH207

@@ -37,12 +37,12 @@ def open_table(file: IO[bytes], path: str, stack: ExitStack) -> Table:
     refusals.refuse_by_start(head, path)
     if leftover := git_leftover(decode(head[:100])):
         raise EnvlintError(leftover[1], Location(path, leftover[0]))
-    if not (head := head.lstrip()) and not file.read().strip():
+    if not (content := head.lstrip()) and not file.read().strip():
         raise EnvlintError("the file is empty")
     file.seek(start)
-    if re.match(rb"\[\s*[{\]]", head):
+    if re.match(rb"\[\s*[{\]]", content):
         return JsonValues(file, path)
-    top = opening_members(file, path) if head.startswith(b"{") else {}
+    top = opening_members(file, path) if content.startswith(b"{") else {}
     return _document(file, path, top) or _text_table(file, path, head)
 
 
@@ -80,7 +80,8 @@ def _document(file: IO[bytes], path: str, top: Json) -> Table | None:
     return None
 
 
-def _text_table(file: IO[bytes], path: str, head: bytes) -> Table:
+def _text_table(file: IO[bytes], path: str, saved: bytes) -> Table:
+    head = saved.lstrip()
     # Pasted commands or a torn line may come before the first row of JSONL.
     if _ROW_ON_A_LINE.search(head) or (head.startswith(b"{") and b"\n" not in head):
         return JsonLines(file, path)
@@ -92,5 +93,6 @@ def _text_table(file: IO[bytes], path: str, head: bytes) -> Table:
         )
     from envlint.runs.tables.delimited import Delimited, layout_of
 
-    layout = None if head.startswith(b"[") or b"\0" in head[:100] else layout_of(head)
+    # A tab at the very start follows a column with no name, such as pandas' index.
+    layout = None if head.startswith(b"[") or b"\0" in head[:100] else layout_of(saved)
     return Delimited(file, path, layout) if layout else JsonLines(file, path)

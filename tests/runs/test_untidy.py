@@ -59,6 +59,7 @@ def test_tokens_may_have_a_thousands_separator(facts):
     "text",
     [
         "prompt,completion,reward,\nQ,A,1,seen\nQ,B,0,seen\n",
+        "\tprompt\tcompletion\treward\n0\tQ, say\tA\t1\n1\tQ, say\tB\t0\n",
         "My run,of today,final\nprompt,completion,reward\nQ,A,1\nQ,B,0\n",
     ],
 )
@@ -207,3 +208,12 @@ def test_a_source_in_python_is_a_name_or_none():
     assert "gold" not in envlint.lint_rows(rows(), fields={"gold": None}).runs[0].columns
     with pytest.raises(envlint.EnvlintError, match="must be a column's name"):
         envlint.lint_rows(rows(), fields={"reward": len})
+
+
+@pytest.mark.parametrize("files", ["runs", "runs/*", "runs/**"])
+def test_a_look_alike_among_the_policys_files_is_mentioned(cli, files):
+    write("runs/results.jsonl", rows())
+    write("runs/results (1).jsonl", rows())
+    write(".envlint.yaml", f"files: ['{files}']")
+    done = cli("check")
+    assert (done.code, "results (1).jsonl: not linted" in done.err) == (0, True)
