@@ -44,7 +44,7 @@ class Kind(Enum):
     OTHER = auto()
 
 
-class Verdict(NamedTuple):
+class Examined(NamedTuple):
     kind: Kind
     why_not: str = ""
     format: str | None = None
@@ -57,36 +57,38 @@ def is_candidate(path: str) -> bool:
     return bool(is_data) and not _SIDE_FILES.fullmatch(name) and not name.startswith("._")
 
 
-def examine(path: str, how: Input) -> Verdict:
+def examine(path: str, how: Input) -> Examined:
     name = _name(path)
     if _ALWAYS_A_RUN.fullmatch(name):
-        return Verdict(Kind.RUN)
+        return Examined(Kind.RUN)
     is_usual = bool(_USUAL.fullmatch(name))
     is_step = place_of(path).below != ""
     if is_step and _COPY.search(name):
-        return Verdict(Kind.LOOK_ALIKE, "it is named as a copy of another file; name it to lint it")
+        return Examined(
+            Kind.LOOK_ALIKE, "it is named as a copy of another file; name it to lint it"
+        )
     is_expected = is_usual or is_step or how != AS_FOUND
     try:
         format_ = _format(path, how, whole=is_usual)
     except NotARun:
-        return Verdict(Kind.OTHER)
+        return Examined(Kind.OTHER)
     except Unmapped as error:
         # Settings are kept in .json files, under any name and beside any run.
         is_table = not name.lower().endswith(".json")
         if is_table and is_usual and how != AS_FOUND:
-            return Verdict(Kind.RUN)  # Linting it will report the fault.
+            return Examined(Kind.RUN)  # Linting it will report the fault.
         is_near = error.is_near or (is_table and (is_usual or how != AS_FOUND))
-        return Verdict(Kind.LOOK_ALIKE if is_near else Kind.OTHER, error.message)
+        return Examined(Kind.LOOK_ALIKE if is_near else Kind.OTHER, error.message)
     except Refused as error:
-        return Verdict(Kind.LOOK_ALIKE, error.message)
+        return Examined(Kind.LOOK_ALIKE, error.message)
     except EnvlintError as error:  # Linting it will report the fault.
         if is_usual or (is_expected and name.lower().endswith(".parquet")):
-            return Verdict(Kind.RUN)
+            return Examined(Kind.RUN)
         is_suggestive = is_expected or _SUGGESTIVE.match(name)
-        return Verdict(Kind.LOOK_ALIKE if is_suggestive else Kind.OTHER, error.message)
+        return Examined(Kind.LOOK_ALIKE if is_suggestive else Kind.OTHER, error.message)
     if format_ in _COMMON_FORMATS and not (is_expected and _DATA.fullmatch(name)):
-        return Verdict(Kind.LOOK_ALIKE, NOT_NAMED_AS_ONE)
-    return Verdict(Kind.LOG if format_ == "inspect" else Kind.RUN, format=format_)
+        return Examined(Kind.LOOK_ALIKE, NOT_NAMED_AS_ONE)
+    return Examined(Kind.LOG if format_ == "inspect" else Kind.RUN, format=format_)
 
 
 def _name(path: str) -> str:

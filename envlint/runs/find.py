@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location
 from envlint.patterns import pattern
-from envlint.runs.candidates import NOT_NAMED_AS_ONE, Kind, Verdict, examine, is_candidate
+from envlint.runs.candidates import NOT_NAMED_AS_ONE, Examined, Kind, examine, is_candidate
 from envlint.runs.compression import without_suffix
 from envlint.runs.files import beside, exists, is_url
 from envlint.runs.layout import in_order, place_of
@@ -107,7 +107,7 @@ def _gather(top: str, files: Sequence[str], inputs: Inputs) -> Found:
             first = named.setdefault(_run_of(top, series[0], verdict.kind), series[0])
             if first != series[0]:  # Such as qwen_step_1.jsonl beside llama_step_1.jsonl.
                 why = f"it is not named like {first}, so it may be another run; lint it by itself"
-                verdict = Verdict(Kind.LOOK_ALIKE, why)
+                verdict = Examined(Kind.LOOK_ALIKE, why)
         if verdict.kind == Kind.LOOK_ALIKE:
             rest = f" (and so for {len(series) - 1} more like it)" if series[1:] else ""
             look_alikes[within(top, series[0])] = verdict.why_not + rest
@@ -159,8 +159,8 @@ def _repeats_others(path: str) -> bool:
     return folder.endswith("effective") and exists(as_saved(whole))
 
 
-def _examine_series(files: Sequence[str], inputs: Inputs) -> Verdict:
-    def verdicts() -> Iterator[Verdict]:
+def _examine_series(files: Sequence[str], inputs: Inputs) -> Examined:
+    def verdicts() -> Iterator[Examined]:
         # The first steps may be empty, and the last may be half written.
         for file in dict.fromkeys([*files[:2], files[len(files) // 2], files[-1]]):
             yield (verdict := examine(file, inputs(file)))
