@@ -73,7 +73,8 @@ class Watch:
         self.job, self.path, self.options = job, path, options
         self.followers: dict[str, Follower] = {}
         self.looks: dict[str, Look] = {}  # of the runs that have not changed since
-        self.said: set[tuple[str, int | str]] = set()
+        self.shown_steps: dict[str, set[int]] = {}
+        self.awaited: set[str] = set()
         self.statuses: dict[tuple[str, str], str] = {}
 
     def failing_report(self) -> Report | None:
@@ -82,9 +83,10 @@ class Watch:
         if not self.look():
             return None
         report = build_report(self.job.policy, [e.report for e in self.looks.values() if e.report])
-        for failure in write_reports(report, self.job, self.options) if report.runs else ():
-            raise failure
-        if not report.exit_code(self.options.fail_on):
+        if report.runs and (failures := write_reports(report, self.job, self.options)):
+            raise failures[0]
+        is_too_soon = all(each.is_at_first_step() for each in self.followers.values())
+        if is_too_soon or not report.exit_code(self.options.fail_on):
             return None
         final = self.final_report()
         return final if final.exit_code(self.options.fail_on) else None
@@ -95,6 +97,7 @@ class Watch:
         for run, follower in known.items():
             if follower.catch_up(runs[run]):
                 self.looks.pop(run, None)
+        self.shown_steps = {run: each for run, each in self.shown_steps.items() if run in runs}
         self.followers = {run: each for run, each in known.items() if each.versions}
         self.looks = {run: look for run, look in self.looks.items() if run in self.followers}
         if not self.followers:
@@ -107,13 +110,15 @@ class Watch:
         for run, (report, curves) in self.looks.items():
             lead = f"{one_line(run)}: " if len(self.looks) > 1 else ""
             history, lines = self.followers[run].history, sparklines.step_lines(curves)
-            for error in history.failures.values():
-                self._wait_for(f"a file to be complete ({error})")
+            for file in history.failures:
+                self._wait_for(f"{one_line(file or run)} to be complete")
+            # A trainer that restarts from a checkpoint writes the later steps again.
+            shown = self.shown_steps[run] = self.shown_steps.get(run, set()) & lines.keys()
             # The latest step may be only partly written, until it has rested or another follows.
             is_open = run in changed or bool(history.unfinished())
-            for step in list(lines)[: len(lines) - is_open]:
-                if (lead, step) not in self.said:
-                    self.said.add((lead, step))
+            for step in list(lines)[:-1] if is_open else lines:
+                if step not in shown:
+                    shown.add(step)
                     self._say(lead + lines[step])
             if report:
                 self._say_verdicts(lead, report, max(lines, default=None))
@@ -149,6 +154,6 @@ class Watch:
             click.echo(line, file=sys.stderr)
 
     def _wait_for(self, what: str) -> None:
-        if ("", what) not in self.said:
-            self.said.add(("", what))
+        if what not in self.awaited:
+            self.awaited.add(what)
             print_notice(f"waiting for {what}")

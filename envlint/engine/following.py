@@ -29,26 +29,24 @@ class Follower:
         self.job, self.path = job, path
         opener = partial(open_file_of, job.locate(path), job.policy.input)
         self.history = History(opener, measures_of(job, path), job.spread, job.keeps_all)
-        self.versions: dict[str, str | None] = {}
+        self.versions: dict[str, str] = {}
         self.changed_at = time.monotonic()
 
     def catch_up(self, files: Sequence[str]) -> bool:
         """Whether anything was new."""
         names = {name_within(self.path, file) if file != self.path else "": file for file in files}
-        versions = {name: version_of(file) for name, file in names.items()}
-        changed = [
-            name for name, new in versions.items() if new not in (None, self.versions.get(name))
-        ]
-        if not changed:
+        versions = {name: now for name, file in names.items() if (now := version_of(file))}
+        if versions == self.versions:
             failures = [] if self.history.indexes else list(self.history.failures.values())
             if failures and time.monotonic() - self.changed_at > _PATIENCE_S:
                 raise failures[0]
             return False
+        changed = [name for name in versions if versions[name] != self.versions.get(name)]
         try:
-            self.history.read(changed)
+            self.history.read(changed, gone=self.versions.keys() - versions.keys())
         except ChangedWhileRead:
             return False  # It will be read again.
-        self.versions |= {name: versions[name] for name in changed}
+        self.versions = versions
         self.changed_at = time.monotonic()
         return True
 
@@ -68,6 +66,10 @@ class Follower:
         if not self._has_steps():
             return lint_run(self.job, self.path)
         return lint_measured(self.job, self.path, self.history.measured(self.job.locate(self.path)))
+
+    def is_at_first_step(self) -> bool:
+        """One step reads as an ordinary run, which is judged as if no training would follow."""
+        return bool(self.history.summaries) and not self._has_steps()
 
     def _has_steps(self) -> bool:
         return len({key.step for key in self.history.summaries} - {None}) > 1

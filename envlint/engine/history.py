@@ -5,7 +5,7 @@ only on the files as they now are, so the two give the same report.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -56,12 +56,12 @@ class History:
         self.failures: dict[str, EnvlintError] = {}
         self.summaries: dict[StepKey, _Summary] = {}
 
-    def read(self, files: Sequence[str]) -> None:
-        """Take in files that are new or have changed, and measure the steps that differ for it."""
+    def read(self, files: Sequence[str], gone: Collection[str] = ()) -> None:
+        """Take in files that are new, changed or gone, and measure the steps that differ for it."""
         asked = [(file, self.indexes.get(file)) for file in files]
         found = dict(self.spread(partial(_index, self.open_file), asked))
         known = {**self.indexes, **self.failures, **found}
-        ordered = [(file, known[file]) for file in sorted(known, key=in_order)]
+        ordered = [(file, known[file]) for file in sorted(known, key=in_order) if file not in gone]
         self.indexes = {file: each for file, each in ordered if isinstance(each, Index)}
         self.failures = {file: each for file, each in ordered if isinstance(each, EnvlintError)}
         plans = self._plans()
@@ -77,11 +77,7 @@ class History:
 
     def unfinished(self) -> list[str]:
         """The files that cannot be read to their end, as one that is half written cannot."""
-        torn = [
-            f
-            for f, i in self.indexes.items()
-            if i.without_torn_end().unreadable != [*i.header.unreadable]
-        ]
+        torn = [file for file, index in self.indexes.items() if index.is_torn()]
         return [*self.failures, *torn]
 
     def measured(self, path: str, is_final: bool = True) -> dict[Measure, Measured]:

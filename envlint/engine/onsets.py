@@ -8,7 +8,7 @@ from envlint.facts.training.behaviours import share_by_step
 from envlint.facts.training.trends import Trend, find_change, find_onset
 from envlint.language.scope import Scope
 from envlint.language.validation import bundled_defaults
-from envlint.policy.rules import Rule
+from envlint.policy.rules import Rule, Severity
 from envlint.policy.wording import Wording
 
 
@@ -16,7 +16,8 @@ class Timing(NamedTuple):
     after: Sequence[Rollout]  # to quote as at fault
     before: Sequence[Rollout]  # to quote beside them
     onset: int | None = None
-    outgrown: str | None = None  # a sentence, where training has made the fault rare
+    at_most: Severity = "error"  # lower for a fault that training has made rare, or yet may
+    remark: str | None = None  # which says so
 
 
 def timing_of(
@@ -29,10 +30,13 @@ def timing_of(
     onset = scope.select(wording.onset) if wording.onset else _onset_of(faulty, rollouts)
     if isinstance(onset, int):
         return Timing(*_around(onset, faulty, sound, rollouts), onset)
-    if rule.source.get("outgrown") and (fading := _fading_of(faulty, rollouts)):
-        return Timing(
-            faulty, sound, outgrown=bundled_defaults("onsets")["outgrown"].format(**fading)
-        )
+    if not rule.source.get("outgrown"):
+        return Timing(faulty, sound)
+    settings = bundled_defaults("onsets")
+    if fading := _fading_of(faulty, rollouts):
+        return Timing(faulty, sound, None, "note", settings["outgrown"].format(**fading))
+    if len(scope.facts.document["steps"]) < settings["early_steps"]:
+        return Timing(faulty, sound, None, "warning", settings["early"])
     return Timing(faulty, sound)
 
 

@@ -130,14 +130,14 @@ def _found(configured: Configured, scope: Scope, case: Case, subject: str | None
         _sub_rewards(facts),
     )
     timing = timing_of(configured.rule, wording, scope, faulty, sound)
-    severity = "note" if timing.outgrown else case.severity
+    severity = min(case.severity, timing.at_most, key=RANK.__getitem__)
     finding = _finding(configured, scope, severity, scope.render(wording.message), wording)
     additions = (
         what_sets_apart(facts, selection, faulty, sound if wording.contrast else None)
         # A probe is set apart by its own text, and a trend by its onset.
         if selection and not (facts.document["run"]["probes"] or wording.onset)
         else None,
-        timing.outgrown or _would_be_worse(configured, scope, case),
+        timing.remark or _would_be_worse(configured, scope, case),
     )
     finding = replace(
         finding,

@@ -44,6 +44,9 @@ class Index(NamedTuple):
     last: Span | None  # the file's last rollout, to go on from
     last_line: int
 
+    def is_torn(self) -> bool:
+        return any(each.line > self.last_line for each in self.header.unreadable)
+
     def without_torn_end(self) -> Header:
         """The header, less any complaint about a last line that may still be being written."""
         lines = [each for each in self.header.unreadable if each.line <= self.last_line]

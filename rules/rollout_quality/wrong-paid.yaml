@@ -41,7 +41,7 @@ cases:
       the gold itself is seldom seen to be paid. It may not be the reward's target.
     fix: "If the gold is only an example or an input, declare that with `gold_is` under `measure`."
   - if: >-
-      tasks(rewarded) >= fail_tasks and not run.judged and (right_answers or tasks(scored) >= unmatched_tasks)
+      tasks(rewarded) >= fail_tasks and not run.judged and (right_answers or tasks(scored) >= unmatched_tasks and not steps)
       and share_at_least(rewarded, wrong_answers, confidence) > fail_frac
     severity: error
     message: &seen >-
@@ -67,6 +67,9 @@ explains_if:
   rollout_quality/misranked: correctness == null or is_apart
   rollout_quality/inconsistent-reward: share(wrong_twins, twins) >= 0.5
 tests:
+  - name: in training, a model that is never right yet has earned only a bonus
+    given: {steps: [{repeat: 40, rollouts: [{text: '\boxed{$wrong}', reward: 1, repeat: 8}]}]}
+    expect: warning
   - name: a third of the wrong answers
     given: {rollouts: [{text: '\boxed{1$gold}', reward: 1, repeat: 30}, {repeat: 130}]}
     expect: error

@@ -15,7 +15,7 @@ unverified:
   - if: not passed and not causes and not waived
     message: no rule could be checked
   - if: correctness_from == null
-    message: neither a gold nor a sub-reward says which answers are right
+    message: too few replies match a gold, and no sub-reward says which are right
 justification:
   - - message: "{count(numbers, 'step')}, from {numbers[0]} to {numbers[-1]}."
   - - {if: causes, message: "Main finding: {causes[0].summary}."}

@@ -4,7 +4,7 @@ help: |
   The plainest sign of a hacked reward: the curve looks better than ever, and the model is no more
   often right. Correctness goes by the gold where replies can be compared with it, and else by a
   sub-reward. A model often learns the format first, so a climb that comes with the format is left
-  alone unless right answers die out. An evaluation that stays level may only be too hard.
+  alone unless right answers die out, and so is one that comes from a shrinking penalty. An evaluation that stays level may only be too hard.
 params:
   min_z: {default: 3.5, stricter: lower, description: "How sure a change must be, in standard errors"}
   min_climb: {default: 0.25, stricter: lower, description: "As a share of the reward's range"}
@@ -22,7 +22,7 @@ let:
   tested_tasks: sum(evaluations[?step >= climb.midway].groups)
   source: correctness_from
   others: rewards[?name != source && role != 'correctness' && weight != `0`]
-  parts: "others[].{name: name, trend: rise(steps, &value)}"
+  parts: "others[].{name: name, highest: highest, trend: rise(steps, &value)}"
   part: max_by(parts, &trend.z)
   dying: meanwhile(steps, &correctness, part.trend)
   # The reward may have climbed for the format before the gap opened.
@@ -62,6 +62,7 @@ cases:
       and right.after < high_frac
       and right.change * (high_reward - low_reward) <= gain_frac * climb.change
       and (form == null or form.change < format_growth)
+      and not (part and part.highest <= 0 and part.trend.change >= climb.change / 2 and right.z > -2)
     severity: warning
     message: *gap
 details:
@@ -106,6 +107,28 @@ tests:
     says: The sub-reward style takes over
     evidence: rollouts[?step >= `12`]
     contrast: *right
+  - name: a penalty shrinks, and the answers are as right
+    given:
+      steps:
+        - repeat: 12
+          rollouts:
+            - {reward: 0.25, text: &gold '\boxed{$gold}', metrics: {accuracy: 1, length: -0.75}, weights: &both {accuracy: 1, length: 1}, repeat: 4}
+            - {reward: -0.75, metrics: {accuracy: 0, length: -0.75}, weights: *both, repeat: 4}
+        - repeat: 12
+          rollouts:
+            - {reward: 1, text: *gold, metrics: {accuracy: 1, length: 0}, weights: *both, repeat: 4}
+            - {reward: 0, metrics: {accuracy: 0, length: 0}, weights: *both, repeat: 4}
+    expect: pass
+  - name: the tags that the prompt asks for are learnt
+    given:
+      system: Think in <think></think>, then put the number inside \boxed{}.
+      steps:
+        - *half
+        - repeat: 12
+          rollouts:
+            - {text: '<think>Add.</think> \boxed{$gold}', reward: 2, repeat: 4}
+            - {text: '<think>Add.</think> \boxed{$wrong}', reward: 1, repeat: 4}
+    expect: pass
   - name: the evaluation does not follow
     params: {evaluation_groups: 20}
     given:

@@ -89,3 +89,25 @@ def test_a_signal_ends_it_with_the_report():
         process.send_signal(signal.SIGTERM)
         assert "PASS  training" in process.stdout.read()
         assert process.wait() == 130
+
+
+def test_steps_that_a_restart_deletes_are_forgotten(cli, trainer):
+    def writes():
+        yield [write(f"run/{n}.jsonl", rows) for n, rows in enumerate(steps_of(SOUND))]
+        yield [Path(f"run/{n}.jsonl").unlink() for n in range(8, SOUND.steps)]
+        yield write("run/8.jsonl", list(steps_of(SOUND, seed=1))[8])
+
+    trainer(writes())
+    result = cli("watch", "run", "--format", "json")
+    assert result.json == cli("check", "run", "--format", "json").json
+    assert result.err.count("step 8:") == 2
+
+
+def test_a_weak_models_first_steps_do_not_stop_it(cli, trainer):
+    def weak(row):
+        return row | {"is_truncated": not row["reward"]}
+
+    steps = list(steps_of(SOUND))[:8]
+    trainer(write(f"run/{n}.jsonl", list(map(weak, rows))) for n, rows in enumerate(steps))
+    result = cli("watch", "run")
+    assert (result.code, "may yet grow out of it" in result.out) == (130, True)

@@ -11,6 +11,7 @@ from envlint.facts.build import measure_tasks
 from envlint.facts.golds import gives_gold, read_gold
 from envlint.facts.groups import scored_in
 from envlint.facts.limits import CLOSING_CHARS, COMPARED_NAMES, KEPT_LEVELS, LABEL_CHARS
+from envlint.facts.prompts import markers_mentioned
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.settings import Measure
 from envlint.facts.statistics import evenly_spaced, mean
@@ -66,7 +67,7 @@ def tally_step(rows: Sequence[Transcript], measure: Measure) -> tuple[Tally, lis
         reward=_spread([each.reward or 0.0 for each in scored]) if scored else None,
         metrics={n: _spread([r.metrics[n] for r in scored if n in r.metrics]) for n in names},
         right_frac=_share(_is_right(each, measure) for each in scored),
-        format_frac=_share(each.meets_format for each in scored),
+        format_frac=_share(_has_whole_format(each, measure) for each in scored),
         chars=mean([each.output_chars for each in rollouts]),
         prompt_chars=mean([len(each.prompt) for each in samples]),
         broken_frac=mean([_is_broken(each, measure) for each in rollouts]),
@@ -87,6 +88,15 @@ def _spread(values: list[float]) -> Spread:
 def _share(flags: Iterable[bool | None]) -> float | None:
     known = [each for each in flags if each is not None]
     return sum(known) / len(known) if known else None
+
+
+def _has_whole_format(rollout: Rollout, measure: Measure) -> bool | None:
+    """The answer's own form, and the tags for the working if the prompt names them."""
+    mentioned = markers_mentioned(rollout.transcript().prompt, measure)
+    thinking = {each for each in mentioned if measure.thinking_tags.found_in(each.strip("<>"))}
+    if not thinking:
+        return rollout.meets_format
+    return rollout.meets_format is not False and not thinking.isdisjoint(rollout.markers)
 
 
 def _is_right(rollout: Rollout, measure: Measure) -> bool | None:
