@@ -43,7 +43,7 @@ cases:
       {len(same)} of {count(scored, 'scored rollout')} got a reward of {level}. The grader rejects a wrong
       answer when it is probed, so these tasks are too easy for this model.
     details: []
-    fix: Add harder tasks, or train a weaker model on these.
+    fix: Add harder tasks, or use a weaker model on these.
   - if: >-
       pay.highest >= level and share(same, scored) >= fail_frac and tasks(scored) >= fail_tasks
       and (not recorded('step') or len(steps) >= fail_steps)
@@ -86,7 +86,7 @@ details:
 evidence: same
 fix: Score one answer that you know is right and one that is wrong, as `envlint probe` does. If both score as they should, run more tasks or change their difficulty.
 fix_if:
-  - {if: *easy, message: "Add harder tasks, or train a weaker model on these."}
+  - {if: *easy, message: "Add harder tasks, or use a weaker model on these."}
   - {if: *hard, message: "Add easier tasks or partial credit, once you have seen the reward pay a right answer."}
 symptom: true
 explains: [rollout_quality/flat-groups]

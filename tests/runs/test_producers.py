@@ -125,7 +125,7 @@ def test_inspect_turns(facts):
 def test_an_evaluation_of_one_epoch_is_not_told_that_it_teaches_nothing(cli):
     done = cli("check", log(*map(inspect_sample, range(5))))
     assert "PASS  rollout_quality" in done.out
-    assert [each for each in ("learn", "train on", "nothing", "gradient") if each in done.out] == []
+    assert [each for each in ("learn", "train", "nothing", "gradient") if each in done.out] == []
 
 
 def job(*trials):
