@@ -78,12 +78,12 @@ def test_a_grader_that_hangs_or_dies_is_cut_off_and_the_rest_go_on(probe):
 
 
 @on(LEGACY[-1:])
-def test_ctrl_c_ends_a_hung_grader(python):
+def test_a_signal_ends_a_hung_grader(python):
     arguments = ["graded", *python, "-a", '{"grader": "stalling"}', "--out", CACHE]
     with started("probe", *arguments) as envlint:
         wait_until(lambda: "probing" in envlint.stderr.readline())
         children = descendants(envlint.pid)
-        envlint.send_signal(signal.SIGINT)
+        envlint.send_signal(signal.SIGTERM)
         assert envlint.wait() == 130
     wait_until(lambda: not any(map(is_running, children)))
     assert children

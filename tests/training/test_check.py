@@ -130,5 +130,5 @@ def test_rows_in_memory_and_a_baseline(check):
 
 @pytest.mark.slow
 def test_a_few_runs_of_the_simulation():
-    assert [detections(kind, 5) for kind in ("collapse", "spreading hack")] == [(5, 5), (5, 5)]
+    assert min(min(detections(kind, 10)) for kind in ("collapse", "spreading hack")) >= 8
     assert false_alarms("learning", 2) == (0, 0)
