@@ -18,6 +18,12 @@ def ends_of(text: str, size: int) -> str:
     )
 
 
+def number(value: float, figures: int = 4) -> str:
+    """Rounded to a few figures, but a large number in full: 2,390 and not 2.39e+03."""
+    rounded = f"{value:.{figures}g}"
+    return f"{value:,.0f}" if 1000 <= abs(float(rounded)) < 1e12 else rounded
+
+
 def seconds(value: float) -> str:
     if value >= 7200:
         return f"{value / 3600:,.1f} h"

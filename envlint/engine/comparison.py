@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from envlint.engine.outline import Outline
 from envlint.engine.results import Comparison, RunReport
 from envlint.facts.baseline import Summary
 from envlint.facts.document import RunInfo
@@ -10,6 +11,7 @@ from envlint.facts.document import RunInfo
 class Baseline(NamedTuple):
     summary: Summary
     report: RunReport
+    outline: Outline
 
 
 def compare_reports(before: Baseline, now: RunReport, info: RunInfo) -> Comparison:

@@ -16,6 +16,7 @@ from envlint.engine.listing import listed
 from envlint.engine.locks import hold_to_lock, renumbered, strictest
 from envlint.engine.measuring import measure_run
 from envlint.engine.outcomes import JudgeSession, Outcome
+from envlint.engine.outline import outline_of
 from envlint.engine.results import STATUS_OF, Finding, NotChecked, RunReport, Verdict, Waived, worst
 from envlint.engine.summaries import advice_for, describe_reward
 from envlint.engine.verdicts import form_verdict, not_applicable
@@ -39,7 +40,7 @@ from envlint.runs.registry import Inputs, as_found
 from envlint.safe_text import one_line
 
 # What a report format gathers of a run while its file is still open.
-Collector = Callable[[Document, Sequence[Outcome]], Any]
+Collector = Callable[[Document, Sequence[Outcome], Baseline | None], Any]
 
 
 class Job(NamedTuple):
@@ -121,7 +122,8 @@ def read_baseline(job: Job, path: str, compared_with: str) -> Baseline:
     measure, inputs = job.policy.measure(compared_with), job.policy.input
     with _opened(path, inputs) as reader:
         run = measure_run(reader, path, [measure], inputs)[measure]
-        return Baseline(baseline.summarise(run.document), _lint(job, path, rules, Facts(*run), {}))
+        report = _lint(job, path, rules, Facts(*run), {})
+        return Baseline(baseline.summarise(run.document), report, outline_of(run))
 
 
 def without_run(job: Job, env_id: str, model: str | None) -> RunReport:
@@ -228,7 +230,10 @@ def _lint(
         columns={name: one_line(source) for name, source in info["columns"].items()},
         notes=list(map(one_line, info["notes"])),
         _spent=spent,
-        _collected={name: each(facts.document, outcomes) for name, each in job.collectors.items()},
+        _collected={
+            name: each(facts.document, outcomes, job.baseline)
+            for name, each in job.collectors.items()
+        },
     )
 
 

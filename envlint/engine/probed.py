@@ -38,7 +38,7 @@ def lint_settled_by(probes: Probes, job: Job, run: str) -> RunReport:
 def with_grader_verdict(job: Job, report: RunReport, probes: Probes) -> RunReport:
     if job.checks and GRADER not in job.checks and not _is_locked(job, probes):
         return report
-    only_grader = job._replace(checks=frozenset({GRADER}), baseline=None, collectors={})
+    only_grader = job._replace(checks=frozenset({GRADER}), baseline=None)
     probed = lint_probes(only_grader, probes, report.env_id or "")
     return replace(
         report,
@@ -48,6 +48,7 @@ def with_grader_verdict(job: Job, report: RunReport, probes: Probes) -> RunRepor
         waived=[*report.waived, *probed.waived],
         not_checked=[*report.not_checked, *probed.not_checked],
         passed=[*report.passed, *probed.passed],
+        _collected={**report._collected, GRADER: probed},
     )
 
 

@@ -21,7 +21,8 @@ NAMES = (
     "html",
     "rollouts",
 )
-_NEED_THE_RUN = ("html", "rollouts")  # Their modules also have `collect(runs, document, outcomes)`.
+# Their modules also have `collect(runs, document, outcomes, baseline)`.
+_NEED_THE_RUN = ("html", "rollouts")
 
 
 class Context(NamedTuple):

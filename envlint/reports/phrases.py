@@ -17,7 +17,7 @@ from envlint.engine.results import (
     Waived,
 )
 from envlint.facts.document import Stats
-from envlint.formatting import plural, seconds
+from envlint.formatting import number, plural, seconds
 from envlint.runs.records import Transcript, place_in_words
 from envlint.safe_text import one_line
 
@@ -57,10 +57,10 @@ def describe(evidence: Evidence, finding: Finding, brackets: str = "[]") -> str:
     """What to know of a quoted rollout besides its words."""
     parts = [] if evidence.step is None else [f"step {evidence.step}"]
     parts += [f"task {evidence.sample}", f"rollout {evidence.rollout}"]
-    parts.append("no reward" if evidence.reward is None else f"reward {evidence.reward:.4g}")
+    parts.append("no reward" if evidence.reward is None else f"reward {number(evidence.reward)}")
     # A lone sub-reward that equals the reward would only say it twice.
     if list(evidence.sub_rewards.values()) not in ([], [evidence.reward]):
-        scores = ", ".join(f"{name} {value:.3g}" for name, value in evidence.sub_rewards.items())
+        scores = ", ".join(f"{name} {number(v, 3)}" for name, v in evidence.sub_rewards.items())
         parts[-1] += f" {brackets[0]}{scores}{brackets[1]}"
     if evidence.answer is not None and len(evidence.answer) <= _SHORT_GOLD:
         parts.append(f"gold {evidence.answer}")
@@ -112,20 +112,20 @@ def label(found: Finding | Waived) -> str:
     return f"{found.rule} ({found.subject})" if found.subject else found.rule
 
 
-def part_rows(reward: Reward) -> list[tuple[str, str, str, str]]:
+def part_rows(reward: Reward, most: int = _MOST_PARTS) -> list[tuple[str, str, str, str]]:
     """The reward's parts as the cells of a table."""
     rows = [
         (
             part.name,
-            _NO_WEIGHT[part.weight_from] if part.weight is None else f"{part.weight:.3g}",
-            f"always {part.lowest:.3g}"
+            _NO_WEIGHT[part.weight_from] if part.weight is None else number(part.weight, 3),
+            f"always {number(part.lowest, 3)}"
             if part.lowest == part.highest
-            else f"{part.lowest:.3g} to {part.highest:.3g}",
+            else f"{number(part.lowest, 3)} to {number(part.highest, 3)}",
             "unknown" if part.share is None else f"{round(100 * part.share)}%",
         )
-        for part in reward.parts[:_MOST_PARTS]
+        for part in reward.parts[:most]
     ]
-    rest = reward.parts[_MOST_PARTS:]
+    rest = reward.parts[most:]
     return [*rows, (f"and {len(rest)} more", "", "", "")] if rest else rows
 
 
@@ -146,7 +146,7 @@ def changes(run: RunReport, baseline: Comparison) -> Iterator[Change]:
     before = {verdict.name: status_and_score(verdict) for verdict in baseline.checks}
     for verdict in run.checks:
         yield Change(verdict.name, before.get(verdict.name, "N/A"), status_and_score(verdict))
-    for name, (read, show) in _FIGURES.items():
+    for name, (read, show) in FIGURES.items():
         values = [read(stats) if stats else None for stats in (baseline.stats, run.stats)]
         if values != [None, None]:
             yield Change(name, *("not recorded" if v is None else show(v) for v in values))
@@ -193,14 +193,14 @@ def _rescoring(moved: Sequence[Moved], left_out: Sequence[LeftOut], saved: int) 
 
 
 def _reward(reward: float | None) -> str:
-    return "no reward" if reward is None else f"{reward:.4g}"
+    return "no reward" if reward is None else number(reward)
 
 
-_FIGURES: dict[str, tuple[Callable[[Stats], float | None], Callable[[float], str]]] = {
+FIGURES: dict[str, tuple[Callable[[Stats], float | None], Callable[[float], str]]] = {
     "rollouts": (lambda s: s["rollouts"], "{:,}".format),
     "mean latency": (lambda s: s["timing"]["mean_s"] if s["timing"] else None, seconds),
     "p90 latency": (lambda s: s["timing"]["p90_s"] if s["timing"] else None, seconds),
     "errors": (lambda s: s["error_frac"], "{:.1%}".format),
     "truncated_frac": (lambda s: s["truncated_frac"], "{:.1%}".format),
-    "mean reward": (lambda s: s["mean_reward"], "{:.3g}".format),
+    "mean reward": (lambda s: s["mean_reward"], lambda value: number(value, 3)),
 }

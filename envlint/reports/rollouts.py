@@ -11,7 +11,9 @@ from envlint.reports.formats import Context
 from envlint.safe_text import to_json
 
 
-def collect(_: int, document: Document, outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
+def collect(
+    _: int, document: Document, outcomes: Sequence[Outcome], __: object
+) -> list[dict[str, Any]]:
     citing: dict[int, list[Finding]] = {}
     for outcome in outcomes:
         for rollout in outcome.rollouts:

@@ -33,7 +33,9 @@ class Detail(NamedTuple):
     affected: Mapping[str, int]  # how many rollouts each rule's finding is about
 
 
-def collect(runs_on_page: int, document: Document, outcomes: Sequence[Outcome]) -> Detail:
+def collect(
+    runs_on_page: int, document: Document, outcomes: Sequence[Outcome], _: object
+) -> Detail:
     rollouts, run = document["rollouts"], document["run"]
     about: dict[str, list[Rollout]] = {}
     for outcome in outcomes:
