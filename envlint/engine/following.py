@@ -12,7 +12,7 @@ from envlint.engine.measuring import open_file_of
 from envlint.engine.results import Curve, RunReport
 from envlint.runs.files import version_of
 from envlint.runs.joined import name_within
-from envlint.runs.steps import ChangedWhileRead
+from envlint.runs.records import ChangedWhileRead
 
 _PATIENCE_S = 30  # A run that is unreadable and unchanged for this long is not half written.
 
@@ -60,7 +60,10 @@ class Follower:
         if self._has_steps():
             return Look(lint_measured(job, self.path, measured), curves)
         is_whole = any(each.spans for each in history.indexes.values()) and not history.unfinished()
-        return Look(lint_run(job, self.path) if is_whole else None, curves)
+        try:
+            return Look(lint_run(job, self.path) if is_whole else None, curves)
+        except ChangedWhileRead:
+            return Look(None, curves)  # It will be read again.
 
     def final(self) -> RunReport:
         if not self._has_steps():

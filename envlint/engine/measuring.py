@@ -12,7 +12,7 @@ from envlint.facts.settings import Measure
 from envlint.facts.training.documents import Measured
 from envlint.runs.files import is_url
 from envlint.runs.joined import JoinedReader
-from envlint.runs.records import Reader
+from envlint.runs.records import ChangedWhileRead, Reader
 from envlint.runs.registry import Inputs, as_found, open_run
 from envlint.runs.steps import has_steps
 from envlint.runs.walk import within
@@ -37,6 +37,8 @@ def measure_run(
     history.read(names)
     if not history.indexes:
         raise history.failures[names[0]]
+    if not history.summaries:
+        raise ChangedWhileRead.of(run=path)  # It had steps a moment ago.
     return history.measured(path)
 
 

@@ -40,10 +40,12 @@ class _Streamed(NamedTuple):
 
 def build_document(reader: Reader, path: str, measure: Measure) -> Document:
     """The reader must stay open while the document is in use: text is fetched through it."""
-    run = _stream(Source(reader, measure, {}))
+    run = _stream(Source(reader, path, measure, {}))
     header, rollouts = reader.header(), run.rollouts
     if not rollouts:
         raise _no_rollouts(header, path)
+    for rollout in (rollouts[0], rollouts[-1]):
+        rollout.transcript()  # It fails if the file was cut or rewritten on the way.
     samples = _form_tasks(run.variants, measure)
     check_declared_gold(samples, run.info_keys, measure)
 
@@ -76,7 +78,7 @@ def build_document(reader: Reader, path: str, measure: Measure) -> Document:
 
     timing, pairs = row_timing(rollouts), ranked_pairs(compared)
     return Document(
-        run=run_info(header, rollouts, sorted(run.info_keys), measure),
+        run=run_info(header, rollouts, timing, sorted(run.info_keys), measure),
         stats=run_stats(header, rollouts, len(samples), timing),
         row_timing=timing,
         pay=pay,
@@ -98,7 +100,7 @@ def build_document(reader: Reader, path: str, measure: Measure) -> Document:
 
 def measure_tasks(reader: Reader, measure: Measure) -> list[Sample]:
     """Only the facts that need no comparison of the tasks, and no definition of success."""
-    return _form_tasks(_stream(Source(reader, measure, {})).variants, measure)
+    return _form_tasks(_stream(Source(reader, "", measure, {})).variants, measure)
 
 
 def _stream(source: Source) -> _Streamed:

@@ -21,6 +21,15 @@ class UnreadableLine(TypedDict):
     place: Annotated[str, Doc("The line, row, zip member or file, in words")]
 
 
+class Timing(TypedDict):
+    calls: Annotated[int, Doc("Timed rollouts, errored ones included")]
+    mean_s: float
+    p50_s: Annotated[float, Doc("`sorted[n // 2]`, not interpolated")]
+    p90_s: Annotated[float, Doc("`sorted[int(0.9 * n)]`")]
+    max_s: float
+    total_s: Annotated[float, Doc("The sum of the latencies, not the elapsed time")]
+
+
 class RunInfo(TypedDict):
     format: Annotated[str, Doc("The input format's name, such as `results`, `inspect` or `table`")]
     env_id: Annotated[str | None, Doc("The environment's name")]
@@ -43,6 +52,7 @@ class RunInfo(TypedDict):
     includes_group_wait: Annotated[
         bool, Doc("Latencies include the wait for the task's slowest rollout")
     ]
+    saved_timing: Annotated[Timing | None, Doc("A cache's own `timing` block", "")]
     metrics: Annotated[list[str], Doc("The names of the sub-rewards and counters")]
     info_keys: Annotated[list[str], Doc("The keys of the tasks' metadata")]
     reward_errors: Annotated[
@@ -51,15 +61,6 @@ class RunInfo(TypedDict):
     unreadable_lines: Annotated[list[UnreadableLine], Doc("Lines that were set aside")]
     columns: Annotated[dict[str, str], Doc("The column that was taken for each mapped field")]
     notes: Annotated[list[str], Doc("What else the reader has to say of the file")]
-
-
-class Timing(TypedDict):
-    calls: Annotated[int, Doc("Timed rollouts, errored ones included")]
-    mean_s: float
-    p50_s: Annotated[float, Doc("`sorted[n // 2]`, not interpolated")]
-    p90_s: Annotated[float, Doc("`sorted[int(0.9 * n)]`")]
-    max_s: float
-    total_s: Annotated[float, Doc("The sum of the latencies, not the elapsed time")]
 
 
 class Stats(TypedDict):
@@ -71,7 +72,10 @@ class Stats(TypedDict):
     truncated_frac: Annotated[float | None, Doc("`truncated` over all rollouts")]
     mean_reward: Annotated[float | None, Doc("Over the rollouts that have a reward")]
     tail_ratio: Annotated[float | None, Doc("p90 over p50")]
-    timing: Annotated[Timing | None, Doc("A cache's own block, or else computed from the rows")]
+    timing: Annotated[
+        Timing | None,
+        Doc("A cache's own block if it counts these rollouts, or else computed from the rows"),
+    ]
 
 
 class Pay(TypedDict):

@@ -68,7 +68,7 @@ def measure_rollout(
         _elapsed_s=row.elapsed_s,
         _may_hide_calls=row.may_hide_calls,
         _reward_counts=row.error is None or row.scored_despite_error,
-        _fingerprint=hash(reply) if is_single_reply else hash(_said(turns)),
+        _fingerprint=hash(reply) if is_single_reply else row.fingerprint(),
         model=row.model,
         max_tokens=row.max_tokens,
         reward=row.reward,
@@ -185,11 +185,6 @@ def _last_kind(last: Message) -> Literal["reply", "call", "tool_reply", "environ
 def _before_last_turn(row: Transcript, replies: Sequence[Reply]) -> Sequence[Reply]:
     """An environment may well reveal the gold once the model has had its last turn."""
     return replies if row.messages[-1].role == "assistant" else replies[:-1]
-
-
-def _said(turns: list[Message]) -> tuple[object, ...]:
-    """All that the model wrote, without the ids that a server gives to calls."""
-    return tuple(turn.with_calls for turn in turns)
 
 
 def _declines(reply: str, measure: Measure) -> bool:

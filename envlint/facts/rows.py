@@ -210,7 +210,8 @@ class Rollout(Row):
         return self._task.seat
 
     def transcript(self) -> Transcript:
-        return self._source.fetch(self._locator)
+        # A table's column of replies may have come to light only after this row was measured.
+        return self._source.fetch(self._locator, self._fingerprint if self.output_chars else None)
 
 
 @dataclass(slots=True, kw_only=True, eq=False, repr=False)

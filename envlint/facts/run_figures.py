@@ -15,7 +15,11 @@ def row_timing(rollouts: Sequence[Rollout]) -> Timing | None:
 
 
 def run_info(
-    header: Header, rollouts: Sequence[Rollout], info_keys: list[str], measure: Measure
+    header: Header,
+    rollouts: Sequence[Rollout],
+    of_rows: Timing | None,
+    info_keys: list[str],
+    measure: Measure,
 ) -> RunInfo:
     distinct_metrics = {id(each.metrics): each.metrics for each in rollouts}.values()
     return RunInfo(
@@ -37,6 +41,7 @@ def run_info(
         judged=measure.judged,
         gold_is=measure.gold_is,
         includes_group_wait=header.includes_group_wait,
+        saved_timing=_timing(header.timing, of_rows) if header.timing else None,
         metrics=sorted({name for each in distinct_metrics for name in each}),
         info_keys=info_keys,
         reward_errors=None if header.reward_errors is None else list(header.reward_errors),
@@ -62,6 +67,8 @@ def run_stats(
     truncated = sum(flags) if flags else None
     rewards = [each.reward for each in rollouts if each.reward is not None]
     timing = _timing(header.timing, of_rows)
+    if timing and not (of_rows["calls"] if of_rows else 0) <= timing["calls"] <= len(rollouts):
+        timing = of_rows  # Rollouts were removed or added since the block was written.
 
     def share(count: int | None) -> float | None:
         return None if count is None else round(count / len(rollouts), 6)

@@ -6,18 +6,26 @@ from typing import NamedTuple
 
 from envlint.facts.settings import Measure
 from envlint.runs import values
-from envlint.runs.records import Reader, Transcript
+from envlint.runs.records import ChangedWhileRead, Reader, Transcript
 
 FILES_OWN_GOLD = "gold"
 
 
 class Source(NamedTuple):
     reader: Reader
+    path: str
     measure: Measure
     traits: dict[Hashable, object]  # of the rollouts whose traits were read
 
-    def fetch(self, locator: Hashable) -> Transcript:
-        return self.as_declared(self.reader.fetch(locator))
+    def fetch(self, locator: Hashable, fingerprint: int | None) -> Transcript:
+        """A rollout that was measured, which must still say what it then said."""
+        try:
+            row = self.reader.fetch(locator)
+        except (LookupError, *values.MALFORMED):
+            raise ChangedWhileRead.of(run=self.path) from None
+        if fingerprint not in (None, row.fingerprint()):
+            raise ChangedWhileRead.of(row.file or "", self.path)
+        return self.as_declared(row)
 
     def as_declared(self, row: Transcript) -> Transcript:
         return as_declared(row, self.measure)

@@ -1,9 +1,10 @@
 """The rlenv-audit cache: one JSON object, and the keys that envlint adds when it writes one."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
+from envlint.decoding import decode
 from envlint.errors import EnvlintError, Location
 from envlint.runs import values
 from envlint.runs.records import NO_PHASES, Header, Message, Phases, ProbeLabel, Transcript
@@ -23,7 +24,8 @@ class CacheReader:
         self.start = file.tell()
         self.top: Json = {}
         self.records_errors = False
-        self.fetched: tuple[int, list[Transcript]] = (-1, [])
+        self.fetched: Transcript | None = None
+        self.spans: dict[int, list[Position]] = {}  # of the samples fetched from, by their offset
 
     def __iter__(self) -> Iterator[Transcript]:
         self.file.seek(self.start)
@@ -49,20 +51,13 @@ class CacheReader:
             raise EnvlintError(message, Location(self.path)) from None
 
     def fetch(self, locator: Position) -> Transcript:
-        # A rule over text fetches a task's rollouts one after another, so keep the last task.
-        if self.fetched[0] != locator.offset:
-            self.file.seek(locator.offset)
-            data = self.file.read(locator.size)
-            is_one_line = b"\n" not in data
-            stream = JsonStream(io.BytesIO(data), self.path, locator.line)
-            lines = () if is_one_line else _rollout_lines(stream)
-            self.fetched = locator.offset, self._transcripts(parse_json(data), locator, lines)
-        return self.fetched[1][locator.place]
+        # A rule may ask for a rollout's text, info and calls in turn, so keep the last.
+        if self.fetched is None or self.fetched.locator != locator:
+            self.fetched = self._read_again(locator)
+        return self.fetched
 
-    def _transcripts(
-        self, sample: Any, position: Position, lines: Sequence[int] = ()
-    ) -> list[Transcript]:
-        """Without each rollout's own line, they all get the sample's."""
+    def _transcripts(self, sample: Any, position: Position) -> list[Transcript]:
+        """They all get the sample's line, since only `fetch` needs each one's own."""
         try:
             sample = mapping(sample)
             if "rollouts" not in sample:
@@ -72,14 +67,36 @@ class CacheReader:
             task = _task(sample, position)
             offset, size, line, _ = position
             return [
-                _transcript(
-                    row, Position(offset, size, line, place), lines[place] if lines else line, task
-                )
+                _transcript(row, Position(offset, size, line, place), line, task)
                 for place, row in enumerate(rows)
             ]
         except MALFORMED as error:
             message = f"this sample is malformed: {describe(error)}"
             raise EnvlintError(message, Location(self.path, position.line)) from None
+
+    def _read_again(self, locator: Position) -> Transcript:
+        """Only this rollout of its sample is parsed, however many there are."""
+        start, end = locator.offset, locator.offset + locator.size
+        if start not in self.spans:
+            self.spans[start] = _rollout_spans(self._bytes(start, end), self.path, locator.line)
+        spans, place, line = self.spans[start], locator.place, locator.line
+        if spans:
+            first, own, last = spans[0], spans[place], spans[-1]
+            data = (
+                self._bytes(start, start + first.offset)
+                + self._bytes(start + own.offset, start + own.offset + own.size)
+                + self._bytes(start + last.offset + last.size, end)
+            )
+            place, line = 0, own.line
+        else:
+            data = self._bytes(start, end)
+        sample = mapping(parse_json(data))
+        row = mapping(sequence(sample["rollouts"])[place])
+        return _transcript(row, locator, line, _task(sample, locator))
+
+    def _bytes(self, start: int, end: int) -> bytes:
+        self.file.seek(start)
+        return self.file.read(end - start)
 
 
 class _Task(NamedTuple):
@@ -144,7 +161,7 @@ def _transcript(row: Json, position: Position, line: int, task: _Task) -> Transc
         stop_reason=reason,
         output_tokens=number(row.get("output_tokens")),
         latency_s=values.real_time(number(row.get("latency_s")), errored=error is not None),
-        phases=Phases(*(number(phases.get(key)) for key in Phases._fields))
+        phases=Phases(*[values.duration(phases.get(key)) for key in Phases._fields])
         if phases
         else NO_PHASES,
         probe=_probe(mapping(row["probe"])) if row.get("probe") else None,
@@ -166,7 +183,8 @@ def _probe(label: Json) -> ProbeLabel:
 
 def _header(top: Json, records_errors: bool) -> Header:
     block = mapping(top.get("timing"))
-    timing = {key: value for key in _TIMING_KEYS if (value := number(block.get(key))) is not None}
+    figures = {key: values.duration(block.get(key)) for key in _TIMING_KEYS}
+    timing = {key: value for key, value in figures.items() if value is not None}
     reward_errors = top.get("reward_errors")
     return Header(
         format="cache",
@@ -191,11 +209,17 @@ def _header(top: Json, records_errors: bool) -> Header:
     )
 
 
-def _rollout_lines(sample: JsonStream) -> list[int]:
-    lines = []
-    for key in sample.members():
-        if key == "rollouts" and sample.peek() == "[":
-            lines = [position.line for _, position in sample.elements()]
-        else:
-            sample.value()
-    return lines
+def _rollout_spans(sample: bytes, path: str, line: int) -> list[Position]:
+    """Where each rollout lies in a sample; nowhere, if that can only be read whole."""
+    if not sample.isascii() and decode(sample).encode(errors="surrogatepass") != sample:
+        return []  # Its encoding is guessed from all of it.
+    stream, spans = JsonStream(io.BytesIO(sample), path, line), []
+    try:
+        for key in stream.members():
+            if key == "rollouts" and stream.peek() == "[":
+                spans = [position for _, position in stream.elements()]
+            else:
+                stream.value()
+    except EnvlintError as error:
+        raise ValueError(error.message) from None
+    return spans

@@ -31,7 +31,7 @@ _PLAIN: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "step": ("step", values.step),
     "id": ("id", lambda value: values.text(value) or None),
     "output_tokens": ("output_tokens", values.count),
-    "latency_s": ("latency_s", values.number),
+    "latency_s": ("latency_s", lambda value: values.duration(value) or None),
     "model": ("model", values.name),
     "env": ("env", values.name),
     "split": ("evaluation", values.is_evaluation),

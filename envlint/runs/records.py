@@ -2,7 +2,9 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, Self
+
+from envlint.errors import EnvlintError, Location
 
 # What ended a rollout, in the same words for every producer.
 Stop = Literal["completed", "token_limit", "turn_limit", "time_limit", "context_limit", "error"]
@@ -36,6 +38,8 @@ class Message(NamedTuple):
     @property
     def with_calls(self) -> str:
         """The text, then each tool call as it would be written in code."""
+        if not self.calls:
+            return self.text
         calls = (f"{call.name}({call.arguments})" for call in self.calls)
         return "\n".join(filter(None, (self.text, *calls)))
 
@@ -132,6 +136,11 @@ class Transcript:
             filter(None, (part for m in turns for part in (m.reasoning, m.with_calls)))
         )
 
+    def fingerprint(self) -> int:
+        """Of all that the model wrote, less the ids of calls. Only comparable within a process."""
+        said = [each.with_calls for each in self.messages if each.role == "assistant"]
+        return hash(said[0] if len(said) == 1 else tuple(said))
+
     def exchanges(self) -> Iterator[Exchange]:
         waiting: list[ToolCall] = []
         for message in self.messages:
@@ -179,6 +188,14 @@ class Header:
     notes: Sequence[str] = ()  # what else its owner should know of how it was read
 
 
+class ChangedWhileRead(EnvlintError):
+    @classmethod
+    def of(cls, file: str = "", run: str = "") -> Self:
+        """`file` is a name within the run, if that has several."""
+        message = f"{file or 'the file'} changed while it was being read; lint it again"
+        return cls(message, Location(run) if run else None)
+
+
 class Reader(Protocol):
     def __iter__(self) -> Iterator[Transcript]:
         """Stream the rollouts from the start. Nothing may be fetched until the stream ends."""
@@ -187,4 +204,4 @@ class Reader(Protocol):
         """Complete only after the rollouts, since a file's keys may come in any order."""
 
     def fetch(self, locator: Any) -> Transcript:
-        """Read one rollout again."""
+        """Read one rollout again. Raises ValueError or LookupError if it is no longer there."""

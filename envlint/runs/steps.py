@@ -7,17 +7,12 @@ from dataclasses import replace
 from itertools import dropwhile
 from typing import NamedTuple
 
-from envlint.errors import EnvlintError
-from envlint.runs.records import Header, Reader, Transcript
+from envlint.runs.records import ChangedWhileRead, Header, Reader, Transcript
 from envlint.runs.rows import RowReader
 from envlint.runs.tables.table import Position
 
 # Opens one of a run's files by its name within the run, which is empty if it is the run itself.
 Opener = Callable[[str], AbstractContextManager[Reader]]
-
-
-class ChangedWhileRead(EnvlintError):
-    pass
 
 
 class StepKey(NamedTuple):
@@ -108,7 +103,7 @@ def _read_spans(
                 yield key, held.pop(key)
             if not held:
                 return
-    raise ChangedWhileRead(f"{file or 'the file'} changed while it was being read")
+    raise ChangedWhileRead.of(file)
 
 
 def _extended(reader: Reader, rows: Iterator[Transcript], earlier: Index | None) -> Index:

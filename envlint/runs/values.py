@@ -212,6 +212,12 @@ def planned(tasks: Any, each: Any) -> float | None:
     return tasks * each if tasks > 0 and each > 0 else None
 
 
+def duration(value: Any) -> float | None:
+    """A clock that was set back gives a negative time, which measures nothing."""
+    amount = number(value)
+    return None if amount is None or amount < 0 else amount
+
+
 def real_time(seconds: float | None, errored: bool) -> float | None:
     """A time, unless it is too short to have been measured. A failure can be instant."""
     if seconds is None or seconds <= (0 if errored else _SHORTEST_REAL_S):

@@ -3,12 +3,13 @@ topic: the timing block
 help: |
   For a cache, envlint reports the `timing` block, as rlenv-audit does. If the rows give other
   figures, one of the two was edited or merged, and the latency verdict may not be about these rows.
-  The tolerance allows for rounding.
+  A block that counts more or fewer rollouts than the file has is out of date, and the rows' figures
+  are reported instead. The tolerance allows for rounding.
 params:
   tolerance_frac: {default: 0.05, stricter: lower}
   tolerance_s: {default: 0.01, stricter: lower}
 let:
-  block: stats.timing
+  block: run.saved_timing || stats.timing
   rows: row_timing
 when: run.format == 'cache'
 cases:
@@ -25,9 +26,14 @@ cases:
       p50 {seconds(block.p50_s)}, p90 {seconds(block.p90_s)}, max {seconds(block.max_s)} and total
       {seconds(block.total_s)}; the rows give {rows.calls}, {seconds(rows.mean_s)}, {seconds(rows.p50_s)},
       {seconds(rows.p90_s)}, {seconds(rows.max_s)} and {seconds(rows.total_s)}.
+details:
+  - {if: stats.timing.calls != block.calls, message: The rows' figures are the ones reported.}
 fix: Generate the cache again.
 tests:
   - {name: the mean is 7% off, given: {stats: {timing: {mean_s: 1.07}}}, expect: warning}
   - {name: the mean is 5% off, given: {stats: {timing: {mean_s: 1.05}}}, expect: pass}
-  - {name: rows were removed, given: {stats: {timing: {calls: 200}}}, expect: warning}
+  - name: rows were removed
+    given: {run: {saved_timing: {calls: 200, mean_s: 1, p50_s: 1, p90_s: 1, max_s: 1, total_s: 200}}}
+    expect: warning
+    says: The rows' figures are the ones reported.
   - {name: not a cache, given: {run: {format: results}}, expect: skipped}

@@ -155,7 +155,7 @@ def _joined(documents: Sequence[Document], header: Header, measure: Measure) -> 
     for place, rollout in enumerate(rollouts):
         rollout._index, rollout.sample = place, rollout._task.sample
     keys = sorted({key for each in documents for key in each["run"]["info_keys"]})
-    whole["run"] = run_info(header, rollouts, keys, measure)
-    whole["row_timing"] = row_timing(rollouts)
-    whole["stats"] = run_stats(header, rollouts, len(samples), whole["row_timing"])
+    whole["row_timing"] = timing = row_timing(rollouts)
+    whole["run"] = run_info(header, rollouts, timing, keys, measure)
+    whole["stats"] = run_stats(header, rollouts, len(samples), timing)
     return whole

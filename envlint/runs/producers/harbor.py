@@ -160,4 +160,4 @@ def _seconds(span: Any) -> float | None:
     start, end = (
         t if t.tzinfo else t.replace(tzinfo=UTC) for t in map(datetime.fromisoformat, times)
     )
-    return (end - start).total_seconds()
+    return values.duration((end - start).total_seconds())

@@ -12,7 +12,7 @@ from envlint.runs.rows import RowReader
 from envlint.runs.sources import folded
 from envlint.runs.stops import stop_kind
 from envlint.runs.tables.table import Position, Table
-from envlint.runs.values import Json, mapping, number
+from envlint.runs.values import Json, duration, mapping, number
 
 # Before 0.1.10, every other top-level number is a sub-reward.
 ROW_KEYS = frozenset(
@@ -93,7 +93,7 @@ class ResultsReader(RowReader):
             stop_reason=reason,
             output_tokens=number(mapping(row.get("token_usage")).get("output_tokens")),
             latency_s=latency,
-            elapsed_s=_seconds(timing.get("total_ms")) or number(block.get("total")),
+            elapsed_s=_seconds(timing.get("total_ms")) or duration(block.get("total")),
             phases=phases,
         )
         self.envs.add(transcript.env)
@@ -141,15 +141,16 @@ def _times(timing: Json, is_block: bool, errored: bool) -> tuple[float | None, P
     """A rollout's own time. The recorded total also holds the wait for the rest of its group."""
     if is_block and "generation" in timing:
         setup, generation = mapping(timing.get("setup")), mapping(timing["generation"])
-        setup_s, generation_s = number(setup.get("duration")), number(generation.get("duration"))
+        setup_s = duration(setup.get("duration"))
+        generation_s = duration(generation.get("duration"))
         if setup_s and generation_s and _starts_inside(setup, generation):
             generation_s = max(generation_s - setup_s, 0.0)
         phases = Phases(
             setup_s,
             generation_s,
-            number(mapping(timing.get("model")).get("duration")),
-            number(mapping(timing.get("env")).get("duration")),
-            number(mapping(timing.get("scoring")).get("duration")),
+            duration(mapping(timing.get("model")).get("duration")),
+            duration(mapping(timing.get("env")).get("duration")),
+            duration(mapping(timing.get("scoring")).get("duration")),
         )
     else:
         phases = Phases(
@@ -168,7 +169,7 @@ def _starts_inside(inner: Json, outer: Json) -> bool:
 
 
 def _seconds(milliseconds: object) -> float | None:
-    amount = number(milliseconds)
+    amount = duration(milliseconds)
     return None if amount is None else amount / 1000
 
 

@@ -190,14 +190,14 @@ def _times(timing: Json) -> tuple[float | None, Phases]:
     if not spans or not began:
         return None, Phases()
 
-    def seconds(*phases: str) -> float:
-        return sum(spans[phase][0] for phase in phases if phase in spans)
+    def seconds(*phases: str) -> float | None:
+        return values.duration(sum(spans[phase][0] for phase in phases if phase in spans))
 
     return max(end for _, end in spans.values()) - began, Phases(
         seconds("boot", "setup"),
         seconds("agent", "generation"),
-        number(dig(timing, "agent", "model", "duration")),
-        number(dig(timing, "agent", "harness", "duration")),
+        values.duration(dig(timing, "agent", "model", "duration")),
+        values.duration(dig(timing, "agent", "harness", "duration")),
         seconds("scoring"),
     )
 

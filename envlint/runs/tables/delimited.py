@@ -68,7 +68,10 @@ class Delimited(Table):
     def row_at(self, position: Position) -> Json:
         self.file.seek(position.offset)
         text = map(decode, io.BytesIO(self.file.read(position.size)))
-        return self.parse(next(_reader(text, self.layout.delimiter)))
+        try:
+            return self.parse(next(_reader(text, self.layout.delimiter), []))
+        except csv.Error as error:
+            raise ValueError(str(error)) from None
 
     def _cell(self, cell: str) -> str | None:
         if "," not in cell[:30] or not _DECIMAL_COMMA.fullmatch(cell):

@@ -8,7 +8,7 @@ from envlint.errors import EnvlintError
 from envlint.runs.stream import JsonStream
 from envlint.runs.tables.json_lines import JsonLines
 from envlint.runs.tables.table import Position
-from envlint.runs.values import Json, mapping, sequence, text
+from envlint.runs.values import Json, mapping, parse_json, sequence, text
 
 
 class JsonValues(JsonLines):
@@ -30,7 +30,7 @@ class JsonValues(JsonLines):
 
     def row_at(self, position: Position) -> Json:
         self.file.seek(position.offset)
-        return self.parse(self.loads(self.file.read(position.size)))
+        return self.parse(parse_json(self.file.read(position.size)))
 
     def part(self, position: Position) -> str | None:
         # An array that was saved on one line.
