@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from envlint.facts.answers import HASHES_AND_NUMBER
 from envlint.facts.limits import (
@@ -10,34 +10,41 @@ from envlint.facts.limits import (
     DISTINCT_TAGS,
     MARKER_LEAD_CHARS,
     PROMPT_CHARS,
+    PROMPT_TAGS,
     REPLY_CHARS,
+    WORD_PLACES,
 )
 from envlint.facts.settings import Measure, Patterns
 from envlint.patterns import pattern
+
+T = TypeVar("T")
 
 BOX, HASHES, LABEL, JSON, FENCE = "\\boxed{}", "####", "Answer:", "JSON", "code fence"
 BRACKETS = "[ANSWER]"
 NAMED_MARKERS = (BOX, HASHES, LABEL, JSON, FENCE, BRACKETS)  # The rest are tags, as in <answer>.
 
+_NONE = frozenset[str]()
 _NAME = r"[a-z][\w-]{0,39}"
 _CLOSING_TAG = pattern(rf"</({_NAME})>", re.IGNORECASE)
 _LABEL = pattern(r"(?:nswer|NSWER)\*{0,2}:")
-_BOX_SYNTAX = pattern(r"(?<=\\)boxed|boxed\{")
+_BOX_SYNTAX = pattern(r"boxed(?:(?<=\\boxed)|\{)")
 _SENTENCE_BREAK = pattern(r"[.?!]\s|\n")
 _STATED_LABEL = pattern(
     r"(?:^|[\"'`]|: )\*{0,2}([a-z]{1,20}(?: [a-z]{1,20})?):\*{0,2} ?"
     r"(?:<[^<>\n]{1,80}>|\[[^\[\]\n]{1,80}\])(?=[\"'`]|\.? ?$)",
     re.MULTILINE,
 )
+_PLACEHOLDER_AFTER_COLON = pattern(r":\*{0,2} ?[<\[]")
 _ANY_TAG = pattern(rf"</?({_NAME})")
 _NAME_AT_END = pattern(rf"\b({_NAME})[\"'`]?$")
 _OPENING_TAG = pattern(rf"<({_NAME})>")
 # Each marker that a prompt spells out: its text, and how it looks where it is asked for.
+# A pattern is quickest to find if it starts with plain text, and only then looks behind.
 _SPELT_OUT = {
-    HASHES: (HASHES, pattern(r"(?<=[^#\n])####(?!#)|^#### ?(?:[<\[{]|\d+$)", re.MULTILINE)),
+    HASHES: (HASHES, pattern(r"(?m)####(?:(?<=[^#\n]####)(?!#)|(?<=^####) ?(?:[<\[{]|\d+$))")),
     LABEL: ("answer:", pattern(r"[\"'`](?:final )?answer:|answer: ?[<\[{$]")),
     BRACKETS: ("[answer]", pattern(r"\[/answer\]")),
-    JSON: ("json", pattern(r"\bjson\b")),
+    JSON: ("json", pattern(r"json\b(?<!\wjson)")),
 }
 
 
@@ -54,7 +61,7 @@ def markers_in(reply: str) -> list[str]:
     if tail.rfind("\\boxed") >= 0:
         found.append(BOX)
     # One character is far quicker to look for than a word.
-    if "<" in reply:
+    if "<" in reply and "/" in reply:
         ends = reply if len(reply) <= REPLY_CHARS else reply[:REPLY_CHARS] + tail
         tags = dict.fromkeys(f"<{name.lower()}>" for name in _CLOSING_TAG.findall(ends))
         found += list(tags)[-DISTINCT_TAGS:]
@@ -65,7 +72,7 @@ def markers_in(reply: str) -> list[str]:
     if "`" in tail and "```" in tail:
         found.append(FENCE)
     closing = tail[-CLOSING_CHARS:]
-    if "[/" in closing and "[/answer]" in closing.lower():
+    if "/" in closing and "[/" in closing and "[/answer]" in closing.lower():
         found.append(BRACKETS)
     if ":" in closing and _LABEL.search(closing):
         found.append(LABEL)
@@ -78,27 +85,25 @@ def markers_in(reply: str) -> list[str]:
 @lru_cache(maxsize=256)
 def request_in(message: str, measure: Measure) -> FormatRequest:
     text = prompt_window(message).lower()
-    boxes = [found.start() for found in _BOX_SYNTAX.finditer(text)]
-    places = {BOX: boxes + _about_the_answer(measure.box_mentions, text, measure)}
-    places |= {FENCE: _about_the_answer(measure.fence_mentions, text, measure)}
-    mentioned = {marker for marker, starts in places.items() if starts}
-    unstarred = text.replace("**", "")
-    for marker, (spelling, request) in _SPELT_OUT.items():
-        if spelling in unstarred:
-            mentioned.add(marker)
-            places[marker] = [found.start() for found in request.finditer(text)]
-    mentioned.update(marker for marker, sign in ((FENCE, "```"), (JSON, '{"')) if sign in text)
+    places = _places_of_markers(text, measure)
+    mentioned = set(places)
+    if "```" in text:
+        mentioned.add(FENCE)
+    if '{"' in text:
+        mentioned.add(JSON)
     asked = [
         marker
         for marker in NAMED_MARKERS
+        if marker in places
         # JSON is as often the task's material, so it takes words that ask for it.
-        if any(
-            _asks(text, at, measure, needs_words=marker == JSON) for at in places.get(marker, ())
-        )
+        and any(_asks(text, at, measure, needs_words=marker == JSON) for at in places[marker])
     ]
-    called_tags = _about_the_answer(measure.tag_mentions, text, measure)
-    mentioned.update(f"<{name}>" for name in _tag_names(text, called_tags))
-    asked += _asked_tags(text, set(measure.tag_mentions.starts_in(text)), measure)
+    for at in _about_the_answer(measure.tag_mentions, text, measure):
+        if called := _NAME_AT_END.search(text, max(at - MARKER_LEAD_CHARS, 0), at):
+            mentioned.add(f"<{called[1]}>")  # It is only called a tag: "in answer tags".
+    if "<" in text:
+        mentioned.update(f"<{name}>" for name in set(_ANY_TAG.findall(text)))
+        asked += _asked_tags(_tag_window(text), measure)
     return FormatRequest(shared_list(tuple(asked)), frozenset(mentioned))
 
 
@@ -110,7 +115,10 @@ def asks_in_words(message: str, measure: Measure) -> bool:
 @lru_cache(maxsize=256)
 def stated_labels(message: str, measure: Measure) -> frozenset[str]:
     """The word of each `Word: <placeholder>` line that could hold the answer, in lower case."""
-    labels = _STATED_LABEL.findall(prompt_window(message).lower())
+    if not _PLACEHOLDER_AFTER_COLON.search(message):  # Far quicker to look for.
+        return _NONE
+    lines = filter(_PLACEHOLDER_AFTER_COLON.search, prompt_window(message).lower().split("\n"))
+    labels = _STATED_LABEL.findall("\n".join(lines))
     return frozenset(each for each in labels if not measure.aside_labels.found_in(each))
 
 
@@ -136,10 +144,44 @@ def shared_list(names: tuple[str, ...]) -> list[str]:
     return list(names)
 
 
+def _places_of_markers(text: str, measure: Measure) -> dict[str, list[int]]:
+    """Each marker that is mentioned, with the places where it may be asked for."""
+    places = {}
+    boxes = _starts(_BOX_SYNTAX, text) if "boxed" in text else []
+    if boxes := boxes + _about_the_answer(measure.box_mentions, text, measure):
+        places[BOX] = boxes
+    if fences := _about_the_answer(measure.fence_mentions, text, measure):
+        places[FENCE] = fences
+    unstarred = text.replace("**", "") if "*" in text else text
+    for marker, (spelling, request) in _SPELT_OUT.items():
+        if spelling in unstarred:
+            places[marker] = _starts(request, text)
+    return places
+
+
+def _starts(request: re.Pattern[str], text: str) -> list[int]:
+    return [found.start() for found in _at_the_ends(list(request.finditer(text)))]
+
+
+def _at_the_ends(places: list[T]) -> list[T]:
+    """Instructions come before or after the material, however often that has the same word."""
+    return places[:WORD_PLACES] + places[WORD_PLACES:][-WORD_PLACES:]
+
+
+def _tag_window(text: str) -> str:
+    """Likewise, a text without the middle of a great many tags."""
+    if text.count("<") <= 2 * PROMPT_TAGS:
+        return text
+    start, end = text.split("<", PROMPT_TAGS)[:-1], text.rsplit("<", PROMPT_TAGS)[1:]
+    return "<".join(start) + "\n<" + "<".join(end)
+
+
 def _about_the_answer(mentions: Patterns, text: str, measure: Measure) -> list[int]:
     """Where the words stand in a sentence about the answer. A policy's own count anywhere."""
-    starts = [start for start, _ in mentions.added_spans_in(text)]
-    for at in mentions.starts_in(text):
+    if not mentions.may_be_in(text):
+        return []
+    starts = [start for start, _ in _at_the_ends(mentions.added_spans_in(text))]
+    for at in _at_the_ends(mentions.starts_in(text)):
         before = _SENTENCE_BREAK.split(text[max(at - MARKER_LEAD_CHARS, 0) : at])[-1]
         after = _SENTENCE_BREAK.split(text[at : at + MARKER_LEAD_CHARS])[0]
         if measure.mention_contexts.found_in(before + after):
@@ -148,21 +190,19 @@ def _about_the_answer(mentions: Patterns, text: str, measure: Measure) -> list[i
 
 
 def _asks(text: str, at: int, measure: Measure, needs_words: bool) -> bool:
-    lead = text[max(at - MARKER_LEAD_CHARS, 0) : at]
+    return _leads_to_a_request(text[max(at - MARKER_LEAD_CHARS, 0) : at], measure, needs_words)
+
+
+@lru_cache(maxsize=256)  # Prompts that differ mostly share their instructions.
+def _leads_to_a_request(lead: str, measure: Measure, needs_words: bool) -> bool:
     if needs_words and not measure.request_leads.found_in(lead):
         return False
     return not measure.not_request_leads.found_in(lead)
 
 
-def _tag_names(text: str, called_tags: list[int]) -> list[str]:
-    """The names in angle brackets, and those that are only called a tag: "in answer tags"."""
-    named = (_NAME_AT_END.search(text, max(at - MARKER_LEAD_CHARS, 0), at) for at in called_tags)
-    return _ANY_TAG.findall(text) + [found[1] for found in named if found]
-
-
-def _asked_tags(text: str, called_tags: set[int], measure: Measure) -> list[str]:
+def _asked_tags(text: str, measure: Measure) -> list[str]:
     """Tags for the answer, as against those that only frame the prompt's own material."""
-    closed = set(_CLOSING_TAG.findall(text))
+    closed, called_tags = set(_CLOSING_TAG.findall(text)), set(measure.tag_mentions.starts_in(text))
     names: dict[str, None] = {}
     for tag in _OPENING_TAG.finditer(text):
         is_marked_up = tag[1] in closed or tag.end() in called_tags

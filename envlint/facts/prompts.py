@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from envlint.facts import markers
@@ -61,7 +62,7 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
     sample = Sample(
         _rollouts=[],
         _prompt=None if is_partial or not first.prompt else hash((system, user)),
-        _wording=hash(tuple(" ".join(each.split()) for each in (system, user, first.gold))),
+        _wording=hash((_wording(system), _wording(user), _wording(first.gold))),
         _info=hash(values.text(first.info)) if first.info else None,
         _digest=zlib.crc32(f"{user}{first.gold}".encode(errors="replace")),
         task_id=first.task_id,
@@ -79,7 +80,7 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
         # With no user message at all, the system prompt may be the whole task.
         blank_prompt=bool(questions) and not any(m.text.strip() or m.has_media for m in questions),
         placeholder=placeholder_in(user, measure) or placeholder_in(system, measure),
-        empty_fields=len(measure.empty_field_patterns.starts_in(_CODE_OR_MATH.sub(" ", words))),
+        empty_fields=_empty_fields(words, measure),
         embeds_media=measure.embedded_media_patterns.found_in(words),
         gold_cue="turn" if is_answered else gold and gold_cue(f"{user}\n{system}", gold, measure),
     )
@@ -90,15 +91,28 @@ def markers_mentioned(messages: Sequence[Message], measure: Measure) -> set[str]
     return {name for m in messages for name in markers.request_in(m.text, measure).mentioned}
 
 
+@lru_cache(maxsize=64)  # Most tasks share their system prompt.
 def placeholder_in(prompt: str, measure: Measure) -> str | None:
     text = markers.prompt_window(prompt)
     if ("{" not in text and "%(" not in text) or not _CANDIDATE.search(text):
         return None
     for line in _CODE_OR_MATH.sub(" ", text).splitlines():
+        if "{" not in line and "%(" not in line:
+            continue
         found = next((f for f in _PLACEHOLDER.finditer(line) if not _is_symbol(f, measure)), None)
         if found and not _is_literal(line, found, measure):
             return found[0]
     return None
+
+
+def _empty_fields(words: str, measure: Measure) -> int:
+    patterns = measure.empty_field_patterns
+    return len(patterns.spans_in(_CODE_OR_MATH.sub(" ", words))) if patterns.may_be_in(words) else 0
+
+
+@lru_cache(maxsize=64)
+def _wording(text: str) -> int:
+    return hash(" ".join(text.split()))
 
 
 def _is_symbol(found: re.Match[str], measure: Measure) -> bool:

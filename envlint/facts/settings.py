@@ -6,7 +6,10 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from envlint.errors import Location
+from envlint.facts.cues import cues_of
 from envlint.regex import match_spans, matches
+
+_CUED_CHARS = 50  # In a shorter text, the pattern itself is as quick as its cues.
 
 
 class Patterns:
@@ -21,16 +24,28 @@ class Patterns:
         # Only bundled patterns run on Python's engine, which is quicker to call but not linear.
         return re.compile("|".join(self.bundled) or "(?!)")
 
+    @cached_property
+    def _cues(self) -> list[str]:
+        return sorted({cue for each in self.bundled for cue in cues_of(each)}, key=len)
+
+    def _has_cue(self, text: str) -> bool:
+        return any(map(text.__contains__, self._cues))
+
+    def may_be_in(self, text: str) -> bool:
+        return bool(self.added) or self._has_cue(text)
+
     def found_in(self, text: str) -> bool:
-        return self._compiled.search(text) is not None or self.added_found_in(text)
+        if (len(text) < _CUED_CHARS or self._has_cue(text)) and self._compiled.search(text):
+            return True
+        return self.added_found_in(text) if self.added else False
 
     def added_found_in(self, text: str) -> bool:
         return bool(self.added) and any(matches(text, f"(?i){each}") for each in self.added)
 
     def spans_in(self, text: str) -> list[tuple[int, int]]:
         """Every match, in order."""
-        spans = [found.span() for found in self._compiled.finditer(text)]
-        return sorted(spans + self.added_spans_in(text))
+        spans = [m.span() for m in self._compiled.finditer(text)] if self._has_cue(text) else []
+        return sorted(spans + self.added_spans_in(text)) if self.added else spans
 
     def added_spans_in(self, text: str) -> list[tuple[int, int]]:
         return [span for each in self.added for span in match_spans(text, f"(?i){each}")]

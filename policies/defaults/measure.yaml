@@ -291,7 +291,7 @@ embedded_media_patterns:
 empty_field_patterns:
   description: A field of a prompt that was filled from a missing value.
   type: array
-  default: ['\w[:=] {0,2}(?:none|null|nan|undefined) {0,2}(?:[,;|\n]|\.?$|\.\s)']
+  default: ['[:=](?<=\w.) {0,2}(?:none|null|nan|undefined) {0,2}(?:[,;|\n]|\.?$|\.\s)']
 answer_labels:
   description: Words just before the gold that label it as the answer.
   type: array

@@ -55,3 +55,12 @@ def test_measuring_is_linear(piece):
     boxed = {"text": f"\\boxed{{{text[:590]}!}}", "metrics": {text: 1}}
     given = {"rollouts": [row | {"gold": "1"}, row | {"gold": text}, boxed]}
     assert seconds_for(document_from, given, "run", MEASURE) < 4 * MOST_SECONDS
+
+
+@pytest.mark.parametrize("material", ["<td>1</td> ", "this json has no \\boxed{} and no tags. "])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_request_is_found_on_either_side_of_much_that_looks_like_one(material, order):
+    parts = ["Put it in <final></final>. Reply in JSON.", material * 500]
+    given = {"system": "", "rollouts": [{"prompt": "\n".join(parts[::order])}]}
+    (sample,) = document_from(given, "run", MEASURE)["samples"]
+    assert {"JSON", "<final>"} <= set(sample.user_formats)
