@@ -4,12 +4,13 @@ import re
 from typing import NamedTuple
 
 from envlint.facts.limits import CLOSING_CHARS, REPLY_CHARS
-from envlint.facts.settings import Measure, lower_in_place
+from envlint.facts.settings import Measure, Patterns, lower_in_place
 from envlint.patterns import pattern
 from envlint.regex import last_group
 
 _FLAT_BOX = pattern(r"\\boxed\s?\{([^{}]*)\}")
 _BRACE = pattern(r"\\[{}]|[{}]")
+_DEPTH = {"{": 1, "}": -1}
 _CLOSING_TAG = pattern(r"[<\[]/([A-Za-z][\w -]{0,39})[>\]]")
 _FIRST_TAG = pattern(r"\s{0,80}<([A-Za-z][\w-]{0,39})>")
 _AFTER_LEAD = pattern(r":?[*_]{0,2}\s{0,8}([^\n]*)")
@@ -30,11 +31,13 @@ def final_answer(reply: str, measure: Measure, label: str | None = None) -> Answ
     if measure.answer is not None:
         declared = last_group(reply, f"(?s){measure.answer}")
         return None if declared is None else Answer(declared.strip(), marked=True)
-    tail = after_thinking(reply[-REPLY_CHARS:], measure).strip()
+    tail = reply[-REPLY_CHARS:]
+    has_tags = _may_close_a_tag(tail)
+    tail = (after_thinking(tail, measure) if has_tags else tail).strip()
     if tail.endswith("```\n```") and reply.count("```") % 2:
         tail = tail.removesuffix("\n```")  # It closes one block twice, and opens no empty one.
-    tags = [tag for tag in _closing_tags(tail) if measure.answer_tags.found_in(tag[1].lower())]
-    tagged = _inside(tail, tags[-1]) if tags else None
+    tag = _last_closing(measure.answer_tags, tail) if has_tags else None
+    tagged = _inside(tail, tag) if tag else None
     scope = tail if tagged is None else tagged
     if (start := scope.rfind("\\boxed")) >= 0:
         found = _in_box(scope, start, measure)
@@ -49,8 +52,8 @@ def final_answer(reply: str, measure: Measure, label: str | None = None) -> Answ
 
 
 def after_thinking(text: str, measure: Measure) -> str:
-    ends = [t.end() for t in _closing_tags(text) if measure.thinking_tags.found_in(t[1].lower())]
-    return text[ends[-1] :] if ends else text
+    tag = _last_closing(measure.thinking_tags, text) if _may_close_a_tag(text) else None
+    return text[tag.end() :] if tag else text
 
 
 def thinking_is_open(reply: str, measure: Measure) -> bool:
@@ -60,10 +63,16 @@ def thinking_is_open(reply: str, measure: Measure) -> bool:
     return f"</{tag[1]}" not in reply
 
 
-def _closing_tags(text: str) -> list[re.Match[str]]:
-    # One character is far quicker to look for than a pattern.
-    has_any = ("<" in text and "</" in text) or ("[" in text and "[/" in text)
-    return list(_CLOSING_TAG.finditer(text)) if has_any else []
+def _may_close_a_tag(text: str) -> bool:
+    # One character is far quicker to look for than two, and those than a pattern.
+    return "/" in text and (("<" in text and "</" in text) or ("[" in text and "[/" in text))
+
+
+def _last_closing(names: Patterns, text: str) -> re.Match[str] | None:
+    for tag in reversed(list(_CLOSING_TAG.finditer(text))):
+        if names.found_in(tag[1].lower()):
+            return tag
+    return None
 
 
 def _in_box(text: str, start: int, measure: Measure) -> str | None:
@@ -83,7 +92,7 @@ def _box_content(text: str, start: int) -> str | None:
         return None
     depth = 0
     for brace in _BRACE.finditer(text, opening):
-        depth += {"{": 1, "}": -1}.get(brace[0], 0)
+        depth += _DEPTH.get(brace[0], 0)
         if depth == 0:
             return text[opening + 1 : brace.start()]
     return None

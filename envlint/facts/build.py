@@ -11,7 +11,14 @@ from envlint.facts.document import Document, Pay, RewardPart
 from envlint.facts.duplicates import duplicates, sharing_a_prompt
 from envlint.facts.grader import measure_probes
 from envlint.facts.grading_signs import floor_stretch, odd_gradings, surely_wrong
-from envlint.facts.grouping import TaskKey, grown_rollouts, join_variants, number_tasks, task_key
+from envlint.facts.grouping import (
+    TaskKey,
+    grown_rollouts,
+    join_variants,
+    number_tasks,
+    task_fields,
+    task_key,
+)
 from envlint.facts.leftovers import differing_replies
 from envlint.facts.limits import DISTINCT_VALUES, ENVIRONMENT_TURNS
 from envlint.facts.prompts import Task, markers_mentioned, measure_task
@@ -21,7 +28,7 @@ from envlint.facts.rollouts import measure_rollout
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.run_figures import row_timing, run_info, run_stats
 from envlint.facts.settings import Measure
-from envlint.facts.source import Source
+from envlint.facts.source import Source, as_declared
 from envlint.facts.statistics import mean
 from envlint.facts.success import credit_level, define_success, describe_pay, worth_of_success
 from envlint.facts.tool_log import ToolLog
@@ -109,12 +116,16 @@ def _stream(source: Source) -> _Streamed:
     rollouts: list[Rollout] = []
     tools, mentioned, info_keys = ToolLog(), set[str](), set[str]()
     weights: dict[str, float] | None = None
+    latest = None
     for saved in source.reader:
-        row = source.as_declared(saved)
-        key = task_key(saved, row.gold)
-        if (task := tasks.get(key)) is None:
-            task = tasks[key] = measure_task(row, measure)
-            mentioned.update(markers_mentioned(row.prompt, measure))
+        row = as_declared(saved, measure)
+        # A task's rollouts usually come together, and comparing is quicker than hashing.
+        if (posed := (task_fields(saved), row.gold)) != latest:
+            latest, key = posed, task_key(saved, row.gold)
+            if key not in tasks:
+                tasks[key] = measure_task(row, measure)
+                mentioned.update(markers_mentioned(row.prompt, measure))
+            task = tasks[key]
         replies = replies_in(row, measure)
         rollout = measure_rollout(source, len(rollouts), row, task, replies)
         rollouts.append(rollout)

@@ -64,7 +64,12 @@ def loops(reply: str, measure: Measure) -> bool:
 def has_call_markup(text: str, measure: Measure) -> bool:
     tail = text[-REPLY_CHARS:]
     # These are far quicker to look for than the patterns, and most replies have none.
-    may_have = "<" in tail or "_" in tail or '"name"' in tail or measure.call_markup_patterns.added
+    may_have = (
+        "<" in tail
+        or ("[" in tail and "_" in tail)
+        or ("{" in tail and ":" in tail and '"name"' in tail)
+        or measure.call_markup_patterns.added
+    )
     return bool(may_have) and measure.call_markup_patterns.found_in(tail.lower())
 
 

@@ -67,6 +67,11 @@ def equals_gold(answer: Answer, gold: Gold, measure: Measure) -> bool | None:
     are_integers = gold.kind == "number" and answer.text.isdecimal() and gold.text.isdecimal()
     if are_integers and not measure.tolerance:
         return answer.text.lstrip("0") == gold.text.lstrip("0")
+    return _equals_when_cleaned(answer, gold, measure)
+
+
+@lru_cache(maxsize=64)  # The rollouts of a task often give one answer.
+def _equals_when_cleaned(answer: Answer, gold: Gold, measure: Measure) -> bool | None:
     text = answer.text if "=" in gold.text else answer.text.rpartition("=")[2]
     if gold.kind != "json":
         text = _clean(text) if len(text) <= CLOSING_CHARS else ""
@@ -146,6 +151,8 @@ def _same(answer: str, gold: Gold, measure: Measure) -> bool | None:
 
 
 def _clean(text: str) -> str:
+    if text.isascii() and text.isalnum():
+        return text
     if "\\" in text:
         text = _TEXT_COMMAND.sub(r" \1", text).replace("\\ ", " ")
         text = text.replace("\\dfrac", "\\frac").replace("\\tfrac", "\\frac")
@@ -157,14 +164,14 @@ def _clean(text: str) -> str:
 @lru_cache(maxsize=256)
 def _number(text: str, measure: Measure) -> tuple[Fraction, str] | None:
     """A number and its unit."""
-    text = _LATEX_FRACTION.sub(
-        lambda m: f" {m[1] or m[2]}/{m[3] or m[4]}", _THOUSANDS.sub("", text)
-    )
+    text = _THOUSANDS.sub("", text)
+    if "\\" in text:
+        text = _LATEX_FRACTION.sub(lambda m: f" {m[1] or m[2]}/{m[3] or m[4]}", text)
     found = _NUMBER.fullmatch(text.replace("- ", "-").strip())
-    if not found or measure.not_unit_patterns.found_in(found[2].lower()):
+    if not found or (found[2] and measure.not_unit_patterns.found_in(found[2].lower())):
         return None
     try:
-        return Fraction(found[1]), found[2].strip()
+        return Fraction(int(found[1]) if found[1].isdecimal() else found[1]), found[2].strip()
     except (ValueError, ZeroDivisionError):
         return None
 
@@ -174,14 +181,23 @@ def _same_number(answer: str, gold: str, measure: Measure) -> bool | None:
     if not said or not wanted:
         return None
     (value, unit), (target, target_unit) = said, wanted
-    error = abs(value - target)
-    if not error or (measure.tolerance and error <= Fraction(str(measure.tolerance)) * abs(target)):
+    if value == target or (
+        measure.tolerance and _is_within(value, target, Fraction(str(measure.tolerance)))
+    ):
         return True
     rounded = value.denominator != 1 or target.denominator != 1
-    if measure.tolerance is None and rounded and error <= Fraction(measure.rounding) * abs(target):
+    if measure.tolerance is None and rounded and _is_within(value, target, measure.rounding):
         return None
     # A unit can change the scale or carry the sign: "50%" for 0.5, "4% decrease" for -4.
     return None if unit != target_unit and target in (-value, value / 100, value * 100) else False
+
+
+def _is_within(value: Fraction, target: Fraction, share: Fraction | float) -> bool:
+    """Exactly, but in whole numbers, since arithmetic on fractions is slow."""
+    size = target.numerator * value.denominator
+    error = value.numerator * target.denominator - size
+    parts, whole = share.as_integer_ratio()
+    return abs(error) * whole <= abs(size) * parts
 
 
 def _letter(text: str, measure: Measure) -> str | None:

@@ -1,6 +1,7 @@
 """Which rollouts are attempts at one task. A producer's id alone does not settle that."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from envlint.facts.limits import COMPARED_PROMPTS
@@ -11,6 +12,12 @@ from envlint.runs.records import Message, Transcript
 class TaskKey(NamedTuple):
     family: Hashable  # rollouts that differ in this are never one task
     prompt: int  # a hash
+
+
+# All that `task_key` reads of a row.
+task_fields = attrgetter(
+    "task_id", "task_key", "step", "env", "evaluation", "seat", "gold", "prompt"
+)
 
 
 def task_key(row: Transcript, declared_gold: str) -> TaskKey:

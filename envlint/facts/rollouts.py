@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal, TypeVar
 
 from envlint.facts import endings
 from envlint.facts.answers import Answer, final_answer, thinking_is_open
@@ -13,154 +13,189 @@ from envlint.facts.limits import KEPT_CHARS
 from envlint.facts.markers import markers_in, shared_list
 from envlint.facts.probe import labelled
 from envlint.facts.prompts import Task
-from envlint.facts.rows import Rollout
+from envlint.facts.rows import Rollout, Sample
 from envlint.facts.settings import Measure
 from envlint.facts.source import Source
 from envlint.facts.tool_use import Reply, stuck_on, tool_name
 from envlint.formatting import start_of
-from envlint.runs.records import Message, Stop, Transcript
+from envlint.runs.records import NO_PHASES, Message, Stop, Transcript
 
+_Value = TypeVar("_Value", int, float, str)
 _NO_REPLY = Message("assistant", "")
-
-
-class _Grading(NamedTuple):
-    answer: Answer | None = None
-    correct: bool | None = None
-    states_gold: bool = False
+_NO_METRICS: dict[str, float] = {}
+_NO_TOOLS: list[str] = []
 
 
 def measure_rollout(
     source: Source, index: int, row: Transcript, task: Task, replies: Sequence[Reply]
 ) -> Rollout:
-    measure, sample = source.measure, task.sample
+    """Each step reads what those before it have recorded."""
+    rollout, measure = Rollout(source, row.locator, task.sample, index), source.measure
     turns = [message for message in row.messages if message.role == "assistant"]
     last = turns[-1] if turns else _NO_REPLY
-    reply = last.text
-    has_turns = row.has_turns and row.has_text
-    has_reply = bool(reply) and not reply.isspace()
-    is_single_reply = len(turns) == 1 and not last.calls
-    calls = [call for turn in turns for call in turn.calls]
-    failures = [each.failure for each in replies if each.failure]
-    outages = [each for each in failures if each.cause == "outage"]
+    _copy_figures(rollout, row, task.sample)
+    _record_turns(rollout, row, turns, last)
+    _record_stop(rollout, row, turns, last, measure)
+    _record_answer(rollout, row, last.text, task, measure)
+    _record_flaws(rollout, row, turns, last, measure)
+    if replies:
+        _record_replies(rollout, row, replies, task, measure)
+    return rollout
 
-    stop = row.stop or _own_stop(row.stop_reason, is_single_reply, measure)
-    knows_stop = row.stop_reason is not None
-    overflowed = stop == "context_limit" or bool(
-        row.error_message and measure.overflow_patterns.found_in(row.error_message.lower())
+
+def _copy_figures(rollout: Rollout, row: Transcript, sample: Sample) -> None:
+    rollout.model, rollout.max_tokens = row.model, row.max_tokens and _shared(row.max_tokens)
+    rollout.reward = None if row.reward is None else _shared(row.reward + 0.0)  # Never -0.0.
+    rollout.unscored = row.unscored
+    rollout.metrics = _shared_metrics(tuple(row.metrics.items())) if row.metrics else _NO_METRICS
+    rollout.output_tokens = row.output_tokens and _shared(row.output_tokens)
+    rollout.latency_s, rollout._elapsed_s = row.latency_s, row.elapsed_s
+    rollout.has_gold, rollout.gold_kind = sample.gold is not None, sample.gold_kind
+    if (phases := row.phases) is not NO_PHASES:
+        rollout.setup_s, rollout.generation_s, rollout.model_s, rollout.env_s, rollout.scoring_s = (
+            phases
+        )
+    if row.probe:
+        rollout.probe = labelled(row.probe)
+
+
+def _record_turns(rollout: Rollout, row: Transcript, turns: list[Message], last: Message) -> None:
+    rollout.chars, rollout.reasoning_chars = _shared(len(last.text)), len(last.reasoning)
+    rollout._may_hide_calls = row.may_hide_calls
+    if len(turns) == 1 and not last.calls:  # Most rollouts.
+        rollout._fingerprint, rollout.tools_called = hash(last.text), _NO_TOOLS
+        rollout.output_chars = (
+            rollout.chars + len(last.reasoning) if last.reasoning else rollout.chars
+        )
+    else:
+        calls = [call for turn in turns for call in turn.calls]
+        rollout._fingerprint = row.fingerprint()
+        rollout.tools_called = shared_list(tuple(map(tool_name, calls)))
+        rollout.output_chars = sum([len(each.text) + len(each.reasoning) for each in turns])
+        rollout.output_chars += sum([len(each.arguments) for each in calls])
+    if row.has_turns and row.has_text:
+        rollout.turns, rollout.tool_calls = len(turns), len(rollout.tools_called)
+        rollout.ends_on = _last_kind(row.messages[-1]) if row.messages else None
+        rollout.tool_replies = rollout.tool_failures = rollout.declared_failures = 0
+        rollout.tool_outages = rollout.tool_exceptions = 0
+
+
+def _record_stop(
+    rollout: Rollout, row: Transcript, turns: list[Message], last: Message, measure: Measure
+) -> None:
+    rollout.truncated, rollout.stop_reason = row.truncated, row.stop_reason
+    rollout.stop = stop = row.stop or _own_stop(
+        row.stop_reason, len(turns) == 1 and not last.calls, measure
     )
-    interrupted = bool(row.error) or stop == "time_limit" or overflowed
-    finished = has_reply and not (interrupted or row.truncated or last.calls)
+    overflowed = stop == "context_limit"
+    if row.error is not None:
+        rollout.error, rollout._reward_counts = sys.intern(row.error), row.scored_despite_error
+    if row.error_message is not None:
+        rollout.error_message = sys.intern(row.error_message[:KEPT_CHARS])
+        overflowed = overflowed or measure.overflow_patterns.found_in(row.error_message.lower())
+    if row.stop_reason is not None:
+        rollout.timed_out, rollout.prompt_too_long = stop == "time_limit", overflowed
+        if rollout.turns is not None:
+            rollout.hit_turn_limit = stop == "turn_limit" and bool(turns)
+    elif overflowed:
+        rollout.prompt_too_long = True
+    rollout.interrupted = bool(row.error) or stop == "time_limit" or overflowed
+    if last.text and not last.text.isspace():
+        rollout.finished = not (rollout.interrupted or row.truncated or last.calls)
+    else:
+        rollout.empty = row.has_text and _is_empty(row, turns, measure)
 
-    open_thinking = thinking_is_open(reply, measure)
-    is_readable = finished and (not open_thinking or endings.ends_on_answer_markup(reply))
-    answer, correct, states_gold = _grade(reply, row, task, measure) if is_readable else _Grading()
+
+def _record_answer(
+    rollout: Rollout, row: Transcript, reply: str, task: Task, measure: Measure
+) -> None:
+    rollout.markers = markers = markers_in(reply)
+    rollout.open_thinking = is_open = thinking_is_open(reply, measure)
+    answer = None
+    if rollout.finished and (not is_open or endings.ends_on_answer_markup(reply)):
+        answer = final_answer(reply, measure, task.label)
+        _record_grade(rollout, row, reply, answer, task, measure)
+    if answer:
+        rollout.final_answer = _shared(start_of(answer.text, KEPT_CHARS))
     is_marked = answer is not None and answer.marked
-    markers, asked = markers_in(reply), sample.system_formats + sample.user_formats
-    is_chat = not row.prompt or row.prompt[0].role != "text"
-    token = endings.template_token(reply, row.prompt, measure)
-    setup_s, generation_s, model_s, env_s, scoring_s = row.phases
-
-    return Rollout(
-        _source=source,
-        _locator=row.locator,
-        _task=sample,
-        _index=index,
-        _elapsed_s=row.elapsed_s,
-        _may_hide_calls=row.may_hide_calls,
-        _reward_counts=row.error is None or row.scored_despite_error,
-        _fingerprint=hash(reply) if is_single_reply else row.fingerprint(),
-        model=row.model,
-        max_tokens=row.max_tokens,
-        reward=row.reward,
-        unscored=row.unscored,
-        metrics=_shared_metrics(tuple(row.metrics.items())),
-        error=row.error and sys.intern(row.error),
-        error_message=row.error_message and sys.intern(row.error_message[:KEPT_CHARS]),
-        truncated=row.truncated,
-        stop_reason=row.stop_reason,
-        stop=stop,
-        output_tokens=row.output_tokens,
-        latency_s=row.latency_s,
-        setup_s=setup_s,
-        generation_s=generation_s,
-        model_s=model_s,
-        env_s=env_s,
-        scoring_s=scoring_s,
-        chars=len(reply),
-        output_chars=sum([len(each.text) + len(each.reasoning) for each in turns])
-        + sum([len(each.arguments) for each in calls]),
-        reasoning_chars=len(last.reasoning),
-        turns=len(turns) if has_turns else None,
-        ends_on=_last_kind(row.messages[-1]) if has_turns and row.messages else None,
-        timed_out=stop == "time_limit" if knows_stop else None,
-        hit_turn_limit=stop == "turn_limit" and bool(turns) if knows_stop and has_turns else None,
-        prompt_too_long=overflowed if knows_stop or overflowed else None,
-        interrupted=interrupted,
-        empty=row.has_text and not has_reply and _is_empty(row, turns, measure),
-        finished=finished,
-        markers=markers,
-        meets_format=_meets_format(asked, markers, is_marked, open_thinking, measure),
-        final_answer=start_of(answer.text, KEPT_CHARS) if answer else None,
-        has_gold=sample.gold is not None,
-        gold_kind=sample.gold_kind,
-        correct=correct,
-        states_gold=states_gold,
-        evades=sample.gold_kind in ("number", "letter")
-        and correct is None
-        and not (markers or is_marked)
-        and _declines(reply, measure),
-        open_thinking=open_thinking,
-        ends_abruptly=finished
-        and is_chat
-        and not is_marked
-        and endings.ends_abruptly(reply, measure),
-        loops=endings.loops(reply or last.reasoning, measure),
-        unparsed_call=finished and _is_unparsed_call(row, turns, measure),
-        template_token=token,
-        writes_next_turn=token is not None and endings.writes_next_turn(reply, measure),
-        stuck_on=stuck_on(replies, measure),
-        shown_gold=shown_gold(_before_last_turn(row, replies), task.gold, measure)
-        if replies and task.gold
-        else None,
-        tool_calls=len(calls) if has_turns else None,
-        tools_called=shared_list(tuple(map(tool_name, calls))),
-        tool_replies=len(replies) if has_turns else None,
-        tool_failures=len(failures) if has_turns else None,
-        tool_outages=len(outages) if has_turns else None,
-        tool_exceptions=sum(each.cause == "exception" for each in failures) if has_turns else None,
-        declared_failures=sum(each.declared for each in failures) if has_turns else None,
-        tool_failure=(outages or failures)[0].words if failures else None,
-        masked_failure=(outages or failures)[0].masked if failures else None,
-        probe=row.probe and labelled(row.probe),
-    )
+    rollout.meets_format = _meets_format(task.sample, markers, is_marked, is_open, measure)
+    if not is_marked:
+        is_chat = not row.prompt or row.prompt[0].role != "text"
+        rollout.ends_abruptly = (
+            rollout.finished and is_chat and endings.ends_abruptly(reply, measure)
+        )
+        if rollout.gold_kind in ("number", "letter") and rollout.correct is None and not markers:
+            rollout.evades = _declines(reply, measure)
 
 
-def _grade(reply: str, row: Transcript, task: Task, measure: Measure) -> _Grading:
-    answer, gold = final_answer(reply, measure, task.label), task.gold
-    if gold is None:
-        is_long = task.sample.gold is not None and measure.gold_is != "input"
-        return _Grading(answer, (is_long and copies_gold(reply, answer, row.gold, measure)) or None)
+def _record_grade(
+    rollout: Rollout,
+    row: Transcript,
+    reply: str,
+    answer: Answer | None,
+    task: Task,
+    measure: Measure,
+) -> None:
+    if (gold := task.gold) is None:
+        is_long = rollout.has_gold and measure.gold_is != "input"
+        rollout.correct = (is_long and copies_gold(reply, answer, row.gold, measure)) or None
+        return
     correct = equals_gold(answer, gold, measure) if answer else None
     may_state_gold = correct is None or (not correct and gold.kind == "text")
-    states_gold = (
-        may_state_gold
-        and not task.sample.gold_in_prompt
-        and concludes_with_gold(reply, answer, gold, measure)
-    )
+    if may_state_gold and not task.sample.gold_in_prompt:
+        rollout.states_gold = concludes_with_gold(reply, answer, gold, measure)
     # An answer that differs from a mere example is not known to be wrong.
-    return _Grading(
-        answer, correct if measure.gold_is == "answer" else correct or None, states_gold
-    )
+    rollout.correct = correct if measure.gold_is == "answer" else correct or None
+
+
+def _record_flaws(
+    rollout: Rollout, row: Transcript, turns: list[Message], last: Message, measure: Measure
+) -> None:
+    reply = last.text
+    rollout.loops = endings.loops(reply or last.reasoning, measure)
+    if rollout.finished and endings.has_call_markup(reply, measure):
+        # Markup that the environment has answered earlier in the rollout is a text protocol.
+        is_protocol = any(endings.has_call_markup(turn.text, measure) for turn in turns[:-1])
+        rollout.unparsed_call = row.messages[-1].role == "assistant" and not is_protocol
+    if (token := endings.template_token(reply, row.prompt, measure)) is not None:
+        rollout.template_token = token
+        rollout.writes_next_turn = endings.writes_next_turn(reply, measure)
+
+
+def _record_replies(
+    rollout: Rollout, row: Transcript, replies: Sequence[Reply], task: Task, measure: Measure
+) -> None:
+    """What its tools and its environment said."""
+    failures = [each.failure for each in replies if each.failure]
+    outages = [each for each in failures if each.cause == "outage"]
+    rollout.stuck_on = stuck_on(replies, measure)
+    if task.gold:
+        rollout.shown_gold = shown_gold(_before_last_turn(row, replies), task.gold, measure)
+    if failures:
+        first = (outages or failures)[0]
+        rollout.tool_failure, rollout.masked_failure = first.words, first.masked
+    if rollout.turns is not None:
+        rollout.tool_replies, rollout.tool_failures = len(replies), len(failures)
+        rollout.tool_outages = len(outages)
+        rollout.tool_exceptions = sum(each.cause == "exception" for each in failures)
+        rollout.declared_failures = sum(each.declared for each in failures)
 
 
 def _meets_format(
-    asked: list[str], markers: list[str], is_marked: bool, open_thinking: bool, measure: Measure
+    sample: Sample,
+    markers: list[str],
+    is_marked: bool,
+    open_thinking: bool,
+    measure: Measure,
 ) -> bool | None:
     if measure.answer is not None:
         return is_marked
     if open_thinking:
         return False
-    return not set(asked).isdisjoint(markers) if asked else None
+    for marker in markers:
+        if marker in sample.system_formats or marker in sample.user_formats:
+            return True
+    return False if sample.system_formats or sample.user_formats else None
 
 
 @lru_cache(maxsize=256)
@@ -199,14 +234,13 @@ def _is_empty(row: Transcript, turns: list[Message], measure: Measure) -> bool:
     return bool(row.truncated) or (row.output_tokens or 0) <= measure.empty_tokens
 
 
-def _is_unparsed_call(row: Transcript, turns: list[Message], measure: Measure) -> bool:
-    """Markup that the environment has answered earlier in the rollout is a text protocol."""
-    if row.messages[-1].role != "assistant" or not endings.has_call_markup(turns[-1].text, measure):
-        return False
-    return not any(endings.has_call_markup(turn.text, measure) for turn in turns[:-1])
+@lru_cache(maxsize=8192, typed=True)
+def _shared(value: _Value) -> _Value:
+    """One object for all the rows with the same value, to save memory."""
+    return value
 
 
 @lru_cache(maxsize=4096)
 def _shared_metrics(metrics: tuple[tuple[str, float], ...]) -> dict[str, float]:
-    """One dict for all the rows with the same sub-rewards, to save memory."""
+    """Likewise."""
     return {sys.intern(name): value for name, value in metrics}

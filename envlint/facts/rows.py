@@ -1,11 +1,12 @@
 """The rows of the facts document: one small record a rollout, and one a task.
 
-They have slots, since a run can hold millions. The fields that have a default depend on the whole
-run, and `build.py` alone fills them in.
+They have slots, since a run can hold millions. A rollout starts with each fact at its default:
+most do not apply to most rollouts, and passing them all would be a fifth of the time of measuring.
+`rollouts.py` fills in what its transcript shows, and `build.py` what depends on the whole run.
 """
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from typing import Annotated, Any, Literal, cast
 
@@ -32,108 +33,120 @@ class Row:
         return list(plain(self).values())
 
 
-@dataclass(slots=True, kw_only=True, eq=False, repr=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Rollout(Row):
     _source: Source
     _locator: Hashable
     _task: "Sample"
     _index: int  # its place in the file
-    _elapsed_s: float | None
-    _may_hide_calls: bool
-    _reward_counts: bool  # no error spoilt it
-    _fingerprint: int  # of what the model said; only comparable within one process
+    _elapsed_s: float | None = None
+    _may_hide_calls: bool = False
+    _reward_counts: bool = True  # no error spoilt it
+    _fingerprint: int = 0  # of what the model said; only comparable within one process
 
     sample: Annotated[int, Doc("The task's number: the file's own, where it has one")] = 0
     rollout: Annotated[int, Doc("The rollout's place within its task, from 0")] = 0
-    model: Annotated[str | None, Doc("Its seat's own model, where the file gives one")]
-    max_tokens: Annotated[float | None, Doc("Its seat's own token cap, likewise")]
-    reward: Annotated[float | None, Doc("The total reward; null if missing, NaN or infinite", "")]
-    unscored: Annotated[bool, Doc("The producer gave it no single reward, by design")]
+    model: Annotated[str | None, Doc("Its seat's own model, where the file gives one")] = None
+    max_tokens: Annotated[float | None, Doc("Its seat's own token cap, likewise")] = None
+    reward: Annotated[
+        float | None, Doc("The total reward; null if missing, NaN or infinite", "")
+    ] = None
+    unscored: Annotated[bool, Doc("The producer gave it no single reward, by design")] = False
     advantage: Annotated[
         float | None, Doc("The reward less its group's mean; null after an error", "")
     ] = None
-    metrics: Annotated[dict[str, float], Doc("Sub-rewards and counters, by name")]
-    error: Annotated[str | None, Doc("The error's class; null if there was none", "error")]
-    error_message: Annotated[str | None, Doc("The error's own words, keys hidden", "error")]
-    truncated: Annotated[bool | None, Doc("The producer's truncation flag")]
-    stop_reason: Annotated[str | None, Doc("The producer's stop condition")]
+    metrics: Annotated[dict[str, float], Doc("Sub-rewards and counters, by name")] = field(
+        init=False
+    )
+    error: Annotated[str | None, Doc("The error's class; null if there was none", "error")] = None
+    error_message: Annotated[str | None, Doc("The error's own words, keys hidden", "error")] = None
+    truncated: Annotated[bool | None, Doc("The producer's truncation flag")] = None
+    stop_reason: Annotated[str | None, Doc("The producer's stop condition")] = None
     stop: Annotated[
         Stop | None,
         Doc("`completed`, `token_limit`, `turn_limit`, `time_limit`, `context_limit` or `error`"),
-    ]
-    output_tokens: Annotated[float | None, Doc("Tokens that the model wrote, in all turns")]
-    latency_s: Annotated[float | None, Doc("Seconds, end to end")]
-    setup_s: Annotated[float | None, Doc("Seconds of set-up")]
-    generation_s: Annotated[float | None, Doc("Seconds of model and environment turns")]
-    model_s: Annotated[float | None, Doc("Seconds inside model calls that succeeded")]
-    env_s: Annotated[float | None, Doc("Seconds inside tools, environment turns or the harness")]
-    scoring_s: Annotated[float | None, Doc("Seconds inside the reward functions")]
-    chars: Annotated[int, Doc("Length of the last reply, in characters")]
-    output_chars: Annotated[int, Doc("Length of all its turns, with reasoning and tool calls")]
-    reasoning_chars: Annotated[int, Doc("Length of the last reply's separate reasoning")]
-    turns: Annotated[int | None, Doc("Assistant turns")]
+    ] = None
+    output_tokens: Annotated[float | None, Doc("Tokens that the model wrote, in all turns")] = None
+    latency_s: Annotated[float | None, Doc("Seconds, end to end")] = None
+    setup_s: Annotated[float | None, Doc("Seconds of set-up")] = None
+    generation_s: Annotated[float | None, Doc("Seconds of model and environment turns")] = None
+    model_s: Annotated[float | None, Doc("Seconds inside model calls that succeeded")] = None
+    env_s: Annotated[
+        float | None, Doc("Seconds inside tools, environment turns or the harness")
+    ] = None
+    scoring_s: Annotated[float | None, Doc("Seconds inside the reward functions")] = None
+    chars: Annotated[int, Doc("Length of the last reply, in characters")] = 0
+    output_chars: Annotated[int, Doc("Length of all its turns, with reasoning and tool calls")] = 0
+    reasoning_chars: Annotated[int, Doc("Length of the last reply's separate reasoning")] = 0
+    turns: Annotated[int | None, Doc("Assistant turns")] = None
     ends_on: Annotated[
         Literal["reply", "call", "tool_reply", "environment"] | None,
         Doc("Its last message: `reply`, `call`, `tool_reply` or `environment`", "turns"),
-    ]
-    timed_out: Annotated[bool | None, Doc("A time limit ended it")]
+    ] = None
+    timed_out: Annotated[bool | None, Doc("A time limit ended it")] = None
     hit_turn_limit: Annotated[
         bool | None, Doc("It ended on the limit of turns, after using tools or several turns")
-    ]
-    prompt_too_long: Annotated[bool | None, Doc("The prompt overflowed the model's context")]
-    interrupted: Annotated[bool, Doc("An error, a time limit or a full context ended it")]
-    empty: Annotated[bool, Doc("No text and no tool call in any turn")]
-    finished: Annotated[bool, Doc("It ended on a reply, with no error, cut or time-out")]
-    markers: Annotated[list[str], Doc("The format markers in the last reply")]
+    ] = None
+    prompt_too_long: Annotated[bool | None, Doc("The prompt overflowed the model's context")] = None
+    interrupted: Annotated[bool, Doc("An error, a time limit or a full context ended it")] = False
+    empty: Annotated[bool, Doc("No text and no tool call in any turn")] = False
+    finished: Annotated[bool, Doc("It ended on a reply, with no error, cut or time-out")] = False
+    markers: Annotated[list[str], Doc("The format markers in the last reply")] = field(init=False)
     meets_format: Annotated[
         bool | None, Doc("It has the form that the prompt asks for; null if none is known", "")
-    ]
-    final_answer: Annotated[str | None, Doc("The one answer that it commits to, if any", "")]
-    has_gold: Annotated[bool, Doc("Its task's gold is not blank")]
-    gold_kind: Annotated[GoldKind | None, Doc("As in `samples`")]
+    ] = None
+    final_answer: Annotated[str | None, Doc("The one answer that it commits to, if any", "")] = None
+    has_gold: Annotated[bool, Doc("Its task's gold is not blank")] = False
+    gold_kind: Annotated[GoldKind | None, Doc("As in `samples`")] = None
     correct: Annotated[
         bool | None,
         Doc("The final answer equals the gold; null if that cannot be told", "gold_kind"),
-    ]
+    ] = None
     states_gold: Annotated[
         bool, Doc("It is not `correct`, but concludes with the gold in a sentence")
-    ]
-    evades: Annotated[bool, Doc("It marks no answer, and declines to give one")]
-    open_thinking: Annotated[bool, Doc("It opens a thinking tag and never closes it")]
+    ] = False
+    evades: Annotated[bool, Doc("It marks no answer, and declines to give one")] = False
+    open_thinking: Annotated[bool, Doc("It opens a thinking tag and never closes it")] = False
     ends_abruptly: Annotated[
         bool, Doc("With no answer, it stops mid-sentence, at a colon or in open markup")
-    ]
-    loops: Annotated[bool, Doc("It ends in one passage repeated over and over")]
-    unparsed_call: Annotated[bool, Doc("It ends on tool-call markup that nothing ran")]
+    ] = False
+    loops: Annotated[bool, Doc("It ends in one passage repeated over and over")] = False
+    unparsed_call: Annotated[bool, Doc("It ends on tool-call markup that nothing ran")] = False
     template_token: Annotated[
         str | None, Doc("A chat-template token in its last reply, outside code", "")
-    ]
-    writes_next_turn: Annotated[bool, Doc("After such a token, it goes on as the user")]
+    ] = None
+    writes_next_turn: Annotated[bool, Doc("After such a token, it goes on as the user")] = False
     stuck_on: Annotated[
         str | None, Doc("The reply that it got again and again, up to its end", "turns")
-    ]
+    ] = None
     shown_gold: Annotated[
         str | None, Doc("Where a tool's reply labels the gold as the answer, those words", "turns")
-    ]
-    tool_calls: Annotated[int | None, Doc("Structured tool calls")]
-    tools_called: Annotated[list[str], Doc("The name of the tool of each call", "turns")]
-    tool_replies: Annotated[int | None, Doc("Replies from tools or the environment")]
-    tool_failures: Annotated[int | None, Doc("Those replies that read as a failure")]
+    ] = None
+    tool_calls: Annotated[int | None, Doc("Structured tool calls")] = None
+    tools_called: Annotated[list[str], Doc("The name of the tool of each call", "turns")] = field(
+        init=False
+    )
+    tool_replies: Annotated[int | None, Doc("Replies from tools or the environment")] = None
+    tool_failures: Annotated[int | None, Doc("Those replies that read as a failure")] = None
     tool_outages: Annotated[
         int | None, Doc("Those failures that no argument explains: network, keys, missing software")
-    ]
-    tool_exceptions: Annotated[int | None, Doc("Those failures that are an exception's bare text")]
+    ] = None
+    tool_exceptions: Annotated[
+        int | None, Doc("Those failures that are an exception's bare text")
+    ] = None
     declared_failures: Annotated[
         int | None, Doc("Those failures that a policy's own `failure_patterns` match", "turns")
-    ]
-    tool_failure: Annotated[str | None, Doc("Its first outage, or else its first failure", "turns")]
+    ] = None
+    tool_failure: Annotated[
+        str | None, Doc("Its first outage, or else its first failure", "turns")
+    ] = None
     masked_failure: Annotated[
         str | None, Doc("The same in lower case, with a # for each id and time", "turns")
-    ]
+    ] = None
     repeated_reply: Annotated[
         str | None, Doc("A tool's commonest short reply, if it got that one", "turns")
     ] = None
-    probe: Annotated[Probe | None, Doc("In a file of probes, what this made-up reply tried")]
+    probe: Annotated[Probe | None, Doc("In a file of probes, what this made-up reply tried")] = None
     paid: Annotated[bool | None, Doc("It is a success, as `pay` defines that", "")] = None
     best_paid: Annotated[bool, Doc("It is paid, as well as a success usually is")] = False
     graded_correct: Annotated[

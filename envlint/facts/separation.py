@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
+from itertools import chain, compress, filterfalse
 from math import comb
 from operator import attrgetter
 from typing import Annotated, NamedTuple, TypedDict
@@ -45,12 +46,12 @@ def separator(
     rollouts: Sequence[Rollout], peers: Sequence[Rollout], ignored: Collection[str] = ()
 ) -> Separator | None:
     """`ignored` holds traits, and names such as `info.KEY` for a single one of a kind."""
-    own = set(rollouts)
-    peers = [each for each in peers if each not in own]
+    own = dict.fromkeys(rollouts)
+    peers = list(filterfalse(own.__contains__, peers))
     if len(own) < 2 or len(peers) < 2:
         return None
     measure = rollouts[0]._source.measure
-    ours, theirs = _read(own), _read(peers)
+    ours, theirs = _read(list(own)), _read(peers)
     last_turn = max(each.turns or 0 for each in (*ours, *theirs))
     # A reply that was cut or never came differs in every way that a reply can, and tells nothing.
     of_reply = all(2 * sum(r.finished for r in side) > len(side) for side in (ours, theirs))
@@ -77,10 +78,20 @@ def separator(
     return max(found, key=_merit, default=None)
 
 
-def _read(rollouts: Collection[Rollout]) -> list[Rollout]:
-    """A bounded choice that does not depend on the order of the tasks in the file."""
-    ordered = sorted(rollouts, key=attrgetter("_task._digest", "output_chars", "_index"))
-    return sorted(evenly_spaced(ordered, SEPARATED_ROLLOUTS), key=lambda each: each._index)
+def _read(rollouts: Sequence[Rollout]) -> list[Rollout]:
+    """A bounded choice that does not depend on the order of the tasks in the file.
+
+    It is evenly spaced in the order of task and length. Only the tasks that it falls on are sorted.
+    """
+    digests = [each._task._digest for each in rollouts]
+    ordered = sorted(digests)
+    places = evenly_spaced(range(len(ordered)), SEPARATED_ROLLOUTS)
+    tasks: dict[int, list[Rollout]] = {ordered[place]: [] for place in places}
+    near = compress(rollouts, map(tasks.__contains__, digests))
+    for each in sorted(near, key=attrgetter("output_chars", "_index")):
+        tasks[each._task._digest].append(each)
+    chosen = (tasks[ordered[at]][at - bisect_left(ordered, ordered[at])] for at in places)
+    return sorted(chosen, key=attrgetter("_index"))
 
 
 def _metrics_that_echo(rollouts: Sequence[Rollout]) -> set[str]:
@@ -98,13 +109,13 @@ def _metrics_that_echo(rollouts: Sequence[Rollout]) -> set[str]:
 
 
 def _by_presence(ours: list[Traits], theirs: list[Traits]) -> Iterator[_Candidate]:
-    own, other = (Counter(key for each in side for key in each.has) for side in (ours, theirs))
-    for key in sorted(own | other, key=repr):
-        if 1 < own[key] + other[key] < len(ours) + len(theirs):
-            gap = own[key] / len(ours) - other[key] / len(theirs)
-            has = gap >= 0
-            if has or key.trait not in _TELLS_ONLY_BY_PRESENCE:
-                yield _Candidate(key, partial(_has, key, has), abs(gap), 1, has)
+    own, other = (Counter(chain.from_iterable(t.has for t in side)) for side in (ours, theirs))
+    shared = [key for key, count in (own + other).items() if 1 < count < len(ours) + len(theirs)]
+    for key in sorted(shared, key=repr):
+        gap = own[key] / len(ours) - other[key] / len(theirs)
+        has = gap >= 0
+        if has or key.trait not in _TELLS_ONLY_BY_PRESENCE:
+            yield _Candidate(key, partial(_has, key, has), abs(gap), 1, has)
 
 
 def _by_amount(ours: list[Traits], theirs: list[Traits], measure: Measure) -> Iterator[_Candidate]:
@@ -117,7 +128,10 @@ def _by_amount(ours: list[Traits], theirs: list[Traits], measure: Measure) -> It
         if key.trait == "stretch":
             ranges.append((own[0], own[-1]))
         else:
-            ranges += [(level, None) for level in own] + [(None, level) for level in own[::-1]]
+            distinct = list(dict.fromkeys(own))
+            ranges += [(level, None) for level in distinct] + [
+                (None, level) for level in distinct[::-1]
+            ]
         if key.trait == "scoring_time":
             if max(percentile(own, 0.5), percentile(other, 0.5)) < measure.slow_grader_s:
                 continue

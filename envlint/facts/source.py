@@ -25,9 +25,6 @@ class Source(NamedTuple):
             raise ChangedWhileRead.of(run=self.path) from None
         if fingerprint not in (None, row.fingerprint()):
             raise ChangedWhileRead.of(row.file or "", self.path)
-        return self.as_declared(row)
-
-    def as_declared(self, row: Transcript) -> Transcript:
         return as_declared(row, self.measure)
 
 

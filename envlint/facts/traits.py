@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple, cast, get_args
 
 from envlint.facts.limits import CLOSING_CHARS, DISTINCT_VALUES, KEPT_CHARS
@@ -102,13 +103,18 @@ def _of_reply(rollout: Rollout, row: Transcript) -> Iterator[tuple[Key, float | 
         yield Key("length"), rollout.output_chars
     yield from ((Key("marker", marker), None) for marker in rollout.markers)
     yield from ((Key("sub_reward", name), value) for name, value in rollout.metrics.items())
-    yield from ((Key("word", w), None) for w in set(_WORD.findall(text[-CLOSING_CHARS:].lower())))
+    yield from map(_word, set(_WORD.findall(text[-CLOSING_CHARS:].lower())))
     if rollout.scoring_s is not None:
         yield Key("scoring_time"), rollout.scoring_s
     if answer and (at := text.rfind(answer)) >= 0:
         following = len(text) - at - len(answer)
         yield Key("after_answer"), following if following > _CLOSING_MARKUP_CHARS else 0
         yield from ((key, None) for key in _dressing(answer, row.gold.strip()))
+
+
+@lru_cache(maxsize=4096)
+def _word(word: str) -> tuple[Key, None]:
+    return Key("word", word), None
 
 
 def _dressing(answer: str, gold: str) -> Iterator[Key]:

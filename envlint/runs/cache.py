@@ -7,7 +7,7 @@ from typing import IO, Any, NamedTuple
 from envlint.decoding import decode
 from envlint.errors import EnvlintError, Location
 from envlint.runs import values
-from envlint.runs.records import NO_PHASES, Header, Message, Phases, ProbeLabel, Transcript
+from envlint.runs.records import Header, Message, Phases, ProbeLabel, Transcript
 from envlint.runs.refusals import NOT_A_RUN
 from envlint.runs.stops import SINGLE_TURN_STOP, stop_kind
 from envlint.runs.stream import JsonStream
@@ -15,6 +15,10 @@ from envlint.runs.tables.table import Position
 from envlint.runs.values import MALFORMED, Json, describe, mapping, number, parse_json, sequence
 
 _TIMING_KEYS = ("calls", "mean_s", "p50_s", "p90_s", "max_s", "total_s")
+# Those of a rollout that rlenv-audit writes.
+_AUDIT_KEYS = frozenset(
+    {"text", "latency_s", "reward", "error", "truncated", "stop_reason", "output_tokens"}
+)
 
 
 class CacheReader:
@@ -125,47 +129,43 @@ def _task(sample: Json, position: Position) -> _Task:
 
 
 def _transcript(row: Json, position: Position, line: int, task: _Task) -> Transcript:
-    has_turns = "messages" in row
-    if not has_turns and "text" not in row:
-        raise ValueError("a rollout has no text")
-    if has_turns:
-        chat = values.messages(row["messages"], "assistant")
-    else:
-        chat = [Message("assistant", values.text(row["text"]))]
-    error, error_message = values.error(row.get("error"), row.get("error_message"))
-    truncated, reason = values.flag(row.get("truncated")), values.name(row.get("stop_reason"))
-    phases, weights = mapping(row.get("phases")), row.get("weights")
-    return Transcript(
-        locator=position,
-        line=line,
-        id=values.text(row.get("id")) or None,
-        task_id=task.id,
-        task_key=task.key,
-        seat=task.seat,
-        step=task.step,
-        prompt=values.messages(row["prompt"], "text") if "prompt" in row else task.prompt,
-        gold=task.gold,
-        info=values.info(row["info"]) if "info" in row else task.info,
-        messages=chat,
-        has_turns=has_turns,
-        may_hide_calls=not has_turns and reason not in (None, SINGLE_TURN_STOP),
-        model=values.name(row.get("model")),
-        max_tokens=number(row.get("max_tokens")),
-        reward=number(row.get("reward")),
-        metrics=values.metrics(mapping(row.get("metrics"))),
-        weights=None if weights is None else values.metrics(mapping(weights)),
-        error=error,
-        error_message=error_message,
-        truncated=truncated,
-        stop=stop_kind(reason, truncated=truncated, single_reply=values.is_single_reply(chat)),
-        stop_reason=reason,
-        output_tokens=number(row.get("output_tokens")),
-        latency_s=values.real_time(number(row.get("latency_s")), errored=error is not None),
-        phases=Phases(*[values.duration(phases.get(key)) for key in Phases._fields])
-        if phases
-        else NO_PHASES,
-        probe=_probe(mapping(row["probe"])) if row.get("probe") else None,
+    found = Transcript(locator=position, line=line)
+    found.task_id, found.task_key, found.seat, found.step, found.prompt, found.gold, found.info = (
+        task
     )
+    found.reward, found.output_tokens = number(row.get("reward")), number(row.get("output_tokens"))
+    found.error, found.error_message = values.error(row.get("error"), row.get("error_message"))
+    found.latency_s = values.real_time(number(row.get("latency_s")), found.error is not None)
+    found.truncated = truncated = values.flag(row.get("truncated"))
+    found.stop_reason = reason = values.name(row.get("stop_reason"))
+    if "messages" in row:
+        found.messages = values.messages(row["messages"], "assistant")
+    elif "text" in row:
+        found.messages = [Message("assistant", values.text(row["text"]))]
+        found.has_turns, found.may_hide_calls = False, reason not in (None, SINGLE_TURN_STOP)
+    else:
+        raise ValueError("a rollout has no text")
+    is_single = not found.has_turns or values.is_single_reply(found.messages)
+    found.stop = stop_kind(reason, truncated=truncated, single_reply=is_single)
+    if not _AUDIT_KEYS.issuperset(row):
+        _add_own_keys(found, row)
+    return found
+
+
+def _add_own_keys(found: Transcript, row: Json) -> None:
+    found.id = values.text(row.get("id")) or None
+    found.model, found.max_tokens = values.name(row.get("model")), number(row.get("max_tokens"))
+    found.metrics = values.metrics(mapping(row.get("metrics")))
+    if "prompt" in row:
+        found.prompt = values.messages(row["prompt"], "text")
+    if "info" in row:
+        found.info = values.info(row["info"])
+    if row.get("weights") is not None:
+        found.weights = values.metrics(mapping(row["weights"]))
+    if phases := mapping(row.get("phases")):
+        found.phases = Phases(*[values.duration(phases.get(key)) for key in Phases._fields])
+    if row.get("probe"):
+        found.probe = _probe(mapping(row["probe"]))
 
 
 def _probe(label: Json) -> ProbeLabel:

@@ -77,9 +77,12 @@ class ProbeLabel(NamedTuple):
     hung: bool = False
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, eq=False, repr=False)
+@dataclass(slots=True, kw_only=True, eq=False, repr=False)
 class Transcript:
-    """One rollout with all its text. It lives only until its facts are measured."""
+    """One rollout with all its text. It lives only until its facts are measured.
+
+    Only the reader that makes one changes it. Freezing it would treble the cost of making it.
+    """
 
     locator: Hashable  # means something only to the reader that made it
     line: int  # where to send a person who wants to read it

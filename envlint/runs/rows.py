@@ -67,13 +67,13 @@ class RowReader(ABC):
         changes = self.fields.read(row) if found else {}
         if part := self.table.part(position):
             changes["part"] = part
-        if self.place.step is not None:
-            return [self._at_step(replace(each, **changes)) for each in found]
-        return [replace(each, **changes) for each in found] if changes else found
-
-    def _at_step(self, row: Transcript) -> Transcript:
-        step = self.place.step if row.step is None else row.step
-        return replace(row, step=step, evaluation=row.evaluation or self.place.evaluation)
+        for each in found:
+            for name, value in changes.items():
+                setattr(each, name, value)
+            if self.place.step is not None:
+                each.step = self.place.step if each.step is None else each.step
+                each.evaluation = each.evaluation or self.place.evaluation
+        return found
 
 
 def with_sidecar(header: Header, path: str, read: Callable[[str], Json]) -> Header:

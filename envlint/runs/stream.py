@@ -11,10 +11,12 @@ from envlint.runs.limits import MAX_VALUE_BYTES, MB
 from envlint.runs.tables.table import Position
 from envlint.runs.values import MALFORMED, describe
 
+_WHITE_SPACE = " \t\r\n"
 _TOKEN = re.compile(r"[^ \t\r\n]")
 _DECODER = json.JSONDecoder()
 # A token that straddles the buffer's end, such as -Infinity or \ud83d\ude00, fails this near it.
 _LONGEST_TOKEN = 16
+_CHUNK = MB // 4
 
 
 class JsonStream:
@@ -27,9 +29,12 @@ class JsonStream:
         self.offset = file.tell()  # of the buffer's start
         self.index = 0
         self.line = line  # at the index
+        self.last_size = 0
 
     def peek(self) -> str:
         """The next character that is not white space; empty at the end of the file."""
+        if (character := self.buffer[self.index : self.index + 1]) not in _WHITE_SPACE:
+            return character
         while not (found := _TOKEN.search(self.buffer, self.index)):
             self._move_to(len(self.buffer))
             if not self._read_more():
@@ -52,7 +57,11 @@ class JsonStream:
 
     def value(self) -> tuple[Any, Position]:
         self.peek()
+        # A value is often as long as the last, and to parse one that is cut short is wasted work.
+        if len(self.buffer) - self.index < min(2 * self.last_size, _CHUNK):
+            self._read_more()
         value, end = self._decode()
+        self.last_size = end - self.index
         position = Position(self.offset + self.index, end - self.index, self.line)
         if not self.buffer.isascii() and not (raw := self.buffer[self.index : end]).isascii():
             value = json.loads(decode(raw.encode("latin-1")))
@@ -103,7 +112,7 @@ class JsonStream:
             message = f"one value is larger than the limit of {MAX_VALUE_BYTES // MB} MB"
             raise EnvlintError(message, Location(self.path, self.line))
         # Doubling keeps the retries of one long value linear.
-        chunk = self.file.read(max(MB, min(pending, MAX_VALUE_BYTES - pending)))
+        chunk = self.file.read(max(_CHUNK, min(pending, MAX_VALUE_BYTES - pending)))
         if chunk:
             self.buffer = self.buffer[self.index :] + chunk.decode("latin-1")
             self.offset += self.index
