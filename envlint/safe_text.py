@@ -3,18 +3,11 @@
 import json
 
 from envlint.patterns import pattern
+from envlint.redaction import redact as redact
 
 # Controls, bidirectional overrides and lone surrogates can all change what a reader sees.
 _UNPRINTABLE = pattern(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-)
-_SECRET = pattern(
-    r"\b(?:sk-|pit_|hf_|gsk_|xai-|AIza)[\w*-]{16,}|(?<=Bearer )[\w.~+/=-]{12,}"
-    r"|(?<=://)[^/\s:@]{1,200}:[^/\s@]{1,200}(?=@)"
-    # A key with a prefix of any provider's, or any long word with a digit that is called a key.
-    r"|\b[a-z]{2,10}_(?:[a-z0-9]{1,8}_)?(?=[a-z0-9]{0,200}[A-Z])(?=[A-Za-z]{0,200}\d)[A-Za-z0-9]{20,}"
-    r"|(?P<label>(?i:key|token|secret|password)\b[\w \"']{0,16}[:=] ?[\"']?)"
-    r"(?=[A-Za-z_.~+/*-]{0,200}\d)[\w.~+/*-]{16,}"
 )
 
 
@@ -24,21 +17,29 @@ def escape_unprintable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """Text that no terminal or CI log can take for a command."""
+    """Text that no terminal or CI log can take for a command, and that shows no key."""
     line = (
-        escape_unprintable(" ".join(text.split()))
+        escape_unprintable(" ".join(redact(text).split()))
         .replace("##[", "## [")
         .replace("##vso[", "## vso[")
     )
     return ": " + line[1:] if line.startswith("::") else line
 
 
-def redact(text: str) -> str:
-    """Hide what looks like an API key: providers echo them in error messages."""
-    return _SECRET.sub(r"\g<label>[redacted]", text)
-
-
 def to_json(value: object, indent: int | None = 2) -> str:
-    """Strict JSON in ASCII, with nothing that a CI log would take for a command."""
+    """Strict JSON in ASCII, with no key, and nothing that a CI log would take for a command."""
+    return to_exact_json(_redacted(value), indent)
+
+
+def to_exact_json(value: object, indent: int | None = 2) -> str:
+    """The same, for data that must come back as it is, even where it looks like a key."""
     text = json.dumps(value, indent=indent, allow_nan=False)
     return text.replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b") + "\n"
+
+
+def _redacted(value: object) -> object:
+    if isinstance(value, str):
+        return redact(value)
+    if isinstance(value, dict):
+        return {_redacted(key): _redacted(each) for key, each in value.items()}
+    return list(map(_redacted, value)) if isinstance(value, list | tuple) else value

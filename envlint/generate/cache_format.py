@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from envlint.record_schema import plain
 from envlint.runs.records import Message, Transcript
 from envlint.runs.values import Json
+from envlint.safe_text import redact
 
 FORMAT_VERSION = 1
 
@@ -45,8 +46,13 @@ def _rollout(row: Transcript, first: Transcript) -> Json:
         "error_message": row.error_message,
         "metrics": row.metrics,
         "phases": row.phases._asdict(),
-        "messages": [cached_message(each) for each in row.messages],
+        "messages": [cached_message(_without_keys(each)) for each in row.messages],
     } | {key: value for key, value in optional.items() if value is not None}
+
+
+def _without_keys(message: Message) -> Message:
+    """The model's own turns stay whole, as the task does: `rescore` replays them."""
+    return message if message.role == "assistant" else message._replace(text=redact(message.text))
 
 
 def _prompt(messages: Sequence[Message]) -> str | list[Json]:

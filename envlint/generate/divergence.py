@@ -25,6 +25,7 @@ def divergence(saved: Transcript, now: Transcript, measure: Measure) -> str | No
     if saved.gold != now.gold and question_of(saved) != question_of(now):
         return "both its question and its gold have changed"
     for turn, (old, new) in enumerate(zip(_heard(saved), _heard(now), strict=False)):
+        old, new = redact(old), redact(new)  # A cache holds the replies without their keys.
         if not follows(old, new, measure):
             same = len(
                 list(takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False)))
@@ -67,4 +68,4 @@ def _heard(rollout: Transcript) -> list[str]:
 
 def _from(text: str, difference: int) -> str:
     start = max(difference - _QUOTED_CHARS // 2, 0)
-    return "…" * bool(start) + start_of(redact(text)[start:], _QUOTED_CHARS)
+    return "…" * bool(start) + start_of(text[start:], _QUOTED_CHARS)

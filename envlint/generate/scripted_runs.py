@@ -23,7 +23,7 @@ from envlint.generate.rescoring import Replay, replay
 from envlint.policy.probes import ProbeSpec
 from envlint.runs.records import NO_PHASES, Transcript
 from envlint.runs.values import Json
-from envlint.safe_text import to_json
+from envlint.safe_text import to_exact_json
 
 PROBE, RESCORE = "probe", "rescore"  # as a cache's `engine`
 
@@ -113,4 +113,4 @@ def _write(path: Path, top: Json, tasks: Mapping[int, Sequence[Transcript]]) -> 
         for task, rollouts in tasks.items()
     ]
     with replacing(path) as file:
-        file.write(to_json(top | {"n_samples": len(samples), "samples": samples}))
+        file.write(to_exact_json(top | {"n_samples": len(samples), "samples": samples}))

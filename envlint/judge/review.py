@@ -13,6 +13,7 @@ from envlint.facts.rows import Rollout
 from envlint.judge.protocol import Answer, Judge, NoAnswer, ReviewRequest, read_answer
 from envlint.judge.sampling import Selection
 from envlint.paths import cache_dir
+from envlint.safe_text import to_json
 
 CACHE_VERSION = 1
 _SHORTEST_QUOTE = 4  # Less than this is found anywhere, unless it is a whole reply.
@@ -52,7 +53,7 @@ def review(
     result = _verified(answer, selection)
     if path:
         with suppress(EnvlintError), replacing(path) as file:  # A read-only cache only costs calls.
-            json.dump({"version": CACHE_VERSION, **answer._asdict()}, file)
+            file.write(to_json({"version": CACHE_VERSION, **answer._asdict()}, indent=None))
     return result
 
 

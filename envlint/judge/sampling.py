@@ -60,4 +60,4 @@ def _script(messages: Sequence[Message]) -> str:
 
 
 def _bounded(text: str, size: int) -> str:
-    return redact(ends_of(text, size))
+    return ends_of(redact(text), size)  # In this order, or the cut could split a key.

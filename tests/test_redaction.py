@@ -1,0 +1,180 @@
+"""Keys are hidden wherever text leaves envlint, and ordinary words never are."""
+
+import json
+import threading
+from dataclasses import replace
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+import envlint
+from envlint.generate.cache_format import cached_sample
+from envlint.generate.divergence import divergence
+from envlint.policy.measure import default_measure
+from envlint.reports.formats import NAMES
+from envlint.runs.records import Message
+from envlint.safe_text import redact
+from tests.generate.stand_in import task
+from tests.support import HEALTHY, cache, cut, rollout, write
+
+RANDOM = "q7Zk2Vb9XmT4rLw8Hd3NpY6c"
+HEX = "9f86d081884c7d659a2feaa0c55ad015"
+PLAIN = "correct-horse-battery"  # Only the environment or a label can give this one away.
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("Incorrect API key provided: {}.", PLAIN),
+        ('{{"api_key": "{}"}}', "hunter2hunter2"),
+        ('{{\\"x-api-key\\": \\"{}\\"}}', HEX),
+        ("PASSWORD={} make", "p@ssw0rd#1"),
+        ("Authorization: Bearer {}", PLAIN),
+        ("'Authorization': 'Basic {}'", "dXNlcjpwYXNzMQ=="),
+        ("The key {} was revoked", RANDOM),
+        ("run --api-key {} now", HEX),
+        ("SEARCH_TOKEN={}", "550e8400-e29b-41d4-a716-446655440000"),
+        ("token: client_secret={}", PLAIN),
+        ("aws_secret_access_key = {}", f"ab/{RANDOM}+cd"),
+        ("key: {} and so on", RANDOM * 30),
+        ("with {} here", f"sk-proj-{RANDOM}_x-{RANDOM}"),
+        ("with {} here", "sk-proj-********************abcd"),
+        ("line\\n{}", f"ghp_{RANDOM}"),
+        ("with {} here", "hf_" + "qZkVbXmTrLwHdNpYc" * 2),
+        ("with {} here", f"eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}"),
+        ("-----BEGIN RSA PRIVATE KEY-----{}-----END", f"\n{RANDOM}\n{RANDOM}\n"),
+        ("postgres://{}@db/runs", "me:swordfish"),
+        ("https://s3.test/a.json?X-Amz-Expires=60&X-Amz-Signature={}: not found", HEX),
+        ("https://s3.test/a.json?X-Amz-Credential={}&b=1", "AKIAEXAMPLE%2F20250101%2Fs3"),
+        ("https://blob.test/a.json?sv=2024&sig={}", "abc%2Bdefgh%3D"),
+        ("https://raw.test/a.json?token={}", "GHSAT0AAAA"),
+    ],
+)
+def test_a_key_is_hidden_and_the_words_around_it_stay(text, secret):
+    hidden = redact(text.format(secret))
+    assert hidden == text.format("[redacted]") == redact(hidden)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "hf_hub_download_with_retry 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",
+        "hf_llama_3_1_8b_instruct_awq sk-learn-compatible-estimator xai-explanations-benchmark",
+        f"call_{RANDOM} toolu_01{RANDOM} chatcmpl-{RANDOM} commit {HEX}",
+        "Use Bearer authentication, with the bearer authorization-header.",
+        "api_key=os.environ['OPENAI_API_KEY'], api_key=OPENAI_API_KEY, api_key=config.api_key_v2",
+        "password: required. Password: case-sensitive. The secret: 123456789",
+        "KeyError: missing key: 'user_profile_2024_settings'",
+        '{"key": "task-000123-variant-a", "max_tokens": 100000000, "token": "<|endoftext|>"}',
+        "The key observation is that a token represents a word.",
+        "private_key=/home/me/.ssh/id_rsa2 https://example.test:8000/a?key=name&page=2",
+    ],
+)
+def test_ordinary_words_and_identifiers_stay(text):
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "is_secret"),
+    [
+        ("OPENAI_API_KEY", PLAIN, True),
+        ("OPENAI_API_KEY", "secret-value", True),
+        ("HF_TOKEN", PLAIN, True),
+        ("PGPASSWORD", 'a"b\\c 12345', True),
+        ("AWS_SECRET_ACCESS_KEY", f"/{RANDOM}", True),
+        ("AZURE_OPENAI_KEY_2", HEX, True),
+        ("OPENAI_API_KEY", "EMPTY", False),
+        ("OPENAI_API_KEY", "placeholder", False),
+        ("POSTGRES_PASSWORD", "12345678", False),
+        ("ANSWER_KEY", "ground_truth", False),
+        ("EOS_TOKEN", "<|im_end|>", False),
+        ("API_KEY_FILE", "keys/openai.txt", False),
+        ("SSH_KEY", "/home/me/.ssh/id_ed25519", False),
+        ("TOKENIZER", "Qwen/Qwen3-0.6B", False),
+        ("GITHUB_SHA", HEX, False),
+    ],
+)
+def test_the_environment_s_secrets_are_hidden_and_its_settings_are_not(
+    monkeypatch, name, value, is_secret
+):
+    texts = [f"It is {value}!", json.dumps([value])]
+    assert list(map(redact, texts)) == texts
+    monkeypatch.setenv(name, value)
+    hidden = ["It is [redacted]!", '["[redacted]"]']
+    assert list(map(redact, texts)) == (hidden if is_secret else texts)
+
+
+@pytest.mark.parametrize(
+    "unit", ["key=", "key a", "a_", "_", "sk-", "://a:", "?sig=", "eyJaaaaaaaa."]
+)
+def test_no_text_makes_the_search_endless(unit):
+    assert redact(f"password={unit * 60}- password={unit * 50_000}-").startswith("password=")
+
+
+def test_a_secret_that_was_cut_short_is_hidden(monkeypatch):
+    monkeypatch.setenv("SEARCH_API_KEY", key := RANDOM + HEX)
+    assert redact(f"{key[5:]} and {key[3:19]}…") == "[redacted] and [redacted]…"
+
+
+@pytest.fixture
+def leaky(monkeypatch):
+    """A run with the key in each place that text can be."""
+    monkeypatch.setenv("OPENAI_API_KEY", PLAIN)
+    run = cache()
+    run["env_id"] = run["model"] = PLAIN
+    for number, sample in enumerate(run["samples"]):
+        sample |= {"answer": PLAIN, "info": {PLAIN: PLAIN}, "task_id": f"{number}-{PLAIN}"}
+        sample["prompt"] = [{"role": role, "content": PLAIN} for role in ("system", "user")]
+        failed = rollout(number, 0, error="ModelError", error_message=f"401 from {PLAIN}")
+        long = rollout(number, 1, text=f"{'x' * 985} {PLAIN} {'y ' * 2000}", truncated=True)
+        boxed = rollout(number, 2, text=f"\\boxed{{{PLAIN}}}", metrics={PLAIN: 1.0})
+        sample["rollouts"][:3] = failed, long, boxed
+    return write("run.json", run)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_no_report_shows_a_secret(cli, leaky, name):
+    result = cli("check", leaky, "--format", name)
+    assert (result.code, "horse" in result.out + result.err) == (1, False)
+
+
+def test_no_judge_is_shown_a_secret(leaky):
+    requests = []
+    envlint.lint(leaky, judge=requests.append)
+    assert ("[redacted]" in json.dumps(requests), "horse" in json.dumps(requests)) == (True, False)
+
+
+class Files(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+def test_no_report_or_error_shows_the_signature_of_a_url(cli):
+    pytest.importorskip("aiohttp")
+    write("run.json", cache(cut(4)))
+    with ThreadingHTTPServer(("127.0.0.1", 0), Files) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        site = f"http://127.0.0.1:{server.server_port}"
+        urls = [f"{site}/{name}.json?X-Amz-Signature={HEX}" for name in ("run", "missing")]
+        results = [cli("check", *urls, "--format", name) for name in NAMES]
+        server.shutdown()
+    assert "run.json?X-Amz-Signature=[redacted]" in results[0].out
+    assert [each for each in results if HEX in each.out + each.err] == []
+
+
+def test_a_secret_that_is_not_in_the_run_changes_no_byte(cli, monkeypatch):
+    before = cli("check", HEALTHY, "--format", "html").out
+    monkeypatch.setenv("OPENAI_API_KEY", RANDOM)
+    monkeypatch.setenv("DB_PASSWORD", "rollouts")
+    assert cli("check", HEALTHY, "--format", "html").out == before
+
+
+def test_a_cache_hides_a_key_that_a_tool_printed_and_can_still_be_replayed():
+    def with_reply(text):
+        turns = [Message("assistant", "env"), Message("tool", text), Message("assistant", "Done")]
+        return replace(task(0, "Look around.", "", None), messages=turns)
+
+    now = with_reply(f"API_KEY={HEX}")
+    stored = cached_sample(0, [now])["rollouts"][0]["messages"][1]["content"]
+    assert stored == "API_KEY=[redacted]"
+    assert divergence(with_reply(stored), now, default_measure()) is None
