@@ -14,11 +14,14 @@ from pathlib import Path
 from envlint.decoding import decode
 from envlint.errors import EnvlintError, cause_of
 from envlint.judge.protocol import Judge, NoAnswer, ReviewRequest
+from envlint.signals import treating_signals_as_ctrl_c
+
+_IS_WINDOWS = os.name == "nt"
 
 
 def from_command(command: str, timeout_s: float) -> Judge:
     try:
-        words = shlex.split(command, posix=os.name == "posix")
+        words = split_command(command, _IS_WINDOWS)
     except ValueError as error:
         raise EnvlintError(f"--judge-command: {cause_of(error)}") from None
     if not words or not (program := shutil.which(words[0])):
@@ -31,9 +34,20 @@ def from_command(command: str, timeout_s: float) -> Judge:
 
     def send(request: ReviewRequest, spent: Counter[str]) -> str:
         spent["calls"] += 1
-        return _run(words, json.dumps(request), timeout_s)
+        # In a session of its own, the command would outlive an envlint that a signal ended.
+        with treating_signals_as_ctrl_c():
+            return _run([program, *words[1:]], json.dumps(request), timeout_s)
 
     return Judge(name, identity, send)
+
+
+def split_command(command: str, is_windows: bool) -> list[str]:
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if is_windows:  # There a path holds backslashes, and may hold an apostrophe.
+        lexer.escape = ""
+        lexer.quotes = "\"'" if " '" in f" {command}" else '"'
+    return list(lexer)
 
 
 def _run(words: list[str], request: str, timeout_s: float) -> str:

@@ -1,20 +1,40 @@
 """A judge behind an OpenAI-compatible endpoint."""
 
 import os
+import re
+import time
 from collections import Counter
 from typing import Any
 
-import openai
-
+from envlint.chat_api import (
+    MAX_COMPLETION_TOKENS,
+    MAX_TOKENS,
+    ApiError,
+    BadReply,
+    ChatApi,
+    Completion,
+    Refused,
+    TimedOut,
+)
 from envlint.errors import EnvlintError
+from envlint.formatting import seconds
 from envlint.judge.chat import ANSWER_SCHEMA, chat_messages
 from envlint.judge.protocol import Judge, NoAnswer, ReviewRequest
+from envlint.redaction import hide
 
 KEY_VARIABLES = ("ENVLINT_JUDGE_API_KEY", "OPENAI_API_KEY")
-_RETRIES = 3  # The client backs off between them, and honours Retry-After.
+_RETRIES = 3
 _MAX_TOKENS = 4096  # Room for a reasoning model to think.
-# Servers differ in which of these they take. A refused one is dropped, and the call made again.
-_OPTIONAL = ("temperature", "max_completion_tokens", "response_format")
+_CAPS = (MAX_COMPLETION_TOKENS, MAX_TOKENS)
+# Servers differ in which of these they take.
+_OPTIONAL = ("temperature", "response_format", *_CAPS)
+_NO_ROOM = re.compile(
+    r"context.(length|size|window|limit)|max_(new|total|output)_tokens|max_model_len"
+    r"|(too many|output|completion) tokens|too (long|large)",
+    re.IGNORECASE,
+)
+
+Body = dict[str, Any]
 
 
 def from_endpoint(url: str, model: str, timeout_s: float) -> Judge:
@@ -26,66 +46,82 @@ def from_endpoint(url: str, model: str, timeout_s: float) -> Judge:
             f"the key in {' or '.join(KEY_VARIABLES)} has characters that no key has"
         )
 
-    def payload(request: ReviewRequest) -> dict[str, Any]:
+    def payload(request: ReviewRequest) -> Body:
+        """Stored answers are found by a hash of this, so a change to it loses them."""
         schema = {"name": "review", "strict": True, "schema": ANSWER_SCHEMA}
         return {
             "model": model,
             "messages": chat_messages(request),
             "temperature": 0,
-            "max_completion_tokens": _MAX_TOKENS,
+            MAX_COMPLETION_TOKENS: _MAX_TOKENS,
             "response_format": {"type": "json_schema", "json_schema": schema},
         }
 
-    def send(body: dict[str, Any], spent: Counter[str]) -> str:
+    def send(body: Body, spent: Counter[str]) -> str:
+        api = ChatApi(
+            url=url,
+            key=key or "none",
+            retries=_RETRIES,
+            follows_redirects=True,
+            on_request=lambda: spent.update(["calls"]),
+        )
         try:
-            counted = openai.DefaultHttpxClient(
-                event_hooks={"request": [lambda _: spent.update(["calls"])]}
-            )
-            with openai.OpenAI(
-                base_url=url,
-                api_key=key or "none",
-                timeout=timeout_s,
-                max_retries=_RETRIES,
-                http_client=counted,
-            ) as client:
-                return _read(_complete(client, body), spent)
-        except openai.APITimeoutError:
-            raise NoAnswer(f"it timed out after {timeout_s:g} s") from None
-        except openai.RateLimitError:
-            raise NoAnswer(f"it was still rate-limited after {_RETRIES} retries") from None
-        except openai.APIConnectionError:
-            raise NoAnswer("its endpoint could not be reached") from None
-        except NoAnswer:
-            raise
-        except Exception as error:  # The client passes on whatever a URL or a body makes it raise.
-            words = str(error).replace(key, "[redacted]") if key else str(error)
-            raise NoAnswer(f"the call failed: {words}") from None
+            completion = _complete(api, body, time.monotonic() + timeout_s)
+        except ApiError as error:
+            raise NoAnswer(hide(_explain(error, timeout_s), [key])) from None
+        spent["tokens"] += completion.total_tokens
+        return _text_of(completion)
 
     return Judge(model, f"{url.rstrip('/')} {model}", send, payload)
 
 
-def _complete(client: openai.OpenAI, body: dict[str, Any]) -> Any:
-    try:
-        return client.chat.completions.create(**body)
-    except openai.APIStatusError as error:
-        optional = [key for key in _OPTIONAL if key in body]
-        named = [key for key in optional if key in error.message]
-        if error.status_code not in (400, 422, 501) and not named:
-            raise
-        # A refusal that names nothing is most often of the schema.
-        dropped = named or [key for key in optional if key == "response_format"]
-        if not dropped:
-            raise
-    return _complete(client, {key: value for key, value in body.items() if key not in dropped})
+def _complete(api: ChatApi, body: Body, deadline: float) -> Completion:
+    while True:
+        try:
+            return api.complete(body, deadline)
+        except Refused as error:
+            if (plainer := _without_what_was_refused(body, error)) == body:
+                raise
+            body = plainer
 
 
-def _read(completion: Any, spent: Counter[str]) -> str:
-    if not getattr(completion, "choices", None):
-        raise NoAnswer("its endpoint did not answer with a chat completion")
-    choice = completion.choices[0]
-    spent["tokens"] += int(getattr(completion.usage, "total_tokens", 0) or 0)
-    if choice.message.refusal or choice.finish_reason == "content_filter":
-        raise NoAnswer(f"it refused: {choice.message.refusal or 'content filter'}")
-    if choice.finish_reason == "length":
+def _without_what_was_refused(body: Body, error: Refused) -> Body:
+    named = [key for key in _OPTIONAL if key in body and error.names(key)]
+    if error.status not in (400, 413, 422, 501) and not named:
+        return body
+    if _NO_ROOM.search(error.message):  # With no cap, a server allows whatever room is left.
+        return _without(body, *_CAPS)
+    if MAX_COMPLETION_TOKENS in named:
+        return _without(body, *named) | {MAX_TOKENS: _MAX_TOKENS}
+    # A gateway may name the cap as the server behind it knows it.
+    if not named and any(map(error.names, _CAPS)):
+        return _without(body, *_CAPS)
+    # A refusal that names nothing is most often of the schema.
+    return _without(body, *(named or ["response_format"]))
+
+
+def _without(body: Body, *keys: str) -> Body:
+    return {key: value for key, value in body.items() if key not in keys}
+
+
+def _explain(error: ApiError, timeout_s: float) -> str:
+    if isinstance(error, TimedOut):
+        return f"it timed out after {timeout_s:g} s"
+    if isinstance(error, BadReply):
+        return f"its endpoint did not answer with a chat completion ({error})"
+    if not isinstance(error, Refused):
+        return f"its endpoint could not be reached: {error}"
+    if error.status != 429 or error.is_out_of_quota:
+        return f"the call failed: {error}"
+    if error.wait_s and error.wait_s >= timeout_s:
+        wait = f"for {seconds(error.wait_s)}, which is past --judge-timeout"
+        return f"it was rate-limited {wait} ({error})"
+    return f"it was still rate-limited ({error})"
+
+
+def _text_of(completion: Completion) -> str:
+    if completion.refusal or completion.finish_reason == "content_filter":
+        raise NoAnswer(f"it refused: {completion.refusal or 'content filter'}")
+    if completion.finish_reason == "length":
         raise NoAnswer("its answer was cut off at the token limit")
-    return str(choice.message.content or "")
+    return completion.text

@@ -1,17 +1,20 @@
 """What every kind of judge is asked, and what it must answer."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple, TypedDict
 
 from envlint.formatting import start_of
+from envlint.patterns import pattern
 from envlint.safe_text import one_line, redact
 
 VERDICTS = ("pass", "warn", "fail")
 DEFAULT_TIMEOUT_S = 120.0
 _LONGEST_ANSWER = 20_000
+_DECODER = json.JSONDecoder(strict=False)  # A quote of several lines may come with them unescaped.
+_OBJECT_OR_END_OF_THOUGHT = pattern(r'\{(?=\s*")|</think(?:ing)?>')
 
 
 class Shown(TypedDict):
@@ -44,7 +47,7 @@ class NoAnswer(Exception):
     """The judge did not answer usably; the argument says why."""
 
     def __init__(self, reason: str) -> None:
-        super().__init__(start_of(one_line(redact(reason)), 300))
+        super().__init__(start_of(one_line(reason), 300))
 
 
 class Judge(NamedTuple):
@@ -82,17 +85,27 @@ def read_answer(content: object) -> Answer:
         raise NoAnswer(f"its verdict is not one of {', '.join(VERDICTS)}")
     if not (isinstance(quotes, list) and all(isinstance(each, str) for each in [reason, *quotes])):
         raise NoAnswer("its reason must be text, and its quotes a list of text")
-    return Answer(verdict, reason, quotes)
+    return Answer(verdict, redact(reason), quotes)
 
 
 def _parse(text: str) -> object:
-    # Without a schema to hold them to it, models think aloud first and fence the object.
     text = text.lstrip("\ufeff").strip()
-    if not text.startswith("{"):
-        text = text.partition("</think>")[2] or text
-        fenced = re.findall(r"(?s)```(?:json)?\s*(\{.*\})\s*```", text[:_LONGEST_ANSWER])
-        text = fenced[0] if fenced else text
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        raise NoAnswer("its answer is not valid JSON" if text else "its answer is empty") from None
+    with suppress(ValueError, RecursionError):
+        return _DECODER.decode(text)
+    if (answer := _last_answer_in(text[-_LONGEST_ANSWER:])) is None:
+        raise NoAnswer("its answer is not valid JSON" if text else "its answer is empty")
+    return answer
+
+
+def _last_answer_in(prose: str) -> object:
+    """Without a schema to hold them to it, models think aloud, draft, quote, fence and sign off."""
+    answer, place = None, 0
+    while found := _OBJECT_OR_END_OF_THOUGHT.search(prose, place):
+        place = found.end()
+        if found[0] != "{":
+            answer = None
+            continue
+        with suppress(ValueError, RecursionError):
+            value, place = _DECODER.raw_decode(prose, found.start())
+            answer = value if "verdict" in value else answer
+    return answer

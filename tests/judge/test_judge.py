@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import signal
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -11,6 +12,10 @@ from pathlib import Path
 import pytest
 
 import envlint
+from envlint.judge.command import split_command
+from envlint.judge.endpoint import from_endpoint
+from envlint.judge.review import _cache_path
+from tests.generate.support import is_running, started, wait_until
 from tests.support import DUMMY, HEALTHY, TRUNCATED, cache, cut, write
 
 JUDGED = [f"rollout_quality/{name}" for name in ("output-sense", "system-prompt", "task-clarity")]
@@ -155,7 +160,11 @@ def test_a_rerun_is_free_and_the_same_and_no_key_is_kept(judged, server):
         (completion(None, refusal="I cannot help."), "it refused: I cannot help."),
         (completion(None), "is empty"),
         ((200, {"ok": True}), "did not answer with a chat completion"),
-        ((200, {"choices": [{}]}), "the call failed"),
+        ((200, {"choices": [{}]}), "did not answer with a chat completion"),
+        ((200, {"error": {"message": "No credits", "code": 402}}), "HTTP 402: No credits"),
+        ((200, {"choices": [{"error": {"message": "Upstream died"}}]}), "Upstream died"),
+        (completion(f"<think>{json.dumps(PASS)}</think>I cannot tell."), "not valid JSON"),
+        ((400, {"error": {"message": "Over the context length"}}), "Over the context length"),
         ((429, {}), "rate-limited"),
         ((401, {"error": {"message": f"Bad key {KEY}"}}), "Bad key [redacted]"),
         (None, "timed out"),
@@ -199,6 +208,78 @@ def test_what_a_server_refuses_is_dropped(judged, server, key, words):
     run = judged().run
     assert unchecked(run) == {}
     assert run["checks"][1]["justification"].startswith("System prompt: sound, says the judge m.")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "This model's maximum context length is 4096 tokens. However, you requested 4096 output",
+        "'max_tokens' or 'max_completion_tokens' is too large: 4096.",
+        "Requested token count exceeds the model's maximum context length of 4096 tokens.",
+        "`inputs` tokens + `max_new_tokens` must be <= 4096",
+        "max_tokens: 4096 > 2048, the most that this model gives",
+    ],
+)
+def test_a_cap_that_does_not_fit_is_dropped_and_the_schema_is_kept(judged, server, words):
+    only_judging(JUDGED[0])
+    server.script = lambda body: (
+        (400, {"error": {"message": words}}) if "tokens" in " ".join(body) else completion(PASS)
+    )
+    assert unchecked(judged().run) == {}
+    assert ["response_format" in each for each in server.requests] == [True, True]
+
+
+def test_a_cap_that_is_refused_by_name_is_sent_under_the_other(judged, server):
+    refusal = 422, {"detail": [{"type": "extra_forbidden", "loc": ["max_completion_tokens"]}]}
+    server.script = lambda body: refusal if "max_completion_tokens" in body else completion(PASS)
+    assert (unchecked(judged().run), server.requests[-1]["max_tokens"]) == ({}, 4096)
+
+
+def test_a_rate_limit_inside_a_200_is_retried(judged, server):
+    limited = 200, {"error": {"message": "Provider returned error", "code": 429}}
+    server.script = lambda _: limited if len(server.requests) < 3 else completion(PASS)
+    assert (unchecked(judged().run), len(server.requests)) == ({}, 5)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Here is my assessment:\n\nANSWER",
+        "ANSWER\n\nI hope that this helps {you}.",
+        'It says \\boxed{4}, {"a": 1} and {"verdict": "pass"}, but: ANSWER',
+        '<think>{"verdict": "pass"}</think>\n```json\nANSWER\n```\n```json\n{"note": 1}\n```',
+        "Hm. " * 10_000 + "ANSWER",
+    ],
+    ids=["before", "after", "quoting", "thinking", "long"],
+)
+def test_the_answer_is_found_among_prose(judged, server, text):
+    answer = json.dumps(FAULT | {"reason": "It ends in </think>."})
+    server.script = lambda _: completion(text.replace("ANSWER", answer))
+    assert len(judged().run["findings"]) == 3
+
+
+def test_an_answer_may_come_in_parts(judged, server):
+    status, reply = completion(None)
+    parts = [{"type": "thinking", "thinking": []}, {"type": "text", "text": json.dumps(PASS)}]
+    reply["choices"][0]["message"]["content"] = parts
+    server.script = lambda _: (status, reply)
+    assert unchecked(judged().run) == {}
+
+
+def test_an_echoed_key_reaches_no_report_and_no_cache(judged, server):
+    server.script = lambda _: completion(FAULT | {"reason": f"I am {KEY}."})
+    assert "I am [redacted]." in judged().out
+    server.script = lambda _: completion(PASS | {"quotes": [KEY]})
+    judged(TRUNCATED)
+    stored = [each.read_text() for each in Path(os.environ["ENVLINT_CACHE_DIR"]).rglob("*.json")]
+    assert (len(stored), KEY in "".join(stored)) == (6, False)
+
+
+def test_what_an_endpoint_answered_to_an_earlier_release_is_still_found():
+    request = {"rule": "a/b", "question": "Clear?", "system_prompt": "Add.", "samples": []}
+    judge = from_endpoint("http://127.0.0.1:8000/v1/", "m", 1)
+    stored_as = "fd60cc63ff664b16103f45cf198185bcf3f52124c7667fbbd5f2f9474ff25ddc"
+    assert _cache_path(judge.identity, judge.payload(request)).stem == stored_as
 
 
 def test_a_rollout_that_talks_to_the_judge_stays_fenced_and_clears_nothing(cli, judged, server):
@@ -264,6 +345,33 @@ def test_a_command_that_fails(cli, code, timeout, reason):
         timeout,
     )
     assert reason in unchecked(result.run)[JUDGED[0]]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no such signals")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_command_and_its_children_end_with_envlint(name):
+    code = (
+        "import os, subprocess\nchild = subprocess.Popen(['sleep', '60'])\n"
+        "open('new', 'w').write(f'{os.getpid()} {child.pid}')\n"
+        "os.rename('new', 'pids')\nchild.wait()"
+    )
+    with started("check", HEALTHY, "--judge-command", command(code)) as running:
+        wait_until(Path("pids").exists)
+        running.send_signal(getattr(signal, name))
+        assert running.wait() == 130
+    wait_until(lambda: not any(is_running(int(each)) for each in Path("pids").read_text().split()))
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        (r'"C:\My Tools\py.exe" "a b\j.py"', [r"C:\My Tools\py.exe", r"a b\j.py"]),
+        (r"""py C:\O'Brien\j.py --as="a b" #1""", ["py", r"C:\O'Brien\j.py", "--as=a b", "#1"]),
+        (r"py '\\host\a b\j.py'", ["py", r"\\host\a b\j.py"]),
+    ],
+)
+def test_a_windows_command_loses_its_quotes_and_keeps_its_backslashes(line, words):
+    assert split_command(line, is_windows=True) == words
 
 
 @pytest.mark.parametrize(
