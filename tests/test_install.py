@@ -3,10 +3,13 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import distributions
 from pathlib import Path
 
 import pytest
 
+from tests.generate.conftest import endpoint as endpoint
+from tests.generate.endpoint import MODEL
 from tests.support import HEALTHY, TRUNCATED, write
 from tests.tools import python_with, snapshot
 
@@ -17,8 +20,15 @@ def run(*command, check=True):
     return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=check)
 
 
+def dependencies_mb(venv):
+    """The sizes of the files that each package's RECORD lists."""
+    found = distributions(path=list(map(str, venv.glob("lib/*/site-packages"))))
+    needed = [each for each in found if each.name not in ("pip", "setuptools", "rl-envlint")]
+    return sum(file.size or 0 for each in needed for file in each.files) / 1e6
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_outside_the_checkout(tmp_path_factory, source):
+def test_installed_outside_the_checkout(tmp_path_factory, source, endpoint):
     project, venv = tmp_path_factory.mktemp("project"), tmp_path_factory.mktemp("venv")
     snapshot(project)
     requirement = f"git+{project.as_uri()}"
@@ -26,7 +36,8 @@ def test_installed_outside_the_checkout(tmp_path_factory, source):
         run(sys.executable, "-m", "build", project)
         (requirement,) = project.glob("dist/*.whl")
     run(sys.executable, "-m", "venv", venv)
-    run(venv / "bin" / "pip", "install", requirement)
+    run(venv / "bin" / "pip", "install", "--no-compile", requirement)
+    assert dependencies_mb(venv) <= 20
     envlint = venv / "bin" / "envlint"
 
     assert "FAIL  rollout_quality" in run(envlint, "demo").stdout
@@ -45,6 +56,22 @@ def test_installed_outside_the_checkout(tmp_path_factory, source):
         in run(envlint, "check", HEALTHY, "--cluster", "unused", check=False).stderr
     )
     assert list(venv.glob("lib/*/site-packages/envlint/py.typed"))
+
+    endpoint.refuse = lambda _: (402, "Out of credit")
+    judge = ["--judge-endpoint", endpoint.url, "--judge-model", MODEL, "--format", "json"]
+    assert "Out of credit" in run(envlint, "check", HEALTHY, *judge).stdout
+    audit = run(envlint, "audit", "sums", "--endpoint", endpoint.url, check=False)
+    assert "Out of credit" in audit.stderr
+
+
+def test_pip_and_uv_install_the_same_verifiers(tmp_path):
+    snapshot(tmp_path)
+    pip = [sys.executable, "-m", "pip", "install", "--dry-run", "--ignore-installed", "--quiet"]
+    chosen = json.loads(run(*pip, "--report", "-", f"{tmp_path}[verifiers]").stdout)["install"]
+    versions = {each["metadata"]["name"]: each["metadata"]["version"] for each in chosen}
+    uv = [sys.executable, "-m", "uv", "pip", "compile", "--python", sys.executable]
+    pins = run(*uv, "--extra", "verifiers", tmp_path / "pyproject.toml").stdout
+    assert f"verifiers=={versions['verifiers']}" in pins.split()
 
 
 def test_rlenv_audit_renders_a_run_of_the_json_report(cli):

@@ -63,7 +63,10 @@ def build_cache(request: GenerationRequest, folder: Path, rows: Path, final_fold
         },
         "samples": samples,
     }
-    return _as_dummy(cache) if request.dummy else cache
+    if request.dummy:
+        return _as_dummy(cache)
+    was_ignored = header.max_tokens and run_folder.ran_past_cap(folder, header.max_tokens)
+    return _as_uncapped(cache) if was_ignored else cache
 
 
 def _sample(sample: Sample) -> Json:
@@ -88,6 +91,15 @@ def _summary(tasks: Sequence[Sequence[Rollout]], threshold: float | None) -> Jso
             str(k): mean([comb(passed, k) / comb(n, k) for n, passed in counts]) for k in ks
         },
     }
+
+
+def _as_uncapped(cache: Json) -> Json:
+    """Or the rules would take each long reply for one that the cap had cut."""
+    for sample in cache["samples"]:
+        for rollout in sample["rollouts"]:
+            rollout.pop("max_tokens", None)
+    cache["envlint"]["ignored_max_tokens"] = cache["max_tokens"]
+    return cache | {"max_tokens": None}
 
 
 def _as_dummy(cache: Json) -> Json:

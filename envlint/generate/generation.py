@@ -7,15 +7,16 @@ from pathlib import Path
 
 from envlint.atomic_write import replacing
 from envlint.errors import EnvlintError
-from envlint.formatting import plural
+from envlint.formatting import plural, start_of
 from envlint.generate import run_folder
 from envlint.generate.caches import run_folders_dir
 from envlint.generate.convert import build_cache
-from envlint.generate.endpoint_check import check_alive, check_endpoint
+from envlint.generate.endpoint_check import Checked, check_alive, check_endpoint
 from envlint.generate.process import run_driver, source_digest
 from envlint.generate.request import GenerationRequest, Listener
 from envlint.generate.scripted_endpoint import dummy_script, scripted_endpoint
-from envlint.safe_text import to_json
+from envlint.runs.values import Json
+from envlint.safe_text import to_exact_json
 
 _ALIVE_CHECK_INTERVAL_S = 10
 
@@ -27,10 +28,11 @@ def generate(request: GenerationRequest, path: Path, listener: Listener) -> None
         with scripted_endpoint(dummy_script) as url:
             _generate(replace(request, endpoint=url), path, listener)
         return
-    warning = check_endpoint(request) if request.check_endpoint else None
-    if warning:
-        listener.notify(f"{warning}; going on, because it lists the model")
-    _generate(request, path, listener, warned_before=bool(warning))
+    checked = check_endpoint(request) if request.check_endpoint else Checked(cap_name=None)
+    if checked.notice:
+        listener.notify(checked.notice)
+    request = replace(request, cap_name=checked.cap_name)
+    _generate(request, path, listener, warned_before=bool(checked.warning))
 
 
 def _generate(
@@ -45,14 +47,20 @@ def _generate(
     final_folder = parent / f"finished-{time.time_ns():x}"
     cache = build_cache(request, folder, rows, final_folder)
     with replacing(path) as file:
-        file.write(to_json(cache))
+        file.write(to_exact_json(cache))
     folder.rename(final_folder)
     for older in {*parent.glob("finished-*"), *parent.glob("unfinished-*")} - {final_folder}:
         shutil.rmtree(older, ignore_errors=True)
     for note in run_folder.notes(final_folder):
         listener.notify(note)
-    cap = f"a cap of {plural(cache['max_tokens'], 'token')}" if cache["max_tokens"] else "no cap"
-    listener.notify(f"wrote {path} (replies had {cap}); the raw results are in {final_folder}")
+    listener.notify(f"wrote {path} ({_describe_cap(cache)}); the raw results are in {final_folder}")
+
+
+def _describe_cap(cache: Json) -> str:
+    if ignored := cache["envlint"].get("ignored_max_tokens"):
+        return f"the endpoint ignored the {ignored}-token cap, so replies ran past it"
+    cap = cache["max_tokens"]
+    return f"replies had a cap of {plural(cap, 'token')}" if cap else "replies had no cap"
 
 
 def _resume_or_clear(request: GenerationRequest, folder: Path, listener: Listener) -> Path | None:
@@ -125,7 +133,16 @@ def _check_endpoint_again(
     request: GenerationRequest, folder: Path, resumed_rollouts: int, warned_before: bool
 ) -> None:
     """Errors from an endpoint that broke must not be cached as the environment's."""
-    warning = check_endpoint(request)
+    try:
+        warning = check_endpoint(request).warning
+    except EnvlintError:
+        run_folder.discard_if_all_failed(folder)
+        raise
+    # The check cannot try all that a real request holds, such as tools or a system prompt.
+    refusal = start_of(request.redact_key(run_folder.refusal_of_every_rollout(folder)), 400)
+    if (warning or refusal) and run_folder.discard_if_all_failed(folder):
+        cause = warning or f"{request.endpoint} refused them: {refusal}"
+        raise EnvlintError(f"every rollout of this attempt failed, and {cause}")
     reusable = run_folder.count_reusable(folder)
     if not warning or reusable == run_folder.count_finished(folder):
         return

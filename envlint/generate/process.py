@@ -17,6 +17,7 @@ from envlint.generate.driver.job import Job
 from envlint.generate.request import KEY_VARIABLE, GenerationRequest
 from envlint.generate.run_folder import LOG
 from envlint.safe_text import redact
+from envlint.signals import treating_signals_as_ctrl_c
 
 DRIVER = Path(__file__).parent / "driver" / "__main__.py"
 TICK_S = 0.5
@@ -35,7 +36,7 @@ def run_driver(
 
 @contextmanager
 def running_driver(request: GenerationRequest, job: Job) -> Iterator[subprocess.Popen[bytes]]:
-    with Path(job.output_dir, LOG).open("ab", buffering=0) as log, _treat_signals_as_ctrl_c():
+    with Path(job.output_dir, LOG).open("ab", buffering=0) as log, treating_signals_as_ctrl_c():
         child = _start(request, [job.channel["socket"]] if job.channel else [])
         assert child.stdin and child.stdout
         copier = threading.Thread(
@@ -79,6 +80,7 @@ def job_for(request: GenerationRequest, folder: Path, resume: Path | None) -> Jo
         samples=request.samples,
         rollouts=request.rollouts,
         max_tokens=request.max_tokens,
+        cap_name=request.cap_name,
         temperature=request.temperature,
         max_concurrent=request.max_concurrent,
         user_flags=request.vf_eval_flags,
@@ -145,18 +147,3 @@ def _stop(child: subprocess.Popen[bytes], grace_s: float) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(child.pid, signal.SIGKILL)
         child.wait()
-
-
-@contextmanager
-def _treat_signals_as_ctrl_c() -> Iterator[None]:
-    """A cancelled CI job or a closed terminal gets the same clean-up as Ctrl-C."""
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    signals = (signal.SIGTERM, signal.SIGHUP) if on_main_thread else ()
-    unhandled = [each for each in signals if signal.getsignal(each) is signal.SIG_DFL]
-    for each in unhandled:
-        signal.signal(each, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for each in unhandled:
-            signal.signal(each, signal.SIG_DFL)

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
+from envlint.redaction import environment_secrets, hide, secrets_in
+
 # The v1 runtime hides variables with API_KEY in their name from the programs that it starts.
 KEY_VARIABLE = "ENVLINT_API_KEY"
-# Shorter keys are placeholders such as EMPTY, and hiding those would garble ordinary text.
-_SHORTEST_SECRET = 8
 DEFAULT_GRADER_TIMEOUT_S = 30.0
 
 
@@ -24,6 +24,7 @@ class GenerationRequest:
     samples: int = 20
     rollouts: int = 8
     max_tokens: int | None = None  # None keeps the environment's own cap, and 0 removes it
+    cap_name: str | None = None  # what the endpoint calls the cap, once that has been checked
     temperature: float | None = None
     max_concurrent: int = 8
     env_args: Mapping[str, Any] = field(default_factory=dict)
@@ -49,17 +50,15 @@ class GenerationRequest:
     def resume_key(self) -> str:
         """A hash of all that must be the same for one request to resume the run of another."""
         settings = asdict(replace(self, api_key="", check_endpoint=True, allow_remote=False))
-        del settings["import_from"], settings["grader_timeout_s"]
+        del settings["import_from"], settings["grader_timeout_s"], settings["cap_name"]
         # The hash names folders on disk, so these two keys cannot follow the fields' names.
         settings["probe"] = settings.pop("check_endpoint")
         settings["extra"] = settings.pop("vf_eval_flags")
         return digest(settings)
 
     def redact_key(self, text: str) -> str:
-        if len(self.api_key) < _SHORTEST_SECRET:
-            return text
-        in_json = json.dumps(self.api_key)[1:-1]
-        return text.replace(in_json, "[redacted]").replace(self.api_key, "[redacted]")
+        """Hide the endpoint's key, and each other secret that the environment was given."""
+        return hide(text, (self.api_key, *secrets_in(self.env_args), *environment_secrets()))
 
 
 class Listener(NamedTuple):

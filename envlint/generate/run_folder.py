@@ -10,10 +10,12 @@ from pathlib import Path
 from envlint.atomic_write import replacing
 from envlint.formatting import start_of
 from envlint.generate.request import GenerationRequest
-from envlint.runs.values import MALFORMED, Json, error_text, mapping
+from envlint.runs.registry import open_run
+from envlint.runs.values import MALFORMED, Json, dig, error_text, mapping, number
 
 LOG = "vf-eval.log"
 SOURCE_DIGEST = "source.sha256"
+_FAILED_ROWS = "failed-rollouts.txt"
 _RESULTS_FILES = ("evals/*/*/results.jsonl", "run/traces.jsonl")
 _REWARD_ERROR = re.compile(r"Error calling (?:group )?reward function (.*)")
 # The client's errors for no connection, a refused key or model, no quota, a 429 and a 5xx.
@@ -38,7 +40,31 @@ def count_finished(folder: Path) -> int:
 
 
 def has_errors(folder: Path) -> bool:
-    return any(row.get("error") or _needs_rerun(row) for _, row in _rows(folder))
+    return any(_has_error(row) for _, row in _rows(folder))
+
+
+def refusal_of_every_rollout(folder: Path) -> str:
+    """The first rollout's error if the endpoint gave no reply to any of them, or else nothing."""
+    if not (path := results_file(folder)) or not all(_was_refused(row) for _, row in _rows(folder)):
+        return ""
+    with open_run(str(path)) as reader:
+        return next((each.error_message or each.error or "" for each in reader), "")
+
+
+def discard_if_all_failed(folder: Path) -> bool:
+    """Or a resumed run would keep those failures that it takes for the environment's own."""
+    all_failed = all(_has_error(row) for _, row in _rows(folder))
+    if all_failed and (path := results_file(folder)):
+        path.replace(folder / _FAILED_ROWS)
+    return all_failed
+
+
+def ran_past_cap(folder: Path, cap: float) -> bool:
+    """Whether the endpoint counted more tokens in some reply than it was told to allow."""
+    # The count may include the token that ends the reply.
+    return any(
+        tokens > allowed + 1 for _, row in _rows(folder) for tokens, allowed in _lengths(row, cap)
+    )
 
 
 def count_reusable(folder: Path) -> int:
@@ -146,6 +172,31 @@ def _rows(folder: Path) -> Iterator[tuple[str, Json]]:
         with suppress(*MALFORMED):
             if line.endswith("\n"):
                 yield line, mapping(json.loads(line))
+
+
+def _lengths(row: Json, cap: float) -> Iterator[tuple[float, float]]:
+    """Each reply's tokens and its cap. A legacy row has only a sum, which gives their mean."""
+    for call in (each for trace in row.get("traces") or () for each in trace.get("calls") or ()):
+        if own_cap := number(dig(call, "sampling", "max_tokens")):
+            yield number(dig(call, "usage", "completion_tokens")) or 0, own_cap
+    roles = [dig(each, "role") for each in row.get("completion") or ()]
+    if turns := roles.count("assistant"):
+        yield (number(dig(row, "token_usage", "output_tokens")) or 0) / turns, cap
+
+
+def _has_error(row: Json) -> bool:
+    return bool(row.get("error")) or row.get("ok") is False
+
+
+def _was_refused(row: Json) -> bool:
+    """Whether the rollout's first request ended in an error of the model's client."""
+    if traces := row.get("traces"):
+        return all(
+            each.get("stop_condition") == "provider_error" and not each.get("nodes")
+            for each in traces
+        )
+    chain = str(mapping(row.get("error")).get("error_chain_str"))
+    return chain.startswith("ModelError -> ") and not row.get("completion")
 
 
 def _needs_rerun(row: Json) -> bool:

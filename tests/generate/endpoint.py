@@ -17,8 +17,9 @@ class Endpoint(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.models = [MODEL]  # None for a server with no list
+        self.list_reply = None  # a status and a body, in place of the list
         self.key = None
-        self.refuse = lambda body: None  # or a status and a message, or HANG_UP
+        self.refuse = lambda body: None  # or a status and a message or body, or HANG_UP
         self.checks, self.requests = [], []
         self.hold_after = None  # Later requests wait for `released`.
         self.holding, self.released = threading.Event(), threading.Event()
@@ -45,6 +46,8 @@ class Endpoint(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
+        if self.server.list_reply:
+            return self.send(*self.server.list_reply)
         if self.server.models is None:
             return self.fail(404, "Not Found")
         return self.send(200, {"data": [{"id": each} for each in self.server.models]})
@@ -71,7 +74,7 @@ class Handler(BaseHTTPRequestHandler):
         return self.send(200, answer, streamed)
 
     def fail(self, status, message):
-        self.send(status, {"error": {"message": message}})
+        self.send(status, {"error": {"message": message}} if isinstance(message, str) else message)
 
     def send(self, status, value, streamed=False):
         text = json.dumps(value)

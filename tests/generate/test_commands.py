@@ -216,6 +216,38 @@ def test_errors_on_some_tasks_are_cached_without_the_key(cli, run, endpoint):
     assert not files_with(KEY)
 
 
+@pytest.mark.parametrize(
+    ("refuse", "cause"),
+    [
+        (lambda body: task_of(body) is not None and (400, "Tools are off"), "Tools are off"),
+        (lambda _: (200, {"error": {"message": "Busy upstream", "code": 429}}), "Busy upstream"),
+    ],
+)
+def test_a_run_that_the_endpoint_refused_whole_is_not_kept(cli, run, endpoint, refuse, cause):
+    endpoint.refuse = refuse
+    failed = cli("audit", *run)
+    assert (failed.code, failed.out, CACHE.exists()) == (2, "", False)
+    assert cause in failed.err.splitlines()[-1]
+
+    endpoint.refuse = lambda _: None
+    assert cli("rollouts", *run).json["metrics"]["avg_error"] == 0
+
+
+def test_a_cap_that_the_endpoint_ignored_is_said_and_not_recorded_as_the_cap(cli, run):
+    kept = cli("rollouts", *run, "--max-tokens", 11)  # Each reply has 12, with its end token.
+    assert ("replies had a cap of 11 tokens" in kept.err, kept.json["max_tokens"]) == (True, 11)
+    ignored = cli("rollouts", *run, "--max-tokens", 10, "--refresh")
+    assert "the endpoint ignored the 10-token cap" in ignored.err
+    assert (saved()["max_tokens"], saved()["envlint"]["ignored_max_tokens"]) == (None, 10)
+
+
+def test_no_secret_that_the_environment_was_given_is_saved(cli, run, endpoint, monkeypatch):
+    monkeypatch.setenv("SEARCH_API_KEY", KEY)
+    endpoint.refuse = lambda body: task_of(body) == 1 and (500, f"{KEY} broke")
+    assert cli("rollouts", *run).code == 0
+    assert (bool(files_with("[redacted] broke")), files_with(KEY)) == (True, [])
+
+
 def test_a_terminal_gets_a_progress_bar(run):
     ours, theirs = pty.openpty()
     subprocess.run([*ENVLINT, "rollouts", *map(str, run)], stderr=theirs, check=True)

@@ -228,6 +228,54 @@ def test_a_judge_elsewhere_is_refused(cli, flags, endpoint, release, dead_url, m
     assert "--allow-remote" in result.err
 
 
+@pytest.mark.parametrize(
+    ("release", "kind"),
+    [*((each, "judged-later") for each in LEGACY), ("0.4.0", "judge"), ("0.4.0", "decision")],
+)
+def test_a_judge_that_task_code_builds_is_refused(cli, flags, endpoint, release, kind, monkeypatch):
+    elsewhere = endpoint.url.replace("/v1", "/hosted")
+    monkeypatch.setenv("JUDGE_URL", elsewhere)
+    monkeypatch.setenv("PRIME_INFERENCE_URL", elsewhere)
+    monkeypatch.setenv("PRIME_API_KEY", KEY)
+    env = flags(kind)
+    if release in V1:
+        monkeypatch.setenv("PYTHONPATH", f"{ENVS / 'v1'}:{ENVS / 'legacy'}")
+        env = ["graded", "-a", json.dumps({"grader": kind}), *env[1:]]
+    result = cli("audit", *env, "-n", 1, "-k", 1)
+
+    assert (result.code, len(endpoint.requests), CACHE.exists()) == (2, 1, False)
+    assert f"a judge at {elsewhere}" in result.err
+    if kind == "judge":
+        assert cli("rollouts", *env, "-n", 1, "-k", 1, "--allow-remote").code == 0
+        assert "right?" in endpoint.requests[-1]["messages"][0]["content"]
+
+
+@on(LEGACY)
+def test_a_taskset_needs_a_newer_verifiers(cli, flags, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ENVS / "v1"))
+    result = cli("rollouts", *flags())
+    assert (result.code, "is a taskset, which needs `verifiers>=0.4`" in result.err) == (2, True)
+
+
+@on(LEGACY + V1)
+def test_the_cap_goes_by_the_name_that_the_endpoint_takes(cli, flags, endpoint, release):
+    names = ["max_tokens", "max_completion_tokens"]
+    refused, taken = names if release in V1 else reversed(names)
+    endpoint.refuse = lambda body: refused in body and (400, f"Unsupported parameter: {refused}")
+    result = cli("rollouts", *flags(), "-n", 1, "-k", 1, "--max-tokens", 5)
+
+    assert [each.get(taken) for each in endpoint.requests] == [5], result.err
+    assert "the endpoint ignored the 5-token cap" in result.err  # Its replies have 12.
+
+
+@on(LEGACY + V1)
+def test_a_run_whose_every_request_is_refused_leaves_no_cache(cli, flags, endpoint):
+    endpoint.refuse = lambda body: "temperature" in body and (400, "The temperature is fixed")
+    result = cli("audit", *flags(), "-n", 1, "-k", 2)
+    assert (result.code, CACHE.exists()) == (2, False)
+    assert "The temperature is fixed" in result.err.splitlines()[-1]
+
+
 @on(V1)
 def test_a_shell_on_this_machine_must_be_asked_for(cli, flags, endpoint):
     command = ["rollouts", *flags("shell"), "-n", 1, "-k", 1]

@@ -25,6 +25,7 @@ class Job:
     samples: int
     rollouts: int
     max_tokens: int | None  # None keeps the environment's own cap, and 0 removes it
+    cap_name: str | None  # what the endpoint calls the cap; None leaves that to vf-eval
     temperature: float | None
     max_concurrent: int
     user_flags: Sequence[str]  # the words after `--`, which are passed on to vf-eval

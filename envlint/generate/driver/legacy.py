@@ -2,13 +2,23 @@
 
 import json
 import logging
+import sys
+import traceback
 from contextvars import ContextVar
-from importlib import import_module
+from importlib import import_module, metadata
 from importlib.util import find_spec
 from typing import Any
 
+from .cap_name import rename_legacy_cap
+from .causes import describe_error, root_cause
+from .env_source import source_files
 from .job import Job
-from .remote_services import refuse_remote_services, services_in_legacy_env
+from .remote_services import (
+    refuse_judges_built_later,
+    refuse_remote_services,
+    refuse_rubrics_built_later,
+    services_in_legacy_env,
+)
 
 
 def prepare_legacy_run(job: Job) -> list[str]:
@@ -17,6 +27,7 @@ def prepare_legacy_run(job: Job) -> list[str]:
     # Loading can take minutes, so vf-eval is made to reuse the environment that is loaded here.
     legacy_verifiers().load_environment = lambda *_, **__: env
     _tag_reward_errors_with_task(env)
+    rename_legacy_cap(job)
     print(f"running {len(env.get_eval_dataset(n=job.samples))}x{job.rollouts} rollouts")
 
     # Without --max-tokens, vf-eval removes the environment's own cap, so that is passed back in.
@@ -42,9 +53,28 @@ def prepare_legacy_run(job: Job) -> list[str]:
 
 
 def load_legacy_env(job: Job) -> Any:
-    env = legacy_verifiers().load_environment(env_id=job.env, **job.env_args)
+    verifiers = legacy_verifiers()
+    refuse_rubrics_built_later(job, verifiers)
+    try:
+        env = verifiers.load_environment(env_id=job.env, **job.env_args)
+    except Exception as error:
+        _refuse_taskset(job, error)
+        raise
     refuse_remote_services(job, list(services_in_legacy_env(job, env)))
+    refuse_judges_built_later(job)  # verifiers 0.3 has v1's judges too.
     return env
+
+
+def _refuse_taskset(job: Job, error: Exception) -> None:
+    """verifiers would only say that it has no load_environment, or cannot be imported."""
+    code = b"".join(file.read_bytes() for file in source_files(job.env))
+    if b"Taskset" in code and b"def load_environment" not in code:
+        traceback.print_exc()
+        sys.exit(
+            f"{job.env} is a taskset, which needs `verifiers>=0.4`, and {sys.executable} has "
+            f"{metadata.version('verifiers')}; install that, or point --python at a venv that has "
+            f"it. As a legacy environment, it failed with {describe_error(root_cause(error))}"
+        )
 
 
 def legacy_verifiers() -> Any:

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator
-from importlib import import_module
+from functools import wraps
 from typing import Any
 
 from .job import Job
@@ -44,19 +44,38 @@ def services_in_v1_config(job: Job, value: Any, path: str) -> Iterator[str]:
             yield f"{value} ({path})"
 
 
-def refuse_judges_built_later(job: Job, approved_config: Any) -> None:
-    """A v1 judge that task code builds is in no config, and its default address is hosted."""
-    judge = import_module("verifiers.v1.judge").Judge
-    complete, approved = judge.complete, json.dumps(approved_config)
+def refuse_judges_built_later(job: Job, approved_config: Any = None) -> None:
+    """A judge that task code builds is in no config, and its default address is hosted.
 
-    async def complete_if_allowed(self: Any, *args: Any, **kwargs: Any) -> Any:
-        url = self.config.base_url
-        if json.dumps(url) not in approved and not _is_users_endpoint(job, url):
-            refuse_remote_services(job, [f"a judge at {url}"])
-        return await complete(self, *args, **kwargs)
+    Not every kind of v1 judge asks through `Judge.complete`, but each makes its client here.
+    """
+    if not (clients := sys.modules.get("verifiers.v1.clients.base")):
+        return
+    make_client, approved = clients.AsyncOpenAI, json.dumps(approved_config)
 
-    judge.complete = complete_if_allowed
+    def make_if_allowed(*, base_url: str, **options: Any) -> Any:
+        if json.dumps(base_url) not in approved and not _is_users_endpoint(job, base_url):
+            refuse_remote_services(job, [f"a judge at {base_url}"])
+        return make_client(base_url=base_url, **options)
+
+    vars(clients)["AsyncOpenAI"] = make_if_allowed
+
+
+def refuse_rubrics_built_later(job: Job, verifiers: Any) -> None:
+    """A legacy judge that a reward function keeps to itself is not among the rubrics."""
+    if not (rubric := getattr(verifiers, "JudgeRubric", None)):
+        return
+    judge = rubric.judge
+
+    @wraps(judge)
+    async def judge_if_allowed(self: Any, *args: Any, **options: Any) -> Any:
+        refuse_remote_services(job, list(services_in_legacy_env(job, self)))
+        return await judge(self, *args, **options)
+
+    rubric.judge = judge_if_allowed
 
 
 def _is_users_endpoint(job: Job, url: str) -> bool:
-    return url.rstrip("/") in (job.endpoint, os.environ.get("OPENAI_BASE_URL", "").rstrip("/"))
+    scripted = job.channel and job.channel["model_url"]
+    given = (job.endpoint, scripted, os.environ.get("OPENAI_BASE_URL", "").rstrip("/"))
+    return url.rstrip("/") in given

@@ -7,6 +7,7 @@ import traceback
 from importlib import import_module
 from typing import Any
 
+from .cap_name import rename_v1_cap
 from .causes import describe_error, root_cause
 from .env_source import source_files
 from .harness import safe_agent_settings
@@ -39,6 +40,7 @@ def prepare_v1_run(job: Job) -> list[str]:
     config = resolve_config(arguments).model_dump(mode="json")
     refuse_remote_services(job, list(services_in_v1_config(job, config["env"], "env")))
     refuse_judges_built_later(job, config["env"])
+    rename_v1_cap(job)
     return arguments
 
 

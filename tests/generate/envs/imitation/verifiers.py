@@ -53,12 +53,17 @@ def roll_out(flags, task):
         {"authorization": f"Bearer {os.environ[flags.api_key_var]}"},
     )
     try:
-        reply = json.load(urlopen(request))["choices"][0]["message"]
+        answer = json.load(urlopen(request))
     except (URLError, ConnectionError) as error:
         words = error.read().decode() if hasattr(error, "read") else str(error)
         print(words)
         chain = f"ModelError -> {ERRORS.get(getattr(error, 'code', None), 'APIConnectionError')}"
         failure = {"error": "ModelError", "error_chain_repr": words, "error_chain_str": chain}
         return row | {"completion": [], "reward": 0.0, "error": failure}
+    if "choices" not in answer:
+        failure = dict.fromkeys(("error", "error_chain_str"), "EmptyModelResponseError")
+        return row | {"completion": [], "reward": 0.0, "error": failure}
+    reply = answer["choices"][0]["message"]
+    row["token_usage"] = {"output_tokens": answer["usage"]["completion_tokens"]}
     paid = row["answer"] in reply["content"]
     return row | {"completion": [reply], "reward": float(paid), "error": None}

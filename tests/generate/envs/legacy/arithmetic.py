@@ -17,6 +17,13 @@ def lookup(answer):
     raise KeyError(f"no entry for {answer} with {os.environ['ENVLINT_API_KEY']}")
 
 
+async def ask_a_judge(prompt, completion, answer):
+    client = AsyncOpenAI(base_url=os.environ["JUDGE_URL"], api_key="none")
+    return float(
+        "yes" in await vf.JudgeRubric(judge_client=client).judge(prompt, completion, answer)
+    )
+
+
 def plus(left: int, right: int) -> str:
     """Add two numbers.
 
@@ -47,5 +54,7 @@ def load_environment(kind="single", tasks=4):
     if kind == "judged":
         client = AsyncOpenAI(base_url=os.environ["JUDGE_URL"], api_key="none")
         shared["rubric"] = vf.JudgeRubric(judge_client=client)
+    if kind == "judged-later":
+        shared["rubric"] = vf.Rubric(funcs=[ask_a_judge])
     own = {"max_tokens": 777, "temperature": 0.3}
     return vf.SingleTurnEnv(system_prompt=SYSTEM, sampling_args=own, **shared)

@@ -1,7 +1,10 @@
 """Additions for verifiers 0.4, scored by one of the legacy folder's `graders`."""
 
+import os
+
 import graders
 import verifiers.v1 as vf
+from verifiers.v1.judges.decision import DecisionJudge, DecisionJudgeConfig
 
 
 class Question(vf.TaskData):
@@ -19,6 +22,9 @@ class GradedTask(vf.Task[Question]):
         if self.data.grader == "judge":
             assert Asking().config.base_url.startswith("http://127.0.0.1:")
             await Asking().evaluate(reply=trace.last_reply)
+        if self.data.grader == "decision":  # It does not ask through `Judge.complete`.
+            config = DecisionJudgeConfig(base_url=os.environ["JUDGE_URL"])
+            await DecisionJudge(config).evaluate(question="?", answer="", response="")
         return getattr(graders, self.data.grader)(trace.last_reply or "", self.data.answer)
 
 
