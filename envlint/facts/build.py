@@ -47,7 +47,7 @@ class _Streamed(NamedTuple):
 
 def build_document(reader: Reader, path: str, measure: Measure) -> Document:
     """The reader must stay open while the document is in use: text is fetched through it."""
-    run = _stream(Source(reader, path, measure, {}))
+    run = _stream(Source(reader, path, measure))
     header, rollouts = reader.header(), run.rollouts
     if not rollouts:
         raise _no_rollouts(header, path)
@@ -60,8 +60,7 @@ def build_document(reader: Reader, path: str, measure: Measure) -> Document:
     compared = groups.compared_groups(samples)
     parts = reward_parts(scored, compared, run.weights, measure)
     success = define_success(scored, parts, measure) if scored else None
-    paid = [each for each in scored if success and success.holds_for(each)]
-    unpaid = [each for each in scored if success and not success.holds_for(each)]
+    paid, unpaid = success.split(scored) if success else ([], [])
     check_declared_answer(paid, measure)
     pay = describe_pay(success, paid, unpaid)
     _record_success(paid, unpaid, pay, parts, measure)
@@ -73,7 +72,9 @@ def build_document(reader: Reader, path: str, measure: Measure) -> Document:
         rollout.odd_grading = sign
     worth = worth_of_success(pay)
     _record_groups(samples, worth, measure)
-    _record_data_set(samples, measure)
+    _record_data_set(samples)
+    if run.tools.usage:
+        _record_leftovers(samples, measure)
 
     replies = [[each for each in side if each.finished] for side in (paid, unpaid)]
     for rollout in missing_enforced_format(replies[0], replies[1], run.mentioned, measure):
@@ -107,7 +108,7 @@ def build_document(reader: Reader, path: str, measure: Measure) -> Document:
 
 def measure_tasks(reader: Reader, measure: Measure) -> list[Sample]:
     """Only the facts that need no comparison of the tasks, and no definition of success."""
-    return _form_tasks(_stream(Source(reader, "", measure, {})).variants, measure)
+    return _form_tasks(_stream(Source(reader, "", measure)).variants, measure)
 
 
 def _stream(source: Source) -> _Streamed:
@@ -129,6 +130,7 @@ def _stream(source: Source) -> _Streamed:
         replies = replies_in(row, measure)
         rollout = measure_rollout(source, len(rollouts), row, task, replies)
         rollouts.append(rollout)
+        source.locators.append(row.locator)
         task.sample._rollouts.append(rollout)
         if replies:
             tools.add(rollout, replies)
@@ -212,11 +214,14 @@ def _record_groups(samples: Sequence[Sample], worth: float, measure: Measure) ->
             rollout.outranks_right = True
 
 
-def _record_data_set(samples: Sequence[Sample], measure: Measure) -> None:
+def _record_data_set(samples: Sequence[Sample]) -> None:
     for sample in sharing_a_prompt(samples):
         sample.shares_prompt = True
     for sample, original in duplicates(samples):
         sample.duplicate_of = original.sample
+
+
+def _record_leftovers(samples: Sequence[Sample], measure: Measure) -> None:
     for sample, replies in differing_replies(samples, measure):
         sample.replies_differ = bool(replies)
         for rollout, reply in replies.items():

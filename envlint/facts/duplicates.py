@@ -10,8 +10,9 @@ def duplicates(samples: Sequence[Sample]) -> Iterator[tuple[Sample, Sample]]:
     """Each task that repeats an earlier one, with that one."""
     golds = _golds_by_prompt(samples)
     uses = Counter(sample._prompt for sample in samples)
+    wordings = Counter(sample._wording for sample in samples)
     first: dict[object, Sample] = {}
-    for sample in samples:
+    for sample in (each for each in samples if wordings[each._wording] > 1):
         is_one_opening = len(golds) == 1 and not sample.gold
         if sample._prompt is None or sample.blank_prompt or is_one_opening:
             continue

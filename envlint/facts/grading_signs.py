@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from operator import attrgetter
 from typing import Literal
 
 from envlint.facts.rows import Rollout, Sample
@@ -33,8 +34,8 @@ def floor_stretch(scored: Sequence[Rollout]) -> list[Rollout]:
     if not failures:
         return []
     floor = failures.most_common(1)[0][0]
-    runs = groupby(scored, key=lambda each: each.reward == floor)
-    return max((list(run) for is_floor, run in runs if is_floor), key=len)
+    runs = groupby(scored, key=attrgetter("reward"))
+    return max([list(run) for reward, run in runs if reward == floor], key=len)
 
 
 def odd_gradings(

@@ -18,7 +18,7 @@ from envlint.facts.settings import Measure
 from envlint.facts.source import Source
 from envlint.facts.tool_use import Reply, stuck_on, tool_name
 from envlint.formatting import start_of
-from envlint.runs.records import NO_PHASES, Message, Stop, Transcript
+from envlint.runs.records import NO_PHASES, Message, Stop, Transcript, fingerprint_of
 
 _Value = TypeVar("_Value", int, float, str)
 _NO_REPLY = Message("assistant", "")
@@ -30,7 +30,7 @@ def measure_rollout(
     source: Source, index: int, row: Transcript, task: Task, replies: Sequence[Reply]
 ) -> Rollout:
     """Each step reads what those before it have recorded."""
-    rollout, measure = Rollout(source, row.locator, task.sample, index), source.measure
+    rollout, measure = Rollout(source, index, task.sample, index), source.measure
     turns = [message for message in row.messages if message.role == "assistant"]
     last = turns[-1] if turns else _NO_REPLY
     _copy_figures(rollout, row, task.sample)
@@ -63,7 +63,7 @@ def _record_turns(rollout: Rollout, row: Transcript, turns: list[Message], last:
     rollout.chars, rollout.reasoning_chars = _shared(len(last.text)), len(last.reasoning)
     rollout._may_hide_calls = row.may_hide_calls
     if len(turns) == 1 and not last.calls:  # Most rollouts.
-        rollout._fingerprint, rollout.tools_called = hash(last.text), _NO_TOOLS
+        rollout._fingerprint, rollout.tools_called = fingerprint_of(last.text), _NO_TOOLS
         rollout.output_chars = (
             rollout.chars + len(last.reasoning) if last.reasoning else rollout.chars
         )

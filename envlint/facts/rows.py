@@ -5,7 +5,7 @@ most do not apply to most rollouts, and passing them all would be a fifth of the
 `rollouts.py` fills in what its transcript shows, and `build.py` what depends on the whole run.
 """
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from typing import Annotated, Any, Literal, cast
@@ -36,9 +36,9 @@ class Row:
 @dataclass(slots=True, eq=False, repr=False)
 class Rollout(Row):
     _source: Source
-    _locator: Hashable
+    _place: int  # among those of its source
     _task: "Sample"
-    _index: int  # its place in the file
+    _index: int  # its place in the run
     _elapsed_s: float | None = None
     _may_hide_calls: bool = False
     _reward_counts: bool = True  # no error spoilt it
@@ -224,7 +224,7 @@ class Rollout(Row):
 
     def transcript(self) -> Transcript:
         # A table's column of replies may have come to light only after this row was measured.
-        return self._source.fetch(self._locator, self._fingerprint if self.output_chars else None)
+        return self._source.fetch(self._place, self._fingerprint if self.output_chars else None)
 
 
 @dataclass(slots=True, kw_only=True, eq=False, repr=False)

@@ -1,9 +1,9 @@
 """A run's rollouts, as the policy's `measure` says that they are to be read."""
 
 from collections.abc import Hashable
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
 
+from envlint.facts.locators import Locators
 from envlint.facts.settings import Measure
 from envlint.runs import values
 from envlint.runs.records import ChangedWhileRead, Reader, Transcript
@@ -11,16 +11,18 @@ from envlint.runs.records import ChangedWhileRead, Reader, Transcript
 FILES_OWN_GOLD = "gold"
 
 
-class Source(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Source:
     reader: Reader
     path: str
     measure: Measure
-    traits: dict[Hashable, object]  # of the rollouts whose traits were read
+    locators: Locators = field(default_factory=Locators)
+    traits: dict[Hashable, object] = field(default_factory=dict)  # of those whose traits were read
 
-    def fetch(self, locator: Hashable, fingerprint: int | None) -> Transcript:
+    def fetch(self, place: int, fingerprint: int | None) -> Transcript:
         """A rollout that was measured, which must still say what it then said."""
         try:
-            row = self.reader.fetch(locator)
+            row = self.reader.fetch(self.locators[place])
         except (LookupError, *values.MALFORMED):
             raise ChangedWhileRead.of(run=self.path) from None
         if fingerprint not in (None, row.fingerprint()):

@@ -30,6 +30,14 @@ class Success(NamedTuple):
             return (rollout.reward or 0.0) > self.above
         return rollout.metrics[self.metric] >= self.at_least
 
+    def split(self, scored: Sequence[Rollout]) -> tuple[list[Rollout], list[Rollout]]:
+        """Those for which it holds, and the others."""
+        paid: list[Rollout] = []
+        unpaid: list[Rollout] = []
+        for each in scored:
+            (paid if self.holds_for(each) else unpaid).append(each)
+        return paid, unpaid
+
 
 def define_success(
     scored: Sequence[Rollout], parts: Sequence[RewardPart], measure: Measure

@@ -55,7 +55,7 @@ def _fit(ordered: Sequence[Rollout], names: list[str]) -> Fit | None:
     if ordered[0].reward == ordered[-1].reward:
         return None
     metrics = {id(each.metrics): each.metrics for each in ordered}
-    counts = Counter([(id(each.metrics), each.reward or 0.0) for each in ordered])
+    counts = Counter((id(each.metrics), each.reward or 0.0) for each in ordered)
     rows = list(counts)
     rows = [*rows[:-1][:: len(rows) // DISTINCT_VALUES + 1], rows[-1]]
     columns = {name: [metrics[key].get(name, 0.0) for key, _ in rows] for name in names}

@@ -214,6 +214,8 @@ def planned(tasks: Any, each: Any) -> float | None:
 
 def duration(value: Any) -> float | None:
     """A clock that was set back gives a negative time, which measures nothing."""
+    if type(value) is float and 0 <= value < _LARGEST:
+        return value
     amount = number(value)
     return None if amount is None or amount < 0 else amount
 
