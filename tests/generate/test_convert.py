@@ -12,9 +12,9 @@ from envlint.generate.request import GenerationRequest
 from envlint.runs.registry import open_run
 from envlint.safe_text import to_json
 from tests.generate.support import CACHE, findings_of
-from tests.support import DATA, EXAMPLES, write
+from tests.support import BROKEN_TOOL, DATA, TRUNCATED, write
 
-RAW_RUNS = sorted([*DATA.glob("verifiers-0.[2-9]*/*.jsonl"), *EXAMPLES.glob("*/results.jsonl")])
+RAW_RUNS = sorted([*DATA.glob("verifiers-0.[2-9]*/*.jsonl"), TRUNCATED, BROKEN_TOOL])
 EDGES = sorted(DATA.glob("edges/*/*.jsonl.gz"))
 FOLDER = Path("run")
 
