@@ -25,7 +25,7 @@ inputs:
     description: Policies to apply first, whatever the repository's own says, one a line.
     default: ""
   baseline:
-    description: An earlier run to compare with.
+    description: An earlier run to compare with, or a folder of them.
     default: ""
   fail-on:
     description: The status that fails the step (fail, warn or never).
@@ -55,7 +55,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: ${{ inputs.python-version }}
         update-environment: false
@@ -74,6 +74,7 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/action/lint.sh"
       working-directory: ${{ inputs.working-directory }}
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         PROGRAM: ${{ steps.install.outputs.program }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_PROBE: ${{ inputs.probe }}

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Install the action's own copy of envlint into a new venv.
 set -euo pipefail
+source "$(dirname "$0")/library-path.sh"
 
 venv=$(mktemp -d "$RUNNER_TEMP/envlint-venv.XXXXXX")
 # Without -I, a venv.py or pip.py in the repository under test would run instead.

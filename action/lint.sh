@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Lint once, and hand GitHub the annotations, the step summary and the reports.
 set -euo pipefail
+source "$(dirname "$0")/library-path.sh"
 
 reports=$(mktemp -d "$RUNNER_TEMP/envlint-reports.XXXXXX")
 arguments=(check)

@@ -17,7 +17,7 @@ jobs:
       contents: read
       security-events: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           lfs: true
           persist-credentials: false
@@ -27,7 +27,7 @@ jobs:
 
       - name: Keep the reports
         if: ${{ !cancelled() && steps.envlint.outputs.reports != '' }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: envlint
           path: ${{ steps.envlint.outputs.reports }}

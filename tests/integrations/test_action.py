@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -27,11 +28,11 @@ class Ran(NamedTuple):
 
 @pytest.fixture
 def action(tmp_path_factory):
-    def run(inputs=None, *, steps=("lint",), source=ROOT):
+    def run(inputs=None, *, steps=("lint",), source=ROOT, python=sys.executable):
         temp = tmp_path_factory.mktemp("runner")
         values = {f"inputs.{name}": each["default"] for name, each in ACTION["inputs"].items()}
         values |= {f"inputs.{name}": value for name, value in (inputs or {}).items()}
-        values["steps.python.outputs.python-path"] = sys.executable
+        values["steps.python.outputs.python-path"] = str(python)
         values["steps.install.outputs.program"] = str(Path(sys.executable).with_name("envlint"))
 
         def expand(text):
@@ -150,3 +151,34 @@ def test_it_installs_itself_and_a_policy_package(action, tmp_path_factory):
     ran = action(inputs, steps=("install", "lint"), source=source)
     assert ran.outputs["exit-code"] == "1", ran.log
     assert "`rollout_quality/truncation` (locked)" in ran.summary
+
+
+@pytest.mark.slow
+def test_a_python_that_has_been_moved_finds_its_library(action, tmp_path_factory):
+    """As setup-python's builds are, in the tool cache of a self-hosted runner."""
+    home = Path(sys.base_prefix)
+    program = Path(sys.executable).resolve().read_bytes()
+    wanted = re.search(rb"libpython3\.\d+\.so\.1\.0", program)
+    if not wanted or not (library := home / "lib" / wanted[0].decode()).exists():
+        pytest.skip("this Python has no shared library of its own")
+    # Under another name, the library cannot be found in any of the usual places.
+    moved, name = tmp_path_factory.mktemp("toolcache"), wanted[0].replace(b"python", b"nohtyp")
+    python = write(moved / "bin" / "python", program.replace(wanted[0], name))
+    python.chmod(0o755)
+    (moved / "lib").mkdir()
+    shutil.copy(library, moved / "lib" / name.decode())
+    standard = Path(os.__file__).parent
+    (moved / "lib" / standard.name).symlink_to(standard)
+    assert subprocess.run([python, "-c", ""], capture_output=True).returncode == 127
+    write("rollouts.json", cache())
+    snapshot(source := tmp_path_factory.mktemp("action"))
+    ran = action(steps=("install", "lint"), source=source, python=python)
+    assert (ran.code, "envlint: PASS" in ran.summary) == (0, True), ran.log
+
+
+def test_no_action_is_of_a_release_that_runs_on_node_20():
+    first_on_node_24 = {"checkout": 5, "setup-python": 6, "upload-artifact": 6, "upload-sarif": 4}
+    files = [ROOT / "action.yml", ROOT / "docs/ci.md", *ROOT.glob("examples/ci/github*")]
+    used = re.findall(r"uses: \S*/([\w-]+)@v(\d+)", "".join(each.read_text() for each in files))
+    assert {name for name, _ in used} == first_on_node_24.keys()
+    assert [(name, major) for name, major in used if int(major) < first_on_node_24[name]] == []
