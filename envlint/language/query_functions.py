@@ -165,8 +165,11 @@ def check_keys(name: str, arguments: list[Shape]) -> None:
 
 def result_shape(name: str, arguments: list[Shape]) -> Shape:
     first = arguments[0]
-    if name in ("sort", "sort_by", "reverse", "distinct", "not_null"):
+    if name in ("sort", "sort_by", "reverse", "distinct"):
         return first
+    if name == "not_null":
+        kinds = {each.kind for each in arguments} - {"null"}
+        return first._replace(choices=()) if kinds == {first.kind} else ANY
     if name in ("max", "min", "max_by", "min_by"):
         item: Shape = first.item or ANY
         return item._replace(nullable=True)

@@ -35,8 +35,21 @@ comparisons = st.one_of(
 flags = st.sampled_from(
     ["error", "truncated", "correct", "paid", "markers", "final_answer", "metrics"]
 )
+# The kind of these is not known at load, so that a 0 among their values is not refused there.
+any_field = st.sampled_from([field for fields in FIELDS for field in fields] + ["info.n", "gold"])
+mixed = st.one_of(
+    st.tuples(any_field, any_field).map(lambda pair: "not_null({}, {})".format(*pair)),
+    st.tuples(any_field, any_field).map(lambda pair: "[{}, {}][-1]".format(*pair)),
+    st.tuples(any_field, st.sampled_from(["`0`", "`false`", "''", "`[]`"])).map(
+        lambda pair: "({} || {})".format(*pair)
+    ),
+    st.sampled_from(["info.n", "info", "gold", "`0`", "`0.0`", "to_number(final_answer)"]),
+)
+mixed_comparisons = st.tuples(
+    mixed, st.sampled_from(["==", "!="]), st.sampled_from(["`0`", "`1`", "`true`", "`false`"])
+).map(" ".join)
 conditions = st.recursive(
-    comparisons | flags,
+    comparisons | flags | mixed | mixed_comparisons,
     lambda inner: (
         inner.map("!({})".format)
         | st.tuples(inner, st.sampled_from(["&&", "||"]), inner).map(
@@ -54,6 +67,8 @@ TAILS = [
     "[].rollout",
     " | [?paid].sample",
     " | [0]",
+    ".not_null(error, reward)",
+    ".[reward || `7`, !not_null(error, reward)]",
 ]
 
 
@@ -69,7 +84,7 @@ def document():
     return document_from({"rollouts": kinds, "tasks": 3}, "given", default_measure())
 
 
-@settings(max_examples=500)
+@settings(max_examples=800)
 @given(condition=conditions, tail=st.sampled_from(TAILS))
 def test_the_fast_path_selects_what_the_library_does(document, condition, tail):
     source = f"rollouts[?{condition}]{tail}"
@@ -79,3 +94,13 @@ def test_the_fast_path_selects_what_the_library_does(document, condition, tail):
         assume(False)
     ours = Scope(Facts(document), Names(), {}).select(query)
     assert plain(ours) == jmespath.search(source, plain(document))
+
+
+@pytest.mark.parametrize("condition", ["not_null(error, reward)", "!not_null(error, reward)"])
+def test_a_reward_of_0_is_true(document, condition):
+    rows = plain(document)["rollouts"]
+    has_either = [row["error"] is not None or row["reward"] is not None for row in rows]
+    query = compile_query(f"length(rollouts[?{condition}])", Names())
+    found = Scope(Facts(document), Names(), {}).select(query)
+    assert 0 in [row["reward"] for row in rows]
+    assert found == has_either.count(not condition.startswith("!"))
