@@ -1,14 +1,38 @@
 """Where envlint finds what it ships with, and keeps what it saves."""
 
+import errno
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from envlint.errors import EnvlintError, cause_of
 
 PACKAGE = Path(__file__).parent
 # A wheel holds rules/ and policies/ inside the package; a checkout, beside it.
 BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
+
+_CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
 def cache_dir(name: str) -> Path:
     if chosen := os.environ.get("ENVLINT_CACHE_DIR"):
         return Path(chosen, name)
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "envlint", name)
+
+
+@contextmanager
+def writing_temporary_files() -> Iterator[None]:
+    """Say that the temporary folder is at fault, where what is being copied would be blamed."""
+    import tempfile
+
+    folder = "any temporary folder"
+    try:
+        folder = f"the temporary folder {tempfile.gettempdir()}"
+        yield
+    except OSError as error:
+        if tempfile.tempdir and error.errno not in _CANNOT_WRITE:
+            raise
+        raise EnvlintError(
+            f"cannot write to {folder}: {cause_of(error)}; make room there, or set TMPDIR"
+        ) from None

@@ -15,7 +15,7 @@ from tests.tools import conda_program
 
 pytestmark = pytest.mark.slow
 
-KEY, SECRET = "envlint-test", "envlint-test-secret"
+KEY, READER, SECRET = "envlint-test", "envlint-reader", "envlint-test-secret"
 DASK = [sys.executable, "-m", "dask"]
 # Without a host, Dask would look for this machine's outward address.
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -54,11 +54,13 @@ def check(*arguments):
 
 
 @contextmanager
-def cluster(folder):
+def cluster(folder, scheduler=DASK):
     """A scheduler's address and its two workers, which run in a folder of their own."""
     info = Path(folder, "scheduler.json")
     worker = [*DASK, "worker", "--scheduler-file", info, "--no-nanny", "--nthreads", 1, *LOOPBACK]
-    with running(*DASK, "scheduler", "--port", 0, "--scheduler-file", info, *LOOPBACK, cwd=folder):
+    with running(
+        *scheduler, "scheduler", "--port", 0, "--scheduler-file", info, *LOOPBACK, cwd=folder
+    ):
         address = until(
             lambda: (
                 info.exists()
@@ -85,7 +87,12 @@ def s3(tmp_path_factory, monkeypatch):
         "credentials": [{"accessKey": KEY, "secretKey": SECRET}],
         "actions": ["Admin", "Read", "Write", "List"],
     }
-    config = write(folder / "s3.json", {"identities": [identity]})
+    reader = {
+        "name": "reader",
+        "credentials": [{"accessKey": READER, "secretKey": SECRET}],
+        "actions": ["Read"],
+    }
+    config = write(folder / "s3.json", {"identities": [identity, reader]})
     services = [
         f"{name}.port{kind}"
         for name in ("master", "volume", "filer", "s3")
@@ -163,6 +170,22 @@ def test_a_bucket_gives_the_local_report_here_and_on_a_cluster(s3, tmp_path_fact
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
     code, _, errors = check(s3)
     assert (code, errors.count("\n")) == (2, 1)
+
+
+def test_one_object_needs_no_right_to_list(s3, monkeypatch):
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", READER)
+    assert check(f"{s3}/")[0] == 2
+    for run in ("1-healthy/rollouts.json", "2-truncated/results.jsonl"):
+        code, local, _ = check(EXAMPLES / run)
+        assert check(f"{s3}/{run}") == (code, local.replace(str(EXAMPLES), s3), "")
+
+
+def test_a_scheduler_without_envlint(tmp_path_factory):
+    hidden = "import sys; sys.modules['envlint'] = None; from dask.cli import run_cli; run_cli()"
+    with cluster(tmp_path_factory.mktemp("dask"), [sys.executable, "-c", hidden]) as (address, *_):
+        code, report, errors = check(EXAMPLES, "--cluster", address)
+    assert (code, report, errors.count("\n")) == (2, "", 1)
+    assert "its scheduler has no envlint; install envlint" in errors
 
 
 def test_a_scheduler_that_is_not_there():

@@ -2,7 +2,9 @@
 
 import gc
 import os
+import pkgutil
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,11 +16,13 @@ from typing import Any, TypeVar
 
 from envlint.errors import EnvlintError, cause_of
 from envlint.safe_text import redact
+from envlint.version import __version__
 
 T = TypeVar("T")
 
 _LARGEST_BATCH = 25  # Each batch carries a copy of the policy.
 _BATCHES_PER_WORKER = 4
+_MOST_ON_WINDOWS = 61  # It cannot wait on more processes at once.
 _CONNECT_TIMEOUT_S = 10
 _DEATHS = ("BrokenProcessPool", "KilledWorker", "CancelledError")
 
@@ -31,6 +35,8 @@ def start(jobs: int | None, cluster: str | None) -> AbstractContextManager[tuple
 @contextmanager
 def process_pool(jobs: int) -> Iterator[tuple[Executor, int]]:
     others = set(active_children())
+    if sys.platform == "win32":
+        jobs = min(jobs, _MOST_ON_WINDOWS)
     pool = ProcessPoolExecutor(jobs, initializer=_follow_parent)
     try:
         yield pool, jobs
@@ -58,7 +64,23 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
             f"cannot use the cluster at {redact(address)}: {cause_of(error)}"
         ) from None
     with client:
+        _check_installed(address, "its scheduler", lambda *call: [client.run_on_scheduler(*call)])
+        _check_installed(address, "a worker", lambda *call: client.run(*call).values())
         yield client.get_executor(pure=False), sum(client.nthreads().values())
+
+
+def _check_installed(address: str, part: str, run: Callable[..., Iterable[str]]) -> None:
+    """The scheduler unpacks each task before it hands it on, so it needs envlint as workers do."""
+    try:
+        others = set(run(pkgutil.resolve_name, "envlint.version:__version__")) - {__version__}
+        has = f"envlint {min(others)}" if others else None
+    except ImportError:
+        has = "no envlint"
+    if has:
+        raise EnvlintError(
+            f"cannot use the cluster at {redact(address)}: {part} has {has}; "
+            f"install envlint {__version__} on the scheduler and on every worker"
+        )
 
 
 def distribute(

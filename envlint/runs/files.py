@@ -12,6 +12,7 @@ from typing import IO, Any
 
 from envlint.decoding import decode, encoding_of, git_leftover
 from envlint.errors import EnvlintError, Location, cause_of
+from envlint.paths import writing_temporary_files
 from envlint.runs.compression import codec_of, unpacked
 from envlint.runs.limits import MAX_SIDECAR_BYTES, MB
 from envlint.runs.refusals import is_binary
@@ -64,8 +65,11 @@ def open_bytes(path: str, most: int | None = None) -> Iterator[IO[bytes]]:
         with reading(path):
             if path == STDIN and sys.stdin is None:
                 raise EnvlintError("standard input is closed")
-            file = sys.stdin.buffer if path == STDIN else stack.enter_context(_open(path))
-            if path == STDIN or is_url(path) or not file.seekable():
+            if is_url(path) and most is None:
+                file = stack.enter_context(_downloaded(path))
+            else:
+                file = sys.stdin.buffer if path == STDIN else stack.enter_context(_open(path))
+            if path == STDIN or (is_url(path) and most) or not file.seekable():
                 file = copy_of(iter(lambda: file.read(MB), b""))
             if codec := codec_of(_peek(file, 16)):
                 file = copy_of(unpacked(file, codec))
@@ -84,9 +88,11 @@ def beside(path: str, name: str) -> str:
 
 
 def exists(path: str) -> bool:
-    with reading(path):
+    # To those who may not list a bucket, S3 says "forbidden" of an object that is not there.
+    with reading(path), suppress(PermissionError):
         store, inside = filesystem(path) if is_url(path) else (os.path, path)
         return bool(store.exists(inside))
+    return False
 
 
 def version_of(path: str) -> str | None:
@@ -130,13 +136,31 @@ def _peek(file: IO[bytes], size: int) -> bytes:
 
 
 @contextmanager
+def _downloaded(url: str) -> Iterator[IO[bytes]]:
+    """In one request. Opening a remote file would first ask for its size, and then for ranges."""
+    import tempfile
+
+    store, inside = filesystem(url)
+    with ExitStack() as stack:
+        with writing_temporary_files():
+            copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), "run")
+            store.get_file(inside, str(copy))
+        yield stack.enter_context(copy.open("rb", buffering=MB // 4))
+
+
+@contextmanager
 def _spool(chunks: Iterator[bytes]) -> Iterator[IO[bytes]]:
     import tempfile
 
-    with tempfile.TemporaryFile() as copy:
-        copy.writelines(chunks)
-        copy.seek(0)
-        yield copy
+    with ExitStack() as stack:
+        with writing_temporary_files():
+            # Unbuffered, so that a failed write is not tried again when the file is closed.
+            copy = stack.enter_context(tempfile.TemporaryFile(buffering=0))
+            for chunk in chunks:
+                while chunk:
+                    chunk = chunk[copy.write(chunk) :]
+            copy.seek(0)
+        yield io.BufferedReader(copy, MB // 4)
 
 
 def _recoded(file: IO[bytes], encoding: str) -> Iterator[bytes]:

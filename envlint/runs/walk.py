@@ -4,18 +4,27 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from envlint.patterns import pattern
 from envlint.runs.compression import SUFFIXES
 from envlint.runs.files import STDIN, exists, filesystem, is_url, reading
 
 _NEVER_SEARCHED = frozenset({"node_modules", "site-packages", "__pycache__"})
+_OF_A_VENV = frozenset({"bin", "include", "lib", "lib64", "share", "Include", "Lib", "Scripts"})
+_NAMES_A_FILE = pattern(r"(?i)\.(jsonl?|ndjson|parquet|csv|tsv|eval|gz|zstd?|bz2|xz)(\?|$)")
 
 
 def is_folder(path: str) -> bool:
     if not is_url(path):
         return path != STDIN and os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises on a bad name)
+    # Asking would take the right to list a bucket, or a download of the whole file.
+    if _NAMES_A_FILE.search(path):
+        return False
     with reading(path):
         store, inside = filesystem(path)
-        return bool(store.isdir(inside))
+        if path.endswith("/"):
+            return bool(store.isdir(inside))
+        about = store.info(inside)
+        return bool(about["type"] == "directory" or about.get("mimetype") == "text/html")
 
 
 def is_searched(folder: str) -> bool:
@@ -45,11 +54,12 @@ def _local(top: str, unreadable: list[OSError]) -> Iterator[str]:
     above: dict[str, frozenset[str]] = {}  # the real folders on the way to each; a link can loop
     for folder, folders, files in os.walk(top, onerror=unreadable.append, followlinks=True):
         real, before = os.path.realpath(folder), above.get(str(Path(folder).parent), frozenset())
-        if real in before or "pyvenv.cfg" in files:
+        if real in before:
             folders.clear()
             continue
         above[str(Path(folder))] = before | {real}
-        folders[:] = sorted(filter(is_searched, folders))
+        installed = _OF_A_VENV if "pyvenv.cfg" in files else ()
+        folders[:] = sorted(each for each in folders if is_searched(each) and each not in installed)
         lead = "".join(f"{name}/" for name in Path(folder).relative_to(top).parts)
         yield from (lead + file for file in files)
 

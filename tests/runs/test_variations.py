@@ -169,7 +169,7 @@ def test_runs_are_found_by_name_outside_hidden_and_installed_folders(cli):
         *found,
         ".git/rollouts.json",
         "node_modules/x/rollouts.json",
-        "env/rollouts.json",
+        "env/share/rollouts.json",
         "a/x.json",
     ]:
         write(name, HEALTHY.read_bytes())
