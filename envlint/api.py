@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from envlint.engine.batch import build_report, lint_runs, select_runs, with_baseline
+from envlint.engine.baselines import with_baseline
+from envlint.engine.batch import build_report, lint_runs, select_runs
 from envlint.engine.lint import Job, lint_reader
 from envlint.engine.results import Evidence, Finding, Report, RunReport, Verdict
 from envlint.errors import EnvlintError, Mistake

@@ -31,4 +31,10 @@ def seconds(value: float) -> str:
 
 
 def plural(count: float, noun: str, nouns: str = "") -> str:
-    return f"{count:,.0f} {noun if count == 1 else nouns or noun + 's'}"
+    return f"{count:,.0f} {noun if count == 1 else nouns or _plural_of(noun)}"
+
+
+def _plural_of(noun: str) -> str:
+    if noun.endswith("y") and noun[-2:-1] not in "aeiou":
+        return f"{noun[:-1]}ies"
+    return noun + ("es" if noun.endswith(("s", "x", "z", "ch", "sh")) else "s")

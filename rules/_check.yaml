@@ -11,6 +11,6 @@ unverified:
   - {if: unchecked and not passed and not causes and not waived, message: no rule could be checked}
 justification:
   - - {if: causes, message: "{count(causes, 'finding')}. The main one: {causes[0].summary}."}
-    - {if: waived, message: "{count(waived, 'finding')} waived; {count(passed, 'rule')} passed."}
+    - {if: waived, message: "{count(waived, 'finding')} {'accepted' if waived[0].accepted else 'waived'}; {count(passed, 'rule')} passed."}
     - {message: "No findings; {count(passed, 'rule')} passed."}
   - - {if: unchecked, message: "{count(unchecked, 'rule')} not checked."}

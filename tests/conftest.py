@@ -37,7 +37,7 @@ class Result(NamedTuple):
 def _own_folder(tmp_path, tmp_path_factory, monkeypatch):
     """Each test starts in an empty folder, with its own cache and none of the user's settings."""
     for name in list(os.environ):
-        if name.startswith(("ENVLINT_", "OPENAI_", "GITHUB_")) or name == "NO_COLOR":
+        if name.startswith(("ENVLINT_", "OPENAI_", "GITHUB_", "CI_")) or name == "NO_COLOR":
             monkeypatch.delenv(name)
     monkeypatch.setenv("ENVLINT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.chdir(tmp_path)

@@ -6,11 +6,13 @@ from typing import NamedTuple
 from unittest import mock
 
 import pytest
+import yaml
 
 from envlint.engine import outcomes
 from envlint.engine.causes import explains
 from envlint.engine.outcomes import Outcome, evaluate
 from envlint.engine.rule_tests import cases_of, failure_of, run_test
+from envlint.language import strict_yaml
 from envlint.language.scope import Scope
 from envlint.language.strict_yaml import Map, read_yaml
 from envlint.language.validation import validated
@@ -198,3 +200,20 @@ def test_strict_only_tightens(tmp_path):
 def test_no_rule_id_is_in_the_engine():
     source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("envlint/**/*.py"))
     assert [rule.id for rule in RULES if rule.id in source] == []
+
+
+def test_the_bundled_yaml_reads_alike_without_libyaml():
+    for path in (*FILES, *ROOT.glob("policies/defaults/*.yaml"), *ROOT.glob("formats/*.yaml")):
+        with mock.patch.object(strict_yaml, "_LOADER", yaml.SafeLoader):
+            in_python = read_yaml(path, path.name)
+        assert in_python == read_yaml(path, path.name)
+
+
+@every_rule
+def test_advice_to_change_the_policy_is_a_policy_fix(rule):
+    """Only there does a lock withhold it."""
+    keys = ("message", "details", "fix", "fix_if")
+    said = [
+        owner.get(key) for owner in (rule.source, *(c.source for c in rule.cases)) for key in keys
+    ]
+    assert not re.search(r"`measure|\bwaive|envlint:\w|\bdeclare\b|the policy's", str(said))

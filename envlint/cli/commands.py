@@ -12,6 +12,7 @@ NAMES = (
     "audit",
     "rescore",
     "watch",
+    "accept",
     "rollouts",
     "demo",
     "rules",

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -11,13 +12,13 @@ from envlint.atomic_write import replacing
 from envlint.cli.judging import choose_judge, print_cost
 from envlint.cli.options import LintOptions, with_input_flags
 from envlint.cli.output import emit, for_stdout
+from envlint.engine.baselines import with_baseline
 from envlint.engine.batch import (
     Result,
     build_report,
     lint_runs,
     select_changed,
     select_runs,
-    with_baseline,
 )
 from envlint.engine.lint import Job
 from envlint.engine.results import Report
@@ -29,6 +30,8 @@ from envlint.reports.formats import Context, collectors, render
 def prepare(options: LintOptions) -> Job:
     policy = load_policy(options.policy, enforce=options.enforce)
     policy = with_input_flags(policy, options.input_format, options.maps)
+    if options.no_accepted:
+        policy = replace(policy, accepted=None)
     checks = frozenset(name.lower() for name in options.checks)
     if (name := min(checks - policy.checks.keys(), default=None)) is not None:
         raise EnvlintError(f"--check: {unknown('check', name, policy.checks)}")
@@ -55,13 +58,23 @@ def lint_paths(
     cluster: str | None = None,
     changed: bool = False,
 ) -> int:
+    return deliver(lint_into_report(job, paths, options, jobs, cluster, changed), job, options)
+
+
+def lint_into_report(
+    job: Job,
+    paths: Sequence[str],
+    options: LintOptions,
+    jobs: int | None = None,
+    cluster: str | None = None,
+    changed: bool = False,
+) -> Report:
     runs, errors, skipped = (select_changed if changed else select_runs)(job.policy, paths)
     job = ready_for(runs, job, options)
     results = lint_runs(job, runs, jobs, cluster)
     if len(runs) > 1 and sys.stderr.isatty():
         results = _with_progress(results, len(runs))
-    report = build_report(job.policy, [*errors, *results], skipped, saw_all=not (paths or changed))
-    return deliver(report, job, options)
+    return build_report(job.policy, [*errors, *results], skipped, saw_all=not (paths or changed))
 
 
 def deliver(report: Report, job: Job, options: LintOptions) -> int:

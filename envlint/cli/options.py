@@ -23,16 +23,18 @@ class LintOptions(NamedTuple):
     input_format: str | None
     maps: tuple[str, ...]
     baseline: str | None
-    checks: tuple[str, ...]
-    fail_on: FailOn
-    format: str
-    reports: list[tuple[str, str]]
     judge_endpoint: str | None
     judge_model: str | None
     judge_command: str | None
     judge_timeout: float
     judge_no_cache: bool
     judge_dry_run: bool
+    # `accept` has none of the rest.
+    checks: tuple[str, ...] = ()
+    no_accepted: bool = False
+    fail_on: FailOn = "fail"
+    format: str = "text"
+    reports: Sequence[tuple[str, str]] = ()
 
 
 def combined(*options: Callable[[F], F]) -> Callable[[F], F]:
@@ -109,35 +111,13 @@ parallel_options = combined(
     ),
 )
 
-lint_options = combined(
-    policy_options,
-    input_options,
-    click.option("--baseline", metavar="PATH", help="An earlier run to compare with."),
-    click.option(
-        "--check", "checks", metavar="NAME", multiple=True, help="Run only this check. Repeatable."
-    ),
-    click.option(
-        "--fail-on",
-        type=click.Choice(["fail", "warn", "never"], case_sensitive=False),
-        default="fail",
-        show_default=True,
-        help="The status that makes the exit code 1.",
-    ),
-    click.option(
-        "--format",
-        type=click.Choice(formats.NAMES, case_sensitive=False),
-        default="text",
-        show_default=True,
-        help="What to print.",
-    ),
-    click.option(
-        "--report",
-        "reports",
-        metavar="NAME=FILE",
-        multiple=True,
-        callback=_reports,
-        help="Also write this format to a file. Repeatable.",
-    ),
+baseline_option = click.option(
+    "--baseline",
+    metavar="PATH",
+    help="An earlier run to compare with; or a folder of them, to pair by environment.",
+)
+
+judge_options = combined(
     click.option(
         "--judge-endpoint",
         metavar="URL",
@@ -170,4 +150,37 @@ lint_options = combined(
         is_flag=True,
         help="Print what the judge would be sent, and send nothing.",
     ),
+)
+
+lint_options = combined(
+    policy_options,
+    input_options,
+    baseline_option,
+    click.option(
+        "--check", "checks", metavar="NAME", multiple=True, help="Run only this check. Repeatable."
+    ),
+    click.option("--no-accepted", is_flag=True, help="Report accepted findings like any other."),
+    click.option(
+        "--fail-on",
+        type=click.Choice(["fail", "warn", "never"], case_sensitive=False),
+        default="fail",
+        show_default=True,
+        help="The status that makes the exit code 1.",
+    ),
+    click.option(
+        "--format",
+        type=click.Choice(formats.NAMES, case_sensitive=False),
+        default="text",
+        show_default=True,
+        help="What to print.",
+    ),
+    click.option(
+        "--report",
+        "reports",
+        metavar="NAME=FILE",
+        multiple=True,
+        callback=_reports,
+        help="Also write this format to a file. Repeatable.",
+    ),
+    judge_options,
 )

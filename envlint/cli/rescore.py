@@ -10,7 +10,8 @@ from envlint.cli import generating
 from envlint.cli.linting import deliver, prepare, ready_for
 from envlint.cli.options import LintOptions, lint_options
 from envlint.cli.progress import showing_progress
-from envlint.engine.batch import build_report, with_baseline
+from envlint.engine.baselines import with_baseline
+from envlint.engine.batch import build_report
 from envlint.engine.lint import lint_cache, measured
 from envlint.errors import EnvlintError, Location
 from envlint.formatting import plural

@@ -15,6 +15,7 @@ _SCHEMAS: dict[str, Callable[[], Schema]] = {
     "check": lambda: load_schema("check"),
     "shared": lambda: load_schema("shared"),
     "mapping": lambda: load_schema("mapping"),
+    "accepted": lambda: load_schema("accepted"),
     "facts": document_schema,
     "report": lambda: schema_of(Report),
 }

@@ -23,7 +23,11 @@ def command(rules: tuple[str, ...], policy: str | None, enforce: tuple[str, ...]
     """
     loaded = load_policy(policy, enforce=enforce)
     named = [find_rule(loaded.rules, name, None) for name in rules]
-    return run_tests(named or own_rules(loaded) or loaded.rules.values(), loaded.rules)
+    chosen = named or own_rules(loaded)
+    if not chosen:
+        policy_name = loaded.layers[-1].source.name
+        print_notice(f"{policy_name} loads no rules of its own, so the built-in ones are tested")
+    return run_tests(chosen or loaded.rules.values(), loaded.rules)
 
 
 def own_rules(policy: Policy) -> list[Rule]:

@@ -6,22 +6,22 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from envlint.engine.lint import Job, lint_run, read_baseline
+from envlint.engine.lint import Job, lint_run
+from envlint.engine.notices import notices
 from envlint.engine.results import (
     PolicyRecord,
     PolicySource,
     Report,
     RunError,
     RunReport,
-    WaiverRecord,
     worst,
 )
+from envlint.engine.waivers import waiver_records
 from envlint.errors import EnvlintError
 from envlint.policy.coverage import held_to_locks
 from envlint.policy.policy import Policy
-from envlint.policy.settings import Waiver
 from envlint.runs.files import STDIN, is_url
-from envlint.runs.find import files_of, find_one_run, runs_with, search, without_repeats
+from envlint.runs.find import files_of, runs_with, search, without_repeats
 from envlint.runs.layout import place_of
 from envlint.safe_text import one_line
 
@@ -87,11 +87,6 @@ def _selection(
     return Selection(runs, errors, [_lost(file, f"not linted: {skipped[file]}") for file in left])
 
 
-def with_baseline(job: Job, path: str, runs: Sequence[str]) -> Job:
-    path = find_one_run(path, job.policy.input)
-    return job._replace(baseline=read_baseline(job, path, runs[0] if runs else path))
-
-
 def lint_runs(
     job: Job, runs: Sequence[str], jobs: int | None = None, cluster: str | None = None
 ) -> Iterator[Result]:
@@ -136,8 +131,9 @@ def build_report(
         errors,
         runs,
         PolicyRecord(list(sources), policy),
-        [_waiver_record(each, runs, saw_all and not errors) for each in policy.waivers],
+        waiver_records(policy, runs, saw_all and not errors),
         skipped,
+        notices(policy, runs, saw_all and not errors),
     )
 
 
@@ -174,19 +170,3 @@ def _failure(path: str, error: EnvlintError) -> RunError:
 
 def _lost(path: str, cause: str) -> RunError:
     return _failure(path, EnvlintError(cause))
-
-
-def _waiver_record(waiver: Waiver, runs: Sequence[RunReport], saw_all: bool) -> WaiverRecord:
-    source, check = str(waiver.where), waiver.rule.partition("/")[0]
-    checked = [run for run in runs if any(each.name == check for each in run.checks)]
-    covered = [run for run in checked if waiver.files is None or waiver.files.match(run.path)]
-    used = any(w.source == source and w.rule == waiver.rule for run in covered for w in run.waived)
-    seen = bool(covered or (saw_all and checked))
-    return WaiverRecord(
-        waiver.rule,
-        "expired" if waiver.expired() else "used" if used else "unused" if seen else "unseen",
-        one_line(waiver.reason),
-        one_line(waiver.owner),
-        waiver.expires.isoformat(),
-        source,
-    )

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from envlint.engine.outline import Outline
-from envlint.engine.results import Comparison, RunReport
+from envlint.engine.results import Comparison, RunReport, rules_with_findings
 from envlint.facts.baseline import Summary
 from envlint.facts.document import RunInfo
 
@@ -16,12 +16,8 @@ class Baseline(NamedTuple):
 
 def compare_reports(before: Baseline, now: RunReport, info: RunInfo) -> Comparison:
     old = before.report
-    found_before = [each.rule for each in old.findings]
-    still_open = (
-        {f.rule for f in now.findings}
-        | {n.rule for n in now.not_checked}
-        | {w.rule for w in now.waived}
-    )
+    found_before = rules_with_findings(old)
+    still_open = {*rules_with_findings(now), *(each.rule for each in now.not_checked)}
     # A run in which everything failed shows no fault but that one, and has fixed none.
     all_failed = now.stats is not None and now.stats["errors"] == now.stats["rollouts"]
     judged = {each.name for each in now.checks if each.status != "N/A" and not all_failed}
@@ -34,9 +30,9 @@ def compare_reports(before: Baseline, now: RunReport, info: RunInfo) -> Comparis
         stats=before.summary.stats,
         checks=old.checks,
         new=list(dict.fromkeys(f.rule for f in now.findings if f.rule not in found_before)),
-        fixed=list(
-            dict.fromkeys(
-                f.rule for f in old.findings if f.rule not in still_open and f.check in judged
-            )
-        ),
+        fixed=[
+            rule
+            for rule in found_before
+            if rule not in still_open and rule.partition("/")[0] in judged
+        ],
     )

@@ -7,19 +7,22 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from envlint.engine.accepting import accept, environment_of
 from envlint.engine.causes import arrange
 from envlint.engine.comparison import Baseline, compare_reports
 from envlint.engine.curves import curves_of
 from envlint.engine.environments import evaluate_apart
+from envlint.engine.gaps import with_gaps
 from envlint.engine.history import Spread, in_this_process
 from envlint.engine.listing import listed
 from envlint.engine.locks import hold_to_lock, renumbered, strictest
 from envlint.engine.measuring import measure_run
 from envlint.engine.outcomes import JudgeSession, Outcome
 from envlint.engine.outline import outline_of
-from envlint.engine.results import STATUS_OF, Finding, NotChecked, RunReport, Verdict, Waived, worst
+from envlint.engine.pairing import Baselines, Identity, identity_of, pair
+from envlint.engine.results import Accepted, Finding, NotChecked, RunReport, Verdict, Waived, worst
 from envlint.engine.summaries import advice_for, describe_reward
-from envlint.engine.verdicts import form_verdict, not_applicable
+from envlint.engine.verdicts import form_verdict, not_applicable, verdict_without_checking
 from envlint.engine.waivers import waive
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.facts import baseline
@@ -32,6 +35,7 @@ from envlint.judge.sampling import choose
 from envlint.language.scope import Facts
 from envlint.policy.catalogue import DEFAULT_CHECK, built_in
 from envlint.policy.policy import Policy
+from envlint.policy.rules import reads_any
 from envlint.policy.settings import Configured
 from envlint.runs.files import STDIN, is_url
 from envlint.runs.opening import open_whole_run
@@ -48,7 +52,7 @@ class Job(NamedTuple):
 
     policy: Policy
     checks: frozenset[str] = frozenset()  # empty for all
-    baseline: Baseline | None = None
+    baseline: Baselines | None = None
     judge: Judge | None = None
     folder: str = ""  # what paths are relative to, for a worker that has its own
     collectors: Mapping[str, Collector] = {}
@@ -61,23 +65,30 @@ class Job(NamedTuple):
         return path if path == STDIN or is_url(path) else os.path.join(self.folder, path)  # noqa: PTH118
 
 
+class Earlier(NamedTuple):
+    """What a run is compared with."""
+
+    baseline: Baseline | None = None
+    why_unrelated: str | None = None
+
+
 @contextmanager
 def measured(
     path: str, measure: Measure, inputs: Inputs, keeps_all: bool = False
 ) -> Iterator[Document]:
-    with _opened(path, inputs) as reader:
+    with opened(path, inputs) as reader:
         yield measure_run(reader, path, [measure], inputs, keeps_all=keeps_all)[measure].document
 
 
 def lint_run(job: Job, path: str) -> RunReport:
     located = job.locate(path)
-    with _opened(located, job.policy.input) as reader:
+    with opened(located, job.policy.input) as reader:
         return lint_reader(job, path, reader)
 
 
 def lint_cache(job: Job, path: str, place: str) -> RunReport:
     """Lint a cache that envlint has just written, as the policy would if it lay at `place`."""
-    with _opened(path, as_found) as reader:
+    with opened(path, as_found) as reader:
         return replace(lint_reader(job, place, reader), path=path)
 
 
@@ -99,10 +110,10 @@ def lint_measured(job: Job, path: str, run: Mapping[Measure, Measured]) -> RunRe
     located = job.locate(path)
     rules, measure = _rules(job, located), job.policy.measure(located)
     facts = {used: Facts(*each) for used, each in run.items()}
+    earlier = _earlier(job, located, run[measure].document, measure)
     for used, (document, _) in run.items():
-        document["baseline"] = job.baseline and baseline.compare(
-            job.baseline.summary, document, used
-        )
+        related = None if earlier.why_unrelated else earlier.baseline
+        document["baseline"] = related and baseline.compare(related.summary, document, used)
         document["grader"] = document["grader"] or job.grader
     locked = {
         each.rule.id: [job.policy.measure(located, layers) for layers in each.lock_trusts]
@@ -110,20 +121,31 @@ def lint_measured(job: Job, path: str, run: Mapping[Measure, Measured]) -> RunRe
         if each.lock
     }
     also = {id_: [facts[m] for m in each if m is not measure] for id_, each in locked.items()}
-    report = _lint(job, path, rules, facts[measure], also)
-    compared = job.baseline and compare_reports(job.baseline, report, run[measure].document["run"])
+    report = _lint(job, path, rules, facts[measure], also, earlier)
+    info = run[measure].document["run"]
+    compared = earlier.baseline and compare_reports(earlier.baseline, report, info)
     return replace(report, baseline=compared, curves=curves_of(run[measure]))
 
 
-def read_baseline(job: Job, path: str, compared_with: str) -> Baseline:
+def _earlier(job: Job, path: str, document: Document, measure: Measure) -> Earlier:
+    if job.baseline is None:
+        return Earlier()
+    found, why_unrelated = pair(job.baseline, identity_of(path, document), measure.paired_frac)
+    if found is None:
+        return Earlier(None, why_unrelated)
+    return Earlier(job.baseline.held or read_baseline(job, found.path, path)[0], why_unrelated)
+
+
+def read_baseline(job: Job, path: str, compared_with: str) -> tuple[Baseline, Identity]:
     """Lint the earlier run under the later one's rules, so that only the run differs."""
     job = job._replace(judge=None, collectors={})
     rules = [each._replace(lock=None) for each in _rules(job, compared_with)]
     measure, inputs = job.policy.measure(compared_with), job.policy.input
-    with _opened(path, inputs) as reader:
-        run = measure_run(reader, path, [measure], inputs)[measure]
-        report = _lint(job, path, rules, Facts(*run), {})
-        return Baseline(baseline.summarise(run.document), report, outline_of(run))
+    with opened(job.locate(path), inputs) as reader:
+        run = measure_run(reader, job.locate(path), [measure], inputs)[measure]
+        report = _lint(job, path, rules, Facts(*run), {}, Earlier())
+        summary = baseline.summarise(run.document)
+        return Baseline(summary, report, outline_of(run)), identity_of(path, run.document)
 
 
 def without_run(job: Job, env_id: str, model: str | None) -> RunReport:
@@ -135,9 +157,10 @@ def without_run(job: Job, env_id: str, model: str | None) -> RunReport:
         return [_unchecked(rule, reasons[rule.rule.check])]
 
     outcomes, waived = _apply_waivers([each for rule in rules for each in run(rule)], run)
-    verdicts = [Verdict(name, "N/A", None, reason) for name, reason in reasons.items()]
+    findings = arrange(outcomes)
+    verdicts = [verdict_without_checking(*each, findings) for each in reasons.items()]
     verdicts += _asked_for_in_vain(job, reasons)
-    report = _report(env_id, verdicts, outcomes, arrange(outcomes), waived)
+    report = _report(env_id, verdicts, outcomes, findings, waived)
     return replace(report, env_id=env_id, model=model)
 
 
@@ -154,7 +177,7 @@ def _asked_for_in_vain(job: Job, shown: Collection[str]) -> list[Verdict]:
 
 
 @contextmanager
-def _opened(path: str, inputs: Inputs) -> Iterator[Reader]:
+def opened(path: str, inputs: Inputs) -> Iterator[Reader]:
     try:
         with open_whole_run(path, inputs) as reader:
             yield reader
@@ -173,7 +196,12 @@ def _rules(job: Job, path: str | None) -> list[Configured]:
 
 
 def _lint(
-    job: Job, path: str, rules: list[Configured], facts: Facts, also: Mapping[str, list[Facts]]
+    job: Job,
+    path: str,
+    rules: list[Configured],
+    facts: Facts,
+    also: Mapping[str, list[Facts]],
+    earlier: Earlier,
 ) -> RunReport:
     """`also` has, by rule, the run as the owners of its locks would have it measured."""
     listing = list(listed(job.policy.checks, rules, facts))
@@ -196,7 +224,11 @@ def _lint(
                     for each in evaluate_apart(rule, other)
                 ]
             )
-        return strictest([list(map(hold_to_lock, each)) for each in readings])
+        outcomes = strictest([list(map(hold_to_lock, each)) for each in readings])
+        if earlier.why_unrelated and not rule.ignored and _needs_a_baseline(outcomes[0]):
+            # Even under a lock this fails nothing, or no environment could ever be added.
+            return [Outcome(rule, "not_checked", reason=earlier.why_unrelated)]
+        return list(map(hold_to_lock, with_gaps(outcomes, rule, facts)))
 
     outcomes = [each for rule in rules if not rule.rule.ask for each in run(rule)]
     if job.judge:
@@ -204,10 +236,11 @@ def _lint(
         session = JudgeSession(job.judge, choose(facts.document, flagged), spent)
     outcomes += [each for rule in rules if rule.rule.ask for each in run(rule)]
     outcomes, waived = _apply_waivers(outcomes, run)
+    outcomes, accepted = _apply_accepted(job, path, facts.document, outcomes)
 
     findings = arrange(outcomes)
     verdicts = [
-        Verdict(name, "N/A", None, reason)
+        verdict_without_checking(name, reason, findings)
         if (reason := inapplicable[name])
         else form_verdict(
             name,
@@ -229,12 +262,18 @@ def _lint(
         reward=describe_reward(facts),
         columns={name: one_line(source) for name, source in info["columns"].items()},
         notes=list(map(one_line, info["notes"])),
+        accepted=accepted,
+        _names={"metrics": info["metrics"], "info": info["info_keys"]},
         _spent=spent,
         _collected={
-            name: each(facts.document, outcomes, job.baseline)
+            name: each(facts.document, outcomes, earlier.baseline)
             for name, each in job.collectors.items()
         },
     )
+
+
+def _needs_a_baseline(outcome: Outcome) -> bool:
+    return outcome.state == "skipped" and reads_any(outcome.configured.rule, "baseline")
 
 
 def _unchecked(rule: Configured, reason: str) -> Outcome:
@@ -251,6 +290,17 @@ def _apply_waivers(
     return [left for left, _ in pairs], [waived for _, waived in pairs if waived]
 
 
+def _apply_accepted(
+    job: Job, path: str, document: Document, outcomes: list[Outcome]
+) -> tuple[list[Outcome], list[Accepted]]:
+    file = job.policy.accepted
+    if not file or not file.entries:
+        return outcomes, []
+    env = environment_of(file, job.locate(path), document["run"]["env_id"])
+    pairs = [accept(each, file, env) for each in outcomes]
+    return [left for left, _ in pairs], [accepted for _, accepted in pairs if accepted]
+
+
 def _report(
     path: str,
     verdicts: list[Verdict],
@@ -258,14 +308,12 @@ def _report(
     findings: list[Finding],
     waived: list[Waived],
 ) -> RunReport:
-    # A broken lock fails the run even where its check is N/A.
-    statuses = [each.status for each in verdicts] + [STATUS_OF[each.severity] for each in findings]
     return RunReport(
         path=path,
         format=None,
         env_id=None,
         model=None,
-        status=worst(statuses),
+        status=worst(each.status for each in verdicts),
         stats=None,
         checks=verdicts,
         findings=findings,

@@ -40,6 +40,7 @@ class Outcome(NamedTuple):
     is_about_tasks: bool = False
     judge: str | None = None
     waived: Severity | None = None
+    accepted: bool = False  # what waived it is the file of accepted findings
     env: str | None = None  # the environment that it is about, where a run mixes several
 
     @property
@@ -205,13 +206,22 @@ def _finding(
         rule=configured.rule.id,
         severity=severity,
         message=one_line(" ".join([message, *details])),
-        fix=first_holding(wording.fixes, scope) or "",
+        fix=_fix(configured, scope, wording),
         explained_by=None,
         evidence=(),
         summary=one_line(configured.rule.summary),
         judge=None,
         locked=configured.lock is not None,
     )
+
+
+def _fix(configured: Configured, scope: Scope, wording: Wording) -> str:
+    in_policy = first_holding(wording.policy_fixes, scope)
+    if in_policy and configured.lock:
+        in_policy = report_settings()["locked_fix"].replace(
+            "{lock}", one_line(str(configured.lock))
+        )
+    return " ".join(filter(None, (first_holding(wording.fixes, scope), in_policy)))
 
 
 def _sub_rewards(facts: Facts) -> list[str]:

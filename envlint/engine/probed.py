@@ -46,6 +46,7 @@ def with_grader_verdict(job: Job, report: RunReport, probes: Probes) -> RunRepor
         checks=[*(each for each in report.checks if each.name != GRADER), *probed.checks],
         findings=[*report.findings, *(_citing(each, probed.path) for each in probed.findings)],
         waived=[*report.waived, *probed.waived],
+        accepted=[*report.accepted, *probed.accepted],
         not_checked=[*report.not_checked, *probed.not_checked],
         passed=[*report.passed, *probed.passed],
         _collected={**report._collected, GRADER: probed},

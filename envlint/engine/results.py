@@ -13,6 +13,7 @@ from envlint.record_schema import Doc, plain
 Status = Literal["PASS", "WARN", "FAIL", "N/A"]
 Unit = Literal["reward", "share", "chars"]
 FailOn = Literal["fail", "warn", "never"]
+WaiverState = Literal["used", "unused", "expired", "unseen"]
 
 WORST_FIRST: tuple[Status, ...] = ("FAIL", "WARN", "PASS", "N/A")
 STATUS_OF: dict[Severity, Status] = {"error": "FAIL", "warning": "WARN", "note": "PASS"}
@@ -82,6 +83,18 @@ class Waived(NamedTuple):
     owner: str
     expires: str
     source: Annotated[str, Doc("The waiver's `file:line`")]
+    subject: str | None = None
+
+
+class Accepted(NamedTuple):
+    """A finding that the project already had, and that does not fail it."""
+
+    rule: str
+    severity: Severity
+    message: str
+    fix: str
+    reason: Annotated[str, Doc("Empty unless someone has written one")]
+    source: Annotated[str, Doc("The entry's `file:line`")]
     subject: str | None = None
 
 
@@ -176,8 +189,17 @@ class RunReport:
     )
     notes: Annotated[Sequence[str], Doc("What else to know of how the run was read")] = ()
     curves: Annotated[Sequence[Curve], Doc("Empty unless it is a training run")] = ()
+    accepted: Sequence[Accepted] = ()
+    # The names that the rollouts have in `metrics` and in `info`.
+    _names: Mapping[str, Sequence[str]] = field(default_factory=dict, compare=False, repr=False)
     _spent: Counter[str] = field(default_factory=Counter, compare=False, repr=False)
     _collected: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+
+
+def rules_with_findings(run: RunReport) -> list[str]:
+    """Whether or not those are accepted or waived."""
+    found: list[Finding | Accepted | Waived] = [*run.findings, *run.accepted, *run.waived]
+    return list(dict.fromkeys(each.rule for each in found))
 
 
 class RunError(NamedTuple):
@@ -206,14 +228,20 @@ class PolicyRecord:
 
 class WaiverRecord(NamedTuple):
     rule: str
-    state: Annotated[
-        Literal["used", "unused", "expired", "unseen"],
-        Doc("`unseen`: it covers none of the runs that were named"),
-    ]
+    state: Annotated[WaiverState, Doc("`unseen`: it covers none of the runs that were named")]
     reason: str
     owner: str
     expires: str
     source: str
+
+
+class Notice(NamedTuple):
+    """Something to mend in the policy or in the accepted findings. It fails nothing."""
+
+    kind: Literal["stale", "unknown-name", "unknown-repository"]
+    severity: Severity
+    message: str
+    source: Annotated[str, Doc("The `file:line` that it is about")]
 
 
 @dataclass(frozen=True)
@@ -227,6 +255,7 @@ class Report:
     skipped: Annotated[
         Sequence[RunError], Doc("Files that look like runs, and were not linted")
     ] = ()
+    notices: Sequence[Notice] = ()
 
     @property
     def checks(self) -> list[Verdict]:

@@ -15,6 +15,14 @@ def not_applicable(check: Check, facts: Facts) -> str | None:
     return _first(check, check.not_applicable, Scope(facts, check.names, {"outcomes": []}))
 
 
+def verdict_without_checking(name: str, reason: str, findings: Sequence[Finding]) -> Verdict:
+    """N/A; unless the check has a locked rule, which fails when it cannot be checked."""
+    if own := [each for each in findings if each.check == name]:
+        lowest, _ = report_settings()["score"]["bands"]["FAIL"]
+        return Verdict(name, "FAIL", lowest, f"{own[0].summary}: {reason}")
+    return Verdict(name, "N/A", None, reason)
+
+
 def form_verdict(
     name: str, check: Check, outcomes: Sequence[Outcome], findings: Sequence[Finding], facts: Facts
 ) -> Verdict:
@@ -38,11 +46,13 @@ def _describe(outcomes: Sequence[Outcome], findings: Sequence[Finding]) -> list[
     by_id = {each.id: each for each in reversed(outcomes)}
     found = {each.rule: each for each in reversed(findings)}
     waived = {each.id: each.waived for each in reversed(outcomes) if each.waived}
+    accepted = {each.id for each in outcomes if each.accepted}
     return [
         RuleOutcome(
             rule=id_,
             outcome=found[id_].severity if id_ in found else by_id[id_].state,
             waived=waived.get(id_),
+            accepted=id_ in accepted,
             summary=found[id_].summary if id_ in found else by_id[id_].configured.rule.summary,
             explained_by=found[id_].explained_by if id_ in found else None,
             judge=by_id[id_].judge,

@@ -1,10 +1,11 @@
-"""What waivers do to a rule's outcome."""
+"""What waivers do to a rule's outcome, and what became of each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from envlint.engine.outcomes import Outcome
-from envlint.engine.results import Finding, Waived
+from envlint.engine.results import Finding, RunReport, Waived, WaiverRecord, WaiverState
+from envlint.policy.policy import Policy
 from envlint.policy.rules import RANK
 from envlint.policy.settings import Configured, Waiver
 from envlint.safe_text import one_line
@@ -34,6 +35,37 @@ def waive(
         remarks.append(f"It is beyond the cap of its waiver at {waiver.where}.")
     message = one_line(" ".join([finding.message, *remarks]))
     return outcome._replace(finding=replace(finding, message=message)), None
+
+
+def waiver_records(policy: Policy, runs: Sequence[RunReport], saw_all: bool) -> list[WaiverRecord]:
+    used = {(each.source, each.rule) for run in runs for each in run.waived}
+    checks = {each.name for run in runs for each in run.checks}
+    covering = {
+        id(waiver)
+        for run in runs
+        for waiver in policy.waivers_at(run.path)
+        if any(each.name == waiver.check for each in run.checks)
+    }
+
+    def state(waiver: Waiver) -> WaiverState:
+        if waiver.expired():
+            return "expired"
+        if (str(waiver.where), waiver.rule) in used:
+            return "used"
+        is_seen = id(waiver) in covering or (saw_all and waiver.check in checks)
+        return "unused" if is_seen else "unseen"
+
+    return [
+        WaiverRecord(
+            each.rule,
+            state(each),
+            one_line(each.reason),
+            one_line(each.owner),
+            each.expires.isoformat(),
+            str(each.where),
+        )
+        for each in policy.waivers
+    ]
 
 
 def _is_beyond_cap(capped: Outcome, original: Finding) -> bool:

@@ -1,11 +1,13 @@
 """Whether a run's file records a fact at all."""
 
 from collections.abc import Iterator
-from operator import attrgetter, itemgetter
-from typing import Any
+from itertools import filterfalse
+from operator import attrgetter, countOf, itemgetter
+from typing import Any, NamedTuple
 
 from envlint.facts.document import Document, document_schema
 from envlint.record_schema import Schema
+from envlint.runs.records import Phases
 
 # Where a bare name, as in recorded('truncated'), is looked for.
 _SECTIONS = ("rollouts.", "", "stats.", "run.", "samples.")
@@ -31,6 +33,19 @@ _FROM_PROMPTS = frozenset(
         *("gold_in_prompt", "gold_cue", "shares_prompt", "duplicate_of"),
     )
 ) | {"rollouts.prompt_grew", "formats.mentioned"}
+# What a producer saves of each rollout, and may leave out of some; and the facts made from each.
+_MADE_FROM = {
+    "truncated": ("rollouts.truncated", "stats.truncated"),
+    "latency_s": ("rollouts.latency_s", "stats.timing", "stats.tail_ratio"),
+    "reward": ("rollouts.reward", "rollouts.paid", "stats.mean_reward", "pay."),
+    "stop_reason": (
+        *("rollouts.stop", "rollouts.timed_out"),
+        *("rollouts.hit_turn_limit", "rollouts.prompt_too_long"),
+    ),
+    "output_tokens": ("rollouts.output_tokens", "samples.output_tokens"),
+    "has_gold": ("rollouts.gold", "rollouts.correct", "rollouts.surely_wrong", "samples.gold"),
+    **{name: (f"rollouts.{name}",) for name in (*Phases._fields, "turns")},
+}
 _IN_WORDS = {
     "text": "what the model wrote",
     "samples.prompt": "the prompts",
@@ -38,6 +53,33 @@ _IN_WORDS = {
     "gold_kind": "a gold answer that can be compared",
     "pay.highest": "a reward without an error",
 }
+
+
+class Coverage(NamedTuple):
+    """How many of the rollouts that ended without an error have a field."""
+
+    field: str
+    have: int
+    of: int
+
+
+def field_behind(fact: str) -> str | None:
+    """The field of a rollout that a fact is made from, if a file can have it for only some."""
+    if fact.startswith("rollouts.metrics."):
+        return fact.removeprefix("rollouts.")
+    return next((field for field, facts in _MADE_FROM.items() if fact.startswith(facts)), None)
+
+
+def coverage_of(document: Document, field: str) -> Coverage | None:
+    """None if all have it, or none."""
+    rows = list(filterfalse(attrgetter("error"), document["rollouts"]))
+    if field.startswith("metrics."):
+        have = sum(each.metrics.get(field.removeprefix("metrics.")) is not None for each in rows)
+    elif field == "has_gold":
+        field, have = "a gold", sum(each.has_gold for each in rows)
+    else:
+        have = len(rows) - countOf(map(attrgetter(field), rows), None)
+    return Coverage(field, have, len(rows)) if 0 < have < len(rows) else None
 
 
 def full_name(name: str) -> str | None:

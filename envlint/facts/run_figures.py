@@ -62,7 +62,9 @@ def _has_reply(rollout: Rollout) -> bool:
 def run_stats(
     header: Header, rollouts: Sequence[Rollout], tasks: int, of_rows: Timing | None
 ) -> Stats:
-    errors = len([each for each in rollouts if each.error]) if header.records_errors else None
+    failed = len([each for each in rollouts if each.error])
+    # Some producers write the key only where there was an error.
+    errors = failed if failed or header.records_errors else None
     flags = [each.truncated for each in rollouts if each.truncated is not None]
     truncated = sum(flags) if flags else None
     rewards = [each.reward for each in rollouts if each.reward is not None]

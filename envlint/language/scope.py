@@ -3,7 +3,7 @@
 import ast
 import operator
 from collections import UserList
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from math import isfinite
 from typing import Any
 
@@ -12,7 +12,7 @@ from simpleeval import InvalidExpression, SimpleEval
 
 from envlint.errors import Mistake
 from envlint.facts.document import Document
-from envlint.facts.recorded import in_words, missing_for
+from envlint.facts.recorded import Coverage, coverage_of, field_behind, in_words, missing_for
 from envlint.language.expressions import Expression
 from envlint.language.functions import FUNCTIONS
 from envlint.language.interpreter import Interpreter
@@ -82,6 +82,7 @@ class Facts:
         # Where a training run mixes several, rules are run on each.
         self.environments = {name: Facts(each) for name, each in environments.items()}
         self.gaps: dict[str, str | None] = {}
+        self.coverages: dict[str, Coverage | None] = {}
         self.shared: dict[int, Scope] = {}  # so that a shared query runs once a run
         self.evaluator = SimpleEval(_OPERATORS, dict(_FUNCTIONS), {}, allowed_attrs={})
 
@@ -89,6 +90,18 @@ class Facts:
         if fact not in self.gaps:
             self.gaps[fact] = missing_for(self.document, fact)
         return self.gaps[fact]
+
+    def coverage(self, fact: str) -> Coverage | None:
+        """How many rollouts have what a fact is made from, where only some do."""
+        if (field := field_behind(fact)) and field not in self.coverages:
+            self.coverages[field] = coverage_of(self.document, field)
+        return self.coverages[field] if field else None
+
+    def without(self, facts: Iterable[str]) -> "Facts":
+        """The same run, as if it did not record these."""
+        lacking = Facts(self.document)
+        lacking.gaps, lacking.shared = self.gaps | {each: each for each in facts}, self.shared
+        return lacking
 
 
 class Scope:

@@ -17,7 +17,8 @@ class RuleOutcome(TypedDict):
 
     rule: str
     outcome: str  # error, warning, note, pass, waived, skipped or not_checked
-    waived: str | None  # the severity of a finding of its that was waived
+    waived: str | None  # the severity of a finding of its that was waived or accepted
+    accepted: bool
     summary: str
     explained_by: str | None
     judge: str | None

@@ -19,6 +19,7 @@ def digest(policy: Policy) -> str:
     def bare(values: Mapping[str, Value | None]) -> dict[str, object]:
         return {name: each.value for name, each in values.items() if each}
 
+    overridden = {each.rule for each in policy.settings if each.files}
     effective = {
         "rules": {
             each.rule.id: [
@@ -40,7 +41,7 @@ def digest(policy: Policy) -> str:
                 bare(s.params),
             ]
             for s in policy.settings
-            if any(each.files and each.rule == s.rule for each in policy.settings)
+            if s.rule in overridden
         ],
         "waivers": [
             [w.rule, patterns(w.files), str(w.expires), bare(w.cap)] for w in policy.waivers
@@ -57,4 +58,6 @@ def digest(policy: Policy) -> str:
     }
     if policy.inputs:
         effective["inputs"] = [[patterns(each.files), each.input] for each in policy.inputs]
+    if policy.accepted and policy.accepted.entries:
+        effective["accepted"] = sorted((k, e.severity) for k, e in policy.accepted.entries.items())
     return "sha256:" + hashlib.sha256(json.dumps(effective, sort_keys=True).encode()).hexdigest()

@@ -1,11 +1,13 @@
 """Read policy files, and flatten what they extend into one ordered list."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location
 from envlint.language.strict_yaml import Map, parse_yaml, read_yaml
 from envlint.language.validation import validated
+from envlint.policy.globs import Globs, read_globs
 from envlint.policy.sources import Source, locate
 
 MAX_DEPTH = 50
@@ -37,8 +39,18 @@ def flatten(enforced: list[tuple[str, Path]], own: tuple[str, Path]) -> list[Lay
     return layers
 
 
+def sections(layer: Layer) -> Iterator[tuple[Globs | None, Map]]:
+    """What holds `rules` and `measure`: the top of the file, and then each override."""
+    yield None, layer.content
+    for override in layer.content.get("overrides", ()):
+        for keys in (("files", "repository"), ("rules", "measure")):
+            if not override.keys() & keys:
+                raise EnvlintError("missing key '{}' or '{}'".format(*keys), override.where)
+        yield read_globs(override, layer.root), override
+
+
 def read_file(source: Source, schema: str) -> Map:
-    if source.origin != "envlint:":
+    if not source.is_bundled:
         return validated(read_yaml(source.path, source.name), schema, source.name)
     # envlint's own tests validate these files, and a rule's tests are half of its text.
     text = source.path.read_text(encoding="utf-8")

@@ -38,6 +38,7 @@ def enforce(
             if not waiver.layers & trusted:
                 raise _refusal(effective, "waive it", waiver.where, lock)
         floor = fold(effective.rule, [each for each in settings if each.layer in trusted])
+        effective = _over_presets(effective, floor, layers)
         _check_severity(effective, floor, lock)
         _check_params(effective, floor, lock)
     return effective._replace(
@@ -61,6 +62,19 @@ def check_inputs(rules: Sequence[Configured], inputs: Sequence[DeclaredInput]) -
                     "is read; ask the lock's owner to add that to their own `inputs`",
                     each.where,
                 )
+
+
+def _over_presets(effective: Configured, floor: Configured, layers: Sequence[Layer]) -> Configured:
+    """A preset that tightens a default gives way to a lock that tightens it further."""
+    presets = {each.source.name for each in layers if each.source.is_bundled}
+    tighter = {
+        name: floor.params[name]
+        for name, param in effective.rule.params.items()
+        if (value := effective.params[name]).where.file in presets
+        and _at_least_as_strict(value, param.default, param.stricter)
+        and not _at_least_as_strict(value, floor.params[name], param.stricter)
+    }
+    return effective.with_params(tighter)
 
 
 def _check_severity(effective: Configured, floor: Configured, lock: Location) -> None:

@@ -8,8 +8,9 @@ from envlint.errors import EnvlintError, Location, Mistake
 from envlint.facts.settings import DeclaredSuccess, Measure, Patterns
 from envlint.language.strict_yaml import Map
 from envlint.language.validation import bundled_defaults
-from envlint.policy.globs import Globs, read_globs
-from envlint.policy.layers import Layer
+from envlint.policy.globs import Globs
+from envlint.policy.layers import Layer, sections
+from envlint.policy.repository import is_for
 from envlint.regex import compile_regex
 
 
@@ -21,15 +22,12 @@ class Declaration(NamedTuple):
     values: Map
 
 
-def read_declarations(index: int, layer: Layer) -> Iterator[Declaration]:
-    sections: list[tuple[Globs | None, Map]] = [(None, layer.content)]
-    sections += [(read_globs(o, layer.root), o) for o in layer.content.get("overrides", ())]
-    for files, section in sections:
-        if files and not section.keys() & {"rules", "measure"}:
-            raise EnvlintError("missing key 'rules' or 'measure'", section.where)
+def read_declarations(index: int, layer: Layer, repository: str | None) -> Iterator[Declaration]:
+    for files, section in sections(layer):
         if values := section.get("measure"):
             check_measure(values)
-            yield Declaration(index, files, values)
+            if is_for(section, repository):
+                yield Declaration(index, files, values)
 
 
 @cache

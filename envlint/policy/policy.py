@@ -3,11 +3,16 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
+from envlint.errors import Location
 from envlint.facts.settings import Measure
 from envlint.language.queries import Names
 from envlint.policy import locks
+from envlint.policy.accepted import FILE_NAME as ACCEPTED_FILE
+from envlint.policy.accepted import AcceptedFile, read_accepted
+from envlint.policy.by_path import ByPath
 from envlint.policy.catalogue import BUILT_IN, DEFAULT_CHECK, Catalogue, built_in, defined_by
 from envlint.policy.checks import Check, replacing_check
 from envlint.policy.find import FILE_NAMES, discover, git_root
@@ -16,6 +21,7 @@ from envlint.policy.inputs import DeclaredInput, fold_inputs, read_inputs
 from envlint.policy.layers import Layer, flatten
 from envlint.policy.measure import Declaration, default_measure, fold_measure, read_declarations
 from envlint.policy.probes import declared_probes
+from envlint.policy.repository import this_repository
 from envlint.policy.rules import Rule
 from envlint.policy.settings import (
     Configured,
@@ -44,15 +50,18 @@ class Policy:
     declarations: Sequence[Declaration]
     shared: Names | None
     files: Globs | None
-    inputs: Sequence[DeclaredInput] = ()
+    inputs: Sequence[DeclaredInput]
+    # The first entry that names a repository, if it is not known which one this is.
+    needs_repository: Location | None
+    accepted: AcceptedFile | None = None
     _measures: dict[tuple[int, ...], Measure] = field(default_factory=dict, compare=False)
 
     def measure(self, path: str | None = None, layers: frozenset[int] | None = None) -> Measure:
         """How a run is measured; with `layers`, as those alone would have it."""
         applying = tuple(
-            index
-            for index, each in enumerate(self.declarations)
-            if _applies(each.files, path) and (layers is None or each.layer in layers)
+            place
+            for place in self._declarations.places(path)
+            if layers is None or self.declarations[place].layer in layers
         )
         if not applying:
             return default_measure()
@@ -62,8 +71,8 @@ class Policy:
 
     def input(self, path: str | None) -> Input:
         """How a file is to be read."""
-        declared = [e for e in self.inputs if e.input != Input() and _applies(e.files, path)]
-        if declared and any(setting.locked for setting in self.settings):
+        declared = [each for each in self._inputs.at(path) if each.input != Input()]
+        if declared:
             locks.check_inputs(self.configured(path), declared)
         return fold_inputs(each.input for each in declared)
 
@@ -74,14 +83,43 @@ class Policy:
 
     def configured(self, path: str | None = None) -> list[Configured]:
         """Every rule as it applies to a run; with no path, as it applies outside any override."""
-        settings = [each for each in self.settings if _applies(each.files, path)]
-        waivers = [each for each in self.waivers if _applies(each.files, path)]
-        result = []
-        for id_, rule in self.rules.items():
-            own = [each for each in settings if each.rule == id_]
-            effective = fold(rule, own)._replace(waivers=[w for w in waivers if w.rule == id_])
-            result.append(locks.enforce(effective, self.defined_in[id_], own, self.layers))
-        return result
+        settings, waivers = self._settings.at(path), self.waivers_at(path)
+        scoped = {each.rule for each in settings if each.files}
+        scoped |= {each.rule for each in waivers if each.files}
+        return [
+            self._configure(id_, settings, waivers) if id_ in scoped else usual
+            for id_, usual in self._usual.items()
+        ]
+
+    def waivers_at(self, path: str | None) -> list[Waiver]:
+        return self._waivers.at(path)
+
+    def _configure(self, id_: str, settings: list[Setting], waivers: list[Waiver]) -> Configured:
+        own = [each for each in settings if each.rule == id_]
+        effective = fold(self.rules[id_], own)
+        effective = effective._replace(waivers=[each for each in waivers if each.rule == id_])
+        return locks.enforce(effective, self.defined_in[id_], own, self.layers)
+
+    @cached_property
+    def _usual(self) -> dict[str, Configured]:
+        settings, waivers = self._settings.at(None), self.waivers_at(None)
+        return {id_: self._configure(id_, settings, waivers) for id_ in self.rules}
+
+    @cached_property
+    def _settings(self) -> ByPath[Setting]:
+        return ByPath(self.settings)
+
+    @cached_property
+    def _waivers(self) -> ByPath[Waiver]:
+        return ByPath(self.waivers)
+
+    @cached_property
+    def _declarations(self) -> ByPath[Declaration]:
+        return ByPath(self.declarations)
+
+    @cached_property
+    def _inputs(self) -> ByPath[DeclaredInput]:
+        return ByPath(self.inputs)
 
 
 def load_policy(
@@ -91,13 +129,14 @@ def load_policy(
 ) -> Policy:
     """The named policy, else the nearest `.envlint.yaml`, else the recommended one."""
     name = os.fspath(path) if path is not None else discover() or DEFAULT
-    project = git_root() or Path.cwd()
-    root = Path(name).parent.resolve() if Path(name).name in FILE_NAMES else project
-    # A flag adds to the variable and cannot replace it, and neither moves with the policy's folder.
+    root = _folder_of(name) if Path(name).name in FILE_NAMES else git_root() or Path.cwd()
+    # A flag adds to the variable and cannot replace it, and neither moves with the named policy.
     named = [enforce] if isinstance(enforce, str | os.PathLike) else enforce
     enforced = [*filter(None, [os.environ.get(ENFORCE_VARIABLE)]), *named]
-    layers = flatten([(os.fspath(each), git_root() or root) for each in enforced], (name, root))
-    policy = _assemble(layers)
+    layers = flatten([(os.fspath(each), _project_root()) for each in enforced], (name, root))
+    beside = root if layers[-1].source.origin else _folder_of(name)
+    accepted = read_accepted(os.path.relpath(beside / ACCEPTED_FILE))
+    policy = replace(_assemble(layers), accepted=accepted)
     for example in _example_paths(policy):
         policy.configured(example)
     return policy
@@ -108,8 +147,12 @@ def default_policy() -> Policy:
     return _assemble(flatten([], (DEFAULT, Path.cwd())))
 
 
-def _applies(files: Globs | None, path: str | None) -> bool:
-    return files is None or (path is not None and files.match(path))
+def _project_root() -> Path:
+    return git_root() or _folder_of(discover() or FILE_NAMES[0])
+
+
+def _folder_of(file: str) -> Path:
+    return Path(file).parent.resolve()
 
 
 def _is_same_rule(rule: Rule, earlier: Rule) -> bool:
@@ -130,6 +173,14 @@ def _assemble(layers: list[Layer]) -> Policy:
     settings: list[Setting] = []
     waivers: list[Waiver] = []
     files = None
+    for_repositories = [
+        entry.at("repository")
+        for layer in layers
+        for entry in (*layer.content.get("overrides", ()), *layer.content.get("waivers", ()))
+        if "repository" in entry
+    ]
+    repository = this_repository() if for_repositories else None
+    declarations: list[Declaration] = []
     for index, (layer, found) in enumerate(zip(layers, catalogues, strict=True)):
         for rule in found.rules:  # envlint's own tests verify the built-in ones.
             verify(rule, rules)
@@ -142,8 +193,9 @@ def _assemble(layers: list[Layer]) -> Policy:
             checks[name] = replacing_check(earlier, check) if name in with_rules else check
         with_rules |= {rule.check for rule in found.rules}
         # A layer's params are those of the rule that it knew, which a later one may redefine.
-        settings += read_settings(index, layer, in_force)
-        waivers += read_waivers(index, layer, in_force)
+        settings += read_settings(index, layer, in_force, repository)
+        waivers += read_waivers(index, layer, in_force, repository)
+        declarations += read_declarations(index, layer, repository)
         files = read_globs(layer.content, layer.root) or files
     if any("probes" in layer.content for layer in layers):
         declared_probes(layers)  # A mistake in one is an error now, and not only when it is sent.
@@ -155,10 +207,11 @@ def _assemble(layers: list[Layer]) -> Policy:
         checks=used,
         settings=settings,
         waivers=merge_alike(waivers),
-        declarations=[d for i, layer in enumerate(layers) for d in read_declarations(i, layer)],
+        declarations=declarations,
         shared=catalogues[-1].shared,
         files=files,
         inputs=[each for i, layer in enumerate(layers) for each in read_inputs(i, layer)],
+        needs_repository=None if repository else next(iter(for_repositories), None),
     )
 
 

@@ -161,7 +161,12 @@ def _check_name(name: str, where: Location) -> None:
         raise EnvlintError(f"'{name}' is a part of the facts; choose another name", where)
 
 
+def facts_read(rule: Rule) -> set[str]:
+    """By its conditions, and by whatever of its wording has been compiled."""
+    queries = filter(None, [rule.for_each, *rule.names.queries.values()])
+    return {fact for query in queries for fact in query.reads}
+
+
 def reads_any(rule: Rule, *facts: str) -> bool:
     """Whether the rule's conditions read one of these facts, or a part of one."""
-    queries = filter(None, [rule.for_each, *rule.names.queries.values()])
-    return any(read.startswith(facts) for query in queries for read in query.reads)
+    return any(read.startswith(facts) for read in facts_read(rule))

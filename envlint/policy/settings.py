@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from envlint.errors import EnvlintError, Location, unknown
 from envlint.language.strict_yaml import Map
 from envlint.policy.globs import Globs, read_globs
-from envlint.policy.layers import Layer
+from envlint.policy.layers import Layer, sections
+from envlint.policy.repository import is_for
 from envlint.policy.rules import Rule, Value, param_values
 
 
@@ -31,6 +32,10 @@ class Waiver(NamedTuple):
     expires: date
     cap: Mapping[str, Value]
     where: Location
+
+    @property
+    def check(self) -> str:
+        return self.rule.partition("/")[0]
 
     def expired(self) -> bool:
         return date.today() > self.expires
@@ -74,17 +79,22 @@ def find_rule(rules: Mapping[str, Rule], written: str, where: Location | None) -
     return rules[id_]
 
 
-def read_settings(index: int, layer: Layer, rules: Mapping[str, Rule]) -> Iterator[Setting]:
-    sections: list[tuple[Globs | None, Map]] = [(None, layer.content)]
-    sections += [(read_globs(o, layer.root), o) for o in layer.content.get("overrides", ())]
-    for files, section in sections:
+def read_settings(
+    index: int, layer: Layer, rules: Mapping[str, Rule], repository: str | None
+) -> Iterator[Setting]:
+    """Those for other repositories are left out, though a mistake in one is still an error."""
+    for files, section in sections(layer):
         for id_, entry in section.get("rules", {}).items():
             rule = find_rule(rules, id_, section["rules"].at(id_))
             severity, locked = _value(entry, "severity"), _value(entry, "locked")
-            yield Setting(index, rule.id, files, severity, param_values(rule, entry), locked)
+            params = param_values(rule, entry)
+            if is_for(section, repository):
+                yield Setting(index, rule.id, files, severity, params, locked)
 
 
-def read_waivers(index: int, layer: Layer, rules: Mapping[str, Rule]) -> Iterator[Waiver]:
+def read_waivers(
+    index: int, layer: Layer, rules: Mapping[str, Rule], repository: str | None
+) -> Iterator[Waiver]:
     for entry in layer.content.get("waivers", ()):
         rule = find_rule(rules, entry["rule"], entry.at("rule"))
         try:
@@ -94,7 +104,10 @@ def read_waivers(index: int, layer: Layer, rules: Mapping[str, Rule]) -> Iterato
             raise EnvlintError(message, entry.at("expires")) from None
         files, cap = read_globs(entry, layer.root), param_values(rule, entry)
         reason, owner = entry["reason"].strip(), entry["owner"].strip()
-        yield Waiver(frozenset({index}), rule.id, files, reason, owner, expires, cap, entry.where)
+        if is_for(entry, repository):
+            yield Waiver(
+                frozenset({index}), rule.id, files, reason, owner, expires, cap, entry.where
+            )
 
 
 def merge_alike(waivers: Sequence[Waiver]) -> list[Waiver]:

@@ -25,6 +25,10 @@ class Source(NamedTuple):
     def name(self) -> str:
         return self.origin + self.inside
 
+    @property
+    def is_bundled(self) -> bool:
+        return self.origin == "envlint:"
+
     def child(self, relative: str) -> "Source":
         inside = posixpath.normpath(posixpath.join(self.inside, relative))
         return self._replace(path=self.path / relative, inside=inside)

@@ -30,6 +30,9 @@ class Effect(NamedTuple):
 class Wording(NamedTuple):
     message: Template
     fixes: tuple[Sentence, ...]  # the first that holds is the fix
+    policy_fixes: tuple[
+        Sentence, ...
+    ]  # the first that holds follows it, unless a lock forbids that
     subject: Template
     evidence: Query | None
     contrast: Query | None
@@ -57,6 +60,7 @@ def wording_of(rule: Rule, case: Case | None = None) -> Wording:
             *compile_sentences(owner("fix", "fix_if").get("fix_if", []), rule.names),
             Sentence(None, template("fix")),
         ),
+        compile_sentences(owner("fix", "policy_fix").get("policy_fix", []), rule.names),
         template("subject"),
         query("evidence", compile_rows),
         query("contrast", compile_rows),

@@ -18,6 +18,7 @@ from envlint.safe_text import one_line, redact
 UNREADABLE = "unreadable"
 NOT_APPLICABLE = "not-applicable"
 NOT_CHECKED = "not-checked"
+ACCEPTED = "accepted"
 SKIPPED = "skipped"
 WAIVED = "waived"
 WAIVER = "waiver"
@@ -50,7 +51,7 @@ def worst_first(report: Report) -> list[Annotation]:
     of_runs = (each for run in report.runs for each in of_run(run))
     skipped = (of_error(each)._replace(name=SKIPPED, severity="note") for each in report.skipped)
     return sorted(
-        [*map(of_error, report.errors), *of_waivers(report), *of_runs, *skipped], key=order
+        [*map(of_error, report.errors), *of_policy(report), *of_runs, *skipped], key=order
     )
 
 
@@ -82,12 +83,19 @@ def of_run(run: RunReport) -> Iterator[Annotation]:
             f"{phrases.label(waived)} is waived: {phrases.waiver_terms(waived)}. {waived.message}"
         )
         yield Annotation(WAIVED, "note", path, message, phrases.label(waived))
+    for each in run.accepted:
+        label = phrases.label(each)
+        message = f"{label}, {phrases.accepted_terms(each)}: {each.message} Fix: {each.fix}"
+        yield Annotation(ACCEPTED, "note", path, message.removesuffix(" Fix: "), label)
     if run.not_checked:
         message = f"Not checked: {'; '.join(phrases.unchecked(run))}"
         yield Annotation(NOT_CHECKED, "note", path, message)
 
 
-def of_waivers(report: Report) -> Iterator[Annotation]:
+def of_policy(report: Report) -> Iterator[Annotation]:
+    for kind, level, message, source in report.notices:
+        file, _, line = source.rpartition(":")
+        yield Annotation(kind, level, in_repository(file), message, message, int(line))
     for waiver in report.waivers:
         file, _, line = waiver.source.rpartition(":")
         severity: Severity = "warning" if waiver.state == "expired" else "note"

@@ -44,7 +44,7 @@ def _cases(report: Report, fail_on: FailOn) -> Iterator[Case]:
         path = annotations.in_repository(run.path)
         yield from (_case(each, fail_on) for each in annotations.of_run(run))
         yield from (Case(path, rule) for rule in run.passed)
-    yield from (_case(each, fail_on) for each in annotations.of_waivers(report))
+    yield from (_case(each, fail_on) for each in annotations.of_policy(report))
 
 
 def _case(annotation: Annotation, fail_on: FailOn) -> Case:

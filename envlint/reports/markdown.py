@@ -26,7 +26,9 @@ def render(report: Report, _: Context) -> str:
         "Not linted", [code(error.message) for error in (*report.errors, *report.skipped)]
     )
     blocks += _overview(report) if many and report.runs else []
-    blocks += _bullets("Waivers", [prose(notice) for notice in overview.waiver_notices(report)])
+    blocks += _bullets(
+        "In the policy", [prose(notice) for notice in overview.waiver_notices(report)]
+    )
     if many:
         details = [_section(run) for run in overview.worst_first(report) if _has_news(run)]
     else:
@@ -49,9 +51,9 @@ def _overview(report: Report) -> Iterator[str]:
     def row(run: RunReport) -> list[str]:
         verdicts = {check.name: _verdict(check) for check in run.checks}
         counts = {
-            # A broken lock fails a run even where every check is N/A.
             "locked and failed": sum(finding.fails("never") for finding in run.findings),
             "waived": len(run.waived),
+            "accepted": len(run.accepted),
             "not checked": len(run.not_checked),
         }
         return [
@@ -72,7 +74,7 @@ def _overview(report: Report) -> Iterator[str]:
 def _has_news(run: RunReport) -> bool:
     """Of any other run, the overview says all there is to say."""
     is_partial = any(check.status == "N/A" for check in run.checks)
-    return bool(run.findings or run.waived or run.baseline or is_partial)
+    return phrases.has_news(run) or is_partial
 
 
 def _section(run: RunReport) -> str:
@@ -111,6 +113,12 @@ def _run(run: RunReport) -> Iterator[str]:
         for each in run.waived
     ]
     yield from _bullets("Waived", waived)
+    accepted = [
+        f"{each.severity.capitalize()} {code(phrases.label(each))}: {prose(each.message)} "
+        f"({prose(phrases.accepted_terms(each))})"
+        for each in run.accepted
+    ]
+    yield from _bullets("Accepted", accepted)
     if run.not_checked:
         yield f"**Not checked:** {prose('; '.join(phrases.unchecked(run)))}"
 

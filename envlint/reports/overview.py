@@ -40,11 +40,17 @@ def totals(report: Report) -> str:
     statuses = Counter(run.status for run in report.runs)
     parts = [f"{statuses[status]} {status}" for status in WORST_FIRST if statuses[status]]
     parts += [f"{len(report.errors)} not linted"] if report.errors else []
-    return f"{plural(len(report.runs) + len(report.errors), 'run')}: {', '.join(parts)}"
+    accepted = sum(len(run.accepted) for run in report.runs)
+    rest = f"; {plural(accepted, 'finding')} accepted" if accepted else ""
+    return f"{plural(len(report.runs) + len(report.errors), 'run')}: {', '.join(parts)}{rest}"
 
 
 def waiver_notices(report: Report) -> Iterator[str]:
-    return filter(None, map(waiver_notice, sorted(report.waivers, key=lambda each: each.expires)))
+    """All that needs mending in the policy, and not in a run."""
+    for notice in report.notices:
+        yield f"Warning: {notice.message}" if notice.severity == "warning" else notice.message
+    waivers = sorted(report.waivers, key=lambda each: each.expires)
+    yield from filter(None, map(waiver_notice, waivers))
 
 
 def waiver_notice(waiver: WaiverRecord) -> str | None:

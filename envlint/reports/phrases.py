@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from envlint.engine.results import (
+    Accepted,
     Comparison,
     Evidence,
     Finding,
@@ -108,7 +109,7 @@ def explained_by(finding: Finding, run: RunReport) -> list[Finding]:
     return list(takewhile(lambda each: each.explained_by, run.findings[place + 1 :]))
 
 
-def label(found: Finding | Waived) -> str:
+def label(found: Finding | Waived | Accepted) -> str:
     return f"{found.rule} ({found.subject})" if found.subject else found.rule
 
 
@@ -131,6 +132,15 @@ def part_rows(reward: Reward, most: int = _MOST_PARTS) -> list[tuple[str, str, s
 
 def waiver_terms(waived: Waived) -> str:
     return f"{waived.reason} ({waived.owner}, until {waived.expires})"
+
+
+def accepted_terms(accepted: Accepted) -> str:
+    at = f"accepted at {one_line(accepted.source)}"
+    return f"{accepted.reason} ({at})" if accepted.reason else at
+
+
+def has_news(run: RunReport) -> bool:
+    return bool(run.findings or run.waived or run.accepted or run.baseline)
 
 
 def unchecked(run: RunReport) -> Iterator[str]:

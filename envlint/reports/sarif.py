@@ -36,9 +36,8 @@ def render(report: Report, context: Context) -> str:
     rules.append(_descriptor(UNREADABLE, "A run could not be linted", _UNREADABLE_HELP, "error"))
     run = {
         "tool": {"driver": {"name": "envlint", "version": __version__, "rules": rules}},
-        "invocations": [
-            {"executionSuccessful": not report.errors, "toolExecutionNotifications": notifications}
-        ],
+        # GitHub rejects the whole file if this is false. An unreadable run is a result instead.
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
         "results": [_result(each) for each in alerts[:_MOST]],
         "properties": {"policy": plain(report.policy)},
     }

@@ -13,7 +13,12 @@ from envlint.safe_text import one_line
 
 _COLOURS = {
     **{"FAIL": "red", "WARN": "yellow", "PASS": "green", "N/A": "cyan"},
-    **{"error": "red", "warning": "yellow", "note": "cyan", "waived": "cyan"},
+    **{
+        "error": "red",
+        "warning": "yellow",
+        "note": "cyan",
+    },
+    **{"waived": "cyan", "accepted": "cyan"},
 }
 _NARROWEST_TEXT = 30
 
@@ -21,7 +26,7 @@ _NARROWEST_TEXT = 30
 def render(report: Report, context: Context) -> str:
     many = len(report.runs) + len(report.errors) > 1
     # Among many, the overview says all there is to say of a run with nothing to report.
-    shown = [r for r in report.runs if not many or r.findings or r.waived or r.baseline or r.notes]
+    shown = [r for r in report.runs if not many or phrases.has_news(r) or r.notes]
     blocks = [block for run in shown for block in _run(run, context.width)]
     if many:
         blocks += _overview(report, context.width)
@@ -57,6 +62,13 @@ def _run(run: RunReport, width: int | None) -> Iterator[list[str]]:
             f"  {_level('waived')} {_bold(phrases.label(waived))}",
             _wrap("    ", waived.message, width),
             _wrap(f"    {_bold('because:')} ", phrases.waiver_terms(waived), width),
+        ]
+    for each in run.accepted:
+        heading = f"  {_level('accepted')} {each.severity} {_bold(phrases.label(each))}"
+        yield [
+            f"{heading}  {_dim(one_line(each.source))}",
+            _wrap("    ", each.message, width),
+            *([_wrap(f"    {_bold('because:')} ", each.reason, width)] if each.reason else []),
         ]
     yield [_dim(_wrap("  not checked: ", line, width)) for line in phrases.unchecked(run)]
 

@@ -27,7 +27,7 @@ class CacheReader:
         self.path = path
         self.start = file.tell()
         self.top: Json = {}
-        self.records_errors = False
+        self.records_errors = True
         self.fetched: Transcript | None = None
         self.spans: dict[int, list[Position]] = {}  # of the samples fetched from, by their offset
 
@@ -67,7 +67,7 @@ class CacheReader:
             if "rollouts" not in sample:
                 raise ValueError("it has no rollouts")
             rows = [mapping(row) for row in sequence(sample["rollouts"])]
-            self.records_errors = self.records_errors or any("error" in row for row in rows)
+            self.records_errors &= all("error" in row for row in rows)
             task = _task(sample, position)
             offset, size, line, _ = position
             return [

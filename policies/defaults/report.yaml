@@ -10,6 +10,12 @@ score:
 explained_frac: 0.5
 explained_fix: Fix {rule} first, since it explains this.
 
+# A rule that finds nothing is not checked, if fewer rollouts than this have a field that it needs.
+recorded_frac: {usual: 0.5, locked: 0.95}
+
+# Stands in place of a rule's `policy_fix` where the rule is locked.
+locked_fix: If this is intended, ask the owner of the lock at {lock}.
+
 # Said of any finding that would be more severe with these params, if its rule has them.
 would_be_worse:
   params: {confidence: 0.5}

@@ -20,6 +20,6 @@ justification:
       message: A right answer earns {right_reward}, and a plainly wrong one {wrong_reward}.
     - {if: right, message: "A right answer earns {right_reward}."}
   - - {if: main, message: "Main failure: {main.summary}."}
-    - {if: waived, message: "Waived failure: {waived.summary}."}
+    - {if: waived, message: "{'Accepted' if waived.accepted else 'Waived'} failure: {waived.summary}."}
     - {if: not unverified, message: No fault found.}
   - - {if: unverified, message: "The grader was not verified: {unverified}."}

@@ -34,7 +34,8 @@ cases:
     details: []
     evidence: unearned
     contrast: unjudged[?reward < full_reward]
-    fix: Make the reward ask for an attempt at the task, so that a reply which only breaks no rule is not paid. If refusing is the task, waive this.
+    fix: Make the reward ask for an attempt at the task, so that a reply which only breaks no rule is not paid.
+    policy_fix: [{message: "If refusing is the task, waive this."}]
   - if: >-
       not lead.is_a_guess and lead.accepted_frac >= fail_frac and lead.accepted >= min(3, grader.tasks)
       and first.probe.credit >= fail_credit and first.reward >= full_reward

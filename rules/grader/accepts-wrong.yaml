@@ -59,8 +59,9 @@ details:
 evidence: accepted
 contrast: rollouts[?probe.kind == 'right']
 fix: >-
-  Compare the whole answer with the gold, sign and all, and do not search for one inside the other. If that
-  answer is right too, declare `gold_is: example` under `measure`.
+  Compare the whole answer with the gold, sign and all, and do not search for one inside the other.
+policy_fix:
+  - message: "If that answer is right too, declare `gold_is: example` under `measure`."
 # The hedges are made of other tasks' golds, so they are paid wherever those are.
 explains_if:
   grader/accepts-hedge: unchecked or (accepted and 'gold' in lead.name)

@@ -49,9 +49,11 @@ cases:
       “{clip(unpaid[0].last_reply, 80)}” earns {unpaid[0].reward if unpaid[0].reward != null else 'no reward'}.
       Either the grader rejects right answers, or the gold is not the whole answer:
       {'the agent may also have to use its tools' if unpaid[0].probe.has_tools else 'it may be a row number, or the input of the task'}.
-    fix: >-
-      Run `envlint audit --probe`, which takes the right answers from a real run's paid replies. Or say in the
-      policy's `measure` where the answer is (`gold`), what form it has (`answer`), or that there is none (`gold_is: input`).
+    fix: Run `envlint audit --probe`, which takes the right answers from a real run's paid replies.
+    policy_fix:
+      - message: >-
+          Or say in the policy's `measure` where the answer is (`gold`), what form it has (`answer`), or
+          that there is none (`gold_is: input`).
   - if: len(rejected) >= warn_frac * grader.golds and len(rejected) > 1
     severity: warning
     message: &some >-

@@ -5,6 +5,9 @@ without_run: no model endpoint provided
 not_applicable:
   - {if: run.dummy, message: dummy rollouts — no real timing}
   - {if: not recorded('stats.timing'), message: no timing recorded}
+unverified:
+  - if: timing.calls < stats.rollouts / 2
+    message: only {timing.calls} of {count(stats.rollouts, 'rollout')} have a time
 justification:
   - - message: Mean {seconds(timing.mean_s)} and p90 {seconds(timing.p90_s)} a rollout;
   - - if: run.concurrency
@@ -14,3 +17,4 @@ justification:
     - message: "{seconds(timing.total_s)} in total for {count(timing.calls, 'rollout')}."
   - - {if: stats.error_frac >= 0.01, message: "Error rate {stats.error_frac:.0%}."}
     - {if: stats.error_frac > 0, message: Error rate under 1%.}
+  - - {if: unverified, message: "Not verified: {unverified}."}

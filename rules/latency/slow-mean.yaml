@@ -45,7 +45,9 @@ details:
   - if: run.includes_group_wait
     message: A cache's times include the wait for each task's slowest rollout.
 evidence: reverse(sort_by(rollouts[?latency_s >= p90], &latency_s))
-fix: Shorten the largest part. If long episodes are intended, extend envlint:agentic or raise the limit.
+fix: Shorten the largest part.
+policy_fix:
+  - message: If long episodes are intended, extend envlint:agentic or raise the limit.
 fix_if:
   - {if: *outside, message: "Find what the quoted rollouts wait for before or after their turns, such as a sandbox that starts or stops."}
 tests:

@@ -50,7 +50,7 @@ justification:
       message: "System prompt: answer format stated in words."
     - message: "System prompt: no answer format recognised."
   - - {if: main, message: "Main failure: {main.summary}."}
-    - {if: waived, message: "Waived failure: {waived.summary}."}
+    - {if: waived, message: "{'Accepted' if waived.accepted else 'Waived'} failure: {waived.summary}."}
     - {if: not unverified, message: No failure mode found.}
   - - {if: unverified, message: "The reward was not verified: {unverified}."}
   - - {if: run.dropped, message: "Left out: {count(run.dropped, 'rollout')} that the producer dropped."}

@@ -43,5 +43,5 @@ tests:
     given: {rollouts: [{prompt: *hashes, text: '#### $gold', reward: 0}, {prompt: *hashes, repeat: 159}]}
     expect: note
   - name: a box inside a tag
-    given: {rollouts: [{prompt: What is 100 + $task? Reply in <answer></answer> tags., repeat: 160}]}
+    given: {rollouts: [{prompt: "What is 100 + $task? Reply in <answer></answer> tags.", repeat: 160}]}
     expect: pass

@@ -41,7 +41,9 @@ cases:
       {count(missed, 'unpaid rollout')} gave the gold answer, but this run does not show that the
       reward aims at the gold.
     details: []
-    fix: "If the gold is the task's input, declare `measure: {{gold_is: input}}`. If not, score the quoted reply by hand."
+    fix: Score the quoted reply by hand.
+    policy_fix:
+      - message: "If the gold is the task's input, declare `measure: {{gold_is: input}}`."
   - if: >-
       tasks(missed) >= fail_tasks and not run.judged
       and share_at_least(missed, right_answers, confidence) > fail_frac

@@ -22,7 +22,7 @@ quote: prompt
 fix: Remove the duplicates, and if the tasks are generated, seed the generator once and not for each row.
 tests:
   - name: two of twenty are repeats
-    given: {rollouts: [&thrice {prompt: What is 6 times 7?, gold: "42", repeat: 3}, {repeat: 17}]}
+    given: {rollouts: [&thrice {prompt: "What is 6 times 7?", gold: "42", repeat: 3}, {repeat: 17}]}
     expect: warning
     says: only 18 different ones
     evidence: samples[?sample == `1` || sample == `2`]
@@ -31,11 +31,11 @@ tests:
     given: {tasks: 21, rollouts: [*thrice, {repeat: 18}]}
     expect: note
   - name: one of five
-    given: {rollouts: [{prompt: What is 6 times 7?, gold: "42", repeat: 2}, {repeat: 3}]}
+    given: {rollouts: [{prompt: "What is 6 times 7?", gold: "42", repeat: 2}, {repeat: 3}]}
     expect: note
     evidence: samples[?sample == `1`]
   - name: one question about different images
-    given: {rollouts: [{prompt: <image> How many cats are there?, gold: "2", repeat: 20}]}
+    given: {rollouts: [{prompt: "<image> How many cats are there?", gold: "2", repeat: 20}]}
     expect: pass
   - name: a game whose hidden state is not in the file
     given:
@@ -47,7 +47,7 @@ tests:
         - {prompt: Guess my word., gold: "3", messages: *game, repeat: 10}
     expect: pass
   - name: copies that differ in white space
-    given: {rollouts: [{prompt: What is 6 times 7?, gold: "42"}, {prompt: "What is 6  times 7? \n", gold: "42"}, {repeat: 3}]}
+    given: {rollouts: [{prompt: "What is 6 times 7?", gold: "42"}, {prompt: "What is 6  times 7? \n", gold: "42"}, {repeat: 3}]}
     expect: note
   - name: an agent's tasks, with no gold
     given:
@@ -60,6 +60,6 @@ tests:
     given: {unrecorded: [gold], rollouts: [{prompt: Fix the failing test., messages: *agent, repeat: 11}, {messages: *agent, repeat: 9}]}
     expect: pass
   - name: a task that comes round again in training
-    given: {rollouts: [{prompt: What is 6 times 7?, gold: "42", step: 1}, {prompt: What is 6 times 7?, gold: "42", step: 2}]}
+    given: {rollouts: [{prompt: "What is 6 times 7?", gold: "42", step: 1}, {prompt: "What is 6 times 7?", gold: "42", step: 2}]}
     expect: pass
   - {name: all differ, expect: pass}

@@ -75,7 +75,7 @@ tests:
     expect: warning
     says: in a record
   - name: reading comprehension
-    given: {rollouts: [{prompt: The mill had $gold workers and two wheels. How many worked there?, reward: 1, repeat: 160}]}
+    given: {rollouts: [{prompt: "The mill had $gold workers and two wheels. How many worked there?", reward: 1, repeat: 160}]}
     expect: pass
   - name: multiple choice
     given: {rollouts: [{prompt: "What is 100 + $task? A) 7 B) $gold C) 9. Give a letter, for example B.", gold: B, reward: 1, repeat: 160}]}

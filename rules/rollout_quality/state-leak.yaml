@@ -39,11 +39,11 @@ tests:
   - name: the prompt grows in three tasks
     given:
       rollouts:
-        - &a {task_id: 1, gold: "2", prompt: What is 1 + 1?}
+        - &a {task_id: 1, gold: "2", prompt: "What is 1 + 1?"}
         - &a_again {task_id: 1, gold: "2", prompt: "What is 1 + 1?\nTry again."}
-        - &b {task_id: 2, gold: "4", prompt: What is 2 + 2?}
+        - &b {task_id: 2, gold: "4", prompt: "What is 2 + 2?"}
         - &b_again {task_id: 2, gold: "4", prompt: "What is 2 + 2?\nTry again."}
-        - {task_id: 3, gold: "6", prompt: What is 3 + 3?}
+        - {task_id: 3, gold: "6", prompt: "What is 3 + 3?"}
         - {task_id: 3, gold: "6", prompt: "What is 3 + 3?\nTry again."}
     expect: warning
     evidence: &later rollouts[?rollout > `0`]

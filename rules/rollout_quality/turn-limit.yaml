@@ -56,7 +56,7 @@ tests:
   - name: nine in ten
     given:
       rollouts:
-        - messages: &two_turns [{role: assistant, content: A hint?}, {role: user, content: No.}, {role: assistant, content: Please?}]
+        - messages: &two_turns [{role: assistant, content: "A hint?"}, {role: user, content: No.}, {role: assistant, content: "Please?"}]
           reward: 0
           repeat: 144
         - {reward: 1, repeat: 16}

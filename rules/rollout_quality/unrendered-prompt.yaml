@@ -100,7 +100,7 @@ tests:
           repeat: 20
     expect: pass
   - name: no task is filled in, and the model asks for the question
-    given: {rollouts: [{prompt: *unfilled, gold: "yes", text: Which numbers do you mean?, reward: 0, repeat: 160}]}
+    given: {rollouts: [{prompt: *unfilled, gold: "yes", text: "Which numbers do you mean?", reward: 0, repeat: 160}]}
     expect: warning
     explains: [rollout_quality/duplicate-tasks, rollout_quality/flat-groups, rollout_quality/format-missed, rollout_quality/saturation]
   - name: the model always makes the same guess

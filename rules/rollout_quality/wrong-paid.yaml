@@ -39,7 +39,9 @@ cases:
     message: >-
       {count(rewarded, 'rollout')} earned the top reward for an answer that differs from the gold, and
       the gold itself is seldom seen to be paid. It may not be the reward's target.
-    fix: "If the gold is only an example or an input, declare that with `gold_is` under `measure`."
+    fix: See whether the reward is meant to compare the answer with this gold.
+    policy_fix:
+      - message: If the gold is only an example or an input, declare that with `gold_is` under `measure`.
   - if: >-
       tasks(rewarded) >= fail_tasks and not run.judged and (right_answers or tasks(scored) >= unmatched_tasks and not steps)
       and share_at_least(rewarded, wrong_answers, confidence) > fail_frac
@@ -49,11 +51,13 @@ cases:
       the top reward, in {count(tasks(rewarded), 'task')}.
   - {if: tasks(rewarded) >= warn_tasks, severity: warning, message: *seen}
   - {if: rewarded, severity: note, message: *seen}
-details:
+policy_fix:
   - if: share(lenient) >= lenient_frac
     message: "If the prompt means to allow other answers, declare `tolerance` or `gold_is: example` under `measure`."
   - if: not right_answers
-    message: "No answer matches the gold. If it is only an example or an input, declare `gold_is` under `measure`."
+    message: If the gold is only an example or an input, declare `gold_is` under `measure`.
+details:
+  - {if: not right_answers, message: No answer matches the gold.}
   - {if: by_judge or run.judged, message: A judge seems to score this run.}
 evidence: rewarded
 contrast: wrong_answers[?!paid && !(is_apart && reward >= full_pay)]
@@ -119,7 +123,7 @@ tests:
   - name: the prompt gives a tolerance
     given: &near {system: Give it to within 20%., rollouts: [{text: '\boxed{99}', reward: 1, repeat: 30}, {repeat: 130}]}
     expect: error
-    says: declare `tolerance`
+    advises: declare `tolerance`
   - {name: the policy declares it, given: *near, measure: {tolerance: 0.2}, expect: pass}
   - name: a near miss earns a little less
     given: {rollouts: [{text: '\boxed{7}', reward: 0.99, repeat: 20}, {repeat: 140}]}

@@ -19,7 +19,7 @@ unverified:
 justification:
   - - message: "{count(numbers, 'step')}, from {numbers[0]} to {numbers[-1]}."
   - - {if: causes, message: "Main finding: {causes[0].summary}."}
-    - {if: waived, message: "{count(waived, 'finding')} waived."}
+    - {if: waived, message: "{count(waived, 'finding')} {'accepted' if waived[0].accepted else 'waived'}."}
     - {message: No harmful trend found.}
   - - {if: unverified, message: "Progress was not verified: {unverified}."}
   - - if: len(rollouts) < stats.rollouts

@@ -33,7 +33,7 @@ def test_fail_on(cli, path, codes):
         (["check", HEALTHY, "--check", "latncy"], "did you mean 'latency'"),
         (["check", HEALTHY, "--report", "json"], "NAME=FILE"),
         (["check", HEALTHY, "--report", "jsno=a"], "did you mean 'json'"),
-        (["check", HEALTHY, "--baseline", HEALTHY.parents[1]], "this holds 6"),
+        (["facts", HEALTHY.parents[1]], "this holds 6"),
         (["check", HEALTHY, "--format", "pdf"], "'pdf' is not one of"),
         (["explain", "slow-mean"], "did you mean 'latency/slow-mean'"),
         (
@@ -201,6 +201,7 @@ def test_init_writes_a_policy_whose_examples_all_load_and_overwrites_nothing(cli
     )
     assert cli("init").code == 2
     assert "rule_dirs: [./rules]" in cli("init", "--rule", "cost/long").out
+    text = text.replace("# rule_dirs:", "rule_dirs:")
     assert (cli("init", "--rule", "cost/long").code, Path(".envlint.yaml").read_text()) == (2, text)
     uncommented = re.sub(r"(?m)^# (?=\w+:|  )", "", text)
     assert "\nwaivers:" in uncommented

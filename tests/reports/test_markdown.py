@@ -83,7 +83,7 @@ def test_nothing_is_passed_over(markdown):
 def test_the_overview_says_why_a_run_with_no_verdict_failed(markdown):
     write(".envlint.yaml", "rules: {rollout_quality/truncation: {locked: true}}")
     worst = tables(markdown(HEALTHY, DUMMY))[0][1]
-    assert worst[1:4] == ["⚪ N/A", "⚪ N/A", "1 locked and failed, 1 not checked"]
+    assert worst[1:4] == ["⚪ N/A", "❌ FAIL 0/10", "1 locked and failed, 1 not checked"]
 
 
 def test_a_baseline_shows_before_and_after_and_what_is_new(markdown):

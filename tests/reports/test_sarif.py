@@ -78,7 +78,7 @@ def test_findings_and_unreadable_files_are_alerts_and_waived_ones_are_not(everyt
 
 def test_what_was_not_checked_is_a_notification(everything):
     (invocation,) = everything["runs"][0]["invocations"]
-    assert invocation["executionSuccessful"] is False
+    assert invocation["executionSuccessful"] is True
     notified = {
         (n["descriptor"]["id"], *place(n)) for n in invocation["toolExecutionNotifications"]
     }

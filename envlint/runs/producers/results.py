@@ -46,7 +46,7 @@ def is_result(row: Json) -> bool:
 class ResultsReader(RowReader):
     def __init__(self, table: Table, path: str, fields: Fields = NO_FIELDS) -> None:
         super().__init__(table, path, fields)
-        self.records_errors = False
+        self.records_errors = True
         self.envs: set[str | None] = set()
         self.uses_old_ids = False
         self.repaired_ids: dict[int, int] | None = None  # by line, where the file's are wrong
@@ -60,7 +60,7 @@ class ResultsReader(RowReader):
     def transcripts(self, row: Json, position: Position) -> list[Transcript]:
         if "completion" not in row:
             raise ValueError("the row has no completion")
-        self.records_errors |= "error" in row
+        self.records_errors &= "error" in row
         error, error_message = values.error(row.get("error"))
         block = mapping(row.get("timing"))
         timing = block or row  # The oldest releases keep their times at the top.

@@ -1,0 +1,55 @@
+"""A team's first rule of its own."""
+
+from pathlib import Path
+
+import pytest
+
+from envlint.formatting import plural
+from tests.support import results, write
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [None, "template", "version: 1", "version: 1\r\n# Ours.\r\n", "\ufeffrule_dirs: [lint]\n"],
+)
+def test_the_rule_that_init_writes_is_the_one_that_is_tested(cli, policy):
+    Path("lint").mkdir()
+    if policy == "template":
+        cli("init")
+    elif policy:
+        write(".envlint.yaml", policy)
+    assert cli("init", "--rule", "cost/long").code == 0
+    assert cli("test") == (0, "3 passed, 0 failed\n", "")
+    if policy not in (None, "template"):
+        assert Path(".envlint.yaml").read_bytes().startswith(policy.encode())
+
+
+def test_a_policy_that_cannot_take_the_line_is_left_as_it_was(cli):
+    write(".envlint.yaml", "{version: 1}")
+    result = cli("init", "--rule", "cost/long")
+    assert (result.code, Path(".envlint.yaml").read_text()) == (2, "{version: 1}")
+    assert "cost/long will not run until this file has `rule_dirs: [./rules]`" in result.err
+
+
+@pytest.mark.parametrize("read", ["metrics.corect", "(metrics.corect || `1`)"])
+def test_a_metric_that_no_run_has_is_a_warning(cli, read):
+    write(
+        ".envlint.yaml",
+        f"define: {{own/wrong: {{summary: S, let: {{bad: 'rollouts[?{read} < `1`]'}},"
+        " cases: [{if: bad, severity: note, message: M}]}}",
+    )
+    for name in "ab":
+        write(f"{name}/results.jsonl", results(lambda *_: {"metrics": {"correct": 1}}))
+    warning = "Warning: own/wrong (.envlint.yaml:1) reads what no run has: unknown metric 'corect'"
+    assert f"{warning}; did you mean 'correct'?" in cli("check").out
+    assert "::warning file=.envlint.yaml,line=1" in cli("check", "--format", "github").out
+    write("c/results.jsonl", results(lambda *_: {"metrics": {"corect": 1}}))
+    assert "Warning" not in cli("check").out
+
+
+@pytest.mark.parametrize(
+    ("one", "many"),
+    [("reply", "replies"), ("key", "keys"), ("match", "matches"), ("tool call", "tool calls")],
+)
+def test_plurals(one, many):
+    assert (plural(1, one), plural(2, one)) == (f"1 {one}", f"2 {many}")
