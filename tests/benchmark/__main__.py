@@ -11,7 +11,12 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from tests.benchmark.synthetic import write_cache, write_jsonl
+from tests.benchmark.synthetic import (
+    write_cache,
+    write_jsonl,
+    write_long_numbers,
+    write_unclosed_tags,
+)
 from tests.tools import TOOLS, conda_program
 
 HERE = Path(__file__).parent
@@ -91,15 +96,15 @@ def rows(folder):
         5, [*envlint, files["large"]], [*conftest, files["large"]], [*envlint, files["wordy"]]
     )
     ratio = peer.cpu_s / large.cpu_s
-    yield "16,000 rollouts", large, peer, f"{ratio:.1f} times faster (at least 3)", ratio >= 3
+    yield "16,000 rollouts", large, peer, f"{ratio:.1f} times faster (at least 4)", ratio >= 4
 
     huge, lines, peer = medians(
         3, [*envlint, files["huge"]], [*envlint, folder / "huge.jsonl"], [*conftest, files["huge"]]
     )
     for name, ours in (("cache", huge), ("JSONL", lines)):
         ratio = peer.cpu_s / ours.cpu_s
-        result = f"{ratio:.1f} times faster (at least 4, in 300 MB)"
-        yield f"160,000 rollouts, {name}", ours, peer, result, ratio >= 4 and ours.peak_mb <= 300
+        result = f"{ratio:.1f} times faster (at least 5, in 200 MB)"
+        yield f"160,000 rollouts, {name}", ours, peer, result, ratio >= 5 and ours.peak_mb <= 200
 
     for name, ours in (("rollouts", huge), ("text", wordy)):
         ratio = ours.cpu_s / large.cpu_s
@@ -110,6 +115,8 @@ def rows(folder):
             f"{ratio:.1f} times the CPU (at most 11)",
             ratio <= 11,
         )
+
+    yield from awkward_rows(folder, envlint)
 
     for run in range(1000):
         (folder / "tree" / str(run)).mkdir(parents=True)
@@ -130,6 +137,30 @@ def rows(folder):
         f"{ratio:.2f} times faster by the clock (at least 1.6)",
         ratio >= 1.6,
     )
+
+
+def awkward_rows(folder, envlint):
+    """Shapes of data at which a careless reader or pattern takes quadratic time."""
+    few, many, tags, numbers = (folder / name for name in ("few", "many", "tags", "numbers"))
+    with ProcessPoolExecutor() as pool:
+        written = [
+            pool.submit(write_cache, few, 50, each=30),
+            pool.submit(write_cache, many, 50, each=300),
+            pool.submit(write_unclosed_tags, tags, 1000),
+            pool.submit(write_long_numbers, numbers, 1000),
+        ]
+        for each in written:
+            each.result()
+
+    policy = ["--policy", HERE / "sorted-text.yaml"]
+    small, ours = medians(3, [*envlint, few, *policy], [*envlint, many, *policy])
+    ratio = ours.cpu_s / small.cpu_s
+    result = f"{ratio:.1f} times the CPU of 30 a task (at most 11)"
+    yield "A sorted text rule, 50 tasks of 300 rollouts", ours, None, result, ratio <= 11
+
+    works = ("1,000 prompts of 50 kB of unclosed tags", "1,000 answers of 580 digits")
+    for work, ours in zip(works, medians(3, [*envlint, tags], [*envlint, numbers]), strict=True):
+        yield work, ours, None, f"{ours.cpu_s:.1f} ms a rollout (under 5)", ours.cpu_s < 5
 
 
 def main():

@@ -95,6 +95,26 @@ def write_jsonl(path, count, **shape):
             file.writelines(json.dumps(_row(task, each)) + "\n" for each in task["rollouts"])
 
 
+def write_unclosed_tags(path, count):
+    """Each prompt is another 50 kB of them, and has one rollout."""
+    draw = random.Random(0)
+    tags = [f"<{word}>" for word in (*WORDS, "answer", "think")]
+    with path.open("w") as file:
+        for task in tasks(count, each=1):
+            task["prompt"][1]["content"] = "".join(draw.choices(tags, k=10_000))[:50_000]
+            file.write(json.dumps(_row(task, task["rollouts"][0])) + "\n")
+
+
+def write_long_numbers(path, count):
+    """Each answer is another 580 digits: bare, as a decimal, or before what is no unit."""
+    draw = random.Random(0)
+    with path.open("w") as file:
+        for task in tasks(count, each=1):
+            digits = "".join(draw.choices("123456789", k=580)) + draw.choice(["", ".5", "!", " x?"])
+            rollout = task["rollouts"][0] | {"text": f"It is \\boxed{{{digits}}}"}
+            file.write(json.dumps(_row(task, rollout)) + "\n")
+
+
 def _sentence(draw):
     a, b = draw.randint(2, 99), draw.randint(2, 999)
     maths = draw.choice([f"${a}x + {b}$", f"$\\frac{{{a}}}{{{b}}}$", f"{a} \u2264 {b}", f'"{b}"'])
