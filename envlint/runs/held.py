@@ -1,7 +1,6 @@
 """A reader of rollouts that are already in memory."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from envlint.runs.records import Header, Transcript
 
@@ -14,7 +13,9 @@ class HeldReader:
         self._header = header
 
     def __iter__(self) -> Iterator[Transcript]:
-        return (replace(row, locator=place) for place, row in enumerate(self.rows))
+        for place, row in enumerate(self.rows):
+            row.locator = place  # Its old one led to a file that is no longer open.
+            yield row
 
     def header(self) -> Header:
         return self._header

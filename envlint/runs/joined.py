@@ -57,7 +57,8 @@ class JoinedReader:
 
     def fetch(self, locator: InFile) -> Transcript:
         index = locator.file_index
-        return self._placed(self._reader(index).fetch(locator.locator), index)
+        # A copy, since the file's own reader keeps what it has fetched.
+        return self._placed(replace(self._reader(index).fetch(locator.locator)), index)
 
     def close(self) -> None:
         self.current = None
@@ -70,9 +71,8 @@ class JoinedReader:
         return self.current[1]
 
     def _placed(self, row: Transcript, index: int) -> Transcript:
-        return replace(
-            row, locator=InFile(index, row.locator), file=_from(self.names[index], row.file)
-        )
+        row.locator, row.file = InFile(index, row.locator), _from(self.names[index], row.file)
+        return row
 
 
 def name_within(folder: str, file: str) -> str:

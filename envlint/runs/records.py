@@ -85,7 +85,7 @@ class ProbeLabel(NamedTuple):
 class Transcript:
     """One rollout with all its text. It lives only until its facts are measured.
 
-    Only the reader that makes one changes it. Freezing it would treble the cost of making it.
+    Only readers change one, as they pass it on. Freezing it would treble the cost of making it.
     """
 
     locator: Hashable  # means something only to the reader that made it

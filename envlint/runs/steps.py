@@ -86,7 +86,9 @@ def read_steps(
     for file, spans in files.items():
         with open_file(file) as reader:
             for key, rows in _read_spans(reader, file, spans):
-                held[key][file] = [replace(row, file=file) for row in rows] if file else rows
+                for row in rows:
+                    row.file = file or row.file
+                held[key][file] = rows
                 if len(held[key]) == len(steps[key]):
                     parts = held.pop(key)
                     yield key, [row for each in steps[key] for row in parts[each]]
