@@ -130,7 +130,7 @@ def _stream(source: Source) -> _Streamed:
         replies = replies_in(row, measure)
         rollout = measure_rollout(source, len(rollouts), row, task, replies)
         rollouts.append(rollout)
-        source.locators.append(row.locator)
+        source.add(row)
         task.sample._rollouts.append(rollout)
         if replies:
             tools.add(rollout, replies)

@@ -59,7 +59,7 @@ def _credit(reward: float, right: float, wrong: float, measure: Measure) -> floa
 def _find_repeats(task: Sequence[tuple[Rollout, Probe]], measure: Measure) -> None:
     firsts: dict[int, Rollout] = {}
     for rollout, probe in task:
-        first = firsts.setdefault(rollout._fingerprint, rollout)
+        first = firsts.setdefault(rollout.fingerprint(), rollout)
         if first is not rollout and first.reward is not None and rollout.reward is not None:
             probe["earlier_reward"] = first.reward
             probe["changed"] = not paid_alike(first.reward, rollout.reward, measure)

@@ -49,7 +49,8 @@ def own_times(group: Sequence[Rollout], measure: Measure) -> Iterator[tuple[Roll
 
 def is_identical_prose(scored: Sequence[Rollout], measure: Measure) -> bool:
     """Sentences that sampling would vary: not code, a bare answer, or a copy of the gold."""
-    if len({each._fingerprint for each in scored}) > 1 or scored[0].chars < measure.prose_chars:
+    first = scored[0].fingerprint()
+    if scored[0].chars < measure.prose_chars or any(each.fingerprint() != first for each in scored):
         return False
     transcript = scored[0].transcript()
     text, gold = transcript.text[-REPLY_CHARS:], transcript.gold.strip()
@@ -74,7 +75,7 @@ def shortfalls(scored: Sequence[Rollout], worth: float) -> Iterator[tuple[Rollou
             # scored on what it did as well.
             by_answer = each.correct and not each.tool_replies
             key = (each.final_answer, each.open_thinking, *each.markers)
-            twins.setdefault(key if by_answer else each._fingerprint, []).append(each)
+            twins.setdefault(key if by_answer else each.fingerprint(), []).append(each)
     for group in twins.values():
         if len(group) > 1:
             best = max([each.reward or 0.0 for each in group])

@@ -18,7 +18,7 @@ from envlint.facts.settings import Measure
 from envlint.facts.source import Source
 from envlint.facts.tool_use import Reply, stuck_on, tool_name
 from envlint.formatting import start_of
-from envlint.runs.records import NO_PHASES, Message, Stop, Transcript, fingerprint_of
+from envlint.runs.records import NO_PHASES, Message, Stop, Transcript
 
 _Value = TypeVar("_Value", int, float, str)
 _NO_REPLY = Message("assistant", "")
@@ -63,13 +63,12 @@ def _record_turns(rollout: Rollout, row: Transcript, turns: list[Message], last:
     rollout.chars, rollout.reasoning_chars = _shared(len(last.text)), len(last.reasoning)
     rollout._may_hide_calls = row.may_hide_calls
     if len(turns) == 1 and not last.calls:  # Most rollouts.
-        rollout._fingerprint, rollout.tools_called = fingerprint_of(last.text), _NO_TOOLS
+        rollout.tools_called = _NO_TOOLS
         rollout.output_chars = (
             rollout.chars + len(last.reasoning) if last.reasoning else rollout.chars
         )
     else:
         calls = [call for turn in turns for call in turn.calls]
-        rollout._fingerprint = row.fingerprint()
         rollout.tools_called = shared_list(tuple(map(tool_name, calls)))
         rollout.output_chars = sum([len(each.text) + len(each.reasoning) for each in turns])
         rollout.output_chars += sum([len(each.arguments) for each in calls])

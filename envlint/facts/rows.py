@@ -42,7 +42,6 @@ class Rollout(Row):
     _elapsed_s: float | None = None
     _may_hide_calls: bool = False
     _reward_counts: bool = True  # no error spoilt it
-    _fingerprint: int = 0  # of what the model said; only comparable within one process
 
     sample: Annotated[int, Doc("The task's number: the file's own, where it has one")] = 0
     rollout: Annotated[int, Doc("The rollout's place within its task, from 0")] = 0
@@ -222,9 +221,13 @@ class Rollout(Row):
     def seat(self) -> Annotated[str | None, Doc("As in `samples`")]:
         return self._task.seat
 
+    def fingerprint(self) -> int:
+        """Of what the model said; only comparable within one process."""
+        return self._source.fingerprints[self._place]
+
     def transcript(self) -> Transcript:
         # A table's column of replies may have come to light only after this row was measured.
-        return self._source.fetch(self._place, self._fingerprint if self.output_chars else None)
+        return self._source.fetch(self._place, must_match=self.output_chars > 0)
 
 
 @dataclass(slots=True, kw_only=True, eq=False, repr=False)

@@ -1,5 +1,6 @@
 """A run's rollouts, as the policy's `measure` says that they are to be read."""
 
+from array import array
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
@@ -17,15 +18,20 @@ class Source:
     path: str
     measure: Measure
     locators: Locators = field(default_factory=Locators)
+    fingerprints: "array[int]" = field(default_factory=lambda: array("q"))
     traits: dict[Hashable, object] = field(default_factory=dict)  # of those whose traits were read
 
-    def fetch(self, place: int, fingerprint: int | None) -> Transcript:
-        """A rollout that was measured, which must still say what it then said."""
+    def add(self, row: Transcript) -> None:
+        self.locators.append(row.locator)
+        self.fingerprints.append(row.fingerprint())
+
+    def fetch(self, place: int, must_match: bool) -> Transcript:
+        """A rollout that was added, which should still say what it then said."""
         try:
             row = self.reader.fetch(self.locators[place])
         except (LookupError, *values.MALFORMED):
             raise ChangedWhileRead.of(run=self.path) from None
-        if fingerprint not in (None, row.fingerprint()):
+        if must_match and row.fingerprint() != self.fingerprints[place]:
             raise ChangedWhileRead.of(row.file or "", self.path)
         return as_declared(row, self.measure)
 

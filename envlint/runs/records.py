@@ -17,10 +17,6 @@ def place_in_words(line: int, part: str | None, file: str | None) -> str:
     return f"{file}, {part}" if part else f"{file}:{line}"
 
 
-def fingerprint_of(said: Hashable) -> int:
-    return hash(said) >> 4  # Up to 60 bits, an integer takes a third less room.
-
-
 class ToolCall(NamedTuple):
     id: str
     name: str
@@ -145,8 +141,10 @@ class Transcript:
 
     def fingerprint(self) -> int:
         """Of all that the model wrote, less the ids of calls. Only comparable within a process."""
+        if len(self.messages) == 1 and self.messages[0].role == "assistant":  # Most rollouts.
+            return hash(self.messages[0].with_calls)
         said = [each.with_calls for each in self.messages if each.role == "assistant"]
-        return fingerprint_of(said[0] if len(said) == 1 else tuple(said))
+        return hash(said[0] if len(said) == 1 else tuple(said))
 
     def exchanges(self) -> Iterator[Exchange]:
         waiting: list[ToolCall] = []

@@ -1,13 +1,15 @@
 """Each producer's real files give the same records."""
 
+import io
 import json
 from dataclasses import astuple, replace
 
 import pytest
 
+from envlint.runs.cache import CacheReader
 from envlint.runs.records import ToolCall
 from envlint.runs.registry import open_run
-from tests.support import BROKEN_TOOL, DATA, HEALTHY, TRUNCATED, write
+from tests.support import BROKEN_TOOL, DATA, HEALTHY, TRUNCATED, cache, write
 
 FILES = sorted([*DATA.glob("*/*.jsonl"), *DATA.glob("*/rollouts.json"), HEALTHY, BROKEN_TOOL])
 
@@ -192,3 +194,18 @@ def test_v1_latency_ignores_phases_that_never_ran():
     rows, header = read(DATA / "verifiers-0.2.0-v1-errors" / "traces.jsonl")
     assert all(0 < each.latency_s < 2 for each in rows)
     assert (header.env_id, header.concurrency, header.planned_rollouts) == ("sums-v1", 4, 32)
+
+
+def test_fetching_from_a_cache_does_not_read_the_whole_group_each_time():
+    class Counting(io.BytesIO):
+        taken = 0
+
+        def read(self, size):
+            self.taken += len(data := super().read(size))
+            return data
+
+    file = Counting(json.dumps(cache(tasks=2, each=100), indent=1).encode())
+    reader = CacheReader(file, "run")
+    rows = sorted(reader, key=lambda each: each.locator.place)  # The two tasks take turns.
+    assert [reader.fetch(each.locator).text for each in rows] == [each.text for each in rows]
+    assert file.taken < 6 * len(file.getvalue())
