@@ -138,6 +138,10 @@ def test_no_report_shows_a_secret(cli, leaky, name):
     assert (result.code, "horse" in result.out + result.err) == (1, False)
 
 
+def test_the_python_api_shows_no_secret(leaky):
+    assert "horse" not in json.dumps(envlint.lint(leaky).to_dict())
+
+
 def test_no_judge_is_shown_a_secret(leaky):
     requests = []
     envlint.lint(leaky, judge=requests.append)

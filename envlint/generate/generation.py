@@ -141,7 +141,7 @@ def _check_endpoint_again(
     # The check cannot try all that a real request holds, such as tools or a system prompt.
     refusal = start_of(request.redact_key(run_folder.refusal_of_every_rollout(folder)), 400)
     if (warning or refusal) and run_folder.discard_if_all_failed(folder):
-        cause = warning or f"{request.endpoint} refused them: {refusal}"
+        cause = warning or f"{request.endpoint} gave them no reply: {refusal}"
         raise EnvlintError(f"every rollout of this attempt failed, and {cause}")
     reusable = run_folder.count_reusable(folder)
     if not warning or reusable == run_folder.count_finished(folder):
