@@ -3,17 +3,19 @@ path that filters rows a whole list at a time, where the library would walk the 
 """
 
 import operator
-from collections.abc import Callable, Iterable
-from itertools import compress, filterfalse
+from collections.abc import Callable, Iterable, Iterator, Set
+from itertools import compress, filterfalse, repeat
 from typing import Any
 
 from jmespath.visitor import Options, TreeInterpreter
 
 from envlint.errors import Mistake
+from envlint.facts.rows import Rollout
 from envlint.language.query_checker import Node
 from envlint.language.query_functions import QueryFunctions
 
 _OPTIONS = Options(custom_functions=QueryFunctions())
+_NUMBERS = (int, float)
 _COMPARE = {
     "eq": operator.eq,
     "ne": operator.ne,
@@ -25,13 +27,16 @@ _COMPARE = {
 
 
 class Interpreter(TreeInterpreter):
-    def __init__(self, variable: Callable[[str], Any], budget: int) -> None:
+    def __init__(self, variable: Callable[[str], Any], budget: int, uniform: Set[str]) -> None:
+        """`uniform` has the fields that are the same in every rollout."""
         super().__init__(_OPTIONS)
         self.variable = variable
         self.budget = budget
+        self.uniform = uniform
 
     def visit(self, node: Any, *args: Any, **kwargs: Any) -> Any:
-        result = super().visit(node, *args)
+        # The library's cache of methods is a cycle, which would keep every query's rows alive.
+        result = getattr(self, "visit_" + node["type"])(node, *args)
         self.budget -= 1 + len(result) if type(result) is list else 1
         if self.budget < 0:
             raise Mistake("the query does too much work; avoid a list inside a loop over a list")
@@ -66,31 +71,47 @@ class Interpreter(TreeInterpreter):
 
     def _column(self, node: Node, rows: list[Any]) -> Iterable[Any]:
         """The value of a node for each row."""
+        if not rows:
+            return ()
+        if self._is_alike(node, rows):
+            return repeat(self.visit(node, rows[0]), len(rows))
         if node["type"] == "field":
             return map(operator.attrgetter(node["value"]), rows)
-        if _ignores_the_row(node):
-            return [self.visit(node, None)] * len(rows) if rows else []
-        if node["type"] == "or_expression" and _ignores_the_row(node["children"][1]):
-            values, defaults = (self._column(each, rows) for each in node["children"])
-            pairs = zip(values, defaults, strict=True)
-            return [default if _is_false(value) else value for value, default in pairs]
+        if node["type"] == "or_expression" and self._is_alike(node["children"][1], rows):
+            values = self._column(node["children"][0], rows)
+            default = self.visit(node["children"][1], rows[0])
+            return [value if value or type(value) in _NUMBERS else default for value in values]
         return [self.visit(node, row) for row in rows]
+
+    def _is_alike(self, node: Node, rows: list[Any]) -> bool:
+        """Whether a node has the same value for every row, so that it need run only once."""
+        if node["type"] == "field":
+            return type(rows[0]) is Rollout and node["value"] in self.uniform
+        if node["type"] in ("subexpression", "index_expression"):
+            return self._is_alike(node["children"][0], rows)
+        if node["type"] in ("or_expression", "and_expression", "not_expression", "comparator"):
+            return all(self._is_alike(each, rows) for each in node["children"])
+        return node["type"] in ("literal", "variable")
 
     def _narrow(self, test: Node, rows: list[Any]) -> list[Any]:
         """The checker has refused the tests on which Python and JMESPath disagree."""
         kind, children = test["type"], test["children"]
         if not rows:
             return rows
+        if self._is_alike(test, rows):
+            return [] if _is_false(self.visit(test, rows[0])) else rows
         if kind == "field":
             return list(filter(operator.attrgetter(test["value"]), rows))
-        if _ignores_the_row(test):
-            return [] if _is_false(self.visit(test, None)) else rows
         if kind == "and_expression":
             return self._narrow(children[1], self._narrow(children[0], rows))
         if kind == "or_expression":
             first = self._narrow(children[0], rows)
             second = self._narrow(children[1], _without(rows, first))
-            return _only(rows, {*first, *second}) if first and second else first or second
+            if not (first and second):
+                return first or second
+            return list(
+                compress(rows, map(operator.or_, _among(first, rows), _among(second, rows)))
+            )
         if kind == "not_expression" and children[0]["type"] == "field":
             return list(filterfalse(operator.attrgetter(children[0]["value"]), rows))
         if kind == "not_expression":
@@ -98,9 +119,10 @@ class Interpreter(TreeInterpreter):
         if kind == "comparator" and test["is_typed"]:
             return self._compare(test, rows)
         if test.get("searches_texts"):
-            pairs = zip(*(self._column(each, rows) for each in children), strict=True)
-            found = (None not in (texts, text) and text in texts for texts, text in pairs)
-            return list(compress(rows, found))
+            triples = zip(rows, *(self._column(each, rows) for each in children), strict=True)
+            return [
+                row for row, texts, text in triples if texts and text in texts and text is not None
+            ]
         return [row for row in rows if not _is_false(self.visit(test, row))]
 
     def _compare(self, test: Node, rows: list[Any]) -> list[Any]:
@@ -112,23 +134,20 @@ class Interpreter(TreeInterpreter):
         return [row for row, a, b in triples if a is not None and b is not None and compare(a, b)]
 
 
-def _ignores_the_row(node: Node) -> bool:
-    """Whether a node has the same value for every row, so that it need run only once."""
-    if node["type"] in ("subexpression", "index_expression"):
-        return _ignores_the_row(node["children"][0])
-    if node["type"] in ("or_expression", "and_expression", "not_expression", "comparator"):
-        return all(map(_ignores_the_row, node["children"]))
-    return node["type"] in ("literal", "variable")
-
-
 def _is_false(value: Any) -> bool:
     """As JMESPath has it: 0 is true."""
-    return not value and type(value) not in (int, float)
+    return not value and type(value) not in _NUMBERS
 
 
 def _without(rows: list[Any], some: list[Any]) -> list[Any]:
-    return list(filterfalse(set(some).__contains__, rows)) if some else rows
+    return list(compress(rows, map(operator.not_, _among(some, rows)))) if some else rows
 
 
-def _only(rows: list[Any], some: set[Any]) -> list[Any]:
-    return list(filter(some.__contains__, rows))
+def _among(some: list[Any], rows: list[Any]) -> Iterator[bool]:
+    """Whether each row is one of `some`, which are in the same order, and so need no set."""
+    remaining = iter(some)
+    awaited = next(remaining, None)
+    for row in rows:
+        if found := row is awaited:
+            awaited = next(remaining, None)
+        yield found

@@ -27,6 +27,7 @@ from envlint.record_schema import plain, schema_of
 from envlint.regex import matches
 
 _MAX_TEXT = 10_000_000
+_TYPE_NAMES = {str: "string", list: "array", int: "number", float: "number"}
 _TESTS = ("contains", "starts_with", "ends_with", "matches")
 _TAKE_NULL = ("not_null", "to_array", "to_string", "type")
 _TRENDS = ("rise", "fall", "meanwhile")
@@ -55,6 +56,13 @@ class QueryFunctions(Functions):
         result = super().call_function(function_name, resolved_args)
         # NaN would fail every comparison, and so pass every rule.
         return None if type(result) is float and not isfinite(result) else result
+
+    def _type_check_single(self, current: Any, types: list[str], function_name: str) -> None:
+        """The library's check is slower than most functions, and looks at each item of a list."""
+        if _TYPE_NAMES.get(type(current)) not in types:
+            if type(current) is list:
+                current = list(dict(zip(map(type, current), current, strict=True)).values())
+            super()._type_check_single(current, types, function_name)  # type: ignore[misc]
 
     @signature({"types": ["string"]}, {"types": ["array-string"]})
     def _func_join(self, separator: str, parts: list[str]) -> str:

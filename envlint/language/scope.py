@@ -4,6 +4,7 @@ import ast
 import operator
 from collections import UserList
 from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 from math import isfinite
 from typing import Any
 
@@ -13,6 +14,7 @@ from simpleeval import InvalidExpression, SimpleEval
 from envlint.errors import Mistake
 from envlint.facts.document import Document
 from envlint.facts.recorded import Coverage, coverage_of, field_behind, in_words, missing_for
+from envlint.facts.uniform import uniform_fields
 from envlint.language.expressions import Expression
 from envlint.language.functions import FUNCTIONS
 from envlint.language.interpreter import Interpreter
@@ -86,6 +88,10 @@ class Facts:
         self.shared: dict[int, Scope] = {}  # so that a shared query runs once a run
         self.evaluator = SimpleEval(_OPERATORS, dict(_FUNCTIONS), {}, allowed_attrs={})
 
+    @cached_property
+    def uniform(self) -> frozenset[str]:
+        return uniform_fields(self.document["rollouts"])
+
     def missing(self, fact: str) -> str | None:
         if fact not in self.gaps:
             self.gaps[fact] = missing_for(self.document, fact)
@@ -94,13 +100,15 @@ class Facts:
     def coverage(self, fact: str) -> Coverage | None:
         """How many rollouts have what a fact is made from, where only some do."""
         if (field := field_behind(fact)) and field not in self.coverages:
-            self.coverages[field] = coverage_of(self.document, field)
+            is_uniform = field in self.uniform
+            self.coverages[field] = None if is_uniform else coverage_of(self.document, field)
         return self.coverages[field] if field else None
 
     def without(self, facts: Iterable[str]) -> "Facts":
         """The same run, as if it did not record these."""
         lacking = Facts(self.document)
         lacking.gaps, lacking.shared = self.gaps | {each: each for each in facts}, self.shared
+        lacking.uniform = self.uniform
         return lacking
 
 
@@ -121,11 +129,16 @@ class Scope:
         return Scope(self.facts, self.names, {ITEM: item}, outer=self)
 
     def with_params(self, params: Mapping[str, Any]) -> "Scope":
-        scope = Scope(self.facts, self.names, params)
+        known = (self.outer or self).values
+        changed = [name for name in params if params[name] != known[name]]
+        sources = [query.source for query in self.names.queries.values() if query]
+        # What has been worked out still holds, unless a query may have read what has changed.
+        is_stale = any(name in source for name in changed for source in sources)
+        scope = Scope(self.facts, self.names, params if is_stale else {**known, **params})
         return scope.for_item(self.values[ITEM]) if self.outer else scope
 
     def select(self, query: Query) -> Any:
-        interpreter = Interpreter(self._value, (self.outer or self).budget)
+        interpreter = Interpreter(self._value, (self.outer or self).budget, self.facts.uniform)
         try:
             selected = interpreter.visit(query.tree, self.facts.document)
         except _CRASHES as error:
@@ -141,7 +154,7 @@ class Scope:
                 raise Unknown(NOT_RECORDED + in_words(gap), gap)
 
     def searched_for(self, search: Search) -> Any:
-        return Interpreter(self._value, self.budget).visit(search.wanted, None)
+        return Interpreter(self._value, self.budget, frozenset()).visit(search.wanted, None)
 
     def holds(self, condition: Expression) -> bool:
         """Raises Unknown, with the reason, where the run cannot tell."""

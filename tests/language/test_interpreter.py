@@ -13,7 +13,7 @@ from envlint.policy.measure import default_measure
 from envlint.record_schema import plain
 
 FIELDS = {
-    ("reward", "latency_s", "sample", "metrics.a"): [
+    ("reward", "latency_s", "sample", "metrics.a", "tool_calls", "(env_s || `1`)"): [
         "`0`",
         "`1`",
         "`0.5`",
@@ -22,7 +22,7 @@ FIELDS = {
         "output_tokens",
     ],
     ("error", "final_answer", "stop_reason"): ["'Boom'", "''", "'100'", "`null`"],
-    ("truncated", "correct", "paid", "markers"): ["`true`", "`false`", "`null`"],
+    ("truncated", "correct", "paid", "markers", "loops"): ["`true`", "`false`", "`null`"],
 }
 comparisons = st.one_of(
     st.tuples(
@@ -33,7 +33,17 @@ comparisons = st.one_of(
     for fields, values in FIELDS.items()
 )
 flags = st.sampled_from(
-    ["error", "truncated", "correct", "paid", "markers", "final_answer", "metrics"]
+    [
+        "error",
+        "truncated",
+        "correct",
+        "paid",
+        "markers",
+        "final_answer",
+        "metrics",
+        "loops",
+        "has_gold",
+    ]
 )
 # The kind of these is not known at load, so that a 0 among their values is not refused there.
 any_field = st.sampled_from([field for fields in FIELDS for field in fields] + ["info.n", "gold"])
@@ -62,6 +72,7 @@ TAILS = [
     "",
     ".reward",
     ".error",
+    ".tool_calls",
     ".metrics.a",
     ".[sample, paid]",
     "[].rollout",
@@ -104,3 +115,10 @@ def test_a_reward_of_0_is_true(document, condition):
     found = Scope(Facts(document), Names(), {}).select(query)
     assert 0 in [row["reward"] for row in rows]
     assert found == has_either.count(not condition.startswith("!"))
+
+
+def test_the_facts_that_are_tested_only_once(document):
+    uniform = Facts(document).uniform
+    rows = plain(document["rollouts"])
+    assert {"loops", "has_gold", "tool_calls"} <= uniform
+    assert all(row[name] == rows[0][name] for row in rows for name in uniform)
