@@ -12,10 +12,11 @@ from envlint.engine import outcomes
 from envlint.engine.causes import explains
 from envlint.engine.outcomes import Outcome, evaluate
 from envlint.engine.rule_tests import cases_of, failure_of, run_test
-from envlint.language import strict_yaml
+from envlint.language import yaml_parser
 from envlint.language.scope import Scope
-from envlint.language.strict_yaml import Map, read_yaml
+from envlint.language.strict_yaml import read_yaml
 from envlint.language.validation import validated
+from envlint.language.yaml_values import Map
 from envlint.policy.policy import load_policy
 from envlint.policy.rules import Case
 from envlint.policy.settings import fold
@@ -204,7 +205,7 @@ def test_no_rule_id_is_in_the_engine():
 
 def test_the_bundled_yaml_reads_alike_without_libyaml():
     for path in (*FILES, *ROOT.glob("policies/defaults/*.yaml"), *ROOT.glob("formats/*.yaml")):
-        with mock.patch.object(strict_yaml, "_LOADER", yaml.SafeLoader):
+        with mock.patch.object(yaml_parser, "_LOADER", yaml.SafeLoader):
             in_python = read_yaml(path, path.name)
         assert in_python == read_yaml(path, path.name)
 

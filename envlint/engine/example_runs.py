@@ -14,7 +14,7 @@ from envlint.facts.document import Document
 from envlint.facts.probe import Grader
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
-from envlint.language.strict_yaml import Map
+from envlint.language.yaml_values import Map
 from envlint.record_schema import fields_of, plain
 from envlint.runs.cache import CacheReader
 from envlint.runs.held import HeldReader

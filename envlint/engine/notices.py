@@ -1,7 +1,6 @@
 """What a policy's keepers must hear, and no one run can show."""
 
 from collections.abc import Iterator, Sequence
-from difflib import get_close_matches
 
 from envlint.engine.accepting import stale_entries
 from envlint.engine.results import Notice, RunReport
@@ -33,6 +32,10 @@ def _repository(policy: Policy) -> Iterator[Notice]:
 def _unknown_names(policy: Policy, runs: Sequence[RunReport]) -> Iterator[Notice]:
     """Each run only says that a rule was not checked. That none has the name suggests a typo."""
     own = [rule for id_, rule in policy.rules.items() if BUILT_IN not in policy.defined_in[id_]]
+    if not own:
+        return
+    from difflib import get_close_matches
+
     for rule in own:
         relevant = [run for run in runs if any(c.name == rule.check for c in run.checks)]
         is_unchecked = any(each.rule == rule.id for run in relevant for each in run.not_checked)

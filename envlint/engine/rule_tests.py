@@ -15,8 +15,8 @@ from envlint.judge.protocol import from_function
 from envlint.judge.sampling import choose
 from envlint.language.queries import Names, compiled
 from envlint.language.scope import Facts, Scope
-from envlint.language.strict_yaml import Map
 from envlint.language.templates import show
+from envlint.language.yaml_values import Map
 from envlint.policy.catalogue import declared_tests
 from envlint.policy.measure import check_measure, default_measure, fold_measure
 from envlint.policy.rules import Rule, param_values

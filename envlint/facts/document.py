@@ -1,11 +1,11 @@
 """The document that rules see, whatever the format of the run."""
 
-from functools import cache
 from typing import Annotated, Literal, TypedDict
 
 from envlint.facts.probe import Grader
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.training.steps import Behaviour, Point, Step
+from envlint.precompiled import precompiled
 from envlint.record_schema import Doc, Schema, schema_of
 
 Role = Literal["correctness", "partial_credit", "format"]
@@ -215,6 +215,6 @@ class Document(TypedDict):
     rollouts: list[Rollout]
 
 
-@cache
+@precompiled
 def document_schema() -> Schema:
     return schema_of(Document)

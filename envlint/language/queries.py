@@ -11,8 +11,8 @@ from jmespath.parser import Parser
 
 from envlint.errors import EnvlintError, Location, Mistake
 from envlint.language.query_checker import CONSTANTS, Checker, Node, Search
-from envlint.language.strict_yaml import Map
 from envlint.language.types import Shape, document_shape
+from envlint.language.yaml_values import Map
 
 T = TypeVar("T")
 

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from envlint.errors import EnvlintError, Location, unknown
 from envlint.formatting import start_of
-from envlint.language.strict_yaml import Map, Seq, parse_scalar, parse_yaml
+from envlint.language.strict_yaml import parse_yaml
+from envlint.language.yaml_values import Map, Seq, parse_scalar
 from envlint.paths import BUNDLED
+from envlint.precompiled import precompiled
 from envlint.record_schema import Schema, plain
 
 if TYPE_CHECKING:
@@ -41,7 +43,7 @@ def load_schema(name: str) -> Schema:
     return schema
 
 
-@cache
+@precompiled
 def bundled_defaults(name: str) -> Map:
     file = f"policies/defaults/{name}.yaml"
     content: Map = parse_yaml((BUNDLED / file).read_text(encoding="utf-8"), f"envlint:{file}")

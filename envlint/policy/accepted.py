@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from envlint.errors import Location
-from envlint.language.strict_yaml import parse_scalar, read_yaml
+from envlint.language.strict_yaml import read_yaml
 from envlint.language.validation import validated
+from envlint.language.yaml_values import parse_scalar
 from envlint.policy.rules import RANK, Severity
 
 FILE_NAME = ".envlint-accepted.yaml"

@@ -1,16 +1,17 @@
 """Collect rules and checks from folders and from `define`."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location
 from envlint.language.queries import Names
-from envlint.language.strict_yaml import Map, read_yaml
+from envlint.language.strict_yaml import read_yaml
+from envlint.language.yaml_values import Map
 from envlint.policy.checks import Check, compile_check
 from envlint.policy.layers import Layer, read_file
 from envlint.policy.rules import Rule, compile_rule, names_of
 from envlint.policy.sources import BUNDLED_RULES, Source
+from envlint.precompiled import precompiled
 
 BUILT_IN = -1  # the position of the built-in rules, before every layer
 DEFAULT_CHECK = ""  # the settings of a check that has none of its own
@@ -23,7 +24,7 @@ class Catalogue(NamedTuple):
     shared: Names | None  # the queries that these rules, and those of later layers, can use
 
 
-@cache
+@precompiled
 def built_in() -> Catalogue:
     return _read_folder(BUNDLED_RULES, None)
 

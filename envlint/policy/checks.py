@@ -5,8 +5,8 @@ from typing import NamedTuple, TypedDict
 from envlint.errors import EnvlintError
 from envlint.language.expressions import Expression, compile_expression
 from envlint.language.queries import Names, compiled
-from envlint.language.strict_yaml import Map
 from envlint.language.types import STRING, shape_of_schema
+from envlint.language.yaml_values import Map
 from envlint.policy.rules import names_of
 from envlint.policy.wording import Sentence, compile_sentences
 from envlint.record_schema import schema_of

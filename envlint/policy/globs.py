@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location
-from envlint.language.strict_yaml import Map
+from envlint.language.yaml_values import Map
 from envlint.runs.candidates import is_candidate
 from envlint.runs.files import is_url
 from envlint.runs.find import runs_with, search

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from envlint.errors import EnvlintError, Location, Mistake, unknown
-from envlint.language.strict_yaml import Map, read_yaml
+from envlint.language.strict_yaml import read_yaml
 from envlint.language.validation import validated
+from envlint.language.yaml_values import Map
 from envlint.policy.globs import Globs, read_globs
 from envlint.policy.layers import Layer
 from envlint.regex import compile_regex

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location
-from envlint.language.strict_yaml import Map, parse_yaml, read_yaml
+from envlint.language.strict_yaml import parse_yaml, read_yaml
 from envlint.language.validation import validated
+from envlint.language.yaml_values import Map
 from envlint.policy.globs import Globs, read_globs
 from envlint.policy.sources import Source, locate
+from envlint.precompiled import precompiled
 
 MAX_DEPTH = 50
 
@@ -58,6 +60,11 @@ def read_file(source: Source, schema: str) -> Map:
     return content
 
 
+@precompiled
+def preset(name: str) -> Map:
+    return read_file(locate(f"envlint:{name}"), "policy")
+
+
 def _add(
     source: Source, root: Path, layers: list[Layer], start: int, chain: tuple[Path, ...]
 ) -> frozenset[int]:
@@ -69,7 +76,7 @@ def _add(
         raise EnvlintError(f"{source.name} extends itself")
     if len(chain) > MAX_DEPTH:
         raise EnvlintError(f"`extends` goes deeper than the limit of {MAX_DEPTH} files")
-    content = read_file(source, "policy")
+    content = preset(source.inside) if source.is_bundled else read_file(source, "policy")
     trusts: frozenset[int] = frozenset()
     for index, name in enumerate(content.get("extends", ())):
         try:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from envlint.errors import EnvlintError, Location, Mistake
 from envlint.facts.settings import DeclaredSuccess, Measure, Patterns
-from envlint.language.strict_yaml import Map
 from envlint.language.validation import bundled_defaults
+from envlint.language.yaml_values import Map
 from envlint.policy.globs import Globs
 from envlint.policy.layers import Layer, sections
 from envlint.policy.repository import is_for

@@ -5,8 +5,8 @@ from string import Template
 from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location, Mistake, unknown
-from envlint.language.strict_yaml import Map
 from envlint.language.validation import bundled_defaults
+from envlint.language.yaml_values import Map
 from envlint.policy.layers import Layer
 from envlint.regex import check_replacement, compile_regex
 

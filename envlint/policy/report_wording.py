@@ -1,16 +1,16 @@
 """The sentences of policies/defaults/report.yaml, each compiled when it is first needed."""
 
 from collections.abc import Mapping
-from functools import cache
 from typing import Any, NamedTuple
 
 from envlint.facts.document import Ranking
 from envlint.facts.separation import Separator
 from envlint.language.queries import Names
-from envlint.language.strict_yaml import Map
 from envlint.language.types import STRING, Shape, shape_of_schema
 from envlint.language.validation import bundled_defaults
+from envlint.language.yaml_values import Map
 from envlint.policy.wording import Sentence, compile_sentences
+from envlint.precompiled import precompiled
 from envlint.record_schema import schema_of
 
 
@@ -23,7 +23,7 @@ def report_settings() -> Map:
     return bundled_defaults("report")
 
 
-@cache
+@precompiled
 def sentences(section: str) -> Sentences:
     """A section of the file, such as `success` or `apart.what`."""
     settings = report_settings()

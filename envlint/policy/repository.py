@@ -5,7 +5,7 @@ import re
 from fnmatch import fnmatchcase
 
 from envlint.errors import EnvlintError
-from envlint.language.strict_yaml import Map
+from envlint.language.yaml_values import Map
 from envlint.policy.find import git_root
 
 # A job's own variables come first, since no commit can change them.

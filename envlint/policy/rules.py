@@ -10,9 +10,9 @@ from envlint.language.expressions import Expression, compile_expression
 from envlint.language.precedence import fact_comes_first
 from envlint.language.queries import ITEM, Names, Query, compile_query, compiled
 from envlint.language.query_checker import CONSTANTS
-from envlint.language.strict_yaml import Map, parse_scalar
 from envlint.language.templates import Template, compile_template
 from envlint.language.types import ANY, WORDS, Shape, document_shape, shape_of_value
+from envlint.language.yaml_values import Map, parse_scalar
 from envlint.record_schema import plain
 
 Severity = Literal["error", "warning", "note"]

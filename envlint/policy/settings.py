@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from envlint.errors import EnvlintError, Location, unknown
-from envlint.language.strict_yaml import Map
+from envlint.language.yaml_values import Map
 from envlint.policy.globs import Globs, read_globs
 from envlint.policy.layers import Layer, sections
 from envlint.policy.repository import is_for

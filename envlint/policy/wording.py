@@ -7,8 +7,8 @@ from envlint.errors import EnvlintError, Location, Mistake, unknown
 from envlint.language.expressions import Expression, compile_expression
 from envlint.language.queries import Names, Query, compile_query, compiled
 from envlint.language.scope import Scope
-from envlint.language.strict_yaml import Map
 from envlint.language.templates import Template, compile_template
+from envlint.language.yaml_values import Map
 from envlint.policy.rules import Case, Rule
 from envlint.safe_text import one_line
 

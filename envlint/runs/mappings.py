@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-import yaml
-
 from envlint.paths import BUNDLED
+from envlint.precompiled import precompiled
 from envlint.regex import matches
 from envlint.runs.flat_chat import ChatTemplate
 from envlint.runs.sources import folded
@@ -63,8 +62,10 @@ def bundled_names() -> list[str]:
     return sorted(names, key=lambda name: (name == ANY_TABLE, name))
 
 
-@cache
+@precompiled
 def bundled_mapping(name: str) -> ColumnMapping:
+    import yaml
+
     # envlint's own tests hold these to the schema.
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     return mapping_from(

@@ -88,8 +88,8 @@ def rows(folder):
         "160 rollouts",
         ours,
         peer,
-        f"{ratio:.1f} times conftest's CPU (at most 2.5)",
-        ratio <= 2.5,
+        f"{ratio:.1f} times conftest's CPU (at most 1.5)",
+        ratio <= 1.5,
     )
 
     large, peer, wordy = medians(
@@ -117,6 +117,7 @@ def rows(folder):
         )
 
     yield from awkward_rows(folder, envlint)
+    yield from policy_rows(folder, envlint, files["usual"])
 
     for run in range(1000):
         (folder / "tree" / str(run)).mkdir(parents=True)
@@ -161,6 +162,34 @@ def awkward_rows(folder, envlint):
     works = ("1,000 prompts of 50 kB of unclosed tags", "1,000 answers of 580 digits")
     for work, ours in zip(works, medians(3, [*envlint, tags], [*envlint, numbers]), strict=True):
         yield work, ours, None, f"{ours.cpu_s:.1f} ms a rollout (under 5)", ours.cpu_s < 5
+
+
+def policy_rows(folder, envlint, run):
+    """An organisation's policy, with a lock and an exception for each of many paths."""
+    rule = "rollout_quality/truncation"
+    exceptions = {
+        "waivers": f"rule: {rule}, reason: R, owner: O, expires: 2099-01-01",
+        "overrides": f"rules: {{{rule}: {{params: {{warn_frac: 0.2}}}}}}",
+    }
+
+    def command(key, entries, runs):
+        project = folder / f"{key}-{entries}-{runs}"
+        lines = ["files: [envs]", f"rules: {{{rule}: {{locked: true}}}}", f"{key}:"]
+        lines += [f"  - {{files: ['envs/e{n}/**'], {exceptions[key]}}}" for n in range(entries)]
+        for n in range(runs):
+            (project / f"envs/e{n}").mkdir(parents=True)
+            shutil.copy(run, project / f"envs/e{n}/rollouts.json")
+        (policy := project / ".envlint.yaml").write_text("\n".join(lines))
+        return [*envlint, "--policy", policy, "--jobs", "1"]
+
+    for work, than, commands in (
+        ("One lock and 1,000 path waivers", 100, [command("waivers", n, 1) for n in (100, 1000)]),
+        ("One lock and 1,000 overrides", 100, [command("overrides", n, 1) for n in (100, 1000)]),
+        ("500 runs with a waiver each", 50, [command("waivers", n, n) for n in (50, 500)]),
+    ):
+        small, ours = medians(3, *commands)
+        ratio = ours.cpu_s / small.cpu_s
+        yield work, ours, None, f"{ratio:.1f} times the CPU of {than} (at most 11)", ratio <= 11
 
 
 def main():
