@@ -45,7 +45,7 @@ def lint(
     """
     policy = _with_fields(policy, fields)
     job = Job(policy, judge=from_function(judge) if judge else None)
-    runs, errors, skipped = select_runs(policy, [os.fspath(path)])
+    runs, errors, skipped, _ = select_runs(policy, [os.fspath(path)])
     if baseline is not None:
         job = with_baseline(job, os.fspath(baseline), runs)
     report = build_report(policy, [*errors, *lint_runs(job, runs, jobs=1)], skipped)

@@ -38,14 +38,17 @@ def command(
 ) -> int:
     """Record today's findings, so that only new or worse ones fail.
 
-    They go in .envlint-accepted.yaml, beside the policy. With no PATH, stale entries are dropped
-    too. A locked rule cannot be accepted.
+    They go in .envlint-accepted.yaml, beside the policy. If the whole project is linted, stale
+    entries are dropped too. A locked rule cannot be accepted.
     """
     options = LintOptions(**flags)
     job = prepare(options)
     report = lint_into_report(job, paths, options, jobs, cluster)
     for error in (*report.skipped, *report.errors):
         print_notice(error.message)
+    for notice in report.notices:
+        if notice.kind != "stale":
+            print_notice(notice.message)
     if report.errors:
         raise EnvlintError("nothing was accepted, since not every run could be linted")
     if options.judge_dry_run:
@@ -53,9 +56,9 @@ def command(
     file = job.policy.accepted
     assert file is not None
     entries = dict(file.entries)
-    # Under a PATH, another run of the same environment may still need an entry.
-    if prune or not paths:
-        for entry, milder in stale_entries(job.policy, file, report.runs, saw_all=not paths):
+    # A run that was not linted may still need an entry.
+    if prune or report._saw_all:
+        for entry, milder in stale_entries(job.policy, file, report.runs, report._saw_all):
             del entries[entry.key]
             entries |= {entry.key: milder} if milder else {}
     if not prune:
@@ -78,9 +81,11 @@ def _save(file: AcceptedFile, entries: Mapping[Key, Entry]) -> None:
         with replacing(Path(file.name)) as target:
             target.write(as_yaml(entries.values()))
     for key in sorted({*file.entries, *entries}):
-        for sign, entry, other in (("-", file.entries, entries), ("+", entries, file.entries)):
-            if key in entry and entry[key] != other.get(key):
-                emit(one_line(f"{sign} {entry[key].label}") + "\n")
+        old, new = file.entries.get(key), entries.get(key)
+        if old and old != new:
+            emit(one_line(f"- {old.label}") + "\n")
+        if new and new != old:
+            emit(one_line(f"+ {new.label}") + "\n")
     state = "has" if entries != file.entries else "is unchanged, with"
     holds = f"{one_line(file.name)} {state} {plural(len(entries), 'entry')}.\n"
     emit(holds if entries or file.entries else "There is nothing to accept.\n")

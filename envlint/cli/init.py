@@ -10,6 +10,7 @@ from envlint.errors import EnvlintError, Location
 from envlint.language.strict_yaml import read_yaml
 from envlint.language.validation import validated
 from envlint.paths import PACKAGE
+from envlint.policy.catalogue import built_in
 from envlint.policy.find import FILE_NAMES
 from envlint.policy.policy import load_policy
 from envlint.policy.rules import check_id
@@ -32,6 +33,10 @@ def command(rule: str | None) -> None:
         raise EnvlintError("it already exists, and was left as it is", Location(str(policy)))
     if rule:
         check_id(rule, Location("--rule"))
+        if any(each.id == rule for each in built_in().rules):
+            raise EnvlintError(
+                f"{rule} is built in, and the template would replace it; choose another id"
+            )
         content = validated(read_yaml(policy, str(policy)), "policy", str(policy)) if policy else {}
         folders = content.get("rule_dirs") or ["rules"]
         _write(Path(folders[0], f"{rule}.yaml"), "rule")
@@ -42,19 +47,19 @@ def command(rule: str | None) -> None:
 
 
 def _add_rule_dirs(policy: Path, rule: str) -> None:
-    """One line is added or uncommented, and the rest of the file stays byte for byte."""
-    before = policy.read_bytes()
-    newline = b"\r\n" if b"\r\n" in before else b"\n"
-    line = _LOADS_RULES.encode()
-    after, found = re.subn(rb"(?m)^# " + re.escape(line), line, before, count=1)
-    if not found:
-        after = before.removesuffix(newline) + newline + line + newline
+    """One line is added or uncommented, and the rest of the file stays as it is."""
     try:
-        policy.write_bytes(after)
-        load_policy(policy)
-    except (EnvlintError, OSError) as error:
-        if policy.read_bytes() != before:
-            policy.write_bytes(before)
+        before = policy.read_bytes().decode()
+        newline = "\r\n" if "\r\n" in before else "\n"
+        after, found = re.subn(f"(?m)^# {re.escape(_LOADS_RULES)}", _LOADS_RULES, before, count=1)
+        added = f"{before.removesuffix(newline)}{newline}{_LOADS_RULES}{newline}"
+        _replace(policy, after if found else added)
+        try:
+            load_policy(policy)
+        except EnvlintError:
+            _replace(policy, before)
+            raise
+    except (EnvlintError, UnicodeDecodeError) as error:
         message = f"{rule} will not run until this file has `{_LOADS_RULES}`, which fails: {error}"
         raise EnvlintError(message, Location(str(policy))) from None
     emit(f"added to {policy}:  {_LOADS_RULES}\n")
@@ -71,6 +76,10 @@ def _write(path: Path, kind: str, uncomment: str = "") -> None:
     }
     for target, text in files.items():
         if not target.exists():
-            with replacing(target) as file:
-                file.write(text)
+            _replace(target, text)
             emit(f"wrote {target}\n")
+
+
+def _replace(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text)

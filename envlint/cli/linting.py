@@ -69,12 +69,14 @@ def lint_into_report(
     cluster: str | None = None,
     changed: bool = False,
 ) -> Report:
-    runs, errors, skipped = (select_changed if changed else select_runs)(job.policy, paths)
+    runs, errors, skipped, is_whole = (select_changed if changed else select_runs)(
+        job.policy, paths
+    )
     job = ready_for(runs, job, options)
     results = lint_runs(job, runs, jobs, cluster)
     if len(runs) > 1 and sys.stderr.isatty():
         results = _with_progress(results, len(runs))
-    return build_report(job.policy, [*errors, *results], skipped, saw_all=not (paths or changed))
+    return build_report(job.policy, [*errors, *results], skipped, saw_all=is_whole)
 
 
 def deliver(report: Report, job: Job, options: LintOptions) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from envlint.engine.causes import arrange
 from envlint.engine.outcomes import Outcome
 from envlint.engine.results import Accepted, Finding, RunReport, rules_with_findings
 from envlint.policy.accepted import AcceptedFile, Entry, Key, key_of, most_severe, same_name
@@ -21,7 +22,20 @@ def environment_of(file: AcceptedFile, path: str, env_id: str | None) -> str:
     return one_line(Path(os.path.relpath(os.path.realpath(path), file.folder)).as_posix())
 
 
-def accept(outcome: Outcome, file: AcceptedFile, env: str) -> tuple[Outcome, Accepted | None]:
+def apply_accepted(
+    outcomes: list[Outcome], file: AcceptedFile | None, path: str, env_id: str | None
+) -> tuple[list[Outcome], list[Accepted]]:
+    if not file or not file.entries:
+        return outcomes, []
+    # Causes first, so that a justification names the cause and not one of its symptoms.
+    places = {(each.rule, each.subject): place for place, each in enumerate(arrange(outcomes))}
+    ordered = sorted(outcomes, key=lambda each: places.get((each.id, each.subject), len(places)))
+    env = environment_of(file, path, env_id)
+    pairs = [_accept(each, file, env) for each in ordered]
+    return [left for left, _ in pairs], [accepted for _, accepted in pairs if accepted]
+
+
+def _accept(outcome: Outcome, file: AcceptedFile, env: str) -> tuple[Outcome, Accepted | None]:
     """What is left of an outcome, and what of it was accepted."""
     finding = outcome.finding
     entry = finding and file.entries.get(key_of(env, finding.rule, finding.subject))

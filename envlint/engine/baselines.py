@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from envlint.engine.lint import Job, measured, opened, read_baseline
+from envlint.engine.lint import Job, measured, read_baseline
 from envlint.engine.pairing import Baselines, Identity, identity_of
 from envlint.errors import EnvlintError, Location
 from envlint.runs.files import STDIN, beside
@@ -36,11 +36,5 @@ def _only_run(job: Job, named: str, run: str, runs: Sequence[str]) -> Baselines:
 
 
 def _identify(job: Job, run: str) -> Identity:
-    """Only a run that does not start with its environment's name has to be read whole."""
-    with opened(run, job.policy.input) as reader:
-        next(iter(reader), None)
-        header = reader.header()
-    if header.env_id and header.model:
-        return Identity(run, header.env_id, header.model)
     with measured(run, job.policy.measure(run), job.policy.input) as document:
         return identity_of(run, document)

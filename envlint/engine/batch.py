@@ -36,6 +36,7 @@ class Selection(NamedTuple):
     runs: list[str]
     errors: list[RunError]  # the paths that name no run
     skipped: list[RunError]  # the files that look like runs, and are not linted
+    is_whole: bool = False  # these are all the runs of the project
 
 
 def select_runs(policy: Policy, paths: Sequence[str]) -> Selection:
@@ -69,7 +70,8 @@ def _default_runs(policy: Policy) -> Selection:
     runs, missing = held_to_locks(policy, found)
     if runs or missing:
         errors = [_failure(place, error) for place, error in missing.items()]
-        return _selection(runs, errors, skipped)._replace(runs=runs)
+        is_whole = bool(policy.files) or policy.layers[-1].root.is_relative_to(Path.cwd())
+        return _selection(runs, errors, skipped)._replace(runs=runs, is_whole=is_whole)
     if policy.files:
         raise EnvlintError("'files' matches no run", policy.files.where)
     near = "".join(f"; {file}: {why}" for file, why in list(skipped.items())[:1])
@@ -125,15 +127,17 @@ def build_report(
     sources = dict.fromkeys(
         PolicySource(each.source.name, each.source.commit) for each in policy.layers
     )
+    saw_all = saw_all and not errors
     return Report(
         SCHEMA_VERSION,
         "FAIL" if errors else worst(each.status for each in runs),
         errors,
         runs,
         PolicyRecord(list(sources), policy),
-        waiver_records(policy, runs, saw_all and not errors),
+        waiver_records(policy, runs, saw_all),
         skipped,
-        notices(policy, runs, saw_all and not errors),
+        notices(policy, runs, saw_all),
+        saw_all,
     )
 
 

@@ -7,23 +7,21 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from envlint.engine.accepting import accept, environment_of
+from envlint.engine.accepting import apply_accepted
 from envlint.engine.causes import arrange
 from envlint.engine.comparison import Baseline, compare_reports
 from envlint.engine.curves import curves_of
-from envlint.engine.environments import evaluate_apart
-from envlint.engine.gaps import with_gaps
 from envlint.engine.history import Spread, in_this_process
 from envlint.engine.listing import listed
-from envlint.engine.locks import hold_to_lock, renumbered, strictest
 from envlint.engine.measuring import measure_run
 from envlint.engine.outcomes import JudgeSession, Outcome
 from envlint.engine.outline import outline_of
 from envlint.engine.pairing import Baselines, Identity, identity_of, pair
-from envlint.engine.results import Accepted, Finding, NotChecked, RunReport, Verdict, Waived, worst
+from envlint.engine.readings import outcomes_of, unchecked, uncompared
+from envlint.engine.results import Finding, NotChecked, RunReport, Verdict, Waived, worst
 from envlint.engine.summaries import advice_for, describe_reward
 from envlint.engine.verdicts import form_verdict, not_applicable, verdict_without_checking
-from envlint.engine.waivers import waive
+from envlint.engine.waivers import apply_waivers
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.facts import baseline
 from envlint.facts.document import Document
@@ -35,7 +33,6 @@ from envlint.judge.sampling import choose
 from envlint.language.scope import Facts
 from envlint.policy.catalogue import DEFAULT_CHECK, built_in
 from envlint.policy.policy import Policy
-from envlint.policy.rules import reads_any
 from envlint.policy.settings import Configured
 from envlint.runs.files import STDIN, is_url
 from envlint.runs.opening import open_whole_run
@@ -76,19 +73,19 @@ class Earlier(NamedTuple):
 def measured(
     path: str, measure: Measure, inputs: Inputs, keeps_all: bool = False
 ) -> Iterator[Document]:
-    with opened(path, inputs) as reader:
+    with _opened(path, inputs) as reader:
         yield measure_run(reader, path, [measure], inputs, keeps_all=keeps_all)[measure].document
 
 
 def lint_run(job: Job, path: str) -> RunReport:
     located = job.locate(path)
-    with opened(located, job.policy.input) as reader:
+    with _opened(located, job.policy.input) as reader:
         return lint_reader(job, path, reader)
 
 
 def lint_cache(job: Job, path: str, place: str) -> RunReport:
     """Lint a cache that envlint has just written, as the policy would if it lay at `place`."""
-    with opened(path, as_found) as reader:
+    with _opened(path, as_found) as reader:
         return replace(lint_reader(job, place, reader), path=path)
 
 
@@ -141,7 +138,7 @@ def read_baseline(job: Job, path: str, compared_with: str) -> tuple[Baseline, Id
     job = job._replace(judge=None, collectors={})
     rules = [each._replace(lock=None) for each in _rules(job, compared_with)]
     measure, inputs = job.policy.measure(compared_with), job.policy.input
-    with opened(job.locate(path), inputs) as reader:
+    with _opened(job.locate(path), inputs) as reader:
         run = measure_run(reader, job.locate(path), [measure], inputs)[measure]
         report = _lint(job, path, rules, Facts(*run), {}, Earlier())
         summary = baseline.summarise(run.document)
@@ -154,9 +151,9 @@ def without_run(job: Job, env_id: str, model: str | None) -> RunReport:
     reasons = {each.rule.check: _why_no_run(job, each.rule.check) for each in rules}
 
     def run(rule: Configured) -> list[Outcome]:
-        return [_unchecked(rule, reasons[rule.rule.check])]
+        return [unchecked(rule, reasons[rule.rule.check])]
 
-    outcomes, waived = _apply_waivers([each for rule in rules for each in run(rule)], run)
+    outcomes, waived = apply_waivers([each for rule in rules for each in run(rule)], run)
     findings = arrange(outcomes)
     verdicts = [verdict_without_checking(*each, findings) for each in reasons.items()]
     verdicts += _asked_for_in_vain(job, reasons)
@@ -177,7 +174,7 @@ def _asked_for_in_vain(job: Job, shown: Collection[str]) -> list[Verdict]:
 
 
 @contextmanager
-def opened(path: str, inputs: Inputs) -> Iterator[Reader]:
+def _opened(path: str, inputs: Inputs) -> Iterator[Reader]:
     try:
         with open_whole_run(path, inputs) as reader:
             yield reader
@@ -209,34 +206,27 @@ def _lint(
     kept = {each.rule.id for _, _, own in listing for each in own}
     rules = [each for each in rules if each.rule.id in kept]
     inapplicable = {name: not_applicable(check, facts) for name, check in checks.items()}
-    rollouts = facts.document["rollouts"]
+    info, rollouts = facts.document["run"], facts.document["rollouts"]
     spent: Counter[str] = Counter()
     session = None
 
     def run(rule: Configured) -> list[Outcome]:
         if reason := inapplicable[rule.rule.check]:
-            return [_unchecked(rule, reason)]
-        readings = [evaluate_apart(rule, facts, session)]
-        for other in () if rule.rule.ask else also.get(rule.rule.id, ()):
-            readings.append(
-                [
-                    renumbered(each, other.document["rollouts"], rollouts)
-                    for each in evaluate_apart(rule, other)
-                ]
-            )
-        outcomes = strictest([list(map(hold_to_lock, each)) for each in readings])
-        if earlier.why_unrelated and not rule.ignored and _needs_a_baseline(outcomes[0]):
-            # Even under a lock this fails nothing, or no environment could ever be added.
-            return [Outcome(rule, "not_checked", reason=earlier.why_unrelated)]
-        return list(map(hold_to_lock, with_gaps(outcomes, rule, facts)))
+            return [unchecked(rule, reason)]
+        outcomes = outcomes_of(rule, facts, also.get(rule.rule.id, ()), session)
+        if earlier.why_unrelated:
+            return [uncompared(each, earlier.why_unrelated) for each in outcomes]
+        return outcomes
 
     outcomes = [each for rule in rules if not rule.rule.ask for each in run(rule)]
     if job.judge:
         flagged = [rollouts[first._index] for each in outcomes for first in each.rollouts[:1]]
         session = JudgeSession(job.judge, choose(facts.document, flagged), spent)
     outcomes += [each for rule in rules if rule.rule.ask for each in run(rule)]
-    outcomes, waived = _apply_waivers(outcomes, run)
-    outcomes, accepted = _apply_accepted(job, path, facts.document, outcomes)
+    outcomes, waived = apply_waivers(outcomes, run)
+    outcomes, accepted = apply_accepted(
+        outcomes, job.policy.accepted, job.locate(path), info["env_id"]
+    )
 
     findings = arrange(outcomes)
     verdicts = [
@@ -251,7 +241,6 @@ def _lint(
         )
         for name, check in checks.items()
     ] + _asked_for_in_vain(job, checks)
-    info = facts.document["run"]
     return replace(
         _report(path, verdicts, outcomes, findings, waived),
         format=info["format"],
@@ -270,35 +259,6 @@ def _lint(
             for name, each in job.collectors.items()
         },
     )
-
-
-def _needs_a_baseline(outcome: Outcome) -> bool:
-    return outcome.state == "skipped" and reads_any(outcome.configured.rule, "baseline")
-
-
-def _unchecked(rule: Configured, reason: str) -> Outcome:
-    """An N/A verdict already says that nothing was checked; only a lock must hear it again."""
-    if rule.lock and not rule.ignored:
-        return hold_to_lock(Outcome(rule, "not_checked", reason=f"its check is N/A ({reason})"))
-    return Outcome(rule, "skipped")
-
-
-def _apply_waivers(
-    outcomes: Sequence[Outcome], run: Callable[[Configured], list[Outcome]]
-) -> tuple[list[Outcome], list[Waived]]:
-    pairs = [waive(each, run) for each in outcomes]
-    return [left for left, _ in pairs], [waived for _, waived in pairs if waived]
-
-
-def _apply_accepted(
-    job: Job, path: str, document: Document, outcomes: list[Outcome]
-) -> tuple[list[Outcome], list[Accepted]]:
-    file = job.policy.accepted
-    if not file or not file.entries:
-        return outcomes, []
-    env = environment_of(file, job.locate(path), document["run"]["env_id"])
-    pairs = [accept(each, file, env) for each in outcomes]
-    return [left for left, _ in pairs], [accepted for _, accepted in pairs if accepted]
 
 
 def _report(
@@ -325,5 +285,7 @@ def _report(
 
 def _not_checked(outcome: Outcome) -> NotChecked:
     reason, advice = one_line(outcome.reason or ""), advice_for(outcome.missing)
+    if outcome.configured.lock:  # It forbids the other ways of reading and measuring a run.
+        advice = None
     topic = outcome.configured.rule.source.get("topic", outcome.id)
     return NotChecked(outcome.id, reason, one_line(topic), one_line(advice or reason))

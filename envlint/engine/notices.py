@@ -21,7 +21,8 @@ def notices(policy: Policy, runs: Sequence[RunReport], saw_all: bool) -> list[No
 
 
 def _repository(policy: Policy) -> Iterator[Notice]:
-    if where := policy.needs_repository:
+    if policy.for_repositories and policy.repository is None:
+        where = policy.for_repositories[0]
         message = (
             f"The entries that name a repository ({where}) do not apply, since this folder has no "
             f"git remote called origin. Set {VARIABLE} to its OWNER/NAME."
@@ -52,10 +53,18 @@ def _stale(policy: Policy, runs: Sequence[RunReport], saw_all: bool) -> Iterator
     file = policy.accepted
     locked = {each.rule for run in runs for each in run.findings if each.locked}
     for entry, milder in stale_entries(policy, file, runs, saw_all) if file else ():
-        news = f"it is only a {milder.severity}" if milder else "it is not found"
-        news = "a locked rule cannot be accepted" if entry.rule in locked and not milder else news
-        message = (
-            f"The accepted {entry.label} ({entry.where}) is stale in the runs checked: {news}. "
-            f"`envlint accept --prune` {'lowers' if milder else 'removes'} it."
+        if milder:
+            news = f"it is only a {milder.severity}"
+        elif entry.rule in locked:
+            news = "a locked rule cannot be accepted"
+        elif entry.rule in policy.rules:
+            news = "it is not found"
+        else:
+            news = unknown("rule", entry.rule, policy.rules).partition("; choose")[0].rstrip("?")
+        advice = f"`envlint accept --prune` {'lowers' if milder else 'removes'} it"
+        message = f"The accepted {entry.label} ({entry.where}) " + (
+            f"is stale: {news}. {advice}."
+            if saw_all
+            else f"is stale in the runs checked: {news}. Unless another run needs it, {advice}."
         )
         yield Notice("stale", "note", message, str(entry.where))

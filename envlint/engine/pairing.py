@@ -17,7 +17,7 @@ class Identity(NamedTuple):
     path: str
     env_id: str | None
     model: str | None
-    tasks: frozenset[int] = frozenset()
+    tasks: frozenset[int]
 
 
 class Baselines(NamedTuple):
@@ -41,8 +41,8 @@ def identity_of(path: str, document: Document) -> Identity:
 
 def pair(baselines: Baselines, run: Identity, paired_frac: float) -> Pairing:
     def shares_tasks(earlier: Identity) -> bool:
-        fewest = min(len(earlier.tasks), len(run.tasks))
-        return 0 < len(earlier.tasks & run.tasks) >= paired_frac * fewest
+        shared, fewest = earlier.tasks & run.tasks, min(len(earlier.tasks), len(run.tasks))
+        return len(shared) >= max(paired_frac * fewest, 1)
 
     def is_related(earlier: Identity) -> bool:
         if not (earlier.env_id and run.env_id):
@@ -55,7 +55,9 @@ def pair(baselines: Baselines, run: Identity, paired_frac: float) -> Pairing:
         same_ending = list(takewhile(bool, map(operator.eq, *names)))
         return bool(earlier.env_id), earlier.model == run.model, len(same_ending)
 
-    others = [each for each in baselines.runs if baselines.held or not _is_same_file(each, run)]
+    others = [
+        each for each in baselines.runs if baselines.is_chosen or not _is_same_file(each, run)
+    ]
     if related := list(filter(is_related, others)):
         return Pairing(max(reversed(related), key=closeness))
     if baselines.is_chosen:

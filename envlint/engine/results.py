@@ -218,6 +218,12 @@ class PolicyRecord:
     _policy: Policy = field(compare=False)
 
     @property
+    def repository(
+        self,
+    ) -> Annotated[str | None, Doc("Which one this was taken for, if the policy names any")]:
+        return self._policy.repository and str(self._policy.repository)
+
+    @property
     def digest(
         self,
     ) -> Annotated[str, Doc("Of the effective rules, values, overrides and waivers")]:
@@ -256,6 +262,7 @@ class Report:
         Sequence[RunError], Doc("Files that look like runs, and were not linted")
     ] = ()
     notices: Sequence[Notice] = ()
+    _saw_all: bool = field(default=False, compare=False, repr=False)  # every run of the project
 
     @property
     def checks(self) -> list[Verdict]:

@@ -37,7 +37,8 @@ def form_verdict(
     causes = {f.rule: f.severity for f in reversed(findings) if f.explained_by is None}
     score = scoring["full"] - sum(scoring["cost"][severity] for severity in causes.values())
     lowest, highest = scoring["bands"][status]
-    score = min(max(score, lowest), highest, scoring["unverified" if unverified else "full"])
+    is_in_doubt = unverified or any(each.accepted for each in outcomes)
+    score = min(max(score, lowest), highest, scoring["unverified" if is_in_doubt else "full"])
     parts = filter(None, (_first(check, part, scope) for part in check.justification))
     return Verdict(name, status, score, " ".join(parts))
 

@@ -11,7 +11,14 @@ from envlint.policy.settings import Configured, Waiver
 from envlint.safe_text import one_line
 
 
-def waive(
+def apply_waivers(
+    outcomes: Sequence[Outcome], evaluate: Callable[[Configured], list[Outcome]]
+) -> tuple[list[Outcome], list[Waived]]:
+    pairs = [_waive(each, evaluate) for each in outcomes]
+    return [left for left, _ in pairs], [waived for _, waived in pairs if waived]
+
+
+def _waive(
     outcome: Outcome, evaluate: Callable[[Configured], list[Outcome]]
 ) -> tuple[Outcome, Waived | None]:
     """What is left of an outcome after its waivers, and what they waived."""

@@ -189,6 +189,8 @@ class Checker:
         ordering = node["value"] not in ("eq", "ne")
         check_comparable(*shapes, ordering)
         _check_choice(first, right)
+        if first.path == "rewards.name" and right["type"] == "literal":  # so that a typo is noticed
+            self.reads.add(f"rollouts.metrics.{right['value']}")
         node["drops_null"] = ordering and any(shape.nullable for shape in shapes)
         node["is_typed"] = all(shape.kind != "any" for shape in shapes)
         return BOOLEAN

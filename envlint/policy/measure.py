@@ -10,7 +10,7 @@ from envlint.language.validation import bundled_defaults
 from envlint.language.yaml_values import Map
 from envlint.policy.globs import Globs
 from envlint.policy.layers import Layer, sections
-from envlint.policy.repository import is_for
+from envlint.policy.repository import Repository, is_for
 from envlint.regex import compile_regex
 
 
@@ -22,7 +22,9 @@ class Declaration(NamedTuple):
     values: Map
 
 
-def read_declarations(index: int, layer: Layer, repository: str | None) -> Iterator[Declaration]:
+def read_declarations(
+    index: int, layer: Layer, repository: Repository | None
+) -> Iterator[Declaration]:
     for files, section in sections(layer):
         if values := section.get("measure"):
             check_measure(values)

@@ -21,7 +21,7 @@ from envlint.policy.inputs import DeclaredInput, fold_inputs, read_inputs
 from envlint.policy.layers import Layer, flatten
 from envlint.policy.measure import Declaration, default_measure, fold_measure, read_declarations
 from envlint.policy.probes import declared_probes
-from envlint.policy.repository import this_repository
+from envlint.policy.repository import Repository, this_repository
 from envlint.policy.rules import Rule
 from envlint.policy.settings import (
     Configured,
@@ -51,8 +51,8 @@ class Policy:
     shared: Names | None
     files: Globs | None
     inputs: Sequence[DeclaredInput]
-    # The first entry that names a repository, if it is not known which one this is.
-    needs_repository: Location | None
+    for_repositories: Sequence[Location]  # the entries that name one
+    repository: Repository | None  # this one; not looked for unless there are such entries
     accepted: AcceptedFile | None = None
     _measures: dict[tuple[int, ...], Measure] = field(default_factory=dict, compare=False)
 
@@ -211,7 +211,8 @@ def _assemble(layers: list[Layer]) -> Policy:
         shared=catalogues[-1].shared,
         files=files,
         inputs=[each for i, layer in enumerate(layers) for each in read_inputs(i, layer)],
-        needs_repository=None if repository else next(iter(for_repositories), None),
+        for_repositories=for_repositories,
+        repository=repository,
     )
 
 

@@ -8,7 +8,7 @@ from envlint.errors import EnvlintError, Location, unknown
 from envlint.language.yaml_values import Map
 from envlint.policy.globs import Globs, read_globs
 from envlint.policy.layers import Layer, sections
-from envlint.policy.repository import is_for
+from envlint.policy.repository import Repository, is_for
 from envlint.policy.rules import Rule, Value, param_values
 
 
@@ -80,7 +80,7 @@ def find_rule(rules: Mapping[str, Rule], written: str, where: Location | None) -
 
 
 def read_settings(
-    index: int, layer: Layer, rules: Mapping[str, Rule], repository: str | None
+    index: int, layer: Layer, rules: Mapping[str, Rule], repository: Repository | None
 ) -> Iterator[Setting]:
     """Those for other repositories are left out, though a mistake in one is still an error."""
     for files, section in sections(layer):
@@ -93,7 +93,7 @@ def read_settings(
 
 
 def read_waivers(
-    index: int, layer: Layer, rules: Mapping[str, Rule], repository: str | None
+    index: int, layer: Layer, rules: Mapping[str, Rule], repository: Repository | None
 ) -> Iterator[Waiver]:
     for entry in layer.content.get("waivers", ()):
         rule = find_rule(rules, entry["rule"], entry.at("rule"))

@@ -111,15 +111,24 @@ def _comparison(run: RunReport, baseline: Comparison, width: int | None) -> Iter
 
 def _overview(report: Report, width: int | None) -> Iterator[list[str]]:
     names = overview.check_names(report)
-    rows = [[_bold(heading) for heading in (*names, "not checked", "environment", "run")]]
+    has_accepted = any(run.accepted for run in report.runs)
+    counts = ["accepted", "not checked"] if has_accepted else ["not checked"]
+    rows = [[_bold(heading) for heading in (*names, *counts, "environment", "run")]]
     for run in overview.worst_first(report):
         verdicts = {
             c.name: _level(c.status) + phrases.status_and_score(c).removeprefix(c.status)
             for c in run.checks
         }
-        unchecked = plural(len(run.not_checked), "rule") if run.not_checked else ""
+        cells = verdicts | {
+            "accepted": plural(len(run.accepted), "finding") if run.accepted else "",
+            "not checked": plural(len(run.not_checked), "rule") if run.not_checked else "",
+        }
         rows.append(
-            [*(verdicts.get(n, "") for n in names), unchecked, run.env_id or "", one_line(run.path)]
+            [
+                *(cells.get(name, "") for name in (*names, *counts)),
+                run.env_id or "",
+                one_line(run.path),
+            ]
         )
     yield list(_table(rows)) if report.runs else []
     frequent = ", ".join(f"{rule} ({runs})" for rule, runs in overview.frequent_rules(report))

@@ -3,6 +3,7 @@
 import re
 from contextlib import ExitStack
 from enum import Enum, auto
+from pathlib import Path
 from typing import NamedTuple
 
 from envlint.errors import EnvlintError
@@ -10,7 +11,7 @@ from envlint.patterns import pattern
 from envlint.runs.columns import Unmapped
 from envlint.runs.compression import without_suffix
 from envlint.runs.containers import open_table
-from envlint.runs.files import open_bytes
+from envlint.runs.files import is_url, open_bytes
 from envlint.runs.layout import place_of
 from envlint.runs.limits import SAMPLED_BYTES
 from envlint.runs.mappings import ANY_TABLE
@@ -59,6 +60,8 @@ def is_candidate(path: str) -> bool:
 
 def examine(path: str, how: Input) -> Examined:
     name = _name(path)
+    if not is_url(path) and Path(path).is_fifo():  # Opening it would wait for a writer.
+        return Examined(Kind.LOOK_ALIKE, "it is a named pipe; name it to lint it")
     if _ALWAYS_A_RUN.fullmatch(name):
         return Examined(Kind.RUN)
     is_usual = bool(_USUAL.fullmatch(name))

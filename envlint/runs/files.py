@@ -84,15 +84,26 @@ def open_bytes(path: str, most: int | None = None) -> Iterator[IO[bytes]]:
 
 
 def beside(path: str, name: str) -> str:
-    return f"{path.rpartition('/')[0]}/{name}" if is_url(path) else str(Path(path).parent / name)
+    if not is_url(path):
+        return str(Path(path).parent / name)
+    address = path.partition("?")[0] if path.startswith("http") else path
+    return f"{address.rpartition('/')[0]}/{name}"
 
 
 def exists(path: str) -> bool:
-    # To those who may not list a bucket, S3 says "forbidden" of an object that is not there.
-    with reading(path), suppress(PermissionError):
-        store, inside = filesystem(path) if is_url(path) else (os.path, path)
-        return bool(store.exists(inside))
-    return False
+    if not is_url(path):
+        return os.path.exists(path)  # noqa: PTH110 (Path.exists raises on a bad name)
+    with reading(path):
+        store, inside = filesystem(path)
+        try:
+            store.info(inside)
+        # To those who may not list a bucket, S3 says "forbidden" of an object that is not there.
+        except (FileNotFoundError, PermissionError) as error:
+            # fsspec reports every failure over HTTP as a missing file.
+            if (status := getattr(error.__cause__, "status", 0)) >= 500:
+                raise EnvlintError(f"the server failed, with status {status}") from None
+            return False
+    return True
 
 
 def version_of(path: str) -> str | None:

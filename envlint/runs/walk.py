@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from envlint.patterns import pattern
@@ -58,10 +59,16 @@ def _local(top: str, unreadable: list[OSError]) -> Iterator[str]:
             folders.clear()
             continue
         above[str(Path(folder))] = before | {real}
-        installed = _OF_A_VENV if "pyvenv.cfg" in files else ()
+        installed = _OF_A_VENV if "pyvenv.cfg" in files and _is_venv(folder) else ()
         folders[:] = sorted(each for each in folders if is_searched(each) and each not in installed)
         lead = "".join(f"{name}/" for name in Path(folder).relative_to(top).parts)
         yield from (lead + file for file in files)
+
+
+def _is_venv(folder: str) -> bool:
+    with suppress(OSError):
+        return b"home =" in Path(folder, "pyvenv.cfg").read_bytes()
+    return False
 
 
 def _remote(url: str) -> Iterator[str]:

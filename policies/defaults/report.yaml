@@ -4,7 +4,7 @@ score:
   full: 10
   cost: {note: 1, warning: 3, error: 7}
   bands: {PASS: [8, 10], WARN: [4, 7], FAIL: [0, 3]}
-  unverified: 8  # the most that a check can score while one of its `unverified` sentences holds
+  unverified: 8  # the most that a check can score with an accepted finding, or while an `unverified` sentence holds
 
 # A finding explains another only if it is about at least this share of the other's rollouts.
 explained_frac: 0.5

@@ -1,6 +1,7 @@
 summary: How expensive is a rollout, end to end?
 let:
   timing: stats.timing
+  waived: outcomes[?contains(['error', 'warning'], waived)] | [0]
 without_run: no model endpoint provided
 not_applicable:
   - {if: run.dummy, message: dummy rollouts — no real timing}
@@ -17,4 +18,6 @@ justification:
     - message: "{seconds(timing.total_s)} in total for {count(timing.calls, 'rollout')}."
   - - {if: stats.error_frac >= 0.01, message: "Error rate {stats.error_frac:.0%}."}
     - {if: stats.error_frac > 0, message: Error rate under 1%.}
+  - - if: waived
+      message: "{'Accepted' if waived.accepted else 'Waived'} finding: {waived.summary}."
   - - {if: unverified, message: "Not verified: {unverified}."}

@@ -31,11 +31,22 @@ def test_a_policy_that_cannot_take_the_line_is_left_as_it_was(cli):
     assert "cost/long will not run until this file has `rule_dirs: [./rules]`" in result.err
 
 
-@pytest.mark.parametrize("read", ["metrics.corect", "(metrics.corect || `1`)"])
-def test_a_metric_that_no_run_has_is_a_warning(cli, read):
+def test_the_template_does_not_replace_a_built_in_rule(cli):
+    assert (cli("init", "--rule", "latency/slow-mean").code, list(Path().iterdir())) == (2, [])
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "rollouts[?metrics.corect < `1`]",
+        "rollouts[?(metrics.corect || `1`) < `1`]",
+        "rewards[?name == 'corect']",
+    ],
+)
+def test_a_metric_that_no_run_has_is_a_warning(cli, query):
     write(
         ".envlint.yaml",
-        f"define: {{own/wrong: {{summary: S, let: {{bad: 'rollouts[?{read} < `1`]'}},"
+        f'define: {{own/wrong: {{summary: S, let: {{bad: "{query}"}},'
         " cases: [{if: bad, severity: note, message: M}]}}",
     )
     for name in "ab":

@@ -99,3 +99,16 @@ def test_a_baseline_with_no_run_is_an_error(cli):
     write("old/notes.txt", "")
     result = cli("check", write("new.json", run()), "--baseline", "old")
     assert (result.code, result.err) == (2, "envlint: old: the baseline holds no run\n")
+
+
+def test_a_run_with_no_name_is_paired_with_a_named_one_by_its_tasks(cli):
+    write("old/a/rollouts.json", run(1))
+    write("old/b/rollouts.json", run(1, 20, env_id="other"))
+    found = compared(cli, write("new.json", run(3, env_id=None)), "--baseline", "old")
+    assert found == {"new.json": ("old/a/rollouts.json", "slower")}
+
+
+def test_a_folder_s_only_run_is_not_its_own_baseline(cli):
+    write("runs/a/rollouts.json", run())
+    ((earlier, _),) = compared(cli, "--baseline", "runs").values()
+    assert earlier is None

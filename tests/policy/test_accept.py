@@ -11,7 +11,7 @@ import envlint
 from envlint.policy.accepted import Entry, as_yaml, read_accepted
 from envlint.reports.formats import NAMES
 from envlint.safe_text import one_line
-from tests.support import HOSTILE, cache, called, cut, results, write
+from tests.support import BROKEN_TOOL, HOSTILE, cache, called, cut, results, write
 
 FILE = Path(".envlint-accepted.yaml")
 RULE = "rollout_quality/truncation"
@@ -241,3 +241,34 @@ def test_the_digest_follows_the_entries(cli):
     before = cli("check", "--format", "json").json["policy"]["digest"]
     cli("accept")
     assert cli("check", "--format", "json").json["policy"]["digest"] != before
+
+
+@pytest.mark.parametrize("flags", [[], ["--prune"]])
+def test_a_subfolder_is_not_the_whole_project(cli, monkeypatch, flags):
+    write(".envlint.yaml", "version: 1")
+    write(RUN, cache(FAILS))
+    write("other/rollouts.json", cache(FAILS, env_id="other"))
+    cli("accept")
+    before = FILE.read_text()
+    monkeypatch.chdir("sums")
+    assert "stale" not in cli("check").out
+    cli("accept", *flags)
+    assert Path("..", FILE).read_text() == before
+
+
+def test_the_verdicts_name_the_accepted_cause_and_the_table_marks_the_run(cli):
+    shutil.copytree(BROKEN_TOOL.parent, "tools")
+    write(RUN, cache(lambda *_: {"latency_s": 900}))
+    before = cli("check", "tools", "--format", "json").run["findings"][0]["summary"]
+    cli("accept")
+    slow, tools = cli("check", "--format", "json").json["runs"]
+    assert f"Accepted failure: {before}." in tools["checks"][1]["justification"]
+    assert "Accepted finding: " in slow["checks"][0]["justification"]
+    assert (slow["checks"][0]["score"], tools["checks"][1]["score"]) == (8, 8)
+    assert any("finding" in row and row.endswith(RUN) for row in cli("check").out.splitlines())
+
+
+def test_a_misspelt_rule_gets_the_nearest_one(cli):
+    accepting(entry(rule=RULE.replace("tion", "ton")))
+    write(RUN, cache())
+    assert f"did you mean '{RULE}'" in cli("check").out

@@ -43,6 +43,10 @@ def test_it_holds_in_that_repository_alone(check, exception):
         ("acme/maths", "https://user:secret@git.example.com/acme/maths", True),
         ("https://git.example.com/acme/maths.git", "git@git.example.com:acme/maths", True),
         ("acme/rl/maths", "https://git.example.com/acme/rl/maths.git", True),
+        ("https://*.example.com/acme/maths", "https://git.example.com/acme/maths", True),
+        ("acme.ai/rl/maths", "https://git.example.com/acme.ai/rl/maths", True),
+        ("git.example.com/acme/maths", "https://git.example.com/acme/maths", True),
+        ("acme/maths", "git@work-alias:acme/maths.git", True),
         ("acme/maths", "https://git.example.com/team/acme/maths.git", False),
         ("acme/maths", "https://git.example.com/acme/maths-2.git", False),
         ("git.example.com/acme/maths", "https://other.example.com/acme/maths", False),
@@ -76,3 +80,9 @@ def test_where_the_repository_is_not_known_it_does_not_hold_and_says_so(check):
 def test_a_mistake_is_an_error_in_every_repository(check, exception, cause):
     result = check(exception, "https://git.example.com/acme/agents")
     assert (result.code, f"org.yaml:2: {cause}" in result.err) == (2, True)
+
+
+def test_the_report_says_which_repository_it_was_taken_for(check, cli):
+    check(EXCEPTIONS[0], "https://user:secret@git.example.com/acme/maths.git")
+    policy = cli("check", "--enforce", "org.yaml", "--format", "json").json["policy"]
+    assert policy["repository"] == "git.example.com/acme/maths"

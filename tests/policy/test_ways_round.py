@@ -91,14 +91,24 @@ def test_rollouts_that_ended_in_an_error_need_not_have_it(cli, lock):
     assert RULE in cli("check", "--format", "json").run["passed"]
 
 
-def test_unreadable_rows_fail_a_lock(cli, lock):
+def test_a_team_s_measure_does_not_fill_the_gap(cli, lock):
+    lock("rollout_quality/correct-unpaid")
+    write(".envlint.yaml", "measure: {gold: info.g}")
+    sparse = results(lambda task, _: {"answer": "" if task else "7", "info": {"g": "7"}})
+    write("results.jsonl", sparse)
+    result = cli("check")
+    assert (result.code, "only 4 of 80 rollouts record a gold" in result.out) == (1, True)
+
+
+@pytest.mark.parametrize("rule", [RULE, "rollout_quality/tool-errors"])
+def test_unreadable_rows_fail_a_lock(cli, lock, rule):
     rows = [json.dumps(row | {"is_truncated": False}) for row in results()]
     write(
         "results.jsonl", "\n".join(row[:-1] if n % 40 == 9 else row for n, row in enumerate(rows))
     )
     write(".envlint.yaml", "rules: {rollout_quality/incomplete-run: {severity: ignore}}")
     assert cli("check").code == 0
-    lock()
+    lock(rule)
     result = cli("check")
     assert (result.code, "2 rows could not be read, from line 10" in result.out) == (1, True)
 
@@ -106,7 +116,7 @@ def test_unreadable_rows_fail_a_lock(cli, lock):
 @pytest.mark.parametrize("folder", [".", "environments", "environments/sums"])
 def test_a_pyvenv_cfg_hides_no_run(cli, lock, folder):
     lock()
-    write(RUN, cache(cut(4)))
+    write("environments/sums/lib/rollouts.json", cache(cut(4)))
     write("fine/rollouts.json", cache())
     write(f"{folder}/pyvenv.cfg", "")
     assert cli("check").code == 1
@@ -175,3 +185,10 @@ def test_a_locked_rule_s_advice_is_what_the_lock_allows(cli, lock):
     assert advice().endswith("extend envlint:agentic or raise the limit.")
     lock("latency/slow-mean")
     assert advice().startswith("Shorten the largest part. If this is intended, ask the owner")
+
+
+def test_so_is_its_advice_on_what_was_not_checked(cli, lock):
+    write("results.jsonl", results(lambda *_: {"answer": ""}))
+    lock(rule := "rollout_quality/correct-unpaid")
+    unchecked = cli("check", "--format", "json").run["not_checked"]
+    assert ["--map" in each["advice"] for each in unchecked if each["rule"] == rule] == [False]

@@ -26,7 +26,7 @@ def site(tmp_path):
             return super().send_head()
 
         def send_error(self, *_):
-            super().send_error(403)
+            super().send_error(503 if "down/" in self.path else 403)
 
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
@@ -35,13 +35,23 @@ def site(tmp_path):
 
 
 @pytest.mark.parametrize("run", [HEALTHY, TRUNCATED], ids=lambda run: run.name)
-@pytest.mark.parametrize("name", ["{}", "{}?version=2", "download"])
+@pytest.mark.parametrize("name", ["{}", "{}?version=2/3", "download"])
 def test_a_run_is_downloaded_once(cli, site, run, name):
     address, requests = site
     name = name.format(run.name)
     local = cli("check", write(name.partition("?")[0], run.read_bytes()), "--format", "verdicts")
     assert cli("check", f"{address}/{name}", "--format", "verdicts", "--jobs", 1) == local
     assert requests.count(("GET", f"/{name}")) == 1
+
+
+def test_a_side_file_is_downloaded_once_and_a_failure_is_not_its_absence(cli, site):
+    address, requests = site
+    for file in TRUNCATED.parent.iterdir():
+        write(file.name, file.read_bytes())
+    assert cli("check", f"{address}/results.jsonl", "--format", "json", "-j", 1).run["env_id"]
+    assert requests.count(("GET", "/metadata.json")) == 1
+    result = cli("check", f"{address}/{write('down/results.jsonl', TRUNCATED.read_bytes())}")
+    assert (result.code, "status 503" in result.err) == (2, True)
 
 
 @pytest.mark.parametrize("folder", ["runs", "runs/"])

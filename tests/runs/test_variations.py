@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import re
 
 import pytest
@@ -173,5 +174,11 @@ def test_runs_are_found_by_name_outside_hidden_and_installed_folders(cli):
         "a/x.json",
     ]:
         write(name, HEALTHY.read_bytes())
-    write("env/pyvenv.cfg", "").with_name("c").with_name("loop").symlink_to("..")
+    write("env/pyvenv.cfg", "home = /usr/bin").with_name("c").with_name("loop").symlink_to("..")
     assert [run["path"] for run in cli("check", "--format", "json").json["runs"]] == found
+
+
+def test_a_search_does_not_wait_on_a_named_pipe(cli):
+    write("rollouts.json", HEALTHY.read_bytes())
+    os.mkfifo("events.jsonl")
+    assert cli("check").code == 0
