@@ -3,8 +3,9 @@
 import re
 import subprocess
 import sys
+from base64 import b64encode
 from datetime import date, timedelta
-from html.parser import HTMLParser
+from hashlib import sha256
 
 import pytest
 
@@ -12,66 +13,32 @@ from envlint.engine.batch import build_report
 from envlint.engine.lint import Job, without_run
 from envlint.policy.policy import default_policy
 from envlint.reports.formats import Context, render
+from tests.reports.pages import Page
 from tests.support import (
-    BROKEN_TOOL,
     DATA,
     DUMMY,
     EXAMPLES,
     HEALTHY,
     HOSTILE,
     TRUNCATED,
+    WRONG_LESSON,
     cache,
     cut,
     write,
 )
 
 
-class Page(HTMLParser):
-    """A page's elements, and its words without the style and the script."""
-
-    def __init__(self, source):
-        super().__init__()
-        self.source, self.elements, self.pieces = source, [], []
-        self.feed(source)
-        self.text = " ".join(" ".join(self.pieces).split())
-
-    def handle_starttag(self, tag, attributes):
-        self.elements.append({"tag": tag, **dict(attributes)})
-
-    def handle_data(self, data):
-        if self.lasttag not in ("style", "script"):
-            self.pieces.append(data)
-
-    def values(self, attribute):
-        return [each[attribute] for each in self.elements if attribute in each]
-
-    def of_class(self, name):
-        return [each for each in self.elements if name in each.get("class", "").split()]
-
-    @property
-    def broken_links(self):
-        return {link[1:] for link in self.values("href") if link != "data:,"} - {*self.values("id")}
-
-
-@pytest.fixture
-def page(cli):
-    def check(*arguments):
-        result = cli("check", *arguments, "--format", "html")
-        assert result.out.startswith("<!doctype html>"), result.err
-        return Page(result.out)
-
-    return check
-
-
-def test_verdicts_come_first_then_findings_plots_and_rollouts(page):
+def test_verdicts_come_first_and_a_fix_before_its_quotes(page):
     text = page(TRUNCATED).text
     order = [
         "PASS latency 10 /10",
         "FAIL rollout_quality",
-        "What the reward teaches",
         "error rollout_quality/truncation",
+        "Fix:",
+        "task 0, rollout 2, reward 0",
+        "Within a group",
     ]
-    order += ["Fix:", "Plots", "Rollouts Finding", "envlint:recommended", "sha256:"]
+    order += ["Reward by task", "Rollouts Search", "envlint:recommended", "sha256:"]
     places = [text.index(each) for each in order]
     assert places == sorted(places)
 
@@ -87,8 +54,8 @@ def test_every_link_stays_on_the_page_and_leads_somewhere(page, run):
 
 
 def test_the_plots_say_in_words_what_they_show(page):
-    labels = page(TRUNCATED).values("aria-label")
-    assert labels[:3] == [
+    labels = [each["aria-label"] for each in page(TRUNCATED).of_tag("svg") if "role" in each]
+    assert labels == [
         "Grid of reward by task and rollout. The mean reward is 0.194.",
         "Histogram of output length. 116 of 160 rollouts are truncated. The token cap is 256.",
         "Histogram of latency. Mean 0.97 s, p50 0.94 s, p90 1.4 s, longest 2.1 s.",
@@ -117,6 +84,84 @@ def test_an_ignored_rule_has_no_band(page):
     assert page(HEALTHY).of_class("band") == []
 
 
+def shades_of(page, rewards):
+    run = cache(lambda task, place: {"reward": rewards[task][place]}, len(rewards), len(rewards[0]))
+    cells = page(write("run.json", run)).of_class("grid")[0].of_tag("rect")
+    size = len(cells) // len(rewards)
+    return [
+        [int(c["class"][1]) for c in cells[at : at + size]] for at in range(0, len(cells), size)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rewards", "expected"),
+    [
+        ([[0.9, 1.0], [1.0, 1.0]], [[2, 4], [4, 4]]),
+        ([[0, 1], [100, 0], [0, 0]], [[0, 2], [4, 0], [0, 0]]),
+        ([[-1, -1.001], [-5, 0]], [[3, 1], [0, 4]]),
+        ([[0] * 39 + [1]], [[0] * 15 + [4]]),
+    ],
+)
+def test_shades_go_by_rank(page, rewards, expected):
+    assert shades_of(page, rewards) == expected
+
+
+@pytest.mark.parametrize("each", [2, 5, 8])
+def test_a_task_has_one_shade_only_if_its_rewards_are_equal(page, each):
+    rewards = [[task + place / 1000 for place in range(each)] for task in range(30)]
+    for shades in shades_of(page, rewards):
+        assert shades == sorted(shades) and len(set(shades)) == min(each, 5)
+
+
+def test_large_numbers_are_written_in_full(page):
+    def paid(task, place):
+        reward = 4780.0 * ((task + place) % 2)
+        return {"reward": reward, "metrics": {"score": reward, "bonus": 12345.0}}
+
+    old = write("old.json", cache(lambda *at: paid(*at) | {"reward": 999.9}))
+    text = page(write("run.json", cache(paid)), "--baseline", old).text
+    assert "The mean reward is 2,390, and was 1,000." in text and "0 to 4,780" in text
+    assert not re.search(r"\de\+\d", text)
+
+
+def test_the_reward_is_taken_apart_for_the_run_and_for_each_rollout(page):
+    shown = page(WRONG_LESSON)
+    (table,) = shown.of_class("parts")
+    assert table.text.endswith("solved 1 0 to 1 64% tool_bonus 0.2 1 to 9 36%")
+    assert [round(float(bar["width"][:-1])) for bar in table.of_class("bar")] == [64, 36]
+    rollout = shown.by_id("run1-task5-3")
+    assert "reward 2.8 solved 1 tool_bonus 9" in rollout.of_tag("summary")[0].text
+    assert [each.text[:16] for each in rollout.of_class("part")] == [
+        "solved 1",
+        "tool_bonus 9 \xd7 0",
+    ]
+
+
+def test_an_explained_finding_has_its_own_fix_if_that_differs(page):
+    def rule(fix, **more):
+        case = {"if": "len(rollouts) > 0", "severity": "warning", "message": "Found."}
+        return {"summary": "Made up", "cases": [case], "evidence": "rollouts", "fix": fix} | more
+
+    rules = {"own/cause": rule("Mend it.", explains=["own/same", "own/other"])}
+    rules |= {"own/same": rule("Mend it."), "own/other": rule("Oil it.")}
+    write(".envlint.yaml", {"define": rules})
+    effects = page(HEALTHY).of_class("effect")
+    assert sorted(each.text.partition("Its own fix: ")[2] for each in effects) == ["", "Oil it."]
+
+
+def test_each_finding_of_a_rule_lists_its_own_rollouts(page):
+    case = {"if": "item.sample < 2", "severity": "warning", "message": "Found."}
+    evidence = "rollouts[?sample == item.sample && rollout <= sample]"
+    rule = {"summary": "Made up", "for_each": "samples", "cases": [case], "evidence": evidence}
+    write(".envlint.yaml", {"define": {"own/each": rule}})
+    shown = page(HEALTHY)
+    found = {link.text: [r["id"] for r in shown.cited_by(link)] for link in shown.of_class("see")}
+    assert found == {
+        "See 1 rollout": ["run1-task0-0"],
+        "See 2 rollouts": ["run1-task1-0", "run1-task1-1"],
+    }
+
+
 def test_it_says_what_the_file_does_not_record(page):
     blank = dict.fromkeys(("latency_s", "output_tokens", "truncated", "reward"))
     text = page(write("run.json", cache(lambda *_: blank))).text
@@ -133,13 +178,6 @@ def test_odd_numbers_stay_inside_the_plots(page, value):
     assert min(places) >= 0 and max(places) <= 100
 
 
-def test_a_transcript_has_the_prompt_the_tool_calls_and_the_answers(page):
-    text = page(BROKEN_TOOL).text
-    assert "Gold answer 18 Extracted answer 18 Reward 1" in text
-    assert 'user What is 14 + 12? tool call add {"a": 14, "b": 12} tool reply add' in text
-    assert "calculator backend unavailable assistant The calculator failed" in text
-
-
 def test_rollout_text_is_never_markup_a_command_or_a_key(page):
     text = f"sk-{'a' * 30} {HOSTILE}\n  ::stop-commands::x\n##vso[task.complete]"
     fields = {"text": text, "stop_reason": text, "error": text, "metrics": {text: 1}}
@@ -153,6 +191,13 @@ def test_rollout_text_is_never_markup_a_command_or_a_key(page):
     assert shown.source.replace("\n", "").isprintable()
 
 
+def test_the_security_policy_allows_the_style_and_the_script_as_they_are_written(page):
+    shown = page(HEALTHY)
+    for tag in ("style", "script"):
+        digest = b64encode(sha256(shown.of_tag(tag)[0].children[0].encode()).digest()).decode()
+        assert f"{tag}-src 'sha256-{digest}';" in shown.values("content")[0]
+
+
 def test_a_large_run_keeps_its_evidence_and_says_what_is_left_out(page):
     late = cache(lambda task, place: cut(8)(task, place) if task > 250 else {}, tasks=400)
     shown = page(write("run.json", late))
@@ -164,28 +209,6 @@ def test_a_large_run_keeps_its_evidence_and_says_what_is_left_out(page):
     assert "The grid has 320 of 3,200 rollouts, from 40 of 400 tasks" in shown.text
 
 
-def test_long_texts_and_long_episodes_lose_their_middles(page):
-    turns = [{"role": "assistant", "content": f"turn {n} " + "ab " * 300} for n in range(200)]
-    long = [{"text": "Start " + "word " * 40_000 + "end."}, {"messages": turns}]
-    shown = page(write("run.json", cache(lambda _, place: long[place], tasks=25, each=2)))
-    assert len(shown.source) < 2_000_000
-    assert re.search(r"Start word .{1,40000} characters left out …\] .{1,40000} end\.", shown.text)
-    assert "turn 0 " in shown.text and "turn 199 " in shown.text
-    assert "140 messages left out" in shown.text
-
-
-def test_many_runs_get_an_overview_worst_first(page):
-    for place in range(22):
-        write(f"runs/{place}-rollouts.json", cache(tasks=4, env_id=f"sound{place}"))
-    write("runs/z-rollouts.json", cache(cut(6), env_id="worst"))
-    shown = page("runs", write("broken.json", "{"))
-    assert "24 runs: 1 FAIL, 22 PASS, 1 not linted Not linted broken.json" in shown.text
-    assert "Most frequent causes rollout_quality/truncation 1 run" in shown.text
-    assert "Main finding worst runs/z-rollouts.json PASS 10/10 FAIL" in shown.text
-    assert len(shown.of_class("run")) == 20 and len(shown.of_class("rollout")) == 240
-    assert "Left out: the details of 3 runs." in shown.text
-
-
 def test_waived_findings_and_expiring_waivers_are_shown(page):
     soon = date.today() + timedelta(days=3)
     waiver = f"{{rule: rollout_quality/truncation, reason: Known, owner: ann, expires: {soon}}}"
@@ -194,15 +217,7 @@ def test_waived_findings_and_expiring_waivers_are_shown(page):
     assert "waived rollout_quality/truncation" in text
     assert f"Because: Known (ann, until {soon})" in text
     assert f"expires soon, on {soon}" in text
-
-
-def test_a_baseline_gives_before_and_after(page):
-    sound, broken = write("a.json", cache(model="other")), write("b.json", cache(cut(6)))
-    worse = page(broken, "--baseline", sound).text
-    assert "truncated_frac 0.0% 75.0%" in worse
-    assert "error rollout_quality/truncation new" in worse
-    assert "The model differs (other, now scripted)" in worse
-    assert "Fixed rollout_quality/truncation" in page(sound, "--baseline", broken).text
+    assert "See 116 rollouts" in text
 
 
 def test_runs_with_nothing_to_judge(page):
@@ -226,7 +241,7 @@ def test_the_bytes_are_the_same_from_workers_and_in_a_file(cli, tmp_path):
 def test_other_formats_import_none_of_this():
     code = (
         "import sys; from envlint.cli.main import run; run(['check', sys.argv[1]]); "
-        "print({'jinja2', 'envlint.engine.detail'} & set(sys.modules))"
+        "print({'jinja2', 'envlint.reports.html'} & set(sys.modules))"
     )
     done = subprocess.run([sys.executable, "-c", code, HEALTHY], capture_output=True, text=True)
     assert done.stdout.endswith("set()\n")

@@ -1,126 +1,278 @@
-"""The page in real Chromium. Every test also fails on a console message or a request."""
+"""The page in real Chromium and Firefox, from a file.
 
-import shutil
+Every test also fails on a console message, an error, a request or a breach of the security policy.
+"""
+
+import re
+from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from selenium.webdriver import Keys
 
-from tests.support import BROKEN_TOOL, EXAMPLES, HEALTHY, HOSTILE, TRUNCATED, cache, cut, write
+from tests.generate.test_probe import tasks
+from tests.reports import browsers
+from tests.reports.test_html_probes import lax
+from tests.support import (
+    BROKEN_TOOL,
+    EXAMPLES,
+    HEALTHY,
+    HOSTILE,
+    TRUNCATED,
+    WRONG_LESSON,
+    cache,
+    cut,
+    write,
+)
 
 pytestmark = pytest.mark.slow
 
-OFFLINE = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
+TRAINING = EXAMPLES / "6-hacked-training"
+MANY = [TRAINING, TRUNCATED]
+WATCH_POLICY = "() => addEventListener('securitypolicyviolation', e => console.log(e.blockedURI))"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert program, "install Chromium, so that `chromium` is on the PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
+    with getattr(browsers, request.param)() as driver:
+        driver.complaints = []
+        driver.script.add_console_message_handler(driver.complaints.append)
+        driver.script.add_javascript_error_handler(driver.complaints.append)
+        driver.script.add_preload_script(WATCH_POLICY)
+        yield driver
 
 
 @pytest.fixture
-def visit(browser, cli, tmp_path):
-    address = (tmp_path / "report.html").as_uri()
-    complaints, requests = [], set()
+def visit(browser, cli):
+    tab = browsers.Tab(browser)
 
-    def open_report(*arguments, fragment="", **settings):
-        cli("check", *arguments, "--report", "html=report.html")
-        page = browser.new_page(**settings)
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda each: complaints.append(each))
-        page.on("request", lambda request: requests.add(request.url.partition("#")[0]))
-        page.goto(address + fragment)
-        return page
+    def open_report(*arguments, command="check", fragment="", size=(1100, 700), edit=str):
+        page = write("report.html", edit(cli(command, *arguments, "--format", "html").out))
+        browsers.resize(browser, *size)
+        browser.get(page.absolute().as_uri() + fragment)
+        return tab
 
+    browser.complaints.clear()
     yield open_report
-    for context in browser.contexts:
-        context.close()
-    assert (complaints, requests) == ([], {address})
+    assert tab.run("performance.getEntriesByType('resource').map(each => each.name)") == []
+    assert browser.complaints == []
 
 
-def test_a_finding_leads_to_its_rollout_and_back(visit):
-    page = visit(TRUNCATED)
-    link = page.get_by_role("link", name="task 1, rollout 3, reward 0")
-    link.click()
-    rollout = page.locator(".rollout[open]")
-    expect(rollout.locator("summary")).to_contain_text("task 1, rollout 3 reward 0 truncated")
-    expect(rollout.get_by_text("Now I subtract 68 again")).to_be_in_viewport()
-    page.go_back()
-    expect(link).to_be_in_viewport()
+def back_to(tab, link):
+    tab.driver.back()
+    tab.wait_until(lambda: tab.focused == link and tab.shows(link))
 
 
-def test_a_finding_filters_the_rollouts(visit):
-    page = visit(TRUNCATED)
-    page.get_by_role("link", name="See 116 rollouts").first.click()
-    expect(page.get_by_label("Finding")).to_have_value("rollout_quality/truncation")
-    expect(page.get_by_role("status")).to_have_text("Showing 10 of 116.")
-    page.get_by_role("button", name="Show 106 more").click()
-    expect(page.locator(".rollout:visible")).to_have_count(116)
-    expect(page.locator(".rollout:visible .tag", has_text="truncated")).to_have_count(116)
-    page.get_by_label("Finding").select_option("")
-    expect(page.get_by_role("status")).to_have_text("Showing 10 of 160.")
+def test_search_reads_the_rollouts_and_is_kept_in_the_address(visit):
+    needle = {"text": "A  Needle (x+1)\nin hay. \\boxed{1}"}
+    tab = visit(write("run.json", cache(lambda *at: needle if at in ((3, 1), (19, 7)) else {})))
+    tab.find("[name=q]").send_keys("a needle (X+1) in")
+    for _ in range(2):
+        assert tab.listed() == ["run1-task3-1", "run1-task19-7"]
+        assert (tab.count, tab.find("mark").text) == ("Showing 2 of 160.", "A Needle (x+1) in")
+        assert tab.address == "#run1-rollouts?q=a+needle+%28X%2B1%29+in"
+        tab.driver.refresh()
+    tab.click(tab.find("#run1-task3-1 summary"))
+    tab.wait_until(lambda: tab.run("CSS.highlights.get('match').size") == 1)
+    tab.click(tab.find(".count button"))
+    assert (tab.count, tab.address) == ("Showing 160 of 160.", "#run1-rollouts")
+    assert tab.focused == tab.find("[name=q]")
+    tab.press("Extracted answer")  # The page's own labels are not searched.
+    assert tab.listed() == []
 
 
-def test_a_cell_opens_a_rollout_that_the_filter_hid(visit):
-    page = visit(TRUNCATED)
-    page.get_by_label("Finding").select_option("rollout_quality/truncation")
-    page.locator(".grid a").first.click()
-    expect(page.locator("#run1-task0-0 .model")).to_be_in_viewport()
+def test_filters_combine_and_are_kept_in_the_address(visit):
+    tab = visit(TRAINING)
+    for name, value in {"from": "2", "to": "3", "min": "0.5"}.items():
+        tab.find(f"[name={name}]").send_keys(value)
+    assert (set(tab.listed("data-step")), tab.listed("data-reward")) == ({"2", "3"}, ["1.0"] * 7)
+    tab.choose("[name=task]", "4")
+    assert tab.address == "#run1-rollouts?task=4&min=0.5&from=2&to=3"
+    tab.driver.refresh()
+    assert tab.listed() == ["run1-task4-0", "run1-task4-2"]
+    assert tab.find("[name=to]").get_property("value") == "3"
 
 
-def test_the_keyboard_is_enough(visit):
-    page = visit(BROKEN_TOOL)
-    for key in ("Tab", "Tab", "Enter"):
-        page.keyboard.press(key)
-    expect(page.locator(".rollout[open] summary")).to_be_focused()
-    expect(page.locator(".rollout[open]")).to_contain_text("calculator backend unavailable")
-    page.keyboard.press("Enter")
-    expect(page.locator(".rollout[open]")).to_have_count(0)
+def test_the_filter_by_tool_failure(visit):
+    tab = visit(BROKEN_TOOL)
+    tab.click(tab.find("[name=tool-failure]"))
+    assert tab.listed("data-flags") == ["tool-failure"] * 120
+    assert tab.address == "#run1-rollouts?tool-failure=1"
 
 
-def test_the_overview_leads_to_a_run(visit):
-    page = visit(EXAMPLES)
-    page.get_by_role("link", name="sums_tools").click()
-    expect(page.locator(".run[open]").get_by_text("were outages")).to_be_in_viewport()
+def test_sorting(visit):
+    tab = visit(WRONG_LESSON)
+    at_first = tab.listed()
+    tab.choose("[name=sort]", "Lowest reward")
+    rewards = list(map(float, tab.listed("data-reward")))
+    assert rewards == sorted(rewards) and tab.address == "#run1-rollouts?sort=reward"
+    tab.click(tab.link("tool_bonus", ".parts"))
+    assert tab.listed("data-part1")[0] == "9.0"
+    tab.choose("[name=sort]", "Task")
+    assert tab.listed() == at_first
 
 
-def test_an_address_can_name_a_rollout(visit):
-    page = visit(TRUNCATED, fragment="#run1-task19-7")
-    expect(page.locator("#run1-task19-7 .facts")).to_be_in_viewport()
+def test_an_odd_address_does_no_harm(visit):
+    tab = visit(HEALTHY, fragment="#run1-rollouts?task=<img src=x>&sort=x&min=y&q=[%&beside=pair")
+    assert (tab.count, tab.run("document.images.length")) == ("Showing 0 of 160.", 0)
+
+
+def test_a_finding_filters_the_rollouts_and_back_undoes_that(visit):
+    tab = visit(TRUNCATED)
+    link = tab.link("See 116 rollouts")
+    tab.click(link)
+    assert tab.address == "#run1-rollouts?finding=rollout_quality/truncation"
+    assert tab.listed("data-flags") == ["truncated"] * 116
+    assert tab.shows(tab.find("[name=finding]"))
+    back_to(tab, link)
+    assert len(tab.listed()) == 160
+
+
+def test_back_from_a_quote_restores_the_finding_the_focus_and_the_filters(visit):
+    tab = visit(*MANY)
+    for run in ("run2", "run1"):
+        tab.click(tab.find(f"#{run} > summary"))
+        tab.choose(f"#{run} [name=task]", "9")
+    filtered, before = tab.listed(), tab.address
+    assert before == "#run1-rollouts?run1.task=9&run2.task=9"
+    link = tab.find("#run2 .evidence a")
+    link.send_keys(Keys.ENTER)
+    assert tab.focused == tab.find("#run2 .rollout[open] > summary") and tab.shows(tab.focused)
+    assert tab.address.endswith("?run1.task=9")  # Its own list's filter would have hidden it.
+    back_to(tab, link)
+    assert (tab.listed(), tab.address) == (filtered, before)
+    tab.driver.forward()
+    tab.wait_until(lambda: tab.focused.tag_name == "summary" and tab.shows(tab.focused))
+
+
+def test_a_cause_leads_to_a_run_and_back(visit):
+    tab = visit(*MANY)
+    link = tab.find(".cause a")
+    tab.click(link)
+    assert tab.focused.tag_name == "article" and tab.shows(
+        tab.focused.find_element("tag name", "p")
+    )
+    back_to(tab, link)
+
+
+def test_back_and_forward_keep_the_focus_where_the_address_names_a_run(visit):
+    tab = visit(*MANY, fragment="#run1")
+    link = tab.find("#run1 .evidence a")
+    tab.click(link)
+    back_to(tab, link)
+    tab.driver.forward()
+    tab.wait_until(lambda: tab.focused == tab.find(".rollout[open] > summary"))
+
+
+def test_the_browser_finds_any_rollout(visit):
+    late = {"text": "A needle in hay. \\boxed{119}"}
+    tab = visit(write("run.json", cache(lambda *at: late if at == (19, 6) else {})))
+    assert tab.run("window.find('task 19, rollout 7')")
+    # A text fragment takes the same path as the find bar, which no driver can open.
+    address = tab.driver.current_url
+    tab.driver.get("about:blank")
+    tab.driver.get(address + "#:~:text=needle%20in%20hay")
+    tab.wait_until(lambda: tab.find("#run1-task19-6").get_property("open"))
+
+
+def test_the_keyboard_reaches_a_failed_tool_reply(visit):
+    tab = visit(BROKEN_TOOL)
+    for _ in range(10):
+        if not tab.focused.text.endswith("its tool reply"):
+            tab.press(Keys.TAB)
+    tab.press(Keys.ENTER)
+    assert tab.focused.text.split()[:5] == ["tool", "reply", "add", "failure", "calculator"]
+    assert tab.shows(tab.focused)
+
+
+def test_two_rollouts_of_a_task_side_by_side(visit):
+    tab = visit(WRONG_LESSON, fragment="#run1-task5-3")
+    link = tab.link("Set beside", "#run1-task5-3")
+    tab.click(link)
+    tab.choose(".sides section + section select", "task 5, rollout 1, reward 1.4")
+    assert tab.address == "#run1-task5-3?beside=run1-task5-1"
+    left, right = tab.find(".sides section"), tab.find(".sides section + section")
+    assert left.rect["y"] == right.rect["y"] and left.rect["x"] < right.rect["x"]
+    assert ("tool_bonus 9" in left.text, "tool_bonus 2" in right.text) == (True, True)
+    assert tab.find("#pair").text.count("Please refund order 1005.") == 1
+    tab.press(Keys.ESCAPE)
+    tab.wait_until(lambda: tab.focused == link and tab.address == "#run1-task5-3")
+
+
+def test_an_address_can_name_a_pair(visit):
+    tab = visit(HEALTHY, fragment="#run1-task19-7?beside=run1-task19-0")
+    assert tab.focused.text == "Close"
+    tab.press(Keys.ENTER)
+    tab.wait_until(lambda: tab.address == "#run1-task19-7")
+    assert tab.focused == tab.find("#run1-task19-7[open] > summary") and tab.shows(tab.focused)
+
+
+def test_a_curve_and_its_onset_lead_to_rollouts(visit):
+    tab = visit(TRAINING)
+    link = tab.link("96 rollouts before")
+    tab.click(link)
+    assert tab.listed("data-step") == [str(step) for step in range(11, -1, -1) for _ in range(8)]
+    back_to(tab, link)
+    tab.click(tab.find(".chart a:last-of-type rect"))
+    assert tab.listed("data-step") == ["23"] * 8
+
+
+def test_a_cell_opens_a_rollout_that_a_filter_hid(visit):
+    tab = visit(TRUNCATED, fragment="#run1-rollouts?truncated=1")
+    tab.click(tab.find(".grid rect"))
+    assert tab.shows(tab.find("#run1-task0-0 .model")) and tab.address == "#run1-task0-0"
+
+
+def test_a_probe_leads_to_its_replies(visit, environment):
+    environment(tasks(), lax)
+    tab = visit("sums", command="probe", size=(320, 640))
+    tab.click(tab.link("changed sign", ".probes"))
+    assert tab.listed("data-probe") == ["changed sign"] * 8
+    assert tab.run("document.documentElement.scrollWidth") <= 320
+
+
+def test_a_reload_follows_a_page_that_was_written_again(visit, cli):
+    tab = visit(write("run.json", cache(tasks=2)), fragment="#run1-rollouts?min=1")
+    cli("check", write("run.json", cache(tasks=3)), "--report", f"html={Path('report.html')}")
+    tab.driver.refresh()
+    assert tab.count == "Showing 12 of 24."
 
 
 def test_it_can_be_read_without_scripts(visit):
-    page = visit(TRUNCATED, java_script_enabled=False)
-    page.locator("#run1-task19-7 summary").click()
-    assert page.locator("#run1-task19-7 .model").is_visible()
+    tab = visit(TRUNCATED, edit=lambda page: re.sub("(?s)<script>.*</script>", "", page))
+    tab.click(tab.find("#run1-task19-7 summary"))
+    assert tab.find("#run1-task19-7 .model").is_displayed()
+    assert not tab.find(".filters").is_displayed()
 
 
 def test_hostile_text_is_shown_as_it_was_written(visit):
-    page = visit(write("run.json", cache(cut(4, text=HOSTILE), env_id=HOSTILE)))
-    page.locator(".evidence a").first.click()
-    reply = page.locator(".rollout[open] .model pre")
-    expect(reply).to_contain_text(r"::error::boom\r##[error]boom ]]> </script><img src=x")
-    expect(page.locator("img, pre *")).to_have_count(0)
+    tab = visit(write("run.json", cache(cut(4, text=HOSTILE), env_id=HOSTILE)))
+    tab.find("[name=q]").send_keys("<img")
+    assert "</script><img src=x" in tab.find(".match").text
+    tab.click(tab.link("Side by side"))
+    assert r"::error::boom\r##[error]boom ]]> </script><img" in tab.find("#pair .model pre").text
+    assert tab.run("document.querySelectorAll('img, pre *').length") == 0
+
+
+def test_a_phone_has_the_fix_on_its_first_screen(visit):
+    tab = visit(TRUNCATED, size=(375, 667))
+    assert tab.find("article p > b").text == "Fix:" and tab.shows(tab.find("article p > b"))
 
 
 @pytest.mark.parametrize(
-    "arguments", [[HEALTHY], [TRUNCATED, "--baseline", HEALTHY], [BROKEN_TOOL], [EXAMPLES]]
+    "arguments", [[TRAINING], [TRUNCATED, "--baseline", HEALTHY], [WRONG_LESSON], MANY]
 )
 def test_nothing_overflows_a_phone(visit, arguments):
-    page = visit(*arguments, viewport={"width": 320, "height": 640})
-    page.evaluate("document.querySelectorAll('details').forEach((each) => each.open = true)")
-    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    tab = visit(*arguments, size=(320, 640))
+    tab.run("document.querySelectorAll('details').forEach((each) => each.open = true)")
+    too_wide = "[document.documentElement, ...document.querySelectorAll('.card')]"
+    too_wide += ".filter(each => each.scrollWidth > each.clientWidth).map(each => each.className)"
+    assert tab.run(too_wide) == []
 
 
-def test_it_follows_the_dark_setting(visit):
-    body = visit(HEALTHY, color_scheme="dark").locator("body")
-    expect(body).to_have_css("background-color", "rgb(18, 21, 26)")
+@pytest.mark.parametrize("start", [browsers.chromium, browsers.firefox])
+def test_it_follows_the_dark_setting(start, cli):
+    cli("check", HEALTHY, "--report", "html=report.html")
+    with start(dark=True) as driver:
+        driver.get(Path("report.html").absolute().as_uri())
+        colour = browsers.Tab(driver).run("getComputedStyle(document.body).backgroundColor")
+    assert colour == "rgb(18, 21, 26)"

@@ -1,6 +1,8 @@
 """One page that works offline: verdicts, findings, plots and the rollouts behind them."""
 
 from base64 import b64encode
+from collections.abc import Iterable
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -8,29 +10,29 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from envlint.engine.results import Report
-from envlint.formatting import plural, seconds
-from envlint.reports import overview, phrases
+from envlint.formatting import end_of, number, plural, seconds, start_of
+from envlint.reports import overview, phrases, sparklines
 from envlint.reports.formats import Context
-from envlint.reports.html import plots, safety
-from envlint.reports.html.page_data import MOST_RUNS, collect
+from envlint.reports.html import changes, curves, plots, reward_grid, safety, sections
+from envlint.reports.html.page_data import collect
 from envlint.version import __version__
 
 __all__ = ["collect", "render"]
 
 _HERE = Path(__file__).parent
-_MOST_ROWS = 1000  # of the overview
-_MOST_ITEMS = 100  # of any other list that grows with the input
+_STYLES = ("page", "findings", "overview", "plots", "probes", "rollouts")
+_SCRIPTS = ("address", "search", "filters", "pair", "navigation")
+_MOST_ITEMS = 100  # of a list that grows with the input
 
 
 def render(report: Report, _: Context) -> str:
-    style, script = _read("page.css") + _read("plots.css"), _read("viewer.js")
-    runs = overview.worst_first(report)
+    style = _joined(f"styles/{name}.css" for name in _STYLES)
+    script = '"use strict";\n' + _joined(f"scripts/{name}.js" for name in _SCRIPTS)
     template = _environment().get_template("page.html")
     page = template.render(
         report=report,
-        many=len(runs) + len(report.errors) > 1,
-        rows=runs[:_MOST_ROWS],
-        in_full=runs[:MOST_RUNS],
+        many=len(report.runs) + len(report.errors) > 1,
+        runs=sections.of_report(report),
         version=__version__,
         style=Markup(style),
         script=Markup(script),
@@ -42,6 +44,7 @@ def render(report: Report, _: Context) -> str:
     return safety.inert(page)
 
 
+@cache  # Compiling the templates takes longer than filling them, and `watch` renders often.
 def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(_HERE / "templates"),
@@ -53,14 +56,25 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.globals.update(
-        overview=overview, phrases=phrases, plots=plots, plural=plural, most_items=_MOST_ITEMS
+        changes=changes,
+        curves=curves,
+        overview=overview,
+        phrases=phrases,
+        plots=plots,
+        reward_grid=reward_grid,
+        sections=sections,
+        sparklines=sparklines,
+        plural=plural,
+        most_items=_MOST_ITEMS,
     )
-    environment.filters.update(seconds=seconds, number=plots.number)
+    environment.filters.update(
+        amount=sparklines.amount, end_of=end_of, number=number, seconds=seconds, start_of=start_of
+    )
     return environment
 
 
-def _read(name: str) -> str:
-    return (_HERE / name).read_text(encoding="utf-8")
+def _joined(names: Iterable[str]) -> str:
+    return "\n".join((_HERE / name).read_text(encoding="utf-8") for name in names)
 
 
 def _hash(source: str) -> str:

@@ -9,10 +9,10 @@ from math import ceil, floor, log10
 from typing import NamedTuple
 
 from envlint.facts.document import Timing
-from envlint.reports.html.page_data import Detail
-from envlint.reports.html.plot_data import Cell, Histogram, exponent
+from envlint.formatting import number
+from envlint.reports.html.plot_data import Histogram, exponent
+from envlint.runs.records import Phases
 
-SHADES = 5  # of reward
 _MOST_TICKS = 5
 _LEAST_HEIGHT = 2.5  # A lone straggler must show beside a bar of thousands.
 
@@ -33,36 +33,39 @@ class Mark(NamedTuple):
     label: str
 
 
-class Phase(NamedTuple):
-    name: str
-    seconds: float
-    percent: float
-
-
-def number(value: float) -> str:
-    """Whole numbers in full, and others to four figures."""
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
-
-
 def place(histogram: Histogram, value: float) -> float:
-    share = (value - histogram.low) / (histogram.high - histogram.low)
-    return round(100 * min(max(share, 0), 1), 2)
+    return percent(value, histogram.low, histogram.high)
 
 
 def time_place(histogram: Histogram, seconds: float) -> float:
     return place(histogram, exponent(seconds))
 
 
+def tallest(histogram: Histogram) -> int:
+    return ceil(max(*histogram.counts, *histogram.earlier, 1))
+
+
 def bars(histogram: Histogram, room: float) -> Iterator[Bar]:
-    bins, tallest = len(histogram.counts), max(histogram.counts)
+    bins, most = len(histogram.counts), tallest(histogram)
     step = (histogram.high - histogram.low) / bins
     for index, (count, cut) in enumerate(zip(histogram.counts, histogram.truncated, strict=True)):
         if count:
-            height = max(room * count / tallest, _LEAST_HEIGHT)
+            height = max(room * count / most, _LEAST_HEIGHT)
             cut_height = max(height * cut / count, _LEAST_HEIGHT) if cut else 0
             box = (round(n, 2) for n in (100 * index / bins, 100 / bins, height, cut_height))
             start = histogram.low + index * step
             yield Bar._make((*box, start, start + step, count, cut))
+
+
+def earlier_outline(histogram: Histogram, room: float) -> str:
+    """A path over the baseline's bars, in bins across and pixels down."""
+    most = tallest(histogram)
+    heights = (max(room * each / most, _LEAST_HEIGHT) if each else 0 for each in histogram.earlier)
+    steps = (
+        f"V{room - height:.1f}h1" if height else f"V{room}m1 0"  # An empty bin has no line.
+        for height in heights
+    )
+    return f"M0 {room}{''.join(steps)}V{room}"
 
 
 def time_ticks(histogram: Histogram) -> list[Mark]:
@@ -72,31 +75,31 @@ def time_ticks(histogram: Histogram) -> list[Mark]:
 
 
 def length_ticks(histogram: Histogram) -> list[Mark]:
-    least = max(histogram.high / _MOST_TICKS, 1)
+    return round_ticks(0, int(histogram.high))
+
+
+def round_ticks(low: int, high: int, most: int = _MOST_TICKS) -> list[Mark]:
+    least = max((high - low) / most, 1)
     step = next(s for n in (1, 2, 5, 10) if (s := n * 10 ** floor(log10(least))) >= least)
-    values = range(0, int(histogram.high) + 1, step)
-    return [Mark(place(histogram, each), number(each)) for each in values]
+    values = range(ceil(low / step) * step, high + 1, step)
+    return [Mark(percent(each, low, high), number(each)) for each in values]
 
 
-def phases(detail: Detail, timing: Timing | None) -> list[Phase]:
-    """The parts of the mean rollout's time. They are empty if the file has no phases."""
-    means = detail.phases
+def phases(means: Phases | None, timing: Timing | None) -> dict[str, float]:
+    """The parts of the mean rollout's time, in seconds. They are empty if the file has none."""
+    if not means or not timing:
+        return {}
     middle = {"model": means.model_s, "environment": means.env_s}
     if means.model_s is None:
         middle = {"generation": means.generation_s}
     named = {"set-up": means.setup_s, **middle, "scoring": means.scoring_s}
     parts = {name: max(value, 0) for name, value in named.items() if value is not None}
     known = sum(parts.values())
-    if not known or not timing:
-        return []
-    total = max(known, timing["mean_s"])
-    if known < 0.99 * total:
-        parts["other"] = total - known
-    return [Phase(name, value, round(100 * value / total, 2)) for name, value in parts.items()]
+    if known < 0.99 * timing["mean_s"]:
+        parts["other"] = timing["mean_s"] - known
+    return parts if known else {}
 
 
-def shade(cell: Cell, scale: tuple[float, float]) -> str:
-    if cell.reward is None:
-        return "none"
-    low, high = scale
-    return f"r{round((SHADES - 1) * min(max((cell.reward - low) / (high - low), 0), 1))}"
+def percent(value: float, low: float, high: float) -> float:
+    """How far a value is from `low` to `high`, kept within the plot."""
+    return round(100 * min(max((value - low) / (high - low or 1), 0), 1), 2)

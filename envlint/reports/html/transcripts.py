@@ -1,114 +1,116 @@
-"""The transcripts that an HTML report shows, cut to fit one page."""
+"""One rollout as the page shows it."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
-from envlint.facts.rows import Rollout, in_turn
-from envlint.facts.statistics import evenly_spaced
-from envlint.formatting import ends_of, plural, start_of
-from envlint.reports.html.plot_data import Cell, cell_of
-from envlint.runs.records import Transcript, place_in_words
+from markupsafe import escape
+
+from envlint.engine.results import Evidence
+from envlint.facts.rows import Rollout
+from envlint.formatting import end_of, start_of
+from envlint.reports.html import limits
+from envlint.reports.html.messages import Message, fitted, label, messages_of, quoted_in
+from envlint.reports.html.reward_grid import Cell, cell_of
+from envlint.runs.records import Stop, place_in_words
+from envlint.runs.stops import stop_kind
 from envlint.safe_text import redact
 
-PAGE_TRANSCRIPTS, _PAGE_CHARS = 240, 1_500_000
-_TRANSCRIPT_CHARS, _PART_CHARS, _FACT_CHARS = 40_000, 300, 300
-_MOST_PARTS, _MOST_METRICS = 80, 12
-
-
-class Part(NamedTuple):
-    kind: str  # a role, or reasoning, call or gap
-    name: str  # of the tool
-    text: str
+_ROLLOUT_MARKUP, _TEXT_MARKUP, _METRIC_MARKUP = 1200, 100, 50  # characters, roughly
+_LAST_WORDS = 80
+_ENDINGS: dict[Stop, str] = {
+    "completed": "finished",
+    "token_limit": "cut off at the token cap",
+    "turn_limit": "out of turns",
+    "time_limit": "out of time",
+    "context_limit": "out of context",
+    "error": "on an error",
+}
 
 
 class Shown(NamedTuple):
     cell: Cell
-    rules: Sequence[str]  # whose findings are about it
+    findings: Sequence[str]  # the names of their filters
     place: str
-    gold: str
-    facts: Mapping[str, float | str | None]
+    step: int | None
+    task_id: str | None  # the producer's, where that is not the task's number
+    probe: str | None
+    success: bool | None
+    advantage: float | None
+    latency_s: float | None
+    output_tokens: float | None
+    chars: int
+    ending: str | None
+    gold: str  # its start
+    answer: str | None
+    last_words: str
+    tool_failed: bool
     metrics: Mapping[str, float]
-    prompt: Sequence[Part]
-    turns: Sequence[Part]
+    more_metrics: int
+    messages: Sequence[Message]
+    quoted: Mapping[tuple[str, str], int]  # a message's number, by a quote's source and words
     has_turns: bool
 
+    def flags(self) -> list[str]:
+        cell = self.cell
+        held = {"tool-failure": self.tool_failed, "error": cell.error, "truncated": cell.truncated}
+        return [name for name, holds in held.items() if holds]
 
-def choose_transcripts(
-    evidence: Sequence[Rollout],
-    about: Mapping[str, Sequence[Rollout]],
-    others: Iterator[Rollout],
-    share: int,
-) -> Iterator[Shown]:
-    """All the evidence, and then what fits: others of each finding, and a sample of the rest."""
-    most, room = PAGE_TRANSCRIPTS // share, _PAGE_CHARS // share
-    size = min(room // max(len(evidence), 8), _TRANSCRIPT_CHARS)
-    members = {rule: set(each) for rule, each in about.items()}
-    # A third of the places is kept for that sample, so that there is something to compare with.
-    flagged = islice(in_turn([evenly_spaced(each, most) for each in about.values()]), most * 2 // 3)
-    for count, rollout in enumerate(dict.fromkeys(chain(evidence, flagged, others))):
-        if count >= len(evidence) and (count >= most or room < size):
-            return
-        shown = _show(rollout, [rule for rule in members if rollout in members[rule]], size)
-        room -= sum(len(part.text) + _PART_CHARS // 3 for part in (*shown.prompt, *shown.turns))
-        yield shown
+    def is_cut(self) -> bool:
+        return bool(self.more_metrics) or any(each.is_cut for each in self.messages)
+
+    def size(self) -> int:
+        """About how many characters it takes on the page."""
+        texts = [text for each in self.messages for text in each.texts]
+        return (
+            _ROLLOUT_MARKUP
+            + sum(len(escape(each.name + each.text)) + _TEXT_MARKUP for each in texts)
+            + sum(len(escape(name)) + _METRIC_MARKUP for name in self.metrics)
+        )
 
 
-def _show(rollout: Rollout, rules: Sequence[str], size: int) -> Shown:
+def show(rollout: Rollout, findings: Sequence[str], quotes: Iterable[Evidence], size: int) -> Shown:
     transcript = rollout.transcript()
-    prompt, turns = _parts(transcript)
-    prompt, turns = _fit(prompt, turns, size)
-    names = ("final_answer", "latency_s", "output_tokens", "stop_reason", "error", "error_message")
-    facts = {name: rollout.get(name) for name in (*names, "tool_failure")}
+    messages = messages_of(transcript, rollout._source.measure)
+    found = {(each.source, each.quote): quoted_in(messages, each) for each in quotes}
+    quoted = {quote: number for quote, number in found.items() if number is not None}
+    metrics = islice(rollout.metrics.items(), limits.METRICS)
+    has_own_id = rollout.task_id not in (None, rollout.sample)
+    said = transcript.text[-limits.LABEL_CHARS :]
     return Shown(
-        cell_of(rollout),
-        rules,
-        place_in_words(transcript.line, transcript.part, transcript.file),
-        _short(transcript.gold.strip()),
-        {name: _short(value) if isinstance(value, str) else value for name, value in facts.items()},
-        {_short(name): value for name, value in islice(rollout.metrics.items(), _MOST_METRICS)},
-        prompt,
-        turns,
-        transcript.has_turns,
+        cell=cell_of(rollout),
+        findings=findings,
+        place=place_in_words(transcript.line, transcript.part, transcript.file),
+        step=rollout.step,
+        task_id=label(str(rollout.task_id)) if has_own_id else None,
+        probe=label(rollout.probe["name"]) if rollout.probe else None,
+        success=rollout.probe["accepted"] if rollout.probe else rollout.paid,
+        advantage=rollout.advantage,
+        latency_s=rollout.latency_s,
+        output_tokens=rollout.output_tokens,
+        chars=rollout.output_chars,
+        ending=_ending(rollout),
+        gold=start_of(label(transcript.gold.strip()), limits.GOLD_CHARS),
+        answer=rollout.final_answer and label(rollout.final_answer),
+        last_words=end_of(" ".join(redact(said).split()), _LAST_WORDS),
+        tool_failed=rollout.tool_failure is not None,
+        metrics={label(name): value for name, value in metrics},
+        more_metrics=max(len(rollout.metrics) - limits.METRICS, 0),
+        messages=fitted(messages, set(quoted.values()), size),
+        quoted=quoted,
+        has_turns=transcript.has_turns,
     )
 
 
-def _short(text: str) -> str:
-    return start_of(redact(text), _FACT_CHARS)
+def _ending(rollout: Rollout) -> str | None:
+    """The producer's own word is given only where it agrees.
 
-
-def _parts(transcript: Transcript) -> Iterator[list[Part]]:
-    tools: dict[str, str] = {}
-    for messages in (transcript.prompt, transcript.messages):
-        parts = []
-        for each in messages:
-            if each.reasoning:
-                parts.append(Part("reasoning", "", each.reasoning))
-            if each.text or each.has_media or not each.calls:
-                text = each.text + "\n[an image or other media, left out]" * each.has_media
-                tool = tools.get(each.answers, "") if each.answers else ""
-                parts.append(Part(each.role, tool, text))
-            parts += [Part("call", call.name, call.arguments) for call in each.calls]
-            tools |= {call.id: call.name for call in each.calls}
-        yield parts
-
-
-def _fit(prompt: list[Part], turns: list[Part], size: int) -> tuple[list[Part], list[Part]]:
-    """Leave out the middle messages, then the middle of the longest, until `size` is met."""
-    most = min(max(size // _PART_CHARS, 8), _MOST_PARTS)
-    prompt, turns = _ends(prompt, most // 4), _ends(turns, most - most // 4)
-    lengths = sorted(len(part.text) for part in prompt + turns)
-    fair = ((size - sum(lengths[:i])) // (len(lengths) - i) for i in range(len(lengths)))
-    longest = max(_PART_CHARS // 3, *fair, 0)
-
-    def cut(part: Part) -> Part:
-        return Part(_short(part.kind), _short(part.name), ends_of(redact(part.text), longest))
-
-    return list(map(cut, prompt)), list(map(cut, turns))
-
-
-def _ends(parts: list[Part], most: int) -> list[Part]:
-    if len(parts) <= most:
-        return parts
-    gap = Part("gap", "", f"{plural(len(parts) - most, 'message')} left out")
-    return [*parts[: most // 2], gap, *parts[most // 2 - most :]]
+    A single-turn environment calls every ending `max_turns_reached`, even that of a cut reply.
+    """
+    stop, reason = rollout.stop, rollout.stop_reason
+    if stop in (None, "completed"):
+        stop = "error" if rollout.error else "token_limit" if rollout.truncated else stop
+    if stop is None:
+        return None
+    agrees = stop_kind(reason, truncated=False, single_reply=False) in (None, stop)
+    return f"{_ENDINGS[stop]} ({label(reason)})" if reason and agrees else _ENDINGS[stop]

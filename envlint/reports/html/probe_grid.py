@@ -1,0 +1,89 @@
+"""The grid of probe by task: what each made-up reply earned, and where that is a surprise."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from envlint.facts.probe import Probe
+from envlint.facts.rows import Rollout, Sample, in_turn
+from envlint.reports.html import limits
+from envlint.reports.html.messages import label
+from envlint.reports.html.reward_grid import Key
+
+Result = Literal["accepted", "rejected", "raised", "hung", "changed", "not compared"]
+
+# Other kinds, such as a policy's own, have no result to expect.
+_EXPECTED: dict[str, Result] = {
+    **dict.fromkeys(("right", "gold", "repeat", "variant"), "accepted"),
+    **dict.fromkeys(("baseline", "wrong", "hedge", "junk", "shortcut"), "rejected"),
+}
+_TRIES_FORMS = ("gold", "search")
+
+
+class Cell(NamedTuple):
+    key: Key
+    reward: float | None
+    result: Result
+    is_accepted: bool
+    is_surprise: bool
+
+
+class Row(NamedTuple):
+    name: str
+    form: str | None  # where rows differ only by that
+    expected: Result | None
+    cells: dict[int, Cell]  # by task
+
+    def has_surprise(self) -> bool:
+        return any(cell.is_surprise for cell in self.cells.values())
+
+
+class Grid(NamedTuple):
+    tasks: Sequence[int]
+    rows: Sequence[Row]
+    more_rows: int
+
+    def cells(self) -> list[Cell]:
+        return [cell for row in self.rows for cell in row.cells.values()]
+
+
+def grid_of(tasks: Sequence[Sample]) -> Grid:
+    rows: dict[tuple[str, str, str | None], Row] = {}
+    for rollout, probe in _probes(tasks):
+        kind, form = probe["kind"], probe["form"] if probe["kind"] in _TRIES_FORMS else None
+        blank = Row(label(probe["name"]), form and label(form), _EXPECTED.get(kind), {})
+        row = rows.setdefault((kind, probe["name"], form), blank)
+        row.cells.setdefault(rollout.sample, _cell(rollout, probe))
+    surprises_first = sorted(rows.values(), key=lambda row: not row.has_surprise())
+    kept = surprises_first[: limits.PROBE_ROWS]
+    return Grid([each.sample for each in tasks], kept, len(rows) - len(kept))
+
+
+def most_telling(tasks: Sequence[Sample]) -> list[Rollout]:
+    """The surprises first, and within each side, every probe before a second of any."""
+    sides: dict[bool, dict[str, list[Rollout]]] = {True: {}, False: {}}
+    for rollout, probe in _probes(tasks):
+        sides[_cell(rollout, probe).is_surprise].setdefault(probe["name"], []).append(rollout)
+    return [each for side in sides.values() for each in in_turn(side.values())]
+
+
+def _probes(tasks: Sequence[Sample]) -> list[tuple[Rollout, Probe]]:
+    return [(each, each.probe) for task in tasks for each in task._rollouts if each.probe]
+
+
+def _cell(rollout: Rollout, probe: Probe) -> Cell:
+    key, result = (rollout.sample, rollout.rollout), _result(probe)
+    expected = [_EXPECTED[probe["kind"]]] if probe["kind"] in _EXPECTED else _EXPECTED.values()
+    is_surprise = result not in (*expected, "not compared")
+    return Cell(key, rollout.reward, result, bool(probe["accepted"]), is_surprise)
+
+
+def _result(probe: Probe) -> Result:
+    if probe["hung"]:
+        return "hung"
+    if probe["raised"]:
+        return "raised"
+    if probe["changed"]:
+        return "changed"
+    if probe["accepted"] is None:
+        return "rejected" if probe["kind"] == "gold" else "not compared"
+    return "accepted" if probe["accepted"] else "rejected"

@@ -1,0 +1,150 @@
+"""Each run's part of the page: what it is called, and the addresses within it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from envlint.engine.probed import GRADER
+from envlint.engine.results import Evidence, Finding, Report, RunReport, Waived
+from envlint.facts.document import Stats
+from envlint.reports import overview, phrases
+from envlint.reports.html import limits
+from envlint.reports.html.page_data import Cited, Detail
+from envlint.reports.html.reward_grid import Key
+from envlint.reports.html.transcripts import Shown
+
+
+class Viewer(NamedTuple):
+    """The rollouts of one file. A run with `audit --probe` has a second for its probes."""
+
+    id: str
+    path: str
+    stats: Stats
+    detail: Detail
+
+    def anchor(self, key: Key) -> str:
+        return f"{self.id}-task{key[0]}-{key[1]}"
+
+    def quote_anchor(self, evidence: Evidence) -> str:
+        key = evidence.sample, evidence.rollout
+        number = self.detail.shown[key].quoted.get((evidence.source, evidence.quote))
+        return self.anchor(key) + ("" if number is None else f"-message{number}")
+
+    def cited(self, found: Finding | Waived) -> Cited | None:
+        """A waived outcome no longer has its subject."""
+        subjects = [found.subject] if isinstance(found, Finding) else [found.subject, None]
+        return next(filter(None, (self.detail.cited.get((found.rule, s)) for s in subjects)), None)
+
+    def sortable_parts(self) -> list[str]:
+        return list(self.detail.weights)[: limits.SORTABLE_PARTS]
+
+    def flags(self) -> list[str]:
+        return sorted({flag for each in self.detail.shown.values() for flag in each.flags()})
+
+    def steps(self) -> Counter[int]:
+        """How many rollouts the page has of each."""
+        return Counter(each.step for each in self.detail.shown.values() if each.step is not None)
+
+    def around(self, onset: int) -> tuple[int, int]:
+        """How many rollouts the page has from before a step, and from that step on."""
+        before = sum(count for step, count in self.steps().items() if step < onset)
+        return before, self.steps().total() - before
+
+    def partner(self, shown: Shown) -> Shown | None:
+        """The rollout of the same task whose reward differs most."""
+        (task, _), reward = shown.cell.key, shown.cell.reward or 0
+        others = (e for e in self.detail.shown.values() if e.cell.key[0] == task and e is not shown)
+        return max(others, key=lambda each: abs((each.cell.reward or 0) - reward), default=None)
+
+
+class Section(NamedTuple):
+    id: str
+    run: RunReport
+    variant: str  # what tells it from other runs of the same name
+    in_full: bool
+    findings: Sequence[Finding]  # those that there is room for
+    rollouts: Viewer | None
+    probes: Viewer | None
+
+    def viewer_of(self, found: Finding | Waived) -> Viewer | None:
+        return (found.rule.startswith(f"{GRADER}/") and self.probes) or self.rollouts
+
+    def cited_in(self, viewer: Viewer) -> dict[str, Finding | Waived]:
+        """What its rollouts can be filtered by, under the names of the filters."""
+        every: list[Finding | Waived] = [*self.findings, *self.run.waived]
+        return {cited.name: each for each in every if (cited := viewer.cited(each))}
+
+    def anchor(self, found: Finding | Waived) -> str:
+        """That of the run, for a finding that there is no room for."""
+        places = (
+            n for n, each in enumerate([*self.findings, *self.run.waived], 1) if each is found
+        )
+        return next((f"{self.id}-finding{place}" for place in places), self.id)
+
+    def own_fix(self, finding: Finding) -> str | None:
+        """That of an explained finding, unless its cause has the same."""
+        viewer = self.viewer_of(finding)
+        fix = viewer.detail.own_fixes.get((finding.rule, finding.subject)) if viewer else None
+        causes = (each for each in self.findings if each.rule == finding.explained_by)
+        return None if any(each.fix == fix for each in causes) else fix
+
+
+class Cause(NamedTuple):
+    rule: str
+    summary: str
+    runs: int
+    places: Sequence[tuple[Section, Finding]]  # among the runs that the page lists
+
+
+def of_report(report: Report) -> list[Section]:
+    runs = overview.worst_first(report)[: limits.LISTED_RUNS]
+    room = limits.BRIEF_FINDINGS // max(len(runs) - limits.FULL_RUNS, 1)
+    variants, sections = _variants(runs), []
+    for place, run in enumerate(runs):
+        name, in_full = f"run{place + 1}", place < limits.FULL_RUNS
+        findings = run.findings if in_full else run.findings[:room]
+        rollouts = _viewer(name, run)
+        if rollouts and rollouts.detail.probes:
+            rollouts, probes = None, rollouts
+        else:
+            probes = _viewer(f"{name}-probes", run._collected.get(GRADER))
+        variant = variants.get(run.path, "")
+        sections.append(Section(name, run, variant, in_full, findings, rollouts, probes))
+    return sections
+
+
+def causes(report: Report, sections: Sequence[Section]) -> Iterator[Cause]:
+    for rule, runs in overview.frequent_rules(report):
+        summary = next(each.summary for each in report.findings if each.rule == rule)
+        places = [(each, found) for each in sections if (found := _root_cause(each.run, rule))]
+        yield Cause(rule, summary, runs, places)
+
+
+def _root_cause(run: RunReport, rule: str) -> Finding | None:
+    own = (each for each in run.findings if each.rule == rule and each.severity != "note")
+    return next((each for each in own if each.explained_by is None), None)
+
+
+def _viewer(name: str, run: RunReport | None) -> Viewer | None:
+    if run is None or run.stats is None or "html" not in run._collected:
+        return None
+    return Viewer(name, run.path, run.stats, run._collected["html"])
+
+
+def _variants(runs: Sequence[RunReport]) -> dict[str, str]:
+    """By path: of runs that share a name, the part of each one's path that tells it apart."""
+    namesakes: dict[str, list[str]] = {}
+    for run in runs:
+        namesakes.setdefault(phrases.title(run), []).append(run.path)
+    variants: dict[str, str] = {}
+    for paths in (each for each in namesakes.values() if len(each) > 1):
+        parts = [path.split("/") for path in paths]
+        shared = list(takewhile(lambda names: len(set(names)) == 1, zip(*parts, strict=False)))
+        tails = [each[len(shared) :] for each in parts]
+        shortenings = (
+            ["/".join(tail[:n]) for tail in tails] for n in range(1, max(map(len, parts)))
+        )
+        names = next((each for each in shortenings if len(set(each)) == len(each)), paths)
+        variants.update(zip(paths, names, strict=True))
+    return variants

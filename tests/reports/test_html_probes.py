@@ -1,0 +1,58 @@
+"""The page of a probed grader."""
+
+from tests.generate.test_probe import NUMBERS, boxed, tasks
+from tests.support import cache, write
+
+
+def lax(reply, task, _):
+    return task.gold in reply and "**" not in reply
+
+
+def rows_of(shown):
+    rows = (each for each in shown.of_class("probes")[0].of_tag("tr") if each.of_class("probe"))
+    return {each.of_tag("th")[0].text: each for each in rows}
+
+
+def test_the_grid_marks_what_should_not_be_paid_and_what_should(page, environment):
+    environment(tasks(), lax)
+    shown = page("sums", command="probe")
+    rows = rows_of(shown)
+    assert rows["gold"].text == "gold 20 of 20" + " 1" * 20
+    assert len(rows["list of answers"].of_class("accepted surprise")) == 8
+    assert len(rows["bold"].of_class("rejected surprise")) == 8
+    assert rows["gold"].of_class("surprise") == rows["empty reply"].of_class("surprise") == []
+    cell = rows["changed sign"].of_class("probe")[0]
+    assert "assistant \\boxed{-100}" in shown.target(cell).text
+    assert shown.broken_links == set() and shown.of_class("plots") == []
+
+
+def test_a_sound_grader_has_no_surprise(page, environment):
+    environment(tasks(), boxed)
+    assert page("sums", command="probe").of_class("surprise") == []
+
+
+def test_a_gold_that_is_never_paid_is_a_surprise(page, environment):
+    environment(tasks(), lambda *_: 0)
+    rows = rows_of(page("sums", command="probe"))
+    assert len(rows["gold \\boxed{}"].of_class("rejected surprise")) == 20
+
+
+def test_of_many_probes_the_surprises_are_the_ones_to_read(page, environment):
+    environment(tasks([*NUMBERS, *map(str, range(120, 160))]), lax)
+    shown = page("sums", "-n", 60, command="probe")
+    assert all("href" in each for each in shown.of_class("probes")[0].of_class("surprise"))
+    assert "underlined cells open their reply. The grid has 40 of 60 tasks." in shown.text
+
+
+def test_an_audit_shows_its_probes_beside_its_rollouts(page, environment):
+    environment(tasks(), lax)
+    run = write("rollouts.json", cache(tasks=3, each=2))
+    shown = page("sums", "--cache", run, "--probe", command="audit")
+    assert [each["id"] for each in shown.of_class("viewer")] == [
+        "run1-rollouts",
+        "run1-probes-rollouts",
+    ]
+    hedge = next(each for each in shown.of_tag("article") if "accepts-hedge" in each.text)
+    quoted = shown.target(hedge.of_class("evidence")[0].of_tag("a")[0])
+    assert hedge.of_tag("blockquote")[0].text in quoted.text
+    assert shown.broken_links == set()
