@@ -112,10 +112,19 @@ def test_a_baseline_shares_the_axes_and_is_scaled_to_the_same_size(page):
 
 
 def test_workers_draw_the_same_baseline(cli, fleet):
-    flags = ["runs/seed1", "runs/seed2", "--baseline", "runs/sound", "--format", "html"]
+    flags = ["runs/seed1", "runs/seed2", "--baseline", "runs/seed3", "--format", "html"]
     alone = cli("check", *flags, "-j", 1).out
     assert alone == cli("check", *flags, "-j", 2).out
     assert "Compared with the baseline" in Page(alone).of_tag("header")[0].text
+
+
+def test_each_of_many_runs_names_its_own_baseline(page):
+    for side in ("old", "new"):
+        for env in "ab":
+            write(f"{side}/{env}/rollouts.json", cache(tasks=2, env_id=env))
+    shown = page("new", "--baseline", "old")
+    assert "baselines old/a/rollouts.json , old/b/rollouts.json" in shown.of_tag("header")[0].text
+    assert "Compared with the baseline old/b/rollouts.json" in shown.by_id("run2").text
 
 
 def test_a_rescored_run_is_drawn_against_the_old_one(page, environment):

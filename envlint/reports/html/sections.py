@@ -63,7 +63,9 @@ class Section(NamedTuple):
     run: RunReport
     variant: str  # what tells it from other runs of the same name
     in_full: bool
+    is_dummy: bool
     findings: Sequence[Finding]  # those that there is room for
+    waived: Sequence[Waived]  # likewise
     rollouts: Viewer | None
     probes: Viewer | None
 
@@ -72,14 +74,12 @@ class Section(NamedTuple):
 
     def cited_in(self, viewer: Viewer) -> dict[str, Finding | Waived]:
         """What its rollouts can be filtered by, under the names of the filters."""
-        every: list[Finding | Waived] = [*self.findings, *self.run.waived]
+        every: list[Finding | Waived] = [*self.findings, *self.waived]
         return {cited.name: each for each in every if (cited := viewer.cited(each))}
 
     def anchor(self, found: Finding | Waived) -> str:
         """That of the run, for a finding that there is no room for."""
-        places = (
-            n for n, each in enumerate([*self.findings, *self.run.waived], 1) if each is found
-        )
+        places = (n for n, each in enumerate([*self.findings, *self.waived], 1) if each is found)
         return next((f"{self.id}-finding{place}" for place in places), self.id)
 
     def own_fix(self, finding: Finding) -> str | None:
@@ -100,18 +100,11 @@ class Cause(NamedTuple):
 def of_report(report: Report) -> list[Section]:
     runs = overview.worst_first(report)[: limits.LISTED_RUNS]
     room = limits.BRIEF_FINDINGS // max(len(runs) - limits.FULL_RUNS, 1)
-    variants, sections = _variants(runs), []
-    for place, run in enumerate(runs):
-        name, in_full = f"run{place + 1}", place < limits.FULL_RUNS
-        findings = run.findings if in_full else run.findings[:room]
-        rollouts = _viewer(name, run)
-        if rollouts and rollouts.detail.probes:
-            rollouts, probes = None, rollouts
-        else:
-            probes = _viewer(f"{name}-probes", run._collected.get(GRADER))
-        variant = variants.get(run.path, "")
-        sections.append(Section(name, run, variant, in_full, findings, rollouts, probes))
-    return sections
+    variants = _variants(runs)
+    return [
+        _section(f"run{n}", run, variants.get(run.path, ""), room if n > limits.FULL_RUNS else None)
+        for n, run in enumerate(runs, 1)
+    ]
 
 
 def causes(report: Report, sections: Sequence[Section]) -> Iterator[Cause]:
@@ -119,6 +112,23 @@ def causes(report: Report, sections: Sequence[Section]) -> Iterator[Cause]:
         summary = next(each.summary for each in report.findings if each.rule == rule)
         places = [(each, found) for each in sections if (found := _root_cause(each.run, rule))]
         yield Cause(rule, summary, runs, places)
+
+
+def _section(name: str, run: RunReport, variant: str, room: int | None) -> Section:
+    own = _viewer(name, run)
+    is_probes = own is not None and own.detail.run["probes"]
+    is_dummy = own is not None and own.detail.run["dummy"] and not is_probes
+    return Section(
+        id=name,
+        run=run,
+        variant=variant,
+        in_full=room is None,
+        is_dummy=is_dummy,
+        findings=run.findings[:room],
+        waived=run.waived[:room],
+        rollouts=None if is_probes or is_dummy else own,
+        probes=own if is_probes else _viewer(f"{name}-probes", run._collected.get(GRADER)),
+    )
 
 
 def _root_cause(run: RunReport, rule: str) -> Finding | None:

@@ -18,6 +18,7 @@ from envlint.safe_text import redact
 
 _ROLLOUT_MARKUP, _TEXT_MARKUP, _METRIC_MARKUP = 1200, 100, 50  # characters, roughly
 _LAST_WORDS = 80
+_FEWEST_METRICS = 12
 _ENDINGS: dict[Stop, str] = {
     "completed": "finished",
     "token_limit": "cut off at the token cap",
@@ -74,7 +75,8 @@ def show(rollout: Rollout, findings: Sequence[str], quotes: Iterable[Evidence], 
     messages = messages_of(transcript, rollout._source.measure)
     found = {(each.source, each.quote): quoted_in(messages, each) for each in quotes}
     quoted = {quote: number for quote, number in found.items() if number is not None}
-    metrics = islice(rollout.metrics.items(), limits.METRICS)
+    most_metrics = min(max(size // (2 * _METRIC_MARKUP), _FEWEST_METRICS), limits.METRICS)
+    metrics = islice(rollout.metrics.items(), most_metrics)
     has_own_id = rollout.task_id not in (None, rollout.sample)
     said = transcript.text[-limits.LABEL_CHARS :]
     return Shown(
@@ -95,7 +97,7 @@ def show(rollout: Rollout, findings: Sequence[str], quotes: Iterable[Evidence], 
         last_words=end_of(" ".join(redact(said).split()), _LAST_WORDS),
         tool_failed=rollout.tool_failure is not None,
         metrics={label(name): value for name, value in metrics},
-        more_metrics=max(len(rollout.metrics) - limits.METRICS, 0),
+        more_metrics=max(len(rollout.metrics) - most_metrics, 0),
         messages=fitted(messages, set(quoted.values()), size),
         quoted=quoted,
         has_turns=transcript.has_turns,
