@@ -208,7 +208,7 @@ def test_an_address_can_name_a_pair(visit):
 
 def test_a_curve_and_its_onset_lead_to_rollouts(visit):
     tab = visit(TRAINING)
-    link = tab.link("96 rollouts before")
+    link = tab.link("See 96 before")
     tab.click(link)
     assert tab.listed("data-step") == [str(step) for step in range(11, -1, -1) for _ in range(8)]
     back_to(tab, link)

@@ -30,7 +30,7 @@ def test_each_curve_marks_each_onset(page):
 def test_an_onset_leads_to_rollouts_from_before_and_after(page):
     shown = page(EXAMPLE)
     onset = shown.of_class("began")[1]
-    assert onset.link("96 rollouts before")["data-view"] == "to=11&sort=-step"
+    assert onset.link("See 96 before")["data-view"] == "to=11&sort=-step"
     assert onset.link("96 after")["data-view"] == "from=12"
     pair = onset.link("Side by side")
     before, after = shown.target(pair), shown.by_id(pair["data-beside"])

@@ -10,6 +10,7 @@ from envlint.reports.html import limits
 from envlint.reports.html.plots import Mark, percent
 
 _LABEL_WIDTH = 40  # percent of a chart. Onsets that are closer share a label.
+_MOST_NAMED = 3  # in one label
 
 
 class Chart(NamedTuple):
@@ -99,12 +100,13 @@ def onset_labels(chart: Chart, steps: Iterable[int]) -> list[Mark]:
         if not groups or chart.x(step) - chart.x(groups[-1][-1]) > _LABEL_WIDTH:
             groups.append([])
         groups[-1].append(step)
-    return [
-        Mark(
-            chart.x(mean(each)), f"steps {each[0]} to {each[-1]}" if each[1:] else f"step {each[0]}"
-        )
-        for each in groups
-    ]
+    return [Mark(chart.x(mean(each)), _in_words(each)) for each in groups]
+
+
+def _in_words(onsets: Sequence[int]) -> str:
+    if len(onsets) > _MOST_NAMED:
+        return f"onsets from {onsets[0]} to {onsets[-1]}"
+    return f"{'onsets' if onsets[1:] else 'onset'} at {', '.join(map(str, onsets))}"
 
 
 def stretches(chart: Chart, steps: Iterable[int]) -> Iterator[Stretch]:

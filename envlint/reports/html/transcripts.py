@@ -18,6 +18,7 @@ from envlint.safe_text import redact
 
 _ROLLOUT_MARKUP, _TEXT_MARKUP, _METRIC_MARKUP = 1200, 100, 50  # characters, roughly
 _LAST_WORDS = 80
+_REDACTED_TAIL = 4000  # Far more than is shown, since a key that is cut cannot be recognised.
 _FEWEST_METRICS = 12
 _ENDINGS: dict[Stop, str] = {
     "completed": "finished",
@@ -78,7 +79,7 @@ def show(rollout: Rollout, findings: Sequence[str], quotes: Iterable[Evidence], 
     most_metrics = min(max(size // (2 * _METRIC_MARKUP), _FEWEST_METRICS), limits.METRICS)
     metrics = islice(rollout.metrics.items(), most_metrics)
     has_own_id = rollout.task_id not in (None, rollout.sample)
-    said = transcript.text[-limits.LABEL_CHARS :]
+    said = transcript.text[-_REDACTED_TAIL:]
     return Shown(
         cell=cell_of(rollout),
         findings=findings,
