@@ -35,7 +35,7 @@ FUZZ_SECONDS ?= 60
 fuzz: $(VENV)/.installed-dev
 	$(BIN)/pip install -q atheris
 	mkdir -p .tools
-	for target in run policy query expression reply; do \
+	for target in run producer policy mapping accepted query expression reply words; do \
 		$(BIN)/python -m tests.fuzz $$target $(FUZZ_SECONDS) || exit; \
 	done
 

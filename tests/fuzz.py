@@ -10,6 +10,7 @@ import atheris
 with atheris.instrument_imports(include=["envlint"]):
     from envlint.policy.policy import default_policy
     from tests import targets
+    from tests.runs import samples
 
 ROOT = Path(__file__).parent.parent
 
@@ -20,7 +21,28 @@ def seeds(target):
         rollout = {"text": "\\boxed{1}", "reward": 1, "latency_s": 1, "error": None}
         sample = {"index": 0, "prompt": "Q", "answer": "1", "rollouts": [rollout] * 2}
         rows = (path.read_text().partition("\n")[0] for path in ROOT.glob("tests/data/*/*.jsonl"))
-        return [json.dumps({"timing": {"mean_s": 1}, "samples": [sample]}, indent=1), *rows]
+        return [
+            json.dumps({"timing": {"mean_s": 1}, "samples": [sample]}, indent=1),
+            *rows,
+            *(save(samples.table_rows(tasks=1)) for save in samples.CONTAINERS.values()),
+            *(pack(b"prompt,completion,reward\nQ,A,1") for pack in samples.COMPRESSIONS.values()),
+            samples.inspect_zip([samples.inspect_sample()]),
+        ]
+    if target == "producer":
+        return [bytes([number, 0, 1, 0]) for number in range(16)]
+    if target == "mapping":
+        return [path.read_text() for path in ROOT.glob("formats/*.yaml")]
+    if target == "accepted":
+        return [
+            "accepted: [{environment: a, rule: b/c, subject: 'd e', severity: error, reason: f}]"
+        ]
+    if target == "words":
+        return [
+            'So {"verdict": "pass", "reason": "R"}',
+            "git@host:a/b.git",
+            "a/step_1/b.csv",
+            "-1/2",
+        ]
     if target == "policy":
         return [path.read_text() for path in ROOT.glob("policies/*.yaml")]
     if target == "query":
@@ -41,7 +63,9 @@ def seeds(target):
 def main(target, seconds):
     with tempfile.TemporaryDirectory() as corpus:
         for number, seed in enumerate(seeds(target)):
-            Path(corpus, str(number)).write_text(seed)
+            Path(corpus, str(number)).write_bytes(
+                seed if isinstance(seed, bytes) else seed.encode()
+            )
         limits = [f"-max_total_time={seconds}", "-timeout=10", "-max_len=8000", "-verbosity=0"]
         findings = f"-artifact_prefix={ROOT}/.tools/{target}-"
         atheris.Setup(

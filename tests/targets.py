@@ -6,7 +6,7 @@ it raises is a bug.
 
 import json
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, wraps
 from pathlib import Path
 
@@ -21,19 +21,46 @@ from envlint.facts.golds import concludes_with_gold, equals_gold, read_gold
 from envlint.facts.leaks import gold_cue
 from envlint.facts.prompts import placeholder_in
 from envlint.facts.tool_failures import failure_in
+from envlint.generate.probe_answers import wrong_answer
+from envlint.judge.protocol import NoAnswer, read_answer
 from envlint.language.expressions import compile_expression
 from envlint.language.queries import Names, compile_query
 from envlint.language.scope import Facts, Scope, Unknown
 from envlint.language.strict_yaml import parse_yaml
 from envlint.language.templates import compile_template
+from envlint.policy import repository
+from envlint.policy.accepted import as_yaml, read_accepted
 from envlint.policy.digest import digest
+from envlint.policy.inputs import read_mapping
 from envlint.policy.measure import default_measure
 from envlint.policy.policy import default_policy, load_policy
 from envlint.record_schema import plain
 from envlint.reports.formats import Context, render
+from envlint.runs.layout import place_of
+from envlint.runs.registry import AS_FOUND, Input
+from envlint.safe_text import one_line
+from tests.runs import samples
+from tests.support import results
 
 OUTCOMES = ("result", "refused")
 _LETS = "{n: stats.rollouts, rows: 'rollouts[?error]', s: run.model, none_: run.max_tokens}"
+_PRODUCERS = [
+    [samples.inspect_sample(id_) for id_ in (1, 2)],
+    [samples.INSPECT_HEADER | {"samples": [samples.inspect_sample()]}],
+    [samples.harbor_trial(attempt=attempt) for attempt in (0, 1)],
+    [samples.nemo_row(repeat=repeat) for repeat in (0, 1)],
+    [samples.verl_row(step=step, uid=f"a_{step}_0") for step in (1, 2, 2)],
+    [samples.episode(step) for step in (1, 2)],
+    [{"step": step, "prompt": "Q", "completion": "A", "f": 1, "advantage": 0} for step in (1, 2)],
+    samples.table_rows(tasks=1),
+    [json.loads(samples.wandb(samples.table_rows(tasks=1)))],
+    results(lambda _, place: {"step": place // 2, "info": {"a": 1}, "timing": {}}, tasks=1),
+]
+_ODD_VALUES = [
+    *(None, True, 0, -1, 0.5, 1e308, 10**400, float("nan"), float("-inf")),
+    *("", " ", "1", "1e999", "\ud800", "[{'role': 1}]", "0001-01-01T00:00:00+23:59", "user"),
+    *([], [None], [[]], [{}], [1, "a"], {}, {"": None}, {"role": "tool"}, {"value": {}}),
+]
 
 
 def _target(function):
@@ -52,11 +79,50 @@ def _target(function):
 
 @_target
 def run(data):
-    job = Job(default_policy())
+    _lint(data)
+
+
+@_target
+def producer(data):
+    """Changed bytes seldom get past JSON's syntax, so these choose values to replace in good rows."""
+    chosen, *edits = data or b"\0"
+    rows = json.loads(json.dumps(_PRODUCERS[chosen % len(_PRODUCERS)]))
+    for high, low, value in zip(edits[:24:3], edits[1::3], edits[2::3], strict=False):
+        places = list(_places(rows))
+        holder, key = places[(256 * high + low) % len(places)]
+        holder[key] = json.loads(json.dumps(_ODD_VALUES[value % len(_ODD_VALUES)]))
+    _lint(samples.jsonl(rows))
+
+
+@_target
+def mapping(data):
     with _file(data) as path:
-        report = build_report(job.policy, [lint_run(job, path)])
-    for name in ("text", "json"):
-        render(name, report, Context(job.policy)).encode()
+        how = Input(read_mapping(Path(path)))
+    _lint(samples.jsonl([samples.verl_row(uid="a_0_0")]), how)
+
+
+@_target
+def accepted(data):
+    with _file(data) as path:
+        entries = read_accepted(path).entries
+    with _file(as_yaml(entries.values()).encode()) as path:
+        try:
+            assert read_accepted(path).entries.keys() == entries.keys()
+        except EnvlintError as error:
+            raise AssertionError("what was read cannot be written back") from error
+
+
+@_target
+def words(data):
+    """The small readers of one line of text."""
+    text = decode(data)
+    one_line(text).encode()
+    place_of(text)
+    repository._parse(text)
+    if read_gold(text, default_measure()):
+        wrong_answer(text, default_measure())
+    with suppress(NoAnswer):
+        read_answer(text)
 
 
 @_target
@@ -99,6 +165,21 @@ def reply(data):
         *(markers.request_in, markers.asks_in_words, placeholder_in, failure_in),
     ):
         read(text, measure)
+
+
+def _lint(data, how=AS_FOUND):
+    job = Job(default_policy().with_input(how))
+    with _file(data) as path:
+        report = build_report(job.policy, [lint_run(job, path)])
+    for name in ("text", "json"):
+        render(name, report, Context(job.policy)).encode()
+
+
+def _places(holder):
+    for key in range(len(holder)) if isinstance(holder, list) else holder:
+        yield holder, key
+        if isinstance(holder[key], list | dict):
+            yield from _places(holder[key])
 
 
 @cache

@@ -255,3 +255,9 @@ def test_a_boxed_integer_equals_the_gold_only_when_it_is_the_gold(said, gold, wo
     answer = final_answer(f"{working} \\boxed{{{said:,}}}", measure)
     assert equals_gold(answer, read_gold(str(said), measure), measure) is True
     assert equals_gold(answer, read_gold(str(gold), measure), measure) is (said == gold)
+
+
+@settings(max_examples=200)
+@given(st.binary(min_size=4, max_size=10))
+def test_any_producer_s_rows_with_odd_values(data):
+    assert targets.producer(data) in targets.OUTCOMES

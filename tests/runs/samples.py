@@ -155,3 +155,21 @@ def verl_row(task=0, step=1, **fields):
         "score": 1.0,
         "step": step,
     } | fields
+
+
+def trace(**fields):
+    nodes = [
+        {"message": {"role": "user", "content": "Q"}, "sampled": False},
+        {"message": {"role": "assistant", "content": "A"}, "sampled": True},
+    ]
+    return {"task": {"data": {"idx": 0}}, "nodes": nodes, "ok": True, "rewards": {"a": 1}} | fields
+
+
+def episode(step, kind="train", group="g"):
+    run = {"type": "train", "work": {"type": kind, "step": step}}
+    return {
+        "env": {"id": "x", "name": "sums"},
+        "group": {"id": group},
+        "run": run,
+        "traces": [trace()],
+    }

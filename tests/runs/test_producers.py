@@ -9,11 +9,13 @@ import pytest
 from envlint.runs.opening import open_whole_run
 from tests.runs.samples import (
     INSPECT_HEADER,
+    episode,
     harbor_trial,
     inspect_sample,
     inspect_zip,
     jsonl,
     nemo_row,
+    trace,
     zipped,
     zstd,
 )
@@ -229,24 +231,6 @@ def test_nemo_gym_items_form_turns_and_old_rows_group_by_their_request(facts):
         "[stats.samples, rollouts[0].[turns, truncated, reasoning_chars, calls[].[name, reply]]]"
     )
     assert facts(rows, query) == [2, [2, True, 2, [["b", "B"], ["a", "A"]]]]
-
-
-def trace(**fields):
-    nodes = [
-        {"message": {"role": "user", "content": "Q"}, "sampled": False},
-        {"message": {"role": "assistant", "content": "A"}, "sampled": True},
-    ]
-    return {"task": {"data": {"idx": 0}}, "nodes": nodes, "ok": True, "rewards": {"a": 1}} | fields
-
-
-def episode(step, kind="train", group="g"):
-    run = {"type": "train", "work": {"type": kind, "step": step}}
-    return {
-        "env": {"id": "x", "name": "sums"},
-        "group": {"id": group},
-        "run": run,
-        "traces": [trace()],
-    }
 
 
 LEGACY = results(lambda *_: {"env_name": "sums", "advantage": 0, "filters": {}}, tasks=1, each=1)
