@@ -84,7 +84,7 @@ def run(data):
 
 @_target
 def producer(data):
-    """Changed bytes seldom get past JSON's syntax, so these choose values to replace in good rows."""
+    """Changed bytes seldom get past JSON's syntax, so these replace values in good rows."""
     chosen, *edits = data or b"\0"
     rows = json.loads(json.dumps(_PRODUCERS[chosen % len(_PRODUCERS)]))
     for high, low, value in zip(edits[:24:3], edits[1::3], edits[2::3], strict=False):
