@@ -11,7 +11,7 @@ from tests.reference import PAGES
 from tests.support import HEALTHY, ROOT, TRUNCATED, write
 from tests.tools import commit_all, git
 
-MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+MANUAL = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 OTHER_TOOLS = (".github/", ".gitlab", ".pre-commit")
 each_page = pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
 
@@ -87,7 +87,8 @@ def test_a_reference_page_is_current(file):
 
 def test_the_readme_lists_every_page():
     readme = MANUAL[0].read_text(encoding="utf-8")
-    assert [page.name for page in MANUAL[1:] if f"(docs/{page.name})" not in readme] == []
+    pages = [page.relative_to(ROOT).as_posix() for page in MANUAL[1:]]
+    assert [page for page in pages if f"({page})" not in readme] == []
 
 
 @pytest.mark.parametrize("command", NAMES)

@@ -10,8 +10,9 @@ import pytest
 
 from tests.generate.conftest import endpoint as endpoint
 from tests.generate.endpoint import MODEL
-from tests.support import HEALTHY, TRUNCATED, write
-from tests.tools import python_with, snapshot
+from tests.generate.support import ENVS
+from tests.support import ENVLINT, EXAMPLES, HEALTHY, TRUNCATED, write
+from tests.tools import python_3_12, python_with, snapshot
 
 pytestmark = pytest.mark.slow
 
@@ -25,6 +26,19 @@ def dependencies_mb(venv):
     found = distributions(path=list(map(str, venv.glob("lib/*/site-packages"))))
     needed = [each for each in found if each.name not in ("pip", "setuptools", "rl-envlint")]
     return sum(file.size or 0 for each in needed for file in each.files) / 1e6
+
+
+@pytest.fixture(scope="module")
+def newer_python(tmp_path_factory):
+    """envlint on Python 3.12 or later, from a wheel that this Python built."""
+    project, venv = tmp_path_factory.mktemp("project"), tmp_path_factory.mktemp("venv")
+    snapshot(project)
+    uv = [sys.executable, "-m", "uv"]
+    run(*uv, "build", "--wheel", "--python", sys.executable, project)
+    run(*uv, "venv", "--python", python_3_12(), venv)
+    run(*uv, "pip", "install", "--python", venv, *project.glob("dist/*.whl"))
+    assert list(venv.glob("lib/*/site-packages/envlint/bundled/compiled/*"))
+    return venv / "bin" / "envlint"
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -62,6 +76,19 @@ def test_installed_outside_the_checkout(tmp_path_factory, source, endpoint):
     assert "Out of credit" in run(envlint, "check", HEALTHY, *judge).stdout
     audit = run(envlint, "audit", "sums", "--endpoint", endpoint.url, check=False)
     assert "Out of credit" in audit.stderr
+
+    python = python_with("verifiers==0.3.1")
+    probe = run(envlint, "probe", ENVS / "legacy" / "graded.py", "--python", python, "-n", 8)
+    assert "PASS  grader" in probe.stdout
+    watch = run(envlint, "watch", EXAMPLES / "6-hacked-training", "--interval", 0.1, check=False)
+    assert watch.returncode == 1
+    assert "training/reward-gap" in watch.stdout
+
+
+@pytest.mark.parametrize("policy", ["envlint:recommended", "envlint:strict"])
+def test_rules_compiled_by_one_python_give_the_checkout_s_report_on_another(newer_python, policy):
+    arguments = ["check", EXAMPLES, "--policy", policy, "--format", "json", "--fail-on", "never"]
+    assert run(newer_python, *arguments).stdout == run(*ENVLINT, *arguments).stdout
 
 
 def test_pip_and_uv_install_the_same_verifiers(tmp_path):
