@@ -50,6 +50,8 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True)
 class Finding:
+    """What one rule saw in one run, with its evidence and its fix."""
+
     rule: str
     severity: Severity
     message: str
@@ -170,6 +172,8 @@ class Comparison(NamedTuple):
 
 @dataclass(frozen=True)
 class RunReport:
+    """The verdicts and findings of one run."""
+
     path: str
     format: Annotated[str | None, Doc("Null where there was no run to read")]
     env_id: str | None
@@ -214,6 +218,8 @@ class PolicySource(NamedTuple):
 
 @dataclass(frozen=True)
 class PolicyRecord:
+    """Which policy a report was made under."""
+
     sources: Annotated[Sequence[PolicySource], Doc("Every layer, first to last")]
     _policy: Policy = field(compare=False)
 
@@ -252,6 +258,8 @@ class Notice(NamedTuple):
 
 @dataclass(frozen=True)
 class Report:
+    """Every run that was linted, and what could not be."""
+
     schema_version: int
     status: Annotated[Status, Doc("The worst of the runs; FAIL if one could not be read")]
     errors: Sequence[RunError]

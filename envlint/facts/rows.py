@@ -35,6 +35,8 @@ class Row:
 
 @dataclass(slots=True, eq=False, repr=False)
 class Rollout(Row):
+    """One attempt at a task, without its text."""
+
     _source: Source
     _place: int  # among those of its source
     _task: "Sample"
@@ -232,6 +234,8 @@ class Rollout(Row):
 
 @dataclass(slots=True, kw_only=True, eq=False, repr=False)
 class Sample(Row):
+    """One task, and its group of rollouts."""
+
     _rollouts: list[Rollout]
     _prompt: int | None  # a hash; None where the text may not be all of it
     _wording: int  # a hash of the prompt and gold, whatever their white space

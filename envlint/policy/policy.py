@@ -41,6 +41,8 @@ ENFORCE_VARIABLE = "ENVLINT_ENFORCE"
 
 @dataclass(frozen=True, repr=False)
 class Policy:
+    """The effective policy: all its layers, merged."""
+
     layers: Sequence[Layer]
     rules: Mapping[str, Rule]
     defined_in: Mapping[str, frozenset[int]]  # the layers that define each rule as it stands

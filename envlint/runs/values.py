@@ -215,7 +215,7 @@ def planned(tasks: Any, each: Any) -> float | None:
 def duration(value: Any) -> float | None:
     """A clock that was set back gives a negative time, which measures nothing."""
     if type(value) is float and 0 <= value < _LARGEST:
-        return value
+        return value or 0.0  # All zeros then share one object.
     amount = number(value)
     return None if amount is None or amount < 0 else amount
 

@@ -10,6 +10,8 @@ from envlint.record_schema import Doc
 
 @dataclass(slots=True, frozen=True, kw_only=True)
 class Step(Row):
+    """The figures of one training step, for one environment."""
+
     _measure: Measure
 
     step: int
