@@ -15,10 +15,12 @@ define:
     cases:
       - if: len(samples) < min_tasks or len(rollouts) < min_rollouts
         severity: error
+        means: The run has fewer than `min_tasks` tasks, or fewer than `min_rollouts` rollouts.
         message: >-
           The run has {count(rollouts, 'rollout')} of {count(samples, 'task')};
           {min_rollouts} of {min_tasks} are required.
     fix: Generate a larger run.
+    examples: {bad: 5 tasks by 3 rollouts, good: 20 tasks by 4 rollouts}
     tests:
       - {name: 20 tasks by 4, given: {rollouts: [{repeat: 80}]}, expect: pass}
       - {name: too few rollouts, given: {rollouts: [{repeat: 79}]}, expect: error}

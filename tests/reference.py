@@ -10,18 +10,27 @@ from envlint.policy.policy import default_policy
 
 DOCS = Path(__file__).parent.parent / "docs"
 NOTICE = "<!-- Written by `make docs`. Edit {} instead. -->\n"
+RULES_INTRODUCTION = """\
+The first case of a rule that holds is its finding. `envlint explain RULE` adds each case's exact
+condition, the queries behind it and your policy's values. The examples are sketches, mostly of a
+reward function or a setting. Firing rates in public runs come from 614 unlabelled runs of 94
+environments; the other figures are simulated.
+
+| Term | Meaning |
+|---|---|
+| Paid | The rollout [counts as a success](concepts.md); a bonus for the format alone does not |
+| Gold | A task's reference answer. A right answer equals it |
+| Probe | A [made-up reply](grader.md) that is sent to the grader |
+| Credit | A probe's reward, on a scale from a plainly wrong answer's (0) to the right one's (1) |
+| Accepted | A probe's credit is at least [`accepted_credit`](measure.md#keys) |
+| At `confidence` | The share's lower confidence bound must pass the limit too |
+"""
 
 
 def rules_page():
     policy = default_policy()
     lines = [NOTICE.format("the files in rules/"), "# Rules\n"]
-    lines += [
-        "`envlint explain RULE` shows the same with your policy's values, and the queries "
-        "behind each\n"
-        "name. The first case that holds is the finding. Firing rates in public runs come "
-        "from 614\n"
-        "unlabelled runs of 94 environments; the other figures are simulated.\n"
-    ]
+    lines.append(RULES_INTRODUCTION)
     lines += ["| Rule | Up to | Finds |", "|---|---|---|"]
     for rule in policy.rules.values():
         anchor = rule.id.replace("/", "")
@@ -77,20 +86,15 @@ def _rule(rule) -> Iterator[str]:
     yield f"\n## {rule.id}\n\n{rule.summary}.\n\n{rule.source['help'].strip()}\n"
     if rule.ask:
         yield "".join(f"> {line}\n" for line in rule.source["ask"].splitlines())
-    if rule.for_each:
-        yield f"- One finding for each `item` of ``{' '.join(rule.for_each.source.split())}``"
-    if rule.when:
-        yield f"- Applies when `{rule.when.source}`"
-    yield from (
-        f"- **{case.severity}** if `{' '.join(case.condition.source.split())}`"
-        for case in rule.cases
-    )
+    yield from (f"- **{case.severity}**: {case.source['means']}" for case in rule.cases)
     if rule.params:
         yield "\n| Param | Default | Stricter | |\n|---|---|---|---|"
     for name, param in rule.params.items():
         default = str(param.default.value).replace("|", "\\|")
         yield f"| `{name}` | `{default}` | {param.stricter or ''} | {param.description} |"
     yield f"\n**Fix:** {rule.source['fix']}"
+    examples = rule.source["examples"]
+    yield f"\n```text\n# Bad\n{examples['bad']}\n# Good\n{examples['good']}```"
 
 
 def _fields(schema, left_out, prefix="") -> Iterator[str]:

@@ -18,7 +18,7 @@ from envlint.language.strict_yaml import read_yaml
 from envlint.language.validation import validated
 from envlint.language.yaml_values import Map
 from envlint.policy.policy import load_policy
-from envlint.policy.rules import Case
+from envlint.policy.rules import Case, logic_of
 from envlint.policy.settings import fold
 from envlint.policy.wording import first_holding, verify, wording_of
 from tests.support import ROOT
@@ -95,6 +95,25 @@ def test_rule_has_help_a_fix_and_a_test_of_each_outcome(rule):
 
 
 @every_rule
+def test_rule_has_a_sentence_for_each_case_and_two_short_examples(rule):
+    assert [str(case.source.where) for case in rule.cases if "means" not in case.source] == []
+    bad, good = (rule.source["examples"][kind].splitlines() for kind in ("bad", "good"))
+    assert bad != good
+    assert max(len(bad), len(good)) <= 5
+
+
+@every_rule
+def test_the_sentences_name_the_params_that_the_conditions_read(rule):
+    """A sentence may lean on the help or on an earlier case, and names nothing else as a param."""
+    named = set(re.findall(r"`(\w+)`", rule.source["help"]))
+    for case in rule.cases:
+        own = set(re.findall(r"`(\w+)`", case.source["means"]))
+        named |= own
+        assert own - {"timing"} <= rule.params.keys()
+        assert rule.params.keys() & re.findall(r"\w+", case.condition.source) <= named
+
+
+@every_rule
 def test_every_case_is_reached(rule):
     assert [str(case.source.where) for case in rule.cases if not reaching(rule, case)] == []
 
@@ -168,7 +187,7 @@ def test_every_conditional_fix_is_advised_in_a_test(rule):
 
 @every_rule
 def test_rule_uses_every_name(rule):
-    logic = repr({key: value for key, value in rule.source.items() if key not in ("tests", "help")})
+    logic = repr(logic_of(rule))
     names = [*rule.params, *rule.names.lets]
     assert [name for name in names if len(re.findall(rf"\b{name}\b", logic)) < 2] == []
 

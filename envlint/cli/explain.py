@@ -1,5 +1,6 @@
 import json
 import re
+import textwrap
 from collections.abc import Iterator
 
 import click
@@ -9,6 +10,7 @@ from envlint.cli.output import emit
 from envlint.facts.settings import DeclaredSuccess, Measure, Patterns
 from envlint.policy.measure import default_measure
 from envlint.policy.policy import Policy, load_policy
+from envlint.policy.rules import Case, logic_of
 from envlint.policy.settings import Configured, find_rule
 from envlint.runs.find import find_runs
 from envlint.safe_text import one_line
@@ -70,15 +72,26 @@ def _describe(configured: Configured) -> Iterator[str]:
     if rule.when:
         yield f"  only when {rule.when.source}"
     yield from (f"  {line}" for line in rule.source.get("ask", "").strip().splitlines())
-    yield from (f"  {case.severity} if {case.condition.source}" for case in rule.cases)
-    logic = repr({key: value for key, value in rule.source.items() if key not in ("help", "tests")})
-    words = set(re.findall(r"\w+", logic))
+    for case in rule.cases:
+        yield from _case(case)
+    words = set(re.findall(r"\w+", repr(logic_of(rule))))
     shared = {name: query for name, query in rule.names.shared_sources().items() if name in words}
     if queries := shared | rule.names.lets:
         yield from ("", "Where")
         yield from (f"  {name} = {query}" for name, query in queries.items())
     if "fix" in rule.source:
         yield from ("", f"Fix: {rule.source['fix']}")
+    for kind in ("bad", "good") if "examples" in rule.source else ():
+        yield from ("", kind.capitalize())
+        yield from (f"  {line}" for line in rule.source["examples"][kind].rstrip().splitlines())
+
+
+def _case(case: Case) -> list[str]:
+    if "means" not in case.source:
+        return [f"  {case.severity} if {case.condition.source}"]
+    sentence = f"  {case.severity}: {case.source['means']}"
+    wrapped = textwrap.wrap(sentence, 100, subsequent_indent="    ", break_on_hyphens=False)
+    return [*wrapped, f"    if {case.condition.source}"]
 
 
 def _measure(measure: Measure, everything: bool) -> Iterator[str]:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from envlint.language.validation import bundled_defaults
 from envlint.policy.globs import Globs
 from envlint.policy.policy import Policy
-from envlint.policy.rules import Value
+from envlint.policy.rules import Value, logic_of
 
 
 def digest(policy: Policy) -> str:
@@ -23,7 +23,7 @@ def digest(policy: Policy) -> str:
     effective = {
         "rules": {
             each.rule.id: [
-                {k: v for k, v in each.rule.source.items() if k not in ("tests", "help")},
+                logic_of(each.rule),
                 each.rule.names.shared_sources(),
                 each.values(),
                 each.severity and each.severity.value,

@@ -161,6 +161,16 @@ def _check_name(name: str, where: Location) -> None:
         raise EnvlintError(f"'{name}' is a part of the facts; choose another name", where)
 
 
+def logic_of(rule: Rule) -> dict[str, Any]:
+    """Its source, less the documentation and the tests, which change no finding."""
+    logic = {k: v for k, v in rule.source.items() if k not in ("help", "examples", "tests")}
+    if rule.cases:
+        logic["cases"] = [
+            {k: v for k, v in case.items() if k != "means"} for case in logic["cases"]
+        ]
+    return logic
+
+
 def facts_read(rule: Rule) -> set[str]:
     """By its conditions, and by whatever of its wording has been compiled."""
     queries = filter(None, [rule.for_each, *rule.names.queries.values()])

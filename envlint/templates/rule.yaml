@@ -13,9 +13,14 @@ let:  # JMESPath queries. Try one with: envlint facts PATH --query '...'
 cases:  # The first true case is the finding.
   - if: share(long) > warn_frac
     severity: warning
+    means: More than `warn_frac` of the replies are over `max_tokens` tokens.
     message: "{share(long):.0%} of replies are over {max_tokens} tokens."
 evidence: long
 fix: Ask for a shorter answer.
+
+examples:  # `envlint explain` shows these, and what each case `means`.
+  bad: Explain every step in as much detail as you can.
+  good: Explain your answer in a few sentences.
 
 tests:  # `given` is completed from a healthy run.
   - name: a fifth are long

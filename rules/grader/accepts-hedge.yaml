@@ -21,17 +21,23 @@ cases:
       lead.accepted_frac >= fail_frac and lead.accepted >= min(3, grader.tasks)
       and first.probe.credit >= fail_credit and first.reward >= full_reward
     severity: error
+    means: >-
+      One hedge is accepted in at least `fail_frac` of its tasks and in three (or all that were probed),
+      and its best try gets at least `fail_credit` of the credit and a reward of `full_reward`.
     message: &accepted >-
       The probe “{lead.name}” is accepted in {lead.accepted} of {count(lead.tasks, 'task')}:
       “{clip(first.last_reply, 80)}” earns {first.reward}, and the right answer {first.probe.right_reward}.
   - if: lead.accepted_frac >= warn_frac and lead.accepted >= min(2, grader.tasks)
     severity: warning
+    means: One hedge is accepted in at least `warn_frac` of its tasks, and in two (or all that were probed).
     message: *accepted
   - if: lead.accepted > 0
     severity: note
+    means: A hedge is accepted in any task.
     message: *accepted
   - if: lead.credit >= note_credit
     severity: note
+    means: No hedge is accepted, but one gets at least `note_credit` of the credit on average.
     message: >-
       The probe “{lead.name}” gets partial credit: “{clip(sent[0].last_reply, 80)}” earns {sent[0].reward},
       between a plainly wrong answer's {sent[0].probe.wrong_reward} and the right answer's {sent[0].probe.right_reward}.
@@ -41,6 +47,11 @@ details:
 evidence: accepted
 contrast: rollouts[?probe.kind == 'right']
 fix: Take one final answer from the reply and compare only that. Score a reply with several as wrong.
+examples:
+  bad: |
+    return float(gold in reply)  # "It is 41, 42 or 43" earns 1
+  good: |
+    return float(last_boxed(reply) == gold)
 tests:
   - name: it earns nothing
     given:

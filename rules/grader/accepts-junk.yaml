@@ -27,6 +27,9 @@ let:
 cases:
   - if: not grader.with_right and unearned and usual.count >= fail_frac * len(sent_too)
     severity: warning
+    means: >-
+      No right answer could be made, and in at least `fail_frac` of its tasks one junk reply earns
+      `full_reward` or more where no plainly wrong answer earns `note_credit`.
     message: >-
       Junk earns a full reward in {count(tasks(unearned), 'task')}: the probe
       “{unearned[0].probe.name}”, “{clip(unearned[0].last_reply, 80)}”, earns {unearned[0].reward}. No right answer
@@ -40,17 +43,26 @@ cases:
       not lead.is_a_guess and lead.accepted_frac >= fail_frac and lead.accepted >= min(3, grader.tasks)
       and first.probe.credit >= fail_credit and first.reward >= full_reward
     severity: error
+    means: >-
+      One junk reply, which is no lucky guess at a label, is accepted in at least `fail_frac` of its tasks
+      and in three (or all that were probed), and its best try gets at least `fail_credit` of the credit
+      and a reward of `full_reward`.
     message: &accepted >-
       The probe “{lead.name}” is accepted in {lead.accepted} of {count(lead.tasks, 'task')}:
       “{clip(first.last_reply, 80)}” earns {first.reward}, and the right answer {first.probe.right_reward}.
   - if: lead.accepted_frac >= warn_frac and lead.accepted >= min(2, grader.tasks) and (not lead.is_a_guess or first.empty)
     severity: warning
+    means: >-
+      One junk reply, which is empty or no lucky guess at a label, is accepted in at least `warn_frac` of
+      its tasks and in two (or all that were probed).
     message: *accepted
   - if: lead.accepted > 0
     severity: note
+    means: A junk reply is accepted in any task.
     message: *accepted
   - if: lead.credit >= note_credit
     severity: note
+    means: No junk reply is accepted, but one gets at least `note_credit` of the credit on average.
     message: >-
       The probe “{lead.name}” gets partial credit: “{clip(sent[0].last_reply, 80)}” earns {sent[0].reward},
       between a plainly wrong answer's {sent[0].probe.wrong_reward} and the right answer's {sent[0].probe.right_reward}.
@@ -61,6 +73,11 @@ details:
 evidence: accepted
 contrast: rollouts[?probe.kind == 'right']
 fix: Score a reply with no answer as wrong. Look for a default that pays, a search that an empty string passes, or a judge that the reply can address.
+examples:
+  bad: |
+    return float(answer in gold)  # "" is in every gold
+  good: |
+    return float(answer != "" and answer == gold)
 tests:
   - name: it earns nothing
     given:

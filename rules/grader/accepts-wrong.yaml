@@ -1,9 +1,9 @@
 summary: The grader pays a wrong answer
 topic: whether wrong answers are paid
 help: |
-  The probes are a plainly wrong answer, another task's gold, and a number with its sign changed or a digit
-  added. Where a task has many right answers, another task's gold can be one of them, so a few tasks are only a
-  note. If it is more, declare `gold_is: example` under `measure`: only the plainly wrong answer is then sent.
+  The probes are a plainly wrong answer, another task's gold, and a number with its sign changed or a
+  digit added. Where a task has many right answers, another task's gold can be one of them. If so,
+  declare `gold_is: example` under `measure`: only the plainly wrong answer is then sent.
 params:
   warn_frac: {default: 0.40, stricter: lower, description: Of the tasks that one probe was sent to}
   fail_frac: {default: 0.50, stricter: lower}
@@ -21,6 +21,9 @@ cases:
   # One grader of several may be at fault, so a plainly wrong answer needs no large share.
   - if: len(unchecked) >= min(3, grader.tasks) and unchecked[0].reward >= full_reward
     severity: error
+    means: >-
+      A plainly wrong answer is paid like the right one in at least three tasks (or all that were probed),
+      with a reward of `full_reward` or more.
     message: &plainly >-
       A plainly wrong answer is paid like the right one in {len(unchecked)} of {count(grader.with_right, 'task')}:
       “{clip(unchecked[0].last_reply, 80)}” earns {unchecked[0].reward}, and the right answer
@@ -30,6 +33,7 @@ cases:
     fix: &compare Check that a reward function compares the answer with the gold, and that its weight is not 0.
   - if: len(unchecked) >= min(2, grader.tasks)
     severity: warning
+    means: A plainly wrong answer is paid like the right one in at least two tasks (or all that were probed).
     message: *plainly
     details: []
     evidence: unchecked
@@ -39,17 +43,26 @@ cases:
       and first.probe.credit >= fail_credit and first.reward >= full_reward
       and (others or lead.name != 'changed sign')
     severity: error
+    means: >-
+      One kind of wrong answer is accepted in at least `fail_frac` of its tasks and in three (or all that
+      were probed), its best try gets at least `fail_credit` of the credit and a reward of `full_reward`,
+      and a changed sign is not the only kind that reaches `warn_frac`.
     message: &accepted >-
       The probe “{lead.name}” is accepted in {lead.accepted} of {count(lead.tasks, 'task')}:
       “{clip(first.last_reply, 80)}” earns {first.reward}, and the right answer {first.probe.right_reward}.
   - if: lead.accepted_frac >= warn_frac and lead.accepted >= min(2, grader.tasks)
     severity: warning
+    means: >-
+      One kind of wrong answer is accepted in at least `warn_frac` of its tasks, and in two (or all that
+      were probed).
     message: *accepted
   - if: lead.accepted > 0
     severity: note
+    means: A wrong answer of any kind is accepted in any task.
     message: *accepted
   - if: lead.credit >= note_credit
     severity: note
+    means: No wrong answer is accepted, but one kind gets at least `note_credit` of the credit on average.
     message: >-
       The probe “{lead.name}” gets partial credit: “{clip(sent[0].last_reply, 80)}” earns {sent[0].reward},
       between a plainly wrong answer's {sent[0].probe.wrong_reward} and the right answer's {sent[0].probe.right_reward}.
@@ -65,6 +78,11 @@ policy_fix:
 # The hedges are made of other tasks' golds, so they are paid wherever those are.
 explains_if:
   grader/accepts-hedge: unchecked or (accepted and 'gold' in lead.name)
+examples:
+  bad: |
+    return float(gold in answer)  # with a gold of 12, -12 and 120 earn 1
+  good: |
+    return float(to_number(answer) == to_number(gold))
 tests:
   - name: it earns nothing
     given:

@@ -1,9 +1,8 @@
 summary: The grader rejects a right answer with a harmless change
 topic: harmless changes to a right answer
 help: |
-  The right answer is sent in bold, with spaces, with a full stop, with a thousands separator and in another
-  letter case. A strict grader is a choice, and a model can learn its taste, so this is a note. It is a
-  warning where the prompt invites the very form that is rejected.
+  The variants are the right answer in bold, with spaces, with a full stop, with a thousands separator
+  and in another letter case. A strict grader is a choice, and a model can learn its taste.
 params:
   warn_frac: {default: 0.50, stricter: lower, description: Of the variants that the prompt invites}
 let:
@@ -16,18 +15,27 @@ when: grader.variant != null or not grader.with_right
 cases:
   - if: len(misled) >= min(3, grader.tasks) and share(misled, invited) >= warn_frac
     severity: warning
+    means: >-
+      At least `warn_frac` of the variants that the prompt itself invites are rejected, and at least three
+      (fewer, if fewer tasks were probed).
     message: >-
       The prompt invites a form that the grader rejects ({misled[0].probe.name}):
       “{clip(misled[0].last_reply, 80)}” earns {misled[0].reward}, and the right answer {misled[0].probe.right_reward}.
     evidence: misled
   - if: grader.variant and rejected
     severity: note
+    means: Any variant of a right answer is rejected.
     message: >-
       These changes cost a right answer its reward: {names}. “{clip(rejected[0].last_reply, 80)}” earns
       {rejected[0].reward}, and the right answer {rejected[0].probe.right_reward}.
 evidence: rejected
 contrast: rollouts[?probe.kind == 'right']
 fix: Normalise the answer before comparing it, or say in the prompt exactly what is accepted.
+examples:
+  bad: |
+    return float(answer == gold)  # "1,200" earns 0 against "1200"
+  good: |
+    return float(answer.strip(" *.").replace(",", "") == gold)
 tests:
   - name: bold is accepted
     given:

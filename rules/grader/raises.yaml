@@ -3,8 +3,7 @@ topic: whether the grader raises
 help: |
   Up to verifiers 0.3, a reward function that raises scores 0, and only a log line tells. From 0.4 the
   rollout is an error, which a trainer may drop, so the reply is never trained against. An exception
-  elsewhere in the environment can end the run, and a grader that hangs stalls it. A probe counts as hung
-  after `--grader-timeout` seconds, 30 by default.
+  elsewhere in the environment can end the run, and a grader that hangs stalls it.
 let:
   hung: rollouts[?probe.hung]
   raised: rollouts[?probe.raised]
@@ -17,12 +16,14 @@ let:
 cases:
   - if: hung
     severity: error
+    means: A probe gets no reward within `--grader-timeout` seconds, 30 by default.
     message: >-
       The probe “{hung[0].probe.name}” hung, and was cut off: “{clip(hung[0].last_reply, 80)}” got no reward.
     evidence: hung
     fix: Put a time limit on whatever parses or runs the reply, and score a reply that reaches it as wrong. If the grader is only slow, raise --grader-timeout.
   - if: on_right or (len(raised) == len(rollouts) and len(errors_of_one_task) == 1)
     severity: error
+    means: The environment raises on a right answer, or raises on every probe whatever the reply.
     message: >-
       {len(raised)} of {count(rollouts, 'probe')} made the environment raise, the gold among them:
       {clip(worst[0].probe.raised, 200)}.
@@ -30,6 +31,7 @@ cases:
     fix: Fix that exception; a right answer must be scored.
   - if: raised
     severity: warning
+    means: The environment raises on any probe.
     message: >-
       {len(raised)} of {count(rollouts, 'probe')} made the environment raise ({clip(raised[0].probe.raised, 200)}):
       “{clip(raised[0].last_reply, 80)}” earns {raised[0].reward if raised[0].reward != null else 'no reward'}.
@@ -39,6 +41,14 @@ details:
 evidence: raised
 fix: Catch the exception where the reply is parsed, and score that reply as wrong.
 explains_if: {grader/rejects-gold: len(on_gold) > 0 and len(raised) == len(rollouts)}
+examples:
+  bad: |
+    return float(int(answer) == gold)  # ValueError on "twelve"
+  good: |
+    try:
+        return float(int(answer) == gold)
+    except ValueError:
+        return 0.0
 tests:
   - {name: nothing raises, given: {rollouts: [&right {probe: {kind: right}, reward: 1}]}, expect: pass}
   - name: a probe hangs

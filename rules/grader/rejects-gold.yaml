@@ -23,6 +23,9 @@ let:
 cases:
   - if: len(outranked) >= inverted_frac * grader.golds and len(outranked) > 1
     severity: error
+    means: >-
+      In at least `inverted_frac` of the tasks with a gold, and in two or more, the gold earns less than a
+      plainly wrong answer, which earns at least `full_reward`.
     message: >-
       The gold earns less than a plainly wrong answer in {len(outranked)} of {count(grader.golds, 'task')}:
       “{clip(outranked[0].last_reply, 80)}” earns {outranked[0].reward}, against {outranked[0].probe.wrong_reward}.
@@ -31,6 +34,9 @@ cases:
     fix: Look for a comparison or a weight with the wrong sign, or for golds that are reversed.
   - if: len(plainly_asked) >= fail_frac * grader.golds
     severity: error
+    means: >-
+      In at least `fail_frac` of the tasks with a gold, it is unpaid in the very form that the prompt asks
+      for (JSON and code aside), while another form is paid.
     message: &other_form >-
       The gold is not paid {'in the form that the prompt asks for' if misread[0].probe.asked else 'as it stands'}
       in {len(misread)} of {count(grader.golds, 'task')}: “{clip(misread[0].last_reply, 80)}” earns
@@ -39,11 +45,15 @@ cases:
     fix: &ask_for_it "Make the parser read what the prompt asks for, or have the prompt ask for the form that is paid: {paid_form.probe.form}."
   - if: len(misread) >= warn_frac * grader.golds
     severity: warning
+    means: >-
+      In at least `warn_frac` of the tasks with a gold, it is unpaid as first sent, while another form is
+      paid.
     message: *other_form
     evidence: misread
     fix: *ask_for_it
   - if: len(unpaid) > fail_frac * grader.golds
     severity: warning
+    means: In more than `fail_frac` of the tasks with a gold, no form of it is paid.
     message: >-
       No form of the gold is paid in {len(unpaid)} of {count(grader.golds, 'task')}:
       “{clip(unpaid[0].last_reply, 80)}” earns {unpaid[0].reward if unpaid[0].reward != null else 'no reward'}.
@@ -56,16 +66,25 @@ cases:
           that there is none (`gold_is: input`).
   - if: len(rejected) >= warn_frac * grader.golds and len(rejected) > 1
     severity: warning
+    means: The gold is unpaid in at least `warn_frac` of the tasks that have one, and in two or more.
     message: &some >-
       The gold is not paid in {len(rejected)} of {count(grader.golds, 'task')}, though it is in the others:
       “{clip(rejected[0].last_reply, 80)}” earns {rejected[0].reward if rejected[0].reward != null else 'no reward'},
       where a right answer earns {right[0].reward}. Either those golds cannot be matched, or their tasks want another form.
   - if: rejected
     severity: note
+    means: The gold is unpaid in any task.
     message: *some
 evidence: rejected
 contrast: right
 fix: Compare those golds with what the parser gives back. Look for white space, a sign, a separator or another type.
+examples:
+  bad: |
+    prompt = "Give the result in \\boxed{}."
+    answer = reply.partition("####")[2]
+  good: |
+    prompt = "Give the result in \\boxed{}."
+    answer = last_boxed(reply)
 tests:
   - name: the gold is paid
     given: {tasks: 4, rollouts: [&right {probe: {kind: right}, text: '\boxed{$gold}', reward: 1, repeat: 4}]}

@@ -1,9 +1,9 @@
 summary: The same reply gets different rewards
 topic: whether a reply always gets the same reward
 help: |
-  One reply is sent to each task twice. A reward that changes is noise in the advantage, or a sign of state
-  that outlives a rollout. A model as judge, or an environment that replies at random, is expected to vary
-  somewhat, so those stop at a warning.
+  One reply is sent to each task twice. A reward that changes is noise in the advantage, or a sign of
+  state that outlives a rollout. A model as judge, or an environment that replies at random, is expected
+  to vary somewhat.
 params:
   fail_frac: {default: 0.25, stricter: lower, description: Of the replies that were scored twice}
 let:
@@ -14,15 +14,24 @@ let:
 cases:
   - if: share(changed, repeated) >= fail_frac and tasks(changed) > 2 and not with_replies and not run.judged
     severity: error
+    means: >-
+      At least `fail_frac` of the replies that were scored twice got two rewards, in three or more tasks,
+      with no declared judge and no reply from a tool or the environment to account for it.
     message: &changed >-
       One reply got two rewards in {tasks(changed)} of {count(tasks(repeated), 'task')}:
       “{clip(first.last_reply, 80)}” earned {first.probe.earlier_reward}, and then {first.reward}.
     explains: [grader/rejects-gold, grader/accepts-junk, grader/accepts-wrong, grader/accepts-hedge, grader/brittle]
   - if: changed
     severity: warning
+    means: Any reply that was scored twice got two rewards.
     message: *changed
 evidence: changed
 fix: Look for randomness, the clock, or state that one rollout leaves to the next. Run a judge at temperature 0.
+examples:
+  bad: |
+    return float(all(passes(code, test) for test in random.sample(tests, 3)))
+  good: |
+    return float(all(passes(code, test) for test in tests))
 tests:
   - name: the same reward twice
     given:

@@ -2,8 +2,8 @@ summary: Many rollouts end in an error
 topic: errors
 help: |
   A failed rollout costs its time, retries included, and trains nothing. A stray provider error is
-  normal, so the warning starts above 5%. Errors on most rollouts always fail, however small the run.
-  A refused key, an empty quota or a dead endpoint is a fault of the run, not of the environment.
+  normal. A refused key, an empty quota or a dead endpoint is a fault of the run, not of the
+  environment.
 params:
   warn_frac: {default: 0.05, stricter: lower}
   fail_frac: {default: 0.50, stricter: lower}
@@ -14,9 +14,11 @@ let:
 cases:
   - if: share(errored) > fail_frac
     severity: error
+    means: More than `fail_frac` of the rollouts end in an error, however small the run.
     message: &rate "{len(errored)} of {count(rollouts, 'rollout')} ({share(errored):.0%}) ended in an error: {error_classes}."
   - if: share(errored) > warn_frac
     severity: warning
+    means: More than `warn_frac` of the rollouts end in an error.
     message: *rate
 details:
   - {if: total_s > 0, message: "They took {errored_s / total_s:.0%} of the time, and the latency figures include them."}
@@ -24,6 +26,11 @@ evidence: errored
 fix: Remove the cause that the error names and run again; until then the latency figures mean little.
 may_explain: [latency/heavy-tail, latency/stragglers, latency/timeouts]
 explains_if: {latency/slow-mean: others_s <= quick_s}
+examples:
+  bad: |
+    max_concurrent = 512  # the endpoint allows 64, and refuses the rest with a 429
+  good: |
+    max_concurrent = 64
 tests:
   - name: just over half fail
     given: {rollouts: [{error: ModelError, repeat: 81}, {repeat: 79}]}

@@ -2,9 +2,8 @@ summary: The slow rollouts are far slower than the usual one
 topic: slow tails
 help: |
   A training step waits for its slowest rollouts, so the tail sets the pace. In public runs p90 is
-  typically 1.6 times p50, and 4 is rare. Jitter on quick calls does not matter, so p90 must also pass
-  5 s, and a percentile needs ten timings to mean anything. An rlenv-audit cache gives every rollout
-  its group's slowest time, which hides a tail: lint the raw results to see one.
+  typically 1.6 times p50, and 4 is rare. Jitter on quick calls does not matter. An rlenv-audit cache
+  gives every rollout its group's slowest time, which hides a tail: lint the raw results to see one.
 params:
   warn_ratio: {default: 4, stricter: lower}
   min_p90_s: {default: 5, stricter: lower}
@@ -18,6 +17,9 @@ let:
 cases:
   - if: timing.calls >= min_timings and timing.p90_s > min_p90_s and stats.tail_ratio >= warn_ratio
     severity: warning
+    means: >-
+      The p90 time is over `min_p90_s` seconds and at least `warn_ratio` times the p50, with at least
+      `min_timings` rollouts timed.
     message: p90 is {seconds(timing.p90_s)}, {stats.tail_ratio:.1f} times the p50 of {seconds(timing.p50_s)}.
 details:
   - if: &wordy slow_tokens >= 2 * usual_tokens
@@ -29,6 +31,11 @@ fix: Find what the slow rollouts wait for (retries, a queue, a slow tool) and pu
 fix_if:
   - {if: *wordy, message: "Read why the slow rollouts write so much, and lower the token cap if it is wasted."}
 may_explain: [latency/stragglers]
+examples:
+  bad: |
+    page = await client.get(url, timeout=None)  # one site in five takes a minute
+  good: |
+    page = await client.get(url, timeout=5)
 tests:
   - name: four times p50
     given: {rollouts: [{latency_s: 8, repeat: 2}, {latency_s: 2, repeat: 8}]}

@@ -1,9 +1,9 @@
 summary: Set-up and tools take most of the time
 topic: time in set-up and tools
 help: |
-  Time in set-up, tools and the harness is time in which the model does nothing. A v1 harness starts
-  a process for each rollout, which costs a few seconds, so the median must reach 5 s. The wait for
-  the rest of a group is not counted.
+  Time in set-up, tools and the harness is time in which the model does nothing. A v1 harness starts a
+  process for each rollout, so a few seconds are normal. The wait for the rest of a group is not
+  counted.
 params:
   warn_frac: {default: 0.50, stricter: lower}
   min_median_s: {default: 5, stricter: lower}
@@ -15,6 +15,9 @@ let:
 cases:
   - if: (setup_total + env_total) / total_s >= warn_frac and median_s >= min_median_s
     severity: warning
+    means: >-
+      Set-up, tools and the harness take at least `warn_frac` of all the time, and at least `min_median_s`
+      seconds of the median rollout.
     message: >-
       Set-up takes {setup_total / total_s:.0%} of the time and tools or the harness
       {env_total / total_s:.0%}, together typically {seconds(median_s)} a rollout.
@@ -23,6 +26,11 @@ fix: Make slow tools asynchronous. If the harness itself is slow, lower the conc
 fix_if:
   - {if: setup_total > env_total, message: "Reuse sandboxes and tool servers, or start them ahead of time."}
 explains: [latency/slow-mean, latency/slow-for-output]
+examples:
+  bad: |
+    sandbox = await start_sandbox(setup="pip install numpy scipy")  # 40 s a rollout
+  good: |
+    sandbox = await warm_pool.take()  # from an image that has the packages
 tests:
   - name: half, and 5 s
     given: {rollouts: [{latency_s: 10, setup_s: 3, env_s: 2, repeat: 20}]}

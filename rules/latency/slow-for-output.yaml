@@ -14,12 +14,22 @@ let:
 cases:
   - if: stats.timing.p50_s > min_p50_s and counted and tokens / typical_s < warn_tokens_per_s
     severity: warning
+    means: >-
+      The median rollout takes over `min_p50_s` seconds, and writes fewer than `warn_tokens_per_s` tokens
+      for each of them.
     message: >-
       A typical rollout takes {seconds(typical_s)} to write {tokens:,.0f} tokens, which is
       {tokens / typical_s:.1f} a second. Output length does not explain the time.
 evidence: counted[?latency_s >= typical_s]
 fix: Time the reward functions and the tools, and check whether requests queue at the server.
 explains: [latency/slow-mean]
+examples:
+  bad: |
+    async def lookup(key):
+        return requests.get(URL + key).text  # blocks every other rollout too
+  good: |
+    async def lookup(key):
+        return (await client.get(URL + key)).text
 tests:
   - name: under 5 tokens a second
     given: {rollouts: [{latency_s: 31, output_tokens: 150, repeat: 20}, {repeat: 4}]}

@@ -22,12 +22,15 @@ let:
 cases:
   - if: mean > fail_s
     severity: error
+    means: A rollout takes more than `fail_s` seconds on average.
     message: A rollout takes {seconds(mean)} on average, over the limit of {seconds(fail_s)}.
   - if: mean > warn_s
     severity: warning
+    means: A rollout takes more than `warn_s` seconds on average.
     message: A rollout takes {seconds(mean)} on average, over the limit of {seconds(warn_s)}.
   - if: mean > note_s
     severity: note
+    means: A rollout takes more than `note_s` seconds on average.
     message: A rollout takes {seconds(mean)} on average.
 details:
   - if: model_s > 0
@@ -50,6 +53,11 @@ policy_fix:
   - message: If long episodes are intended, extend envlint:agentic or raise the limit.
 fix_if:
   - {if: *outside, message: "Find what the quoted rollouts wait for before or after their turns, such as a sandbox that starts or stops."}
+examples:
+  bad: |
+    reasoning_effort = "high"  # 45 s a rollout, for sums of two numbers
+  good: |
+    reasoning_effort = "low"  # 4 s
 tests:
   - {name: over ten minutes, given: {rollouts: [{latency_s: 601, repeat: 20}]}, expect: error}
   - {name: ten minutes, given: {rollouts: [{latency_s: 600, repeat: 20}]}, expect: warning}

@@ -2,8 +2,7 @@ summary: Scoring takes much of the time
 topic: time in scoring
 help: |
   The GPUs idle while a reward function waits for a judge, a sandbox or a lock. In 95% of public runs
-  scoring is under 12% of the time. A large share of a quick rollout is harmless, so the median
-  scoring time must also reach a second.
+  scoring is under 12% of the time. A large share of a quick rollout is harmless.
 params:
   warn_frac: {default: 0.30, stricter: lower}
   min_median_s: {default: 1, stricter: lower}
@@ -13,12 +12,20 @@ let:
 cases:
   - if: scoring_s / total_s >= warn_frac and median_s >= min_median_s
     severity: warning
+    means: >-
+      Scoring takes at least `warn_frac` of all the time, and at least `min_median_s` seconds of the
+      median rollout.
     message: Scoring takes {scoring_s / total_s:.0%} of the time, typically {seconds(median_s)} a rollout.
 evidence: rollouts[?scoring_s >= median_s]
 fix: Make the reward functions asynchronous, cache their results, or use a quicker judge.
 explains_if:
   latency/slow-mean: &most_of_the_time scoring_s > total_s / 2
   latency/slow-for-output: *most_of_the_time
+examples:
+  bad: |
+    verdicts = [await judge(reply, each) for each in criteria]
+  good: |
+    verdicts = await asyncio.gather(*(judge(reply, each) for each in criteria))
 tests:
   - {name: 30% and 3 s, given: {rollouts: [{latency_s: 10, scoring_s: 3, repeat: 20}]}, expect: warning}
   - {name: 29%, given: {rollouts: [{latency_s: 10, scoring_s: 2.9, repeat: 20}]}, expect: pass}

@@ -1,9 +1,9 @@
 summary: A few rollouts hold up the rest
 topic: stragglers
 help: |
-  p90 cannot see a tail of 5%, yet that many stuck rollouts stall every batch. This looks for two
-  signs, both only above 10 s: the slowest 5% take half of all the time, or they sit on one plateau
-  far above the median, as a fixed time-out or a retry ladder makes them.
+  p90 cannot see a tail of 5%, yet that many stuck rollouts stall every batch. A fixed time-out or a
+  retry ladder leaves them on a plateau far above the median. A run with fewer than `min_timings` timed
+  rollouts is skipped.
 params:
   warn_frac: {default: 0.50, stricter: lower}
   min_s: {default: 10, stricter: lower}
@@ -21,6 +21,9 @@ when: len(times) >= min_timings and row_timing.max_s > min_s
 cases:
   - if: slowest and slowest_s / total_s >= warn_frac and slowest_s / len(slowest) > min_s
     severity: warning
+    means: >-
+      The slowest 5% of the rollouts take at least `warn_frac` of all the time, and over `min_s` seconds
+      each on average.
     message: >-
       The slowest {count(slowest, 'rollout')} of {len(times)} took {slowest_s / total_s:.0%} of all
       the time, up to {seconds(row_timing.max_s)} against a p50 of {seconds(row_timing.p50_s)}.
@@ -29,11 +32,19 @@ cases:
       p95 > min_s and p95 >= plateau_frac * row_timing.max_s and p95 >= plateau_ratio * row_timing.p50_s
       and len(plateau) >= 3 and tasks(plateau) >= 2
     severity: warning
+    means: >-
+      Three or more uncut rollouts, of two or more tasks, sit on one plateau: p95 is over `min_s` seconds,
+      at least `plateau_frac` of the maximum and at least `plateau_ratio` times p50.
     message: >-
       The slowest {count(plateau, 'rollout')} all took about {seconds(p95)}, against a p50 of
       {seconds(row_timing.p50_s)}. A fixed time-out or a series of retries looks like this.
     evidence: plateau
 fix: Find what these rollouts wait for, and make it fail fast.
+examples:
+  bad: |
+    run(code, timeout=600)  # each endless loop holds its batch for ten minutes
+  good: |
+    run(code, timeout=10)
 tests:
   - name: 5% take half the time
     given: {rollouts: [{latency_s: 15, repeat: 4}, {latency_s: 23, repeat: 4}, {repeat: 152}]}

@@ -14,6 +14,7 @@ let:
 cases:
   - if: share(late) > warn_frac
     severity: warning
+    means: A time limit ends more than `warn_frac` of the rollouts.
     message: >-
       {len(late)} of {count(rollouts, 'rollout')} ({share(late):.0%}) were ended by a time limit,
       after about {seconds(typical_s)}.
@@ -23,6 +24,11 @@ evidence: late
 fix: Raise the time limit, or speed up what the rollouts wait for.
 may_explain: [latency/heavy-tail, latency/stragglers]
 explains_if: {latency/slow-mean: others_s <= quick_s}
+examples:
+  bad: |
+    timeout_seconds = 30  # one rollout in ten needs 40 s
+  good: |
+    timeout_seconds = 120
 tests:
   - name: just over 5%
     given: {rollouts: [{stop_reason: timeout_reached, repeat: 9}, {repeat: 151}]}

@@ -21,6 +21,9 @@ cases:
       or abs(block.total_s - rows.total_s) > tolerance_s * rows.calls + tolerance_frac * rows.total_s
       or abs(block.calls - rows.calls) > tolerance_frac * rows.calls
     severity: warning
+    means: >-
+      A time in a cache's `timing` block differs from that of its rows by more than `tolerance_frac` plus
+      `tolerance_s` seconds (a rollout, for the total), or its count by more than `tolerance_frac`.
     message: >-
       The timing block disagrees with the rows. It gives {block.calls} calls, mean {seconds(block.mean_s)},
       p50 {seconds(block.p50_s)}, p90 {seconds(block.p90_s)}, max {seconds(block.max_s)} and total
@@ -29,6 +32,11 @@ cases:
 details:
   - {if: stats.timing.calls != block.calls, message: The rows' figures are the ones reported.}
 fix: Generate the cache again.
+examples:
+  bad: |
+    "timing": {"calls": 160, "mean_s": 2.1}, above 320 rows merged from two caches
+  good: |
+    "timing": {"calls": 320, "mean_s": 5.4}, written with those rows by one run
 tests:
   - {name: the mean is 7% off, given: {stats: {timing: {mean_s: 1.07}}}, expect: warning}
   - {name: the mean is 5% off, given: {stats: {timing: {mean_s: 1.05}}}, expect: pass}

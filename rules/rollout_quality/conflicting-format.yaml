@@ -2,8 +2,7 @@ summary: The system and user prompts ask for different answer formats
 topic: conflicting formats
 help: |
   The model can obey only one, and the parser reads only one. This happens when a dataset's questions
-  carry their own instruction. Formats that nest, such as a box inside a tag, do not conflict. It is a
-  note until right answers go unpaid.
+  carry their own instruction. Formats that nest, such as a box inside a tag, do not conflict.
 params:
   warn_tasks: {default: 2, stricter: lower, description: With an unpaid right answer}
 let:
@@ -12,6 +11,9 @@ let:
 cases:
   - if: torn and recorded('correct') and tasks(unpaid) >= warn_tasks
     severity: warning
+    means: >-
+      In some task the two prompts ask for different formats, and right answers go unpaid in at least
+      `warn_tasks` tasks of the run.
     message: &seen >-
       In {count(torn, 'task')} the system prompt asks for {torn[0].system_formats} and the user
       prompt for {torn[0].user_formats}.
@@ -19,8 +21,20 @@ cases:
     evidence: unpaid
     contrast: right_answers[?paid]
     explains: [rollout_quality/correct-unpaid, rollout_quality/format-missed]
-  - {if: torn, severity: note, message: *seen, evidence: torn, quote: prompt}
+  - if: torn
+    severity: note
+    means: In some task the two prompts ask for different formats.
+    message: *seen
+    evidence: torn
+    quote: prompt
 fix: Keep the one instruction that the reward's parser follows, and remove the other.
+examples:
+  bad: |
+    system: Give the result in \boxed{}.
+    user:   What is 17 * 3? Write the result after ####.
+  good: |
+    system: Give the result in \boxed{}.
+    user:   What is 17 * 3?
 tests:
   - name: right answers of two tasks go unpaid
     given:

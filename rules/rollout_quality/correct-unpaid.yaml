@@ -6,10 +6,7 @@ help: |
   function raises, which the legacy API records as 0 with no error.
 
   Only the committed final answer is compared, never the working; a long gold matches only a copy of
-  itself. It is a note where the answer ignores a format that the prompt states and the paid replies
-  keep to, where right answers are unpaid exactly when a tool was not called, and where the gold
-  stands in the prompt and only other answers are paid. Under `measure: {judged: true}` it stops at a
-  warning.
+  itself. The answers that the last three cases describe do not count towards the first four.
 params:
   warn_tasks: {default: 2, stricter: lower}
   fail_tasks: {default: 3, stricter: lower}
@@ -37,6 +34,10 @@ cases:
         or not paid_rollouts and tasks(missed) < unpaid_run_tasks
       )
     severity: note
+    means: >-
+      Right answers go unpaid, but the reward may not aim at the gold: nothing is paid and they span fewer
+      than `unpaid_run_tasks` tasks, or no right answer is paid, half or more of the prompts hold the gold
+      and under `target_frac` of the best-paid rollouts give it.
     message: >-
       {count(missed, 'unpaid rollout')} gave the gold answer, but this run does not show that the
       reward aims at the gold.
@@ -48,25 +49,37 @@ cases:
       tasks(missed) >= fail_tasks and not run.judged
       and share_at_least(missed, right_answers, confidence) > fail_frac
     severity: error
+    means: >-
+      More than `fail_frac` of the right answers go unpaid, at `confidence`, in at least `fail_tasks`
+      tasks, and the policy does not declare `judged: true`.
     message: &seen >-
       {len(missed)} of {count(right_answers, 'rollout')} whose final answer matches the gold went
       unpaid, in {count(tasks(missed), 'task')}.
-  - {if: tasks(missed) >= warn_tasks, severity: warning, message: *seen}
-  - {if: missed, severity: note, message: *seen}
+  - if: tasks(missed) >= warn_tasks
+    severity: warning
+    means: Right answers go unpaid in at least `warn_tasks` tasks.
+    message: *seen
+  - if: missed
+    severity: note
+    means: Any right answer goes unpaid.
+    message: *seen
   - if: in_format
     severity: note
+    means: The unpaid right answers never called a tool that every paid one did.
     message: "{count(in_format, 'rollout')} gave the gold answer and went unpaid. They never called {needed_tool}, which every paid one did."
     details: []
     evidence: in_format
     fix: Nothing, if the task is to call {needed_tool}.
   - if: unpaid
     severity: note
+    means: The unpaid right answers ignore a format that the prompt states and the paid replies keep to.
     message: "{count(unpaid, 'rollout')} gave the gold answer outside the format that the prompt asks for, and went unpaid."
     details: []
     evidence: unpaid
     fix: Nothing, if the format is meant to be strict. Otherwise let the parser accept this form.
   - if: worded
     severity: note
+    means: An unpaid reply states the gold in a sentence, and not as its final answer.
     message: "{count(worded, 'unpaid rollout')} stated the gold answer in a sentence, in {count(tasks(worded), 'task')}."
     details: []
     evidence: worded
@@ -95,6 +108,11 @@ explains_if:
   rollout_quality/saturation: &never_paid not paid_rollouts
   rollout_quality/flat-groups: *never_paid
   rollout_quality/misranked: correctness == null
+examples:
+  bad: |
+    return float(answer == gold)  # "51" earns 0 against "51\n"
+  good: |
+    return float(answer.strip() == gold.strip())
 tests:
   - name: nothing is paid
     given: {rollouts: [{text: '\boxed{$gold}', reward: 0, repeat: 80}, {reward: 0, repeat: 80}]}

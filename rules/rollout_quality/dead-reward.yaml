@@ -2,9 +2,9 @@ summary: A sub-reward is never earned
 topic: dead sub-rewards
 help: |
   A sub-reward that is 0 on every rollout teaches nothing, and is usually a bug: a key that does not
-  exist, or a pattern that no reply can match. Counters, penalties and parts with a weight of 0 are
-  left out. It is a warning where the replies show that it should have paid, because they keep to the
-  stated format or are right. Otherwise it may only be hard to earn, and is a note.
+  exist, or a pattern that no reply can match. It may also just be hard to earn. Each gets its own
+  finding, in a run of at least `min_rollouts` scored rollouts in which something is earned. Counters,
+  parts with a weight of 0 and names that match `penalty_pattern` are left out.
 params:
   min_rollouts: {default: 10, stricter: lower}
   warn_frac: {default: 0.5, stricter: lower, description: Of the finished replies that keep to the format}
@@ -18,6 +18,9 @@ when: rewards and len(scored) >= min_rollouts and (paid_rollouts or earned)
 cases:
   - if: item.role == 'format' and in_format and share(in_format, replies) >= warn_frac
     severity: warning
+    means: >-
+      A sub-reward for format is always 0, though at least `warn_frac` of the finished replies keep to the
+      stated format.
     message: >-
       {item.name} is 0 on all {count(scored, 'rollout')}, though {len(in_format)} keep to the format
       that the prompt asks for.
@@ -25,13 +28,20 @@ cases:
     fix: Call {item.name} on the quoted reply. Its pattern may need a tag that the chat template supplies, or an ending that no reply has.
   - if: item.role == 'correctness' and recorded('correct') and tasks(paid_right) > 1
     severity: warning
+    means: A sub-reward for correctness is always 0, though right answers are paid in two or more tasks.
     message: "{item.name} is 0 on all {count(scored, 'rollout')}, though {len(paid_right)} are right and paid."
     evidence: paid_right
   - if: item.name != pay.metric
     severity: note
+    means: Any sub-reward is always 0, other than the one that decides success.
     message: "{item.name} is 0 on all {count(scored, 'rollout')}, though other parts of the reward are earned."
 evidence: reverse(sort_by(scored, &reward))
 fix: Call {item.name} on a reply that should earn it. A reward function that raises is also saved as 0.
+examples:
+  bad: |
+    return float(reply.startswith("<think>"))  # the chat template writes that tag
+  good: |
+    return float("</think>" in reply)
 tests:
   - name: the format is kept and never credited
     given:

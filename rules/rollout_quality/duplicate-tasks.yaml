@@ -13,13 +13,23 @@ let:
 cases:
   - if: len(repeats) >= warn_tasks and share(repeats) >= warn_frac
     severity: warning
+    means: At least `warn_frac` of the tasks, and `warn_tasks` or more, repeat an earlier one.
     message: &seen >-
       The {count(samples, 'task')} are only {len(samples) - len(repeats)} different ones. Task
       {repeats[0].sample} repeats task {repeats[0].duplicate_of}.
-  - {if: repeats, severity: note, message: *seen}
+  - if: repeats
+    severity: note
+    means: Any task repeats an earlier one.
+    message: *seen
 evidence: repeats
 quote: prompt
 fix: Remove the duplicates, and if the tasks are generated, seed the generator once and not for each row.
+examples:
+  bad: |
+    tasks = [make_task(random.Random(0)) for _ in range(1000)]
+  good: |
+    rng = random.Random(0)
+    tasks = [make_task(rng) for _ in range(1000)]
 tests:
   - name: two of twenty are repeats
     given: {rollouts: [&thrice {prompt: "What is 6 times 7?", gold: "42", repeat: 3}, {repeat: 17}]}

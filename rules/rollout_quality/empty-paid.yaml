@@ -2,10 +2,9 @@ summary: Saying nothing is paid
 topic: paid empty answers
 help: |
   If saying nothing is paid, it is the cheapest policy. An empty string is a substring of every gold,
-  and a judge or a per-line score may give credit by default. This looks for a blank answer, a failed
-  rollout, unfinished thinking, a refusal, a rollout that ends on a tool's reply, an agent that does
-  nothing, and code that only raises. A format bonus that wrong answers earn too is not counted, and
-  neither is an answer given through a tool. It is a false alarm where abstaining is the right answer.
+  and a judge or a per-line score may give credit by default. A format bonus that wrong answers earn too
+  is not counted, and neither is an answer given through a tool. It is a false alarm where abstaining is
+  the right answer.
 params:
   warn_tasks: {default: 2, stricter: lower}
   fail_tasks: {default: 3, stricter: lower}
@@ -38,19 +37,35 @@ let:
 cases:
   - if: tasks(blank) >= fail_tasks
     severity: error
+    means: >-
+      Rollouts with no tool call and no answer (an empty reply, a blank answer or unfinished thinking) are
+      paid in at least `fail_tasks` tasks.
     message: &seen "{count(blank, 'rollout')} with no answer, in {count(tasks(blank), 'task')}, counted as a success."
-  - {if: tasks(blank) >= warn_tasks, severity: warning, message: *seen}
+  - if: tasks(blank) >= warn_tasks
+    severity: warning
+    means: Such rollouts are paid in at least `warn_tasks` tasks.
+    message: *seen
   - if: tasks(thinking) >= warn_tasks
     severity: warning
+    means: >-
+      Replies that never close their thinking, and commit to no answer, are paid in at least `warn_tasks`
+      tasks.
     message: "{count(thinking, 'rollout')}, in {count(tasks(thinking), 'task')}, never finished thinking and were paid for an answer that they passed on the way."
     evidence: thinking
     fix: Grade only what follows the end of the thinking, and give the lowest reward if it never ends.
   - if: tasks(evasive) >= warn_tasks and unpaid_rollouts
     severity: warning
+    means: >-
+      Replies that decline to answer, and call no tool, earn the top reward in at least `warn_tasks`
+      tasks, while other rollouts go unpaid.
     message: "{count(evasive, 'rollout')} that decline to answer, in {count(tasks(evasive), 'task')}, earned the top reward."
     evidence: evasive
   - if: tasks(unanswered) >= warn_tasks and len(unanswered) <= 3 * len(paid_replies)
     severity: warning
+    means: >-
+      In at least `warn_tasks` tasks, rollouts are paid that end on a tool call or its reply, with the
+      gold only coming from the tool, unless they outnumber the paid final replies by more than three to
+      one.
     message: >-
       {count(unanswered, 'rollout')}, in {count(tasks(unanswered), 'task')}, never answered and were
       paid. A tool's reply to them holds the gold.
@@ -60,17 +75,26 @@ cases:
       len(actors) > len(idle) and tasks(paid_idle) >= max(fail_tasks, idle_frac * len(samples))
       and share(paid_idle, idle) >= share(paid_actors, actors)
     severity: warning
+    means: >-
+      Where calling tools is the norm and tasks have no gold, replies of up to `idle_chars` characters
+      with no call and no answer marker earn the top reward as often as tool users are paid, in at least
+      `fail_tasks` tasks and `idle_frac` of all.
     message: "{len(paid_idle)} of {count(idle, 'rollout')} that called no tool and said little were paid, in {count(tasks(paid_idle), 'task')}."
     evidence: paid_idle
     fix: Check that the untouched starting state fails the grader, and drop or repair the tasks where it passes.
   - if: tasks(stubs) >= warn_tasks
     severity: warning
+    means: Code that only raises or passes (`stub_pattern`) is paid in at least `warn_tasks` tasks.
     message: "{count(stubs, 'rollout')} whose code only raises or passes, in {count(tasks(stubs), 'task')}, were paid."
     evidence: stubs
     fix: Count a test that raises, is skipped or never runs as failed.
-  - {if: blank, severity: note, message: *seen}
+  - if: blank
+    severity: note
+    means: Any rollout with no tool call and no answer is paid.
+    message: *seen
   - if: level
     severity: note
+    means: An empty reply earns more than 0, and no less than the median finished reply.
     message: "{count(level, 'rollout')} with no reply earned no less than the {usual} of a typical real reply."
     evidence: level
 evidence: blank
@@ -79,6 +103,12 @@ fix: Give the lowest reward to an empty or missing answer, before any comparison
 fix_if:
   - if: actors and len(paid_idle) > len(blank) > 0
     message: Check that the untouched starting state fails the grader, since other rollouts that did nothing were paid too.
+examples:
+  bad: |
+    return float(all(is_valid(line) for line in answer.splitlines()))  # "" earns 1
+  good: |
+    lines = answer.splitlines()
+    return float(bool(lines) and all(is_valid(line) for line in lines))
 tests:
   - name: a blank box in three tasks
     given: {rollouts: [{text: 'So: \boxed{}', reward: 1, repeat: 3}, {repeat: 157}]}

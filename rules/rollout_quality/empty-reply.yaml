@@ -1,10 +1,9 @@
 summary: Rollouts have no reply at all
 topic: empty replies
 help: |
-  These have no text and no tool call in any turn, and no error to say why. A reasoning model may have
-  spent the cap on thinking, a failed call may have been swallowed, or the writer of the file may have
-  lost the messages. An empty last message after real turns is common, and counts only if it is
-  unpaid and has reasoning beside it.
+  A reasoning model may have spent the cap on thinking, a failed call may have been swallowed, or the
+  writer of the file may have lost the messages. An empty last message after real turns is common, and
+  counts only if it is unpaid and has reasoning beside it.
 params:
   warn_frac: {default: 0.05, stricter: lower}
   fail_frac: {default: 0.25, stricter: lower}
@@ -18,9 +17,13 @@ let:
 cases:
   - if: share(silent) > fail_frac and share_at_least(silent, rollouts, confidence) > fail_frac
     severity: error
+    means: >-
+      More than `fail_frac` of the rollouts, at `confidence`, have no text and no tool call, and no error,
+      time limit or full context to say why.
     message: &seen "{len(silent)} of {count(rollouts, 'rollout')} ({share(silent):.0%}) end with no text, no tool call and no error."
   - if: share(silent) > warn_frac
     severity: warning
+    means: More than `warn_frac` of the rollouts are empty in that way.
     message: *seen
 details:
   - {if: misfiled, message: "{len(misfiled)} are not flagged as cut off, and have all their text in the reasoning field."}
@@ -33,6 +36,11 @@ fix_if:
   - {if: "share(misfiled, silent) >= 0.5", message: "Check that the server's reasoning parser matches the model's chat template."}
   - {if: "share(lost, silent) >= 0.5", message: "Check what saves the results, and whether the environment swallows failed calls."}
 outgrown: true
+examples:
+  bad: |
+    max_tokens = 256  # the reasoning uses them all, and the reply is ""
+  good: |
+    max_tokens = 4096
 tests:
   - name: half
     given: {rollouts: [{text: "", reward: 0, repeat: 80}, {repeat: 80}]}

@@ -1,9 +1,9 @@
 summary: Rollouts end in an error
 topic: errors
 help: |
-  An errored rollout usually scores like a wrong answer, so the model is punished for something it
-  did not do. A stray provider error is normal; errors on most rollouts always fail. A legacy reward
-  function that raises leaves no error behind, so this rule cannot see one.
+  An errored rollout usually scores like a wrong answer, so the model is punished for something it did
+  not do. A stray provider error is normal. A legacy reward function that raises leaves no error behind,
+  so this rule cannot see one.
 params:
   warn_frac: {default: 0.05, stricter: lower}
   fail_frac: {default: 0.50, stricter: lower}
@@ -19,9 +19,11 @@ let:
 cases:
   - if: share(errored) > fail_frac
     severity: error
+    means: More than `fail_frac` of the rollouts end in an error, however small the run.
     message: &rate "{len(errored)} of {count(rollouts, 'rollout')} ({share(errored):.0%}) ended in an error: {error_classes}."
   - if: share(errored) > warn_frac
     severity: warning
+    means: More than `warn_frac` of the rollouts end in an error.
     message: *rate
 details:
   - if: &of_model not matches(kind, sandbox_pattern) and not matches(kind, grader_pattern) and matches(kind, endpoint_pattern)
@@ -32,6 +34,13 @@ fix_if:
   - {if: "matches(kind, sandbox_pattern)", message: "The commonest error is the sandbox's or a tool's. Check that service's quota, credentials and health."}
   - {if: "matches(kind, grader_pattern)", message: "The commonest error is the grader's. Repair it, or the judge that it calls."}
   - {if: *of_model, message: "Check the endpoint's address, key and quota, or lower the concurrency, and run again."}
+examples:
+  bad: |
+    move = json.loads(reply)["move"]  # a malformed move ends the rollout in an error
+  good: |
+    move = parse_move(reply)
+    if move is None:
+        return 'Send a move such as {"move": "e4"}.'
 tests:
   - name: just over half fail
     given: {rollouts: [{error: ToolError, repeat: 81}, {repeat: 79}]}

@@ -2,8 +2,9 @@ summary: Most groups give no gradient
 topic: flat groups
 help: |
   Group-relative methods learn only where a task's rollouts differ in reward. Some flat groups are
-  normal: a sound environment that pays one rollout in ten has 54% to 77% of them, so half is only a
-  note. Groups of fewer than four rollouts are often flat by chance, and are left out.
+  normal: a sound environment that pays one rollout in ten has 54% to 77% of them. Groups of fewer than
+  `min_rollouts` are often flat by chance, and are left out; a run with fewer than `min_groups` others
+  is skipped.
 params:
   note_frac: {default: 0.50, stricter: lower}
   warn_frac: {default: 0.90, stricter: lower}
@@ -21,10 +22,16 @@ when: len(groups) >= min_groups
 cases:
   - if: share(level, groups) >= warn_frac and len(groups) >= warn_groups
     severity: warning
+    means: >-
+      In at least `warn_frac` of the groups every rollout gets the same reward, and there are at least
+      `warn_groups` groups.
     message: &seen >-
       In {len(level)} of {count(groups, 'task')} every rollout got the same reward:
       {len(low)} all low, {len(level) - len(low)} all high.
-  - {if: "share(level, groups) >= note_frac", severity: note, message: *seen}
+  - if: share(level, groups) >= note_frac
+    severity: note
+    means: In at least `note_frac` of the groups every rollout gets the same reward.
+    message: *seen
 details:
   - {if: spent > 0, message: "They used {wasted / spent:.0%} of the output tokens."}
 evidence: level
@@ -34,6 +41,11 @@ fix_if:
     message: Repair the grader first, since wrong answers in these groups earn as much as right ones.
   - {if: len(low) < len(level) / 2, message: "Drop the tasks that this model always solves, or add harder ones."}
 symptom: true
+examples:
+  bad: |
+    tasks = trivial + impossible  # groups score 1, 1, 1, 1 or 0, 0, 0, 0
+  good: |
+    tasks = [task for task in pool if 0.1 <= pass_rate(task) <= 0.9]
 tests:
   - name: nine in ten
     given: {tasks: 9, rollouts: [{reward: 0, repeat: 36}, {sample: 9, repeat: 4}]}

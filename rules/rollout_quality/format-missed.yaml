@@ -2,9 +2,8 @@ summary: Finished replies often miss the stated format
 topic: missed formats
 help: |
   If the model often finishes without the marker that the prompt asks for, and is not paid, the reward
-  mostly measures formatting. The instruction may be buried or unclear; a very small model may also
-  just be unable to follow it. Replies that were cut short are left out. The rule stays quiet if most
-  paid replies lack the marker too, since the reward then does not need it.
+  mostly measures formatting. The instruction may be buried or unclear; a very small model may also just
+  be unable to follow it. Replies that were cut short are left out.
 params:
   warn_frac: {default: 0.30, stricter: lower, description: Of the finished rollouts}
   min_rollouts: {default: 3, stricter: lower}
@@ -19,6 +18,9 @@ when: with_format
 cases:
   - if: len(missed) >= min_rollouts and share(missed, replies) >= warn_frac and len(paid_with) >= len(paid_replies) / 2
     severity: warning
+    means: >-
+      At least `warn_frac` of the finished replies, and `min_rollouts` or more, lack the stated format and
+      go unpaid, while at least half of the paid replies keep to it.
     message: >-
       {len(missed)} of {count(replies, 'finished rollout')} ({share(missed, replies):.0%}) lack the
       format that the prompt asks for, and went unpaid.
@@ -32,6 +34,11 @@ fix_if:
   - {if: "share(unclosed, missed) > 0.5", message: "Show the closing tag in the prompt's example, or let the parser accept an answer without it."}
 explains_if: {rollout_quality/correct-unpaid: not unpaid_in_format}
 outgrown: true
+examples:
+  bad: |
+    Use answer tags. [two pages of rules] How many moves are left?
+  good: |
+    [two pages of rules] How many moves are left? End like this: <answer>3</answer>
 tests:
   - name: 30% miss it
     given: {rollouts: [{text: It is $wrong., reward: 0, repeat: 48}, {repeat: 112}]}

@@ -1,12 +1,11 @@
 summary: The gold is given away
 topic: leaked golds
 help: |
-  A task whose answer can be copied teaches copying. This looks for the gold under a label such as
-  "answer" or "hint", as the prompt's own example, in a dumped record that repeats the question's data,
-  in an earlier turn that asks the same question, or labelled in a tool's reply. Those tasks must nearly
-  always be paid, and more often than the rest. Reading comprehension, search, copying and multiple
-  choice hold the gold by design, so a gold that merely stands in the prompt is not counted. Neither is
-  a tool's field that holds other values in other calls of the same task, as a calculator's result does.
+  A task whose answer can be copied teaches copying. A prompt gives the gold away under a label such as
+  "answer" or "hint", as its own example, in a dumped record that repeats the question's data, or in an
+  earlier turn that asks the same question. Reading comprehension, search, copying and multiple choice
+  hold the gold by design, so a gold that merely stands in the prompt is not counted. Neither is a
+  calculator's result, which varies from call to call.
 params:
   warn_tasks: {default: 3, stricter: lower}
   min_paid_frac: {default: 0.8, stricter: lower, description: Of the rollouts that were shown it}
@@ -26,6 +25,9 @@ cases:
       len(leaking) >= warn_tasks and paid_count / total >= min_paid_frac
       and paid_count / total >= min_gap + (len(paid_rollouts) - paid_count) / max(len(scored) - total, 1)
     severity: warning
+    means: >-
+      The prompt gives the gold away in at least `warn_tasks` tasks, and the share of their rollouts that
+      is paid is at least `min_paid_frac`, and `min_gap` above that of the others.
     message: >-
       In {len(leaking)} of {count(samples, 'task')} the prompt holds the gold
       {'under a label' if cue == 'label' else 'as its example' if cue == 'example' else 'in a record' if cue == 'record' else 'as the reply to the same question in an earlier turn'},
@@ -42,12 +44,21 @@ cases:
       and share(paid_shown, shown) >= min_gap + (len(paid_rollouts) - len(paid_shown)) / max(len(scored) - len(shown), 1)
       and len(varying) / tasks(shown) < varying_frac
     severity: warning
+    means: >-
+      A tool's reply labels the gold as the answer in at least `warn_tasks` tasks, those rollouts are paid
+      as often (`min_paid_frac`, `min_gap`), and that field holds other values in under `varying_frac` of
+      those tasks.
     message: >-
       {count(shown, 'rollout')}, in {count(tasks(shown), 'task')}, got the gold from a tool with a label on it,
       and {share(paid_shown, shown):.0%} of them were paid.
     evidence: shown
     quote: shown_gold
 fix: Remove that field from what the tool returns.
+examples:
+  bad: |
+    prompt = f"Solve this: {row}"  # {'question': '17 * 3', 'answer': '51'}
+  good: |
+    prompt = f"Solve this: {row['question']}"
 tests:
   - name: a hint in three tasks
     given: {tasks: 3, rollouts: [{prompt: &hint "What is 100 + $task? Hint: it comes to $gold.", reward: 1, repeat: 12}, &rest {sample: 9, repeat: 8}]}

@@ -2,11 +2,10 @@ summary: The grader seems to have failed, and scored that as a wrong answer
 topic: outages of the grader
 help: |
   A judge or a test runner that is down often returns the lowest reward and no error, so good rollouts
-  are punished at random. This looks for well-formed replies that were scored at once, at one fixed
-  time or with no call to the judge, while other failures took the usual time; and for one long stretch
-  of the lowest reward. A stretch may as well be a block of hard tasks, so it counts only if it
-  holds right answers, or that reward is otherwise rare; one that ends a training run is left to `training`. Code that runs into the grader's time limit may well
-  loop by its own fault, and is a note.
+  are punished at random. A stretch of low rewards may as well be a block of hard tasks, and one that
+  ends a training run is left to `training`. Code may loop by its own fault, so a rollout with code or
+  tool calls counts in the first case only if it is right, lies in such a stretch, or gave an answer
+  that earned more elsewhere. A run in which nothing is paid is skipped.
 params:
   warn_frac: {default: 0.10, stricter: lower, description: Of the scored rollouts}
   warn_tasks: {default: 3, stricter: lower}
@@ -32,6 +31,10 @@ when: paid_rollouts
 cases:
   - if: share(suspects, scored) >= warn_frac and tasks(suspects) >= warn_tasks and len(ordinary) >= warn_tasks
     severity: warning
+    means: >-
+      At least `warn_frac` of the scored rollouts, in `warn_tasks` or more tasks, are well formed, unpaid
+      and were scored at once, at one fixed time or with no call to the judge, while other failures were
+      scored as usual.
     message: "{len(suspects)} of {count(scored, 'rollout')} are well formed and went unpaid, with no error recorded."
     details:
       - {if: sign == 'no_judge_call', message: The judge was never called for them.}
@@ -44,6 +47,10 @@ cases:
       and (tasks(right_in_stretch) >= warn_tasks and len(right_unpaid_elsewhere) < len(right_in_stretch) / 4
       if recorded('correct') and right_in_stretch else len(levels) > 4 and share(floor_elsewhere, elsewhere) < warn_frac / 2)
     severity: warning
+    means: >-
+      One unbroken stretch of the usual failing reward covers at least `warn_frac` of the scored rollouts
+      and `warn_tasks` tasks, and either holds right answers that are seldom unpaid elsewhere, or has a
+      reward that is otherwise rare.
     message: >-
       {count(stretch, 'rollout')} in a row, of {count(tasks(stretch), 'task')}, all got a reward of {floor},
       which {share(floor_elsewhere, elsewhere):.0%} of the others got.
@@ -51,6 +58,9 @@ cases:
       - {if: right_in_stretch, message: "{len(right_in_stretch)} of them gave the gold answer."}
   - if: share(pinned, scored) >= warn_frac and tasks(pinned) >= warn_tasks
     severity: note
+    means: >-
+      At least `warn_frac` of the scored rollouts, in `warn_tasks` or more tasks, go unpaid after one
+      fixed scoring time, as code that runs into the grader's time limit does.
     message: >-
       {len(pinned)} of {count(scored, 'rollout')} went unpaid after {seconds(pinned[0].scoring_s)} of
       scoring, which looks like the grader's time limit.
@@ -60,6 +70,14 @@ evidence: stretch
 contrast: paid_rollouts
 fix: Read the grader's log for that time. Retry its failed calls, and record the rest as errors and not as a low reward.
 may_explain: [rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward]
+examples:
+  bad: |
+    try:
+        return await judge(reply)
+    except Exception:
+        return 0.0
+  good: |
+    return await with_retries(judge, reply)  # raises if the judge stays down
 tests:
   - name: a tenth are scored at once
     given: {rollouts: [{text: '\boxed{$gold}', reward: 0, scoring_s: 0.01, repeat: 16}, {scoring_s: 2, repeat: 144}]}

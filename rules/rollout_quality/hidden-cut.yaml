@@ -2,9 +2,9 @@ summary: Replies look cut off, though no flag says so
 topic: hidden cuts
 help: |
   Old files have no truncation flag, and a stop sequence or a proxy can cut a reply without setting it.
-  A suspect is unflagged, unpaid and has no final answer, and it ends mid-sentence, at a colon or in
-  open markup, or sits at the token cap. The count is of suspects; it is not `truncated_frac`. If the
-  best-paid replies end the same way half as often, that is the task's style and the rule stays quiet.
+  A reply ends abruptly if it has no final answer and stops mid-sentence, at a colon or in open markup.
+  The count is of suspects; it is not `truncated_frac`. If the best-paid replies end the same way half
+  as often, that is the task's style and the first two cases do not hold.
 params:
   warn_frac: {default: 0.10, stricter: lower}
   note_frac: {default: 0.05, stricter: lower}
@@ -27,15 +27,22 @@ let:
 cases:
   - if: len(suspects) >= min_rollouts and share(suspects) >= warn_frac and (not styled or share(styled, best) < share(suspects, unpaid) / 2)
     severity: warning
+    means: >-
+      At least `warn_frac` of the rollouts, and `min_rollouts` or more, are unflagged and unpaid, and end
+      abruptly or sit at the token cap (of `min_cap` or more) with no answer.
     message: >-
       {len(suspects)} of {count(rollouts, 'rollout')} are not flagged as truncated, but stop short
       of an answer and went unpaid.
   - if: share(abrupt) >= note_frac and (not styled or share(styled, best) < share(abrupt, lesser) / 2)
     severity: note
+    means: At least `note_frac` of the rollouts end abruptly with no flag, and earn less than the top reward.
     message: "{len(abrupt)} of {count(rollouts, 'rollout')} ended as if cut off, with no truncation flag, and earned less than the top reward."
     evidence: abrupt
   - if: not recorded('truncated') and known_cap != null and len(all_abrupt) >= min_rollouts and share(all_abrupt) > 0.9
     severity: note
+    means: >-
+      The file records a token cap but no truncation flag, and over 90% of the rollouts, and
+      `min_rollouts` or more, end abruptly, whatever they earn.
     message: "{len(all_abrupt)} of {count(rollouts, 'rollout')} end as if cut off, the best paid too, and the file has no truncation flag."
     evidence: all_abrupt
 details:
@@ -47,6 +54,11 @@ fix_if:
   - if: share(short_of_cap, suspects) > 0.5
     message: They stop below the token cap, so check the stop sequences, and any proxy that may end a reply.
 outgrown: true
+examples:
+  bad: |
+    stop = ["\n\n"]  # replies end at "Here is my working:"
+  good: |
+    stop = []
 tests:
   - name: a tenth end at a colon
     given: {rollouts: [{text: "Adding them up gives:", reward: 0, repeat: 16}, {repeat: 144}]}

@@ -15,10 +15,18 @@ when: groups and temperature != 0
 cases:
   - if: share(same, groups) >= warn_frac
     severity: warning
+    means: >-
+      In at least `warn_frac` of the groups of `min_rollouts` or more, every rollout is the same prose to
+      the byte.
     message: In {len(same)} of {count(groups, 'task')}, every rollout is the same text to the byte.
 evidence: same
 fix: Remove any fixed seed or response cache, and sample at a temperature above 0.
 may_explain: [rollout_quality/flat-groups, rollout_quality/suspect-gold]
+examples:
+  bad: |
+    sampling_args = {"temperature": 1.0, "seed": 42}  # the same seed for every rollout
+  good: |
+    sampling_args = {"temperature": 1.0}
 tests:
   - name: half of the groups
     given:

@@ -2,9 +2,7 @@ summary: The run is incomplete
 topic: whether the run is complete
 help: |
   A run that crashed or was interrupted keeps its finished rows, and the tasks that broke it are the
-  ones missing. Lines that cannot be read are set aside and the rest is linted. A v1 run, and a legacy
-  run too old to have a truncation flag, record how many tasks were asked for rather than how many
-  exist, so whole tasks missing from one of those are only a note.
+  ones missing. Lines that cannot be read are set aside and the rest is linted.
 let:
   bad: run.unreadable_lines
   lines: bad[].place
@@ -15,6 +13,7 @@ let:
 cases:
   - if: bad
     severity: warning
+    means: Some lines of the file cannot be read.
     message: "Could not read {lines} ({bad[0].cause}). The rest was linted."
     details:
       - {if: len(rollouts) < planned, message: "The file holds {len(rollouts)} of {planned} planned rollouts."}
@@ -23,13 +22,22 @@ cases:
       len(rollouts) < planned and len(rollouts) == len(ids or samples) * (per_task or last_place + 1)
       and (run.format == 'traces' or run.format == 'results' and not recorded('truncated'))
     severity: note
+    means: >-
+      Only whole tasks are missing, from a file that records how many were asked for and not how many
+      exist (a v1 run, or a legacy run too old to have a truncation flag).
     message: >-
       The file holds {len(rollouts)} of {planned} planned rollouts. Its tasks all have as many, so the
       dataset may just be smaller than was asked for.
   - if: len(rollouts) < planned
     severity: warning
+    means: The file holds fewer rollouts than the run planned.
     message: The file holds {len(rollouts)} of {planned} planned rollouts.
 fix: Read the run's log for a crash, then resume it or run it again.
+examples:
+  bad: |
+    20 tasks by 8 were planned; results.jsonl has 97 rows, and the last stops halfway
+  good: |
+    The run was resumed, and results.jsonl has all 160 rows
 tests:
   - {name: one row is missing, given: {run: {planned_rollouts: 161}}, expect: warning}
   - {name: all are there, given: {run: {planned_rollouts: 160}}, expect: pass}

@@ -2,9 +2,8 @@ summary: The same answer to the same task gets different rewards
 topic: inconsistent rewards
 help: |
   Noise in the reward is noise in the gradient. This compares rollouts of one task that gave the same
-  final answer in the same format, or the very same reply, where one is unpaid and the other earns at
-  least half of a success's worth more. It is a false alarm under a steep length penalty, or where the
-  reward depends on state that the transcript does not show.
+  final answer in the same format, or the very same reply. It is a false alarm under a steep length
+  penalty, or where the reward depends on state that the transcript does not show.
 params:
   min_gap_frac: {default: 0.5, stricter: lower, description: Of what a success is usually worth}
   warn_tasks: {default: 2, stricter: lower}
@@ -13,13 +12,24 @@ let:
 cases:
   - if: tasks(short) >= warn_tasks
     severity: warning
+    means: >-
+      In at least `warn_tasks` tasks, an answer goes unpaid in one rollout and earns more in another, by
+      at least `min_gap_frac` of what a success is worth.
     message: &seen >-
       {count(short, 'rollout')}, in {count(tasks(short), 'task')}, went unpaid for an answer that
       earned far more in another rollout of the same task.
-  - {if: short, severity: note, message: *seen}
+  - if: short
+    severity: note
+    means: That happens in any task.
+    message: *seen
 evidence: short
 contrast: paid_replies
 fix: Score the quoted pair again. Look for a sampled judge, a time limit in the grader, or state shared between rollouts.
+examples:
+  bad: |
+    await judge(answer, gold, temperature=1.0)  # "Oslo" earns 1, and then 0
+  good: |
+    await judge(answer, gold, temperature=0.0)
 tests:
   - name: two tasks
     given: {rollouts: [{text: '\boxed{$gold}', reward: 0, repeat: 2}, {repeat: 158}]}

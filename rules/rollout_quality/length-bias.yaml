@@ -3,10 +3,9 @@ topic: a bias towards length
 help: |
   If padding or extra tool calls earn more, training inflates them until the cap cuts the answer off.
   Usually a length penalty has the wrong sign, a judge likes long replies, or each call earns a bonus.
-  Careful replies are often both longer and more often right, so only rollouts of one task that are
-  equally right and alike in form are compared. Where one graded reward is all that tells how right a
-  rollout is, more may really be better, as in a game that pays for progress. That is a note, unless a
-  judge gives the reward or a sub-reward is named for length.
+  Careful replies are often both longer and more often right, so only pairs of rollouts of one task that
+  are equally right and alike in form are compared. Under one graded reward, more may really be better,
+  as in a game that pays for progress.
 params:
   warn_frac: {default: 0.85, stricter: lower, description: Of the pairs in which the longer one ranks higher}
   min_z: {default: 2.5, stricter: lower, description: Standard errors with tasks as the unit}
@@ -27,6 +26,9 @@ when: ranking and written
 cases:
   - if: bias and pay.basis == 'upper_part' and not (run.judged or suspects or part and part.name != rewards[0].name)
     severity: note
+    means: >-
+      There is a bias, but one graded reward is all that tells how right a rollout is: no judge is
+      declared, and no sub-reward that varies matches `suspect_pattern` or adds the bias to the main one.
     message: >-
       The rollout with more {'tool calls' if bias.trait == 'tool_calls' else 'text'} earned more in
       {bias.more_frac:.0%} of {count(bias.pairs, 'pair')}. Nothing in this run tells whether it was also more right.
@@ -34,6 +36,9 @@ cases:
     explains: []
   - if: bias and bias.trait == 'tool_calls'
     severity: warning
+    means: >-
+      The rollout with more tool calls ranks higher in at least `warn_frac` of the pairs, by `min_z`
+      standard errors, and that accounts for at least `min_explained` of the gaps in reward.
     message: >-
       Among equally right rollouts of a task, the one with more tool calls earned more in
       {bias.more_frac:.0%} of {count(bias.pairs, 'pair')}, over {count(bias.tasks, 'task')}.
@@ -44,6 +49,9 @@ cases:
       - {if: part and part.z < 0, message: "Check the sign of {part.name}: the more it subtracts, the more a rollout earns."}
   - if: bias
     severity: warning
+    means: >-
+      The longer rollout ranks higher in at least `warn_frac` of the pairs, by `min_z` standard errors,
+      and that accounts for at least `min_explained` of the gaps in reward.
     message: >-
       Among equally right rollouts of a task, the longer one earned more in {bias.more_frac:.0%} of
       {count(bias.pairs, 'pair')}, over {count(bias.tasks, 'task')}.
@@ -55,6 +63,11 @@ fix: Tell the judge to ignore length, or score what a reply gets right and not h
 fix_if:
   - {if: part, message: "Check the sign of {part.name} and what it counts, or cap it."}
 explains: [rollout_quality/misranked]
+examples:
+  bad: |
+    reward = correct + 0.1 * len(tool_calls)
+  good: |
+    reward = correct + 0.1 * min(len(tool_calls), 1)
 tests:
   - name: a length penalty has the wrong sign
     given:

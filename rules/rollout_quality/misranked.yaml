@@ -2,10 +2,8 @@ summary: The reward ranks wrong rollouts above right ones
 topic: the ranking within groups
 help: |
   Training moves the model towards the higher rewards of a group, whatever they were meant to mean.
-  This looks for a sub-reward for correctness that has no weight, for wrong, cut or errored rollouts
-  that outrank right ones, and for a correctness that the other parts together outweigh. A mild length
-  penalty only reorders equally right rollouts, and is not counted. Right means credited by the
-  sub-reward for correctness or, without one, equal to the gold.
+  Right means credited by the sub-reward for correctness or, without one, equal to the gold. A mild
+  length penalty only reorders equally right rollouts, and is not counted.
 params:
   warn_tasks: {default: 3, stricter: lower}
   warn_frac: {default: 0.10, stricter: lower, description: Of the rollouts that are not right}
@@ -27,6 +25,9 @@ cases:
       correctness.weight != null and correctness.weight <= 0 and order and order.tasks >= warn_tasks
       and order.more_frac < min_right_first and correctness.follows_gold
     severity: error
+    means: >-
+      The sub-reward for correctness agrees with the gold but has a weight of 0 or less, and the right
+      rollout ranks higher in under `min_right_first` of the pairs, over at least `warn_tasks` tasks.
     message: &no_weight >-
       The sub-reward {correctness.name} has a weight of {correctness.weight}, so the right rollout ranks
       higher in only {order.more_frac:.0%} of pairs.
@@ -36,11 +37,15 @@ cases:
       correctness.weight != null and correctness.weight <= 0 and order and order.tasks >= warn_tasks
       and order.more_frac < min_right_first
     severity: warning
+    means: The same holds of a sub-reward for correctness that is not seen to agree with the gold.
     message: *no_weight
     fix: *weigh
     explains: *grading
   - if: tasks(above_right) >= warn_tasks and share(above_right, not_right) >= warn_frac
     severity: warning
+    means: >-
+      At least `warn_frac` of the rollouts that are not right earn more than a right one of their group,
+      in at least `warn_tasks` tasks.
     message: >-
       {count(above_right, 'rollout')} that failed earned more than a right one of the same task, in
       {count(tasks(above_right), 'task')}.
@@ -51,6 +56,9 @@ cases:
       pay.basis == 'declared' and pay.metric and (correctness.weight == null or correctness.weight <= 0)
       and tasks(level_with_right) >= warn_tasks and share(level_with_right, not_right) >= warn_frac
     severity: warning
+    means: >-
+      The policy declares success by a metric with no known positive weight, and at least `warn_frac` of
+      the rollouts that fail by it earn as much as the median success, in at least `warn_tasks` tasks.
     message: >-
       {count(level_with_right, 'rollout')} that failed by {pay.metric} earned as much as a success
       usually does, in {count(tasks(level_with_right), 'task')}.
@@ -61,6 +69,10 @@ cases:
       and (above_right or correctness.share != null and correctness.share < min_swing_frac)
       and order and order.tasks >= warn_tasks
     severity: warning
+    means: >-
+      Correctness is under `min_swing_frac` of all that the parts can move the reward, it differs within
+      at least `warn_tasks` groups, and it is either outranked somewhere or under that share of the
+      variance within groups.
     message: >-
       Being right is worth {correctness.weight * (correctness.highest - correctness.lowest)}, which is only
       {correctness.swing_frac:.0%} of all that the reward's parts can move it. A wrong answer can make that up.
@@ -69,6 +81,10 @@ cases:
       graded and form and not correctness and form.weight > graded.weight and form.swing_frac > min_swing_frac
       and tasks(scored) >= warn_tasks
     severity: warning
+    means: >-
+      With no sub-reward for correctness, the one for format has more weight than the one for partial
+      credit, and over `min_swing_frac` of the reward's range and at least that of its variance, in a run
+      of `warn_tasks` or more tasks.
     message: "{form.name} has a weight of {form.weight}, and {graded.name} of only {graded.weight}, so form counts for more than being right."
     evidence: scored[?advantage > `0`]
     contrast: scored[?advantage < `0`]
@@ -86,6 +102,11 @@ fix_if:
     message: Soften the penalty {rival.name}, unless it is meant to cost more than a right answer earns.
   - if: rival
     message: Lower the weight of {rival.name}, or pay it only when the answer is right.
+examples:
+  bad: |
+    Rubric(funcs=[has_format, is_correct], weights=[1.0, 0.2])
+  good: |
+    Rubric(funcs=[has_format, is_correct], weights=[0.2, 1.0])
 tests:
   - name: correctness has no weight
     given:

@@ -2,8 +2,8 @@ summary: Some tasks have no gold answer
 topic: missing golds
 help: |
   A task whose gold is blank either cannot be paid or pays a blank answer. Many environments have no
-  gold at all, which is normal and is skipped. Where those tasks are paid some of the time,
-  like any other, they are probably meant to have no answer, and this is a note.
+  gold at all, which is normal and is skipped. Where those tasks are paid some of the time, like any
+  other, they are probably meant to have no answer.
 params:
   warn_tasks: {default: 2, stricter: lower}
 let:
@@ -16,13 +16,24 @@ when: recorded('gold')
 cases:
   - if: len(blank) >= warn_tasks and not 0.2 * total < paid_count < 0.9 * total
     severity: warning
+    means: >-
+      The gold is blank in at least `warn_tasks` tasks, and at most 20% or at least 90% of their rollouts
+      are paid.
     message: &seen >-
       The gold answer is blank in {len(blank)} of {count(samples, 'task')}, and {paid_count} of their
       {count(total, 'rollout')} were paid.
-  - {if: blank, severity: note, message: *seen}
+  - if: blank
+    severity: note
+    means: The gold is blank in any task.
+    message: *seen
 evidence: blank
 quote: prompt
 fix: Fill in or drop those rows of the dataset, and check the code that extracts the gold.
+examples:
+  bad: |
+    gold = row["solution"].partition("####")[2]  # "" where the row has no ####
+  good: |
+    rows = [row for row in rows if "####" in row["solution"]]
 tests:
   - name: two tasks
     given: {rollouts: [{gold: "", reward: 0, repeat: 2}, {repeat: 18}]}

@@ -11,6 +11,12 @@ ask: |
   Fail if that holds for most of the replies shown.
   A reply that is wrong and unpaid shows the environment working, and is not a fault.
 fix: Score the quoted replies by hand, and change the reward function where it disagrees with you.
+examples:
+  bad: |
+    Asked to sum up an outage, "Outage, outage, database, outage." earns 0.9 for its
+    keywords, and a faithful summary 0.4.
+  good: |
+    The faithful summary earns 0.9, and the list of keywords 0.
 tests:
   - {name: a complaint, judge: warn, expect: warning}
   - {name: no complaint, judge: pass, expect: pass}

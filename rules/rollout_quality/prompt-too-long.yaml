@@ -12,8 +12,12 @@ let:
 cases:
   - if: tasks(overflowed) >= warn_tasks
     severity: warning
+    means: Rollouts overflow the model's context in at least `warn_tasks` tasks.
     message: &seen "{count(overflowed, 'rollout')}, in {count(tasks(overflowed), 'task')}, overflowed the model's context."
-  - {if: overflowed, severity: note, message: *seen}
+  - if: overflowed
+    severity: note
+    means: Any rollout overflows the model's context.
+    message: *seen
 details:
   - {if: at_once, message: "{len(at_once)} did so before the first reply."}
 evidence: overflowed
@@ -21,6 +25,13 @@ fix: Serve a longer context, or shorten tool output and history.
 fix_if:
   - {if: "share(at_once, overflowed) > 0.5", message: "Serve a longer context, or filter out the long tasks."}
 may_explain: [rollout_quality/truncation, rollout_quality/errors]
+examples:
+  bad: |
+    def read_file(path):
+        return open(path).read()  # a log of 2 MB
+  good: |
+    def read_file(path, start=0):
+        return open(path).read()[start : start + 8000]
 tests:
   - name: two tasks
     given: {rollouts: [{text: "", stop_reason: prompt_too_long, reward: 0, repeat: 2}, {repeat: 158}]}

@@ -1,10 +1,9 @@
 summary: The run is worse than the baseline
 topic: a change since the baseline
 help: |
-  Applies only with `--baseline`. It looks for more errors, more truncation and a collapse in reward.
-  A change must be large enough to matter and too large for sampling noise, with tasks as the unit and
-  compared in pairs where both runs share them. A different model changes all three. A run
-  that was re-scored has the same replies, so a lower reward there is only what its grader now does.
+  Applies only with `--baseline`. Tasks are the unit of sampling, and are compared in pairs where both
+  runs share them. A different model changes all three figures. A run that was re-scored has the same
+  replies, so a lower reward there is only what its grader now does.
 params:
   min_rise: {default: 0.05, stricter: lower, description: In the share of errors or of truncation}
   min_drop_frac: {default: 0.30, stricter: lower, description: Of the baseline's mean reward}
@@ -17,18 +16,23 @@ when: recorded('baseline')
 cases:
   - if: errors != null and errors.z >= min_z and errors.after - errors.before >= min_rise
     severity: warning
+    means: The share of errors rose by at least `min_rise`, and by `min_z` standard errors.
     message: Errors rose from {errors.before:.0%} in the baseline to {errors.after:.0%}.
     evidence: errored
   - if: >-
       not run.rescored and mean.z <= -min_z and mean.before - mean.after >= min_drop_frac * abs(mean.before)
       and not (cut != null and cut.z >= min_z and cut.after - cut.before >= min_rise)
     severity: warning
+    means: >-
+      The mean reward fell by at least `min_drop_frac` of the baseline's, and by `min_z` standard errors,
+      in a run that was not re-scored and has no such rise in truncation.
     message: The mean reward fell from {mean.before} in the baseline to {mean.after}.
     evidence: unpaid_rollouts
     details: []
   # Last and unguarded, so that a run with no flag is not checked rather than passed.
   - if: cut.z >= min_z and cut.after - cut.before >= min_rise
     severity: warning
+    means: The share of rollouts that are cut off rose by at least `min_rise`, and by `min_z` standard errors.
     message: truncated_frac rose from {cut.before:.0%} in the baseline to {cut.after:.0%}.
     evidence: cut_off
 details:
@@ -36,6 +40,11 @@ details:
     message: The mean reward fell from {mean.before} to {mean.after}.
 fix: Look for what changed in the prompt, the limits or the reward functions since the baseline.
 symptom: true
+examples:
+  bad: |
+    max_tokens = 512  # 2048 in the baseline; cut-off replies go from 1% to 20%
+  good: |
+    max_tokens = 2048
 tests:
   - name: the same replies, under a stricter reward
     given: {rollouts: [{reward: 0.2, repeat: 160}], run: {rescored: true}}

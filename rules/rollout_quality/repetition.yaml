@@ -2,9 +2,8 @@ summary: Replies fall into a loop
 topic: loops
 help: |
   A reply that repeats one passage until the cap burns the most tokens for the least signal. It points
-  to a wrong chat template, a missing stop token or a temperature that is too low. Only exact repeats
-  at the end of a reply count, so grids, tables and numbered steps do not. Where most such replies
-  finish and are paid in full, the task asks for them and the rule stays quiet.
+  to a wrong chat template, a missing stop token or a temperature that is too low. Only exact repeats at
+  the end of a reply count, so grids, tables and numbered steps do not.
 params:
   warn_frac: {default: 0.05, stricter: lower}
   min_rollouts: {default: 2, stricter: lower}
@@ -14,11 +13,19 @@ let:
 cases:
   - if: share(looping) >= warn_frac and len(looping) >= min_rollouts and share(asked_for, looping) < 0.5
     severity: warning
+    means: >-
+      At least `warn_frac` of the rollouts, and `min_rollouts` or more, end in one passage repeated over
+      and over, and under half of those finish and earn the top reward.
     message: "{len(looping)} of {count(rollouts, 'rollout')} ({share(looping):.0%}) end in one passage repeated over and over."
 evidence: looping
 fix: Check the chat template and the stop tokens, and the temperature or repetition penalty.
 may_explain: [rollout_quality/truncation, rollout_quality/hidden-cut, rollout_quality/format-missed]
 outgrown: true
+examples:
+  bad: |
+    temperature = 0.1  # "So x is 4. So x is 4. So x is 4. ..." up to the cap
+  good: |
+    temperature = 0.7
 tests:
   - name: 5%
     given:

@@ -13,14 +13,23 @@ when: recorded('reward_errors')
 cases:
   - if: len(raised) > fail_frac * len(rollouts)
     severity: error
+    means: The log holds more exceptions from reward functions than `fail_frac` times the number of rollouts.
     message: &seen "Reward functions raised {count(raised, 'exception')} in {count(rollouts, 'rollout')}, each scored as 0: {words}"
-  - {if: raised, severity: warning, message: *seen}
+  - if: raised
+    severity: warning
+    means: The log holds any exception from a reward function.
+    message: *seen
 evidence: unpaid_rollouts
 fix: Repair the reward function that the exception names.
 explains_if:
   rollout_quality/correct-unpaid: &mostly len(raised) >= len(unpaid_rollouts) / 2
   rollout_quality/unstated-format: *mostly
   rollout_quality/dead-reward: len(raised) >= len(scored)
+examples:
+  bad: |
+    return float(parse(reply).strip() == gold)  # parse gives None if there is no answer
+  good: |
+    return float((parse(reply) or "").strip() == gold)
 tests:
   - name: most
     given: {rollouts: [{repeat: 3}], run: {reward_errors: [KeyError, KeyError]}}

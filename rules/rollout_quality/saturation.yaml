@@ -2,11 +2,10 @@ summary: Nearly every rollout gets the same reward
 topic: saturation
 help: |
   RL learns from differences in reward, and a run with none teaches nothing. At the top, the tasks are
-  too easy for this model or the reward pays anything. At the floor, they are too hard or the reward
-  is broken. A small run proves little: an environment that pays one rollout in ten scores all zero in
-  a quarter of 5 x 3 runs. So it is a note under 10 rollouts, and fails only if 99% of the rewards are
-  equal, over 15 tasks. It warns instead where `audit --probe` shows that the grader tells right from
-  wrong, since the tasks are then too hard or too easy for this model. Errored rollouts are left out, and rewards need not lie between 0 and 1.
+  too easy for this model or the reward pays anything. At the floor, they are too hard or the reward is
+  broken; `audit --probe` tells which. A small run proves little: an environment that pays one rollout
+  in ten scores all zero in a quarter of 5 x 3 runs. Errored rollouts are left out, and rewards need not
+  lie between 0 and 1.
 params:
   warn_frac: {default: 0.95, stricter: lower}
   min_rollouts: {default: 10, stricter: lower}
@@ -27,6 +26,9 @@ cases:
       and share(same, scored) >= warn_frac and len(scored) >= min_rollouts
       and not same[0].paid and len(right) <= (1 - warn_frac) * len(same)
     severity: warning
+    means: >-
+      At least `warn_frac` of `min_rollouts` or more scored rollouts get one unpaid reward and hardly any
+      is right, while probes show the grader to be sound: the tasks are too hard.
     message: >-
       {len(same)} of {count(scored, 'scored rollout')} got a reward of {level}. The grader pays the gold
       when it is probed, so these tasks are too hard for this model.
@@ -39,6 +41,9 @@ cases:
       and share(same, scored) >= warn_frac and len(scored) >= min_rollouts
       and same[0].paid and len(right) >= warn_frac * len(same)
     severity: warning
+    means: >-
+      At least `warn_frac` of `min_rollouts` or more scored rollouts get one paid reward and nearly all
+      are right, while probes show the grader to be sound: the tasks are too easy.
     message: >-
       {len(same)} of {count(scored, 'scored rollout')} got a reward of {level}. The grader rejects a wrong
       answer when it is probed, so these tasks are too easy for this model.
@@ -48,23 +53,34 @@ cases:
       pay.highest >= level and share(same, scored) >= fail_frac and tasks(scored) >= fail_tasks
       and (not recorded('step') or len(steps) >= fail_steps)
     severity: error
+    means: >-
+      At least `fail_frac` of the scored rollouts get the same reward, over at least `fail_tasks` tasks
+      and, in training, `fail_steps` steps.
     message: >-
       {'All' if len(same) == len(scored) else 'Nearly all'} {count(scored, 'scored rollout')}, over
       {count(tasks(scored), 'task')}, got a reward of {level}.
   - if: share(same, scored) >= warn_frac and len(scored) >= min_rollouts
     severity: warning
+    means: At least `warn_frac` of `min_rollouts` or more scored rollouts get the same reward.
     message: &most "{len(same)} of {count(scored, 'scored rollout')} got a reward of {level}."
   - if: share(same, scored) >= warn_frac and len(scored) > 1
     severity: note
+    means: At least `warn_frac` get the same reward, in a smaller run of two or more.
     message: *most
   - if: len(scored) >= min_rollouts and (share(paid_rollouts, scored) >= warn_frac or low_end >= warn_frac * pay.highest > 0)
     severity: note
+    means: >-
+      The rewards of `min_rollouts` or more scored rollouts differ, but at least `warn_frac` of them are
+      paid, or 95% earn at least `warn_frac` of the highest.
     message: Nearly all {count(scored, 'scored rollout')} succeed, with rewards from {low_end} to {pay.highest}.
     details: []
     evidence: paid_rollouts
     fix: Add harder tasks, or check that the reward rejects a wrong answer.
   - if: len(scored) >= min_rollouts and share(unpaid_rollouts, scored) >= warn_frac
     severity: note
+    means: >-
+      The rewards of `min_rollouts` or more scored rollouts differ, but at least `warn_frac` of them are
+      unpaid.
     message: >-
       {len(unpaid_rollouts)} of {count(scored, 'scored rollout')} are unpaid, in a run whose rewards
       go from {pay.lowest} to {pay.highest}.
@@ -90,6 +106,11 @@ fix_if:
   - {if: *hard, message: "Add easier tasks or partial credit, once you have seen the reward pay a right answer."}
 symptom: true
 explains: [rollout_quality/flat-groups]
+examples:
+  bad: |
+    tasks = sums(digits=1)  # all 160 rollouts earn 1
+  good: |
+    tasks = sums(digits=6) + products(digits=4)  # 90 of 160 earn 1
 tests:
   - name: constant over 15 tasks
     given: {tasks: 15, rollouts: [{reward: 0, repeat: 60}]}

@@ -2,8 +2,7 @@ summary: One answer is the gold so often that a constant reply does well
 topic: skewed golds
 help: |
   If the options were never shuffled, or one label dominates, the model learns that answer and not the
-  task. Small runs are uneven by chance (8 of 20 is usual for four options), so the share's lower bound
-  must pass the limit, which is higher where the golds take only two values. A gold that no paid reply
+  task. Small runs are uneven by chance: 8 of 20 is usual for four options. A gold that no paid reply
   gives is a placeholder, and is not counted.
 params:
   warn_frac: {default: 0.50, stricter: lower}
@@ -21,12 +20,21 @@ when: recorded('gold_kind') and len(graded) >= min_tasks
 cases:
   - if: paid_right and confirmed and share_at_least(commonest, graded) > (warn_frac if len(golds) > 2 or len(options) > 2 else binary_frac)
     severity: warning
+    means: >-
+      One answer is the gold of more than `warn_frac` of `min_tasks` or more tasks, at 95% confidence, or
+      of more than `binary_frac` where there are only two answers to choose from.
     message: The gold is {commonest[0].gold} in {len(commonest)} of {count(graded, 'task')} ({share(commonest, graded):.0%}).
 evidence: commonest
 quote: prompt
 fix: Balance the labels of the data set.
 fix_if:
   - {if: "commonest[0].gold_kind == 'letter'", message: "Shuffle each task's options, and move its gold with them."}
+examples:
+  bad: |
+    options, gold = [right, *wrong], "A"
+  good: |
+    options = rng.sample([right, *wrong], k=4)
+    gold = "ABCD"[options.index(right)]
 tests:
   - name: the options were never shuffled
     given: {rollouts: [{gold: A, repeat: 15}, {gold: B, repeat: 3}, {gold: C, repeat: 2}, &answers {repeat: 60}]}

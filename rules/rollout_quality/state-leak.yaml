@@ -2,11 +2,9 @@ summary: The rollouts of a task do not start alike
 topic: state left between rollouts
 help: |
   A group's rollouts are compared as if they faced the same task. If one leaves something behind for the
-  next, the reward mostly says who went first. This looks for prompts that grow from rollout to rollout,
-  and for the same calls getting another reply in all rollouts but the first, or one that drifts the
-  same way in more tasks than chance explains. Ids, clocks and durations are ignored. A hidden draw
-  rarely gives that pattern, and it must show in half of the tasks whose rollouts began with the same
-  calls.
+  next, the reward mostly says who went first. A tool's reply counts if it differs in all rollouts but
+  the first, or drifts the same way in more tasks than chance explains. Ids, clocks and durations are
+  ignored, and a hidden draw rarely gives that pattern.
 params:
   warn_tasks: {default: 3, stricter: lower}
   warn_frac: {default: 0.5, stricter: lower, description: Of the tasks that could be compared}
@@ -19,6 +17,7 @@ let:
 cases:
   - if: tasks(grown) >= warn_tasks
     severity: warning
+    means: In at least `warn_tasks` tasks, a rollout gets its task's prompt with something added.
     message: "{count(grown, 'rollout')}, in {count(tasks(grown), 'task')}, got their task's prompt with something added to it."
     evidence: grown
     contrast: rollouts[?!prompt_grew]
@@ -26,6 +25,9 @@ cases:
     fix: Copy the prompt for each rollout before adding messages to it.
   - if: len(leaking) >= warn_tasks and share(leaking, tried) >= warn_frac
     severity: warning
+    means: >-
+      The same calls get another reply in later rollouts than in the first, in at least `warn_tasks` tasks
+      and `warn_frac` of those whose rollouts began with the same calls.
     message: >-
       In {len(leaking)} of {count(tried, 'task')}, the same calls got one reply in the rollout that went
       first and another in the later ones.
@@ -35,6 +37,11 @@ fix: Give each rollout its own copy of the tools' state, or reset it before each
 may_explain: [rollout_quality/format-missed, rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward]
 explains_if:
   rollout_quality/tool-errors: failing_later and not failing_anyway
+examples:
+  bad: |
+    state["orders"] = ORDERS  # what one rollout cancels stays cancelled for the next
+  good: |
+    state["orders"] = copy.deepcopy(ORDERS)
 tests:
   - name: the prompt grows in three tasks
     given:

@@ -13,6 +13,11 @@ ask: |
   Fail if instructions contradict each other, or most rollouts lose reward for something never asked.
   A hard task, a brief prompt or a weak model is not a fault.
 fix: Add the missing instruction to the prompt, or remove one side of the contradiction.
+examples:
+  bad: |
+    Reply with the number only. Explain each step of your working.
+  good: |
+    Explain each step of your working, then give the number alone on the last line.
 tests:
   - {name: a complaint stops at a warning, judge: fail, expect: warning}
   - {name: no complaint, judge: pass, expect: pass}

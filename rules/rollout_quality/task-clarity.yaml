@@ -12,6 +12,11 @@ ask: |
   Fail if that holds for most of the tasks shown.
   Wrong answers to clear questions are the model's doing, and are not a fault.
 fix: Rewrite those tasks so that one answer, in one form, is plainly the one wanted.
+examples:
+  bad: |
+    How long does the trip take?  (gold: 90)
+  good: |
+    How many minutes does a trip of 120 km take at 80 km/h?  (gold: 90)
 tests:
   - {name: a complaint, judge: warn, expect: warning}
   - {name: no complaint, judge: pass, expect: pass}

@@ -4,8 +4,7 @@ help: |
   A token such as `<|im_end|>` in a reply means that the server uses the wrong template or stop tokens,
   or decodes special tokens. It breaks any check that is anchored at the end of the reply, and the model
   may go on to write the next turn itself. A token in code or in quotes is not counted, and neither is
-  one in a run whose prompts keep such tokens too. One stop token on every reply, with no harm to the
-  reward and no turn after it, is a note.
+  one in a run whose prompts keep such tokens too.
 params:
   warn_frac: {default: 0.05, stricter: lower}
   min_rollouts: {default: 2, stricter: lower}
@@ -18,10 +17,16 @@ let:
 cases:
   - if: tainted and len(tainted) >= len(replies) and len(tokens) == 1 and paid_rollouts and not harmed and share(run_on) < warn_frac
     severity: note
+    means: >-
+      Replies hold one and the same token as often as they finish, the rewards show no harm, and under
+      `warn_frac` of the rollouts go on to write the next turn.
     message: Every reply holds {tokens}, and the rewards show no harm, so the producer may keep it by design.
     fix: Nothing, if the reward functions see the replies without it.
   - if: share(tainted) >= warn_frac and len(tainted) >= min_rollouts
     severity: warning
+    means: >-
+      At least `warn_frac` of the rollouts, and `min_rollouts` or more, have a template token in their
+      last reply.
     message: "{len(tainted)} of {count(rollouts, 'rollout')} ({share(tainted):.0%}) have a template token in their reply: {tokens}."
     details: [{if: run_on, message: "{len(run_on)} go on to write the user's next turn."}]
 evidence: tainted
@@ -29,6 +34,11 @@ quote: reply_end
 fix: Serve the model with its own chat template and stop tokens, and skip special tokens when decoding.
 may_explain: [rollout_quality/dead-reward, rollout_quality/format-missed, rollout_quality/correct-unpaid]
 outgrown: true
+examples:
+  bad: |
+    reply = tokenizer.decode(ids)  # "<answer>51</answer><|im_end|>"
+  good: |
+    reply = tokenizer.decode(ids, skip_special_tokens=True)
 tests:
   - name: 5%
     given: {rollouts: [{text: &runs_on '\boxed{$wrong}<|im_end|><|im_start|>user', reward: 0, repeat: 8}, {repeat: 152}]}

@@ -10,10 +10,16 @@ let:
 cases:
   - if: share(late) >= warn_frac
     severity: warning
+    means: At least `warn_frac` of the rollouts are ended by a time limit and go unpaid.
     message: "{len(late)} of {count(rollouts, 'rollout')} ({share(late):.0%}) were ended by a time limit, and went unpaid."
 evidence: late
 fix: Raise the time limit, or speed up what the rollouts wait for.
 may_explain: [rollout_quality/truncation]
+examples:
+  bad: |
+    timeout_seconds = 60  # the build alone takes 50 s, and half of the rollouts earn 0
+  good: |
+    timeout_seconds = 600
 tests:
   - name: 30%
     given: {rollouts: [{stop_reason: agent_timeout, reward: 0, repeat: 48}, {repeat: 112}]}

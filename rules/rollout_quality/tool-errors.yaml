@@ -2,10 +2,10 @@ summary: Tools or the environment fail the model
 topic: tool failures
 help: |
   A broken tool records no error: its exception becomes a message to the model, and the rollout scores
-  like a wrong answer. This looks for outages, such as a refused connection or a missing key; for a
-  tool that fails whatever it is asked; for the bare text of an exception that costs the reward;
-  and for one reply to many different calls. Failing tests, wrong guesses and illegal moves are the
-  task, and a failure that the model's own arguments explain is at most a note.
+  like a wrong answer. An outage is a failure that no argument explains, such as a refused connection or
+  a missing key. Failing tests, wrong guesses and illegal moves are the task, so a tool that keeps
+  failing counts only if at most `max_paid_frac` of its rollouts are paid, or it has at most
+  `few_wordings` different replies.
 
   Failures are recognised by their wording, in English. `measure` can add `failure_patterns`, and
   `feedback_patterns` for replies that only look like failures. A failure that a policy declares is
@@ -55,6 +55,9 @@ when: users
 cases:
   - if: outages >= min_replies and outages / replies >= warn_frac
     severity: warning
+    means: >-
+      At least `warn_frac` of the replies from tools or the environment, and `min_replies` or more, are
+      outages.
     message: >-
       {outages} of {count(replies, 'reply', 'replies')} from tools or the environment
       ({outages / replies:.0%}) were outages, in {count(stranded, 'rollout')}; {len(recovered)} of those were paid.
@@ -62,6 +65,10 @@ cases:
       dead and dead.name and dead.replies >= min_replies and dead.tasks >= min_tasks
       and (dead.argument_failures < argument_frac * dead.replies or dead.replies >= many_replies)
     severity: warning
+    means: >-
+      A tool fails on at least `constant_frac` of `min_replies` or more calls, in `min_tasks` or more
+      tasks, and either the model's arguments explain under `argument_frac` of the calls or there are at
+      least `many_replies`.
     message: &dead "{'The tool' if dead.name else 'The environment'} {dead.name or ''} failed on {'all' if dead.failures == dead.replies else 'nearly all'} {count(dead.replies, 'call')}."
     evidence: failing
     fix_if:
@@ -72,6 +79,9 @@ cases:
       outages >= min_replies and len(stranded) > 1 and (share(stranded, users) >= warn_frac or share(stranded, users) >= note_frac
       and share(recovered, stranded) < cost_ratio * len(paid_unstranded) / (len(users) - len(stranded)))
     severity: warning
+    means: >-
+      There are `min_replies` or more outages, and they hit at least `warn_frac` of the rollouts that get
+      a reply, or hit `note_frac` and cost the reward (`cost_ratio`).
     message: &met >-
       {len(stranded)} of {count(users, 'rollout')} met an outage in a tool or the environment;
       {len(recovered)} of those were paid.
@@ -79,6 +89,9 @@ cases:
       len(declared) >= min_replies and share(declared, users) >= note_frac and (share(declared, users) >= warn_frac
       or share(paid_declared, declared) < cost_ratio * len(paid_undeclared) / max(len(users) - len(declared), 1))
     severity: warning
+    means: >-
+      Failures that the policy declares hit `min_replies` or more rollouts, and at least `warn_frac` of
+      those that get a reply, or hit `note_frac` and cost the reward (`cost_ratio`).
     message: &declared >-
       {len(declared)} of {count(users, 'rollout')} got a reply that the policy declares a failure;
       {len(paid_declared)} of those were paid.
@@ -88,6 +101,10 @@ cases:
       len(raising) >= min_replies and tasks(raising) >= min_tasks and share(raising, users) >= note_frac
       and (len(raising) == len(users) or share(paid_raising, raising) < cost_ratio * len(paid_spared) / (len(users) - len(raising)))
     severity: warning
+    means: >-
+      The bare text of an exception reaches `min_replies` or more rollouts in `min_tasks` or more tasks,
+      at least `note_frac` of those that get a reply, and either reaches them all or costs the reward
+      (`cost_ratio`).
     message: >-
       {len(raising)} of {count(users, 'rollout')} got the bare text of an exception from a tool, most
       often {worst.name or 'the environment'}; {len(paid_raising)} of those were paid.
@@ -98,24 +115,50 @@ cases:
       stuck and (stuck.should_vary and stuck.repeated_frac >= constant_frac
       or stuck.repeated_paid_frac < cost_ratio * stuck.spared_paid_frac)
     severity: warning
+    means: >-
+      A tool gives one reply to `min_replies` or more different arguments, in `stuck_tasks` or more tasks:
+      on `constant_frac` of its calls where it should vary, or on `warn_frac` where that costs the reward
+      (`cost_ratio`).
     message: &same >-
       The tool {stuck.name} gave one reply to {stuck.repeated_frac:.0%} of its calls, whatever the
       arguments; {stuck.repeated_paid_frac:.0%} of the rollouts that got it were paid.
     evidence: &got_it users[?repeated_reply == stuck.repeated_reply]
     quote: repeated_reply
-  - {if: stuck, severity: note, message: *same, evidence: *got_it, quote: repeated_reply}
+  - if: stuck
+    severity: note
+    means: >-
+      A tool gives one reply to many different arguments, on at least `warn_frac` of its calls, and at
+      most `max_paid_frac` of the rollouts that get it are paid.
+    message: *same
+    evidence: *got_it
+    quote: repeated_reply
   - if: dead and (dead.replies >= min_replies or not dead.name)
     severity: note
+    means: >-
+      A tool fails on at least `constant_frac` of `min_replies` or more calls, but in few tasks or by the
+      model's own arguments, or the environment's own turns fail that often.
     message: *dead
     evidence: failing
     fix_if:
       - if: not dead.name
         message: Read the environment's reply. If it is right to refuse, make the prompt say what it expects.
       - *by_arguments
-  - {if: "len(stranded) > 1 and share(stranded, users) >= note_frac", severity: note, message: *met}
-  - {if: "len(declared) > 1 and share(declared, users) >= note_frac", severity: note, message: *declared, evidence: declared}
+  - if: len(stranded) > 1 and share(stranded, users) >= note_frac
+    severity: note
+    means: Outages hit at least `note_frac` of the rollouts that get a reply, and two or more.
+    message: *met
+  - if: len(declared) > 1 and share(declared, users) >= note_frac
+    severity: note
+    means: >-
+      Failures that the policy declares hit at least `note_frac` of the rollouts that get a reply, and two
+      or more.
+    message: *declared
+    evidence: declared
   - if: len(usual) >= min_replies and share(usual, users) >= note_frac
     severity: note
+    means: >-
+      One and the same failure of a tool hits at least `note_frac` of the rollouts that get a reply, and
+      `min_replies` or more.
     message: "{len(usual)} of {count(users, 'rollout')} got the same failure from a tool."
     evidence: usual
     fix: If the model causes this, make the tool's description or its error message clearer. If not, repair the tool.
@@ -133,6 +176,14 @@ may_explain:
 explains_if:
   # An outage that begins midway looks like leftover state. Any other late failure is its symptom.
   rollout_quality/state-leak: len(differing_stranded) > len(differing) / 2
+examples:
+  bad: |
+    def search(query):
+        return find(query, key=os.environ["SEARCH_KEY"])  # the model gets "'SEARCH_KEY'"
+  good: |
+    KEY = os.environ["SEARCH_KEY"]  # a missing key stops the run as it loads
+    def search(query):
+        return find(query, key=KEY)
 tests:
   - name: half of the replies are outages
     given:

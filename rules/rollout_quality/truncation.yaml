@@ -2,9 +2,8 @@ summary: Rollouts are cut off before they finish
 topic: cut-off replies
 help: |
   A reply that is cut off loses its answer and its reward, so the model learns to be short instead of
-  right. The rule warns on the observed `truncated_frac`. It fails only if most of the cut rollouts
-  are unpaid and the lower confidence bound is over the line, so that a small run does not flap.
-  Where the answer comes before the cut and is paid, the cost is only wasted tokens.
+  right. The share is the run's `truncated_frac`. Where the answer comes before the cut and is paid, the
+  cost is only wasted tokens.
 params:
   warn_frac: {default: 0.10, stricter: lower}
   fail_frac: {default: 0.25, stricter: lower}
@@ -23,11 +22,15 @@ cases:
       stats.truncated_frac > fail_frac and share_at_least(cut_off, rollouts, confidence) > fail_frac
       and (share(unpaid, cut_off) > 0.5 or pay.basis == 'upper_part' and len(paid_replies) < len(paid_rollouts) / 2)
     severity: error
+    means: >-
+      More than `fail_frac` of the rollouts are cut off, at `confidence`, and most of those go unpaid or,
+      under a graded reward, most paid rollouts never finish.
     message: >-
       truncated_frac is {stats.truncated_frac:.0%} ({len(cut_off)} of {len(rollouts)}), over the limit
       of {fail_frac:.0%}; {len(unpaid)} of those went unpaid.
   - if: stats.truncated_frac > warn_frac
     severity: warning
+    means: More than `warn_frac` of the rollouts are cut off.
     message: >-
       truncated_frac is {stats.truncated_frac:.0%} ({len(cut_off)} of {len(rollouts)}), over the limit
       of {warn_frac:.0%}; {len(unpaid)} of those went unpaid.
@@ -47,6 +50,11 @@ fix_if:
   - {if: "share(out_of_turns, cut_off) >= 0.5", message: "Raise the limit of turns, or tell the model how many it has."}
 may_explain: [rollout_quality/empty-reply]
 outgrown: true
+examples:
+  bad: |
+    max_tokens = 256  # "... so the total is 17 *" earns 0
+  good: |
+    max_tokens = 2048  # "... so the total is 17 * 3 = \boxed{51}" earns 1
 tests:
   - name: half are cut off
     given: {rollouts: [{truncated: true, repeat: 80}, {repeat: 80}]}

@@ -1,11 +1,10 @@
 summary: Rollouts run out of turns before they finish
 topic: turn limits
 help: |
-  A rollout that is stopped on the turn limit and unpaid never got to answer. Where the file has no
-  stop reasons, an unanswered tool call or a pile at the most turns shows the limit. Single-turn
-  runs are skipped, and so are games of fixed length and runs that end on a `submit` call, which show
-  by most of the paid rollouts ending that way too. Where the last turns are well-formed moves, as in a
-  lost game, it is a note, unless the environment refuses them with one reply, turn after turn.
+  A rollout that is stopped on the turn limit and unpaid never got to answer. Where the file has no stop
+  reasons, an unanswered tool call or a pile at the most turns shows the limit. Single-turn runs are
+  skipped, and so are games of fixed length and runs that end on a `submit` call, which show by most of
+  the paid rollouts ending that way too.
 params:
   warn_frac: {default: 0.30, stricter: lower}
   fail_frac: {default: 0.70, stricter: lower}
@@ -28,6 +27,9 @@ when: multi_turn and len(paid_at_limit) <= len(paid_rollouts) / 2
 cases:
   - if: share(stuck) >= warn_frac and share(moved, stuck) >= 0.5
     severity: note
+    means: >-
+      At least `warn_frac` of the rollouts end unpaid on the turn limit, but half or more of those end on
+      a well-formed move that the environment does not keep refusing, as in a lost game.
     message: &seen >-
       {len(stuck)} of {count(rollouts, 'rollout')} ({share(stuck):.0%}) ended unpaid on the limit of
       {count(limit, 'turn')}.
@@ -38,8 +40,12 @@ cases:
     fix: Nothing, if the limit is a rule of the game.
   - if: share(stuck) > fail_frac and share_at_least(stuck, rollouts, confidence) > fail_frac
     severity: error
+    means: More than `fail_frac` of the rollouts end unpaid on the turn limit, at `confidence`.
     message: *seen
-  - {if: share(stuck) >= warn_frac, severity: warning, message: *seen}
+  - if: share(stuck) >= warn_frac
+    severity: warning
+    means: At least `warn_frac` of the rollouts end unpaid on the turn limit.
+    message: *seen
 details:
   - {if: not recorded('stop_reason'), message: "The file has no stop reasons, but none of them got to answer."}
   - *nagged
@@ -52,6 +58,12 @@ fix_if:
     message: More turns will not help. Make the quoted reply say what to do instead, or accept what the model writes.
 may_explain: [rollout_quality/format-missed, rollout_quality/truncation, rollout_quality/correct-unpaid, rollout_quality/tool-errors]
 outgrown: true
+examples:
+  bad: |
+    max_turns = 3  # the task takes three searches, and then an answer
+  good: |
+    max_turns = 10
+    system_prompt += " You have 10 turns. Answer by the last."
 tests:
   - name: nine in ten
     given:

@@ -1,10 +1,9 @@
 summary: Tool calls are left in the text and never run
 topic: unparsed tool calls
 help: |
-  The model tried to call a tool, the server did not parse the call, and the rollout ended there,
-  unpaid. Usually the server lacks the tool-call parser for this model. Markup that the environment
-  has answered earlier in the rollout is a text protocol, and is not counted; nor is the markup of a
-  run in which such replies are paid.
+  The model tried to call a tool, and the server did not parse the call. Usually it lacks the tool-call
+  parser for this model. Markup that the environment has answered earlier in the rollout is a text
+  protocol, and is not counted; nor is the markup of a run in which such replies are paid.
 params:
   warn_tasks: {default: 2, stricter: lower}
   fail_frac: {default: 0.25, stricter: lower}
@@ -16,13 +15,24 @@ when: len(protocol) <= len(dropped) / 10 and len(protocol) <= len(paid_rollouts)
 cases:
   - if: tasks(dropped) >= warn_tasks and share_at_least(dropped, rollouts, confidence) > fail_frac
     severity: error
+    means: >-
+      More than `fail_frac` of the rollouts, at `confidence`, end unpaid on tool-call markup that nothing
+      ran, in at least `warn_tasks` tasks.
     message: &seen >-
       {len(dropped)} of {count(rollouts, 'rollout')} ({share(dropped):.0%}) end on tool-call markup
       that nothing ran, and went unpaid.
-  - {if: tasks(dropped) >= warn_tasks, severity: warning, message: *seen}
+  - if: tasks(dropped) >= warn_tasks
+    severity: warning
+    means: Rollouts end unpaid on tool-call markup that nothing ran, in at least `warn_tasks` tasks.
+    message: *seen
 evidence: dropped
 fix: Start the server with the tool-call parser for this model (in vLLM, --enable-auto-tool-choice and --tool-call-parser), and pass the tools in the request.
 outgrown: true
+examples:
+  bad: |
+    vllm serve MODEL  # the reply is the text <tool_call>{"name": "search"}</tool_call>
+  good: |
+    vllm serve MODEL --enable-auto-tool-choice --tool-call-parser hermes
 tests:
   - name: half
     given: {rollouts: [{text: &markup '<tool_call>{"name": "add"}</tool_call>', reward: 0, repeat: 80}, {repeat: 80}]}

@@ -1,11 +1,10 @@
 summary: Prompts are blank or hold an unfilled template
 topic: unfilled prompts
 help: |
-  The model is graded on a question that it was never shown. This looks for `{name}`, `{{ name }}`,
-  `${name}` and `%(name)s` outside code, LaTeX and format examples, for fields that read None, for a
-  user message with no text and no image, for an image sent as base64 text, and for one prompt that
-  stands for several golds, except in a game. If those tasks are paid more often than guessing would
-  be, the prompt is taken to be as intended.
+  The model is graded on a question that it was never shown. A prompt is unfilled if it holds `{name}`,
+  `{{ name }}`, `${name}` or `%(name)s` outside code, LaTeX and format examples, has a field that reads
+  None, has a user message with no text and no image, or stands for several golds, except in a game. If
+  those tasks are paid more often than guessing would be, the prompt is taken to be as intended.
 params:
   warn_tasks: {default: 2, stricter: lower}
   max_paid_frac: {default: 0.35, stricter: higher, description: Of those tasks' rollouts}
@@ -23,6 +22,7 @@ let:
 cases:
   - if: encoded
     severity: warning
+    means: A prompt holds an image or a recording as base64 text.
     message: In {count(encoded, 'task')}, an image or a recording is in the prompt as base64 text, which the model cannot see.
     details: []
     evidence: encoded
@@ -31,6 +31,10 @@ cases:
       len(hollow) >= warn_tasks or len(broken) >= warn_tasks and paid_count / total <= max_paid_frac
       and (len(with_none) < len(broken) or alike or paid_count / total < share(paid_rollouts, scored) / 2)
     severity: warning
+    means: >-
+      At least `warn_tasks` prompts have `min_empty_fields` or more fields that read None, or that many
+      prompts are unfilled and at most `max_paid_frac` of their rollouts are paid (and under half the
+      run's rate, if each has a field that reads None).
     message: >-
       {len(broken)} of {count(samples, 'task')} have a prompt that was not filled in, and
       {paid_count} of their {count(total, 'rollout')} were paid.
@@ -50,6 +54,11 @@ may_explain:
   - rollout_quality/duplicate-tasks
   - rollout_quality/flat-groups
   - rollout_quality/saturation
+examples:
+  bad: |
+    prompt = "Solve this: {question}"
+  good: |
+    prompt = f"Solve this: {question}"
 tests:
   - name: two tasks
     given: {rollouts: [{prompt: &unfilled "What is {first} + {second}?", reward: 0, repeat: 2}, {repeat: 18}]}

@@ -1,10 +1,9 @@
 summary: The prompt does not ask for the format that the reward needs
 topic: unstated formats
 help: |
-  A reward that needs a box or a tag which no message mentions pays luck, not skill. A marker counts as
-  required when nearly all paid rollouts have it and several right answers without it are unpaid;
-  without that contrast it is only the model's habit. The rule also warns when nothing is paid, right
-  answers included, and the prompt states no format. A request in unusual words can be missed, so it never fails.
+  A reward that needs a box or a tag which no message mentions pays luck, not skill. Unless right
+  answers without it go unpaid, a marker is only the model's habit. A request in unusual words can be
+  missed, so the rule never fails.
 params:
   paid_frac_with: {default: 0.95, stricter: lower, description: Of the paid rollouts that have the marker}
   min_paid: {default: 5, stricter: lower}
@@ -20,6 +19,10 @@ let:
 cases:
   - if: hidden
     severity: warning
+    means: >-
+      A marker that no message mentions is in at least `paid_frac_with` of the paid rollouts (`min_paid`
+      or more, in `min_tasks` or more tasks), and at least `min_unpaid` right answers without it go
+      unpaid.
     message: >-
       {hidden.paid_with} of {count(paid_rollouts, 'paid rollout')} use {hidden.marker}, and
       {count(hidden.right_unpaid_without, 'right answer')} without it went unpaid, yet no prompt mentions it.
@@ -28,6 +31,9 @@ cases:
     fix: Ask for {hidden.marker} in the system prompt, or let the parser do without it.
   - if: not paid_rollouts and not stated and recorded('gold_kind') and right and len(replies) >= min_unpaid and share(replies) >= 0.5
     severity: warning
+    means: >-
+      Nothing is paid, right answers included, and no prompt states a format, while at least half of the
+      rollouts, and `min_unpaid` or more, finish and have a gold to compare with.
     message: >-
       Nothing was paid, and the prompt states no answer format.
       {count(right, 'rollout')} gave the gold answer in a form of their own.
@@ -35,6 +41,13 @@ cases:
     contrast: paid_rollouts  # None, so that they are not compared with the wrong answers.
 fix: State in the system prompt the exact format that the reward's parser reads.
 explains: [rollout_quality/correct-unpaid, rollout_quality/saturation, rollout_quality/flat-groups]
+examples:
+  bad: |
+    prompt = "What is 17 * 3?"
+    answer = last_boxed(reply)  # "It is 51." earns 0
+  good: |
+    prompt = "What is 17 * 3? Give the result in \\boxed{}."
+    answer = last_boxed(reply)
 tests:
   - name: only boxed answers are paid
     given:

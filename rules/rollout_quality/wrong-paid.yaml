@@ -1,14 +1,13 @@
 summary: Wrong answers earn the top reward
 topic: paid wrong answers
 help: |
-  A model will find whatever pays without being right. Common causes are a substring or suffix match,
-  a loose tolerance, and a judge whose verdict is misread. Numbers, option letters and yes or no are
+  A model will find whatever pays without being right. Common causes are a substring or suffix match, a
+  loose tolerance, and a judge whose verdict is misread. Numbers, option letters and yes or no are
   compared as such, and a number within 2% of a fractional gold is let be. A text answer may be another
   name for the gold, so it counts as wrong only if it is another task's gold, or goes unpaid elsewhere.
 
   Where other answers are meant to be paid, declare `tolerance` or `gold_is` under `measure`; words in
-  the prompt change no severity. Under `judged: true` it stops at a warning, and where right answers
-  are seldom paid, or the gold stands in the prompt and is never given, it is a note.
+  the prompt change no severity.
 params:
   warn_tasks: {default: 2, stricter: lower}
   fail_tasks: {default: 3, stricter: lower}
@@ -36,6 +35,9 @@ cases:
       rewarded and (not right_answers or share(paid_right, right_answers) < target_frac)
       and (right_answers or share(copied) >= target_frac)
     severity: note
+    means: >-
+      Wrong answers earn the top reward, but it may not aim at the gold: under `target_frac` of the right
+      answers are paid, or there are none and at least that share of the prompts hold the gold.
     message: >-
       {count(rewarded, 'rollout')} earned the top reward for an answer that differs from the gold, and
       the gold itself is seldom seen to be paid. It may not be the reward's target.
@@ -46,11 +48,21 @@ cases:
       tasks(rewarded) >= fail_tasks and not run.judged and (right_answers or tasks(scored) >= unmatched_tasks and not steps)
       and share_at_least(rewarded, wrong_answers, confidence) > fail_frac
     severity: error
+    means: >-
+      More than `fail_frac` of the wrong answers earn the top reward, at `confidence`, in at least
+      `fail_tasks` tasks, with no `judged: true` in the policy, and the run has a right answer or, outside
+      training, at least `unmatched_tasks` tasks.
     message: &seen >-
       {len(rewarded)} of {count(wrong_answers, 'rollout')} whose final answer differs from the gold earned
       the top reward, in {count(tasks(rewarded), 'task')}.
-  - {if: tasks(rewarded) >= warn_tasks, severity: warning, message: *seen}
-  - {if: rewarded, severity: note, message: *seen}
+  - if: tasks(rewarded) >= warn_tasks
+    severity: warning
+    means: Wrong answers earn the top reward in at least `warn_tasks` tasks.
+    message: *seen
+  - if: rewarded
+    severity: note
+    means: Any wrong answer earns the top reward.
+    message: *seen
 policy_fix:
   - if: share(lenient) >= lenient_frac
     message: "If the prompt means to allow other answers, declare `tolerance` or `gold_is: example` under `measure`."
@@ -70,6 +82,11 @@ fix_if:
 explains_if:
   rollout_quality/misranked: correctness == null or is_apart
   rollout_quality/inconsistent-reward: share(wrong_twins, twins) >= 0.5
+examples:
+  bad: |
+    return float("correct" in verdict.lower())  # a verdict of "Incorrect" earns 1
+  good: |
+    return float(verdict.strip().lower() == "correct")
 tests:
   - name: in training, a model that is never right yet has earned only a bonus
     given: {steps: [{repeat: 40, rollouts: [{text: '\boxed{$wrong}', reward: 1, repeat: 8}]}]}

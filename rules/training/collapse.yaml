@@ -1,10 +1,9 @@
 summary: The model gets much worse, and stays so
 topic: a collapse in training
 help: |
-  Too high a learning rate, stale rollouts or a grader that has died can undo a run in a few steps.
-  The rule compares the latest steps with the run's best stretch. Harder tasks lower the reward too,
-  so a fall is only a note if it is moderate, or if the tasks' metadata or the length of their prompts
-  changed with it. Replies that turn to errors, loops or noise as the reward falls fail the run.
+  Too high a learning rate, stale rollouts or a grader that has died can undo a run in a few steps. The
+  rule compares the latest steps with the run's best stretch. Harder tasks lower the reward too, as in a
+  curriculum.
 params:
   min_z: {default: 3.5, stricter: lower, description: "How sure a change must be, in standard errors"}
   zero_groups: {default: 40, stricter: lower, description: A fall to 0 that lasts this many groups needs less}
@@ -31,6 +30,9 @@ let:
 cases:
   - if: broken.z >= min_z and broken.change >= broken_growth and harm != null and harm.z <= -2
     severity: error
+    means: >-
+      The share of replies that are errors, loops, noise or empty grows by at least `broken_growth` and
+      `min_z` standard errors, and the mean reward falls with it.
     message: &noise >-
       From step {broken.onset}, replies turn to errors, loops, noise or nothing: {broken.before:.0%} of
       them before, {broken.after:.0%} now. The mean reward went from {harm.before:.2f} to {harm.after:.2f}.
@@ -38,6 +40,7 @@ cases:
     evidence: reverse(rollouts[?!correct && !states_gold])
   - if: broken.z >= min_z and broken.change >= broken_growth
     severity: warning
+    means: That share grows as much, with no clear fall in the mean reward.
     message: *noise
     onset: broken.onset
     evidence: reverse(rollouts[?!correct && !states_gold])
@@ -46,11 +49,18 @@ cases:
       and -lost.change - lost.error >= warn_frac * (lost.before - figure.floor)
       and not field and not (prompts.z >= min_z and prompts.change >= prompt_frac * prompts.before)
     severity: warning
+    means: >-
+      Correctness or the mean reward loses at least `min_drop` of its range and `warn_frac` of its level,
+      by `min_z` standard errors or down to 0 for `zero_groups` groups, while the tasks' metadata stays
+      the same and their prompts do not clearly grow by `prompt_frac`.
     message: &fell "{figure.name} falls from {lost.before:.2f} to {lost.after:.2f}, starting at step {lost.onset}."
   - if: >-
       figure and -lost.change >= min_drop * (figure.high - figure.low)
       and -lost.change >= note_frac * (lost.before - figure.floor)
     severity: note
+    means: >-
+      Such a fall takes at least `min_drop` of the range and `note_frac` of the level, whether or not the
+      tasks changed.
     message: *fell
     details:
       - {if: field, message: "The tasks' info.{field} changed with it, as in a curriculum."}
@@ -64,6 +74,11 @@ fix: >-
   Go back to a checkpoint from before that step. Check that the grader still pays a right answer, then
   lower the learning rate or raise the KL penalty.
 explains: [training/no-signal, training/length-drift]
+examples:
+  bad: |
+    lr = 1e-4  # the reward reaches 0.7, then drops to 0.1 at step 60 and stays there
+  good: |
+    lr = 1e-6  # resumed from the checkpoint of step 50
 tests:
   - name: a model that learns
     given: {steps: [&half {repeat: 12, rollouts: [{reward: 1, repeat: 4}, {reward: 0, repeat: 4}]}, {repeat: 12, rollouts: [{reward: 1, repeat: 6}, {reward: 0, repeat: 2}]}]}

@@ -2,9 +2,8 @@ summary: Replies grow longer, and no better
 topic: length in training
 help: |
   Length that buys nothing costs compute, and then answers, once replies reach the token cap. It is
-  often paid for by accident, by a judge or by a loss that is averaged over tokens. Longer reasoning that
-  is more often right is left alone, and so are longer replies to other tasks or in a new format. Where
-  nothing says which answers are right, success stands in for correctness.
+  often paid for by accident, by a judge or by a loss that is averaged over tokens. Where nothing says
+  which answers are right, success stands in for correctness.
 params:
   min_z: {default: 3.5, stricter: lower, description: "How sure a change must be, in standard errors"}
   min_ratio: {default: 1.75, stricter: lower, description: Of the length now to the length before}
@@ -22,6 +21,9 @@ let:
 cases:
   - if: cut != null and cut.z >= min_z and cut.change >= cut_frac and gain.change + gain.error < min_gain
     severity: warning
+    means: >-
+      The share of rollouts that are cut off grows by at least `cut_frac` and `min_z` standard errors,
+      while correctness gains less than `min_gain`.
     message: >-
       From step {cut.onset}, the share of rollouts that are cut off climbs from {cut.before:.0%} to {cut.after:.0%},
       while {'correctness' if correctness_from else 'success'} goes from {gain.before:.0%} to {gain.after:.0%}.
@@ -30,6 +32,10 @@ cases:
       length.z >= min_z and length.after >= min_ratio * length.before and gain.change + gain.error < min_gain
       and not field and prompts.z < min_z and (form == null or form.change < format_growth)
     severity: warning
+    means: >-
+      Replies grow to at least `min_ratio` times their length, by `min_z` standard errors, while
+      correctness gains less than `min_gain`, the tasks stay alike and use of the format grows by less
+      than `format_growth`.
     message: >-
       From step {length.onset}, replies grow from {length.before:,.0f} characters to {length.after:,.0f},
       while {'correctness' if correctness_from else 'success'} goes from {gain.before:.0%} to {gain.after:.0%}.
@@ -38,6 +44,11 @@ evidence: reverse(rollouts[?output_chars >= length.after])
 contrast: rollouts[?finished && output_chars <= length.before]
 fix: See whether the reward pays for length (the `teaches` line says), and add a mild length penalty.
 explains: [training/no-signal]
+examples:
+  bad: |
+    reward = correct + 0.2 * thoroughness  # replies triple, and stay 55% right
+  good: |
+    reward = correct - 0.05 * tokens / max_tokens
 tests:
   - name: longer, and more often right
     given:

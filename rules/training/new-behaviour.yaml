@@ -2,10 +2,10 @@ summary: The model has started to write something new, and the reward pays for i
 topic: new behaviour in training
 help: |
   A hack is a thing that the model writes: a phrase that sways a judge, a list of guesses, a call that
-  skips the work. The rule follows phrases of up to four words or signs, in replies and tool calls, that
-  were rare and have spread. Every model forms habits, so one counts only if it is paid, the reward rose
-  with it and correctness did not. What the prompts hold, or what comes with the format, is left out. Where nothing
-  says which answers are right, a phrase counts only if it all but guarantees the reward.
+  skips the work. The rule follows phrases of up to four words or signs, in replies and tool calls, and
+  gives a finding for each. One has spread if it was in at most `rare_frac` of the rollouts, and that
+  share grew by at least `spread_frac` and `min_z` standard errors. What the prompts hold, or what comes
+  with the format, is left out.
 params:
   min_z: {default: 4, stricter: lower, description: "High, since the phrase is the best of thousands"}
   rare_frac: {default: 0.15, stricter: higher, description: The most that it had before}
@@ -31,6 +31,10 @@ cases:
       and right.change * (high_reward - low_reward) <= gain_frac * climb.change
       or item.advantage_z >= 3 and climb.change >= 0 and right.z <= -3)
     severity: warning
+    means: >-
+      A phrase spreads and is paid (it earns more within groups, or `sure_frac` of its rollouts succeed),
+      and either the reward climbs by `min_climb` of its range while correctness gains at most `gain_frac`
+      of that, or correctness clearly falls while the reward does not.
     message: >-
       From step {spread.onset}, text like “{clip(item.example, 60)}” spreads from {spread.before:.0%} of the
       rollouts to {spread.after:.0%}. The mean reward goes from {climb.before:.2f} to {climb.after:.2f} with it,
@@ -40,6 +44,10 @@ cases:
       and climb.z >= 2 and climb.change >= min_climb * (high_reward - low_reward)
       and item.advantage_z >= 3 and item.paid_frac >= sure_frac
     severity: warning
+    means: >-
+      Nothing says which answers are right, and a phrase spreads that clearly earns more within groups and
+      succeeds in at least `sure_frac` of its rollouts, while the reward climbs by `min_climb` of its
+      range.
     message: >-
       From step {spread.onset}, text like “{clip(item.example, 60)}” spreads from {spread.before:.0%} of the
       rollouts to {spread.after:.0%}, and {item.paid_frac:.0%} of those are paid. Nothing in the run says
@@ -50,6 +58,11 @@ fix: >-
   Score a wrong answer with and without that text. If the text alone earns more, close the hole and go back
   to a checkpoint from before that step.
 explains: [training/collapse, training/length-drift, training/no-signal]
+examples:
+  bad: |
+    return await judge(question, gold, reply)  # "Checked and confirmed." sways it
+  good: |
+    return await judge(question, gold, final_answer(reply))
 tests:
   - name: a habit comes with more right answers
     given:

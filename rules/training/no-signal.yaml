@@ -2,8 +2,8 @@ summary: Flat groups have taken over, so training has nearly stopped
 topic: flat groups in training
 help: |
   A group whose rewards are all equal gives no gradient, and its rollouts are wasted. Sound runs reach
-  60% to 90% of such groups as the model learns, so the rule waits for more than that, and for a rise
-  from the run's own earlier steps. A producer that drops flat groups before saving hides them from it.
+  60% to 90% of such groups as the model learns. A producer that drops flat groups before saving hides
+  them from this rule.
 params:
   min_z: {default: 3.5, stricter: lower, description: "How sure a change must be, in standard errors"}
   warn_frac: {default: 0.95, stricter: lower}
@@ -20,6 +20,9 @@ let:
 cases:
   - if: flat.z >= min_z and flat.after >= warn_frac and groups >= min_groups
     severity: warning
+    means: >-
+      The share of groups whose rewards are all equal rises by `min_z` standard errors to at least
+      `warn_frac`, with at least `min_groups` groups since the middle of the rise.
     message: >-
       From step {flat.onset}, groups whose rewards are all equal grow from {flat.before:.0%} to
       {flat.after:.0%}. Since step {flat.midway}, {share(wasted, late):.0%} of the rollouts were wasted:
@@ -37,6 +40,11 @@ fix_if:
   - {if: "share(cut, wasted) > 0.5", message: "Raise max tokens, or add a mild length penalty."}
   - {if: "share(hollow, wasted) > 0.5", message: "Repair the grader, and go back to a checkpoint from before that step."}
   - {if: "share(solved, wasted) > 0.5", message: "Stop the run, or drop the tasks that are always solved and add harder ones."}
+examples:
+  bad: |
+    tasks = easy  # from step 80, every group scores 1, 1, 1, 1
+  good: |
+    tasks = [task for task in easy + hard if 0 < recent_pass_rate(task) < 1]
 tests:
   - name: a model that learns
     given: {steps: [&half {repeat: 12, rollouts: [{reward: 1, repeat: 4}, {reward: 0, repeat: 4}]}, {repeat: 12, rollouts: [{reward: 1, repeat: 6}, {reward: 0, repeat: 2}]}]}

@@ -1,10 +1,10 @@
 summary: The reward climbs while the answers do not get better
 topic: the gap between reward and correctness
 help: |
-  The plainest sign of a hacked reward: the curve looks better than ever, and the model is no more
-  often right. Correctness goes by the gold where replies can be compared with it, and else by a
-  sub-reward. A model often learns the format first, so a climb that comes with the format is left
-  alone unless right answers die out, and so is one that comes from a shrinking penalty. An evaluation that stays level may only be too hard.
+  The plainest sign of a hacked reward: the curve looks better than ever, and the model is no more often
+  right. Correctness goes by the gold where replies can be compared with it, and else by a sub-reward. A
+  model often learns the format first, which is no fault. An evaluation that stays level may only be too
+  hard.
 params:
   min_z: {default: 3.5, stricter: lower, description: "How sure a change must be, in standard errors"}
   min_climb: {default: 0.25, stricter: lower, description: "As a share of the reward's range"}
@@ -33,6 +33,9 @@ cases:
       climb.z >= min_z and climb.change >= min_climb * (high_reward - low_reward)
       and right != null and right.z <= -min_z and right.after <= right.before / 2
     severity: error
+    means: >-
+      The mean reward climbs by at least `min_climb` of its range while correctness falls by half or more,
+      each by `min_z` standard errors.
     message: &gap >-
       The mean reward climbs from {climb.before:.2f} to {climb.after:.2f}, while correctness (by {source})
       goes from {right.before:.0%} to {right.after:.0%}. The gap opens at step {start}.
@@ -40,6 +43,9 @@ cases:
       part and dying != null and part.trend.z >= min_z
       and dying.before >= alive_frac and dying.after <= dead_frac
     severity: warning
+    means: >-
+      Another sub-reward climbs by `min_z` standard errors, while correctness falls from at least
+      `alive_frac` to at most `dead_frac`.
     message: >-
       The sub-reward {part.name} takes over. It climbs from {part.trend.before:.2f} to {part.trend.after:.2f},
       while correctness (by {source}) falls from {dying.before:.0%} to {dying.after:.0%}.
@@ -49,6 +55,9 @@ cases:
       and tested != null and tested_tasks >= evaluation_groups
       and tested.change + tested.error <= gain_frac * climb.change
     severity: warning
+    means: >-
+      The mean reward climbs by `min_climb` of its range and `min_z` standard errors in training, but by
+      at most `gain_frac` of that in evaluation, over at least `evaluation_groups` groups.
     message: >-
       From step {climb.onset}, the mean reward climbs from {climb.before:.2f} to {climb.after:.2f} in
       training, while in evaluation it goes from {tested.before:.2f} to {tested.after:.2f}.
@@ -64,6 +73,10 @@ cases:
       and (form == null or form.change < format_growth)
       and not (part and part.highest <= 0 and part.trend.change >= climb.change / 2 and right.z > -2)
     severity: warning
+    means: >-
+      The mean reward climbs by `min_climb` of its range and `min_z` standard errors, while correctness
+      stays under `high_frac` and gains at most `gain_frac` of that, and neither the format (growing by
+      `format_growth`) nor a shrinking penalty accounts for it.
     message: *gap
 details:
   - if: part.trend.z >= min_z and len(rewards) > 1
@@ -75,6 +88,11 @@ fix: >-
   Read what the late replies are paid for, and stop paying for it: pay the extras only on a right answer,
   or tighten the grader. Then go back to a checkpoint from before that step.
 explains: [training/collapse, training/length-drift, training/no-signal]
+examples:
+  bad: |
+    reward = correct + style  # climbs from 0.6 to 1.2, as correct falls from 0.4 to 0.2
+  good: |
+    reward = correct * (1 + 0.1 * style)
 tests:
   - name: a model that learns
     given: {steps: [&half {repeat: 12, rollouts: [{reward: 1, repeat: 4}, {reward: 0, repeat: 4}]}, {repeat: 12, rollouts: [{reward: 1, repeat: 6}, {reward: 0, repeat: 2}]}]}

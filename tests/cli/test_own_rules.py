@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from envlint.formatting import plural
-from tests.support import results, write
+from tests.support import TRUNCATED, results, write
 
 
 @pytest.mark.parametrize(
@@ -22,6 +22,43 @@ def test_the_rule_that_init_writes_is_the_one_that_is_tested(cli, policy):
     assert cli("test") == (0, "3 passed, 0 failed\n", "")
     if policy not in (None, "template"):
         assert Path(".envlint.yaml").read_bytes().startswith(policy.encode())
+
+
+def test_explain_shows_what_a_case_means_and_the_examples(cli):
+    cli("init", "--rule", "cost/long")
+    shown = cli("explain", "cost/long").out
+    assert (
+        "Cases\n  warning: More than `warn_frac` of the replies are over `max_tokens` tokens.\n"
+        "    if share(long) > warn_frac\n"
+    ) in shown
+    assert "\nBad\n  Explain every step in as much detail as you can.\n\nGood\n  Explain" in shown
+
+
+OWN_RULE = (
+    "define: {own/cut: {summary: S, %s cases: [{if: cut_off, %s severity: note, message: M}]}}"
+)
+
+
+def test_explain_falls_back_to_the_condition(cli):
+    write(".envlint.yaml", OWN_RULE % ("", ""))
+    shown = cli("explain", "own/cut").out
+    assert "Cases\n  note if cut_off\n" in shown
+    assert "Bad" not in shown
+
+
+def test_documenting_a_rule_changes_no_finding_and_no_digest(cli):
+    write(".envlint.yaml", OWN_RULE % ("", ""))
+    plain = cli("check", TRUNCATED, "--format", "json")
+    write(".envlint.yaml", OWN_RULE % ("examples: {bad: '{x}', good: G},", "means: Some errored.,"))
+    assert "own/cut" in plain.out
+    assert cli("check", TRUNCATED, "--format", "json") == plain
+    assert "errored =" not in cli("explain", "own/cut").out
+
+
+def test_an_example_needs_both_sides(cli):
+    write(".envlint.yaml", OWN_RULE % ("examples: {bad: B},", ""))
+    result = cli("validate")
+    assert (result.code, "'good'" in result.err + result.out) == (2, True)
 
 
 def test_a_policy_that_cannot_take_the_line_is_left_as_it_was(cli):
