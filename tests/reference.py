@@ -93,8 +93,8 @@ def _rule(rule) -> Iterator[str]:
         default = str(param.default.value).replace("|", "\\|")
         yield f"| `{name}` | `{default}` | {param.stricter or ''} | {param.description} |"
     yield f"\n**Fix:** {rule.source['fix']}"
-    examples = rule.source["examples"]
-    yield f"\n```text\n# Bad\n{examples['bad']}\n# Good\n{examples['good']}```"
+    bad, good = (rule.source["examples"][kind].rstrip() for kind in ("bad", "good"))
+    yield f"\n```text\n# Bad\n{bad}\n\n# Good\n{good}\n```"
 
 
 def _fields(schema, left_out, prefix="") -> Iterator[str]:

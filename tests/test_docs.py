@@ -85,6 +85,11 @@ def test_a_reference_page_is_current(file):
     assert (ROOT / "docs" / file).read_text(encoding="utf-8") == PAGES[file](), "run `make docs`"
 
 
+def test_the_rule_reference_closes_each_example():
+    page = ROOT / "docs" / "rules.md"
+    assert len(fences(page, "text")) == page.read_text(encoding="utf-8").count("\n## ")
+
+
 def test_the_readme_lists_every_page():
     readme = MANUAL[0].read_text(encoding="utf-8")
     pages = [page.relative_to(ROOT).as_posix() for page in MANUAL[1:]]
