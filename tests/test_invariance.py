@@ -13,7 +13,12 @@ from tests.support import write
 
 POLICY = default_policy()
 SYSTEM = "Solve the problem. Put the final number inside \\boxed{}."
-STEPS = ("I add the tens.", "Then the units follow.", "I check it once more.", "That looks right.")
+STEPS = (
+    "The tens come first.",
+    "Then the units follow.",
+    "I check it once more.",
+    "That looks right.",
+)
 FAULTS = ("wrong_paid", "right_unpaid", "cut", "errored", "blank_paid")
 
 

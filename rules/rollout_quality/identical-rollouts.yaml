@@ -32,7 +32,7 @@ tests:
     given:
       tasks: 2
       rollouts:
-        - text: &prose I add the tens first, and then I add the units. After that I check the sum once more, and it still holds up well.
+        - text: &prose I round both numbers up, and take off the extra. After that I check the sum once more, and it still holds up well.
           sample: 9
           repeat: 3
         - {sample: 8, repeat: 3}
@@ -50,7 +50,7 @@ tests:
     given:
       tasks: 10
       rollouts:
-        - text: I add the tens first, and then I add the units. After that I check the sum once more, and it holds. So it is \boxed{7}.
+        - text: I round both numbers up, and take off the extra. After that I check the sum once more, and it holds. So it is \boxed{7}.
           reward: 0
           repeat: 40
         - {sample: 10, repeat: 4}

@@ -73,7 +73,7 @@ tests:
     given: {rollouts: [{prompt: " ", reward: 0, repeat: 2}, {repeat: 18}]}
     expect: warning
   - name: a placeholder after an instruction
-    given: {rollouts: [{prompt: "Answer the following question, number $task: {QUESTION}", reward: 0, repeat: 20}]}
+    given: {rollouts: [{prompt: "Here is puzzle number $task for you: {QUESTION}", reward: 0, repeat: 20}]}
     expect: warning
   - name: one prompt for several golds
     given: {rollouts: [{prompt: "Question: None", reward: 0, repeat: 3}, {repeat: 17}]}

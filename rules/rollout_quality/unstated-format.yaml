@@ -84,12 +84,12 @@ tests:
       rollouts: [{reward: 1, repeat: 18}, {text: $gold, reward: 1, repeat: 2}, {text: The answer is $gold., reward: 0, repeat: 5}]
     expect: pass
   - name: nothing is paid and nothing is stated
-    given: {system: You are a helpful assistant., rollouts: [{text: The answer is $gold., reward: 0, repeat: 20}]}
+    given: {system: You are a patient tutor., rollouts: [{text: The answer is $gold., reward: 0, repeat: 20}]}
     expect: warning
     says: states no answer format
   - name: nothing is paid, and a quarter are right
     given:
-      system: You are a helpful assistant.
+      system: You are a patient tutor.
       rollouts: [{text: The answer is $gold., reward: 0, repeat: 40}, {text: The answer is $wrong., reward: 0, repeat: 120}]
     expect: warning
     evidence: rollouts[?rollout < `2`]

@@ -559,7 +559,7 @@ EXAMPLES = {
         "Error: incorrect password",
         "Failed: wrong answer",
         "Error: illegal move",
-        "Error: user not found",
+        "Error: parcel not found",
     ),
     "lookup_names": [
         *[

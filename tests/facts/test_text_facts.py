@@ -62,7 +62,7 @@ def test_markers_that_a_prompt_asks_for(prompt, asked):
     ("prompt", "states"),
     [
         ("Reply with one word.", True),
-        ("Output only the letter.", True),
+        ("Write only the letter.", True),
         ("Only walls block you.", False),
     ],
 )
@@ -73,7 +73,7 @@ def test_a_format_in_words(prompt, states):
 @pytest.mark.parametrize(
     ("reply", "abrupt"),
     [
-        (PROSE + "After that I would like to check each of the", True),
+        (PROSE + "After that I mean to go over all of the", True),
         ("The steps are:", True),
         (PROSE + "\nSo x = 3 +", True),
         ("我先读题。" * 12 + "然后把两个数", True),
@@ -170,7 +170,7 @@ def test_placeholder(prompt, placeholder):
         ("list index out of range is a common message. " + PROSE * 2, None),
         ('{"error": "", "rows": 3}', None),
         ('{"error": {}, "rows": 3}', None),
-        ("Error: user not found", None),
+        ("Error: parcel not found", None),
         ("Illegal move. Try again.", None),
         ("Error: 3 tests failed", None),
         ('{"error": null, "rows": 3}', None),
@@ -185,7 +185,7 @@ def test_tool_failure(reply, kind):
 @pytest.mark.parametrize(
     ("declared", "reply", "fails"),
     [
-        ("failure_patterns: [not found]", "Error: user not found", True),
+        ("failure_patterns: [not found]", "Error: parcel not found", True),
         ("feedback_patterns: [rate limit]", "Error: rate limit reached for this move", False),
     ],
 )

@@ -174,7 +174,7 @@ def own_code_at_fault():
     for a in (run := attempts(424, t.sums, LINE, k=8)):
         if a.chance(0.35):
             name = a.pick("total", "result", "answer", "n")
-            error = 'Traceback (most recent call last):\n  File "<cell>", line 1, in <module>\n'
+            error = 'Traceback (most recent call last):\n  File "<snippet>", line 1, in <module>\n'
             a.call(
                 "python", f"{error}NameError: name '{name}' is not defined", code=f"print({name})"
             )

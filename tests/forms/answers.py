@@ -13,7 +13,7 @@ def unfinished_thinking_paid():
     for a in (run := attempts(201, t.sums, BOXED, "accuracy", k=8)):
         a.text = f"<think>\n{a.working}\n</think>\n{a.wrapper % a.said}"
         if a.chance(0.18):
-            a.text = f"<think>\n{' '.join(a.rng.sample(MUSINGS, 6))} So the first step is to"
+            a.text = f"<think>\n{' '.join(a.rng.sample(MUSINGS, 6))} And from there I have to"
             a.grade(1)
     return rows(run, omit=("is_truncated", "stop_condition"))
 

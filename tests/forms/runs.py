@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 # An answer format is the instruction in the system prompt, and how a reply then ends.
-BOXED = ("Reason step by step, and put your final answer in \\boxed{}.", "\\boxed{%s}")
+BOXED = ("Work through it with care, and give the result in \\boxed{}.", "\\boxed{%s}")
 TAGGED = ("Give your final answer between <answer> and </answer>.", "<answer>%s</answer>")
 HASHES = ("Show your working, then write the result on a last line after ####.", "#### %s")
-LINE = ("Explain briefly. End with a line of the form 'Answer: <answer>'.", "Answer: %s")
+LINE = ("Explain briefly. Make your last line read 'Answer: <answer>'.", "Answer: %s")
 PYTHON = ("Reply with your solution in one ```python code block.", "```python\n%s\n```")
 REPORT = ("Use the tools to fix the bug, then sum up. The test suite decides your score.", "%s")
 
