@@ -21,6 +21,8 @@ from envlint.version import __version__
 # The two names of a reply's token cap. Many servers take only one, or ignore the other.
 MAX_TOKENS, MAX_COMPLETION_TOKENS = "max_tokens", "max_completion_tokens"
 _HEADER_VARIABLES = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
+# OpenAI's and Anthropic's names for the errors that are worth a retry.
+_TEMPORARY_ERRORS = {"rate_limit": 429, "server_error": 500, "api_error": 500, "overloaded": 529}
 _FIRST_WAIT_S = 0.5
 _LARGEST_REPLY = 32 * 2**20
 _LONGEST_MESSAGE = 4000
@@ -193,10 +195,17 @@ def _parsed(response: httpx2.Response, content: bytes) -> Any:
         raise Refused(response.status_code, body, _asked_wait(response.headers))
     # A gateway that has already sent its 200 can only report a failure in the body.
     if error := _error_in(body) or _error_in(_first_choice(body)):
-        code = str(_mapping(error).get("code"))
-        status = int(code) if len(code) == 3 and code.isdecimal() else response.status_code
+        status = _status_meant_by(_mapping(error)) or response.status_code
         raise Refused(status, {"error": error}, _asked_wait(response.headers))
     return body
+
+
+def _status_meant_by(error: dict[str, Any]) -> int | None:
+    code = str(error.get("code"))
+    if len(code) == 3 and code.isdecimal():
+        return int(code)
+    kind = f"{code} {error.get('type')}"
+    return next((status for name, status in _TEMPORARY_ERRORS.items() if name in kind), None)
 
 
 def _error_in(body: object) -> object:

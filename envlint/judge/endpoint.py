@@ -87,10 +87,12 @@ def _complete(api: ChatApi, body: Body, deadline: float) -> Completion:
 
 def _without_what_was_refused(body: Body, error: Refused) -> Body:
     named = [key for key in _OPTIONAL if key in body and error.names(key)]
-    if error.status not in (400, 413, 422, 501) and not named:
+    is_about_the_request = error.status in (400, 413, 422, 501) or bool(named)
+    # A gateway may pass a full context on as its own failure, or inside a 200.
+    if (is_about_the_request or error.status in (200, 500)) and _NO_ROOM.search(error.message):
+        return _without(body, *_CAPS)  # With no cap, a server allows whatever room is left.
+    if not is_about_the_request:
         return body
-    if _NO_ROOM.search(error.message):  # With no cap, a server allows whatever room is left.
-        return _without(body, *_CAPS)
     if MAX_COMPLETION_TOKENS in named:
         return _without(body, *named) | {MAX_TOKENS: _MAX_TOKENS}
     # A gateway may name the cap as the server behind it knows it.

@@ -21,7 +21,7 @@ COMPLETION = json.dumps({"choices": [{"message": {"content": PASS}}]}).encode()
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        self.rfile.read(int(self.headers["content-length"]))
+        self.body = self.rfile.read(int(self.headers["content-length"]))
         self.server.seen.append(self)
         with suppress(OSError):
             self.server.answer(self)
@@ -86,6 +86,34 @@ def test_a_reply_that_drips_is_given_up(serve, reasons, start):
 def test_a_wait_past_the_time_out_is_not_begun(serve, reasons, wait):
     server = serve(lambda handler: handler.reply(429, b"", retry_after=wait()))
     assert (reasons(server.url, 20).count("past --judge-timeout"), len(server.seen)) == (3, 3)
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        {"message": "Slow down", "code": "rate_limit_exceeded"},
+        {"message": "Overloaded", "type": "overloaded_error"},
+        {"message": "Sorry", "type": "server_error", "code": None},
+    ],
+)
+def test_a_temporary_error_with_no_status_of_its_own_is_retried(serve, reasons, error):
+    def fail_once(handler):
+        failed = json.dumps({"error": error}).encode()
+        handler.reply(200, COMPLETION if server.seen[1:] else failed, retry_after="0")
+
+    server = serve(fail_once)
+    assert (reasons(server.url), len(server.seen)) == ("", 4)
+
+
+@pytest.mark.parametrize("status", [200, 500])
+def test_the_cap_is_dropped_for_a_full_context_under_another_status(serve, reasons, status):
+    def need_room(handler):
+        if b"max_completion_tokens" not in handler.body:
+            return handler.reply()
+        error = {"error": {"message": "The request exceeds the available context size"}}
+        return handler.reply(status, json.dumps(error).encode(), retry_after="0")
+
+    assert reasons(serve(need_room).url) == ""
 
 
 def test_a_reply_without_end_is_not_held_in_memory(serve, reasons, monkeypatch):
