@@ -55,13 +55,13 @@ def prepare_legacy_run(job: Job) -> list[str]:
 def load_legacy_env(job: Job) -> Any:
     verifiers = legacy_verifiers()
     refuse_rubrics_built_later(job, verifiers)
+    refuse_judges_built_later(job)  # verifiers 0.2 and 0.3 have v1's judges too.
     try:
         env = verifiers.load_environment(env_id=job.env, **job.env_args)
     except Exception as error:
         _refuse_taskset(job, error)
         raise
     refuse_remote_services(job, list(services_in_legacy_env(job, env)))
-    refuse_judges_built_later(job)  # verifiers 0.3 has v1's judges too.
     return env
 
 

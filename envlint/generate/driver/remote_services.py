@@ -4,7 +4,10 @@ import json
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import wraps
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 from .job import Job
@@ -49,7 +52,7 @@ def refuse_judges_built_later(job: Job, approved_config: Any = None) -> None:
 
     Not every kind of v1 judge asks through `Judge.complete`, but each makes its client here.
     """
-    if not (clients := sys.modules.get("verifiers.v1.clients.base")):
+    if not (clients := _module_that_makes_clients()):
         return
     make_client, approved = clients.AsyncOpenAI, json.dumps(approved_config)
 
@@ -59,6 +62,15 @@ def refuse_judges_built_later(job: Job, approved_config: Any = None) -> None:
         return make_client(base_url=base_url, **options)
 
     vars(clients)["AsyncOpenAI"] = make_if_allowed
+
+
+def _module_that_makes_clients() -> ModuleType | None:
+    """Imported now, since a reward function may import its judge only when it is called."""
+    for name in ("base", "config"):  # The second is that of verifiers 0.2.
+        with suppress(ImportError):
+            if hasattr(module := import_module(f"verifiers.v1.clients.{name}"), "AsyncOpenAI"):
+                return module
+    return None
 
 
 def refuse_rubrics_built_later(job: Job, verifiers: Any) -> None:

@@ -24,6 +24,12 @@ async def ask_a_judge(prompt, completion, answer):
     )
 
 
+async def ask_a_v1_judge():
+    from verifiers.v1 import Judge  # Its address is PRIME_INFERENCE_URL.
+
+    return float("yes" in (await Judge().complete("Is it right?")).text)
+
+
 def plus(left: int, right: int) -> str:
     """Add two numbers.
 
@@ -56,5 +62,7 @@ def load_environment(kind="single", tasks=4):
         shared["rubric"] = vf.JudgeRubric(judge_client=client)
     if kind == "judged-later":
         shared["rubric"] = vf.Rubric(funcs=[ask_a_judge])
+    if kind == "judged-by-v1":
+        shared["rubric"] = vf.Rubric(funcs=[ask_a_v1_judge])
     own = {"max_tokens": 777, "temperature": 0.3}
     return vf.SingleTurnEnv(system_prompt=SYSTEM, sampling_args=own, **shared)
