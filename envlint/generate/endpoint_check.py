@@ -91,10 +91,10 @@ def check_alive(request: GenerationRequest) -> None:
 
 
 def _models(request: GenerationRequest) -> tuple[list[str], bool]:
-    """Empty if there is no list: many servers have none, and some keys may not read it."""
+    """Empty if there is no list: a server may have none, be slow with it, or refuse it to a key."""
     try:
         return _api(request).models(time.monotonic() + _LIST_TIMEOUT_S)
-    except (Refused, BadReply):
+    except (Refused, BadReply, TimedOut):
         return [], False
     except ApiError as error:
         raise _failure(error, request) from None

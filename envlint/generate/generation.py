@@ -1,5 +1,6 @@
 """Generate one cache. It is written only if every rollout finishes."""
 
+import re
 import shutil
 import time
 from dataclasses import replace
@@ -19,6 +20,7 @@ from envlint.runs.values import Json
 from envlint.safe_text import to_exact_json
 
 _ALIVE_CHECK_INTERVAL_S = 10
+_ABOUT_STREAMING = re.compile(r"\bstream", re.IGNORECASE)
 
 
 def generate(request: GenerationRequest, path: Path, listener: Listener) -> None:
@@ -140,6 +142,9 @@ def _check_endpoint_again(
         raise
     # The check cannot try all that a real request holds, such as tools or a system prompt.
     refusal = start_of(request.redact_key(run_folder.refusal_of_every_rollout(folder)), 400)
+    if _ABOUT_STREAMING.search(refusal) and run_folder.is_v1(folder):  # v1 always streams.
+        version = run_folder.verifiers_version(folder)
+        refusal = f"{refusal.rstrip('.')}; verifiers {version} needs an endpoint that can stream"
     if (warning or refusal) and run_folder.discard_if_all_failed(folder):
         cause = warning or f"{request.endpoint} gave them no reply: {refusal}"
         raise EnvlintError(f"every rollout of this attempt failed, and {cause}")

@@ -16,7 +16,8 @@ from envlint.runs.values import MALFORMED, Json, dig, error_text, mapping, numbe
 LOG = "vf-eval.log"
 SOURCE_DIGEST = "source.sha256"
 _FAILED_ROWS = "failed-rollouts.txt"
-_RESULTS_FILES = ("evals/*/*/results.jsonl", "run/traces.jsonl")
+_V1_RESULTS = "run/traces.jsonl"
+_RESULTS_FILES = ("evals/*/*/results.jsonl", _V1_RESULTS)
 _REWARD_ERROR = re.compile(r"Error calling (?:group )?reward function (.*)")
 # The client's errors for no connection, a refused key or model, no quota, a 429 and a 5xx.
 _ENDPOINT_FAILURE = re.compile(
@@ -33,6 +34,10 @@ _CAUSE = re.compile(r"^envlint: stopped: (.*)")
 
 def results_file(folder: Path) -> Path | None:
     return next((path for pattern in _RESULTS_FILES for path in folder.glob(pattern)), None)
+
+
+def is_v1(folder: Path) -> bool:
+    return (folder / _V1_RESULTS).exists()
 
 
 def count_finished(folder: Path) -> int:

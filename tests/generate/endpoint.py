@@ -19,6 +19,7 @@ class Endpoint(ThreadingHTTPServer):
         self.models = [MODEL]  # None for a server with no list
         self.list_reply = None  # a status and a body, in place of the list
         self.key = None
+        self.can_stream = True
         self.refuse = lambda body: None  # or a status and a message or body, or HANG_UP
         self.checks, self.requests = [], []
         self.hold_after = None  # Later requests wait for `released`.
@@ -60,7 +61,7 @@ class Handler(BaseHTTPRequestHandler):
         self.server.admit(body)
         if refusal := self.server.refuse(body):
             return None if refusal == HANG_UP else self.fail(*refusal)
-        message, streamed = reply_to(body), body.get("stream")
+        message, streamed = reply_to(body), body.get("stream") and self.server.can_stream
         finish = "tool_calls" if "tool_calls" in message else "stop"
         choice = {"index": 0, "delta" if streamed else "message": message, "finish_reason": finish}
         answer = {

@@ -30,9 +30,16 @@ def test_a_dead_endpoint(cli, dead_url, tmp_path):
 
 def test_an_endpoint_that_never_answers(monkeypatch):
     monkeypatch.setattr(endpoint_check, "_LIST_TIMEOUT_S", 0.05)
+    monkeypatch.setattr(endpoint_check, "_REPLY_TIMEOUT_S", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"http://127.0.0.1:{silent.getsockname()[1]}/v1"
         assert "did not answer in time" in error_of(request_to(url))
+
+
+def test_a_list_that_never_comes_does_not_stop_the_run(endpoint, monkeypatch):
+    monkeypatch.setattr(endpoint_check, "_LIST_TIMEOUT_S", 0.05)
+    monkeypatch.setattr(endpoint.RequestHandlerClass, "do_GET", lambda _: endpoint.released.wait())
+    assert check_endpoint(request_to(endpoint.url)) == ("max_tokens", None, None)
 
 
 def test_a_wrong_key_is_not_echoed(endpoint):

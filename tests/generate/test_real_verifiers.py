@@ -230,7 +230,12 @@ def test_a_judge_elsewhere_is_refused(cli, flags, endpoint, release, dead_url, m
 
 @pytest.mark.parametrize(
     ("release", "kind"),
-    [*((each, "judged-later") for each in LEGACY), ("0.4.0", "judge"), ("0.4.0", "decision")],
+    [
+        *((each, "judged-later") for each in LEGACY),
+        ("0.3.1", "judged-by-v1"),
+        ("0.4.0", "judge"),
+        ("0.4.0", "decision"),
+    ],
 )
 def test_a_judge_that_task_code_builds_is_refused(cli, flags, endpoint, release, kind, monkeypatch):
     elsewhere = endpoint.url.replace("/v1", "/hosted")
@@ -274,6 +279,14 @@ def test_a_run_whose_every_request_is_refused_leaves_no_cache(cli, flags, endpoi
     result = cli("audit", *flags(), "-n", 1, "-k", 2)
     assert (result.code, CACHE.exists()) == (2, False)
     assert "The temperature is fixed" in result.err.splitlines()[-1]
+
+
+@on(V1)
+def test_an_endpoint_that_cannot_stream_is_named_as_the_cause(cli, flags, endpoint):
+    endpoint.can_stream = False
+    result = cli("audit", *flags(), "-n", 1, "-k", 1)
+    assert (result.code, CACHE.exists()) == (2, False)
+    assert "verifiers 0.4.0 needs an endpoint that can stream" in result.err
 
 
 @on(V1)
