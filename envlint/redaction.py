@@ -6,7 +6,8 @@ Ordinary words, names in code and the ids of tasks and calls are left alone.
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import takewhile
 
@@ -19,7 +20,7 @@ _LONGEST_WORD = 20
 _PIECE = _SHORTEST_RANDOM // 2
 
 # The names of variables. What the first kind holds is always a secret; the second may be a setting.
-_SECRET_NAME = pattern(r"(?i)API_?KEY|SECRET|PASS(?:WORD|WD|PHRASE)")
+_SECRET_NAME = pattern(r"(?i)API_?KEY|SECRET|PASS(?:WORD|WD|PHRASE)|^AUTHORIZATION$")
 _KEY_NAME = pattern(r"(?i)(?:TOKEN|(?:^|_)(?:KEY|PAT|PASS|AUTH|CREDENTIAL))S?(?:_|$)")
 _NAME_OF_A_PLACE = pattern(r"(?i)_(?:FILE|PATH|DIR|NAME|VAR|ENV|URL|URI|SOCK|TYPE|PREFIX|MODEL)$")
 _WORD_OR_NUMBER = pattern(r"[A-Za-z][a-z]{0,11}|[A-Z]{1,12}|[\d.]{1,15}")
@@ -33,14 +34,25 @@ _PREFIXES = (
 _PREFIXED = pattern(rf"(?:\b|(?<=\\[nt]))(?:{'|'.join(_PREFIXES)})([\w*-]{{16,}})", re.ASCII)
 # Always a secret: a password in a URL, the signature of a signed one, a JWT and a private key.
 _BY_FORM = {
-    "://": pattern(r"(://)[^/\s:@]{0,200}:[^/\s@]{1,200}(?=@)"),
+    "://": pattern(
+        r"(://)[^/\s:@]{0,200}:(?!\d{1,5}[?\"',\\])"  # That would be a port, and the URL's end.
+        r"[^/\s@]{1,200}(?:@[^/\s@?\"',]{1,200}){0,3}(?=@)"
+    ),
     "=": pattern(
-        r"(?i)([?&;](?:[\w-]{0,20}(?:signature|credential|security-token|accesskeyid)|sig|hmac)=)"
+        r"(?i)((?:[?&;~]|\\u0026)"
+        r"(?:[\w-]{0,20}(?:signature|credential|security-token|accesskeyid)|sig|hmac)=)"
         r"(?!%5B)[\w%.~+/=*-]{8,}"
     ),
     "eyJ": pattern(r"()(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+"),
     "PRIVATE KEY": pattern(r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[\w\s+/=\\]{16,}"),
 }
+# Each service has its own name for what signs a URL, so any random user or parameter is hidden,
+# except for a parameter that says that it identifies something.
+_IN_A_URL = pattern(
+    r"(?i)(://(?=[\w.~-]{16,200}@)|[?&;](?![\w-]{0,30}(?:id|ref|revision|sha)=)[\w-]{1,30}=)"
+    r"([\w%.~+*-]{16,}={0,2})",
+    re.ASCII,
+)
 _LABEL = pattern(r"(?:key|token|secret|password|passwd|authorization|bearer)\b")
 # A bare "key" or "token" is as often a dictionary's or a tokenizer's.
 _SURE_LABEL = pattern(
@@ -68,6 +80,8 @@ def redact(text: str) -> str:
     for sign, form in _BY_FORM.items():
         if sign in text:
             text = form.sub(rf"\1{REDACTED}", text)
+    if "://" in text:
+        text = _IN_A_URL.sub(_hide_if_random, text)
     if len(text) > _SHORTEST_RANDOM and any(map(text.__contains__, _PREFIXES)):
         text = _PREFIXED.sub(lambda found: REDACTED if _is_random(found[1]) else found[0], text)
     return _hide_labelled(text)
@@ -82,14 +96,23 @@ def hide(text: str, secrets: Iterable[str]) -> str:
     return text
 
 
-def secrets_in(settings: Mapping[str, object]) -> tuple[str, ...]:
+def secrets_in(*settings: object) -> tuple[str, ...]:
     """The values whose names say that they are secret, longest first, as one may hold another."""
-    found = {
-        value.strip()
-        for name, value in settings.items()
-        if isinstance(value, str) and _is_secret(name, value.strip())
-    }
+    found = {value for name, value in _named_values(settings) if _is_secret(name, value)}
     return tuple(sorted(found, key=lambda each: (-len(each), each)))
+
+
+def settings_in_flags(words: Sequence[str]) -> Iterator[object]:
+    """What a command line sets, as `--name value`, `--name=value`, `Header: value` or JSON."""
+    for before, word in zip(["", *words], words, strict=False):
+        name, value = word.partition("=")[::2] if word.startswith("--") else (before, word)
+        header, _, content = value.partition(":")
+        if name.startswith("-"):
+            yield {name: value}
+            with suppress(ValueError, RecursionError):
+                yield json.loads(value)
+            if header.replace("-", "").isalpha():
+                yield {header: content}
 
 
 def environment_secrets() -> tuple[str, ...]:
@@ -104,12 +127,27 @@ def _environment_secrets(_state: object) -> tuple[str, ...]:
     return secrets_in(os.environ)
 
 
+def _named_values(settings: object) -> Iterator[tuple[str, str]]:
+    """The text at any depth, under its own name as a variable would spell it."""
+    pending = [("", settings)]
+    while pending:
+        name, value = pending.pop()
+        if isinstance(value, Mapping):
+            pending += value.items()
+        elif isinstance(value, list | tuple):
+            pending += [(name, each) for each in value]
+        elif isinstance(value, str):
+            yield re.sub(r"[-.]", "_", name), value.strip().removeprefix("Bearer ")
+
+
 def _is_secret(name: str, value: str) -> bool:
     if len(value) < _SHORTEST_SECRET or not (_SECRET_NAME.search(name) or _KEY_NAME.search(name)):
         return False
     if _NAME_OF_A_PLACE.search(name) or _WORD_OR_NUMBER.fullmatch(value):
         return False
-    return bool(_SECRET_NAME.search(name)) or not _SETTING.fullmatch(value) or _is_random(value)
+    is_a_column = name.upper().endswith(("KEY", "KEYS")) and _NAME_IN_CODE.fullmatch(value)
+    is_a_setting = is_a_column or _SETTING.fullmatch(value)
+    return bool(_SECRET_NAME.search(name)) or not is_a_setting or _is_random(value)
 
 
 @lru_cache(maxsize=256)
@@ -149,6 +187,12 @@ def _pieces(secrets: tuple[str, ...]) -> list[tuple[str, int, str]]:
 def _shared_length(one: str, other: str) -> int:
     pairs = zip(one, other, strict=False)
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+def _hide_if_random(found: re.Match[str]) -> str:
+    from urllib.parse import unquote
+
+    return found[1] + REDACTED if _is_random(unquote(found[2])) else found[0]
 
 
 def _hide_labelled(text: str) -> str:

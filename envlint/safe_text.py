@@ -18,12 +18,17 @@ def escape_unprintable(text: str) -> str:
 
 def one_line(text: str) -> str:
     """Text that no terminal or CI log can take for a command, and that shows no key."""
-    line = (
-        escape_unprintable(" ".join(redact(text).split()))
-        .replace("##[", "## [")
-        .replace("##vso[", "## vso[")
-    )
-    return ": " + line[1:] if line.startswith("::") else line
+    return _without_commands(" ".join(redact(text).split()))
+
+
+def safe_lines(text: str) -> str:
+    """The same, for text that keeps its lines and their indentation."""
+    return "\n".join(map(_without_commands, redact(text).split("\n")))
+
+
+def _without_commands(line: str) -> str:
+    line = escape_unprintable(line).replace("##[", "## [").replace("##vso[", "## vso[")
+    return line.replace("::", ": :", 1) if line.lstrip().startswith("::") else line
 
 
 def to_json(value: object, indent: int | None = 2) -> str:

@@ -48,6 +48,12 @@ PLAIN = "correct-horse-battery"  # Only the environment or a label can give this
         ("https://s3.test/a.json?X-Amz-Credential={}&b=1", "AKIAEXAMPLE%2F20250101%2Fs3"),
         ("https://blob.test/a.json?sv=2024&sig={}", "abc%2Bdefgh%3D"),
         ("https://raw.test/a.json?token={}", "GHSAT0AAAA"),
+        ("https://functions.test/a.json?code={}&b=1", f"{RANDOM}%3D%3D"),
+        ("https://cdn.test/a.json?b=1&amp;verify={}: not found", f"1700000000-{RANDOM}"),
+        ("https://cdn.test/a.json?__token__=exp=1~acl=/a~hmac={}", HEX),
+        ("https://blob.test/a.json?sv=2024\\u0026sig={}", "abc%2Bdefgh%3D"),
+        ("https://{}@git.test/runs.git", HEX),
+        ("postgres://{}@db/runs", "me:sword@fish"),
     ],
 )
 def test_a_key_is_hidden_and_the_words_around_it_stay(text, secret):
@@ -68,6 +74,8 @@ def test_a_key_is_hidden_and_the_words_around_it_stay(text, secret):
         '{"key": "task-000123-variant-a", "max_tokens": 100000000, "token": "<|endoftext|>"}',
         "The key observation is that a token represents a word.",
         "private_key=/home/me/.ssh/id_rsa2 https://example.test:8000/a?key=name&page=2",
+        'http://localhost:8000?to=me@a.test ["http://localhost:8000","me@a.test"] ssh://git@a.test',
+        f"https://a.test/?versionId={RANDOM}&id={RANDOM}&ref={HEX}&q=AutoModel%20ForCausalLM",
     ],
 )
 def test_ordinary_words_and_identifiers_stay(text):
@@ -105,7 +113,8 @@ def test_the_environment_s_secrets_are_hidden_and_its_settings_are_not(
 
 
 @pytest.mark.parametrize(
-    "unit", ["key=", "key a", "a_", "_", "sk-", "://a:", "?sig=", "eyJaaaaaaaa."]
+    "unit",
+    ["key=", "key a", "a_", "_", "sk-", "://a:", "?sig=", "eyJaaaaaaaa.", "://a?b=", "://a:@"],
 )
 def test_no_text_makes_the_search_endless(unit):
     assert redact(f"password={unit * 60}- password={unit * 50_000}-").startswith("password=")
@@ -164,6 +173,24 @@ def test_no_report_or_error_shows_the_signature_of_a_url(cli):
         server.shutdown()
     assert "run.json?X-Amz-Signature=[redacted]" in results[0].out
     assert [each for each in results if HEX in each.out + each.err] == []
+
+
+@pytest.mark.parametrize("start", [[], ["rules"], ["check", "--jobs"], ["check", "--format"]])
+def test_a_usage_error_shows_no_secret_and_no_command(cli, monkeypatch, start):
+    monkeypatch.setenv("OPENAI_API_KEY", PLAIN)
+    result = cli(*start, f"{PLAIN} ##[error]\n::error::")
+    assert (result.code, result.err[:6], "[redacted]" in result.err) == (2, "Usage:", True)
+    assert [each for each in ("horse", "##[", "\n::") if each in result.err] == []
+
+
+def test_the_traceback_of_a_bug_shows_no_secret_and_no_command(cli, monkeypatch):
+    def fail(_):
+        raise RuntimeError(f"{PLAIN} and sk-{RANDOM}\x1b[2J\n  ::error::")
+
+    monkeypatch.setattr("envlint.cli.commands.invoke", fail)
+    result = cli("audit", "sums", "--api-key", PLAIN)
+    assert (result.code, '\n  File "' in result.err) == (3, True)
+    assert "RuntimeError: [redacted] and [redacted]\\x1b[2J\n  : :error::\n" in result.err
 
 
 def test_a_secret_that_is_not_in_the_run_changes_no_byte(cli, monkeypatch):

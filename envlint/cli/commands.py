@@ -1,9 +1,12 @@
 """The command group. A command's module is imported only when it is run."""
 
+import io
+import sys
 from importlib import import_module
 
 import click
 
+from envlint.safe_text import safe_lines
 from envlint.version import __version__
 
 NAMES = (
@@ -50,5 +53,6 @@ def invoke(arguments: list[str]) -> int:
     except click.exceptions.Exit as done:
         return done.exit_code
     except click.ClickException as error:
-        error.show()
+        error.show(shown := io.StringIO())
+        sys.stderr.write(safe_lines(shown.getvalue()))  # It quotes the arguments.
         return click.UsageError.exit_code

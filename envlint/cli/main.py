@@ -7,6 +7,8 @@ from contextlib import suppress
 from typing import NoReturn, TextIO
 
 from envlint.errors import EnvlintError, cause_of, print_notice
+from envlint.redaction import hide, secrets_in, settings_in_flags
+from envlint.safe_text import safe_lines
 
 BAD_INPUT, BUG, INTERRUPTED = 2, 3, 130
 
@@ -38,13 +40,19 @@ def run(arguments: list[str]) -> int:
         print_notice("interrupted")
         return INTERRUPTED
     except Exception:
-        import traceback
-
-        with suppress(OSError):
-            traceback.print_exc()
+        _print_traceback(arguments)
         print_notice("this is a bug in envlint; please report it with the lines above")
         return BUG
     return BAD_INPUT
+
+
+def _print_traceback(arguments: list[str]) -> None:
+    """It is meant to be pasted into a bug report, and an exception may quote anything."""
+    import traceback
+
+    lines = hide(traceback.format_exc(), secrets_in(*settings_in_flags(arguments)))
+    with suppress(OSError):
+        sys.stderr.write(safe_lines(lines))
 
 
 def _reopen(stream: TextIO | None) -> TextIO:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
-from envlint.redaction import environment_secrets, hide, secrets_in
+from envlint.redaction import environment_secrets, hide, secrets_in, settings_in_flags
 
 # The v1 runtime hides variables with API_KEY in their name from the programs that it starts.
 KEY_VARIABLE = "ENVLINT_API_KEY"
@@ -58,7 +58,9 @@ class GenerationRequest:
 
     def redact_key(self, text: str) -> str:
         """Hide the endpoint's key, and each other secret that the environment was given."""
-        return hide(text, (self.api_key, *secrets_in(self.env_args), *environment_secrets()))
+        flags = settings_in_flags(self.vf_eval_flags)
+        given = secrets_in({KEY_VARIABLE: self.api_key}, self.env_args, *flags)
+        return hide(text, (*given, *environment_secrets()))
 
 
 class Listener(NamedTuple):
