@@ -40,7 +40,7 @@ def renumbered(outcome: Outcome, own: Sequence[Rollout], reported: Sequence[Roll
 
 
 def strictest(readings: Sequence[list[Outcome]]) -> list[Outcome]:
-    """The worst outcome for each subject, where one rule was run under several `measure`s."""
+    """The worst outcome for each subject, where one rule was read in several ways."""
 
     def rank(outcome: Outcome) -> int:
         return RANK[outcome.finding.severity] if outcome.finding else 0

@@ -14,12 +14,18 @@ from envlint.policy.settings import Configured
 def outcomes_of(
     rule: Configured, facts: Facts, others: Sequence[Facts], session: JudgeSession | None
 ) -> list[Outcome]:
-    """`others` are the run as the owners of the rule's locks would have it measured."""
-    rollouts = facts.document["rollouts"]
-    readings = [_reading(rule, facts, session)]
-    for other in () if rule.rule.ask else others:
-        own = other.document["rollouts"]
-        readings.append([renumbered(each, own, rollouts) for each in _reading(rule, other)])
+    """`others` are the run as the owners of the rule's locks would have it measured.
+
+    It is also read with their params, since a tighter one can steer a run into a milder case.
+    """
+    if rule.rule.ask:
+        return _reading(rule, facts, session)
+    rollouts, readings = facts.document["rollouts"], []
+    for version in (rule, *(rule._replace(params=each) for each in rule.lock_params)):
+        readings.append(_reading(version, facts))
+        for other in others:
+            own = other.document["rollouts"]
+            readings.append([renumbered(each, own, rollouts) for each in _reading(version, other)])
     return strictest(readings)
 
 

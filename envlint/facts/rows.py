@@ -223,6 +223,10 @@ class Rollout(Row):
     def seat(self) -> Annotated[str | None, Doc("As in `samples`")]:
         return self._task.seat
 
+    @property
+    def formats_conflict(self) -> Annotated[bool, Doc("As in `samples`")]:
+        return self._task.formats_conflict
+
     def fingerprint(self) -> int:
         """Of what the model said; only comparable within one process."""
         return self._source.fingerprints[self._place]

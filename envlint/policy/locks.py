@@ -30,6 +30,7 @@ def enforce(
             locks.pop(setting.layer, None)  # A file may lift its own lock for some runs.
             if lock := next(iter(locks.values()), None):
                 raise _refusal(effective, "unlock it", setting.locked.where, lock)
+    floors = []
     for layer, lock in locks.items():
         trusted = layers[layer].trusts | {BUILT_IN}
         if not defined_in & trusted:
@@ -41,8 +42,11 @@ def enforce(
         effective = _over_presets(effective, floor, layers)
         _check_severity(effective, floor, lock)
         _check_params(effective, floor, lock)
+        floors.append(floor)
     return effective._replace(
-        lock=next(iter(locks.values()), None), lock_trusts=[layers[each].trusts for each in locks]
+        lock=next(iter(locks.values()), None),
+        lock_trusts=[layers[each].trusts for each in locks],
+        lock_params=[each.params for each in floors if each.values() != effective.values()],
     )
 
 

@@ -49,6 +49,7 @@ class Configured(NamedTuple):
     severity: Value | None = None
     lock: Location | None = None
     lock_trusts: Sequence[frozenset[int]] = ()  # for each of its locks, the layers that it trusts
+    lock_params: Sequence[Mapping[str, Value]] = ()  # the locks' own, where `params` are tighter
     waivers: Sequence[Waiver] = ()
 
     @property
@@ -56,9 +57,11 @@ class Configured(NamedTuple):
         return self.severity is not None and self.severity.value == "ignore"
 
     def with_params(self, params: Mapping[str, Value]) -> "Configured":
-        return self._replace(
-            params={name: params.get(name, old) for name, old in self.params.items()}
+        own, *locks = (
+            {name: params.get(name, old) for name, old in each.items()}
+            for each in (self.params, *self.lock_params)
         )
+        return self._replace(params=own, lock_params=locks)
 
     def values(self) -> dict[str, Any]:
         return {name: each.value for name, each in self.params.items()}

@@ -7,13 +7,13 @@ params:
   warn_tasks: {default: 2, stricter: lower, description: With an unpaid right answer}
 let:
   torn: samples[?formats_conflict]
-  unpaid: right_answers[?!paid]
+  unpaid: right_answers[?!paid && formats_conflict]
 cases:
   - if: torn and recorded('correct') and tasks(unpaid) >= warn_tasks
     severity: warning
     means: >-
-      In some task the two prompts ask for different formats, and right answers go unpaid in at least
-      `warn_tasks` tasks of the run.
+      In at least `warn_tasks` tasks, the two prompts ask for different formats and a right answer goes
+      unpaid.
     message: &seen >-
       In {count(torn, 'task')} the system prompt asks for {torn[0].system_formats} and the user
       prompt for {torn[0].user_formats}.
@@ -53,6 +53,9 @@ tests:
     given: {rollouts: [{prompt: *hashes, repeat: 5}, {repeat: 155}]}
     expect: note
     evidence: samples[?sample < `5`]
+  - name: right answers go unpaid only in other tasks
+    given: {rollouts: [{prompt: *hashes, sample: 0, repeat: 8}, {sample: 1, text: '\boxed{$gold}', reward: 0}, {sample: 2, text: '\boxed{$gold}', reward: 0}]}
+    expect: note
   - name: of one task
     given: {rollouts: [{prompt: *hashes, text: '#### $gold', reward: 0}, {prompt: *hashes, repeat: 159}]}
     expect: note

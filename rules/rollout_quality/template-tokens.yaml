@@ -12,13 +12,13 @@ let:
   tainted: rollouts[?template_token]
   tokens: tally(tainted[].template_token)[].value
   run_on: tainted[?writes_next_turn]
-  replies: rollouts[?finished]
+  clean: rollouts[?finished && !template_token]
   harmed: rewards[?role == 'format' && highest == `0`] || rollouts[?(correct || `false`) && paid == false]
 cases:
-  - if: tainted and len(tainted) >= len(replies) and len(tokens) == 1 and paid_rollouts and not harmed and share(run_on) < warn_frac
+  - if: tainted and not clean and len(tokens) == 1 and paid_rollouts and not harmed and share(run_on) < warn_frac
     severity: note
     means: >-
-      Replies hold one and the same token as often as they finish, the rewards show no harm, and under
+      Every finished reply holds one and the same token, the rewards show no harm, and under
       `warn_frac` of the rollouts go on to write the next turn.
     message: Every reply holds {tokens}, and the rewards show no harm, so the producer may keep it by design.
     fix: Nothing, if the reward functions see the replies without it.
@@ -55,6 +55,9 @@ tests:
         - {error: ModelError}
     expect: note
     evidence: *tainted
+  - name: only the replies that were cut off hold it
+    given: {rollouts: [{text: 'So<|im_end|> we', truncated: true, reward: 0, repeat: 90}, {repeat: 70}]}
+    expect: warning
   - name: every reply goes on as the user, and is paid all the same
     given: {rollouts: [{text: '\boxed{$gold}<end_of_turn><start_of_turn>user Thanks', reward: 1, repeat: 40}]}
     expect: warning

@@ -84,6 +84,16 @@ def test_loosening_is_refused_with_both_lines(cli, org, monkeypatch, how, attemp
     )
 
 
+def test_a_tighter_param_cannot_steer_a_run_into_a_milder_case(cli):
+    lucky = cache(lambda _, place: {"text": f"Try {place}: \\boxed{{7}}"})
+    wrong_paid = "rollout_quality/wrong-paid"
+    write("org.yaml", f"rules: {{{wrong_paid}: {{locked: true}}}}")
+    write(".envlint.yaml", f"rules: {{{wrong_paid}: {{params: {{target_frac: 0}}}}}}")
+    run = write("rollouts.json", lucky)
+    assert cli("check", run).code == 0
+    assert cli("check", run, "--enforce", "org.yaml").code == 1
+
+
 def test_a_rule_folder_cannot_redefine_it(cli, org):
     write(f"rules/{RULE}.yaml", REDEFINED)
     write(".envlint.yaml", "rule_dirs: [rules]")
