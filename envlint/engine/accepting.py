@@ -53,8 +53,7 @@ def _accept(outcome: Outcome, file: AcceptedFile, env: str) -> tuple[Outcome, Ac
         source=str(entry.where),
         subject=finding.subject,
     )
-    left = outcome._replace(state="waived", finding=None, waived=finding.severity, accepted=True)
-    return left, accepted
+    return outcome.without_finding("waived")._replace(accepted=True), accepted
 
 
 def can_be_accepted(finding: Finding) -> bool:

@@ -40,6 +40,7 @@ class Outcome(NamedTuple):
     is_about_tasks: bool = False
     judge: str | None = None
     waived: Severity | None = None
+    waived_subject: str | None = None  # that of the finding that it had
     accepted: bool = False  # what waived it is the file of accepted findings
     env: str | None = None  # the environment that it is about, where a run mixes several
 
@@ -49,7 +50,14 @@ class Outcome(NamedTuple):
 
     @property
     def subject(self) -> str | None:
-        return self.finding.subject if self.finding else None
+        return self.finding.subject if self.finding else self.waived_subject
+
+    def without_finding(self, state: str) -> "Outcome":
+        """What is left once its finding is waived or accepted."""
+        severity = self.finding.severity if self.finding else None
+        return self._replace(
+            state=state, finding=None, waived=severity, waived_subject=self.subject
+        )
 
 
 class JudgeSession(NamedTuple):

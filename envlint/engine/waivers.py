@@ -35,8 +35,7 @@ def _waive(
         left = next((each for each in capped if _is_beyond_cap(each, finding)), None)
         if left is None:
             state = "not_checked" if outcome.state == "not_checked" else "waived"
-            waived = outcome._replace(state=state, finding=None, waived=finding.severity)
-            return waived, _waived(finding, waiver)
+            return outcome.without_finding(state), _waived(finding, waiver)
         if left.finding and RANK[left.finding.severity] < RANK[finding.severity]:
             return left._replace(waived=finding.severity), _waived(finding, waiver)
         remarks.append(f"It is beyond the cap of its waiver at {waiver.where}.")

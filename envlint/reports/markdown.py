@@ -26,9 +26,7 @@ def render(report: Report, _: Context) -> str:
         "Not linted", [code(error.message) for error in (*report.errors, *report.skipped)]
     )
     blocks += _overview(report) if many and report.runs else []
-    blocks += _bullets(
-        "In the policy", [prose(notice) for notice in overview.waiver_notices(report)]
-    )
+    blocks += _bullets("In the policy", [prose(notice) for notice in overview.notices(report)])
     if many:
         details = [_section(run) for run in overview.worst_first(report) if _has_news(run)]
     else:

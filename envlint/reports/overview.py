@@ -45,7 +45,7 @@ def totals(report: Report) -> str:
     return f"{plural(len(report.runs) + len(report.errors), 'run')}: {', '.join(parts)}{rest}"
 
 
-def waiver_notices(report: Report) -> Iterator[str]:
+def notices(report: Report) -> Iterator[str]:
     """All that needs mending in the policy, and not in a run."""
     for notice in report.notices:
         yield f"Warning: {notice.message}" if notice.severity == "warning" else notice.message

@@ -32,7 +32,7 @@ def render(report: Report, context: Context) -> str:
         blocks += _overview(report, context.width)
     elif report.errors:
         blocks.append([overview.totals(report)])
-    blocks.append([_wrap("", notice, context.width) for notice in overview.waiver_notices(report)])
+    blocks.append([_wrap("", notice, context.width) for notice in overview.notices(report)])
     text = "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
     return text if context.colour else click.unstyle(text)
 

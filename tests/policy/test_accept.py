@@ -50,7 +50,7 @@ def test_a_finding_stays_visible_and_does_not_fail(cli):
     assert cli("check", "--no-accepted").code == 1
 
 
-@pytest.mark.parametrize("name", [n for n in NAMES if n not in ("verdicts", "rollouts", "html")])
+@pytest.mark.parametrize("name", [n for n in NAMES if n not in ("verdicts", "rollouts")])
 def test_every_format_shows_it_and_none_as_a_failure(cli, name):
     write(RUN, cache(FAILS))
     write("other/rollouts.json", cache(env_id="other"))

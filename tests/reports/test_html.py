@@ -220,6 +220,34 @@ def test_waived_findings_and_expiring_waivers_are_shown(page):
     assert "See 116 rollouts" in text
 
 
+def test_accepted_findings_are_shown_and_counted(page):
+    entry = "environment: sums, rule: rollout_quality/truncation, severity: error, reason: <b>May"
+    write(".envlint-accepted.yaml", f"accepted: [{{{entry}}}]")
+    runs = [write(f"{n}.json", cache(cut(n))) for n in (0, 4)]
+    shown = page(runs[1])
+    (card,) = shown.of_tag("article")
+    assert card.text.startswith("accepted rollout_quality/truncation error truncated_frac is 50%")
+    assert card.text.endswith("Because: <b>May .envlint-accepted.yaml:1")
+    assert len(shown.cited_by(card.link("See 80 rollouts"))) == 80
+    assert "None." not in shown.text and shown.broken_links == set()
+    rows = [each.of_tag("summary")[0].text for each in page(*runs).of_class("run")]
+    assert ["1 accepted" in each for each in rows] == [True, False]
+
+
+@pytest.mark.parametrize("how", ["waived", "accepted"])
+def test_findings_of_one_rule_keep_their_own_rollouts_when_they_do_not_count(page, cli, how):
+    case = {"if": "item.sample < 2", "severity": "warning", "message": "Found."}
+    evidence = "rollouts[?sample == item.sample && rollout <= sample]"
+    rule = {"summary": "Made up", "for_each": "samples", "cases": [case], "evidence": evidence}
+    waiver = {"rule": "own/each", "reason": "Known", "owner": "ann", "expires": str(date.today())}
+    write(".envlint.yaml", {"define": {"own/each": rule}, "waivers": [waiver] * (how == "waived")})
+    run = write("run.json", cache())
+    cli("accept", run)
+    shown = page(run)
+    assert [each.text.split()[0] for each in shown.of_tag("article")] == [how] * 2
+    assert [each.text for each in shown.of_class("see")] == ["See 1 rollout", "See 2 rollouts"]
+
+
 def test_runs_with_nothing_to_judge(page):
     dummy = page(DUMMY)
     assert "N/A latency dummy rollouts — no real timing" in dummy.text

@@ -6,13 +6,15 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from envlint.engine.probed import GRADER
-from envlint.engine.results import Evidence, Finding, Report, RunReport, Waived
+from envlint.engine.results import Accepted, Evidence, Finding, Report, RunReport, Waived
 from envlint.facts.document import Stats
 from envlint.reports import overview, phrases
 from envlint.reports.html import limits
 from envlint.reports.html.page_data import Cited, Detail
 from envlint.reports.html.reward_grid import Key
 from envlint.reports.html.transcripts import Shown
+
+AnyFinding = Finding | Waived | Accepted
 
 
 class Viewer(NamedTuple):
@@ -31,10 +33,8 @@ class Viewer(NamedTuple):
         number = self.detail.shown[key].quoted.get((evidence.source, evidence.quote))
         return self.anchor(key) + ("" if number is None else f"-message{number}")
 
-    def cited(self, found: Finding | Waived) -> Cited | None:
-        """A waived outcome no longer has its subject."""
-        subjects = [found.subject] if isinstance(found, Finding) else [found.subject, None]
-        return next(filter(None, (self.detail.cited.get((found.rule, s)) for s in subjects)), None)
+    def cited(self, found: AnyFinding) -> Cited | None:
+        return self.detail.cited.get((found.rule, found.subject))
 
     def sortable_parts(self) -> list[str]:
         return list(self.detail.weights)[: limits.SORTABLE_PARTS]
@@ -66,20 +66,23 @@ class Section(NamedTuple):
     is_dummy: bool
     findings: Sequence[Finding]  # those that there is room for
     waived: Sequence[Waived]  # likewise
+    accepted: Sequence[Accepted]
     rollouts: Viewer | None
     probes: Viewer | None
 
-    def viewer_of(self, found: Finding | Waived) -> Viewer | None:
+    def listed(self) -> list[AnyFinding]:
+        return [*self.findings, *self.waived, *self.accepted]
+
+    def viewer_of(self, found: AnyFinding) -> Viewer | None:
         return (found.rule.startswith(f"{GRADER}/") and self.probes) or self.rollouts
 
-    def cited_in(self, viewer: Viewer) -> dict[str, Finding | Waived]:
+    def cited_in(self, viewer: Viewer) -> dict[str, AnyFinding]:
         """What its rollouts can be filtered by, under the names of the filters."""
-        every: list[Finding | Waived] = [*self.findings, *self.waived]
-        return {cited.name: each for each in every if (cited := viewer.cited(each))}
+        return {cited.name: each for each in self.listed() if (cited := viewer.cited(each))}
 
-    def anchor(self, found: Finding | Waived) -> str:
+    def anchor(self, found: AnyFinding) -> str:
         """That of the run, for a finding that there is no room for."""
-        places = (n for n, each in enumerate([*self.findings, *self.waived], 1) if each is found)
+        places = (n for n, each in enumerate(self.listed(), 1) if each is found)
         return next((f"{self.id}-finding{place}" for place in places), self.id)
 
     def own_fix(self, finding: Finding) -> str | None:
@@ -126,6 +129,7 @@ def _section(name: str, run: RunReport, variant: str, room: int | None) -> Secti
         is_dummy=is_dummy,
         findings=run.findings[:room],
         waived=run.waived[:room],
+        accepted=run.accepted[:room],
         rollouts=None if is_probes or is_dummy else own,
         probes=own if is_probes else _viewer(f"{name}-probes", run._collected.get(GRADER)),
     )
