@@ -54,5 +54,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
 
 def cause_of(error: Exception) -> str:
     """An operating-system error in its own words, without the number and the path."""
-    words = getattr(error, "strerror", None) or str(error) or type(error).__name__
+    words = getattr(error, "strerror", None)
+    if not (words and isinstance(words, str)):  # It is any subclass's second argument.
+        words = str(error) or type(error).__name__
     return words[:1].lower() + words[1:]

@@ -188,6 +188,16 @@ def test_a_scheduler_without_envlint(tmp_path_factory):
     assert "its scheduler has no envlint; install envlint" in errors
 
 
+def test_a_scheduler_with_no_workers(tmp_path_factory):
+    with cluster(tmp_path_factory.mktemp("dask")) as (address, client, workers):
+        for each in workers:
+            each.kill()
+        until(lambda: not client.nthreads())
+        result = check(EXAMPLES, "--cluster", address)
+    message = f"envlint: cannot use the cluster at {address}: no worker joined it in 10 s\n"
+    assert result == (2, "", message)
+
+
 def test_a_scheduler_that_is_not_there():
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))

@@ -58,13 +58,14 @@ def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
         ) from None
     try:
         client = Client(address, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
-        client.wait_for_workers(1, timeout=_CONNECT_TIMEOUT_S)
     except (OSError, ValueError) as error:
-        raise EnvlintError(
-            f"cannot use the cluster at {redact(address)}: {cause_of(error)}"
-        ) from None
+        raise _unusable(address, cause_of(error)) from None
     with client:
         _check_installed(address, "its scheduler", lambda *call: [client.run_on_scheduler(*call)])
+        try:
+            client.wait_for_workers(1, timeout=_CONNECT_TIMEOUT_S)
+        except TimeoutError:
+            raise _unusable(address, f"no worker joined it in {_CONNECT_TIMEOUT_S} s") from None
         _check_installed(address, "a worker", lambda *call: client.run(*call).values())
         yield client.get_executor(pure=False), sum(client.nthreads().values())
 
@@ -77,10 +78,12 @@ def _check_installed(address: str, part: str, run: Callable[..., Iterable[str]])
     except ImportError:
         has = "no envlint"
     if has:
-        raise EnvlintError(
-            f"cannot use the cluster at {redact(address)}: {part} has {has}; "
-            f"install envlint {__version__} on the scheduler and on every worker"
-        )
+        advice = f"install envlint {__version__} on the scheduler and on every worker"
+        raise _unusable(address, f"{part} has {has}; {advice}")
+
+
+def _unusable(address: str, cause: str) -> EnvlintError:
+    return EnvlintError(f"cannot use the cluster at {redact(address)}: {cause}")
 
 
 def distribute(
