@@ -160,6 +160,21 @@ def test_a_resume_keeps_own_errors_and_counts_exceptions_once(cli, flags, endpoi
 
 
 @on(V1)
+def test_a_run_with_a_key_in_its_settings_resumes(cli, flags, endpoint):
+    settings = json.dumps({"search": {"api_key": (secret := "another-made-up-key")}})
+    command = ["rollouts", *flags(), "-a", settings, "-n", 2, "-k", 1, "--max-concurrent", 1]
+    gone = (404, "The model does not exist.")
+    endpoint.refuse = lambda body: endpoint.requests and task_of(body) != 0 and gone
+    assert (cli(*command).code, files_with(secret)) == (2, [])
+
+    endpoint.refuse = lambda _: None
+    endpoint.requests.clear()
+    resumed = cli(*command)
+    assert (resumed.code, files_with(secret)) == (0, []), resumed.err
+    assert list(map(task_of, endpoint.requests)) == [1]
+
+
+@on(V1)
 def test_a_legacy_environment_needs_an_older_verifiers(cli, flags, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ENVS / "legacy"))
     result = cli("rollouts", *flags())

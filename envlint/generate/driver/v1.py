@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import sys
 import traceback
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from .cap_name import rename_v1_cap
@@ -41,7 +43,21 @@ def prepare_v1_run(job: Job) -> list[str]:
     refuse_remote_services(job, list(services_in_v1_config(job, config["env"], "env")))
     refuse_judges_built_later(job, config["env"])
     rename_v1_cap(job)
+    if job.resume_dir:
+        _restore_hidden_secrets(Path(job.resume_dir), config)
     return arguments
+
+
+def _restore_hidden_secrets(run: Path, config: Settings) -> None:
+    """vf-eval resumes only under the config that it saved, in which envlint has since hidden keys.
+
+    They are hidden again when this attempt ends.
+    """
+    current = json.dumps(config, indent=2)
+    for path in run.glob("configs/resolved/*.json"):
+        parts = path.read_text().split("[redacted]")
+        if re.fullmatch(".+".join(map(re.escape, parts)), current):
+            path.write_text(current)
 
 
 def _run_settings(job: Job) -> Settings:

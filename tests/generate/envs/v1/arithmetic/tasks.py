@@ -31,6 +31,7 @@ class AdditionTask(vf.Task[Addition]):
 
 class Config(vf.TasksetConfig):
     tasks: int = 4
+    search: dict[str, str] = {}  # noqa: RUF012 (pydantic copies it)
 
 
 class Additions(vf.Taskset[AdditionTask, Config]):
