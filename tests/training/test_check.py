@@ -132,3 +132,8 @@ def test_rows_in_memory_and_a_baseline(check):
 def test_a_few_runs_of_the_simulation():
     assert min(min(detections(kind, 10)) for kind in ("collapse", "spreading hack")) >= 8
     assert false_alarms("learning", 2) == (0, 0)
+
+
+def test_a_new_phrase_is_named_with_its_own_spacing(check):
+    found = trends(check(write("results.jsonl", rows_of(HACKED))))
+    assert [subject for rule, subject, _ in found if "new-" in rule] == [".exit(<number>"]

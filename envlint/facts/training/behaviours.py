@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from math import sqrt
 
 from envlint.facts.limits import BEHAVIOURS, PHRASE_ROLLOUTS, PHRASE_TOKENS, REPLY_CHARS
@@ -94,13 +94,22 @@ def _describe(phrase: Phrase, rollouts: Sequence[Rollout], measure: Measure) -> 
     text, members = showing[-1].output if showing else "", set(showing)
     start, end = next(match_spans(text, regex), (0, 0))
     return Behaviour(
-        name=" ".join(phrase),
+        name=_spaced_like(text[start:end], phrase),
         pattern=regex,
         example=text[start:end],
         paid_frac=round(sum(bool(each.paid) for each in showing) / max(len(showing), 1), 6),
         advantage_z=_advantage_z(showing),
         steps=share_by_step(rollouts, members.__contains__),
     )
+
+
+def _spaced_like(example: str, phrase: Phrase) -> str:
+    """The phrase with a space only where the example has one, so `<answer>` stays whole."""
+    sizes = [len(_TOKEN.findall(word)) for word in example.split()]
+    if sum(sizes) != len(phrase):
+        return " ".join(phrase)
+    tokens = iter(phrase)
+    return " ".join("".join(islice(tokens, size)) for size in sizes)
 
 
 def _as_regex(token: str, measure: Measure) -> str:
