@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from envlint.errors import EnvlintError, cause_of
+from envlint.errors import EnvlintError, Location, cause_of
 
 PACKAGE = Path(__file__).parent
 # A wheel holds rules/ and policies/ inside the package; a checkout, beside it.
@@ -19,6 +19,17 @@ def cache_dir(name: str) -> Path:
     if chosen := os.environ.get("ENVLINT_CACHE_DIR"):
         return Path(chosen, name)
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "envlint", name)
+
+
+def file_error(error: OSError, fallback: Path | None) -> EnvlintError:
+    """Name the file. The user never chose one in the cache folder, so say how to move that."""
+    if not error.filename:
+        return EnvlintError(cause_of(error), Location(str(fallback)) if fallback else None)
+    path, cache = Path(error.filename).absolute(), cache_dir("").absolute()
+    message = cause_of(error)
+    if path.is_relative_to(cache) or cache.is_relative_to(path):
+        message += "; set ENVLINT_CACHE_DIR to a folder that can be written"
+    return EnvlintError(message, Location(str(error.filename)))
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from envlint.errors import EnvlintError, Location, cause_of
+from envlint.errors import EnvlintError, Location
 from envlint.generate.caches import (
     Cache,
     default_path,
@@ -15,6 +15,7 @@ from envlint.generate.caches import (
     read_cache,
 )
 from envlint.generate.request import GenerationRequest, Listener
+from envlint.paths import file_error
 
 
 def load_or_generate(
@@ -28,8 +29,7 @@ def load_or_generate(
         path = named or default_path(request)
         return _load_or_generate_at(request, path, listener) if path else None
     except OSError as error:
-        where = error.filename or named
-        raise EnvlintError(cause_of(error), Location(str(where)) if where else None) from None
+        raise file_error(error, named) from None
 
 
 def _with_model(

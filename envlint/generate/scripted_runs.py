@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from envlint.atomic_write import replacing
-from envlint.errors import EnvlintError, Location, cause_of
+from envlint.errors import EnvlintError, Location
 from envlint.facts.document import Document
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
@@ -20,6 +20,7 @@ from envlint.generate.probing import probe_grader
 from envlint.generate.process import source_digest
 from envlint.generate.request import GenerationRequest, Listener
 from envlint.generate.rescoring import Replay, replay
+from envlint.paths import file_error
 from envlint.policy.probes import ProbeSpec
 from envlint.runs.records import NO_PHASES, Transcript
 from envlint.runs.values import Json
@@ -93,7 +94,7 @@ def _loaded(
         with open_player(request, folder) as player:
             yield player, {"env_id": request.env, "engine": engine, "timing": {}, "envlint": own}
     except OSError as error:
-        raise EnvlintError(cause_of(error), Location(str(error.filename or path))) from None
+        raise file_error(error, path) from None
     own["verifiers"] = run_folder.verifiers_version(folder)
 
 

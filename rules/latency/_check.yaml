@@ -4,6 +4,7 @@ let:
   waived: outcomes[?contains(['error', 'warning'], waived)] | [0]
 without_run: no model endpoint provided
 not_applicable:
+  - {if: run.dummy and run.probes, message: made-up replies — no real timing}
   - {if: run.dummy, message: dummy rollouts — no real timing}
   - {if: not recorded('stats.timing'), message: no timing recorded}
 unverified:

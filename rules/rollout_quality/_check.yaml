@@ -18,6 +18,7 @@ let:
   disputed: paid_rollouts[?correct == false && !states_gold]
 without_run: no model endpoint provided
 not_applicable:
+  - {if: run.dummy and run.probes, message: made-up replies — no real model outputs}
   - {if: run.dummy, message: dummy rollouts — no real model outputs}
 unverified:
   - if: not approved and run.gold_is != 'answer'

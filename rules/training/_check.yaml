@@ -9,6 +9,7 @@ let:
   passed: outcomes[?outcome == 'pass']
 without_run: the run has fewer than two training steps
 not_applicable:
+  - {if: run.dummy and run.probes, message: made-up replies — no real model outputs}
   - {if: run.dummy, message: dummy rollouts — no real model outputs}
   - {if: shortest == null, message: "{count(numbers, 'step')} so far, too few to show a trend"}
 unverified:

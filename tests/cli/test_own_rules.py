@@ -101,3 +101,10 @@ def test_a_metric_that_no_run_has_is_a_warning(cli, query):
 )
 def test_plurals(one, many):
     assert (plural(1, one), plural(2, one)) == (f"1 {one}", f"2 {many}")
+
+
+def test_a_check_says_so_if_none_of_its_rules_could_be_checked(cli):
+    cli("init", "--rule", "cost/long")
+    table = write("t.csv", "prompt,completion,reward\nQ,A,1\nQ,B,0\n")
+    (verdict,) = cli("check", table, "--check", "cost", "--format", "json").run["checks"]
+    assert verdict["justification"] == "No rule could be checked."

@@ -388,3 +388,20 @@ class TestAudit:
         result = cli("audit", "sums", "--cache", "rollouts.json", "--probe", "--format", name)
         assert result.code == 1
         assert ("grader/accepts-hedge" in result.out) == (name != "rollouts")
+
+
+def test_the_other_verdicts_say_that_the_replies_were_made_up(cli, environment):
+    environment(tasks(), boxed)
+    checks = cli("probe", "sums", "--format", "json").run["checks"]
+    assert [each["justification"] for each in checks if each["status"] == "N/A"] == [
+        "made-up replies — no real timing",
+        "made-up replies — no real model outputs",
+    ]
+
+
+@pytest.mark.parametrize("command", [["probe"], ["rollouts", "--dummy"]])
+def test_a_cache_folder_that_cannot_be_written_is_named_with_the_way_out(cli, monkeypatch, command):
+    monkeypatch.setenv("ENVLINT_CACHE_DIR", str(Path(write("file", ""), "cache").absolute()))
+    result = cli(*command, "sums")
+    assert result.code == 2
+    assert result.err.endswith("set ENVLINT_CACHE_DIR to a folder that can be written\n")
