@@ -40,7 +40,7 @@ class _Commands(click.Group):
 @click.group("envlint", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="envlint %(version)s")
 def _envlint() -> None:
-    """Lint a reinforcement-learning environment from the rollouts that it produced.
+    """Lint a reinforcement-learning environment before, during or after training.
 
     Exit codes: 0 fine, 1 findings, 2 bad input, policy or usage, 3 a bug, 130 interrupted.
     """

@@ -13,7 +13,10 @@ EXAMPLES = PACKAGE / "examples"
 
 @click.command("demo")
 def command() -> None:
-    """Lint the bundled example runs: one healthy, four broken, and one hacked in training."""
+    """Lint the bundled example runs.
+
+    One is healthy, four are broken, and one was hacked in training.
+    """
     job = Job(default_policy(), folder=str(EXAMPLES))
     for path in find_runs(str(EXAMPLES)):
         run = lint_run(job, path.removeprefix(job.folder)[1:])

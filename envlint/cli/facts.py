@@ -30,7 +30,10 @@ def command(
     input_format: str | None,
     maps: tuple[str, ...],
 ) -> None:
-    """Print the document that rules see, as the policy has it measured."""
+    """Print the document that rules see.
+
+    It is measured as the policy's `measure` says.
+    """
     loaded = with_input_flags(load_policy(policy, enforce=enforce), input_format, maps)
     run = find_one_run(path, loaded.input)
     measure, names = loaded.measure(run), Names(shared=loaded.shared)

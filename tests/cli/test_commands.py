@@ -232,3 +232,7 @@ def test_python_api(cli):
     ] == "note"
     with pytest.raises(envlint.EnvlintError, match="gone: no such file"):
         envlint.lint("gone")
+
+
+def test_the_help_cuts_no_command_short(cli):
+    assert "..." not in cli("--help").out.partition("Commands:")[2]
