@@ -1,13 +1,16 @@
 """Whatever the input: a result or a clear error, never a traceback."""
 
 import json
+from math import inf, nan
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from envlint.facts.answers import final_answer
 from envlint.facts.golds import equals_gold, read_gold
 from envlint.language.strict_yaml import read_yaml
+from envlint.language.templates import show
 from envlint.policy.measure import default_measure
 from tests import targets
 from tests.runs import samples
@@ -261,3 +264,12 @@ def test_a_boxed_integer_equals_the_gold_only_when_it_is_the_gold(said, gold, wo
 @given(st.binary(min_size=4, max_size=10))
 def test_any_producer_s_rows_with_odd_values(data):
     assert targets.producer(data) in targets.OUTCOMES
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [(2**63 + 1, f"{2**63 + 1:,}"), (10**400, f"{10**400:,}"), (inf, "inf"), (nan, "nan")],
+    ids=["a hashed id", "past any float", "infinity", "NaN"],
+)
+def test_a_message_shows_any_number_as_it_is(value, shown):
+    assert show(value, "") == shown

@@ -12,6 +12,7 @@ from envlint.safe_text import one_line, redact
 
 _MOST_ITEMS = 5
 _LONGEST_VALUE = 300
+_LARGEST_EXACT = 2**53  # A float would change the last digits of a larger id.
 # The braces of \boxed{42}, and an empty pair, are what the author means to show.
 _TOKEN = re.compile(r"(\{\{|\}\})|\\[A-Za-z]+\{[^{}]*\}|\{\}|\{([^{}]+)\}|([{}])")
 _FORMAT = re.compile(r"(.*):(\+?,?(?:(?:\.\d)?[f%g]|d)?)", re.DOTALL)
@@ -47,12 +48,7 @@ def show(value: Any, format_: str) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float):
-        default = ",.0f" if value == round(value) or abs(value) >= 1000 else ".3g"
-        is_plain = (
-            format_.strip("+,") == ""
-        )  # A sign or a separator alone keeps the default digits.
-        digits = format_.strip(",") + default if is_plain else format_.replace("d", ".0f")
-        return format(value + 0.0, digits)
+        return _show_number(value, format_)
     if isinstance(value, list | tuple | UserList):
         shown = ", ".join(show(each, format_) for each in value[:_MOST_ITEMS])
         return shown + (f" and {len(value) - _MOST_ITEMS:,} more" if value[_MOST_ITEMS:] else "")
@@ -61,6 +57,17 @@ def show(value: Any, format_: str) -> str:
         if isinstance(value, str)
         else "…"
     )
+
+
+def _show_number(value: float, format_: str) -> str:
+    default = ",.0f" if abs(value) >= 1000 or value % 1 == 0 else ".3g"
+    is_plain = not format_.strip("+,")  # A sign or a separator alone keeps the default digits.
+    digits = format_.strip(",") + default if is_plain else format_.replace("d", ".0f")
+    if isinstance(value, int) and abs(value) > _LARGEST_EXACT:
+        from decimal import Decimal
+
+        return format(Decimal(value), digits)
+    return format(value + 0.0, digits)  # The sum turns -0.0 into 0.0.
 
 
 def _placeholder(source: str, names: Names) -> Placeholder:
