@@ -146,7 +146,15 @@ def test_an_explained_finding_has_its_own_fix_if_that_differs(page):
     rules |= {"own/same": rule("Mend it."), "own/other": rule("Oil it.")}
     write(".envlint.yaml", {"define": rules})
     effects = page(HEALTHY).of_class("effect")
-    assert sorted(each.text.partition("Its own fix: ")[2] for each in effects) == ["", "Oil it."]
+    fixes = (each.of_tag("p")[-1].text.partition("Its own fix: ")[2] for each in effects)
+    assert sorted(fixes) == ["", "Oil it."]
+
+
+def test_an_explained_finding_has_the_quotes_that_its_fix_may_speak_of(page):
+    shown = page(EXAMPLES / "6-hacked-training")
+    (quotes,) = shown.of_class("effect")[0].of_tag("details")
+    assert quotes.text.startswith("Its quotes step ") and "open" not in quotes
+    assert shown.target(quotes.of_tag("a")[0])["class"] == "rollout"
 
 
 def test_each_finding_of_a_rule_lists_its_own_rollouts(page):

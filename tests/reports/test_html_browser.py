@@ -253,8 +253,16 @@ def test_hostile_text_is_shown_as_it_was_written(visit):
     assert tab.run("document.querySelectorAll('img, pre *').length") == 0
 
 
-def test_a_phone_has_the_fix_on_its_first_screen(visit):
-    tab = visit(TRUNCATED, size=(375, 667))
+def wide_table():
+    """The page says how it read each column of a table."""
+    row = {"question": "Add.", "response": "First I", "score": 0, "finish_reason": "length"}
+    row |= {f"some_metric_{n}": n for n in range(30)}
+    return write("table.jsonl", [row | {"task_id": n // 4} for n in range(40)])
+
+
+@pytest.mark.parametrize("run", [lambda: TRUNCATED, wide_table], ids=["cache", "table"])
+def test_a_phone_has_the_fix_on_its_first_screen(visit, run):
+    tab = visit(run(), size=(375, 667))
     assert tab.find("article p > b").text == "Fix:" and tab.shows(tab.find("article p > b"))
 
 

@@ -107,6 +107,10 @@ def test_a_quoted_tool_reply_is_linked_marked_and_kept_from_a_long_episode(page)
     assert len(shown.by_id("run1-task0-0").of_class("failed")) == 1
 
 
+def test_a_prompt_with_no_roles_is_called_a_prompt(rollout):
+    assert rollout(prompt="What is 1 + 1?").of_class("message")[0].text == "prompt What is 1 + 1?"
+
+
 def test_a_quoted_error_is_linked(page):
     shown = page(write("run.json", cache(cut(4, error="TimeoutError: too slow", truncated=False))))
     assert shown.target(shown.link("its error")).text == "error TimeoutError: too slow"

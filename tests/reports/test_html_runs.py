@@ -66,6 +66,14 @@ def test_links_and_cells_promise_only_what_the_page_holds(page, fleet):
     assert f"The {len(run.of_class('rollout'))} with a dot can be opened." in run.text
 
 
+def test_runs_that_show_no_rollouts_take_no_room_from_those_that_do(page, fleet, monkeypatch):
+    monkeypatch.setattr(limits, "FULL_RUNS", 2)
+    monkeypatch.setattr(limits, "PAGE_TRANSCRIPTS", 100)
+    assert len(page(fleet).of_class("rollout")) == 100
+    monkeypatch.setattr(limits, "GATHERED_TRANSCRIPTS", 24 * 30)
+    assert len(page(fleet).of_class("rollout")) == 2 * 30
+
+
 @needs_shared
 def test_every_failing_run_of_real_producers_has_its_evidence(page):
     shown = page(SHARED / "rollouts" / "produced")

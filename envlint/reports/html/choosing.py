@@ -44,9 +44,10 @@ def within_budget(
     show: Callable[[Rollout, int], Shown],
 ) -> Iterator[Shown]:
     """All that are quoted, and then what fits. `show` cuts a rollout to so many characters."""
-    share = max(limits.PAGE_TRANSCRIPTS // runs_on_page, limits.FEWEST_TRANSCRIPTS)
-    most = min(share, limits.RUN_TRANSCRIPTS)
-    room = limits.PAGE_CHARS // min(runs_on_page, limits.FULL_RUNS)
+    full_runs = min(runs_on_page, limits.FULL_RUNS)
+    held = max(limits.GATHERED_TRANSCRIPTS // runs_on_page, limits.FEWEST_TRANSCRIPTS)
+    most = min(limits.RUN_TRANSCRIPTS, limits.PAGE_TRANSCRIPTS // full_runs, held)
+    room = limits.PAGE_CHARS // full_runs
     size = min(room // max(len(quoted), 8), limits.TRANSCRIPT_CHARS)
     partners = (each for rollout in quoted for each in extremes(rollout._task))
     flagged = list(in_turn([evenly_spaced(each, most) for each in of_findings]))

@@ -6,6 +6,8 @@ BRIEF_FINDINGS = 3000  # shared between those others
 
 RUN_TRANSCRIPTS = 240
 PAGE_TRANSCRIPTS = 1200
+# Which runs are the worst is known only at the end, so every run's are held in memory until then.
+GATHERED_TRANSCRIPTS = 12_000
 FEWEST_TRANSCRIPTS = 12  # of a run, however many share the page
 PAGE_CHARS = 1_500_000  # of transcripts, with their markup
 

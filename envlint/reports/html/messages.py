@@ -109,7 +109,8 @@ def _parts(section: Section, message: records.Message) -> Iterator[Message]:
     if message.role == "tool":
         yield Message(section, "tool reply", _as_written(text))
     elif text or not message.calls:
-        yield Message(section, message.role, [Text("", text)])
+        is_plain_prompt = section == "prompt" and message.role == "text"  # It has no chat roles.
+        yield Message(section, "prompt" if is_plain_prompt else message.role, [Text("", text)])
     for call in message.calls:
         arguments = _fields(call.arguments) or [Text("", call.arguments)]
         yield Message(section, "tool call", arguments, call.name)
