@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from envlint.engine.results import WORST_FIRST, Report, RunReport, WaiverRecord
+from envlint.engine.results import WORST_FIRST, Finding, Report, RunReport, WaiverRecord
 from envlint.formatting import plural
 from envlint.safe_text import one_line
 
@@ -24,15 +24,18 @@ def check_names(report: Report) -> list[str]:
     return list(dict.fromkeys(check.name for check in report.checks))
 
 
+def root_causes(run: RunReport) -> dict[str, Finding]:
+    """By rule, its first warning or error that no other finding explains."""
+    causes: dict[str, Finding] = {}
+    for each in run.findings:
+        if each.explained_by is None and each.severity != "note":
+            causes.setdefault(each.rule, each)
+    return causes
+
+
 def frequent_rules(report: Report) -> list[tuple[str, int]]:
     """Root causes, with the number of runs that have each."""
-    causes = (
-        rule
-        for run in report.runs
-        for rule in dict.fromkeys(
-            f.rule for f in run.findings if f.explained_by is None and f.severity != "note"
-        )
-    )
+    causes = (rule for run in report.runs for rule in root_causes(run))
     return Counter(causes).most_common(_MOST_RULES)
 
 

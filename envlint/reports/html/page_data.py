@@ -28,7 +28,7 @@ class Cited(NamedTuple):
     on_page: int
 
 
-class Detail(NamedTuple):
+class PageData(NamedTuple):
     run: RunInfo
     weights: Mapping[str, float | None]  # of the sub-rewards
     distributions: Distributions
@@ -42,7 +42,7 @@ class Detail(NamedTuple):
 
 def collect(
     runs_on_page: int, document: Document, outcomes: Sequence[Outcome], baseline: Baseline | None
-) -> Detail:
+) -> PageData:
     earlier = baseline.outline if baseline else None
     about, quoted = _about(document, outcomes), _quoted(document, outcomes)
     names = dict(zip(about, _filter_names([rule for rule, _ in about]), strict=True))
@@ -58,7 +58,7 @@ def collect(
     wanted = chain(order, choosing.spread(document["rollouts"]))
     shown = list(choosing.within_budget(quoted, about.values(), wanted, runs_on_page, transcript))
     is_mixed = len({step.env for step in document["steps"]}) > 1
-    return Detail(
+    return PageData(
         run=document["run"],
         weights={} if is_mixed else {label(p["name"]): p["weight"] for p in document["rewards"]},
         distributions=distributions_of(document, [each.configured for each in outcomes], earlier),

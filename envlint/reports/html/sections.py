@@ -10,7 +10,7 @@ from envlint.engine.results import Accepted, Evidence, Finding, Report, RunRepor
 from envlint.facts.document import Stats
 from envlint.reports import overview, phrases
 from envlint.reports.html import limits
-from envlint.reports.html.page_data import Cited, Detail
+from envlint.reports.html.page_data import Cited, PageData
 from envlint.reports.html.reward_grid import Key
 from envlint.reports.html.transcripts import Shown
 
@@ -23,28 +23,28 @@ class Viewer(NamedTuple):
     id: str
     path: str
     stats: Stats
-    detail: Detail
+    data: PageData
 
     def anchor(self, key: Key) -> str:
         return f"{self.id}-task{key[0]}-{key[1]}"
 
     def quote_anchor(self, evidence: Evidence) -> str:
         key = evidence.sample, evidence.rollout
-        number = self.detail.shown[key].quoted.get((evidence.source, evidence.quote))
+        number = self.data.shown[key].quoted.get((evidence.source, evidence.quote))
         return self.anchor(key) + ("" if number is None else f"-message{number}")
 
     def cited(self, found: AnyFinding) -> Cited | None:
-        return self.detail.cited.get((found.rule, found.subject))
+        return self.data.cited.get((found.rule, found.subject))
 
     def sortable_parts(self) -> list[str]:
-        return list(self.detail.weights)[: limits.SORTABLE_PARTS]
+        return list(self.data.weights)[: limits.SORTABLE_PARTS]
 
     def flags(self) -> list[str]:
-        return sorted({flag for each in self.detail.shown.values() for flag in each.flags()})
+        return sorted({flag for each in self.data.shown.values() for flag in each.flags()})
 
     def steps(self) -> Counter[int]:
         """How many rollouts the page has of each."""
-        return Counter(each.step for each in self.detail.shown.values() if each.step is not None)
+        return Counter(each.step for each in self.data.shown.values() if each.step is not None)
 
     def around(self, onset: int) -> tuple[int, int]:
         """How many rollouts the page has from before a step, and from that step on."""
@@ -54,7 +54,7 @@ class Viewer(NamedTuple):
     def partner(self, shown: Shown) -> Shown | None:
         """The rollout of the same task whose reward differs most."""
         (task, _), reward = shown.cell.key, shown.cell.reward or 0
-        others = (e for e in self.detail.shown.values() if e.cell.key[0] == task and e is not shown)
+        others = (e for e in self.data.shown.values() if e.cell.key[0] == task and e is not shown)
         return max(others, key=lambda each: abs((each.cell.reward or 0) - reward), default=None)
 
 
@@ -88,7 +88,7 @@ class Section(NamedTuple):
     def own_fix(self, finding: Finding) -> str | None:
         """That of an explained finding, unless its cause has the same."""
         viewer = self.viewer_of(finding)
-        fix = viewer.detail.own_fixes.get((finding.rule, finding.subject)) if viewer else None
+        fix = viewer.data.own_fixes.get((finding.rule, finding.subject)) if viewer else None
         causes = (each for each in self.findings if each.rule == finding.explained_by)
         return None if any(each.fix == fix for each in causes) else fix
 
@@ -111,16 +111,17 @@ def of_report(report: Report) -> list[Section]:
 
 
 def causes(report: Report, sections: Sequence[Section]) -> Iterator[Cause]:
+    by_run = [(each, overview.root_causes(each.run)) for each in sections]
     for rule, runs in overview.frequent_rules(report):
         summary = next(each.summary for each in report.findings if each.rule == rule)
-        places = [(each, found) for each in sections if (found := _root_cause(each.run, rule))]
+        places = [(section, found[rule]) for section, found in by_run if rule in found]
         yield Cause(rule, summary, runs, places)
 
 
 def _section(name: str, run: RunReport, variant: str, room: int | None) -> Section:
     own = _viewer(name, run)
-    is_probes = own is not None and own.detail.run["probes"]
-    is_dummy = own is not None and own.detail.run["dummy"] and not is_probes
+    is_probes = own is not None and own.data.run["probes"]
+    is_dummy = own is not None and own.data.run["dummy"] and not is_probes
     return Section(
         id=name,
         run=run,
@@ -133,11 +134,6 @@ def _section(name: str, run: RunReport, variant: str, room: int | None) -> Secti
         rollouts=None if is_probes or is_dummy else own,
         probes=own if is_probes else _viewer(f"{name}-probes", run._collected.get(GRADER)),
     )
-
-
-def _root_cause(run: RunReport, rule: str) -> Finding | None:
-    own = (each for each in run.findings if each.rule == rule and each.severity != "note")
-    return next((each for each in own if each.explained_by is None), None)
 
 
 def _viewer(name: str, run: RunReport | None) -> Viewer | None:
