@@ -21,6 +21,7 @@ from tests.support import (
     WRONG_LESSON,
     cache,
     cut,
+    results,
     write,
 )
 
@@ -264,6 +265,16 @@ def wide_table():
 def test_a_phone_has_the_fix_on_its_first_screen(visit, run):
     tab = visit(run(), size=(375, 667))
     assert tab.find("article p > b").text == "Fix:" and tab.shows(tab.find("article p > b"))
+
+
+def test_a_phone_does_not_break_the_name_of_a_sub_reward(visit):
+    def paid(task, place):
+        reward = place % 2 + 0.05 * (10 * place + task)
+        metrics = {"correct": place % 2, "length_bonus": 10 * place + task}
+        return {"reward": reward, "metrics": metrics}
+
+    tab = visit(write("results.jsonl", results(paid)), size=(375, 667))
+    assert tab.run("arguments[0].getClientRects().length", tab.link("length_bonus", ".parts")) == 1
 
 
 @pytest.mark.parametrize(
