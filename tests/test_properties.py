@@ -273,3 +273,13 @@ def test_any_producer_s_rows_with_odd_values(data):
 )
 def test_a_message_shows_any_number_as_it_is(value, shown):
     assert show(value, "") == shown
+
+
+def test_a_harbor_reward_too_large_to_be_a_measurement_is_no_reward(facts):
+    trials = [samples.harbor_trial(attempt=attempt) for attempt in (0, 1)]
+    trials[0]["verifier_result"]["rewards"] = {"reward": 1e308}
+    assert facts(trials, "rollouts[0].reward") is None
+
+
+def test_a_step_too_large_to_be_one_is_not_recorded():
+    assert targets.run(samples.jsonl([samples.episode(1), samples.episode(10**400)])) == "result"

@@ -11,7 +11,6 @@ import zlib
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from math import isfinite
 from typing import Any, TypeVar
 
 from envlint.decoding import decode
@@ -168,7 +167,7 @@ def info(value: Any) -> Json:
 
 def step(*candidates: Any) -> int | None:
     for each in candidates:
-        if each is not None and isinstance(found := task_id(each), int):
+        if each is not None and isinstance(found := task_id(each), int) and abs(found) < _LARGEST:
             return found
     return None
 
@@ -231,7 +230,7 @@ def metrics(values: Json, read: Callable[[Any], float | None] = number) -> dict[
     """The entries that are numbers; the rest are not sub-rewards."""
     found = {}
     for key, value in values.items():
-        if type(value) is float and isfinite(value):
+        if type(value) is float and -_LARGEST < value < _LARGEST:
             found[key] = value
         elif isinstance(value, int | str):
             try:
