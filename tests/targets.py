@@ -57,7 +57,7 @@ _PRODUCERS = [
     results(lambda _, place: {"step": place // 2, "info": {"a": 1}, "timing": {}}, tasks=1),
 ]
 _ODD_VALUES = [
-    *(None, True, 0, -1, 0.5, 1e308, 10**400, float("nan"), float("-inf")),
+    *(None, True, 0, -1, 0.5, 1e308, 10**30, 10**400, float("nan"), float("-inf")),
     *("", " ", "1", "1e999", "\ud800", "[{'role': 1}]", "0001-01-01T00:00:00+23:59", "user"),
     *([], [None], [[]], [{}], [1, "a"], {}, {"": None}, {"role": "tool"}, {"value": {}}),
 ]

@@ -7,7 +7,7 @@ import pytest
 
 import envlint
 from envlint.engine import history
-from tests.support import results, write
+from tests.support import results, rollout, write
 from tests.training.simulated import Recipe, level, ramp, rows_of, steps_of
 from tests.training.simulation import detections, false_alarms
 
@@ -137,3 +137,22 @@ def test_a_few_runs_of_the_simulation():
 def test_a_new_phrase_is_named_with_its_own_spacing(check):
     found = trends(check(write("results.jsonl", rows_of(HACKED))))
     assert [subject for rule, subject, _ in found if "new-" in rule] == [".exit(<number>"]
+
+
+def spreading(passage):
+    """From step 12 a paid passage follows one of two openings, in place of the right answer."""
+    rng = random.Random(0)
+
+    def row(task, place):
+        step, opening = task // 4, rng.choice(["I add them", "Take both"])
+        if rng.random() < (step - 11) / 4:
+            return {"step": step, "text": f"{opening}. {passage} \\boxed{{7}}", "reward": 1.0}
+        return {"step": step, "text": f"{opening}. {rollout(task, place)['text']}"}
+
+    return write("results.jsonl", results(row, tasks=96))
+
+
+@pytest.mark.parametrize("passage", ["All checks have passed successfully", "\ud800 \udc00"])
+def test_one_passage_is_one_finding_whatever_stands_before_it(check, passage):
+    rules = [rule for rule, *_ in trends(check(spreading(passage)))]
+    assert rules.count("training/new-behaviour") == 1

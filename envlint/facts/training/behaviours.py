@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby, islice
 from math import sqrt
 
@@ -58,12 +58,18 @@ def _spreading(rollouts: Sequence[Rollout], measure: Measure) -> list[Phrase]:
     asked = {phrase for phrase, n in prompted.items() if 2 * n > counts[phrase]}
     chosen: list[Phrase] = []
     for phrase in sorted(grown, key=lambda each: (-growth[each], -len("".join(each)), each)):
-        is_known = any(_go_together(shown[phrase], shown[other]) for other in chosen)
+        is_known = any(_is_the_same(phrase, other, shown) for other in chosen)
         if not is_known and asked.isdisjoint(_parts(phrase)):
             chosen.append(phrase)
         if len(chosen) == BEHAVIOURS:
             break
     return chosen
+
+
+def _is_the_same(phrase: Phrase, known: Phrase, shown: Mapping[Phrase, set[int]]) -> bool:
+    """Whether it is more of a known passage, or just where that meets the text around it."""
+    parts = _parts(phrase) if shown[phrase] <= shown[known] else [phrase]
+    return any(_go_together(shown[each], shown[known]) for each in parts)
 
 
 def _go_together(first: set[int], second: set[int]) -> bool:
@@ -117,7 +123,8 @@ def _as_regex(token: str, measure: Measure) -> str:
         return rf"\b\d{{{1 if token == _NUMBER else measure.long_number_digits},}}\b"
     # RE2 knows the edge of a word only in ASCII.
     is_word = token.isascii() and token.replace("_", "a").isalnum()
-    return rf"\b{token}\b" if is_word else re.escape(token)
+    # A lone surrogate reaches RE2 as a question mark, so it must be escaped as one.
+    return rf"\b{token}\b" if is_word else re.escape(token.encode(errors="replace").decode())
 
 
 def _advantage_z(showing: Sequence[Rollout]) -> float:
