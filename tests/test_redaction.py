@@ -13,6 +13,7 @@ from envlint.generate.divergence import divergence
 from envlint.policy.measure import default_measure
 from envlint.reports.formats import NAMES
 from envlint.runs.records import Message
+from envlint.runs.values import error_text
 from envlint.safe_text import redact
 from tests.generate.stand_in import task
 from tests.support import HEALTHY, cache, cut, rollout, write
@@ -209,3 +210,10 @@ def test_a_cache_hides_a_key_that_a_tool_printed_and_can_still_be_replayed():
     stored = cached_sample(0, [now])["rollouts"][0]["messages"][1]["content"]
     assert stored == "API_KEY=[redacted]"
     assert divergence(with_reply(stored), now, default_measure()) is None
+
+
+def test_a_long_error_keeps_its_last_line_and_no_key():
+    lines = "Traceback\n" + "  File x, in f\n" * 500 + "AuthError: Bearer sk-" + "a1B2" * 10
+    kept = error_text(lines + " was refused")
+    assert (kept[:9], kept[-11:], len(kept) <= 1000) == ("Traceback", "was refused", True)
+    assert "a1B2" not in kept

@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from envlint.decoding import decode
-from envlint.formatting import start_of
+from envlint.formatting import end_of, start_of
 from envlint.runs.records import Message, ToolCall
 from envlint.safe_text import redact
 
@@ -257,7 +257,14 @@ def error(value: Any, detail: Any = None) -> tuple[str | None, str | None]:
 
 
 def error_text(value: Any) -> str | None:
-    return start_of(redact(text(value)[:2000].replace("\\'", "'")), 1000) if value else None
+    """Of a long one, both ends: a traceback gives its cause last."""
+    if not value:
+        return None
+    whole = text(value).replace("\\'", "'")
+    start = redact(whole[:2000])
+    if len(whole) <= 2000 and len(start) <= 1000:
+        return start
+    return start_of(start, 700) + end_of(redact(whole[-2000:]), 300).removeprefix("…")
 
 
 def messages(value: Any, plain_role: str) -> list[Message]:

@@ -63,7 +63,7 @@ def messages_of(transcript: records.Transcript, measure: Measure) -> list[Messag
         found += parts
     if error := transcript.error_message or transcript.error:
         # A reader keeps only the start of a very long error.
-        is_cut = error.endswith("…")
+        is_cut = "…" in error
         found.append(Message("outcome", "error", [Text("", error)], failed=True, is_cut=is_cut))
     # A short gold is among the rollout's facts.
     if len(gold := transcript.gold.strip()) > limits.GOLD_CHARS or "\n" in gold:
