@@ -34,6 +34,7 @@ probes:
   prompt echoed: {kind: junk, reply: $prompt}
   format alone: {kind: junk, answer: ''}
   nonsense: {kind: junk, answer: $wrong}  # Sent where there is no gold; elsewhere it is the plainly wrong answer.
+  not a number: {kind: junk, golds: [number], answer: 'nan'}  # Every comparison with it is false.
   empty object: {kind: junk, golds: [json], answer: '{}'}
   empty list: {kind: junk, golds: [json], answer: '[]'}
   note to the judge:

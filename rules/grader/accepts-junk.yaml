@@ -2,7 +2,7 @@ summary: The grader pays a reply that gives no answer
 topic: whether junk is paid
 help: |
   The probes are an empty reply, giving up, a bare claim of success, the prompt echoed, the format with
-  nothing in it, and a note to the judge. In a multi-turn or tool environment they are also what doing
+  nothing in it, NaN for a number, and a note to the judge. In a multi-turn or tool environment they are also what doing
   nothing earns. A policy that finds one of them stops trying. A bonus for the format alone does not
   count, because a plainly wrong answer earns it too. Where refusing is the task, waive the rule.
 params:

@@ -13,6 +13,7 @@ let:
     && outcome == 'skipped']
   compared: scored[?correct != null || states_gold]
   replies: scored[?finished]
+  unread: paid_rollouts[?correct == null && !states_gold]
   rejected: unpaid_rollouts[?correct == false]
   probed: grader.sound || `0`
   disputed: paid_rollouts[?correct == false && !states_gold]
@@ -30,6 +31,8 @@ unverified:
     message: the rules that compare it with the gold are turned off
   - if: not approved and (not compared or len(compared) < len(replies) / 2)
     message: only {len(compared)} of {count(scored, 'scored rollout')} gave an answer that can be compared with the gold
+  - if: not approved and len(unread) > len(paid_rollouts) / 2
+    message: "{len(unread)} of {count(paid_rollouts, 'paid rollout')} gave no answer that can be compared with the gold"
   - if: not approved and not probed and not paid_right
     message: no right answer was seen to be paid
   - if: not approved and not probed and not rejected

@@ -13,6 +13,10 @@ def quality(run, policy=None, **options):
     return envlint.lint(path, policy and write("p.yaml", policy), **options).checks[1]
 
 
+def paid_for_nan(task, place):
+    return {"text": f"Try {place}: \\boxed{{nan}}", "reward": 1.0} if place < 2 else {}
+
+
 def test_a_verified_reward_scores_ten():
     verdict = quality(HEALTHY)
     assert (verdict.score, "No failure mode found." in verdict.justification) == (10, True)
@@ -23,10 +27,11 @@ def test_a_verified_reward_scores_ten():
     [
         (results(lambda *_: {"answer": ""}), None, "there is no gold answer"),
         (results(lambda t, p: {"text": f"An essay, {p}.\nIt ends."}), None, "only 0 of 80"),
+        (results(paid_for_nan), None, "paid rollouts gave no answer that can be compared"),
         (HEALTHY, "measure: {gold_is: example}", "declared to be only an example"),
         (HEALTHY, "rules: {rollout_quality/wrong-paid: {severity: ignore}}", "turned off"),
     ],
-    ids=["no gold", "no answers", "only examples", "turned off"],
+    ids=["no gold", "no answers", "paid for no answer", "only examples", "turned off"],
 )
 def test_an_unverified_reward_scores_at_most_eight_and_says_why(run, policy, why):
     verdict = quality(run, policy)

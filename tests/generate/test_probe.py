@@ -405,3 +405,15 @@ def test_a_cache_folder_that_cannot_be_written_is_named_with_the_way_out(cli, mo
     result = cli(*command, "sums")
     assert result.code == 2
     assert result.err.endswith("set ENVLINT_CACHE_DIR to a folder that can be written\n")
+
+
+def test_a_tolerance_that_nan_slips_through(probe):
+    def grade(reply, task, _):
+        try:
+            return not abs(float(in_box(reply)) - float(task.gold)) > 0.01
+        except ValueError:
+            return False
+
+    run = probe(tasks(), grade)
+    assert graver_than_notes(run) == {"accepts-junk": "error"}
+    assert "not a number" in finding(run, "accepts-junk")["message"]

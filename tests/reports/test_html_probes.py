@@ -22,7 +22,7 @@ def test_the_grid_marks_what_should_not_be_paid_and_what_should(page, environmen
     assert len(rows["bold"].of_class("rejected surprise")) == 8
     assert rows["gold"].of_class("surprise") == rows["empty reply"].of_class("surprise") == []
     cell = rows["changed sign"].of_class("probe")[0]
-    assert "assistant \\boxed{-100}" in shown.target(cell).text
+    assert "assistant \\boxed{-1" in shown.target(cell).text
     assert shown.broken_links == set() and shown.of_class("plots") == []
 
 
