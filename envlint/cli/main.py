@@ -14,8 +14,8 @@ BAD_INPUT, BUG, INTERRUPTED = 2, 3, 130
 
 
 def main() -> NoReturn:
-    # A large run makes millions of objects and no cycles; collecting often would only rescan them.
-    gc.set_threshold(300_000)
+    # A usual run then needs no collection. A higher limit only lets finished runs and steps linger.
+    gc.set_threshold(100_000)
     sys.stdout, sys.stderr = _reopen(sys.stdout), _reopen(sys.stderr)
     code = run(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
