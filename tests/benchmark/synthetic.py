@@ -7,7 +7,7 @@ import json
 import random
 import textwrap
 
-SYSTEM = {"role": "system", "content": "Work step by step, and put the final answer in \\boxed{}."}
+SYSTEM = {"role": "system", "content": "Show your working, then give the result inside \\boxed{}."}
 WORDS = [
     "so",
     "the",
