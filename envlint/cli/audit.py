@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from envlint.cli import generating
-from envlint.cli.linting import deliver, lint_paths, prepare, ready_for
+from envlint.cli.linting import deliver, lint_into_report, prepare, ready_for
 from envlint.cli.options import LintOptions, lint_options
 from envlint.engine.baselines import with_baseline
 from envlint.engine.batch import build_report
@@ -48,7 +48,7 @@ def command(cache: Path | None, probe: bool, **flags: Any) -> int:
         job = ready_for([run], job, options) if run else job
         report = _with_probes(job, request, run, stale)
     elif run:
-        return lint_paths(job, [run], options)
+        return deliver(lint_into_report(job, [run], options), job, options)
     else:
         report = without_run(job, request.env, request.model)
     return deliver(build_report(job.policy, [report]), job, options)

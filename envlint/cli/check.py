@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from envlint.cli.linting import lint_paths, prepare
+from envlint.cli.linting import deliver, lint_into_report, prepare
 from envlint.cli.options import LintOptions, lint_options, parallel_options
 
 
@@ -24,4 +24,5 @@ def command(
     input. With none, envlint lints the policy's `files`, or else the runs below this folder.
     """
     options = LintOptions(**flags)
-    return lint_paths(prepare(options), paths, options, jobs, cluster, changed)
+    job = prepare(options)
+    return deliver(lint_into_report(job, paths, options, jobs, cluster, changed), job, options)

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import click
 
-from envlint.cli.options import combined
+from envlint.cli.options import SECONDS, combined
 from envlint.cli.progress import showing_progress
 from envlint.errors import EnvlintError, Location
 from envlint.generate.request import DEFAULT_GRADER_TIMEOUT_S, KEY_VARIABLE, GenerationRequest
@@ -74,7 +74,7 @@ grader_timeout_option = click.option(
     "--grader-timeout",
     "grader_timeout_s",
     metavar="SECONDS",
-    type=click.FloatRange(0, 86400, min_open=True),
+    type=SECONDS,
     default=DEFAULT_GRADER_TIMEOUT_S,
     show_default=True,
     help="How long the environment may take over a scripted reply.",

@@ -50,17 +50,6 @@ def ready_for(runs: Sequence[str], job: Job, options: LintOptions) -> Job:
     return job
 
 
-def lint_paths(
-    job: Job,
-    paths: Sequence[str],
-    options: LintOptions,
-    jobs: int | None = None,
-    cluster: str | None = None,
-    changed: bool = False,
-) -> int:
-    return deliver(lint_into_report(job, paths, options, jobs, cluster, changed), job, options)
-
-
 def lint_into_report(
     job: Job,
     paths: Sequence[str],

@@ -14,6 +14,8 @@ from envlint.reports import formats
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+SECONDS = click.FloatRange(0, 86400, min_open=True)
+
 
 class LintOptions(NamedTuple):
     """The values of `lint_options`."""
@@ -139,7 +141,7 @@ judge_options = combined(
     click.option(
         "--judge-timeout",
         metavar="SECONDS",
-        type=click.FloatRange(0, 86400, min_open=True),
+        type=SECONDS,
         default=DEFAULT_TIMEOUT_S,
         show_default=True,
         help="How long to wait for one answer.",

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from envlint.cli.linting import deliver, prepare, ready_for, write_reports
-from envlint.cli.options import LintOptions, lint_options, parallel_options
+from envlint.cli.options import SECONDS, LintOptions, lint_options, parallel_options
 from envlint.cli.output import emit
 from envlint.engine.batch import build_report, select_runs
 from envlint.engine.following import Follower, Look
@@ -27,7 +27,7 @@ from envlint.safe_text import one_line
 @click.option(
     "--interval",
     metavar="SECONDS",
-    type=click.FloatRange(0, 86400, min_open=True),
+    type=SECONDS,
     default=5,
     show_default=True,
     help="How long to wait between looks.",

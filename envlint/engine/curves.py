@@ -12,7 +12,7 @@ from envlint.safe_text import one_line, redact
 
 def curves_of(measured: Measured) -> list[Curve]:
     return [
-        curve._replace(env=_shown(name) or None)
+        curve._replace(env=shown_name(name) or None)
         for name, document in (measured.environments or {"": measured.document}).items()
         for curve in _curves(document)
         if curve.steps
@@ -24,12 +24,12 @@ def _curves(document: Document) -> Iterator[Curve]:
     yield _curve("reward", "reward", steps, "reward")
     yield _curve("correctness", "share", steps, "correctness")
     for part in document["rewards"]:
-        yield _curve(_shown(part["name"]), "reward", part["steps"], "value")
+        yield _curve(shown_name(part["name"]), "reward", part["steps"], "value")
     yield _curve("length", "chars", steps, "chars")
     yield _curve("flat groups", "share", steps, "flat_frac")
     for env in dict.fromkeys(each.env for each in document["evaluations"]):
         own = [each for each in document["evaluations"] if each.env == env]
-        name = f"evaluation on {_shown(env)}" if env else "evaluation"
+        name = f"evaluation on {shown_name(env)}" if env else "evaluation"
         yield _curve(name, "reward", own, "reward")
 
 
@@ -39,5 +39,6 @@ def _curve(name: str, unit: Unit, rows: Sequence[Step | Point], field: str) -> C
     return Curve(name, None, unit, [each.step for each in known], values)
 
 
-def _shown(name: str) -> str:
+def shown_name(name: str) -> str:
+    """The HTML report finds a curve's onsets by this, at the start of a finding's subject."""
     return one_line(start_of(redact(name), 80))

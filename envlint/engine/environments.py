@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
+from envlint.engine.curves import shown_name
 from envlint.engine.outcomes import JudgeSession, Outcome, evaluate
-from envlint.formatting import start_of
 from envlint.language.scope import Facts
 from envlint.policy.rules import reads_any
 from envlint.policy.settings import Configured
-from envlint.safe_text import one_line, redact
 
 
 def evaluate_apart(
@@ -30,5 +29,5 @@ def evaluate_apart(
 def _about(env: str, outcome: Outcome) -> Outcome:
     if outcome.finding is None:
         return outcome
-    subject = ": ".join(filter(None, (one_line(start_of(redact(env), 80)), outcome.subject)))
+    subject = ": ".join(filter(None, (shown_name(env), outcome.subject)))
     return outcome._replace(finding=replace(outcome.finding, subject=subject or None), env=env)

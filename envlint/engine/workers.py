@@ -10,11 +10,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
-from itertools import pairwise
 from multiprocessing import active_children, parent_process
 from typing import Any, TypeVar
 
 from envlint.errors import EnvlintError, cause_of
+from envlint.facts.statistics import even_spans
 from envlint.safe_text import redact
 from envlint.version import __version__
 
@@ -115,7 +115,7 @@ def spread(
     if count < 2:
         yield from work(items)
         return
-    edges = pairwise(place * len(items) // count for place in range(count + 1))
+    edges = even_spans(len(items), count)
     futures = deque(pool.submit(_listed, work, items[start:end]) for start, end in edges)
     try:
         while futures:

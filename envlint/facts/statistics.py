@@ -1,6 +1,7 @@
 """The arithmetic: percentiles, and uncertainty that knows a task's rollouts are alike."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import ceil, fsum, log, sqrt
 from typing import TypeVar
 
@@ -21,6 +22,11 @@ def variance(values: Sequence[float]) -> float:
 def percentile(ordered: Sequence[float], share: float) -> float:
     """rlenv-audit's rule, so that figures agree with a cache's own: no interpolation."""
     return ordered[max(min(int(share * len(ordered)), len(ordered) - 1), 0)]
+
+
+def even_spans(size: int, count: int) -> list[tuple[int, int]]:
+    """The starts and ends that cut so many items into `count` nearly equal parts."""
+    return list(pairwise(place * size // count for place in range(count + 1)))
 
 
 def evenly_spaced(items: Sequence[T], most: int) -> list[T]:

@@ -1,10 +1,9 @@
 """A training run's curves in a line of text each."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from envlint.engine.results import Curve, Unit
-from envlint.facts.statistics import mean
+from envlint.facts.statistics import even_spans, mean
 
 _BARS = "▁▂▃▄▅▆▇█"
 _WIDTH = 40
@@ -38,8 +37,7 @@ def amount(value: float, unit: Unit) -> str:
 
 def sparkline(values: Sequence[float], unit: Unit) -> str:
     """The scale takes in zero, so that mere noise does not fill the height."""
-    width = min(len(values), _WIDTH)
-    edges = [place * len(values) // width for place in range(width + 1)]
-    means = [mean(values[start:end]) for start, end in pairwise(edges)]
+    spans = even_spans(len(values), min(len(values), _WIDTH))
+    means = [mean(values[start:end]) for start, end in spans]
     low, high = min(*means, 0.0), 1.0 if unit == "share" else max(*means, 0.0)
     return "".join(_BARS[round((m - low) / (high - low or 1) * (len(_BARS) - 1))] for m in means)

@@ -13,12 +13,7 @@ from envlint.safe_text import one_line
 
 _COLOURS = {
     **{"FAIL": "red", "WARN": "yellow", "PASS": "green", "N/A": "cyan"},
-    **{
-        "error": "red",
-        "warning": "yellow",
-        "note": "cyan",
-    },
-    **{"waived": "cyan", "accepted": "cyan"},
+    **{"error": "red", "warning": "yellow", "note": "cyan", "waived": "cyan", "accepted": "cyan"},
 }
 _NARROWEST_TEXT = 30
 

@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from envlint.engine.results import Curve, Finding
-from envlint.facts.statistics import evenly_spaced, mean
+from envlint.facts.statistics import even_spans, evenly_spaced, mean
 from envlint.reports.html import limits
 from envlint.reports.html.plots import Mark, percent
 
@@ -77,7 +77,7 @@ def bounded(curves: Sequence[Curve]) -> list[Curve]:
     found = []
     for curve in _distinct(curves)[: limits.CURVES]:
         count = min(len(curve.steps), limits.CURVE_POINTS)
-        spans = list(pairwise(place * len(curve.steps) // count for place in range(count + 1)))
+        spans = even_spans(len(curve.steps), count)
         steps = [curve.steps[(start + end) // 2] for start, end in spans]
         values = [mean(curve.values[start:end]) for start, end in spans]
         found.append(curve._replace(steps=steps, values=values))

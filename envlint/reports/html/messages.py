@@ -62,7 +62,7 @@ def messages_of(transcript: records.Transcript, measure: Measure) -> list[Messag
             parts = (part._replace(tool=tool, failed=failed) for part in parts)
         found += parts
     if error := transcript.error_message or transcript.error:
-        # A reader keeps only the start of a very long error.
+        # A reader keeps only the two ends of a very long error.
         is_cut = "…" in error
         found.append(Message("outcome", "error", [Text("", error)], failed=True, is_cut=is_cut))
     # A short gold is among the rollout's facts.
