@@ -23,6 +23,7 @@ _FROM_REPLIES = frozenset(
         *("text", "output", "code", "chars", "output_chars", "reasoning_chars", "empty", "markers"),
         *("meets_format", "final_answer", "correct", "states_gold", "shortfall", "evades", "loops"),
         *("open_thinking", "ends_abruptly", "unparsed_call", "template_token", "writes_next_turn"),
+        "last_reply",
     )
 ) | {"samples.identical", "samples.consensus", "samples.consensus_frac", "formats.mentioned"}
 _FROM_PROMPTS = frozenset(
@@ -32,7 +33,7 @@ _FROM_PROMPTS = frozenset(
         *("states_format", "blank_prompt", "placeholder", "empty_fields", "embeds_media"),
         *("gold_in_prompt", "gold_cue", "shares_prompt", "duplicate_of"),
     )
-) | {"rollouts.prompt_grew", "formats.mentioned"}
+) | {"rollouts.prompt_grew", "rollouts.formats_conflict", "formats.mentioned"}
 # What a producer saves of each rollout, and may leave out of some; and the facts made from each.
 _MADE_FROM = {
     "truncated": ("rollouts.truncated", "stats.truncated"),

@@ -209,3 +209,15 @@ def test_tinker_has_no_text_which_is_not_an_empty_reply(cli):
     assert reasons["duplicate-tasks"] == "the file does not record the prompts"
     assert {"repetition", "template-tokens", "length-bias", "unstated-format"} <= reasons.keys()
     assert "rollout_quality/flat-groups" in run["passed"]
+
+
+@pytest.mark.parametrize("fact", ["last_reply", "formats_conflict"])
+def test_a_rule_on_text_that_the_file_lacks_is_not_checked(cli, fact):
+    row = {"iteration": 3, "group_idx": 0, "total_reward": 1, "steps": []}
+    write("log/train_rollout_summaries.jsonl", [row | {"traj_idx": n} for n in range(4)])
+    case = {"if": "found", "severity": "warning", "message": "M"}
+    rule = {"summary": "S", "let": {"found": f"rollouts[?{fact}]"}, "cases": [case]}
+    write("rules/own/text.yaml", rule)
+    write(".envlint.yaml", "rule_dirs: [rules]")
+    run = cli("check", "log", "--format=json").run
+    assert "own/text" in [each["rule"] for each in run["not_checked"]]
