@@ -45,10 +45,11 @@ def lint(
     """
     policy = _with_fields(policy, fields)
     job = Job(policy, judge=from_function(judge) if judge else None)
-    runs, errors, skipped, _ = select_runs(policy, [os.fspath(path)])
+    selected = select_runs(policy, [os.fspath(path)])
     if baseline is not None:
-        job = with_baseline(job, os.fspath(baseline), runs)
-    report = build_report(policy, [*errors, *lint_runs(job, runs, jobs=1)], skipped)
+        job = with_baseline(job, os.fspath(baseline), selected.runs)
+    results = [*selected.errors, *lint_runs(job, selected.runs, jobs=1)]
+    report = build_report(policy, results, selected.skipped)
     if not report.runs:
         raise EnvlintError(report.errors[0].message)
     return report

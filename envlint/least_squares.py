@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from math import fsum, sqrt
 from operator import mul
-from typing import NamedTuple
+
+from envlint.record import Record
 
 _NEGLIGIBLE = 1e-6  # of a column's own length: what rounding leaves of one that others explain
 
 
-class Fit(NamedTuple):
+class Fit(Record):
     weights: dict[str, float]  # of the columns that add something to those before them
     repeats: dict[str, list[str]]  # each other column, with those that it is a combination of
     effects: dict[str, float]  # how far each weighted column moves the target, as a share of it

@@ -4,14 +4,16 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from math import isfinite
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+from envlint.record import Record
 
 Schema = dict[str, Any]
 
 _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", NoneType: "null"}
 
 
-class Doc(NamedTuple):
+class Doc(Record):
     """What a field means.
 
     A fact that is null throughout a run was not recorded, unless `needs` says that null is an

@@ -2,7 +2,6 @@
 
 import json
 import threading
-from dataclasses import replace
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -204,7 +203,7 @@ def test_a_secret_that_is_not_in_the_run_changes_no_byte(cli, monkeypatch):
 def test_a_cache_hides_a_key_that_a_tool_printed_and_can_still_be_replayed():
     def with_reply(text):
         turns = [Message("assistant", "env"), Message("tool", text), Message("assistant", "Done")]
-        return replace(task(0, "Look around.", "", None), messages=turns)
+        return task(0, "Look around.", "", None)._replace(messages=turns)
 
     now = with_reply(f"API_KEY={HEX}")
     stored = cached_sample(0, [now])["rollouts"][0]["messages"][1]["content"]

@@ -27,7 +27,7 @@ def command(cache: Path | None, probe: bool, **flags: Any) -> int:
 
     If there is a cache, nothing is generated. With no cache and no endpoint, the checks are N/A.
     """
-    options = LintOptions(**{name: flags.pop(name) for name in LintOptions._fields})
+    options = LintOptions(**{name: flags.pop(name) for name in LintOptions.__struct_fields__})
     request = generating.read_request(**flags)
     job = prepare(options)  # First, so that a bad policy fails before the slow generation.
     if options.baseline and request.refresh:  # It may be the very cache that is to be replaced.

@@ -57,8 +57,8 @@ def _describe(configured: Configured) -> Iterator[str]:
         if severity
         else f"  severity = up to {rule.worst} (set at {rule.where})"
     )
-    for name, (value, where) in configured.params.items():
-        yield f"  {name} = {json.dumps(value)} (set at {where})"
+    for name, param in configured.params.items():
+        yield f"  {name} = {json.dumps(param.value)} (set at {param.where})"
     if configured.lock:
         yield f"  locked = true (set at {configured.lock})"
     for waiver in configured.waivers:

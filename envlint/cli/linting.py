@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -31,7 +30,7 @@ def prepare(options: LintOptions) -> Job:
     policy = load_policy(options.policy, enforce=options.enforce)
     policy = with_input_flags(policy, options.input_format, options.maps)
     if options.no_accepted:
-        policy = replace(policy, accepted=None)
+        policy = policy._replace(accepted=None)
     checks = frozenset(name.lower() for name in options.checks)
     if (name := min(checks - policy.checks.keys(), default=None)) is not None:
         raise EnvlintError(f"--check: {unknown('check', name, policy.checks)}")
@@ -58,14 +57,15 @@ def lint_into_report(
     cluster: str | None = None,
     changed: bool = False,
 ) -> Report:
-    runs, errors, skipped, is_whole = (select_changed if changed else select_runs)(
-        job.policy, paths
-    )
+    selected = (select_changed if changed else select_runs)(job.policy, paths)
+    runs = selected.runs
     job = ready_for(runs, job, options)
     results = lint_runs(job, runs, jobs, cluster)
     if len(runs) > 1 and sys.stderr.isatty():
         results = _with_progress(results, len(runs))
-    return build_report(job.policy, [*errors, *results], skipped, saw_all=is_whole)
+    return build_report(
+        job.policy, [*selected.errors, *results], selected.skipped, saw_all=selected.is_whole
+    )
 
 
 def deliver(report: Report, job: Job, options: LintOptions) -> int:

@@ -1,7 +1,7 @@
 """The flags that several commands share."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import click
 
@@ -10,6 +10,7 @@ from envlint.errors import EnvlintError, Mistake, unknown
 from envlint.judge.protocol import DEFAULT_TIMEOUT_S
 from envlint.policy.inputs import input_from
 from envlint.policy.policy import Policy
+from envlint.record import Record
 from envlint.reports import formats
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -17,7 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 SECONDS = click.FloatRange(0, 86400, min_open=True)
 
 
-class LintOptions(NamedTuple):
+class LintOptions(Record):
     """The values of `lint_options`."""
 
     policy: str | None

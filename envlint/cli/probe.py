@@ -26,7 +26,7 @@ def command(out: Path | None, **flags: Any) -> int:
     """
     from envlint.cli.probing import place_of, send_probes
 
-    options = LintOptions(**{name: flags.pop(name) for name in LintOptions._fields})
+    options = LintOptions(**{name: flags.pop(name) for name in LintOptions.__struct_fields__})
     request = generating.read_request(**flags)
     out = out or scripted_path(request, "probes")
     job = ready_for([str(out)], prepare(options), options)

@@ -36,7 +36,7 @@ def command(rest: tuple[str, ...], out: Path | None, **flags: Any) -> int:
     from envlint.generate.player import NeedsModel
     from envlint.generate.scripted_runs import save_rescored
 
-    options = LintOptions(**{name: flags.pop(name) for name in LintOptions._fields})
+    options = LintOptions(**{name: flags.pop(name) for name in LintOptions.__struct_fields__})
     if options.baseline:
         raise EnvlintError("--baseline: the run that is re-scored is the baseline")
     named = rest[0] if rest and not rest[0].startswith(("-", "@")) else None

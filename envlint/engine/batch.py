@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from envlint.engine.lint import Job, lint_run
 from envlint.engine.notices import notices
@@ -20,6 +19,7 @@ from envlint.engine.waivers import waiver_records
 from envlint.errors import EnvlintError
 from envlint.policy.coverage import held_to_locks
 from envlint.policy.policy import Policy
+from envlint.record import Record
 from envlint.runs.files import STDIN, is_url
 from envlint.runs.find import files_of, runs_with, search, without_repeats
 from envlint.runs.layout import place_of
@@ -32,7 +32,7 @@ _NOTHING_HERE = "no runs found: no file here holds rollouts in a form that envli
 Result = RunReport | RunError
 
 
-class Selection(NamedTuple):
+class Selection(Record):
     runs: list[str]
     errors: list[RunError]  # the paths that name no run
     skipped: list[RunError]  # the files that look like runs, and are not linted
@@ -64,9 +64,11 @@ def select_changed(policy: Policy, files: Sequence[str]) -> Selection:
 
 
 def _default_runs(policy: Policy) -> Selection:
-    found, skipped = (
-        policy.files.search(policy.input) if policy.files else search(".", policy.input)
-    )
+    if policy.files:
+        found, skipped = policy.files.search(policy.input)
+    else:
+        below = search(".", policy.input)
+        found, skipped = list(below.runs), below.look_alikes
     runs, missing = held_to_locks(policy, found)
     if runs or missing:
         errors = [_failure(place, error) for place, error in missing.items()]

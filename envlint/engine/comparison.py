@@ -1,14 +1,13 @@
 """A run beside its baseline: which findings are new, and which are fixed."""
 
-from typing import NamedTuple
-
 from envlint.engine.outline import Outline
 from envlint.engine.results import Comparison, RunReport, rules_with_findings
 from envlint.facts.baseline import Summary
 from envlint.facts.document import RunInfo
+from envlint.record import Record
 
 
-class Baseline(NamedTuple):
+class Baseline(Record):
     summary: Summary
     report: RunReport
     outline: Outline

@@ -1,12 +1,13 @@
 """Pick a few rollouts that show a finding, and quote them from the file."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from envlint.engine.results import Evidence
 from envlint.facts.rows import Rollout, Sample, one_per_task
 from envlint.facts.tool_use import code_in
 from envlint.formatting import end_of, start_of
+from envlint.record import Record
 from envlint.regex import match_spans
 from envlint.runs.records import Transcript
 from envlint.safe_text import one_line, redact
@@ -18,7 +19,7 @@ _LONGEST_QUOTE = 300
 _AFTER_ANSWER = 60
 
 
-class Sought(NamedTuple):
+class Sought(Record):
     """What a rule searched a text for."""
 
     fact: str
@@ -26,7 +27,7 @@ class Sought(NamedTuple):
     wanted: str
 
 
-class Quoting(NamedTuple):
+class Quoting(Record):
     part: str = "reply"  # as a rule's `quote` names it
     sought: Sequence[Sought] = ()
     sub_rewards: Sequence[str] = ()

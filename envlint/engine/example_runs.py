@@ -3,7 +3,6 @@
 import io
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from string import Template
 from typing import Any
 
@@ -18,7 +17,7 @@ from envlint.language.yaml_values import Map
 from envlint.record_schema import fields_of, plain
 from envlint.runs.cache import CacheReader
 from envlint.runs.held import HeldReader
-from envlint.runs.records import Header, Phases, Transcript
+from envlint.runs.records import PHASES, Header, Phases, Transcript
 from envlint.runs.values import Json
 
 _TASKS, _ROLLOUTS, _TASKS_A_STEP = 20, 160, 2
@@ -28,7 +27,7 @@ _OF_THE_TEST = ("repeat", "sample", "prompt", "gold", "answer", "task_id", "step
 # Keys that are written into the file. Any other fact is set after measuring.
 _IN_THE_FILE = (
     *("text", "messages", "reward", "metrics", "error", "error_message", "truncated"),
-    *("stop_reason", "output_tokens", "latency_s", "info", "weights", "probe", *Phases._fields),
+    *("stop_reason", "output_tokens", "latency_s", "info", "weights", "probe", *PHASES),
 )
 
 
@@ -61,7 +60,7 @@ def _training_run(given: Mapping[str, Any], name: str, measure: Measure) -> Docu
             _check(stretch[key], {*_OF_THE_TEST, *_IN_THE_FILE} - {"step"})
             dealt = {step * tasks + n: each for n, each in _dealt(stretch[key], tasks).items()}
             changes: Json = {"step": step, "evaluation": key == "evaluation"}
-            rows += [replace(each, **changes) for each in _reader(dealt, given, name)]
+            rows += [each._replace(**changes) for each in _reader(dealt, given, name)]
         if len(rows) > _MOST_ROLLOUTS:
             raise EnvlintError(f"a test's limit is {_MOST_ROLLOUTS:,} rollouts", stretch.where)
     reader = HeldReader(rows, Header(format="cache", records_errors=True))

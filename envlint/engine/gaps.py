@@ -31,6 +31,6 @@ def _gaps(rule: Configured, facts: Facts) -> Iterator[Outcome]:
     # The rule may well not need them, in this run.
     for outcome in evaluate(rule, facts.without(sparse)) if sparse else ():
         if outcome.missing in sparse:
-            field, have, of = sparse[outcome.missing]
-            reason = f"only {have} of {plural(of, 'rollout')} record {field}"
+            few = sparse[outcome.missing]
+            reason = f"only {few.have} of {plural(few.of, 'rollout')} record {few.field}"
             yield Outcome(rule, "not_checked", reason=reason)

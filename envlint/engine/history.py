@@ -7,13 +7,14 @@ only on the files as they now are, so the two give the same report.
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from envlint.errors import EnvlintError
 from envlint.facts.limits import KEPT_ROLLOUTS, KEPT_TEXT_CHARS, KEPT_TOGETHER
 from envlint.facts.settings import Measure
 from envlint.facts.training.documents import Measured, training_documents
 from envlint.facts.training.tallies import Tally, tally_step
+from envlint.record import Record
 from envlint.runs.joined import merge_headers
 from envlint.runs.layout import in_order
 from envlint.runs.records import Transcript
@@ -25,12 +26,12 @@ Spread = Callable[[Callable[[Sequence[Any]], Iterable[Any]], Sequence[Any]], Ite
 _GOLDEN = (5**0.5 - 1) / 2  # Its multiples fall evenly between 0 and 1.
 
 
-class _Plan(NamedTuple):
+class _Plan(Record):
     whereabouts: Whereabouts
     share: float  # of the step's groups, to keep
 
 
-class _Summary(NamedTuple):
+class _Summary(Record):
     plan: _Plan
     tallies: Sequence[Tally]  # one for each measure
     kept: Sequence[tuple[float, Transcript]]  # each stays while the share is above its number

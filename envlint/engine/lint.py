@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from envlint.engine.accepting import apply_accepted
 from envlint.engine.causes import arrange
@@ -34,6 +34,7 @@ from envlint.language.scope import Facts
 from envlint.policy.catalogue import DEFAULT_CHECK, built_in
 from envlint.policy.policy import Policy
 from envlint.policy.settings import Configured
+from envlint.record import Record
 from envlint.runs.files import STDIN, is_url
 from envlint.runs.opening import open_whole_run
 from envlint.runs.records import Reader
@@ -44,7 +45,7 @@ from envlint.safe_text import one_line
 Collector = Callable[[Document, Sequence[Outcome], Baseline | None], Any]
 
 
-class Job(NamedTuple):
+class Job(Record):
     """All that a run is linted with. A worker gets a copy."""
 
     policy: Policy
@@ -62,7 +63,7 @@ class Job(NamedTuple):
         return path if path == STDIN or is_url(path) else os.path.join(self.folder, path)  # noqa: PTH118
 
 
-class Earlier(NamedTuple):
+class Earlier(Record):
     """What a run is compared with."""
 
     baseline: Baseline | None = None
@@ -106,11 +107,14 @@ def lint_measured(job: Job, path: str, run: Mapping[Measure, Measured]) -> RunRe
     """`run` is measured under each of `measures_of`."""
     located = job.locate(path)
     rules, measure = _rules(job, located), job.policy.measure(located)
-    facts = {used: Facts(*each) for used, each in run.items()}
+    facts = {used: Facts(each.document, each.environments) for used, each in run.items()}
     earlier = _earlier(job, located, run[measure].document, measure)
-    for used, (document, _) in run.items():
+    for used, each in run.items():
+        document = each.document
         related = None if earlier.why_unrelated else earlier.baseline
-        document["baseline"] = related and baseline.compare(related.summary, document, used)
+        document["baseline"] = (
+            baseline.compare(related.summary, document, used) if related else None
+        )
         document["grader"] = document["grader"] or job.grader
     locked = {
         each.rule.id: [job.policy.measure(located, layers) for layers in each.lock_trusts]
@@ -120,17 +124,18 @@ def lint_measured(job: Job, path: str, run: Mapping[Measure, Measured]) -> RunRe
     also = {id_: [facts[m] for m in each if m is not measure] for id_, each in locked.items()}
     report = _lint(job, path, rules, facts[measure], also, earlier)
     info = run[measure].document["run"]
-    compared = earlier.baseline and compare_reports(earlier.baseline, report, info)
+    compared = compare_reports(earlier.baseline, report, info) if earlier.baseline else None
     return replace(report, baseline=compared, curves=curves_of(run[measure]))
 
 
 def _earlier(job: Job, path: str, document: Document, measure: Measure) -> Earlier:
     if job.baseline is None:
         return Earlier()
-    found, why_unrelated = pair(job.baseline, identity_of(path, document), measure.paired_frac)
-    if found is None:
-        return Earlier(None, why_unrelated)
-    return Earlier(job.baseline.held or read_baseline(job, found.path, path)[0], why_unrelated)
+    paired = pair(job.baseline, identity_of(path, document), measure.paired_frac)
+    if paired.earlier is None:
+        return Earlier(None, paired.why_unrelated)
+    earlier = job.baseline.held or read_baseline(job, paired.earlier.path, path)[0]
+    return Earlier(earlier, paired.why_unrelated)
 
 
 def read_baseline(job: Job, path: str, compared_with: str) -> tuple[Baseline, Identity]:
@@ -140,7 +145,7 @@ def read_baseline(job: Job, path: str, compared_with: str) -> tuple[Baseline, Id
     measure, inputs = job.policy.measure(compared_with), job.policy.input
     with _opened(job.locate(path), inputs) as reader:
         run = measure_run(reader, job.locate(path), [measure], inputs)[measure]
-        report = _lint(job, path, rules, Facts(*run), {}, Earlier())
+        report = _lint(job, path, rules, Facts(run.document, run.environments), {}, Earlier())
         summary = baseline.summarise(run.document)
         return Baseline(summary, report, outline_of(run)), identity_of(path, run.document)
 

@@ -1,7 +1,6 @@
 """When, in a training run, a finding's fault began; and rollouts from each side of that."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from envlint.facts.rows import Rollout
 from envlint.facts.training.behaviours import share_by_step
@@ -10,9 +9,10 @@ from envlint.language.scope import Scope
 from envlint.language.validation import bundled_defaults
 from envlint.policy.rules import Rule, Severity
 from envlint.policy.wording import Wording
+from envlint.record import Record
 
 
-class Timing(NamedTuple):
+class Timing(Record):
     after: Sequence[Rollout]  # to quote as at fault
     before: Sequence[Rollout]  # to quote beside them
     onset: int | None = None

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from envlint.engine.evidence import Quoting, Sought, as_rollouts, gather, quoted
 from envlint.engine.onsets import timing_of
@@ -22,13 +22,14 @@ from envlint.policy.report_wording import report_settings
 from envlint.policy.rules import RANK, Case, Severity
 from envlint.policy.settings import Configured
 from envlint.policy.wording import Effect, Wording, first_holding, wording_of
+from envlint.record import Record
 from envlint.safe_text import one_line, redact
 
 _MOST_FINDINGS = 50  # of one rule with `for_each`; the last says how many more there are
 _SUBJECT_FIELDS = ("name", "key", "marker", "value", "sample")
 
 
-class Outcome(NamedTuple):
+class Outcome(Record):
     configured: Configured
     state: str  # a severity, or pass, skipped, not_checked or waived
     finding: Finding | None = None
@@ -60,7 +61,7 @@ class Outcome(NamedTuple):
         )
 
 
-class JudgeSession(NamedTuple):
+class JudgeSession(Record):
     """A judge, what it is shown of one run, and what that has cost."""
 
     judge: Judge
@@ -184,11 +185,12 @@ def _judged(configured: Configured, scope: Scope, session: JudgeSession | None) 
         return Outcome(configured, "skipped")
     from envlint.judge.review import review
 
-    judge, selection, spent = session
-    name = one_line(judge.name)
+    name = one_line(session.judge.name)
     try:
         question = scope.render(rule.ask or ())
-        verdict, reason, quotes = review(judge, rule.id, question, selection, spent)
+        verdict, reason, quotes = review(
+            session.judge, rule.id, question, session.selection, session.spent
+        )
     except NoAnswer as failure:
         raise Unknown(f"the judge {name} gave no usable answer: {failure}") from None
     reason = start_of(one_line(redact(reason)), 400)
@@ -197,7 +199,10 @@ def _judged(configured: Configured, scope: Scope, session: JudgeSession | None) 
     message = f"The judge {name} says: {reason or rule.summary}"
     finding = replace(
         _finding(configured, scope, rule.worst, message, wording_of(rule)),
-        evidence=[quoted(*each, _sub_rewards(scope.facts)) for each in quotes[:3]],
+        evidence=[
+            quoted(each.rollout, each.source, each.words, _sub_rewards(scope.facts))
+            for each in quotes[:3]
+        ],
         judge=name,
     )
     rollouts = [each.rollout for each in quotes]

@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import fsum
-from typing import NamedTuple
 
 from envlint.engine.curves import curves_of
 from envlint.engine.results import Curve
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.statistics import mean
 from envlint.facts.training.documents import Measured
-from envlint.runs.records import Phases
+from envlint.record import Record
+from envlint.runs.records import PHASES, Phases
 
 
-class Outline(NamedTuple):
+class Outline(Record):
     latencies: Mapping[float, int]  # how many rollouts have each value
     tokens: Mapping[float, int]
     chars: Mapping[float, int]
@@ -42,6 +42,6 @@ def mean_reward(task: Sample) -> float | None:
 
 def mean_phases(rollouts: Sequence[Rollout]) -> Phases:
     timed = [each for each in rollouts if each.latency_s is not None]
-    columns = ([getattr(each, name) for each in timed] for name in Phases._fields)
+    columns = ([getattr(each, name) for each in timed] for name in PHASES)
     recorded = ([value for value in column if value is not None] for column in columns)
     return Phases(*(fsum(values) / len(timed) if values else None for values in recorded))

@@ -4,14 +4,14 @@ import operator
 import os
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import NamedTuple
 
 from envlint.engine.comparison import Baseline
 from envlint.facts.document import Document
 from envlint.policy.accepted import same_name
+from envlint.record import Record
 
 
-class Identity(NamedTuple):
+class Identity(Record):
     """Enough of a run to tell what it is a run of."""
 
     path: str
@@ -20,7 +20,7 @@ class Identity(NamedTuple):
     tasks: frozenset[int]
 
 
-class Baselines(NamedTuple):
+class Baselines(Record):
     """What `--baseline` names."""
 
     runs: Sequence[Identity]
@@ -29,7 +29,7 @@ class Baselines(NamedTuple):
     is_chosen: bool = False  # the user named that very run, to compare with one other
 
 
-class Pairing(NamedTuple):
+class Pairing(Record):
     earlier: Identity | None  # the run to show beside this one
     why_unrelated: str | None = None  # given, no change since that run is a regression
 

@@ -2,16 +2,16 @@
 
 import os
 from dataclasses import replace
-from typing import NamedTuple
 
 from envlint.engine.lint import Job, lint_cache, lint_run, measured, without_run
 from envlint.engine.results import Finding, RunReport, Verdict, worst
+from envlint.record import Record
 from envlint.runs.registry import as_found
 
 GRADER = "grader"
 
 
-class Probes(NamedTuple):
+class Probes(Record):
     path: str | None  # None if they could not be sent
     place: str  # the path by which the policy's overrides and waivers apply
     why_not_sent: str = ""

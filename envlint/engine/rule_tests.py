@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from envlint.engine.causes import explains
 from envlint.engine.evidence import as_rollouts
@@ -22,9 +21,10 @@ from envlint.policy.measure import check_measure, default_measure, fold_measure
 from envlint.policy.rules import Rule, param_values
 from envlint.policy.settings import fold
 from envlint.policy.wording import compile_rows
+from envlint.record import Record
 
 
-class RuleTest(NamedTuple):
+class RuleTest(Record):
     rule: Rule
     source: Map
 

@@ -69,5 +69,5 @@ def advice_for(fact: str | None) -> str | None:
 
 
 def _say(section: str, facts: Facts, **values: Any) -> str:
-    names, choices = sentences(section)
-    return first_holding(choices, Scope(facts, names, values)) or ""
+    wording = sentences(section)
+    return first_holding(wording.choices, Scope(facts, wording.names, values)) or ""

@@ -1,11 +1,11 @@
 """Find the one answer that a reply commits to. Only its end is read, never the working."""
 
 import re
-from typing import NamedTuple
 
 from envlint.facts.limits import CLOSING_CHARS, REPLY_CHARS
 from envlint.facts.settings import Measure, Patterns, lower_in_place
 from envlint.patterns import pattern
+from envlint.record import Record
 from envlint.regex import last_group
 
 _FLAT_BOX = pattern(r"\\boxed\s?\{([^{}]*)\}")
@@ -18,7 +18,7 @@ HASHES_AND_NUMBER = pattern(r"#### ?(-?\d[\d,]{0,20}(?:\.\d{1,20})?) {0,4}$", re
 _SENTENCE_END = pattern(r"(?<=[^A-Z ][.!])\s|(?<=^[A-Z][.!])\s")
 
 
-class Answer(NamedTuple):
+class Answer(Record):
     text: str
     marked: bool  # false for a short reply that is taken whole
 

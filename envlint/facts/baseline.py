@@ -3,17 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable
 from math import copysign, log, sqrt
-from typing import NamedTuple
 
 from envlint.facts.document import Baseline, Change, Changes, Document, RunInfo, Stats
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
 from envlint.facts.statistics import as_normal, mean, variance
+from envlint.record import Record
 
 _CERTAIN_Z = 99.0
 
 
-class Figure(NamedTuple):
+class Figure(Record):
     """One figure of a run: its mean, and each task's own."""
 
     overall: float
@@ -22,7 +22,7 @@ class Figure(NamedTuple):
     variance: float  # of one rollout
 
 
-class Summary(NamedTuple):
+class Summary(Record):
     """All that a comparison needs of the earlier run; small enough to send to a worker."""
 
     run: RunInfo

@@ -1,7 +1,6 @@
 """Stream a run once and build the document that rules see."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location
 from envlint.facts import groups
@@ -33,10 +32,11 @@ from envlint.facts.statistics import mean
 from envlint.facts.success import credit_level, define_success, describe_pay, worth_of_success
 from envlint.facts.tool_log import ToolLog
 from envlint.facts.tool_use import replies_in
-from envlint.runs.records import Header, Reader, place_in_words
+from envlint.record import Record
+from envlint.runs.records import Header, Reader
 
 
-class _Streamed(NamedTuple):
+class _Streamed(Record):
     rollouts: list[Rollout]
     variants: dict[TaskKey, Sample]  # a task, once for each prompt that it was asked with
     tools: ToolLog
@@ -80,9 +80,9 @@ def build_document(reader: Reader, path: str, measure: Measure) -> Document:
     for rollout in missing_enforced_format(replies[0], replies[1], run.mentioned, measure):
         rollout.meets_format = False
     tools = run.tools.summarise(set(paid) if run.tools.usage else (), measure)
-    for tool, got_repeated_reply in tools:
-        for rollout in got_repeated_reply:
-            rollout.repeated_reply = tool["repeated_reply"]
+    for summary in tools:
+        for rollout in summary.got_repeated_reply:
+            rollout.repeated_reply = summary.tool["repeated_reply"]
 
     timing, pairs = row_timing(rollouts), ranked_pairs(compared)
     return Document(
@@ -230,11 +230,11 @@ def _record_leftovers(samples: Sequence[Sample], measure: Measure) -> None:
 
 def _no_rollouts(header: Header, path: str) -> EnvlintError:
     if header.unreadable:
-        line, cause, part, file = header.unreadable[0]
-        if part or file:
-            place = place_in_words(line, part, file)
-            return EnvlintError(f"no rollout can be read: {place}: {cause}", Location(path))
-        return EnvlintError(f"no line can be read as a rollout: {cause}", Location(path, line))
+        row = header.unreadable[0]
+        if row.part or row.file:
+            return EnvlintError(f"no rollout can be read: {row.place}: {row.cause}", Location(path))
+        message = f"no line can be read as a rollout: {row.cause}"
+        return EnvlintError(message, Location(path, row.line))
     dropped = f"; its producer dropped all {header.dropped}" if header.dropped else ""
     return EnvlintError(
         ". ".join([f"the run has no rollouts{dropped}", *header.notes[:1]]), Location(path)

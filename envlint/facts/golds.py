@@ -5,12 +5,13 @@ import re
 import unicodedata
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from envlint.facts.answers import Answer, after_thinking, final_answer
 from envlint.facts.limits import CLOSING_CHARS, REPLY_CHARS
 from envlint.facts.settings import Measure, lower_in_place
 from envlint.patterns import pattern
+from envlint.record import Record
 
 GoldKind = Literal["number", "letter", "yes-no", "text", "json"]
 
@@ -30,7 +31,7 @@ _OPENING_WORD = pattern(r"(\w+)(?:$|[.,;:!]| [(-])")
 _SENTENCE_BREAK = pattern(r"(?<=\w{2}[.!])\s+|(?<=[\"*)][.!])\s+|\n+")
 
 
-class Gold(NamedTuple):
+class Gold(Record):
     kind: GoldKind
     text: str  # cleaned
     minds_case: bool = False  # where letter case is the task

@@ -2,14 +2,14 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from operator import attrgetter
-from typing import NamedTuple
 
 from envlint.facts.limits import COMPARED_PROMPTS
 from envlint.facts.rows import Rollout, Sample
+from envlint.record import Record
 from envlint.runs.records import Message, Transcript
 
 
-class TaskKey(NamedTuple):
+class TaskKey(Record):
     family: Hashable  # rollouts that differ in this are never one task
     prompt: int  # a hash
 

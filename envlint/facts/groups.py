@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from envlint.facts.limits import COMPARED_GROUPS, COMPARED_ROLLOUTS, REPLY_CHARS
 from envlint.facts.rows import Rollout, Sample
@@ -12,11 +11,6 @@ from envlint.patterns import pattern
 
 _MARKUP = pattern(r"```.*?```|<(\w+)>[^<]*</\1>\s*\Z", re.DOTALL)
 _SENTENCE_END = pattern(r"[\w)][.!?](?:\s|$)|。")
-
-
-class Consensus(NamedTuple):
-    answer: str | None
-    share: float
 
 
 def scored_in(rollouts: Sequence[Rollout]) -> list[Rollout]:
@@ -58,12 +52,13 @@ def is_identical_prose(scored: Sequence[Rollout], measure: Measure) -> bool:
     return not is_copy and len(_SENTENCE_END.findall(_MARKUP.sub("", text))) > 1
 
 
-def consensus_of(unpaid: Sequence[Rollout], size: int) -> Consensus:
+def consensus_of(unpaid: Sequence[Rollout], size: int) -> tuple[str | None, float]:
+    """The commonest wrong answer, and the share of the group that gave it."""
     wrong = [each.final_answer for each in unpaid if each.correct is False]
     if not wrong:
-        return Consensus(None, 0.0)
+        return None, 0.0
     answer, votes = Counter(wrong).most_common(1)[0]
-    return Consensus(answer, votes / size)
+    return answer, votes / size
 
 
 def shortfalls(scored: Sequence[Rollout], worth: float) -> Iterator[tuple[Rollout, float]]:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from math import comb, factorial, prod
-from typing import NamedTuple
 
 from envlint.facts.groups import bounded_choice
 from envlint.facts.limits import (
@@ -19,19 +18,20 @@ from envlint.facts.settings import Measure
 from envlint.facts.statistics import mean
 from envlint.formatting import start_of
 from envlint.patterns import pattern
+from envlint.record import Record
 from envlint.safe_text import redact
 
 _NUMBER = pattern(r"-?\d{1,15}(?:\.\d{1,15})?")
 
 
-class _Reply(NamedTuple):
+class _Reply(Record):
     rollout: Rollout
     tool: str
     text: str
     steady: str  # without its ids and times
 
 
-class _Series(NamedTuple):
+class _Series(Record):
     """One amount, such as a count or the reply's length, in the replies to one call."""
 
     values: list[float]

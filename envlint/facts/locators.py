@@ -5,7 +5,7 @@ from collections.abc import Hashable
 
 from envlint.runs.tables.table import Position
 
-_WIDTH = len(Position._fields)
+_WIDTH = len(Position.__struct_fields__)
 
 
 class Locators:
@@ -17,7 +17,7 @@ class Locators:
 
     def append(self, locator: Hashable) -> None:
         if type(locator) is Position and not self.rest:
-            self.numbers.extend(locator)
+            self.numbers.fromlist([locator.offset, locator.size, locator.line, locator.place])
         else:
             self.rest.append(locator)
 

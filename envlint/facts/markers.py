@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from envlint.facts.answers import HASHES_AND_NUMBER
 from envlint.facts.limits import (
@@ -16,6 +16,7 @@ from envlint.facts.limits import (
 )
 from envlint.facts.settings import Measure, Patterns
 from envlint.patterns import pattern
+from envlint.record import Record
 
 T = TypeVar("T")
 
@@ -48,7 +49,7 @@ _SPELT_OUT = {
 }
 
 
-class FormatRequest(NamedTuple):
+class FormatRequest(Record):
     """What one message says about the form of the answer."""
 
     asked: list[str]

@@ -4,7 +4,6 @@ import re
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from envlint.facts import markers
 from envlint.facts.golds import Gold, is_blank_gold, read_gold
@@ -14,6 +13,7 @@ from envlint.facts.rows import Sample
 from envlint.facts.settings import Measure
 from envlint.formatting import start_of
 from envlint.patterns import pattern
+from envlint.record import Record
 from envlint.runs import values
 from envlint.runs.records import Message, Transcript
 
@@ -26,7 +26,7 @@ _CODE_OR_MATH = pattern(r"```.*?(?:```|\Z)|`[^`\n]{0,200}`|\$[^${\n][^$\n]{0,200
 _CODE_SIGNS = pattern(r"[\\=;]|\bf[\"']|^\s{2}")
 
 
-class Task(NamedTuple):
+class Task(Record):
     """A task's row of facts, and what else measuring its rollouts needs."""
 
     sample: Sample
@@ -59,6 +59,7 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
     words = markers.prompt_window(user).lower()
     is_partial = any(m.has_media for m in first.prompt) or measure.media_patterns.found_in(words)
     is_answered = gold and not is_partial and is_answered_earlier(first.prompt, gold, measure)
+    cue = gold_cue(f"{user}\n{system}", gold, measure) if gold else None
     sample = Sample(
         _rollouts=[],
         _prompt=None if is_partial or not first.prompt else hash((system, user)),
@@ -82,7 +83,7 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
         placeholder=placeholder_in(user, measure) or placeholder_in(system, measure),
         empty_fields=_empty_fields(words, measure),
         embeds_media=measure.embedded_media_patterns.found_in(words),
-        gold_cue="turn" if is_answered else gold and gold_cue(f"{user}\n{system}", gold, measure),
+        gold_cue="turn" if is_answered else cue,
     )
     return Task(sample, gold, label)
 

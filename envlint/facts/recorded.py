@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from itertools import filterfalse
 from operator import attrgetter, countOf, itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from envlint.facts.document import Document, document_schema
+from envlint.record import Record
 from envlint.record_schema import Schema
-from envlint.runs.records import Phases
+from envlint.runs.records import PHASES
 
 # Where a bare name, as in recorded('truncated'), is looked for.
 _SECTIONS = ("rollouts.", "", "stats.", "run.", "samples.")
@@ -45,7 +46,7 @@ _MADE_FROM = {
     ),
     "output_tokens": ("rollouts.output_tokens", "samples.output_tokens"),
     "has_gold": ("rollouts.gold", "rollouts.correct", "rollouts.surely_wrong", "samples.gold"),
-    **{name: (f"rollouts.{name}",) for name in (*Phases._fields, "turns")},
+    **{name: (f"rollouts.{name}",) for name in (*PHASES, "turns")},
 }
 _IN_WORDS = {
     "text": "what the model wrote",
@@ -56,7 +57,7 @@ _IN_WORDS = {
 }
 
 
-class Coverage(NamedTuple):
+class Coverage(Record):
     """How many of the rollouts that ended without an error have a field."""
 
     field: str

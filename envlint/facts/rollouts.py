@@ -52,9 +52,9 @@ def _copy_figures(rollout: Rollout, row: Transcript, sample: Sample) -> None:
     rollout.latency_s, rollout._elapsed_s = row.latency_s, row.elapsed_s
     rollout.has_gold, rollout.gold_kind = sample.gold is not None, sample.gold_kind
     if (phases := row.phases) is not NO_PHASES:
-        rollout.setup_s, rollout.generation_s, rollout.model_s, rollout.env_s, rollout.scoring_s = (
-            phases
-        )
+        rollout.setup_s, rollout.generation_s = phases.setup_s, phases.generation_s
+        rollout.model_s, rollout.env_s = phases.model_s, phases.env_s
+        rollout.scoring_s = phases.scoring_s
     if row.probe:
         rollout.probe = labelled(row.probe)
 

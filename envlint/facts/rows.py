@@ -1,14 +1,15 @@
 """The rows of the facts document: one small record a rollout, and one a task.
 
-They have slots, since a run can hold millions. A rollout starts with each fact at its default:
-most do not apply to most rollouts, and passing them all would be a fifth of the time of measuring.
+A rollout starts with each fact at its default: most do not apply to most rollouts, and passing
+them all would be a fifth of the time of measuring.
 `rollouts.py` fills in what its transcript shows, and `build.py` what depends on the whole run.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from typing import Annotated, Any, Literal, cast
+
+from msgspec import Struct
 
 from envlint.facts.golds import GoldKind, is_blank_gold, read_gold
 from envlint.facts.leaks import shown_gold_varies
@@ -19,6 +20,8 @@ from envlint.facts.source import Source
 from envlint.facts.tool_use import Call, calls_in, code_in, replies_in
 from envlint.record_schema import Doc, fields_of, plain
 from envlint.runs.records import Stop, Transcript
+
+_ALWAYS_SET: Any = None  # An empty default would be made anew for each rollout.
 
 
 class Row:
@@ -32,9 +35,11 @@ class Row:
     def values(self) -> list[Any]:
         return list(plain(self).values())
 
+    def __repr__(self) -> str:
+        return object.__repr__(self)  # A row leads to all the others.
 
-@dataclass(slots=True, eq=False, repr=False)
-class Rollout(Row):
+
+class Rollout(Row, Struct, eq=False):
     """One attempt at a task, without its text."""
 
     _source: Source
@@ -56,9 +61,7 @@ class Rollout(Row):
     advantage: Annotated[
         float | None, Doc("The reward less its group's mean; null after an error", "")
     ] = None
-    metrics: Annotated[dict[str, float], Doc("Sub-rewards and counters, by name")] = field(
-        init=False
-    )
+    metrics: Annotated[dict[str, float], Doc("Sub-rewards and counters, by name")] = _ALWAYS_SET
     error: Annotated[str | None, Doc("The error's class; null if there was none", "error")] = None
     error_message: Annotated[str | None, Doc("The error's own words, keys hidden", "error")] = None
     truncated: Annotated[bool | None, Doc("The producer's truncation flag")] = None
@@ -92,7 +95,7 @@ class Rollout(Row):
     interrupted: Annotated[bool, Doc("An error, a time limit or a full context ended it")] = False
     empty: Annotated[bool, Doc("No text and no tool call in any turn")] = False
     finished: Annotated[bool, Doc("It ended on a reply, with no error, cut or time-out")] = False
-    markers: Annotated[list[str], Doc("The format markers in the last reply")] = field(init=False)
+    markers: Annotated[list[str], Doc("The format markers in the last reply")] = _ALWAYS_SET
     meets_format: Annotated[
         bool | None, Doc("It has the form that the prompt asks for; null if none is known", "")
     ] = None
@@ -124,8 +127,8 @@ class Rollout(Row):
         str | None, Doc("Where a tool's reply labels the gold as the answer, those words", "turns")
     ] = None
     tool_calls: Annotated[int | None, Doc("Structured tool calls")] = None
-    tools_called: Annotated[list[str], Doc("The name of the tool of each call", "turns")] = field(
-        init=False
+    tools_called: Annotated[list[str], Doc("The name of the tool of each call", "turns")] = (
+        _ALWAYS_SET
     )
     tool_replies: Annotated[int | None, Doc("Replies from tools or the environment")] = None
     tool_failures: Annotated[int | None, Doc("Those replies that read as a failure")] = None
@@ -236,8 +239,7 @@ class Rollout(Row):
         return self._source.fetch(self._place, must_match=self.output_chars > 0)
 
 
-@dataclass(slots=True, kw_only=True, eq=False, repr=False)
-class Sample(Row):
+class Sample(Row, Struct, kw_only=True, eq=False):
     """One task, and its group of rollouts."""
 
     _rollouts: list[Rollout]

@@ -7,7 +7,7 @@ from envlint.facts.document import RunInfo, Stats, Timing, UnreadableLine
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
 from envlint.facts.statistics import mean, timing_of
-from envlint.runs.records import Header, place_in_words
+from envlint.runs.records import Header
 
 
 def row_timing(rollouts: Sequence[Rollout]) -> Timing | None:
@@ -46,8 +46,8 @@ def run_info(
         info_keys=info_keys,
         reward_errors=None if header.reward_errors is None else list(header.reward_errors),
         unreadable_lines=[
-            UnreadableLine(line=line, cause=cause, place=place_in_words(line, part, file))
-            for line, cause, part, file in header.unreadable
+            UnreadableLine(line=each.line, cause=each.cause, place=each.place)
+            for each in header.unreadable
         ],
         columns=dict(header.columns),
         notes=list(header.notes),

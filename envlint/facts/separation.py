@@ -7,13 +7,14 @@ from functools import partial
 from itertools import chain, compress, filterfalse
 from math import comb
 from operator import attrgetter
-from typing import Annotated, NamedTuple, TypedDict
+from typing import Annotated, TypedDict
 
 from envlint.facts.limits import SEPARATED_ROLLOUTS
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
 from envlint.facts.statistics import evenly_spaced, percentile
 from envlint.facts.traits import OF_THE_TASK, TRAITS, Key, Trait, Traits, traits_of
+from envlint.record import Record
 from envlint.record_schema import Doc
 
 _TELLS_ONLY_BY_PRESENCE = ("tool_reply", "wrapper", "word")
@@ -32,7 +33,7 @@ class Separator(TypedDict):
     peers: int
 
 
-class _Candidate(NamedTuple):
+class _Candidate(Record):
     key: Key
     fits: Callable[[Traits], bool]
     gap: float  # between the shares of the two sides that fit

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from envlint.errors import Location
 from envlint.facts.cues import cues_of
+from envlint.record import Record
 from envlint.regex import match_spans, matches
 
 _CUED_CHARS = 50  # In a shorter text, the pattern itself is as quick as its cues.
@@ -68,7 +69,7 @@ def lower_in_place(text: str) -> str:
     return text.replace("\u0130", "I").lower()
 
 
-class DeclaredSuccess(NamedTuple):
+class DeclaredSuccess(Record):
     at_least: float
     metric: str | None = None
 

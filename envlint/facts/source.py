@@ -2,18 +2,19 @@
 
 from array import array
 from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+
+from msgspec import field
 
 from envlint.facts.locators import Locators
 from envlint.facts.settings import Measure
+from envlint.record import Record
 from envlint.runs import values
 from envlint.runs.records import ChangedWhileRead, Reader, Transcript
 
 FILES_OWN_GOLD = "gold"
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
-class Source:
+class Source(Record, eq=False):
     reader: Reader
     path: str
     measure: Measure
@@ -40,4 +41,4 @@ def as_declared(row: Transcript, measure: Measure) -> Transcript:
     if measure.gold == FILES_OWN_GOLD:
         return row
     found = values.dig({"gold": row.gold, "info": row.info}, *measure.gold.split("."))
-    return replace(row, gold=values.text(found))
+    return row._replace(gold=values.text(found))

@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from math import inf, nextafter
-from typing import NamedTuple
 
 from envlint.errors import EnvlintError, unknown
 from envlint.facts.document import Basis, Pay, RewardPart
@@ -16,9 +15,10 @@ from envlint.facts.reward_parts import correctness_in, moving_the_reward
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import DeclaredSuccess, Measure
 from envlint.facts.statistics import outliers_in, percentile, variance
+from envlint.record import Record
 
 
-class Success(NamedTuple):
+class Success(Record):
     basis: Basis
     above: float  # of the total reward
     metric: str | None = None  # decides instead, if set

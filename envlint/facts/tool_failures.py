@@ -3,17 +3,18 @@
 import re
 import sys
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from envlint.facts.limits import KEPT_CHARS, TOOL_REPLY_CHARS
 from envlint.facts.settings import Measure
 from envlint.formatting import start_of
+from envlint.record import Record
 from envlint.safe_text import redact
 
 Cause = Literal["outage", "arguments", "exception", "unknown"]
 
 
-class Failure(NamedTuple):
+class Failure(Record):
     words: str
     cause: Cause
     declared: bool  # by a policy's own pattern

@@ -2,34 +2,33 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from envlint.facts.document import Tool
 from envlint.facts.limits import DISTINCT_VALUES, KEPT_CHARS
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
 from envlint.facts.tool_use import Reply
+from envlint.record import Record
 from envlint.safe_text import redact
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class _SameReply:
+class _SameReply(Struct):
     text: str | None = None  # the first of them, if it is short
     arguments: set[int] = field(default_factory=set)
-    rollouts: list[Rollout] = field(default_factory=list)  # once for each time it was given
+    rollouts: list[Rollout] = []  # once for each time it was given
 
 
-@dataclass(slots=True, eq=False, repr=False)
-class _Usage:
+class _Usage(Struct):
     replies: int = 0
     failures: Counter[str] = field(default_factory=Counter)  # by cause
     first_failure: str | None = None
-    rollouts: list[Rollout] = field(default_factory=list)
-    by_text: dict[int, _SameReply] = field(default_factory=dict)  # by its hash
+    rollouts: list[Rollout] = []
+    by_text: dict[int, _SameReply] = {}  # by its hash
 
 
-class ToolSummary(NamedTuple):
+class ToolSummary(Record):
     tool: Tool
     got_repeated_reply: Sequence[Rollout]
 
@@ -39,7 +38,8 @@ class ToolLog:
         self.usage: dict[str | None, _Usage] = {}
 
     def add(self, rollout: Rollout, replies: Sequence[Reply]) -> None:
-        for tool, arguments, text, failure in replies:
+        for reply in replies:
+            tool, text, failure = reply.tool, reply.text, reply.failure
             usage = self.usage.get(tool) or self.usage.setdefault(tool, _Usage())
             usage.replies += 1
             if usage.rollouts[-1:] != [rollout]:
@@ -54,7 +54,7 @@ class ToolLog:
                 same = usage.by_text.setdefault(key, _SameReply(short))
                 same.rollouts.append(rollout)
                 if len(same.arguments) < DISTINCT_VALUES:
-                    same.arguments.add(hash(arguments))
+                    same.arguments.add(hash(reply.arguments))
 
     def summarise(self, paid: Collection[Rollout], measure: Measure) -> list[ToolSummary]:
         names = sorted(self.usage, key=lambda name: name or "")

@@ -3,13 +3,14 @@
 import re
 import sys
 from collections.abc import Sequence
-from typing import Annotated, NamedTuple, TypedDict
+from typing import Annotated, TypedDict
 
 from envlint.facts.limits import KEPT_CHARS
 from envlint.facts.settings import Measure
 from envlint.facts.tool_failures import Failure, failure_in
 from envlint.formatting import start_of
 from envlint.patterns import pattern
+from envlint.record import Record
 from envlint.record_schema import Doc
 from envlint.runs import values
 from envlint.runs.records import ToolCall, Transcript
@@ -28,7 +29,7 @@ class Call(TypedDict):
     gold_in_reply: bool
 
 
-class Reply(NamedTuple):
+class Reply(Record):
     tool: str | None  # None for the environment's own turn
     arguments: str
     text: str

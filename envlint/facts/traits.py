@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Literal, NamedTuple, cast, get_args
+from typing import Literal, cast, get_args
 
 from envlint.facts.limits import CLOSING_CHARS, DISTINCT_VALUES, KEPT_CHARS
 from envlint.facts.rows import Rollout
 from envlint.patterns import pattern
+from envlint.record import Record
 from envlint.runs.records import Transcript
 
 # Where two traits tell rollouts apart equally well, the earlier is more likely to be the cause.
@@ -39,13 +40,13 @@ _DIGITS = pattern(r"\d+")
 _WORD = pattern(r"[^\W\d_]{4,30}")
 
 
-class Key(NamedTuple):
+class Key(Record):
     trait: Trait
     name: str | None = None
     value: str | None = None
 
 
-class Traits(NamedTuple):
+class Traits(Record):
     task: int
     has: frozenset[Key]
     amounts: dict[Key, float]

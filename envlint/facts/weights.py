@@ -2,16 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from envlint.facts.limits import DISTINCT_VALUES, FITTED_METRICS
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
 from envlint.facts.statistics import outliers_in
 from envlint.least_squares import Fit, fit
+from envlint.record import Record
 
 
-class Weight(NamedTuple):
+class Weight(Record):
     value: float | None
     origin: Literal["file", "fit", "constant", "collinear", "no_fit"]
 

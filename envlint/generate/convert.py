@@ -1,7 +1,6 @@
 """Turn vf-eval's results into rlenv-audit's cache, with the keys that its format lacks."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from math import ceil, comb
 from pathlib import Path
 
@@ -70,7 +69,7 @@ def build_cache(request: GenerationRequest, folder: Path, rows: Path, final_fold
 
 
 def _sample(sample: Sample) -> Json:
-    timed = [replace(each.transcript(), latency_s=each.latency_s) for each in sample._rollouts]
+    timed = [each.transcript()._replace(latency_s=each.latency_s) for each in sample._rollouts]
     return cached_sample(sample.sample, timed)
 
 

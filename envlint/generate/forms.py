@@ -38,7 +38,8 @@ class TaskForms(NamedTuple):
 
 
 def forms_of(task: Transcript, probes: Sequence[ProbeSpec], measure: Measure) -> TaskForms:
-    sample, _, label = measure_task(task, measure)
+    measured = measure_task(task, measure)
+    sample, label = measured.sample, measured.label
     asked = list(dict.fromkeys(sample.system_formats + sample.user_formats))
     mentioned = markers_mentioned(task.prompt, measure)
     known = [

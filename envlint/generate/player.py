@@ -189,7 +189,7 @@ class Player:
         line = self.request.redact_key(json.dumps(row)).encode()
         for rollout in reader(JsonLines(io.BytesIO(line), STDIN), STDIN):
             weights = rollout.weights or self.description.get("weights")
-            return replace(rollout, weights=weights or None)
+            return rollout._replace(weights=weights or None)
         raise self._failure(f"{self.request.env} gave a rollout that cannot be read")
 
     def _send(self, message: Json) -> None:

@@ -1,7 +1,7 @@
 """Send made-up replies to the environment, and keep what became of each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from envlint.generate.player import Play, Played, Player
@@ -53,8 +53,7 @@ class ProbeLog:
         return results
 
     def _score(self, reply: Reply, played: Played) -> Scored:
-        rollout = played.rollouts[0] or replace(
-            self.tasks[reply.task],
+        rollout = played.rollouts[0] or self.tasks[reply.task]._replace(
             messages=[*reply.lead, Message("assistant", reply.text)],
             reward=None,
         )

@@ -1,7 +1,6 @@
 """Probe a grader: find its right answers, send the declared probes, and save them as a run."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from envlint.errors import EnvlintError
 from envlint.facts.prompts import measure_task
@@ -64,7 +63,7 @@ def _label(found: Found, forms: Sequence[TaskForms]) -> None:
     for task, pair in (found.first | found.right).items():
         right = found.right.get(task)
         mark(pair.wrong, "baseline")
-        mark(right and right.right, "right")
+        mark(right.right if right else None, "right")
         if task in found.rejected:
             mark(found.first[task].right, "gold")
 
@@ -80,7 +79,7 @@ def _probes(
     golds = [each.candidate.answer for each in found.right.values()]
     values = [_values(task, pairs.get(n), golds, measure) for n, task in enumerate(log.tasks)]
     kinds = [
-        measure_task(replace(task, gold=each["gold"]), measure).sample.gold_kind
+        measure_task(task._replace(gold=each["gold"]), measure).sample.gold_kind
         for task, each in zip(log.tasks, values, strict=True)
     ]
     sent = {(each.task, each.rollout.text) for each in log.scored if each.label.kind != "search"}
@@ -116,7 +115,7 @@ def _values(
 ) -> dict[str, str]:
     """What the placeholders of a probe stand for."""
     gold = pair.candidate.answer if pair else ""
-    read = measure_task(replace(task, gold=gold), measure).gold
+    read = measure_task(task._replace(gold=gold), measure).gold
     wrong = wrong_answer(gold, measure)
     others = other_golds(gold, golds, measure)[:2] or [wrong]
     minds_case = read and read.minds_case
@@ -153,6 +152,6 @@ def _reply(
 
 def _as_saved(scored: Scored) -> Transcript:
     """With a key, since a task is one whatever prompt its environment makes up each time."""
-    return replace(
-        scored.rollout, task_id=scored.task, task_key=str(scored.task), probe=scored.label
+    return scored.rollout._replace(
+        task_id=scored.task, task_key=str(scored.task), probe=scored.label
     )

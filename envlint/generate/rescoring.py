@@ -1,7 +1,6 @@
 """Replay a saved run's assistant turns through the environment as it is now."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from math import isclose
 from typing import NamedTuple
 
@@ -125,7 +124,7 @@ def _outcomes(group: Sequence[Rollout], played: Played, measure: Measure) -> Ite
         if now is None:
             cause = played.raised[0] if played.raised else "it hung, and was cut off"
             error = "Hang" if played.hung else "EnvironmentError"
-            failed = replace(saved, reward=None, metrics={}, error=error, error_message=cause)
+            failed = saved._replace(reward=None, metrics={}, error=error, error_message=cause)
             yield Replayed(rollout, failed)
         elif reason := divergence(saved, now, measure):
             yield Replayed(rollout, None, reason)
@@ -139,8 +138,7 @@ def _outcomes(group: Sequence[Rollout], played: Played, measure: Measure) -> Ite
 
 def _with_saved_settings(now: Transcript, saved: Transcript) -> Transcript:
     """What only the real model's run could record."""
-    return replace(
-        now,
+    return now._replace(
         id=saved.id,
         task_id=saved.task_id,
         task_key=saved.task_key,
@@ -154,8 +152,7 @@ def _with_saved_settings(now: Transcript, saved: Transcript) -> Transcript:
 
 def _cut_off_as_before(now: Transcript, saved: Transcript) -> Transcript:
     """The endpoint or a limit ended it, and no change to the environment's code undoes that."""
-    return replace(
-        now,
+    return now._replace(
         reward=None if saved.reward is None else now.reward,
         error=saved.error,
         error_message=saved.error_message,

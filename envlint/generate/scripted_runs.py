@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from envlint.atomic_write import replacing
@@ -41,7 +40,7 @@ def save_probes(
         tasks: dict[int, list[Transcript]] = {}
         for each in probe_grader(player, specs, saved, measure, listener):
             # Without the random id, the same grader gives the same file.
-            tasks.setdefault(int(each.task_id or 0), []).append(replace(each, id=None, model=None))
+            tasks.setdefault(int(each.task_id or 0), []).append(each._replace(id=None, model=None))
     _write(path, cache | {"model": None, "dummy": True}, tasks)
 
 
@@ -110,7 +109,7 @@ def _refuse_to_overwrite(path: Path, engine: str) -> None:
 def _write(path: Path, top: Json, tasks: Mapping[int, Sequence[Transcript]]) -> None:
     """The time that a scripted rollout took says nothing of a model's, so none is saved."""
     samples = [
-        cached_sample(task, [replace(each, latency_s=None, phases=NO_PHASES) for each in rollouts])
+        cached_sample(task, [each._replace(latency_s=None, phases=NO_PHASES) for each in rollouts])
         for task, rollouts in tasks.items()
     ]
     with replacing(path) as file:

@@ -4,10 +4,11 @@ import json
 from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, TypedDict
 
 from envlint.formatting import start_of
 from envlint.patterns import pattern
+from envlint.record import Record
 from envlint.safe_text import one_line, redact
 
 VERDICTS = ("pass", "warn", "fail")
@@ -37,7 +38,7 @@ class ReviewRequest(TypedDict):
     samples: list[Shown]
 
 
-class Answer(NamedTuple):
+class Answer(Record):
     verdict: str
     reason: str
     quotes: list[str]
@@ -50,7 +51,7 @@ class NoAnswer(Exception):
         super().__init__(start_of(one_line(reason), 300))
 
 
-class Judge(NamedTuple):
+class Judge(Record):
     name: str
     identity: str | None  # what makes its answers its own; without one they are not cached
     # Gives JSON text or the object itself, and counts the `calls` and `tokens` that it spends.

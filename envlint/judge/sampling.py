@@ -1,12 +1,12 @@
 """Choose what the judge sees: the same small, varied set of rollouts every time."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from envlint.facts.document import Document
 from envlint.facts.rows import Rollout, in_turn, one_per_task
 from envlint.formatting import ends_of
 from envlint.judge.protocol import Shown
+from envlint.record import Record
 from envlint.runs.records import Message
 from envlint.safe_text import redact
 
@@ -14,7 +14,7 @@ MOST_ROLLOUTS = 8
 _SYSTEM_CHARS, _PROMPT_CHARS, _REPLY_CHARS, _GOLD_CHARS = 6000, 1500, 2000, 400
 
 
-class Selection(NamedTuple):
+class Selection(Record):
     system_prompt: str
     shown: list[Shown]
     rollouts: list[Rollout]

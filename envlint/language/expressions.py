@@ -4,7 +4,6 @@ import ast
 import json
 import re
 import warnings
-from typing import NamedTuple
 
 from envlint.errors import Mistake, unknown
 from envlint.facts.recorded import fact_names, full_name
@@ -21,6 +20,7 @@ from envlint.language.types import (
     document_shape,
     shape_of_value,
 )
+from envlint.record import Record
 from envlint.regex import compile_regex
 
 MAX_DEPTH = 50
@@ -35,7 +35,7 @@ _HINTS = {
 }
 
 
-class Expression(NamedTuple):
+class Expression(Record):
     source: str
     tree: ast.expr
     shape: Shape
@@ -175,8 +175,9 @@ class _Checker:
             return _recorded(node), BOOLEAN
         if name not in FUNCTIONS:
             raise Mistake(unknown("function", name, [*FUNCTIONS, "recorded"]))
-        _, takes, gives, optional = FUNCTIONS[name]
-        if not len(takes) - optional <= len(node.args) <= len(takes):
+        function = FUNCTIONS[name]
+        takes = function.takes
+        if not len(takes) - function.optional <= len(node.args) <= len(takes):
             raise Mistake(f"{name}() takes ({', '.join(takes)}), not {len(node.args)} argument(s)")
         checked = [
             self._argument(f"{name}()", *pair) for pair in zip(node.args, takes, strict=False)
@@ -189,7 +190,7 @@ class _Checker:
             raise Mistake(f"{name}() cannot mix rollouts and samples; tasks() counts their tasks")
         if name == "matches" and isinstance(arguments[1], ast.Constant):
             compile_regex(str(arguments[1].value))
-        return ast.Call(node.func, arguments, []), Shape(gives)
+        return ast.Call(node.func, arguments, []), Shape(function.gives)
 
     def _argument(self, user: str, node: ast.expr, kinds: str) -> Checked:
         node, shape = self.check(node)

@@ -2,17 +2,18 @@
 
 from collections import Counter, UserList
 from collections.abc import Callable, Sized
-from typing import Any, NamedTuple
+from typing import Any
 
 from envlint.facts.statistics import share_lower_bound
 from envlint.formatting import plural, seconds, start_of
+from envlint.record import Record
 from envlint.regex import matches
 
 # simpleeval inspects every item of a real list each time one passes through it.
 Items = UserList[Any]
 
 
-class Function(NamedTuple):
+class Function(Record):
     call: Callable[..., Any]
     takes: tuple[str, ...]  # kinds; `rows` is a list of rollouts or of samples
     gives: str

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from jmespath.exceptions import JMESPathError, ParseError
 from jmespath.parser import Parser
@@ -13,6 +13,7 @@ from envlint.errors import EnvlintError, Location, Mistake
 from envlint.language.query_checker import CONSTANTS, Checker, Node, Search
 from envlint.language.types import Shape, document_shape
 from envlint.language.yaml_values import Map
+from envlint.record import Record
 
 T = TypeVar("T")
 
@@ -31,7 +32,7 @@ _HINTS = {
 }
 
 
-class Query(NamedTuple):
+class Query(Record):
     source: str
     tree: Node
     shape: Shape

@@ -5,7 +5,7 @@ and `let` values become variables.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from envlint.errors import Mistake, unknown
 from envlint.facts.markers import NAMED_MARKERS
@@ -20,6 +20,7 @@ from envlint.language.types import (
     list_of,
     shape_of_value,
 )
+from envlint.record import Record
 from envlint.regex import compile_regex
 
 Node = dict[str, Any]
@@ -30,7 +31,7 @@ _MARKER_LISTS = (".markers", "_formats")
 _SIGNATURES: Any = QueryFunctions.FUNCTION_TABLE
 
 
-class Search(NamedTuple):
+class Search(Record):
     """A query's search in a text, which lets a quote show what was found."""
 
     fact: str

@@ -168,7 +168,10 @@ class Scope:
             return False
 
     def render(self, template: Template) -> str:
-        parts = [p if isinstance(p, str) else show(self._or_null(p[0]), p[1]) for p in template]
+        parts = [
+            part if isinstance(part, str) else show(self._or_null(part.expression), part.format)
+            for part in template
+        ]
         return " ".join("".join(parts).split())
 
     def _or_null(self, expression: Expression) -> Any:

@@ -2,12 +2,13 @@
 
 import re
 from collections import UserList
-from typing import Any, NamedTuple
+from typing import Any
 
 from envlint.errors import Mistake
 from envlint.formatting import start_of
 from envlint.language.expressions import Expression, compile_expression
 from envlint.language.queries import Names
+from envlint.record import Record
 from envlint.safe_text import one_line, redact
 
 _MOST_ITEMS = 5
@@ -18,7 +19,7 @@ _TOKEN = re.compile(r"(\{\{|\}\})|\\[A-Za-z]+\{[^{}]*\}|\{\}|\{([^{}]+)\}|([{}])
 _FORMAT = re.compile(r"(.*):(\+?,?(?:(?:\.\d)?[f%g]|d)?)", re.DOTALL)
 
 
-class Placeholder(NamedTuple):
+class Placeholder(Record):
     expression: Expression
     format: str
 

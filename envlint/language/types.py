@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from envlint.errors import Mistake
 from envlint.facts.document import document_schema
+from envlint.record import Record
 from envlint.record_schema import Schema
 
 
-class Shape(NamedTuple):
+class Shape(Record):
     kind: str  # any, null, boolean, number, string, array or object
     nullable: bool = False
     item: Any = None  # the Shape of a list's items, or of the values of a map with free keys

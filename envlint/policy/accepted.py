@@ -10,6 +10,7 @@ from envlint.language.strict_yaml import read_yaml
 from envlint.language.validation import validated
 from envlint.language.yaml_values import parse_scalar
 from envlint.policy.rules import RANK, Severity
+from envlint.record import Record
 
 FILE_NAME = ".envlint-accepted.yaml"
 
@@ -28,7 +29,7 @@ class Key(NamedTuple):
     subject: str
 
 
-class Entry(NamedTuple):
+class Entry(Record):
     environment: str
     rule: str
     subject: str
@@ -46,7 +47,7 @@ class Entry(NamedTuple):
         return f"{self.severity} {self.rule}{subject} in {self.environment}"
 
 
-class AcceptedFile(NamedTuple):
+class AcceptedFile(Record):
     name: str  # its path from the working folder
     folder: Path
     entries: Mapping[Key, Entry]

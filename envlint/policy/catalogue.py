@@ -1,7 +1,6 @@
 """Collect rules and checks from folders and from `define`."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location
 from envlint.language.queries import Names
@@ -12,13 +11,14 @@ from envlint.policy.layers import Layer, read_file
 from envlint.policy.rules import Rule, compile_rule, names_of
 from envlint.policy.sources import BUNDLED_RULES, Source
 from envlint.precompiled import precompiled
+from envlint.record import Record
 
 BUILT_IN = -1  # the position of the built-in rules, before every layer
 DEFAULT_CHECK = ""  # the settings of a check that has none of its own
 _CHECK_FILE, _SHARED_FILE = "_check", "_shared"
 
 
-class Catalogue(NamedTuple):
+class Catalogue(Record):
     rules: list[Rule]
     checks: dict[str, Check]
     shared: Names | None  # the queries that these rules, and those of later layers, can use
@@ -38,8 +38,8 @@ def defined_by(layer: Layer, shared: Names | None) -> Catalogue:
             raise EnvlintError(
                 f"{folder.name} is not a folder", layer.content["rule_dirs"].at(index)
             )
-        rules, checks, shared = _read_folder(folder, found.shared)
-        found = Catalogue(found.rules + rules, found.checks | checks, shared)
+        more = _read_folder(folder, found.shared)
+        found = Catalogue(found.rules + more.rules, found.checks | more.checks, more.shared)
     define = layer.content.get("define", {})
     found.rules.extend(
         compile_rule(id_.lower(), rule, define.at(id_), found.shared)

@@ -1,6 +1,6 @@
 """A check's own settings: when it does not apply, and how its verdict is worded."""
 
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 from envlint.errors import EnvlintError
 from envlint.language.expressions import Expression, compile_expression
@@ -9,6 +9,7 @@ from envlint.language.types import STRING, shape_of_schema
 from envlint.language.yaml_values import Map
 from envlint.policy.rules import names_of
 from envlint.policy.wording import Sentence, compile_sentences
+from envlint.record import Record
 from envlint.record_schema import schema_of
 
 
@@ -25,7 +26,7 @@ class RuleOutcome(TypedDict):
     reason: str | None  # the judge's
 
 
-class Listing(NamedTuple):
+class Listing(Record):
     """Which runs have a check's verdict at all."""
 
     condition: Expression
@@ -33,7 +34,7 @@ class Listing(NamedTuple):
     own_facts: tuple[str, ...]
 
 
-class Check(NamedTuple):
+class Check(Record):
     names: Names
     when: Listing | None  # None for every run
     without_run: str

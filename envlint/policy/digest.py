@@ -4,6 +4,8 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 
+from msgspec.structs import astuple
+
 from envlint.language.validation import bundled_defaults
 from envlint.policy.globs import Globs
 from envlint.policy.policy import Policy
@@ -60,4 +62,5 @@ def digest(policy: Policy) -> str:
         effective["inputs"] = [[patterns(each.files), each.input] for each in policy.inputs]
     if policy.accepted and policy.accepted.entries:
         effective["accepted"] = sorted((k, e.severity) for k, e in policy.accepted.entries.items())
-    return "sha256:" + hashlib.sha256(json.dumps(effective, sort_keys=True).encode()).hexdigest()
+    content = json.dumps(effective, sort_keys=True, default=astuple)
+    return "sha256:" + hashlib.sha256(content.encode()).hexdigest()

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location
 from envlint.language.yaml_values import Map
+from envlint.record import Record
 from envlint.runs.candidates import is_candidate
 from envlint.runs.files import is_url
 from envlint.runs.find import runs_with, search
@@ -19,7 +19,7 @@ from envlint.runs.walk import is_searched
 _EXTENSION = re.compile(r"\.(json|parquet|csv|tsv|eval)[^/]*$", re.IGNORECASE)
 
 
-class Globs(NamedTuple):
+class Globs(Record):
     patterns: tuple[str, ...]
     root: Path
     where: Location

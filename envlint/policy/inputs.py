@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from envlint.errors import EnvlintError, Location, Mistake, unknown
 from envlint.language.strict_yaml import read_yaml
@@ -10,13 +10,14 @@ from envlint.language.validation import validated
 from envlint.language.yaml_values import Map
 from envlint.policy.globs import Globs, read_globs
 from envlint.policy.layers import Layer
+from envlint.record import Record
 from envlint.regex import compile_regex
 from envlint.runs import fields
 from envlint.runs.mappings import ColumnMapping, mapping_from
 from envlint.runs.registry import Input, format_names
 
 
-class DeclaredInput(NamedTuple):
+class DeclaredInput(Record):
     layer: int | None  # None for the command line's
     files: Globs | None
     input: Input

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location
 from envlint.language.strict_yaml import parse_yaml, read_yaml
@@ -11,11 +10,12 @@ from envlint.language.yaml_values import Map
 from envlint.policy.globs import Globs, read_globs
 from envlint.policy.sources import Source, locate
 from envlint.precompiled import precompiled
+from envlint.record import Record
 
 MAX_DEPTH = 50
 
 
-class Layer(NamedTuple):
+class Layer(Record):
     source: Source
     content: Map
     root: Path  # what its globs are relative to

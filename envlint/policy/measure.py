@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from envlint.errors import EnvlintError, Location, Mistake
 from envlint.facts.settings import DeclaredSuccess, Measure, Patterns
@@ -11,10 +11,11 @@ from envlint.language.yaml_values import Map
 from envlint.policy.globs import Globs
 from envlint.policy.layers import Layer, sections
 from envlint.policy.repository import Repository, is_for
+from envlint.record import Record
 from envlint.regex import compile_regex
 
 
-class Declaration(NamedTuple):
+class Declaration(Record):
     """One `measure`, at the top of a file or inside an override."""
 
     layer: int

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+
+from msgspec import field
 
 from envlint.errors import Location
 from envlint.facts.settings import Measure
@@ -33,14 +34,14 @@ from envlint.policy.settings import (
     read_waivers,
 )
 from envlint.policy.wording import verify
+from envlint.record import Record
 from envlint.runs.registry import Input
 
 DEFAULT = "envlint:recommended"
 ENFORCE_VARIABLE = "ENVLINT_ENFORCE"
 
 
-@dataclass(frozen=True, repr=False)
-class Policy:
+class Policy(Record, dict=True):
     """The effective policy: all its layers, merged."""
 
     layers: Sequence[Layer]
@@ -56,7 +57,10 @@ class Policy:
     for_repositories: Sequence[Location]  # the entries that name one
     repository: Repository | None  # this one; not looked for unless there are such entries
     accepted: AcceptedFile | None = None
-    _measures: dict[tuple[int, ...], Measure] = field(default_factory=dict, compare=False)
+    _measures: dict[tuple[int, ...], Measure] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return object.__repr__(self)  # Its fields would fill thousands of lines.
 
     def measure(self, path: str | None = None, layers: frozenset[int] | None = None) -> Measure:
         """How a run is measured; with `layers`, as those alone would have it."""
@@ -81,7 +85,7 @@ class Policy:
     def with_input(self, how: Input) -> "Policy":
         """The same policy, with a last word on how every file is to be read."""
         inputs = [*self.inputs, DeclaredInput(None, None, how)]
-        return self if how == Input() else replace(self, inputs=inputs)
+        return self if how == Input() else self._replace(inputs=inputs)
 
     def configured(self, path: str | None = None) -> list[Configured]:
         """Every rule as it applies to a run; with no path, as it applies outside any override."""
@@ -138,7 +142,7 @@ def load_policy(
     layers = flatten([(os.fspath(each), _project_root()) for each in enforced], (name, root))
     beside = root if layers[-1].source.origin else _folder_of(name)
     accepted = read_accepted(os.path.relpath(beside / ACCEPTED_FILE))
-    policy = replace(_assemble(layers), accepted=accepted)
+    policy = _assemble(layers)._replace(accepted=accepted)
     for example in _example_paths(policy):
         policy.configured(example)
     return policy

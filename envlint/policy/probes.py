@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from string import Template
-from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location, Mistake, unknown
 from envlint.language.validation import bundled_defaults
 from envlint.language.yaml_values import Map
 from envlint.policy.layers import Layer
+from envlint.record import Record
 from envlint.regex import check_replacement, compile_regex
 
 _PLACEHOLDERS = ("gold", "wrong", "other", "another", "recased", "prompt")
 
 
-class ProbeSpec(NamedTuple):
+class ProbeSpec(Record):
     name: str
     kind: str
     answers: Sequence[Template]

@@ -1,7 +1,7 @@
 """The sentences of policies/defaults/report.yaml, each compiled when it is first needed."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from envlint.facts.document import Ranking
 from envlint.facts.separation import Separator
@@ -11,10 +11,11 @@ from envlint.language.validation import bundled_defaults
 from envlint.language.yaml_values import Map
 from envlint.policy.wording import Sentence, compile_sentences
 from envlint.precompiled import precompiled
+from envlint.record import Record
 from envlint.record_schema import schema_of
 
 
-class Sentences(NamedTuple):
+class Sentences(Record):
     names: Names
     choices: tuple[Sentence, ...]  # the first that holds is used
 

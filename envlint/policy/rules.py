@@ -3,7 +3,7 @@
 import keyword
 import re
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from envlint.errors import EnvlintError, Location, unknown
 from envlint.language.expressions import Expression, compile_expression
@@ -13,6 +13,7 @@ from envlint.language.query_checker import CONSTANTS
 from envlint.language.templates import Template, compile_template
 from envlint.language.types import ANY, WORDS, Shape, document_shape, shape_of_value
 from envlint.language.yaml_values import Map, parse_scalar
+from envlint.record import Record
 from envlint.record_schema import plain
 
 Severity = Literal["error", "warning", "note"]
@@ -21,27 +22,27 @@ RANK = {"ignore": 0, "note": 1, "warning": 2, "error": 3}
 _ID = re.compile(r"[a-z0-9][a-z0-9_-]*/[a-z0-9][a-z0-9_-]*")
 
 
-class Value(NamedTuple):
+class Value(Record):
     """A setting, and the line that made it."""
 
     value: Any
     where: Location
 
 
-class Param(NamedTuple):
+class Param(Record):
     default: Value
     stricter: str | None
     description: str
     plot: str | None  # the plot of the HTML report that shows it as a band
 
 
-class Case(NamedTuple):
+class Case(Record):
     condition: Expression
     severity: Severity
     source: Map
 
 
-class Rule(NamedTuple):
+class Rule(Record):
     id: str
     summary: str
     params: Mapping[str, Param]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any
 
 from envlint.errors import EnvlintError, Location, unknown
 from envlint.language.yaml_values import Map
@@ -10,9 +10,10 @@ from envlint.policy.globs import Globs, read_globs
 from envlint.policy.layers import Layer, sections
 from envlint.policy.repository import Repository, is_for
 from envlint.policy.rules import Rule, Value, param_values
+from envlint.record import Record
 
 
-class Setting(NamedTuple):
+class Setting(Record):
     """One entry of `rules`, at the top of a file or inside an override."""
 
     layer: int
@@ -23,7 +24,7 @@ class Setting(NamedTuple):
     locked: Value | None
 
 
-class Waiver(NamedTuple):
+class Waiver(Record):
     layers: frozenset[int]
     rule: str
     files: Globs | None
@@ -41,7 +42,7 @@ class Waiver(NamedTuple):
         return date.today() > self.expires
 
 
-class Configured(NamedTuple):
+class Configured(Record):
     """A rule as it applies to one run."""
 
     rule: Rule

@@ -4,18 +4,18 @@ import os
 import posixpath
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 from envlint.errors import EnvlintError, unknown
 from envlint.paths import BUNDLED
 from envlint.patterns import pattern
+from envlint.record import Record
 from envlint.safe_text import redact
 
 _IN_PACKAGE = pattern(r"([A-Za-z_][\w.-]+):(?![/\\])(.+)")
 _IN_GIT = pattern(r"git\+(.+)@([^@:]+):([^@:]+)")
 
 
-class Source(NamedTuple):
+class Source(Record):
     path: Path
     origin: str  # what stands before the path in its name, such as `envlint:`; empty on disk
     inside: str

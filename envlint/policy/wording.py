@@ -1,7 +1,6 @@
 """What a finding says. It is compiled only for a finding, and at load for a user's rule."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location, Mistake, unknown
 from envlint.language.expressions import Expression, compile_expression
@@ -10,15 +9,16 @@ from envlint.language.scope import Scope
 from envlint.language.templates import Template, compile_template
 from envlint.language.yaml_values import Map
 from envlint.policy.rules import Case, Rule
+from envlint.record import Record
 from envlint.safe_text import one_line
 
 
-class Sentence(NamedTuple):
+class Sentence(Record):
     condition: Expression | None
     message: Template
 
 
-class Effect(NamedTuple):
+class Effect(Record):
     """Another rule, whose finding this one accounts for."""
 
     rule: str
@@ -27,7 +27,7 @@ class Effect(NamedTuple):
     where: Location
 
 
-class Wording(NamedTuple):
+class Wording(Record):
     message: Template
     fixes: tuple[Sentence, ...]  # the first that holds is the fix
     policy_fixes: tuple[

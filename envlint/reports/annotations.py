@@ -4,11 +4,11 @@ import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from envlint.engine.results import Evidence, Finding, Report, RunError, RunReport
 from envlint.policy.find import git_root
 from envlint.policy.rules import RANK, Severity
+from envlint.record import Record
 from envlint.reports import overview, phrases
 from envlint.runs.compression import SUFFIXES
 from envlint.runs.files import STDIN, is_url
@@ -24,7 +24,7 @@ WAIVED = "waived"
 WAIVER = "waiver"
 
 
-class Annotation(NamedTuple):
+class Annotation(Record):
     name: str  # a finding's rule, or one of the names above
     severity: Severity
     path: str

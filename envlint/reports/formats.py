@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from functools import partial
 from importlib import import_module
-from typing import NamedTuple
 
 from envlint.engine.lint import Collector
 from envlint.engine.results import FailOn, Report
 from envlint.policy.policy import Policy
+from envlint.record import Record
 
 NAMES = (
     "text",
@@ -25,7 +25,7 @@ NAMES = (
 _NEED_THE_RUN = ("html", "rollouts")
 
 
-class Context(NamedTuple):
+class Context(Record):
     """What a format may need besides the report."""
 
     policy: Policy

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from envlint.engine.results import FailOn, Report
 from envlint.formatting import plural
+from envlint.record import Record
 from envlint.reports import annotations
 from envlint.reports.annotations import UNREADABLE, Annotation
 from envlint.reports.formats import Context
@@ -19,7 +19,7 @@ _MOST_BYTES = 15_000_000
 _OUTCOMES = ("error", "failure", "system-out", "skipped", None)
 
 
-class Case(NamedTuple):
+class Case(Record):
     path: str
     name: str
     outcome: str | None = None

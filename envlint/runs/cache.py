@@ -2,12 +2,13 @@
 
 import io
 from collections.abc import Iterator
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from envlint.decoding import decode
 from envlint.errors import EnvlintError, Location
+from envlint.record import Record
 from envlint.runs import values
-from envlint.runs.records import Header, Message, Phases, ProbeLabel, Transcript
+from envlint.runs.records import PHASES, Header, Message, Phases, ProbeLabel, Transcript
 from envlint.runs.refusals import NOT_A_RUN
 from envlint.runs.stops import SINGLE_TURN_STOP, stop_kind
 from envlint.runs.stream import JsonStream
@@ -69,7 +70,7 @@ class CacheReader:
             rows = [mapping(row) for row in sequence(sample["rollouts"])]
             self.records_errors &= all("error" in row for row in rows)
             task = _task(sample, position)
-            offset, size, line, _ = position
+            offset, size, line = position.offset, position.size, position.line
             return [
                 _transcript(row, Position(offset, size, line, place), line, task)
                 for place, row in enumerate(rows)
@@ -103,7 +104,7 @@ class CacheReader:
         return self.file.read(end - start)
 
 
-class _Task(NamedTuple):
+class _Task(Record):
     id: int | str | None
     key: str | None
     seat: str | None
@@ -130,9 +131,8 @@ def _task(sample: Json, position: Position) -> _Task:
 
 def _transcript(row: Json, position: Position, line: int, task: _Task) -> Transcript:
     found = Transcript(locator=position, line=line)
-    found.task_id, found.task_key, found.seat, found.step, found.prompt, found.gold, found.info = (
-        task
-    )
+    found.task_id, found.task_key, found.seat, found.step = task.id, task.key, task.seat, task.step
+    found.prompt, found.gold, found.info = task.prompt, task.gold, task.info
     found.reward, found.output_tokens = number(row.get("reward")), number(row.get("output_tokens"))
     found.error, found.error_message = values.error(row.get("error"), row.get("error_message"))
     found.latency_s = values.real_time(number(row.get("latency_s")), found.error is not None)
@@ -163,7 +163,7 @@ def _add_own_keys(found: Transcript, row: Json) -> None:
     if row.get("weights") is not None:
         found.weights = values.metrics(mapping(row["weights"]))
     if phases := mapping(row.get("phases")):
-        found.phases = Phases(*[values.duration(phases.get(key)) for key in Phases._fields])
+        found.phases = Phases(*[values.duration(phases.get(key)) for key in PHASES])
     if row.get("probe"):
         found.probe = _probe(mapping(row["probe"]))
 

@@ -4,10 +4,10 @@ import re
 from contextlib import ExitStack
 from enum import Enum, auto
 from pathlib import Path
-from typing import NamedTuple
 
 from envlint.errors import EnvlintError
 from envlint.patterns import pattern
+from envlint.record import Record
 from envlint.runs.columns import Unmapped
 from envlint.runs.compression import without_suffix
 from envlint.runs.containers import open_table
@@ -45,7 +45,7 @@ class Kind(Enum):
     OTHER = auto()
 
 
-class Examined(NamedTuple):
+class Examined(Record):
     kind: Kind
     why_not: str = ""
     format: str | None = None

@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import dropwhile, takewhile
 from typing import Any
 
@@ -52,7 +51,7 @@ class Columns:
                 name: each for name, each in self.fields.sources.items() if name not in MERGED
             }
             again = choose_columns(self.rows, self.mapping._replace(unambiguous=()), self.mapped)
-            self.fields = replace(again, sources={**again.sources, **settled})
+            self.fields = again._replace(sources={**again.sources, **settled})
 
 
 def columns_of(rows: Sequence[Json]) -> list[str]:
@@ -80,7 +79,7 @@ def choose_columns(rows: Sequence[Json], mapping: ColumnMapping, mapped: Sources
     chosen["info"] = [*chosen.get("info", ()), *(name for name in others if name not in scores)]
     extract = {field: each for field, each in mapping.extract.items() if field not in mapped}
     fields = Fields(chosen, extract, mapping.templates)
-    return replace(fields, examples=_examples(rows, fields)) if "messages" in chosen else fields
+    return fields._replace(examples=_examples(rows, fields)) if "messages" in chosen else fields
 
 
 def check_mapped(table: Table, mapped: Sources) -> None:

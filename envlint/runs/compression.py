@@ -5,15 +5,16 @@ import re
 import sys
 from collections.abc import Iterator
 from importlib import import_module
-from typing import IO, NamedTuple
+from typing import IO
 
 from envlint.errors import EnvlintError, cause_of
+from envlint.record import Record
 from envlint.runs.limits import MB, unpacked_limit
 
 ZSTD_MODULE = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 
 
-class Codec(NamedTuple):
+class Codec(Record):
     name: str
     suffixes: tuple[str, ...]
     start: bytes  # a pattern

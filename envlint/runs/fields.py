@@ -1,10 +1,10 @@
 """The fields of a rollout that can be mapped, and how each is read from its source in a row."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from math import fsum, isnan
 from typing import Any
 
+from envlint.record import Record
 from envlint.regex import last_group
 from envlint.runs import values
 from envlint.runs.flat_chat import ChatTemplate, unflattened
@@ -46,12 +46,11 @@ NAMES = (
 )
 
 
-@dataclass(frozen=True)
-class Fields:
+class Fields(Record):
     """An empty list of sources says that a field is not recorded."""
 
-    sources: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    extract: Mapping[str, str] = field(default_factory=dict)  # patterns with one group, by field
+    sources: Mapping[str, Sequence[str]] = {}
+    extract: Mapping[str, str] = {}  # patterns with one group, by field
     templates: Sequence[ChatTemplate] = ()
     examples: int = 0  # the messages that open every conversation, whose replies are the prompt's
 

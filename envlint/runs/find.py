@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 from envlint.errors import EnvlintError, Location
 from envlint.patterns import pattern
+from envlint.record import Record
 from envlint.runs.candidates import NOT_NAMED_AS_ONE, Examined, Kind, examine, is_candidate
 from envlint.runs.compression import without_suffix
 from envlint.runs.files import beside, exists, is_url
@@ -21,7 +21,7 @@ from envlint.runs.walk import as_saved, files_below, is_folder, within
 _NOT_ROLLOUTS = pattern(r"(^|/)traces/(annotations|live)/")
 
 
-class Found(NamedTuple):
+class Found(Record):
     runs: dict[str, list[str]]  # the files of each, in order
     look_alikes: dict[str, str]  # files that are not linted, and why not
 
@@ -43,8 +43,8 @@ def find_runs(path: str, inputs: Inputs = as_found) -> list[str]:
 
 
 def find_one_run(path: str, inputs: Inputs = as_found) -> str:
-    runs, look_alikes = search(path, inputs)
-    found = list(runs or look_alikes)
+    searched = search(path, inputs)
+    found = list(searched.runs or searched.look_alikes)
     if len(found) != 1:
         raise EnvlintError(f"one run is needed here, and this holds {len(found)}", Location(path))
     return found[0]

@@ -1,14 +1,14 @@
 """Recover the turns of a chat that was saved as one string, as its template rendered it."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
+from envlint.record import Record
 from envlint.regex import last_group, match_spans
 from envlint.runs.records import Message
 from envlint.runs.values import role_of
 
 
-class ChatTemplate(NamedTuple):
+class ChatTemplate(Record):
     turn: str  # a pattern for what opens a turn, whose one group is the role
     tokens: str = ""  # a pattern for the special tokens that are no part of any turn's text
 

@@ -4,10 +4,9 @@ import os
 import posixpath
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import replace
-from typing import NamedTuple
 
 from envlint.errors import EnvlintError
+from envlint.record import Record
 from envlint.runs import values
 from envlint.runs.producers.harbor import with_job_settings
 from envlint.runs.records import Header, Reader, Transcript, Unreadable
@@ -16,7 +15,7 @@ from envlint.runs.values import Json
 _SETTINGS = ("env_id", "model", "concurrency", "max_tokens", "temperature", "planned_per_task")
 
 
-class InFile(NamedTuple):
+class InFile(Record):
     file_index: int
     locator: Hashable
 
@@ -58,7 +57,7 @@ class JoinedReader:
     def fetch(self, locator: InFile) -> Transcript:
         index = locator.file_index
         # A copy, since the file's own reader keeps what it has fetched.
-        return self._placed(replace(self._reader(index).fetch(locator.locator)), index)
+        return self._placed(self._reader(index).fetch(locator.locator)._replace(), index)
 
     def close(self) -> None:
         self.current = None
@@ -91,8 +90,7 @@ def merge_headers(by_file: Mapping[str, Header], failures: Mapping[str, EnvlintE
         name: values.only({getattr(each, name) for each in headers} - {None}) for name in _SETTINGS
     }
     plans = [each.planned_rollouts or 0 for each in headers]
-    return replace(
-        headers[0],
+    return headers[0]._replace(
         **settings,
         records_errors=any(each.records_errors for each in headers),
         planned_rollouts=sum(plans) if all(plans) else None,

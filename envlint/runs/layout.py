@@ -3,9 +3,9 @@
 import os
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 from envlint.patterns import pattern
+from envlint.record import Record
 from envlint.runs.compression import without_suffix
 from envlint.runs.files import is_url
 
@@ -25,7 +25,7 @@ _LAYOUTS = [
 _EVALUATION = pattern(r"(^|/|\d_)(eval|val|validation)s?[_/]", re.IGNORECASE)
 
 
-class Place(NamedTuple):
+class Place(Record):
     below: str = ""  # the path from its run's folder; empty for a file that is a run by itself
     step: int | None = None
     evaluation: bool = False

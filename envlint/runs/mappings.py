@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from envlint.paths import BUNDLED
 from envlint.precompiled import precompiled
+from envlint.record import Record
 from envlint.regex import matches
 from envlint.runs.flat_chat import ChatTemplate
 from envlint.runs.sources import folded
@@ -13,7 +14,7 @@ from envlint.runs.sources import folded
 ANY_TABLE = "table"
 
 
-class ColumnMapping(NamedTuple):
+class ColumnMapping(Record):
     """`schemas/mapping.json` describes each key."""
 
     name: str
@@ -43,7 +44,7 @@ class ColumnMapping(NamedTuple):
 def mapping_from(name: str, content: Mapping[str, Any]) -> ColumnMapping:
     """What the content leaves out is as for any table."""
     base = ColumnMapping(name) if name == ANY_TABLE else bundled_mapping(ANY_TABLE)
-    own = {key: value for key, value in content.items() if key in ColumnMapping._fields}
+    own = {key: value for key, value in content.items() if key in ColumnMapping.__struct_fields__}
     fields = {k: [v] if isinstance(v, str) else list(v) for k, v in own.pop("fields", {}).items()}
     templates = [ChatTemplate(**each) for each in own.pop("templates", ())]
     return base._replace(

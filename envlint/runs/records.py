@@ -1,10 +1,12 @@
 """What every reader gives, whatever the format. None always means "not recorded"."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol, Self
 
+from msgspec import Struct, structs
+
 from envlint.errors import EnvlintError, Location
+from envlint.record import Record
 
 # What ended a rollout, in the same words for every producer.
 Stop = Literal["completed", "token_limit", "turn_limit", "time_limit", "context_limit", "error"]
@@ -17,13 +19,13 @@ def place_in_words(line: int, part: str | None, file: str | None) -> str:
     return f"{file}, {part}" if part else f"{file}:{line}"
 
 
-class ToolCall(NamedTuple):
+class ToolCall(Record):
     id: str
     name: str
     arguments: str
 
 
-class Message(NamedTuple):
+class Message(Record):
     role: str  # "text" in a completion-style environment, which has no chat roles
     text: str
     reasoning: str = ""
@@ -51,7 +53,7 @@ class Exchange(NamedTuple):
     reply: str | None  # None if the call was never answered
 
 
-class Phases(NamedTuple):
+class Phases(Record):
     """Seconds. Generation spans the model's time and the environment's."""
 
     setup_s: float | None = None
@@ -62,9 +64,10 @@ class Phases(NamedTuple):
 
 
 NO_PHASES = Phases()
+PHASES = Phases.__struct_fields__
 
 
-class ProbeLabel(NamedTuple):
+class ProbeLabel(Record):
     """What a made-up reply was sent to find out. facts/probes.py describes the fields."""
 
     name: str
@@ -77,11 +80,10 @@ class ProbeLabel(NamedTuple):
     hung: bool = False
 
 
-@dataclass(slots=True, kw_only=True, eq=False, repr=False)
-class Transcript:
+class Transcript(Struct, kw_only=True, eq=False, gc=False):
     """One rollout with all its text. It lives only until its facts are measured.
 
-    Only readers change one, as they pass it on. Freezing it would treble the cost of making it.
+    Only readers change one, as they pass it on.
     """
 
     locator: Hashable  # means something only to the reader that made it
@@ -98,7 +100,7 @@ class Transcript:
     evaluation: bool = False  # it was made to measure a training run, and not trained on
     prompt: Sequence[Message] = ()
     gold: str = ""
-    info: Mapping[str, Any] = field(default_factory=dict)
+    info: Mapping[str, Any] = {}
 
     messages: Sequence[Message] = ()
     has_text: bool = True  # false where the file does not hold what the model wrote
@@ -110,7 +112,7 @@ class Transcript:
     reward: float | None = None
     unscored: bool = False  # it has no reward by design, and not by a fault of the grader
     scored_despite_error: bool = False  # the producer says that its reward counts all the same
-    metrics: Mapping[str, float] = field(default_factory=dict)  # sub-rewards and counters
+    metrics: Mapping[str, float] = {}  # sub-rewards and counters
     weights: Mapping[str, float] | None = None  # of the sub-rewards; other metrics are counters
 
     error: str | None = None
@@ -125,6 +127,9 @@ class Transcript:
     phases: Phases = NO_PHASES
 
     probe: ProbeLabel | None = None
+
+    def _replace(self, **changes: Any) -> Self:
+        return structs.replace(self, **changes)
 
     @property
     def text(self) -> str:
@@ -161,15 +166,18 @@ class Transcript:
         yield from (Exchange(call, None) for call in waiting)
 
 
-class Unreadable(NamedTuple):
+class Unreadable(Record):
     line: int
     cause: str
     part: str | None = None
     file: str | None = None
 
+    @property
+    def place(self) -> str:
+        return place_in_words(self.line, self.part, self.file)
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Header:
+
+class Header(Record, kw_only=True):
     """What a file says of the run as a whole."""
 
     format: str
@@ -189,7 +197,7 @@ class Header:
     includes_group_wait: bool = False
     reward_errors: Sequence[str] | None = None
     unreadable: Sequence[Unreadable] = ()
-    columns: Mapping[str, str] = field(default_factory=dict)  # the source of each mapped field
+    columns: Mapping[str, str] = {}  # the source of each mapped field
     notes: Sequence[str] = ()  # what else its owner should know of how it was read
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import NamedTuple
 
 from envlint.errors import EnvlintError
+from envlint.record import Record
 from envlint.runs.cache import CacheReader
 from envlint.runs.columns import (
     Columns,
@@ -35,7 +35,7 @@ from envlint.runs.values import Json
 CACHE = "cache"
 
 
-class Input(NamedTuple):
+class Input(Record):
     """What the user says of how a file is to be read."""
 
     format: str | ColumnMapping | None = None
@@ -50,7 +50,7 @@ def as_found(_: str) -> Input:
     return AS_FOUND
 
 
-class RowFormat(NamedTuple):
+class RowFormat(Record):
     recognises: Callable[[Json], bool]
     reader: Callable[[Table, str, Fields], Reader]
 

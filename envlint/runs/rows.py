@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from envlint.errors import EnvlintError, Location
 from envlint.runs.fields import NO_FIELDS, Fields
@@ -51,8 +50,7 @@ class RowReader(ABC):
 
     def header(self) -> Header:
         header = self.own_header()
-        return replace(
-            header,
+        return header._replace(
             unreadable=self.unreadable,
             records_errors=header.records_errors or "error" in self.fields.sources,
             notes=[*self.notes, *header.notes],
@@ -86,4 +84,4 @@ def with_sidecar(header: Header, path: str, read: Callable[[str], Json]) -> Head
         message = f"cannot be read ({describe(error)}); repair it, or remove it to lint the rows"
         raise EnvlintError(message, Location(path)) from None
     known: Json = {key: value for key, value in settings.items() if value is not None}
-    return replace(header, **known)
+    return header._replace(**known)

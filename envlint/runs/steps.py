@@ -3,10 +3,9 @@
 import zlib
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from itertools import dropwhile
-from typing import NamedTuple
 
+from envlint.record import Record
 from envlint.runs.records import ChangedWhileRead, Header, Reader, Transcript
 from envlint.runs.rows import RowReader
 from envlint.runs.tables.table import Position
@@ -15,7 +14,7 @@ from envlint.runs.tables.table import Position
 Opener = Callable[[str], AbstractContextManager[Reader]]
 
 
-class StepKey(NamedTuple):
+class StepKey(Record):
     """Rollouts that differ in this are never measured together."""
 
     step: int | None
@@ -23,7 +22,7 @@ class StepKey(NamedTuple):
     evaluation: bool
 
 
-class Span(NamedTuple):
+class Span(Record):
     """The rollouts of one step in one file. Those of other steps may lie between them."""
 
     place: int  # of the first, among the file's rollouts
@@ -33,7 +32,7 @@ class Span(NamedTuple):
     checksum: int = 0
 
 
-class Index(NamedTuple):
+class Index(Record):
     spans: Mapping[StepKey, Span]
     header: Header
     last: Span | None  # the file's last rollout, to go on from
@@ -45,7 +44,7 @@ class Index(NamedTuple):
     def without_torn_end(self) -> Header:
         """The header, less any complaint about a last line that may still be being written."""
         lines = [each for each in self.header.unreadable if each.line <= self.last_line]
-        return replace(self.header, unreadable=lines)
+        return self.header._replace(unreadable=lines)
 
 
 Whereabouts = Mapping[str, Span]  # of one step, by file
@@ -109,8 +108,9 @@ def _read_spans(
 
 
 def _extended(reader: Reader, rows: Iterator[Transcript], earlier: Index | None) -> Index:
-    spans, _, last, line = earlier or ({}, None, None, 0)
-    spans, row, place = dict(spans), None, last.place if last else -1
+    spans = dict(earlier.spans) if earlier else {}
+    last, line = (earlier.last, earlier.last_line) if earlier else (None, 0)
+    row, place = None, last.place if last else -1
     for row in rows:
         key, place = key_of(row), place + 1
         spans[key] = _with(spans.get(key) or Span(place, row.locator), row)
@@ -121,8 +121,7 @@ def _extended(reader: Reader, rows: Iterator[Transcript], earlier: Index | None)
 
 def _continued(earlier: Index, rest: Header) -> Header:
     start = earlier.without_torn_end()
-    return replace(
-        rest,
+    return rest._replace(
         env_id=rest.env_id if rest.env_id == start.env_id else None,
         model=rest.model if rest.model == start.model else None,
         records_errors=start.records_errors or rest.records_errors,

@@ -13,6 +13,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeVar
 
+from msgspec.json import Decoder
+
 from envlint.decoding import decode
 from envlint.formatting import end_of, start_of
 from envlint.runs.records import Message, ToolCall
@@ -31,8 +33,7 @@ _ROLES = {"developer": "system", "human": "user", "gpt": "assistant", "model": "
 _CLASS_NAME = re.compile(r"[A-Za-z_][\w.]{0,79}(?=[:(]|$)")
 _GROUPED = re.compile(r"\s*[1-9]\d{0,2}([,. \xa0]\d{3})+\s*")
 _REPR_START = re.compile(r"\[?\{?'")
-# Below this size, importing the faster parser costs more than it saves.
-_FAST_PARSER_BYTES = 2 << 20
+_QUICK_PARSER = Decoder()
 _LONGEST_REPR = 4 << 20
 _EVALUATION = ("eval", "val", "test", "dev")
 _LARGEST = 1e100  # Anything larger would overflow a sum of squares, and is no measurement.
@@ -41,23 +42,11 @@ _SHORTEST_REAL_S = 0.002
 
 
 def parse_json(data: bytes) -> Any:
-    # A mark can start any line of files that were joined with `cat`.
-    return json.loads(decode(data).removeprefix("\ufeff"))
-
-
-def json_parser(size: int) -> Callable[[bytes], Any]:
-    """The quickest way to parse this many bytes in all."""
-    if size < _FAST_PARSER_BYTES:
-        return parse_json
-    import orjson
-
-    def parse(data: bytes) -> Any:
-        try:
-            return orjson.loads(data)
-        except orjson.JSONDecodeError:  # It refuses NaN and lone surrogates, which runs hold.
-            return parse_json(data)
-
-    return parse
+    try:
+        return _QUICK_PARSER.decode(data)
+    except ValueError:  # It refuses what runs do hold: NaN, lone surrogates, other encodings.
+        # A mark can start any line of files that were joined with `cat`.
+        return json.loads(decode(data).removeprefix("\ufeff"))
 
 
 def describe(error: Exception) -> str:

@@ -137,7 +137,6 @@ def test_the_default_path_imports_nothing_heavy():
         "jsonschema",
         "openai",
         "jinja2",
-        "orjson",
         "re2",
         "fsspec",
         "socket",

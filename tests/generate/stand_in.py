@@ -1,7 +1,6 @@
 """A player that scores with a plain function, for tests that need no verifiers."""
 
 from contextlib import contextmanager
-from dataclasses import replace
 
 from envlint.generate.player import Played
 from envlint.generate.run_folder import LOG
@@ -68,8 +67,7 @@ class StandIn:
         scores = self.grade(reply, task, calls)
         scores = scores if isinstance(scores, dict) else {"score": scores}
         weights = self.weights or dict.fromkeys(scores, 1)
-        return replace(
-            task,
+        return task._replace(
             messages=messages,
             reward=float(sum(weights[name] * value for name, value in scores.items())),
             metrics={name: float(value) for name, value in scores.items()},

@@ -2,9 +2,9 @@
 
 import io
 import json
-from dataclasses import astuple, replace
 
 import pytest
+from msgspec.structs import astuple
 
 from envlint.runs.cache import CacheReader
 from envlint.runs.records import ToolCall
@@ -46,7 +46,7 @@ def test_a_locator_fetches_the_same_rollout_and_its_line(path):
     with open_run(str(path)) as reader:
         for streamed in list(reader):
             fetched = reader.fetch(streamed.locator)
-            assert astuple(replace(fetched, line=0)) == astuple(replace(streamed, line=0))
+            assert astuple(fetched._replace(line=0)) == astuple(streamed._replace(line=0))
             below = "".join(lines[fetched.line - 1 : fetched.line + 1])
             assert below.lstrip().startswith("{")
             assert path.suffix == ".jsonl" or json.dumps(fetched.text) in below

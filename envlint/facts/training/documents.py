@@ -1,9 +1,7 @@
 """Build what rules see of a training run, from its steps' tallies and the kept rollouts."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from math import fsum
-from typing import NamedTuple
 
 from envlint.facts.build import build_document
 from envlint.facts.document import Document, Pay, RewardPart, Stats
@@ -13,6 +11,7 @@ from envlint.facts.settings import Measure
 from envlint.facts.training.behaviours import find_behaviours
 from envlint.facts.training.steps import Point, Step
 from envlint.facts.training.tallies import Tally
+from envlint.record import Record
 from envlint.runs.held import HeldReader
 from envlint.runs.records import Header, Transcript
 from envlint.runs.steps import StepKey
@@ -20,7 +19,7 @@ from envlint.runs.steps import StepKey
 GOLD = "the gold"
 
 
-class Measured(NamedTuple):
+class Measured(Record):
     """A run's document; and where it mixes environments, one for each of those by its name."""
 
     document: Document
@@ -37,12 +36,12 @@ def training_documents(
     """`tallies` are in the order of their steps. `kept` has the steps that were trained on."""
     names = sorted({key.env for key in kept})
     if sum(map(len, kept.values())) < sum(tallies[key].rollouts for key in kept):
-        header = replace(header, planned_rollouts=None)  # A sample is not an unfinished run.
+        header = header._replace(planned_rollouts=None)  # A sample is not an unfinished run.
     documents: dict[str, Document] = {}
     for name in names:
         own = {key: tally for key, tally in tallies.items() if key.env == name or len(names) == 1}
         # What is said of the files is said once, and not for each environment.
-        about = replace(header, unreadable=()) if documents else header
+        about = header._replace(unreadable=()) if documents else header
         reader = HeldReader([row for key in own for row in kept.get(key, ())], about)
         documents[name] = document = build_document(reader, path, measure)
         _add_steps(document, {key: own[key] for key in own if key in kept}, own, measure)

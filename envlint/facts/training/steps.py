@@ -1,15 +1,14 @@
 """The rows that describe a training run: one a step, and the curves that are drawn through them."""
 
-from dataclasses import dataclass
 from typing import Annotated, TypedDict
 
 from envlint.facts.rows import Row
 from envlint.facts.settings import Measure
+from envlint.record import Record
 from envlint.record_schema import Doc
 
 
-@dataclass(slots=True, frozen=True, kw_only=True)
-class Step(Row):
+class Step(Row, Record, kw_only=True):
     """The figures of one training step, for one environment."""
 
     _measure: Measure
@@ -37,8 +36,7 @@ class Step(Row):
     info: Annotated[dict[str, str], Doc("The commonest value of each short field of the metadata")]
 
 
-@dataclass(slots=True, frozen=True, kw_only=True)
-class Point(Row):
+class Point(Row, Record, kw_only=True):
     """One figure at one step."""
 
     _measure: Measure

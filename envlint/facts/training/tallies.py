@@ -5,7 +5,6 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from math import fsum
-from typing import NamedTuple
 
 from envlint.facts.build import measure_tasks
 from envlint.facts.golds import gives_gold, read_gold
@@ -15,11 +14,12 @@ from envlint.facts.prompts import markers_mentioned
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.settings import Measure
 from envlint.facts.statistics import evenly_spaced, mean
+from envlint.record import Record
 from envlint.runs.held import HeldReader
 from envlint.runs.records import Transcript
 
 
-class Spread(NamedTuple):
+class Spread(Record):
     """How a number fell within a step, so that success can be counted once it is defined."""
 
     mean: float
@@ -31,7 +31,7 @@ class Spread(NamedTuple):
         return sum(count for level, count in pairs if holds(level)) / sum(self.counts)
 
 
-class Tally(NamedTuple):
+class Tally(Record):
     rollouts: int
     groups: int
     errors: int

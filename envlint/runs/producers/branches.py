@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
-from typing import NamedTuple
 
+from envlint.record import Record
 from envlint.runs import values
 from envlint.runs.records import Message
 from envlint.runs.values import Json
 
 
-class Branch(NamedTuple):
+class Branch(Record):
     prompt: list[Message]
     messages: list[Message]
     nodes: Sequence[int]

@@ -2,10 +2,10 @@
 
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import Any
 
+from envlint.record import Record
 from envlint.runs import values
 from envlint.runs.compression import without_suffix
 from envlint.runs.fields import Fields
@@ -24,7 +24,7 @@ _STANDARD_KEYS = frozenset(
 )
 
 
-class _Failure(NamedTuple):
+class _Failure(Record):
     """The locator of a rollout in the file of failures."""
 
     position: Hashable
@@ -128,7 +128,7 @@ class NemoGymReader(RowReader):
     def _failure(self, failures: "NemoGymReader", locator: Hashable) -> Transcript:
         found = failures.fetch(locator)
         gold = self.golds.get(found.task_key, found.gold)
-        return replace(found, locator=_Failure(found.locator), file=self.failures_file, gold=gold)
+        return found._replace(locator=_Failure(found.locator), file=self.failures_file, gold=gold)
 
 
 def _messages(items: Any) -> list[Message]:

@@ -1,7 +1,6 @@
 """The `traces.jsonl` of verifiers' v1 API, 0.2 to 0.4: a line is an episode, or a bare trace."""
 
 import json
-from dataclasses import replace
 
 from envlint.runs import values
 from envlint.runs.fields import NO_FIELDS, Fields
@@ -73,8 +72,7 @@ class TracesReader(RowReader):
             settings[name] = used.pop() if len(used) == 1 else None
         # The plan counts episodes, and an episode can hold several traces.
         each = sum(kept for kept, _ in self.episodes.values()) / max(len(self.episodes), 1)
-        return replace(
-            header,
+        return header._replace(
             **settings,
             planned_rollouts=header.planned_rollouts and round(header.planned_rollouts * each),
             planned_per_task=header.planned_per_task and header.planned_per_task * each,

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -46,7 +45,7 @@ class SummedReader(MappedReader):
         else:
             note = "The file has no total reward, so the scores are summed, as TRL does by default."
         has_news = self.is_contradicted or len(self.parts) > 1
-        return replace(super().own_header(), notes=[note] if has_news else [])
+        return super().own_header()._replace(notes=[note] if has_news else [])
 
 
 def _contradicts(rows: Sequence[Json], reward: str) -> bool:

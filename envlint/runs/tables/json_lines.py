@@ -1,6 +1,5 @@
 """JSONL: one row a line."""
 
-import os
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -8,7 +7,7 @@ from envlint.decoding import CONFLICT, CONFLICT_MARKER
 from envlint.errors import EnvlintError, Location
 from envlint.runs.limits import MAX_VALUE_BYTES, MB
 from envlint.runs.tables.table import Position, Table
-from envlint.runs.values import Json, json_parser, mapping
+from envlint.runs.values import Json, mapping, parse_json
 
 _CONFLICT_MARKER = CONFLICT_MARKER.encode()
 
@@ -19,8 +18,6 @@ class JsonLines(Table):
         self.path = path
         self.start = file.tell()
         self.resumed: Position | None = None
-        self.loads = json_parser(file.seek(0, os.SEEK_END))
-        file.seek(self.start)
 
     def entries(self) -> Iterator[tuple[Any, Position]]:
         at = self.resumed or Position(self.start, 0, 1)
@@ -34,11 +31,11 @@ class JsonLines(Table):
         self.resumed = position
 
     def parse(self, entry: Any) -> Json:
-        return mapping(self.loads(entry))
+        return mapping(parse_json(entry))
 
     def row_at(self, position: Position) -> Json:
         self.file.seek(position.offset)
-        return mapping(self.loads(self.file.read(position.size)))
+        return mapping(parse_json(self.file.read(position.size)))
 
 
 def lines(

@@ -4,13 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
+from envlint.record import Record
 from envlint.runs.limits import SAMPLED_BYTES, SAMPLED_ROWS
 from envlint.runs.values import MALFORMED, Json
 
 
-class Position(NamedTuple):
+class Position(Record):
     """The locator of a rollout: the bytes of the row that holds it, and its place in that."""
 
     offset: int

@@ -11,7 +11,7 @@ from envlint.errors import EnvlintError, cause_of
 from envlint.runs.compression import ZSTD_MODULE
 from envlint.runs.limits import MAX_VALUE_BYTES, MB, unpacked_limit
 from envlint.runs.tables.table import Position, Table
-from envlint.runs.values import Json, json_parser, mapping
+from envlint.runs.values import Json, mapping, parse_json
 
 _ZSTD = 93  # the zip method
 # An agent's log repeats its whole chat at each turn, so it packs far better than other files do.
@@ -33,7 +33,6 @@ class Zipped(Table):
         size = sum(self.members[name].file_size for name in self.names)
         if size > limit:
             raise EnvlintError(f"it unpacks to more than the limit of {limit // MB} MB")
-        self.loads = json_parser(size)
 
     def entries(self) -> Iterator[tuple[Any, Position]]:
         for index, name in enumerate(self.names):
@@ -47,7 +46,7 @@ class Zipped(Table):
             raise ValueError(f"it is cut off or corrupt: {cause_of(error)}") from None
         if len(data) > MAX_VALUE_BYTES:
             raise ValueError(f"it is larger than the limit of {MAX_VALUE_BYTES // MB} MB")
-        return mapping(self.loads(data))
+        return mapping(parse_json(data))
 
     def row_at(self, position: Position) -> Json:
         return self.parse(self.names[position.offset])
