@@ -78,10 +78,9 @@ def _last_closing(names: Patterns, text: str) -> re.Match[str] | None:
 def _in_box(text: str, start: int, measure: Measure) -> str | None:
     content = _box_content(text, start)
     # Two different boxes on one line are alternatives or parts, not one answer.
-    earlier = text.rfind("\\boxed", max(start - measure.rival_box_chars, 0), start)
-    if earlier >= 0 and "\n" not in text[earlier:start] and _box_content(text, earlier) != content:
-        return None
-    return content
+    line_start = text.rfind("\n", 0, start) + 1
+    earlier = text.rfind("\\boxed", max(start - measure.rival_box_chars, line_start), start)
+    return None if earlier >= 0 and _box_content(text, earlier) != content else content
 
 
 def _box_content(text: str, start: int) -> str | None:

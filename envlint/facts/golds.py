@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from fractions import Fraction
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -37,6 +37,16 @@ class Gold(Record):
     minds_case: bool = False  # where letter case is the task
 
 
+class _Number(Record):
+    numerator: int
+    denominator: int
+    unit: str
+
+    @property
+    def is_whole(self) -> bool:
+        return self.numerator % self.denominator == 0
+
+
 def is_blank_gold(gold: str) -> bool:
     """A data frame turns a missing value into "nan"."""
     return gold.strip() in ("", "nan", "NaN")
@@ -54,7 +64,7 @@ def read_gold(written: str, measure: Measure) -> Gold | None:
         return None
     if text.isdecimal() and text.startswith("0") and len(text) > measure.padded_digits:
         return Gold("text", text)  # A code or a string of bits, whose zeros count.
-    if (number := _number(text, measure)) and number[1] in ("", "%", "\\%"):
+    if (number := _number(text, measure)) and number.unit in ("", "%", "\\%"):
         return Gold("number", text)
     if len(text.strip("()")) == 1 and _letter(text, measure):
         return Gold("letter", text)
@@ -163,42 +173,47 @@ def _clean(text: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _number(text: str, measure: Measure) -> tuple[Fraction, str] | None:
-    """A number and its unit."""
+def _number(text: str, measure: Measure) -> _Number | None:
+    if text.isdecimal() and len(text) <= CLOSING_CHARS:  # Most golds.
+        return _Number(int(text), 1, "")
     text = _THOUSANDS.sub("", text)
     if "\\" in text:
         text = _LATEX_FRACTION.sub(lambda m: f" {m[1] or m[2]}/{m[3] or m[4]}", text)
     found = _NUMBER.fullmatch(text.replace("- ", "-").strip())
     if not found or (found[2] and measure.not_unit_patterns.found_in(found[2].lower())):
         return None
+    top, slash, bottom = found[1].partition("/")
     try:
-        return Fraction(int(found[1]) if found[1].isdecimal() else found[1]), found[2].strip()
-    except (ValueError, ZeroDivisionError):
+        numerator, denominator = (int(top), int(bottom)) if slash else _ratio(top)
+    except ValueError:
         return None
+    return _Number(numerator, denominator, found[2].strip()) if denominator else None
+
+
+def _ratio(decimal: str) -> tuple[int, int]:
+    return Decimal(decimal).as_integer_ratio()
 
 
 def _same_number(answer: str, gold: str, measure: Measure) -> bool | None:
     said, wanted = _number(answer, measure), _number(gold, measure)
     if not said or not wanted:
         return None
-    (value, unit), (target, target_unit) = said, wanted
-    if value == target or (
-        measure.tolerance and _is_within(value, target, Fraction(str(measure.tolerance)))
-    ):
+    # Both over one denominator, which keeps the arithmetic exact and in whole numbers.
+    value, target = said.numerator * wanted.denominator, wanted.numerator * said.denominator
+    tolerance = measure.tolerance
+    if value == target or (tolerance and _is_within(value, target, _ratio(str(tolerance)))):
         return True
-    rounded = value.denominator != 1 or target.denominator != 1
-    if measure.tolerance is None and rounded and _is_within(value, target, measure.rounding):
+    may_be_rounded = tolerance is None and not (said.is_whole and wanted.is_whole)
+    if may_be_rounded and _is_within(value, target, measure.rounding.as_integer_ratio()):
         return None
     # A unit can change the scale or carry the sign: "50%" for 0.5, "4% decrease" for -4.
-    return None if unit != target_unit and target in (-value, value / 100, value * 100) else False
+    is_rescaled = target in (-value, value * 100) or value == target * 100
+    return None if said.unit != wanted.unit and is_rescaled else False
 
 
-def _is_within(value: Fraction, target: Fraction, share: Fraction | float) -> bool:
-    """Exactly, but in whole numbers, since arithmetic on fractions is slow."""
-    size = target.numerator * value.denominator
-    error = value.numerator * target.denominator - size
-    parts, whole = share.as_integer_ratio()
-    return abs(error) * whole <= abs(size) * parts
+def _is_within(value: int, target: int, share: tuple[int, int]) -> bool:
+    parts, whole = share
+    return abs(value - target) * whole <= abs(target) * parts
 
 
 def _letter(text: str, measure: Measure) -> str | None:

@@ -77,7 +77,7 @@ def markers_in(reply: str) -> list[str]:
         found.append(BRACKETS)
     if ":" in closing and _LABEL.search(closing):
         found.append(LABEL)
-    is_object = closing.rstrip().endswith("}") and reply.lstrip().startswith("{")
+    is_object = reply.lstrip()[:1] == "{" and closing.rstrip().endswith("}")
     if "```json" in tail if FENCE in found else is_object:
         found.append(JSON)
     return shared_list(tuple(found))

@@ -20,7 +20,20 @@ from envlint.facts.tool_use import Reply, stuck_on, tool_name
 from envlint.formatting import start_of
 from envlint.runs.records import NO_PHASES, Message, Stop, Transcript
 
-_Value = TypeVar("_Value", int, float, str)
+_Value = TypeVar("_Value")
+_SHARED_VALUES = 8192
+
+
+class _Shared(dict[_Value, _Value]):
+    """Gives one object for all the rows with the same value, to save memory."""
+
+    def __missing__(self, value: _Value) -> _Value:
+        if len(self) >= _SHARED_VALUES:
+            self.clear()
+        return self.setdefault(value, value)
+
+
+_FLOATS, _COUNTS, _TEXTS = _Shared[float](), _Shared[int](), _Shared[str]()
 _NO_REPLY = Message("assistant", "")
 _NO_METRICS: dict[str, float] = {}
 _NO_TOOLS: list[str] = []
@@ -44,11 +57,11 @@ def measure_rollout(
 
 
 def _copy_figures(rollout: Rollout, row: Transcript, sample: Sample) -> None:
-    rollout.model, rollout.max_tokens = row.model, row.max_tokens and _shared(row.max_tokens)
-    rollout.reward = None if row.reward is None else _shared(row.reward + 0.0)  # Never -0.0.
+    rollout.model, rollout.max_tokens = row.model, row.max_tokens and _FLOATS[row.max_tokens]
+    rollout.reward = None if row.reward is None else _FLOATS[row.reward + 0.0]  # Never -0.0.
     rollout.unscored = row.unscored
     rollout.metrics = _shared_metrics(tuple(row.metrics.items())) if row.metrics else _NO_METRICS
-    rollout.output_tokens = row.output_tokens and _shared(row.output_tokens)
+    rollout.output_tokens = row.output_tokens and _FLOATS[row.output_tokens]
     rollout.latency_s, rollout._elapsed_s = row.latency_s, row.elapsed_s
     rollout.has_gold, rollout.gold_kind = sample.gold is not None, sample.gold_kind
     if (phases := row.phases) is not NO_PHASES:
@@ -60,7 +73,7 @@ def _copy_figures(rollout: Rollout, row: Transcript, sample: Sample) -> None:
 
 
 def _record_turns(rollout: Rollout, row: Transcript, turns: list[Message], last: Message) -> None:
-    rollout.chars, rollout.reasoning_chars = _shared(len(last.text)), len(last.reasoning)
+    rollout.chars, rollout.reasoning_chars = _COUNTS[len(last.text)], len(last.reasoning)
     rollout._may_hide_calls = row.may_hide_calls
     if len(turns) == 1 and not last.calls:  # Most rollouts.
         rollout.tools_called = _NO_TOOLS
@@ -115,7 +128,7 @@ def _record_answer(
         answer = final_answer(reply, measure, task.label)
         _record_grade(rollout, row, reply, answer, task, measure)
     if answer:
-        rollout.final_answer = _shared(start_of(answer.text, KEPT_CHARS))
+        rollout.final_answer = _TEXTS[start_of(answer.text, KEPT_CHARS)]
     is_marked = answer is not None and answer.marked
     rollout.meets_format = _meets_format(task.sample, markers, is_marked, is_open, measure)
     if not is_marked:
@@ -233,13 +246,7 @@ def _is_empty(row: Transcript, turns: list[Message], measure: Measure) -> bool:
     return bool(row.truncated) or (row.output_tokens or 0) <= measure.empty_tokens
 
 
-@lru_cache(maxsize=8192, typed=True)
-def _shared(value: _Value) -> _Value:
-    """One object for all the rows with the same value, to save memory."""
-    return value
-
-
 @lru_cache(maxsize=4096)
 def _shared_metrics(metrics: tuple[tuple[str, float], ...]) -> dict[str, float]:
-    """Likewise."""
+    """One for all the rows with the same values, to save memory."""
     return {sys.intern(name): value for name, value in metrics}

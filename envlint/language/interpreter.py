@@ -3,8 +3,8 @@ path that filters rows a whole list at a time, where the library would walk the 
 """
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Set
-from itertools import compress, filterfalse, repeat
+from collections.abc import Callable, Iterable, Set
+from itertools import compress, repeat
 from typing import Any
 
 from jmespath.visitor import Options, TreeInterpreter
@@ -24,6 +24,7 @@ _COMPARE = {
     "gt": operator.gt,
     "gte": operator.ge,
 }
+_IDENTITY = {"eq": operator.is_, "ne": operator.is_not}  # quicker, for null, true and false
 
 
 class Interpreter(TreeInterpreter):
@@ -94,60 +95,59 @@ class Interpreter(TreeInterpreter):
         return node["type"] in ("literal", "variable")
 
     def _narrow(self, test: Node, rows: list[Any]) -> list[Any]:
-        """The checker has refused the tests on which Python and JMESPath disagree."""
-        kind, children = test["type"], test["children"]
         if not rows:
             return rows
         if self._is_alike(test, rows):
             return [] if _is_false(self.visit(test, rows[0])) else rows
+        if test["type"] == "and_expression":
+            first, second = test["children"]
+            return self._narrow(second, self._narrow(first, rows))
+        return list(compress(rows, self._truths(test, rows)))
+
+    def _truths(self, test: Node, rows: list[Any]) -> Iterable[Any]:
+        """Whether a test holds, for each row.
+
+        The checker has refused the tests on which Python and JMESPath disagree.
+        """
+        kind, children = test["type"], test["children"]
+        if not rows:
+            return ()
+        if self._is_alike(test, rows):
+            return repeat(not _is_false(self.visit(test, rows[0])), len(rows))
         if kind == "field":
-            return list(filter(operator.attrgetter(test["value"]), rows))
-        if kind == "and_expression":
-            return self._narrow(children[1], self._narrow(children[0], rows))
-        if kind == "or_expression":
-            first = self._narrow(children[0], rows)
-            second = self._narrow(children[1], _without(rows, first))
-            if not (first and second):
-                return first or second
-            return list(
-                compress(rows, map(operator.or_, _among(first, rows), _among(second, rows)))
-            )
-        if kind == "not_expression" and children[0]["type"] == "field":
-            return list(filterfalse(operator.attrgetter(children[0]["value"]), rows))
+            return self._column(test, rows)
         if kind == "not_expression":
-            return _without(rows, self._narrow(children[0], rows))
+            return map(operator.not_, self._truths(children[0], rows))
+        if kind in ("and_expression", "or_expression"):
+            return self._in_turn(children, rows, deciding=kind == "or_expression")
         if kind == "comparator" and test["is_typed"]:
             return self._compare(test, rows)
         if test.get("searches_texts"):
-            triples = zip(rows, *(self._column(each, rows) for each in children), strict=True)
-            return [
-                row for row, texts, text in triples if texts and text in texts and text is not None
-            ]
-        return [row for row in rows if not _is_false(self.visit(test, row))]
+            pairs = zip(*(self._column(each, rows) for each in children), strict=True)
+            return [texts and text in texts and text is not None for texts, text in pairs]
+        return [not _is_false(self.visit(test, row)) for row in rows]
 
-    def _compare(self, test: Node, rows: list[Any]) -> list[Any]:
+    def _in_turn(self, tests: list[Node], rows: list[Any], deciding: bool) -> Iterable[Any]:
+        """The second test is run only on the rows for which the first did not give `deciding`."""
+        first = list(map(operator.truth, self._truths(tests[0], rows)))
+        if deciding not in first:
+            return self._truths(tests[1], rows)
+        if self._is_alike(tests[1], rows) and _is_false(self.visit(tests[1], rows[0])) is deciding:
+            return first
+        undecided = list(compress(rows, map(operator.not_, first) if deciding else first))
+        second = iter(self._truths(tests[1], undecided))
+        return [deciding if each is deciding else next(second) for each in first]
+
+    def _compare(self, test: Node, rows: list[Any]) -> Iterable[bool]:
         left, right = (self._column(each, rows) for each in test["children"])
-        compare = _COMPARE[test["value"]]
-        if test["value"] in ("eq", "ne"):
-            return list(compress(rows, map(compare, left, right)))
-        triples = zip(rows, left, right, strict=True)
-        return [row for row, a, b in triples if a is not None and b is not None and compare(a, b)]
+        compare, other = _COMPARE[test["value"]], test["children"][1]
+        if test["value"] not in _IDENTITY:
+            pairs = zip(left, right, strict=True)
+            return [a is not None and b is not None and compare(a, b) for a, b in pairs]
+        is_constant = other["type"] == "literal" and isinstance(other["value"], bool | None)
+        return map(_IDENTITY[test["value"]] if is_constant else compare, left, right)
 
 
 def _is_false(value: Any) -> bool:
     """As JMESPath has it: 0 is true."""
     return not value and type(value) not in _NUMBERS
-
-
-def _without(rows: list[Any], some: list[Any]) -> list[Any]:
-    return list(compress(rows, map(operator.not_, _among(some, rows)))) if some else rows
-
-
-def _among(some: list[Any], rows: list[Any]) -> Iterator[bool]:
-    """Whether each row is one of `some`, which are in the same order, and so need no set."""
-    remaining = iter(some)
-    awaited = next(remaining, None)
-    for row in rows:
-        if found := row is awaited:
-            awaited = next(remaining, None)
-        yield found

@@ -61,7 +61,8 @@ class QueryFunctions(Functions):
         """The library's check is slower than most functions, and looks at each item of a list."""
         if _TYPE_NAMES.get(type(current)) not in types:
             if type(current) is list:
-                current = list(dict(zip(map(type, current), current, strict=True)).values())
+                is_of_one_type = len(set(map(type, current))) == 1
+                current = current[:1] if is_of_one_type else current
             super()._type_check_single(current, types, function_name)  # type: ignore[misc]
 
     @signature({"types": ["string"]}, {"types": ["array-string"]})

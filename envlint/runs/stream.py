@@ -5,27 +5,29 @@ import re
 from collections.abc import Iterator
 from typing import IO, Any
 
-from envlint.decoding import CONFLICT, CONFLICT_MARKER, decode
+from envlint.decoding import CONFLICT, CONFLICT_MARKER
 from envlint.errors import EnvlintError, Location
 from envlint.runs.limits import MAX_VALUE_BYTES, MB
 from envlint.runs.tables.table import Position
-from envlint.runs.values import MALFORMED, describe
+from envlint.runs.values import MALFORMED, describe, parse_json
 
-_WHITE_SPACE = " \t\r\n"
-_TOKEN = re.compile(r"[^ \t\r\n]")
+_WHITE_SPACE = b" \t\r\n"
+_TOKEN = re.compile(rb"[^ \t\r\n]")
 _DECODER = json.JSONDecoder()
 # A token that straddles the buffer's end, such as -Infinity or \ud83d\ude00, fails this near it.
 _LONGEST_TOKEN = 16
+_LONGEST_INDENT = 32
 _CHUNK = MB // 4
+# How many times longer than the last value the next may be, and still have its end guessed.
+_GROWTH = 4
 
 
 class JsonStream:
-    """Bytes are held as Latin-1, so that an index into the buffer is also a byte count."""
-
     def __init__(self, file: IO[bytes], path: str, line: int = 1) -> None:
         self.file = file
         self.path = path
-        self.buffer = ""
+        self.buffer = b""
+        self.text: str | None = None  # the buffer as Latin-1, which keeps each byte in its place
         self.offset = file.tell()  # of the buffer's start
         self.index = 0
         self.line = line  # at the index
@@ -34,13 +36,13 @@ class JsonStream:
     def peek(self) -> str:
         """The next character that is not white space; empty at the end of the file."""
         if (character := self.buffer[self.index : self.index + 1]) not in _WHITE_SPACE:
-            return character
+            return character.decode("latin-1")
         while not (found := _TOKEN.search(self.buffer, self.index)):
             self._move_to(len(self.buffer))
             if not self._read_more():
                 return ""
         self._move_to(found.start())
-        return found[0]
+        return found[0].decode("latin-1")
 
     def members(self) -> Iterator[str]:
         """Each key of an object. The caller takes its value before asking for the next."""
@@ -56,25 +58,43 @@ class JsonStream:
             yield self.value()
 
     def value(self) -> tuple[Any, Position]:
-        self.peek()
+        is_object = self.peek() == "{"
         # A value is often as long as the last, and to parse one that is cut short is wasted work.
         if len(self.buffer) - self.index < min(2 * self.last_size, _CHUNK):
             self._read_more()
-        value, end = self._decode()
+        value, end = (is_object and self._indented_object()) or self._any_value()
         self.last_size = end - self.index
-        position = Position(self.offset + self.index, end - self.index, self.line)
-        if not self.buffer.isascii() and not (raw := self.buffer[self.index : end]).isascii():
-            value = json.loads(decode(raw.encode("latin-1")))
+        position = Position(self.offset + self.index, self.last_size, self.line)
         self._move_to(end)
         return value, position
 
     def unexpected(self, wanted: str) -> EnvlintError:
         return self._invalid(f"expected {wanted}", self.index)
 
+    def _indented_object(self) -> tuple[Any, int] | None:
+        """The quicker parser must be told where a value ends: here, at a brace below its first."""
+        start = self.index
+        indent = self.buffer[max(start - _LONGEST_INDENT, 0) : start].rpartition(b"\n")[2]
+        if indent.strip():
+            return None
+        closing = b"\n" + indent + b"}"
+        if (end := self.buffer.find(closing, start, start + _GROWTH * self.last_size)) < 0:
+            return None
+        try:
+            return parse_json(self.buffer[start : end + len(closing)]), end + len(closing)
+        except MALFORMED:
+            return None
+
+    def _any_value(self) -> tuple[Any, int]:
+        value, end = self._decode()
+        raw = self.buffer[self.index : end]
+        return value if raw.isascii() else parse_json(raw), end
+
     def _decode(self) -> tuple[Any, int]:
         while True:
+            self.text = self.text or self.buffer.decode("latin-1")
             try:
-                value, end = _DECODER.raw_decode(self.buffer, self.index)
+                value, end = _DECODER.raw_decode(self.text, self.index)
             except json.JSONDecodeError as error:
                 near_end = error.pos > len(self.buffer) - _LONGEST_TOKEN
                 unfinished = error.msg.startswith("Unterminated")
@@ -103,7 +123,8 @@ class JsonStream:
         self.index += 1
 
     def _move_to(self, index: int) -> None:
-        self.line += self.buffer.count("\n", self.index, index)
+        passed = self.buffer[self.index : index]
+        self.line += len(passed) - len(passed.replace(b"\n", b""))  # Twice as quick as `count`.
         self.index = index
 
     def _read_more(self) -> bool:
@@ -114,14 +135,15 @@ class JsonStream:
         # Doubling keeps the retries of one long value linear.
         chunk = self.file.read(max(_CHUNK, min(pending, MAX_VALUE_BYTES - pending)))
         if chunk:
-            self.buffer = self.buffer[self.index :] + chunk.decode("latin-1")
-            self.offset += self.index
-            self.index = 0
+            passed = max(self.index - _LONGEST_INDENT, 0)  # The next value's indent is kept.
+            self.buffer, self.text = self.buffer[passed:] + chunk, None
+            self.offset += passed
+            self.index -= passed
         return bool(chunk)
 
     def _invalid(self, cause: str, index: int) -> EnvlintError:
         self._move_to(index)
-        rest = self.buffer[index : index + 200]
+        rest = self.buffer[index : index + 200].decode("latin-1")
         if rest.startswith(CONFLICT_MARKER):
             message = CONFLICT
         elif re.fullmatch(r"[\w\\.+-]{0,16}\s*", rest):

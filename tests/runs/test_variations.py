@@ -77,7 +77,7 @@ def test_a_cache_reads_alike_wherever_its_chunks_end(cli, monkeypatch, chunk):
         json.dumps(cache(cut(4, text="é😀 \\", reward=float("-inf")), tasks=2), ensure_ascii=False),
     )
     whole = report(cli, path)
-    monkeypatch.setattr(stream, "MB", chunk)
+    monkeypatch.setattr(stream, "_CHUNK", chunk)
     assert report(cli, path) == whole
 
 
