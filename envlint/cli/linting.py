@@ -11,7 +11,6 @@ from envlint.atomic_write import replacing
 from envlint.cli.judging import choose_judge, print_cost
 from envlint.cli.options import LintOptions, with_input_flags
 from envlint.cli.output import emit, for_stdout
-from envlint.engine.baselines import with_baseline
 from envlint.engine.batch import (
     Result,
     build_report,
@@ -45,6 +44,8 @@ def ready_for(runs: Sequence[str], job: Job, options: LintOptions) -> Job:
     formats = [options.format, *dict(options.reports)]
     job = job._replace(collectors=collectors(formats, len(runs)), keeps_all="rollouts" in formats)
     if options.baseline and not job.baseline:
+        from envlint.engine.baselines import with_baseline
+
         return with_baseline(job, options.baseline, runs)
     return job
 

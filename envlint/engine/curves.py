@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from envlint.engine.results import Curve, Unit
-from envlint.facts.document import Document
-from envlint.facts.training.documents import Measured
+from envlint.facts.document import Document, Measured
 from envlint.facts.training.steps import Point, Step
 from envlint.formatting import start_of
 from envlint.safe_text import one_line, redact

@@ -5,23 +5,21 @@ only on the files as they now are, so the two give the same report.
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any
 
+from envlint.engine.sharing import Spread, in_this_process
 from envlint.errors import EnvlintError
+from envlint.facts.document import Measured
 from envlint.facts.limits import KEPT_ROLLOUTS, KEPT_TEXT_CHARS, KEPT_TOGETHER
 from envlint.facts.settings import Measure
-from envlint.facts.training.documents import Measured, training_documents
+from envlint.facts.training.documents import training_documents
 from envlint.facts.training.tallies import Tally, tally_step
 from envlint.record import Record
 from envlint.runs.joined import merge_headers
 from envlint.runs.layout import in_order
 from envlint.runs.records import Transcript
 from envlint.runs.steps import Index, Opener, Span, StepKey, Whereabouts, index_of, read_steps
-
-# Gives `work(items)`, perhaps by sharing the items among other processes.
-Spread = Callable[[Callable[[Sequence[Any]], Iterable[Any]], Sequence[Any]], Iterable[Any]]
 
 _GOLDEN = (5**0.5 - 1) / 2  # Its multiples fall evenly between 0 and 1.
 
@@ -35,12 +33,6 @@ class _Summary(Record):
     plan: _Plan
     tallies: Sequence[Tally]  # one for each measure
     kept: Sequence[tuple[float, Transcript]]  # each stays while the share is above its number
-
-
-def in_this_process(
-    work: Callable[[Sequence[Any]], Iterable[Any]], items: Sequence[Any]
-) -> Iterable[Any]:
-    return work(items)
 
 
 class History:
@@ -102,7 +94,7 @@ class History:
             for key, span in index.spans.items():
                 steps.setdefault(key, {})[file] = span
         if not steps or next(iter(steps)).step is None:
-            return {}  # As for `has_steps`, the first rollout tells.
+            return {}  # As in `measure_run`, the first rollout tells.
         shares = self._shares({key: steps[key] for key in _trained_on(list(steps))})
         return {key: _Plan(whereabouts, shares.get(key, 0.0)) for key, whereabouts in steps.items()}
 

@@ -1,35 +1,31 @@
 """Lint one run: measure it, run the rules and the judge, apply the policy, form the verdicts."""
 
+from __future__ import annotations
+
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from envlint.engine.accepting import apply_accepted
 from envlint.engine.causes import arrange
-from envlint.engine.comparison import Baseline, compare_reports
 from envlint.engine.curves import curves_of
-from envlint.engine.history import Spread, in_this_process
 from envlint.engine.listing import listed
 from envlint.engine.measuring import measure_run
 from envlint.engine.outcomes import JudgeSession, Outcome
-from envlint.engine.outline import outline_of
-from envlint.engine.pairing import Baselines, Identity, identity_of, pair
 from envlint.engine.readings import outcomes_of, unchecked, uncompared
 from envlint.engine.results import Finding, NotChecked, RunReport, Verdict, Waived, worst
+from envlint.engine.sharing import Spread, in_this_process
 from envlint.engine.summaries import advice_for, describe_reward
 from envlint.engine.verdicts import form_verdict, not_applicable, verdict_without_checking
 from envlint.engine.waivers import apply_waivers
 from envlint.errors import EnvlintError, Location, cause_of
-from envlint.facts import baseline
-from envlint.facts.document import Document
+from envlint.facts.document import Document, Measured
 from envlint.facts.probe import Grader
 from envlint.facts.settings import Measure
-from envlint.facts.training.documents import Measured
 from envlint.judge.protocol import Judge
-from envlint.judge.sampling import choose
 from envlint.language.scope import Facts
 from envlint.policy.catalogue import DEFAULT_CHECK, built_in
 from envlint.policy.policy import Policy
@@ -41,8 +37,12 @@ from envlint.runs.records import Reader
 from envlint.runs.registry import Inputs, as_found
 from envlint.safe_text import one_line
 
+if TYPE_CHECKING:
+    from envlint.engine.comparison import Baseline
+    from envlint.engine.pairing import Baselines, Identity
+
 # What a report format gathers of a run while its file is still open.
-Collector = Callable[[Document, Sequence[Outcome], Baseline | None], Any]
+Collector: TypeAlias = "Callable[[Document, Sequence[Outcome], Baseline | None], Any]"
 
 
 class Job(Record):
@@ -111,10 +111,10 @@ def lint_measured(job: Job, path: str, run: Mapping[Measure, Measured]) -> RunRe
     earlier = _earlier(job, located, run[measure].document, measure)
     for used, each in run.items():
         document = each.document
-        related = None if earlier.why_unrelated else earlier.baseline
-        document["baseline"] = (
-            baseline.compare(related.summary, document, used) if related else None
-        )
+        if earlier.baseline and not earlier.why_unrelated:
+            document["baseline"] = earlier.baseline.facts_beside(document, used)
+        else:
+            document["baseline"] = None
         document["grader"] = document["grader"] or job.grader
     locked = {
         each.rule.id: [job.policy.measure(located, layers) for layers in each.lock_trusts]
@@ -124,13 +124,15 @@ def lint_measured(job: Job, path: str, run: Mapping[Measure, Measured]) -> RunRe
     also = {id_: [facts[m] for m in each if m is not measure] for id_, each in locked.items()}
     report = _lint(job, path, rules, facts[measure], also, earlier)
     info = run[measure].document["run"]
-    compared = compare_reports(earlier.baseline, report, info) if earlier.baseline else None
+    compared = earlier.baseline.compared_with(report, info) if earlier.baseline else None
     return replace(report, baseline=compared, curves=curves_of(run[measure]))
 
 
 def _earlier(job: Job, path: str, document: Document, measure: Measure) -> Earlier:
     if job.baseline is None:
         return Earlier()
+    from envlint.engine.pairing import identity_of, pair
+
     paired = pair(job.baseline, identity_of(path, document), measure.paired_frac)
     if paired.earlier is None:
         return Earlier(None, paired.why_unrelated)
@@ -140,14 +142,16 @@ def _earlier(job: Job, path: str, document: Document, measure: Measure) -> Earli
 
 def read_baseline(job: Job, path: str, compared_with: str) -> tuple[Baseline, Identity]:
     """Lint the earlier run under the later one's rules, so that only the run differs."""
+    from envlint.engine.comparison import as_baseline
+    from envlint.engine.pairing import identity_of
+
     job = job._replace(judge=None, collectors={})
     rules = [each._replace(lock=None) for each in _rules(job, compared_with)]
     measure, inputs = job.policy.measure(compared_with), job.policy.input
     with _opened(job.locate(path), inputs) as reader:
         run = measure_run(reader, job.locate(path), [measure], inputs)[measure]
         report = _lint(job, path, rules, Facts(run.document, run.environments), {}, Earlier())
-        summary = baseline.summarise(run.document)
-        return Baseline(summary, report, outline_of(run)), identity_of(path, run.document)
+        return as_baseline(run, report), identity_of(path, run.document)
 
 
 def without_run(job: Job, env_id: str, model: str | None) -> RunReport:
@@ -225,6 +229,8 @@ def _lint(
 
     outcomes = [each for rule in rules if not rule.rule.ask for each in run(rule)]
     if job.judge:
+        from envlint.judge.sampling import choose
+
         flagged = [rollouts[first._index] for each in outcomes for first in each.rollouts[:1]]
         session = JudgeSession(job.judge, choose(facts.document, flagged), spent)
     outcomes += [each for rule in rules if rule.rule.ask for each in run(rule)]

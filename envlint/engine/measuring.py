@@ -5,16 +5,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
 
-from envlint.engine.history import History, Spread, in_this_process
+from envlint.engine.sharing import Spread, in_this_process
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.facts.build import build_document
+from envlint.facts.document import Measured
 from envlint.facts.settings import Measure
-from envlint.facts.training.documents import Measured
 from envlint.runs.files import is_url
-from envlint.runs.joined import JoinedReader
 from envlint.runs.records import ChangedWhileRead, Reader
 from envlint.runs.registry import Inputs, as_found, open_run
-from envlint.runs.steps import has_steps
 from envlint.runs.walk import within
 
 
@@ -26,8 +24,11 @@ def measure_run(
     spread: Spread = in_this_process,
     keeps_all: bool = False,
 ) -> dict[Measure, Measured]:
-    if not has_steps(reader):
+    if not _has_steps(reader):
         return {each: Measured(build_document(reader, path, each)) for each in measures}
+    from envlint.engine.history import History
+    from envlint.runs.joined import JoinedReader
+
     names = reader.names if isinstance(reader, JoinedReader) else [""]
     can_reopen = is_url(path) or os.path.isfile(path)  # noqa: PTH113
     if names != [""] or (can_reopen and spread is not in_this_process):
@@ -50,3 +51,10 @@ def open_file_of(run: str, inputs: Inputs, name: str) -> Iterator[Reader]:
             yield reader
     except OSError as error:
         raise EnvlintError(cause_of(error), Location(file)) from None
+
+
+def _has_steps(reader: Reader) -> bool:
+    """Whether the rollouts come from several steps. One step alone is an ordinary run."""
+    steps = (row.step for row in reader)
+    first = next(steps, None)
+    return first is not None and any(each not in (first, None) for each in steps)

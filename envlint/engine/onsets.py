@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from envlint.facts.rows import Rollout
-from envlint.facts.training.behaviours import share_by_step
-from envlint.facts.training.trends import Trend, find_change, find_onset
+from envlint.facts.training.trends import Trend, find_change, find_onset, share_by_step
 from envlint.language.scope import Scope
 from envlint.language.validation import bundled_defaults
 from envlint.policy.rules import Rule, Severity

@@ -1,10 +1,12 @@
 """Run one rule over one run."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from envlint.engine.evidence import Quoting, Sought, as_rollouts, gather, quoted
 from envlint.engine.onsets import timing_of
@@ -14,7 +16,6 @@ from envlint.errors import EnvlintError, Mistake
 from envlint.facts.rows import Rollout
 from envlint.formatting import plural, start_of
 from envlint.judge.protocol import Judge, NoAnswer
-from envlint.judge.sampling import Selection
 from envlint.language.queries import Query
 from envlint.language.scope import Facts, Scope, Unknown
 from envlint.language.templates import show
@@ -24,6 +25,9 @@ from envlint.policy.settings import Configured
 from envlint.policy.wording import Effect, Wording, first_holding, wording_of
 from envlint.record import Record
 from envlint.safe_text import one_line, redact
+
+if TYPE_CHECKING:
+    from envlint.judge.sampling import Selection
 
 _MOST_FINDINGS = 50  # of one rule with `for_each`; the last says how many more there are
 _SUBJECT_FIELDS = ("name", "key", "marker", "value", "sample")
@@ -53,7 +57,7 @@ class Outcome(Record):
     def subject(self) -> str | None:
         return self.finding.subject if self.finding else self.waived_subject
 
-    def without_finding(self, state: str) -> "Outcome":
+    def without_finding(self, state: str) -> Outcome:
         """What is left once its finding is waived or accepted."""
         severity = self.finding.severity if self.finding else None
         return self._replace(

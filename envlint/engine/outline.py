@@ -6,9 +6,9 @@ from math import fsum
 
 from envlint.engine.curves import curves_of
 from envlint.engine.results import Curve
+from envlint.facts.document import Measured
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.statistics import mean
-from envlint.facts.training.documents import Measured
 from envlint.record import Record
 from envlint.runs.records import PHASES, Phases
 

@@ -18,7 +18,6 @@ from envlint.facts.grouping import (
     task_fields,
     task_key,
 )
-from envlint.facts.leftovers import differing_replies
 from envlint.facts.limits import DISTINCT_VALUES, ENVIRONMENT_TURNS
 from envlint.facts.prompts import Task, markers_mentioned, measure_task
 from envlint.facts.ranking import among_equals, outranking_right, rank_traits, ranked_pairs
@@ -222,6 +221,8 @@ def _record_data_set(samples: Sequence[Sample]) -> None:
 
 
 def _record_leftovers(samples: Sequence[Sample], measure: Measure) -> None:
+    from envlint.facts.leftovers import differing_replies
+
     for sample, replies in differing_replies(samples, measure):
         sample.replies_differ = bool(replies)
         for rollout, reply in replies.items():

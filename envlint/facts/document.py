@@ -1,11 +1,13 @@
 """The document that rules see, whatever the format of the run."""
 
+from collections.abc import Mapping
 from typing import Annotated, Literal, TypedDict
 
 from envlint.facts.probe import Grader
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.training.steps import Behaviour, Point, Step
 from envlint.precompiled import precompiled
+from envlint.record import Record
 from envlint.record_schema import Doc, Schema, schema_of
 
 Role = Literal["correctness", "partial_credit", "format"]
@@ -213,6 +215,13 @@ class Document(TypedDict):
     ]
     samples: list[Sample]
     rollouts: list[Rollout]
+
+
+class Measured(Record):
+    """A run's document; and where it mixes environments, one for each of those by its name."""
+
+    document: Document
+    environments: Mapping[str, Document] = {}
 
 
 @precompiled

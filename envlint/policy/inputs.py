@@ -1,8 +1,10 @@
 """How files are to be read: a policy's `inputs`, and the flags that say the same."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from envlint.errors import EnvlintError, Location, Mistake, unknown
 from envlint.language.strict_yaml import read_yaml
@@ -12,9 +14,10 @@ from envlint.policy.globs import Globs, read_globs
 from envlint.policy.layers import Layer
 from envlint.record import Record
 from envlint.regex import compile_regex
-from envlint.runs import fields
-from envlint.runs.mappings import ColumnMapping, mapping_from
 from envlint.runs.registry import Input, format_names
+
+if TYPE_CHECKING:
+    from envlint.runs.mappings import ColumnMapping
 
 
 class DeclaredInput(Record):
@@ -37,6 +40,13 @@ def input_from(
     format_: str | None, mapped: Mapping[str, str | Sequence[str]], folder: Path = Path()
 ) -> Input:
     """`format_` is a format's name, or the path of a mapping from `folder`."""
+    sources = _sources(mapped) if mapped else {}
+    return Input(_format(format_.strip(), folder) if format_ else None, sources)
+
+
+def _sources(mapped: Mapping[str, str | Sequence[str]]) -> dict[str, list[str]]:
+    from envlint.runs import fields
+
     sources = {}
     for written, value in mapped.items():
         name = written.strip().lower()
@@ -50,7 +60,7 @@ def input_from(
             raise Mistake(
                 f"'{name}' takes one source; only {' and '.join(fields.MERGED)} take several"
             )
-    return Input(_format(format_.strip(), folder) if format_ else None, sources)
+    return sources
 
 
 def fold_inputs(inputs: Iterable[Input]) -> Input:
@@ -70,6 +80,8 @@ def _format(name: str, folder: Path) -> str | ColumnMapping:
 
 
 def read_mapping(path: Path) -> ColumnMapping:
+    from envlint.runs.mappings import mapping_from
+
     content = validated(read_yaml(path, str(path)), "mapping", str(path))
     empty = Map(content.where)
     extract, skip = content.get("extract", empty), content.get("skip_rows", empty)

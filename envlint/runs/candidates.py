@@ -8,14 +8,12 @@ from pathlib import Path
 from envlint.errors import EnvlintError
 from envlint.patterns import pattern
 from envlint.record import Record
-from envlint.runs.columns import Unmapped
 from envlint.runs.compression import without_suffix
 from envlint.runs.containers import open_table
 from envlint.runs.files import is_url, open_bytes
 from envlint.runs.layout import place_of
 from envlint.runs.limits import SAMPLED_BYTES
-from envlint.runs.mappings import ANY_TABLE
-from envlint.runs.refusals import NotARun, Refused
+from envlint.runs.refusals import NotARun, Refused, Unmapped
 from envlint.runs.registry import AS_FOUND, CACHE, Input, identify, reader_of
 
 
@@ -34,7 +32,7 @@ _SIDE_FILES = _names(
     r"|.*_(materialized_inputs|failures|aggregate_metrics|reward_profiling)\.jsonl?"
 )
 # Anyone may keep data in these formats, so that their content alone does not make a run.
-_COMMON_FORMATS = (CACHE, "results", "traces", ANY_TABLE)
+_COMMON_FORMATS = (CACHE, "results", "traces", "table")
 NOT_NAMED_AS_ONE = "it looks like a run, but is not named as one; name it to lint it"
 
 

@@ -6,13 +6,13 @@ from contextlib import suppress
 from itertools import dropwhile, takewhile
 from typing import Any
 
-from envlint.errors import EnvlintError
 from envlint.formatting import start_of
 from envlint.regex import matches
 from envlint.runs import values
 from envlint.runs.fields import MERGED, Fields
 from envlint.runs.limits import SAMPLED_ROWS
 from envlint.runs.mappings import ColumnMapping
+from envlint.runs.refusals import Unmapped
 from envlint.runs.sources import columns_in, folded, is_cut_short, is_in, look_up
 from envlint.runs.tables.table import Table
 from envlint.runs.values import MALFORMED, Json
@@ -22,14 +22,6 @@ Sources = Mapping[str, Sequence[str]]
 _MOST_LISTED = 40
 # What no table can do without: each entry is a field, then those that can stand in for it.
 _NEEDED = (("completion", "messages"), ("reward",), ("prompt", "messages", "task", "group"))
-
-
-class Unmapped(EnvlintError):
-    """The rows are readable, but it takes a `--map` to know what they mean."""
-
-    def __init__(self, message: str, is_near: bool = True) -> None:
-        super().__init__(message)
-        self.is_near = is_near  # enough of the columns are known for the rows to look like rollouts
 
 
 class Columns:

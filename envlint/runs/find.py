@@ -1,8 +1,10 @@
 """Find the runs in a folder, a tree or a remote store, and the files that make each one."""
 
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
 
@@ -11,10 +13,10 @@ from envlint.patterns import pattern
 from envlint.record import Record
 from envlint.runs.candidates import NOT_NAMED_AS_ONE, Examined, Kind, examine, is_candidate
 from envlint.runs.compression import without_suffix
-from envlint.runs.files import beside, exists, is_url
-from envlint.runs.layout import in_order, place_of
-from envlint.runs.producers.harbor import RESULT_FILE, is_job_result, is_result_file
+from envlint.runs.files import beside, exists, is_url, read_sidecar
+from envlint.runs.layout import RESULT_FILE, in_order, is_result_file, place_of
 from envlint.runs.registry import Inputs, as_found
+from envlint.runs.values import MALFORMED, mapping
 from envlint.runs.walk import as_saved, files_below, is_folder, within
 
 # prime-rl's notes on its traces, and those that are not finished.
@@ -28,7 +30,7 @@ class Found(Record):
 
 def search(path: str, inputs: Inputs = as_found) -> Found:
     """What lies below a folder. Any other path is taken to be a run itself."""
-    if is_job_result(path):
+    if _is_job_result(path):
         path = within(beside(path, ""), "")
     if not is_folder(path):
         return Found({path: [path]}, {})
@@ -57,7 +59,7 @@ def files_of(run: str, inputs: Inputs = as_found) -> list[str]:
 
 def runs_with(files: Iterable[str], inputs: Inputs = as_found, any_name: bool = True) -> Found:
     """The whole runs that some local files belong to. Without `any_name`, as a search finds."""
-    searched, is_job = cache(partial(search, inputs=inputs)), cache(is_job_result)
+    searched, is_job = cache(partial(search, inputs=inputs)), cache(_is_job_result)
     runs: dict[str, list[str]] = {}
     look_alikes: dict[str, str] = {}
     for file in map(Path, files):
@@ -130,11 +132,20 @@ def _trials(top: str, files: Sequence[str], inputs: Inputs) -> set[PurePosixPath
     results = {PurePosixPath(f).parent: within(top, f) for f in files if is_result_file(f)}
     jobs, trials = set(), set()
     for folder, path in sorted(results.items()):
-        if folder.parent not in jobs and is_job_result(path):
+        if folder.parent not in jobs and _is_job_result(path):
             jobs.add(folder)
         elif folder.parent in jobs or examine(path, inputs(path)).format == "harbor":
             trials.add(folder)
     return trials
+
+
+def _is_job_result(path: str) -> bool:
+    """Whether a file is a job's own result, which only counts the trials beside it."""
+    if is_result_file(path):
+        with suppress(EnvlintError, *MALFORMED):
+            job = mapping(json.loads(read_sidecar(as_saved(path)) or "{}"))
+            return "n_total_trials" in job and "stats" in job
+    return False
 
 
 def _series(top: str, files: Sequence[str]) -> Iterable[list[str]]:

@@ -9,6 +9,8 @@ from envlint.record import Record
 from envlint.runs.compression import without_suffix
 from envlint.runs.files import is_url
 
+RESULT_FILE = "result.json"  # of a trial or a job of Harbor
+
 _STEP = r"(?P<step>\d{1,7})"
 _TABLE = r"\.(jsonl|parquet|csv|tsv)"
 # Each matches the part of a path that lies below the folder of a run with several files.
@@ -40,6 +42,10 @@ def place_of(path: str) -> Place:
     folder = whole[: found.start()].rstrip("/").rpartition("/")[2]
     is_evaluation = _EVALUATION.search(below if "/" in below else f"{folder}/{below}")
     return Place(below, int(step) if step else None, bool(step and is_evaluation))
+
+
+def is_result_file(path: str) -> bool:
+    return without_suffix(path.replace("\\", "/").rpartition("/")[2]) == RESULT_FILE
 
 
 def in_order(path: str) -> list[tuple[int, str]]:

@@ -8,7 +8,6 @@ from typing import Any
 from envlint.errors import EnvlintError, Location
 from envlint.runs.files import reading
 from envlint.runs.find import files_of
-from envlint.runs.joined import JoinedReader
 from envlint.runs.records import Reader
 from envlint.runs.registry import Input, Inputs, as_found, identify, open_run, reader_of
 
@@ -22,6 +21,8 @@ def open_whole_run(path: str, inputs: Inputs = as_found) -> Iterator[Reader]:
         with open_run(path, inputs(path)) as reader:
             yield reader
     else:
+        from envlint.runs.joined import JoinedReader
+
         with closing(
             JoinedReader(path, files, lambda file: open_run(file, inputs(file)))
         ) as joined:

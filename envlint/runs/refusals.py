@@ -69,6 +69,14 @@ class NotARun(EnvlintError):
     """The file is sound, and holds something else."""
 
 
+class Unmapped(EnvlintError):
+    """The rows are readable, but it takes a `--map` to know what they mean."""
+
+    def __init__(self, message: str, is_near: bool = True) -> None:
+        super().__init__(message)
+        self.is_near = is_near  # enough of the columns are known for the rows to look like rollouts
+
+
 def is_binary(head: bytes) -> bool:
     return head.startswith((b"PAR1", b"PK\x03\x04")) or any(re.match(p, head) for p in _BY_START)
 

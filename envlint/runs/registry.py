@@ -1,36 +1,27 @@
 """The input formats, and the choice among them: by what a file holds."""
 
-from collections.abc import Callable, Iterator, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, cast
 
 from envlint.errors import EnvlintError
 from envlint.record import Record
 from envlint.runs.cache import CacheReader
-from envlint.runs.columns import (
-    Columns,
-    Sources,
-    Unmapped,
-    check_mapped,
-    columns_of,
-    numeric_columns,
-)
 from envlint.runs.containers import open_table
-from envlint.runs.fields import Fields
 from envlint.runs.files import open_bytes, reading
-from envlint.runs.mapped import MappedReader
-from envlint.runs.mappings import ANY_TABLE, ColumnMapping, bundled_mapping, bundled_names
-from envlint.runs.producers.harbor import HarborReader, is_harbor_trial
-from envlint.runs.producers.inspect import InspectReader, is_inspect_log, is_inspect_sample
-from envlint.runs.producers.nemo_gym import NemoGymReader, is_nemo_gym_row
-from envlint.runs.producers.results import ROW_KEYS, ResultsReader, is_result
-from envlint.runs.producers.traces import TracesReader, is_trace
-from envlint.runs.producers.trl import SummedReader
 from envlint.runs.records import Reader
-from envlint.runs.refusals import NOT_A_RUN, NotARun, refuse_by_keys
+from envlint.runs.refusals import NOT_A_RUN, NotARun, Unmapped, refuse_by_keys
 from envlint.runs.tables.json_lines import JsonLines
 from envlint.runs.tables.json_values import JsonDocument
 from envlint.runs.tables.table import Table
-from envlint.runs.values import Json
+from envlint.runs.values import Json, dig
+
+if TYPE_CHECKING:
+    from envlint.runs.mappings import ColumnMapping
 
 CACHE = "cache"
 
@@ -39,7 +30,7 @@ class Input(Record):
     """What the user says of how a file is to be read."""
 
     format: str | ColumnMapping | None = None
-    fields: Sources = {}  # noqa: RUF012 (never changed)
+    fields: Mapping[str, Sequence[str]] = {}
 
 
 AS_FOUND = Input()
@@ -50,21 +41,20 @@ def as_found(_: str) -> Input:
     return AS_FOUND
 
 
-class RowFormat(Record):
-    recognises: Callable[[Json], bool]
-    reader: Callable[[Table, str, Fields], Reader]
-
-
+# The reader of each format that needs code. Its module also has `recognises(row)`, and is imported
+# only when the formats before it have been ruled out.
 ROW_FORMATS = {
-    "nemo-gym": RowFormat(is_nemo_gym_row, NemoGymReader),
-    "results": RowFormat(is_result, ResultsReader),
-    "traces": RowFormat(is_trace, TracesReader),
-    "inspect": RowFormat(is_inspect_sample, InspectReader),
-    "harbor": RowFormat(is_harbor_trial, HarborReader),
+    "nemo-gym": "NemoGymReader",
+    "results": "ResultsReader",
+    "traces": "TracesReader",
+    "inspect": "InspectReader",
+    "harbor": "HarborReader",
 }
 
 
 def format_names() -> list[str]:
+    from envlint.runs.mappings import bundled_names
+
     return [CACHE, *ROW_FORMATS, *bundled_names()]
 
 
@@ -89,17 +79,12 @@ def open_run(path: str, how: Input = AS_FOUND) -> Iterator[Reader]:
 
 
 def _table_or_results(table: Table, path: str, how: Input, rows: Sequence[Json]) -> Reader:
-    """JSONL with the keys of verifiers needs no `--map`, unless another key may be its reward."""
     try:
         return reader_of(table, path, how, rows)
     except Unmapped as error:
-        columns = columns_of(rows)
-        others = numeric_columns(rows, [name for name in columns if name not in ROW_KEYS])
-        if "completion" not in columns or (others and "reward" not in columns):
-            raise
-        reader = ResultsReader(table, path)
-        reader.notes[f"It is taken for results of verifiers. As a table, {error.message}"] = None
-        return reader
+        from envlint.runs.any_table import as_results
+
+        return as_results(table, path, rows, error)
 
 
 def identify(table: Table, path: str, how: Input) -> tuple[str | ColumnMapping, list[Json]]:
@@ -110,34 +95,44 @@ def identify(table: Table, path: str, how: Input) -> tuple[str | ColumnMapping, 
         return chosen, rows
     for row in table.first_rows():
         rows.append(row)
-        chosen = chosen or next((n for n, f in ROW_FORMATS.items() if f.recognises(row)), None)
+        chosen = chosen or next(
+            (name for name in ROW_FORMATS if _producer(name).recognises(row)), None
+        )
         if isinstance(chosen, str) and chosen in ROW_FORMATS and not how.fields:
             break
-    if chosen is None and not rows:
+    if chosen:
+        return chosen, rows
+    if not rows:
         raise NotARun(NOT_A_RUN)
-    if chosen is None and not how.fields:
+    if not how.fields:
         refuse_by_keys(rows[0])
-    return chosen or _fitting_mapping(columns_of(rows), path), rows
+    from envlint.runs.any_table import fitting_mapping
+
+    return fitting_mapping(rows, path), rows
 
 
 def reader_of(table: Table, path: str, how: Input, rows: Sequence[Json]) -> Reader:
     """`how` and `rows` are as `identify` found them."""
-    check_mapped(table, how.fields)
+    if how.fields:
+        from envlint.runs.columns import check_mapped
+
+        check_mapped(table, how.fields)
     if isinstance(how.format, str) and how.format in ROW_FORMATS:
-        return ROW_FORMATS[how.format].reader(table, path, Fields(how.fields))
-    mapping = (
-        how.format
-        if isinstance(how.format, ColumnMapping)
-        else bundled_mapping(how.format or ANY_TABLE)
-    )
-    columns = Columns(rows, mapping, how.fields)
-    return (MappedReader if "reward" in columns.fields.sources else SummedReader)(
-        table, path, columns
-    )
+        from envlint.runs.fields import Fields
+
+        reader_class = getattr(_producer(how.format), ROW_FORMATS[how.format])
+        return cast(Reader, reader_class(table, path, Fields(how.fields)))
+    from envlint.runs.any_table import table_reader
+
+    return table_reader(table, path, how.format, how.fields, rows)
+
+
+def _producer(format_: str) -> ModuleType:
+    return import_module(f"envlint.runs.producers.{format_.replace('-', '_')}")
 
 
 def _format_of_document(table: Table) -> str | None:
-    if is_inspect_log(table.top):
+    if all(dig(table.top, "eval", key) is not None for key in ("task", "model")):
         return "inspect"
     if not (isinstance(table, JsonDocument) and table.key == "samples"):
         return None
@@ -145,7 +140,3 @@ def _format_of_document(table: Table) -> str | None:
     first = next(iter(table.top.get("samples") or ()), None)
     is_task = not isinstance(first, dict) or "rollouts" in first
     return CACHE if is_task and "samples" in table.top else None
-
-
-def _fitting_mapping(columns: Sequence[str], path: str) -> str:
-    return next(name for name in bundled_names() if bundled_mapping(name).fits(columns, path))

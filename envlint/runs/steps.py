@@ -54,13 +54,6 @@ def key_of(row: Transcript) -> StepKey:
     return StepKey(row.step, row.env or "", row.evaluation)
 
 
-def has_steps(reader: Reader) -> bool:
-    """Whether the rollouts come from several steps. One step alone is an ordinary run."""
-    steps = (row.step for row in reader)
-    first = next(steps, None)
-    return first is not None and any(each not in (first, None) for each in steps)
-
-
 def index_of(reader: Reader, earlier: Index | None = None) -> Index:
     """With the index of a file of several steps that has since grown, only its end is read."""
     if earlier and earlier.last and len(earlier.spans) > 1:

@@ -7,6 +7,7 @@ import json
 import pytest
 
 from envlint.engine import lint, measuring
+from envlint.engine.history import History
 from envlint.engine.following import Follower
 from envlint.facts import build
 from envlint.policy.policy import load_policy
@@ -85,13 +86,13 @@ def test_a_training_run_that_loses_its_steps_once_it_is_recognised(cli, monkeypa
             write(f"run/step_{step}/results.jsonl", results() if has_steps else "{}")
 
     save(has_steps=True)
-    before(monkeypatch, measuring.History, "read", lambda: save(has_steps=False))
+    before(monkeypatch, History, "read", lambda: save(has_steps=False))
     assert cli("check", "run", "--jobs", "1").code == 2
 
 
 def test_a_training_run_that_is_replaced_by_an_ordinary_one(cli, monkeypatch):
     path = write("run", results(lambda task, place: {"step": task} | unpaid("first")(task, place)))
-    before(monkeypatch, measuring.History, "read", lambda: write(path, results()))
+    before(monkeypatch, History, "read", lambda: write(path, results()))
     monkeypatch.setattr(measuring, "in_this_process", None)  # As with workers, it is opened again.
     result = cli("check", path, "--jobs", "1")
     assert result.code == 2

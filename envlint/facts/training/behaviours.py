@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import groupby, islice
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from math import sqrt
 
 from envlint.facts.limits import BEHAVIOURS, PHRASE_ROLLOUTS, PHRASE_TOKENS, REPLY_CHARS
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
-from envlint.facts.statistics import evenly_spaced, mean
-from envlint.facts.training.steps import Behaviour, Point
+from envlint.facts.statistics import evenly_spaced
+from envlint.facts.training.steps import Behaviour
+from envlint.facts.training.trends import share_by_step
 from envlint.patterns import pattern
 from envlint.regex import match_spans, matches
 
@@ -23,20 +24,6 @@ _NUMBER, _LONG_NUMBER = "<number>", "<long number>"
 def find_behaviours(rollouts: Sequence[Rollout], measure: Measure) -> list[Behaviour]:
     """The phrases that spread the most, of rollouts that are in the order of their steps."""
     return [_describe(each, rollouts, measure) for each in _spreading(rollouts, measure)]
-
-
-def share_by_step(rollouts: Sequence[Rollout], holds: Callable[[Rollout], bool]) -> list[Point]:
-    dated = sorted((r for r in rollouts if r.step is not None), key=lambda each: each.step or 0)
-    steps = [(step, list(rows)) for step, rows in groupby(dated, lambda each: each.step or 0)]
-    return [
-        Point(
-            _measure=rows[0]._source.measure,
-            step=step,
-            groups=len({each.sample for each in rows}),
-            value=round(mean([holds(each) for each in rows]), 6),
-        )
-        for step, rows in steps
-    ]
 
 
 def _spreading(rollouts: Sequence[Rollout], measure: Measure) -> list[Phrase]:

@@ -4,26 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import fsum
 
 from envlint.facts.build import build_document
-from envlint.facts.document import Document, Pay, RewardPart, Stats
+from envlint.facts.document import Document, Measured, Pay, RewardPart, Stats
 from envlint.facts.grouping import number_tasks
 from envlint.facts.run_figures import row_timing, run_info, run_stats
 from envlint.facts.settings import Measure
 from envlint.facts.training.behaviours import find_behaviours
 from envlint.facts.training.steps import Point, Step
 from envlint.facts.training.tallies import Tally
-from envlint.record import Record
 from envlint.runs.held import HeldReader
 from envlint.runs.records import Header, Transcript
 from envlint.runs.steps import StepKey
 
 GOLD = "the gold"
-
-
-class Measured(Record):
-    """A run's document; and where it mixes environments, one for each of those by its name."""
-
-    document: Document
-    environments: Mapping[str, Document] = {}
 
 
 def training_documents(

@@ -6,12 +6,13 @@ comes from how the steps of each window differ, so the luck of which tasks were 
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, groupby, pairwise
 from math import copysign, exp, fsum, lgamma, sqrt
 from typing import Annotated, Literal, TypedDict, TypeVar
 
-from envlint.facts.statistics import as_normal
+from envlint.facts.rows import Rollout
+from envlint.facts.statistics import as_normal, mean
 from envlint.facts.training.steps import Point, Step
 from envlint.record_schema import Doc
 
@@ -29,6 +30,20 @@ class Trend(TypedDict):
     change: Annotated[float, Doc("`after` less `before`")]
     error: Annotated[float, Doc("The standard error of `change`")]
     z: Annotated[float, Doc("`change` in standard errors, corrected for small samples")]
+
+
+def share_by_step(rollouts: Sequence[Rollout], holds: Callable[[Rollout], bool]) -> list[Point]:
+    dated = sorted((r for r in rollouts if r.step is not None), key=lambda each: each.step or 0)
+    steps = [(step, list(rows)) for step, rows in groupby(dated, lambda each: each.step or 0)]
+    return [
+        Point(
+            _measure=rows[0]._source.measure,
+            step=step,
+            groups=len({each.sample for each in rows}),
+            value=round(mean([holds(each) for each in rows]), 6),
+        )
+        for step, rows in steps
+    ]
 
 
 def find_change(points: Sequence[Point], direction: Literal[1, -1]) -> Trend | None:

@@ -2,16 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from typing import Any
 
-from envlint.errors import EnvlintError
 from envlint.runs import values
-from envlint.runs.compression import without_suffix
 from envlint.runs.fields import Fields
 from envlint.runs.files import STDIN, beside, read_sidecar
+from envlint.runs.layout import RESULT_FILE
 from envlint.runs.limits import MAX_VALUE_BYTES
 from envlint.runs.producers.atif import chat_of
 from envlint.runs.records import Header, Phases, Stop, Transcript
@@ -20,7 +18,6 @@ from envlint.runs.tables.table import Position, Table
 from envlint.runs.values import MALFORMED, Json, describe, dig, mapping, number, sequence, text
 from envlint.runs.walk import as_saved
 
-RESULT_FILE = "result.json"
 _STOPS: dict[str, Stop] = {
     "AgentTimeoutError": "time_limit",
     "ContextWindowExceededError": "context_limit",
@@ -30,21 +27,8 @@ _STOPS: dict[str, Stop] = {
 }
 
 
-def is_harbor_trial(row: Json) -> bool:
+def recognises(row: Json) -> bool:
     return "trial_name" in row and "task_name" in row and "agent_info" in row
-
-
-def is_result_file(path: str) -> bool:
-    return without_suffix(path.replace("\\", "/").rpartition("/")[2]) == RESULT_FILE
-
-
-def is_job_result(path: str) -> bool:
-    """Whether a file is a job's own result, which only counts the trials beside it."""
-    if is_result_file(path):
-        with suppress(EnvlintError, *MALFORMED):
-            job = mapping(json.loads(read_sidecar(as_saved(path)) or "{}"))
-            return "n_total_trials" in job and "stats" in job
-    return False
 
 
 class HarborReader(RowReader):
@@ -54,7 +38,7 @@ class HarborReader(RowReader):
         self.models: set[str | None] = set()
 
     def transcripts(self, row: Json, position: Position) -> list[Transcript]:
-        if not is_harbor_trial(row):
+        if not recognises(row):
             raise ValueError("it is not the result of a trial")
         # A task of several parts keeps most of its record under each part.
         parts = [row, *map(mapping, sequence(row.get("step_results")))]

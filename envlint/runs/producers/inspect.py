@@ -24,11 +24,7 @@ _LIMITS: dict[str, Stop] = {
 }
 
 
-def is_inspect_log(top: Json) -> bool:
-    return dig(top, "eval", "task") is not None and dig(top, "eval", "model") is not None
-
-
-def is_inspect_sample(row: Json) -> bool:
+def recognises(row: Json) -> bool:
     return row.keys() >= {"id", "epoch", "input", "target", "messages"}
 
 

@@ -30,7 +30,7 @@ class _Failure(Record):
     position: Hashable
 
 
-def is_nemo_gym_row(row: Json) -> bool:
+def recognises(row: Json) -> bool:
     return "responses_create_params" in row and ("response" in row or "reward" in row)
 
 
@@ -68,7 +68,7 @@ class NemoGymReader(RowReader):
             return self._failure(failures, locator.position)
 
     def transcripts(self, row: Json, position: Position) -> list[Transcript]:
-        if not is_nemo_gym_row(row) and "_ng_failure_class" not in row:
+        if not recognises(row) and "_ng_failure_class" not in row:
             raise ValueError("the row has no response")
         request, response = (
             mapping(row.get("responses_create_params")),

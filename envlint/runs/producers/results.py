@@ -29,7 +29,7 @@ _OWN_KEYS = frozenset(
 )
 
 
-def is_result(row: Json) -> bool:
+def recognises(row: Json) -> bool:
     if "completion" not in row or not (
         row.keys() >= {"prompt", "reward"} or row.keys() <= ROW_KEYS
     ):

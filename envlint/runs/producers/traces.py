@@ -28,7 +28,7 @@ _STANDARD_KEYS = frozenset(
 )
 
 
-def is_trace(row: Json) -> bool:
+def recognises(row: Json) -> bool:
     if "traces" not in row and "nodes" not in row:
         return False
     # Any other table may have such a column too, beside its prompt and its reply.
@@ -44,7 +44,7 @@ class TracesReader(RowReader):
         self.episodes: dict[int, tuple[int, int]] = {}  # by line: traces kept, and dropped
 
     def transcripts(self, row: Json, position: Position) -> list[Transcript]:
-        if not is_trace(row):
+        if not recognises(row):
             raise ValueError("the row has no traces")
         traces = [mapping(each) for each in sequence(row.get("traces"))] or [row]
         # A simulated user or a judge leaves a trace too, but is not the model under test.
