@@ -22,7 +22,7 @@ from envlint.facts.limits import DISTINCT_VALUES, ENVIRONMENT_TURNS
 from envlint.facts.prompts import Task, markers_mentioned, measure_task
 from envlint.facts.ranking import among_equals, outranking_right, rank_traits, ranked_pairs
 from envlint.facts.reward_parts import correctness_in, reward_parts
-from envlint.facts.rollouts import measure_rollout
+from envlint.facts.rollouts import blank_rollouts, measure_rollouts, record_replies
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.run_figures import row_timing, run_info, run_stats
 from envlint.facts.settings import Measure
@@ -111,34 +111,37 @@ def measure_tasks(reader: Reader, measure: Measure) -> list[Sample]:
 
 
 def _stream(source: Source) -> _Streamed:
-    measure = source.measure
+    measure, blanks = source.measure, blank_rollouts(source)
     tasks: dict[TaskKey, Task] = {}
     rollouts: list[Rollout] = []
     tools, mentioned, info_keys = ToolLog(), set[str](), set[str]()
     weights: dict[str, float] | None = None
     latest = None
-    for saved in source.reader:
-        row = as_declared(saved, measure)
-        # A task's rollouts usually come together, and comparing is quicker than hashing.
-        if (posed := (task_fields(saved), row.gold)) != latest:
-            latest, key = posed, task_key(saved, row.gold)
-            if key not in tasks:
-                tasks[key] = measure_task(row, measure)
-                mentioned.update(markers_mentioned(row.prompt, measure))
-            task = tasks[key]
-        replies = replies_in(row, measure)
-        rollout = measure_rollout(source, len(rollouts), row, task, replies)
-        rollouts.append(rollout)
-        source.add(row)
-        task.sample._rollouts.append(rollout)
-        if replies:
-            tools.add(rollout, replies)
-            turns = [m for m in row.messages if m.role in ("user", "system")]
-            mentioned.update(markers_mentioned(turns[:ENVIRONMENT_TURNS], measure))
-        if row.info and len(info_keys) < DISTINCT_VALUES:
-            info_keys.update(name for name, value in row.info.items() if value is not None)
-        if row.weights is not None:
-            weights = {**row.weights, **(weights or {})}
+    for rows in source.batches():
+        batch = []
+        for saved, rollout in zip(rows, blanks, strict=False):
+            row = as_declared(saved, measure)
+            # A task's rollouts usually come together, and comparing is quicker than hashing.
+            if (posed := (task_fields(saved), row.gold)) != latest:
+                latest, key = posed, task_key(saved, row.gold)
+                if key not in tasks:
+                    tasks[key] = measure_task(row, measure)
+                    mentioned.update(markers_mentioned(row.prompt, measure))
+                task = tasks[key]
+            batch.append((rollout, row, task))
+            rollouts.append(rollout)
+            task.sample._rollouts.append(rollout)
+        measure_rollouts(batch, measure)
+        for rollout, row, task in batch:
+            if replies := replies_in(row, measure):
+                record_replies(rollout, row, replies, task, measure)
+                tools.add(rollout, replies)
+                turns = [m for m in row.messages if m.role in ("user", "system")]
+                mentioned.update(markers_mentioned(turns[:ENVIRONMENT_TURNS], measure))
+            if row.info and len(info_keys) < DISTINCT_VALUES:
+                info_keys.update(name for name, value in row.info.items() if value is not None)
+            if row.weights is not None:
+                weights = {**row.weights, **(weights or {})}
     variants = {key: task.sample for key, task in tasks.items()}
     return _Streamed(rollouts, variants, tools, mentioned, info_keys, weights)
 

@@ -1,7 +1,11 @@
 """Where each rollout of a run can be read again."""
 
 from array import array
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from itertools import chain
+from typing import Any
+
+from msgspec.structs import astuple
 
 from envlint.runs.tables.table import Position
 
@@ -15,11 +19,11 @@ class Locators:
         self.numbers = array("q")
         self.rest: list[Hashable] = []
 
-    def append(self, locator: Hashable) -> None:
-        if type(locator) is Position and not self.rest:
-            self.numbers.fromlist([locator.offset, locator.size, locator.line, locator.place])
+    def extend(self, locators: Sequence[Any]) -> None:
+        if not self.rest and set(map(type, locators)) == {Position}:
+            self.numbers.fromlist(list(chain.from_iterable(map(astuple, locators))))
         else:
-            self.rest.append(locator)
+            self.rest += locators
 
     def __getitem__(self, index: int) -> Hashable:
         if numbers := self.numbers[index * _WIDTH : (index + 1) * _WIDTH]:

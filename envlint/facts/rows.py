@@ -44,8 +44,8 @@ class Rollout(Row, Struct, eq=False):
 
     _source: Source
     _place: int  # among those of its source
-    _task: "Sample"
     _index: int  # its place in the run
+    _task: "Sample" = _ALWAYS_SET
     _elapsed_s: float | None = None
     _may_hide_calls: bool = False
     _reward_counts: bool = True  # no error spoilt it

@@ -1,7 +1,7 @@
 """A run's rollouts, as the policy's `measure` says that they are to be read."""
 
 from array import array
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 
 from msgspec import field
 
@@ -12,6 +12,7 @@ from envlint.runs import values
 from envlint.runs.records import ChangedWhileRead, Reader, Transcript
 
 FILES_OWN_GOLD = "gold"
+_BATCH_ROLLOUTS, _BATCH_CHARS = 128, 500_000
 
 
 class Source(Record, eq=False):
@@ -22,12 +23,15 @@ class Source(Record, eq=False):
     fingerprints: "array[int]" = field(default_factory=lambda: array("q"))
     traits: dict[Hashable, object] = field(default_factory=dict)  # of those whose traits were read
 
-    def add(self, row: Transcript) -> None:
-        self.locators.append(row.locator)
-        self.fingerprints.append(row.fingerprint())
+    def batches(self) -> Iterator[list[Transcript]]:
+        """Stream the run, and note where each rollout can be fetched again."""
+        for rows in _in_batches(self.reader):
+            self.locators.extend([row.locator for row in rows])
+            self.fingerprints.fromlist([row.fingerprint() for row in rows])
+            yield rows
 
     def fetch(self, place: int, must_match: bool) -> Transcript:
-        """A rollout that was added, which should still say what it then said."""
+        """A rollout that was streamed, which should still say what it then said."""
         try:
             row = self.reader.fetch(self.locators[place])
         except (LookupError, *values.MALFORMED):
@@ -42,3 +46,16 @@ def as_declared(row: Transcript, measure: Measure) -> Transcript:
         return row
     found = values.dig({"gold": row.gold, "info": row.info}, *measure.gold.split("."))
     return row._replace(gold=values.text(found))
+
+
+def _in_batches(reader: Reader) -> Iterator[list[Transcript]]:
+    batch, chars = [], 0
+    for row in reader:
+        batch.append(row)
+        for message in (*row.prompt, *row.messages):
+            chars += len(message.text) + len(message.reasoning)
+        if len(batch) == _BATCH_ROLLOUTS or chars > _BATCH_CHARS:
+            yield batch
+            batch, chars = [], 0
+    if batch:
+        yield batch

@@ -7,8 +7,8 @@ import json
 import pytest
 
 from envlint.engine import lint, measuring
-from envlint.engine.history import History
 from envlint.engine.following import Follower
+from envlint.engine.history import History
 from envlint.facts import build
 from envlint.policy.policy import load_policy
 from tests.support import cache, results, write
