@@ -39,5 +39,5 @@ def _precompile(folder: Path) -> None:
         save(folder, bundled_defaults, file.stem)
     for name in bundled_names():
         save(folder, bundled_mapping, name)
-    for section in ("success", "teaches", "more_of"):  # Every report has these.
+    for section in ("success", "teaches", "more_of", "apart", "apart.what", "apart.bound"):
         save(folder, sentences, section)

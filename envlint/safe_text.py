@@ -13,6 +13,8 @@ _UNPRINTABLE = pattern(
 
 def escape_unprintable(text: str) -> str:
     """Text with every unprintable character as its escape. Newlines and tabs stay."""
+    if text.isprintable():
+        return text
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 

@@ -15,6 +15,7 @@ from envlint.engine.results import (
     RunReport,
     worst,
 )
+from envlint.engine.sharing import pool_when_needed
 from envlint.engine.waivers import waiver_records
 from envlint.errors import EnvlintError
 from envlint.policy.coverage import held_to_locks
@@ -101,9 +102,13 @@ def lint_runs(
     if is_local or not (cluster or _wants_pool(runs, jobs, job.policy)):
         yield from map(partial(_lint_one, job), runs)
         return
+    job = job._replace(folder=str(Path.cwd()))
+    if len(runs) == 1 and not cluster:
+        with pool_when_needed(jobs) as spread:
+            yield _lint_one(job._replace(spread=spread), runs[0])
+        return
     from envlint.engine import workers
 
-    job = job._replace(folder=str(Path.cwd()))
     # These are linted here, and it is their steps that are shared out.
     by_step = {run for run in runs if len(runs) == 1 or _is_saved_by_step(run, job.policy)}
     size = jobs if by_step else min(jobs or workers.usable_cores(), len(runs))

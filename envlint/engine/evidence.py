@@ -36,10 +36,9 @@ class Quoting(Record):
 def as_rollouts(selected: Any) -> list[Rollout]:
     """What an evidence query selected, with a sample standing for all its rollouts."""
     rows = selected if isinstance(selected, list) else [selected]
-    groups = (
-        row._rollouts if isinstance(row, Sample) else [row] for row in rows if row is not None
-    )
-    return list(dict.fromkeys(rollout for group in groups for rollout in group))
+    if Sample in set(map(type, rows)):
+        rows = [each for row in rows for each in getattr(row, "_rollouts", [row])]
+    return [each for each in dict.fromkeys(rows) if each is not None]
 
 
 def gather(faulty: Sequence[Rollout], sound: Sequence[Rollout], quoting: Quoting) -> list[Evidence]:

@@ -1,6 +1,8 @@
 """How the files and steps of one run are shared out among processes."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial
 from typing import Any
 
 # Gives `work(items)`, perhaps by sharing the items among other processes.
@@ -11,3 +13,17 @@ def in_this_process(
     work: Callable[[Sequence[Any]], Iterable[Any]], items: Sequence[Any]
 ) -> Iterable[Any]:
     return work(items)
+
+
+@contextmanager
+def pool_when_needed(jobs: int | None) -> Iterator[Spread]:
+    """Only a training run has anything to share, and the pool's modules are slow to import."""
+
+    @cache
+    def start() -> Spread:
+        from envlint.engine import workers
+
+        return partial(workers.spread, *stack.enter_context(workers.start(jobs, None)))
+
+    with ExitStack() as stack:
+        yield lambda work, items: start()(work, items)

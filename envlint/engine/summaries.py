@@ -52,8 +52,7 @@ def what_sets_apart(
         ignored |= set(TRAITS) - OF_THE_TASK
     if facts.document["steps"]:  # A finding's onset says this better.
         ignored |= {"stretch", "info.step"}
-    peers = [r for r in facts.document["rollouts"] if not r.error] if sound is None else sound
-    found = separator(faulty, peers, ignored)
+    found = separator(faulty, facts.without_error if sound is None else sound, ignored)
     if found is None:
         return None
     what = _say("apart.what", facts, item=found, bound=_say("apart.bound", facts, item=found))

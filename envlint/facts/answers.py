@@ -8,7 +8,8 @@ from envlint.patterns import pattern
 from envlint.record import Record
 from envlint.regex import last_group
 
-_FLAT_BOX = pattern(r"\\boxed\s?\{([^{}]*)\}")
+# With no braces inside, or with plain pairs of them, as in a fraction.
+_SHALLOW_BOX = pattern(r"\\boxed\s?\{([^{}]*+|(?:[^{}\\]|\\\w|\{[^{}\\]*+\})*+)\}")
 _BRACE = pattern(r"\\[{}]|[{}]")
 _DEPTH = {"{": 1, "}": -1}
 _CLOSING_TAG = pattern(r"[<\[]/([A-Za-z][\w -]{0,39})[>\]]")
@@ -57,7 +58,7 @@ def after_thinking(text: str, measure: Measure) -> str:
 
 
 def thinking_is_open(reply: str, measure: Measure) -> bool:
-    tag = _FIRST_TAG.match(reply)
+    tag = _FIRST_TAG.match(reply) if "<" in reply else None
     if tag is None or not measure.thinking_tags.found_in(tag[1].lower()):
         return False
     return f"</{tag[1]}" not in reply
@@ -78,14 +79,14 @@ def _last_closing(names: Patterns, text: str) -> re.Match[str] | None:
 def _in_box(text: str, start: int, measure: Measure) -> str | None:
     content = _box_content(text, start)
     # Two different boxes on one line are alternatives or parts, not one answer.
-    line_start = text.rfind("\n", 0, start) + 1
-    earlier = text.rfind("\\boxed", max(start - measure.rival_box_chars, line_start), start)
-    return None if earlier >= 0 and _box_content(text, earlier) != content else content
+    earlier = text.rfind("\\boxed", text.rfind("\n", 0, start) + 1, start)
+    is_rival = earlier >= 0 and start - earlier <= measure.rival_box_chars
+    return None if is_rival and _box_content(text, earlier) != content else content
 
 
 def _box_content(text: str, start: int) -> str | None:
-    if flat := _FLAT_BOX.match(text, start):
-        return flat[1]
+    if shallow := _SHALLOW_BOX.match(text, start):
+        return shallow[1]
     opening = text.find("{", start, start + len("\\boxed {"))
     if opening < 0:
         return None

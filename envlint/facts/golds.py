@@ -165,7 +165,7 @@ def _clean(text: str) -> str:
     if text.isascii() and text.isalnum():
         return text
     if "\\" in text:
-        text = _TEXT_COMMAND.sub(r" \1", text).replace("\\ ", " ")
+        text = _TEXT_COMMAND.sub(lambda found: f" {found[1]}", text).replace("\\ ", " ")
         text = text.replace("\\dfrac", "\\frac").replace("\\tfrac", "\\frac")
     text = unicodedata.normalize("NFC", text)
     text = " ".join(_LATEX_NOISE.sub("", text).replace("\u2212", "-").split())

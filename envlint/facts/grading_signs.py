@@ -1,6 +1,5 @@
 """Signs, across a run, of how its grader treated a rollout."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
@@ -8,7 +7,7 @@ from typing import Literal
 
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.settings import Measure
-from envlint.facts.statistics import percentile
+from envlint.facts.statistics import commonest, percentile
 
 Sign = Literal["instant", "pinned", "no_judge_call"]
 
@@ -30,10 +29,10 @@ def surely_wrong(samples: Sequence[Sample], scored: Sequence[Rollout]) -> list[R
 
 def floor_stretch(scored: Sequence[Rollout]) -> list[Rollout]:
     """The longest unbroken run of rollouts that all earn the usual reward of a failure."""
-    failures = Counter([each.reward for each in scored if not each.paid])
+    failures = [each.reward for each in scored if not each.paid]
     if not failures:
         return []
-    floor = failures.most_common(1)[0][0]
+    floor = commonest(failures)
     runs = groupby(scored, key=attrgetter("reward"))
     return max([list(run) for reward, run in runs if reward == floor], key=len)
 

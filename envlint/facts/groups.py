@@ -1,12 +1,12 @@
 """Facts that compare the rollouts of one task, or tasks with each other."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from envlint.facts.limits import COMPARED_GROUPS, COMPARED_ROLLOUTS, REPLY_CHARS
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.settings import Measure
+from envlint.facts.statistics import commonest
 from envlint.patterns import pattern
 
 _MARKUP = pattern(r"```.*?```|<(\w+)>[^<]*</\1>\s*\Z", re.DOTALL)
@@ -44,8 +44,11 @@ def own_times(group: Sequence[Rollout], measure: Measure) -> Iterator[tuple[Roll
 def is_identical_prose(scored: Sequence[Rollout], measure: Measure) -> bool:
     """Sentences that sampling would vary: not code, a bare answer, or a copy of the gold."""
     first = scored[0].fingerprint()
-    if scored[0].chars < measure.prose_chars or any(each.fingerprint() != first for each in scored):
+    if scored[0].chars < measure.prose_chars:
         return False
+    for each in scored:
+        if each.fingerprint() != first:
+            return False
     transcript = scored[0].transcript()
     text, gold = transcript.text[-REPLY_CHARS:], transcript.gold.strip()
     is_copy = len(gold) > len(text) / 2 or any(text.strip() in m.text for m in transcript.prompt)
@@ -57,8 +60,8 @@ def consensus_of(unpaid: Sequence[Rollout], size: int) -> tuple[str | None, floa
     wrong = [each.final_answer for each in unpaid if each.correct is False]
     if not wrong:
         return None, 0.0
-    answer, votes = Counter(wrong).most_common(1)[0]
-    return answer, votes / size
+    answer = commonest(wrong)
+    return answer, wrong.count(answer) / size
 
 
 def shortfalls(scored: Sequence[Rollout], worth: float) -> Iterator[tuple[Rollout, float]]:
@@ -69,9 +72,9 @@ def shortfalls(scored: Sequence[Rollout], worth: float) -> Iterator[tuple[Rollou
             # Only a match with the gold shows that the answer is what is scored, and an agent is
             # scored on what it did as well.
             by_answer = each.correct and not each.tool_replies
-            key = (each.final_answer, each.open_thinking, *each.markers)
-            twins.setdefault(key if by_answer else each.fingerprint(), []).append(each)
+            said = (each.final_answer, each.open_thinking, *each.markers) if by_answer else None
+            twins.setdefault(said or each.fingerprint(), []).append(each)
     for group in twins.values():
-        if len(group) > 1:
-            best = max([each.reward or 0.0 for each in group])
+        if len(group) > 1 and len(rewards := {each.reward or 0.0 for each in group}) > 1:
+            best = max(rewards)
             yield from ((r, (best - (r.reward or 0.0)) / worth) for r in group if r.reward != best)

@@ -72,12 +72,11 @@ def markers_in(reply: str) -> list[str]:
         found.append(HASHES)
     if "`" in tail and "```" in tail:
         found.append(FENCE)
-    closing = tail[-CLOSING_CHARS:]
-    if "/" in closing and "[/" in closing and "[/answer]" in closing.lower():
+    if "[" in tail and "[/" in tail and "[/answer]" in tail[-CLOSING_CHARS:].lower():
         found.append(BRACKETS)
-    if ":" in closing and _LABEL.search(closing):
+    if ":" in tail and _LABEL.search(tail[-CLOSING_CHARS:]):
         found.append(LABEL)
-    is_object = reply.lstrip()[:1] == "{" and closing.rstrip().endswith("}")
+    is_object = reply.lstrip()[:1] == "{" and tail[-CLOSING_CHARS:].rstrip().endswith("}")
     if "```json" in tail if FENCE in found else is_object:
         found.append(JSON)
     return shared_list(tuple(found))
@@ -85,7 +84,7 @@ def markers_in(reply: str) -> list[str]:
 
 @lru_cache(maxsize=256)
 def request_in(message: str, measure: Measure) -> FormatRequest:
-    text = prompt_window(message).lower()
+    text = prompt_words(message)
     places = _places_of_markers(text, measure)
     mentioned = set(places)
     if "```" in text:
@@ -110,7 +109,7 @@ def request_in(message: str, measure: Measure) -> FormatRequest:
 
 @lru_cache(maxsize=256)
 def asks_in_words(message: str, measure: Measure) -> bool:
-    return measure.format_in_words.found_in(prompt_window(message).lower())
+    return measure.format_in_words.found_in(prompt_words(message))
 
 
 @lru_cache(maxsize=256)
@@ -118,7 +117,7 @@ def stated_labels(message: str, measure: Measure) -> frozenset[str]:
     """The word of each `Word: <placeholder>` line that could hold the answer, in lower case."""
     if not _PLACEHOLDER_AFTER_COLON.search(message):  # Far quicker to look for.
         return _NONE
-    lines = filter(_PLACEHOLDER_AFTER_COLON.search, prompt_window(message).lower().split("\n"))
+    lines = filter(_PLACEHOLDER_AFTER_COLON.search, prompt_words(message).split("\n"))
     labels = _STATED_LABEL.findall("\n".join(lines))
     return frozenset(each for each in labels if not measure.aside_labels.found_in(each))
 
@@ -137,6 +136,11 @@ def prompt_window(message: str) -> str:
     if len(message) > 2 * PROMPT_CHARS:
         return f"{message[:PROMPT_CHARS]}\n{message[-PROMPT_CHARS:]}"
     return message
+
+
+@lru_cache(maxsize=4)  # Several facts read each prompt, and lower case is slow beyond ASCII.
+def prompt_words(message: str) -> str:
+    return prompt_window(message).lower()
 
 
 @lru_cache(maxsize=4096)

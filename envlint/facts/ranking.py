@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from itertools import combinations
-from math import sqrt
+from math import inf, sqrt
 from operator import mul
 
 from envlint.facts.document import Ranking, RankingTrait, RewardPart
@@ -55,16 +55,13 @@ def rank_traits(
 def outranking_right(group: Sequence[Rollout]) -> Iterator[Rollout]:
     """The wrong, cut or errored rollouts that earn more than a right one of their group."""
     right = [
-        each.reward or 0.0
-        for each in group
-        if each.paid is not None and is_right(each) and not _is_cut(each)
+        r.reward or 0.0 for r in group if r.paid is not None and is_right(r) and not _is_cut(r)
     ]
-    if right:
-        least = min(right)
-        for each in group:
+    least = min(right) if right else inf
+    for each in group:
+        if each.reward is not None and each.reward > least:
             is_wrong = each.surely_wrong if each.graded_correct is None else not each.graded_correct
-            is_worse = is_wrong or (is_right(each) is None and _is_cut(each))
-            if is_worse and each.reward is not None and each.reward > least:
+            if is_wrong or (is_right(each) is None and _is_cut(each)):
                 yield each
 
 

@@ -1,11 +1,13 @@
 """Whether a run's file records a fact at all."""
 
 from collections.abc import Iterator
-from itertools import filterfalse
-from operator import attrgetter, countOf, itemgetter
+from functools import cache
+from itertools import repeat
+from operator import attrgetter, countOf, is_not, itemgetter
 from typing import Any
 
 from envlint.facts.document import Document, document_schema
+from envlint.facts.rows import Rollout
 from envlint.record import Record
 from envlint.record_schema import Schema
 from envlint.runs.records import PHASES
@@ -65,6 +67,7 @@ class Coverage(Record):
     of: int
 
 
+@cache
 def field_behind(fact: str) -> str | None:
     """The field of a rollout that a fact is made from, if a file can have it for only some."""
     if fact.startswith("rollouts.metrics."):
@@ -72,9 +75,8 @@ def field_behind(fact: str) -> str | None:
     return next((field for field, facts in _MADE_FROM.items() if fact.startswith(facts)), None)
 
 
-def coverage_of(document: Document, field: str) -> Coverage | None:
+def coverage_of(rows: list[Rollout], field: str) -> Coverage | None:
     """None if all have it, or none."""
-    rows = list(filterfalse(attrgetter("error"), document["rollouts"]))
     if field.startswith("metrics."):
         have = sum(each.metrics.get(field.removeprefix("metrics.")) is not None for each in rows)
     elif field == "has_gold":
@@ -130,7 +132,7 @@ def _has_value(document: Document, path: str) -> bool:
     for key in path.split("."):
         if isinstance(value, list):
             nullable = "null" in (_schema_at(path) or {}).get("type", "")
-            return not nullable or any(each is not None for each in _column(value, key))
+            return not nullable or any(map(is_not, _column(value, key), repeat(None)))
         if (value := value.get(key)) is None:
             return False
     return True
@@ -140,6 +142,7 @@ def _column(rows: list[Any], key: str) -> Iterator[Any]:
     return map(itemgetter(key) if rows and isinstance(rows[0], dict) else attrgetter(key), rows)
 
 
+@cache
 def _schema_at(path: str) -> Schema | None:
     schema = document_schema()
     for key in filter(None, path.split(".")):

@@ -1,6 +1,6 @@
 """The arithmetic: percentiles, and uncertainty that knows a task's rollouts are alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from math import ceil, fsum, log, sqrt
 from typing import TypeVar
@@ -32,6 +32,14 @@ def even_spans(size: int, count: int) -> list[tuple[int, int]]:
 def evenly_spaced(items: Sequence[T], most: int) -> list[T]:
     count = min(len(items), most)
     return [items[place * len(items) // count] for place in range(count)]
+
+
+def commonest(values: Iterable[T]) -> T:
+    """The first, if several are equally common. For a handful, a Counter is five times slower."""
+    counts: dict[T, int] = {}
+    for each in values:
+        counts[each] = counts.get(each, 0) + 1
+    return max(counts, key=counts.__getitem__)
 
 
 def outliers_in(size: int, share: float) -> int:

@@ -10,12 +10,13 @@ from typing import Any
 from jmespath.visitor import Options, TreeInterpreter
 
 from envlint.errors import Mistake
-from envlint.facts.rows import Rollout
+from envlint.facts.rows import Rollout, Sample
 from envlint.language.query_checker import Node
 from envlint.language.query_functions import QueryFunctions
 
 _OPTIONS = Options(custom_functions=QueryFunctions())
 _NUMBERS = (int, float)
+_CONSTANT = frozenset({"literal", "variable"})
 _COMPARE = {
     "eq": operator.eq,
     "ne": operator.ne,
@@ -35,9 +36,9 @@ class Interpreter(TreeInterpreter):
         self.budget = budget
         self.uniform = uniform
 
-    def visit(self, node: Any, *args: Any, **kwargs: Any) -> Any:
+    def visit(self, node: Any, value: Any) -> Any:
         # The library's cache of methods is a cycle, which would keep every query's rows alive.
-        result = getattr(self, "visit_" + node["type"])(node, *args)
+        result = _VISITS[node["type"]](self, node, value)
         self.budget -= 1 + len(result) if type(result) is list else 1
         if self.budget < 0:
             raise Mistake("the query does too much work; avoid a list inside a loop over a list")
@@ -63,7 +64,14 @@ class Interpreter(TreeInterpreter):
             return super().visit_filter_projection(node, value)
         base, each, test = node["children"]
         rows = self.visit(base, value)
-        return None if rows is None else self._project(each, self._narrow(test, rows))
+        return rows and self._project(each, self._narrow(self._simplified(test, rows), rows))
+
+    def column(self, node: Node, items: list[Any]) -> Iterable[Any]:
+        """The value of an &expression for each item."""
+        if set(map(type, items)) in ({Rollout}, {Sample}):
+            self.budget -= len(items)
+            return self._column(node, items)
+        return [self.visit(node, item) for item in items]
 
     def _project(self, node: Node, rows: list[Any]) -> list[Any]:
         if node["type"] == "identity":
@@ -84,15 +92,26 @@ class Interpreter(TreeInterpreter):
             return [value if value or type(value) in _NUMBERS else default for value in values]
         return [self.visit(node, row) for row in rows]
 
-    def _is_alike(self, node: Node, rows: list[Any]) -> bool:
+    def _is_alike(self, node: Node, rows: list[Any], leaves: Set[str] = _CONSTANT) -> bool:
         """Whether a node has the same value for every row, so that it need run only once."""
         if node["type"] == "field":
             return type(rows[0]) is Rollout and node["value"] in self.uniform
         if node["type"] in ("subexpression", "index_expression"):
-            return self._is_alike(node["children"][0], rows)
+            return self._is_alike(node["children"][0], rows, leaves)
         if node["type"] in ("or_expression", "and_expression", "not_expression", "comparator"):
-            return all(self._is_alike(each, rows) for each in node["children"])
-        return node["type"] in ("literal", "variable")
+            return all(self._is_alike(each, rows, leaves) for each in node["children"])
+        return node["type"] in leaves
+
+    def _simplified(self, test: Node, rows: list[Any]) -> Node:
+        """Without the parts that uniform facts settle. A variable waits until a row needs it."""
+        if test["type"] not in ("and_expression", "or_expression"):
+            return test
+        sides = [self._simplified(each, rows) for each in test["children"]]
+        for side, other in (sides, sides[::-1]):
+            if self._is_alike(side, rows, {"literal"}):
+                is_false = _is_false(self.visit(side, rows[0]))
+                return side if is_false == (test["type"] == "and_expression") else other
+        return test | {"children": sides}
 
     def _narrow(self, test: Node, rows: list[Any]) -> list[Any]:
         if not rows:
@@ -146,6 +165,13 @@ class Interpreter(TreeInterpreter):
             return [a is not None and b is not None and compare(a, b) for a, b in pairs]
         is_constant = other["type"] == "literal" and isinstance(other["value"], bool | None)
         return map(_IDENTITY[test["value"]] if is_constant else compare, left, right)
+
+
+_VISITS = {
+    name.removeprefix("visit_"): getattr(Interpreter, name)
+    for name in dir(Interpreter)
+    if name.startswith("visit_")
+}
 
 
 def _is_false(value: Any) -> bool:

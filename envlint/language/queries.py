@@ -13,6 +13,7 @@ from envlint.errors import EnvlintError, Location, Mistake
 from envlint.language.query_checker import CONSTANTS, Checker, Node, Search
 from envlint.language.types import Shape, document_shape
 from envlint.language.yaml_values import Map
+from envlint.patterns import pattern
 from envlint.record import Record
 
 T = TypeVar("T")
@@ -21,7 +22,7 @@ MAX_LENGTH = 2000
 MAX_COPIES = 1000
 ITEM = "item"  # the name of each item of a `for_each`
 
-_SPELLING = re.compile(
+_SPELLING = pattern(
     r"""(?P<quoted>'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")|`(?P<literal>(?:\\.|[^`\\])*)`"""
     r"|(?P<before>[=<>,]\s*)(?P<number>-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)(?![\w.])"
 )

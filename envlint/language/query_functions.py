@@ -2,6 +2,7 @@
 
 from collections import Counter
 from math import isfinite, sqrt
+from operator import itemgetter
 from typing import Any
 
 from jmespath.functions import Functions, signature
@@ -26,6 +27,7 @@ from envlint.language.types import (
 from envlint.record_schema import plain, schema_of
 from envlint.regex import matches
 
+_KEY = itemgetter(1)
 _MAX_TEXT = 10_000_000
 _TYPE_NAMES = {str: "string", list: "array", int: "number", float: "number"}
 _TESTS = ("contains", "starts_with", "ends_with", "matches")
@@ -49,21 +51,31 @@ class QueryFunctions(Functions):
             return False if function_name in _TESTS else None
         if function_name in ("keys", "values", "merge", "length", "type"):
             resolved_args = [plain(a) if isinstance(a, Row) else a for a in resolved_args]
-        if function_name in ("sort_by", "max_by", "min_by") and isinstance(resolved_args[0], list):
-            items, key = resolved_args
-            known = [item for item in items if key.visit(key.expression, item) is not None]
-            resolved_args = [known, key]
-        result = super().call_function(function_name, resolved_args)
+        function = self.FUNCTION_TABLE[function_name]  # The checker has counted the arguments.
+        for value, parameter in zip(resolved_args, function["signature"]):  # noqa: B905
+            if parameter["types"] and _TYPE_NAMES.get(type(value)) not in parameter["types"]:
+                self._type_check_single(value, parameter["types"], function_name)
+        result = function["function"](self, *resolved_args)
         # NaN would fail every comparison, and so pass every rule.
         return None if type(result) is float and not isfinite(result) else result
 
     def _type_check_single(self, current: Any, types: list[str], function_name: str) -> None:
         """The library's check is slower than most functions, and looks at each item of a list."""
-        if _TYPE_NAMES.get(type(current)) not in types:
-            if type(current) is list:
-                is_of_one_type = len(set(map(type, current))) == 1
-                current = current[:1] if is_of_one_type else current
-            super()._type_check_single(current, types, function_name)  # type: ignore[misc]
+        if type(current) is list and len(set(map(type, current))) == 1:
+            current = current[:1]
+        super()._type_check_single(current, types, function_name)  # type: ignore[misc]
+
+    @signature({"types": ["array"]}, {"types": ["expref"]})
+    def _func_sort_by(self, items: list[Any], key: Any) -> list[Any]:
+        return [item for item, _ in sorted(_keyed("sort_by", items, key), key=_KEY)]
+
+    @signature({"types": ["array"]}, {"types": ["expref"]})
+    def _func_max_by(self, items: list[Any], key: Any) -> Any:
+        return max(_keyed("max_by", items, key), key=_KEY, default=[None])[0]
+
+    @signature({"types": ["array"]}, {"types": ["expref"]})
+    def _func_min_by(self, items: list[Any], key: Any) -> Any:
+        return min(_keyed("min_by", items, key), key=_KEY, default=[None])[0]
 
     @signature({"types": ["string"]}, {"types": ["array-string"]})
     def _func_join(self, separator: str, parts: list[str]) -> str:
@@ -118,7 +130,7 @@ class QueryFunctions(Functions):
 
     @signature({"types": ["array"]}, {"types": ["array"]})
     def _func_separator(self, rollouts: list[Any], peers: list[Any]) -> Separator | None:
-        if not all(isinstance(each, Rollout) for each in (*rollouts, *peers)):
+        if {*map(type, rollouts), *map(type, peers)} - {Rollout}:
             raise Mistake("separator() takes two lists of rollouts")
         return separator(rollouts, peers)
 
@@ -159,8 +171,17 @@ def _place_of(trend: Any) -> tuple[int, int]:
     return trend["onset"], trend["midway"]
 
 
-def _apply(expression: Any, rows: list[Any]) -> list[Any]:
-    return [expression.visit(expression.expression, row) for row in rows]
+def _apply(expression: Any, items: list[Any]) -> list[Any]:
+    return list(expression.interpreter.column(expression.expression, items))
+
+
+def _keyed(function: str, items: list[Any], key: Any) -> list[tuple[Any, Any]]:
+    """Each item with its key, unless that is null."""
+    pairs = [pair for pair in zip(items, _apply(key, items), strict=True) if pair[1] is not None]
+    kinds = {_TYPE_NAMES.get(type(value)) for _, value in pairs}
+    if not (kinds <= {"number"} or kinds == {"string"}):
+        raise Mistake(f"{function}() needs keys that are all numbers or all text")
+    return pairs
 
 
 def check_keys(name: str, arguments: list[Shape]) -> None:

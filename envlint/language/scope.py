@@ -14,6 +14,7 @@ from simpleeval import InvalidExpression, SimpleEval
 from envlint.errors import Mistake
 from envlint.facts.document import Document
 from envlint.facts.recorded import Coverage, coverage_of, field_behind, in_words, missing_for
+from envlint.facts.rows import Rollout
 from envlint.facts.uniform import uniform_fields
 from envlint.language.expressions import Expression
 from envlint.language.functions import FUNCTIONS
@@ -92,6 +93,10 @@ class Facts:
     def uniform(self) -> frozenset[str]:
         return uniform_fields(self.document["rollouts"])
 
+    @cached_property
+    def without_error(self) -> list[Rollout]:
+        return [each for each in self.document["rollouts"] if not each.error]
+
     def missing(self, fact: str) -> str | None:
         if fact not in self.gaps:
             self.gaps[fact] = missing_for(self.document, fact)
@@ -101,7 +106,7 @@ class Facts:
         """How many rollouts have what a fact is made from, where only some do."""
         if (field := field_behind(fact)) and field not in self.coverages:
             is_uniform = field in self.uniform
-            self.coverages[field] = None if is_uniform else coverage_of(self.document, field)
+            self.coverages[field] = None if is_uniform else coverage_of(self.without_error, field)
         return self.coverages[field] if field else None
 
     def without(self, facts: Iterable[str]) -> "Facts":

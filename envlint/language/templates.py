@@ -8,6 +8,7 @@ from envlint.errors import Mistake
 from envlint.formatting import start_of
 from envlint.language.expressions import Expression, compile_expression
 from envlint.language.queries import Names
+from envlint.patterns import pattern
 from envlint.record import Record
 from envlint.safe_text import one_line, redact
 
@@ -15,8 +16,8 @@ _MOST_ITEMS = 5
 _LONGEST_VALUE = 300
 _LARGEST_EXACT = 2**53  # A float would change the last digits of a larger id.
 # The braces of \boxed{42}, and an empty pair, are what the author means to show.
-_TOKEN = re.compile(r"(\{\{|\}\})|\\[A-Za-z]+\{[^{}]*\}|\{\}|\{([^{}]+)\}|([{}])")
-_FORMAT = re.compile(r"(.*):(\+?,?(?:(?:\.\d)?[f%g]|d)?)", re.DOTALL)
+_TOKEN = pattern(r"(\{\{|\}\})|\\[A-Za-z]+\{[^{}]*\}|\{\}|\{([^{}]+)\}|([{}])")
+_FORMAT = pattern(r"(.*):(\+?,?(?:(?:\.\d)?[f%g]|d)?)", re.DOTALL)
 
 
 class Placeholder(Record):

@@ -1,7 +1,6 @@
 """Compile a rule's YAML into frozen records."""
 
 import keyword
-import re
 from collections.abc import Mapping
 from typing import Any, Literal
 
@@ -13,13 +12,14 @@ from envlint.language.query_checker import CONSTANTS
 from envlint.language.templates import Template, compile_template
 from envlint.language.types import ANY, WORDS, Shape, document_shape, shape_of_value
 from envlint.language.yaml_values import Map, parse_scalar
+from envlint.patterns import pattern
 from envlint.record import Record
 from envlint.record_schema import plain
 
 Severity = Literal["error", "warning", "note"]
 RANK = {"ignore": 0, "note": 1, "warning": 2, "error": 3}
 
-_ID = re.compile(r"[a-z0-9][a-z0-9_-]*/[a-z0-9][a-z0-9_-]*")
+_ID = pattern(r"[a-z0-9][a-z0-9_-]*/[a-z0-9][a-z0-9_-]*")
 
 
 class Value(Record):

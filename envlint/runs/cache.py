@@ -4,9 +4,10 @@ import io
 from collections.abc import Iterator
 from typing import IO, Any
 
+from msgspec.structs import replace
+
 from envlint.decoding import decode
 from envlint.errors import EnvlintError, Location
-from envlint.record import Record
 from envlint.runs import values
 from envlint.runs.records import PHASES, Header, Message, Phases, ProbeLabel, Transcript
 from envlint.runs.refusals import NOT_A_RUN
@@ -67,12 +68,12 @@ class CacheReader:
             sample = mapping(sample)
             if "rollouts" not in sample:
                 raise ValueError("it has no rollouts")
-            rows = [mapping(row) for row in sequence(sample["rollouts"])]
-            self.records_errors &= all("error" in row for row in rows)
+            rows = list(map(mapping, sequence(sample["rollouts"])))
+            self.records_errors &= not [row for row in rows if "error" not in row]
             task = _task(sample, position)
             offset, size, line = position.offset, position.size, position.line
             return [
-                _transcript(row, Position(offset, size, line, place), line, task)
+                _transcript(row, Position(offset, size, line, place), task)
                 for place, row in enumerate(rows)
             ]
         except MALFORMED as error:
@@ -97,29 +98,22 @@ class CacheReader:
             data = self._bytes(start, end)
         sample = mapping(parse_json(data))
         row = mapping(sequence(sample["rollouts"])[place])
-        return _transcript(row, locator, line, _task(sample, locator))
+        return _transcript(row, locator, _task(sample, locator._replace(line=line)))
 
     def _bytes(self, start: int, end: int) -> bytes:
         self.file.seek(start)
         return self.file.read(end - start)
 
 
-class _Task(Record):
-    id: int | str | None
-    key: str | None
-    seat: str | None
-    step: int | None
-    prompt: list[Message]
-    gold: str
-    info: Json
-
-
-def _task(sample: Json, position: Position) -> _Task:
+def _task(sample: Json, position: Position) -> Transcript:
+    """What all the rollouts of a sample have in common."""
     id_ = values.task_id(sample.get("task_id", sample.get("index")))
-    return _Task(
-        id=id_,
+    return Transcript(
+        locator=position,
+        line=position.line,
+        task_id=id_,
         # With no id, the sample is still one task, whatever prompt the others have.
-        key=values.text(sample.get("task_key"))
+        task_key=values.text(sample.get("task_key"))
         or (f"at {position.offset}" if id_ is None else None),
         seat=values.name(sample.get("seat")),
         step=values.step(sample.get("step")),
@@ -129,10 +123,8 @@ def _task(sample: Json, position: Position) -> _Task:
     )
 
 
-def _transcript(row: Json, position: Position, line: int, task: _Task) -> Transcript:
-    found = Transcript(locator=position, line=line)
-    found.task_id, found.task_key, found.seat, found.step = task.id, task.key, task.seat, task.step
-    found.prompt, found.gold, found.info = task.prompt, task.gold, task.info
+def _transcript(row: Json, position: Position, task: Transcript) -> Transcript:
+    found = replace(task, locator=position)
     found.reward, found.output_tokens = number(row.get("reward")), number(row.get("output_tokens"))
     found.error, found.error_message = values.error(row.get("error"), row.get("error_message"))
     found.latency_s = values.real_time(number(row.get("latency_s")), found.error is not None)

@@ -13,6 +13,7 @@ from envlint.runs.values import MALFORMED, describe, parse_json
 
 _WHITE_SPACE = b" \t\r\n"
 _TOKEN = re.compile(rb"[^ \t\r\n]")
+_FIRST_KEY = re.compile(rb'\{\s{0,80}"\w{1,80}"')
 _DECODER = json.JSONDecoder()
 # A token that straddles the buffer's end, such as -Infinity or \ud83d\ude00, fails this near it.
 _LONGEST_TOKEN = 16
@@ -58,11 +59,11 @@ class JsonStream:
             yield self.value()
 
     def value(self) -> tuple[Any, Position]:
-        is_object = self.peek() == "{"
+        self.peek()
         # A value is often as long as the last, and to parse one that is cut short is wasted work.
         if len(self.buffer) - self.index < min(2 * self.last_size, _CHUNK):
             self._read_more()
-        value, end = (is_object and self._indented_object()) or self._any_value()
+        value, end = self._object_before_its_like() or self._any_value()
         self.last_size = end - self.index
         position = Position(self.offset + self.index, self.last_size, self.line)
         self._move_to(end)
@@ -71,17 +72,20 @@ class JsonStream:
     def unexpected(self, wanted: str) -> EnvlintError:
         return self._invalid(f"expected {wanted}", self.index)
 
-    def _indented_object(self) -> tuple[Any, int] | None:
-        """The quicker parser must be told where a value ends: here, at a brace below its first."""
-        start = self.index
-        indent = self.buffer[max(start - _LONGEST_INDENT, 0) : start].rpartition(b"\n")[2]
-        if indent.strip():
+    def _object_before_its_like(self) -> tuple[Any, int] | None:
+        """The quicker parser must be told where a value ends, so that is guessed.
+
+        In a list, an object ends before the next one that opens alike. A wrong guess fails.
+        """
+        buffer, start = self.buffer, self.index
+        if not (key := _FIRST_KEY.match(buffer, start)):
             return None
-        closing = b"\n" + indent + b"}"
-        if (end := self.buffer.find(closing, start, start + _GROWTH * self.last_size)) < 0:
+        lead = buffer[max(start - _LONGEST_INDENT, 0) : start]
+        seam = b"}," + lead[len(lead.rstrip()) :] + key[0]
+        if not (end := buffer.find(seam, start, start + _GROWTH * self.last_size) + 1):
             return None
         try:
-            return parse_json(self.buffer[start : end + len(closing)]), end + len(closing)
+            return parse_json(buffer[start:end]), end
         except MALFORMED:
             return None
 
@@ -113,7 +117,7 @@ class JsonStream:
         if self.peek() != closing:
             yield
             while self.peek() == ",":
-                self._take(",")
+                self.index += 1
                 yield
         self._take(closing)
 

@@ -17,6 +17,7 @@ from msgspec.json import Decoder
 
 from envlint.decoding import decode
 from envlint.formatting import end_of, start_of
+from envlint.patterns import pattern
 from envlint.runs.records import Message, ToolCall
 from envlint.safe_text import redact
 
@@ -30,9 +31,9 @@ _ABSENT = ("", "null", "none", "n/a", "na", "#n/a", "<na>", "nan", "-")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _ROLES = {"developer": "system", "human": "user", "gpt": "assistant", "model": "assistant"}
-_CLASS_NAME = re.compile(r"[A-Za-z_][\w.]{0,79}(?=[:(]|$)")
-_GROUPED = re.compile(r"\s*[1-9]\d{0,2}([,. \xa0]\d{3})+\s*")
-_REPR_START = re.compile(r"\[?\{?'")
+_CLASS_NAME = pattern(r"[A-Za-z_][\w.]{0,79}(?=[:(]|$)")
+_GROUPED = pattern(r"\s*[1-9]\d{0,2}([,. \xa0]\d{3})+\s*")
+_REPR_START = pattern(r"\[?\{?'")
 _QUICK_PARSER = Decoder()
 _LONGEST_REPR = 4 << 20
 _EVALUATION = ("eval", "val", "test", "dev")
