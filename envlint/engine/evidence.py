@@ -57,7 +57,7 @@ def gather(faulty: Sequence[Rollout], sound: Sequence[Rollout], quoting: Quoting
 
 
 def quoted(rollout: Rollout, source: str, words: str, sub_rewards: Sequence[str]) -> Evidence:
-    transcript = rollout.transcript()
+    transcript = rollout.transcript(needs_line=True)
     names = [name for name in sub_rewards if name in rollout.metrics][:_MOST_SUB_REWARDS]
     return Evidence(
         sample=rollout.sample,

@@ -176,7 +176,8 @@ def _clean(text: str) -> str:
 def _number(text: str, measure: Measure) -> _Number | None:
     if text.isdecimal() and len(text) <= CLOSING_CHARS:  # Most golds.
         return _Number(int(text), 1, "")
-    text = _THOUSANDS.sub("", text)
+    if "," in text or " " in text:
+        text = _THOUSANDS.sub("", text)
     if "\\" in text:
         text = _LATEX_FRACTION.sub(lambda m: f" {m[1] or m[2]}/{m[3] or m[4]}", text)
     found = _NUMBER.fullmatch(text.replace("- ", "-").strip())

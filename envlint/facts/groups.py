@@ -66,15 +66,19 @@ def consensus_of(unpaid: Sequence[Rollout], size: int) -> tuple[str | None, floa
 
 def shortfalls(scored: Sequence[Rollout], worth: float) -> Iterator[tuple[Rollout, float]]:
     """Compare rollouts that said the same: the same answer in the same format, or the same text."""
-    twins: dict[object, list[Rollout]] = {}
-    for each in scored:
-        if each.finished and not each._may_hide_calls:
-            # Only a match with the gold shows that the answer is what is scored, and an agent is
-            # scored on what it did as well.
-            by_answer = each.correct and not each.tool_replies
-            said = (each.final_answer, each.open_thinking, *each.markers) if by_answer else None
-            twins.setdefault(said or each.fingerprint(), []).append(each)
-    for group in twins.values():
-        if len(group) > 1 and len(rewards := {each.reward or 0.0 for each in group}) > 1:
-            best = max(rewards)
-            yield from ((r, (best - (r.reward or 0.0)) / worth) for r in group if r.reward != best)
+    said = [(each, _said(each)) for each in scored if each.finished and not each._may_hide_calls]
+    best: dict[object, float] = {}
+    for each, words in said:
+        if words not in best or best[words] < (each.reward or 0.0):
+            best[words] = each.reward or 0.0
+    for each, words in said:
+        if each.reward != best[words]:
+            yield each, (best[words] - (each.reward or 0.0)) / worth
+
+
+def _said(rollout: Rollout) -> object:
+    # Only a match with the gold shows that the answer is what is scored, and an agent is scored
+    # on what it did as well.
+    if rollout.correct and not rollout.tool_replies:
+        return rollout.final_answer, rollout.open_thinking, *rollout.markers
+    return rollout.fingerprint()

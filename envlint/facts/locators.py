@@ -25,7 +25,7 @@ class Locators:
         else:
             self.rest += locators
 
-    def __getitem__(self, index: int) -> Hashable:
+    def __getitem__(self, index: int) -> Any:
         if numbers := self.numbers[index * _WIDTH : (index + 1) * _WIDTH]:
             return Position(*numbers)
         return self.rest[index - len(self.numbers) // _WIDTH]

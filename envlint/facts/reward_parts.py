@@ -68,6 +68,7 @@ def _role_by_name(name: str, measure: Measure) -> Role | None:
 
 
 def _columns(scored: Sequence[Rollout]) -> dict[str, Values]:
+    scored = [each for each in scored if each.metrics]
     metrics = {id(each.metrics): each.metrics for each in scored}
     columns: dict[str, Values] = {}
     for key, count in Counter([id(each.metrics) for each in scored]).items():
@@ -136,6 +137,8 @@ def _signal_shares(
 
 def _gold_agreement(scored: Sequence[Rollout], highest: Mapping[str, float]) -> dict[str, float]:
     """How much more often each metric is at its highest on right answers than on wrong ones."""
+    if not highest:
+        return {}
     right = [each.metrics for each in scored if each.correct]
     wrong = [each.metrics for each in scored if each.correct is False]
 

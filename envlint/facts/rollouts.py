@@ -31,7 +31,8 @@ class _Shared(dict[_Value, _Value]):
     def __missing__(self, value: _Value) -> _Value:
         if len(self) >= _SHARED_VALUES:
             self.clear()
-        return self.setdefault(value, value)
+        self[value] = value
+        return value
 
 
 _FLOATS, _COUNTS, _TEXTS = _Shared[float](), _Shared[int](), _Shared[str]()
@@ -62,6 +63,8 @@ def measure_rollouts(batch: Sequence[tuple[Rollout, Transcript, Task]], measure:
         _record_turns(rollout, row, turns, last)
         _record_stop(rollout, row, turns, last, measure)
         said.append((rollout, row, task, turns, last))
+    for rollout, _, _, _, last in said:
+        rollout.markers = markers_in(last.text)
     for rollout, row, task, _, last in said:
         _record_answer(rollout, row, last.text, task, measure)
     for rollout, row, _, turns, last in said:
@@ -133,7 +136,7 @@ def _record_stop(
 def _record_answer(
     rollout: Rollout, row: Transcript, reply: str, task: Task, measure: Measure
 ) -> None:
-    rollout.markers = markers = markers_in(reply)
+    markers = rollout.markers
     rollout.open_thinking = is_open = thinking_is_open(reply, measure)
     answer = None
     if rollout.finished and (not is_open or endings.ends_on_answer_markup(reply)):

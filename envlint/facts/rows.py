@@ -234,9 +234,10 @@ class Rollout(Row, Struct, eq=False):
         """Of what the model said; only comparable within one process."""
         return self._source.fingerprints[self._place]
 
-    def transcript(self) -> Transcript:
+    def transcript(self, needs_line: bool = False) -> Transcript:
         # A table's column of replies may have come to light only after this row was measured.
-        return self._source.fetch(self._place, must_match=self.output_chars > 0)
+        must_match = self.output_chars > 0
+        return self._source.fetch(self._place, must_match, needs_line)
 
 
 class Sample(Row, Struct, kw_only=True, eq=False):

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
-from itertools import chain, compress, filterfalse
+from itertools import accumulate, chain, filterfalse, groupby
 from math import comb
 from operator import attrgetter
 from typing import Annotated, TypedDict
@@ -84,14 +84,16 @@ def _read(rollouts: Sequence[Rollout]) -> list[Rollout]:
 
     It is evenly spaced in the order of task and length. Only the tasks that it falls on are sorted.
     """
-    digests = [each._task._digest for each in rollouts]
-    ordered = sorted(digests)
-    places = evenly_spaced(range(len(ordered)), SEPARATED_ROLLOUTS)
-    tasks: dict[int, list[Rollout]] = {ordered[place]: [] for place in places}
-    near = compress(rollouts, map(tasks.__contains__, digests))
-    for each in sorted(near, key=attrgetter("output_chars", "_index")):
-        tasks[each._task._digest].append(each)
-    chosen = (tasks[ordered[at]][at - bisect_left(ordered, ordered[at])] for at in places)
+    tasks: dict[int, list[Rollout]] = {}
+    for task, group in groupby(rollouts, attrgetter("_task")):
+        tasks.setdefault(task._digest, []).extend(group)
+    groups = [tasks[digest] for digest in sorted(tasks)]
+    starts = [0, *accumulate(map(len, groups))]
+    chosen = []
+    for place in evenly_spaced(range(len(rollouts)), SEPARATED_ROLLOUTS):
+        at = bisect_right(starts, place) - 1
+        groups[at].sort(key=attrgetter("output_chars", "_index"))
+        chosen.append(groups[at][place - starts[at]])
     return sorted(chosen, key=attrgetter("_index"))
 
 

@@ -28,10 +28,14 @@ class Patterns:
 
     @cached_property
     def _cues(self) -> list[str]:
-        return sorted({cue for each in self.bundled for cue in cues_of(each)}, key=len)
+        cues = {cue for each in self.bundled for cue in cues_of(each)}
+        return sorted((cue for cue in cues if not any(c in cue for c in cues - {cue})), key=len)
 
     def _has_cue(self, text: str) -> bool:
-        return any(map(text.__contains__, self._cues))
+        for cue in self._cues:  # noqa: SIM110 (Twice as quick as `any`.)
+            if cue in text:
+                return True
+        return False
 
     def may_be_in(self, text: str) -> bool:
         return bool(self.added) or self._has_cue(text)

@@ -9,6 +9,7 @@ from envlint.facts.locators import Locators
 from envlint.facts.settings import Measure
 from envlint.record import Record
 from envlint.runs import values
+from envlint.runs.cache import CacheReader
 from envlint.runs.records import ChangedWhileRead, Reader, Transcript
 
 FILES_OWN_GOLD = "gold"
@@ -30,10 +31,12 @@ class Source(Record, eq=False):
             self.fingerprints.fromlist([row.fingerprint() for row in rows])
             yield rows
 
-    def fetch(self, place: int, must_match: bool) -> Transcript:
+    def fetch(self, place: int, must_match: bool, needs_line: bool) -> Transcript:
         """A rollout that was streamed, which should still say what it then said."""
+        reader = self.reader
+        read = reader.fetch if needs_line or type(reader) is not CacheReader else reader.skim
         try:
-            row = self.reader.fetch(self.locators[place])
+            row = read(self.locators[place])
         except (LookupError, *values.MALFORMED):
             raise ChangedWhileRead.of(run=self.path) from None
         if must_match and row.fingerprint() != self.fingerprints[place]:
@@ -49,11 +52,12 @@ def as_declared(row: Transcript, measure: Measure) -> Transcript:
 
 
 def _in_batches(reader: Reader) -> Iterator[list[Transcript]]:
-    batch, chars = [], 0
+    batch, chars, prompt = [], 0, None
     for row in reader:
         batch.append(row)
-        for message in (*row.prompt, *row.messages):
+        for message in row.messages if row.prompt is prompt else (*row.prompt, *row.messages):
             chars += len(message.text) + len(message.reasoning)
+        prompt = row.prompt  # A task's rollouts often share one.
         if len(batch) == _BATCH_ROLLOUTS or chars > _BATCH_CHARS:
             yield batch
             batch, chars = [], 0

@@ -9,6 +9,7 @@ from envlint.facts.limits import CLOSING_CHARS, DISTINCT_VALUES, KEPT_CHARS
 from envlint.facts.rows import Rollout
 from envlint.patterns import pattern
 from envlint.record import Record
+from envlint.record_schema import plain
 from envlint.runs.records import Transcript
 
 # Where two traits tell rollouts apart equally well, the earlier is more likely to be the cause.
@@ -67,7 +68,7 @@ def _read_traits(rollout: Rollout, last_turn: int, of_reply: bool) -> Traits:
     pairs += _of_reply(rollout, row) if of_reply else ()
     return Traits(
         rollout.sample,
-        frozenset(key for key, amount in pairs if amount is None),
+        frozenset([key for key, amount in pairs if amount is None]),
         {key: amount for key, amount in pairs if amount is not None},
     )
 
@@ -78,7 +79,7 @@ def _of_task(rollout: Rollout, row: Transcript) -> Iterator[tuple[Key, float | N
         yield Key("padded_gold"), None
     if row.seat:
         yield Key("seat", row.seat), None
-    for name, value in list(rollout.info.items())[:DISTINCT_VALUES]:
+    for name, value in list(plain(row.info).items())[:DISTINCT_VALUES]:
         if isinstance(value, bool) or (isinstance(value, str) and len(value) <= KEPT_CHARS):
             yield Key("info", name, str(value).lower() if isinstance(value, bool) else value), None
         elif isinstance(value, int | float) and abs(value) < 1e100:

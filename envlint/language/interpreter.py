@@ -151,11 +151,12 @@ class Interpreter(TreeInterpreter):
         first = list(map(operator.truth, self._truths(tests[0], rows)))
         if deciding not in first:
             return self._truths(tests[1], rows)
-        if self._is_alike(tests[1], rows) and _is_false(self.visit(tests[1], rows[0])) is deciding:
-            return first
         undecided = list(compress(rows, map(operator.not_, first) if deciding else first))
-        second = iter(self._truths(tests[1], undecided))
-        return [deciding if each is deciding else next(second) for each in first]
+        second = list(map(operator.truth, self._truths(tests[1], undecided)))
+        if deciding not in second:
+            return first
+        rest = iter(second)
+        return [deciding if each is deciding else next(rest) for each in first]
 
     def _compare(self, test: Node, rows: list[Any]) -> Iterable[bool]:
         left, right = (self._column(each, rows) for each in test["children"])

@@ -21,7 +21,8 @@ def collect(
                 citing.setdefault(rollout._index, []).append(outcome.finding)
     rows = []
     for rollout in document["rollouts"]:
-        transcript, findings = rollout.transcript(), citing.get(rollout._index, [])
+        transcript = rollout.transcript(needs_line=True)
+        findings = citing.get(rollout._index, [])
         rows.append(
             {
                 "line": transcript.line,

@@ -16,6 +16,7 @@ from envlint.runs.stream import JsonStream
 from envlint.runs.tables.table import Position
 from envlint.runs.values import MALFORMED, Json, describe, mapping, number, parse_json, sequence
 
+_SKIMMED_BYTES = 50_000  # A larger sample is too slow to parse for each of its rollouts.
 _TIMING_KEYS = ("calls", "mean_s", "p50_s", "p90_s", "max_s", "total_s")
 # Those of a rollout that rlenv-audit writes.
 _AUDIT_KEYS = frozenset(
@@ -31,6 +32,7 @@ class CacheReader:
         self.top: Json = {}
         self.records_errors = True
         self.fetched: Transcript | None = None
+        self.skimmed: tuple[int, list[Any], Any] = (-1, [], None)  # an offset, rows, and their task
         self.spans: dict[int, list[Position]] = {}  # of the samples fetched from, by their offset
 
     def __iter__(self) -> Iterator[Transcript]:
@@ -61,6 +63,16 @@ class CacheReader:
         if self.fetched is None or self.fetched.locator != locator:
             self.fetched = self._read_again(locator)
         return self.fetched
+
+    def skim(self, locator: Position) -> Transcript:
+        """Like `fetch`, but perhaps with its sample's line: finding its own is most of the work."""
+        if locator.size > _SKIMMED_BYTES:
+            return self.fetch(locator)
+        if self.skimmed[0] != locator.offset:
+            sample = mapping(parse_json(self._bytes(locator.offset, locator.offset + locator.size)))
+            self.skimmed = locator.offset, sequence(sample["rollouts"]), _task(sample, locator)
+        _, rows, task = self.skimmed
+        return _transcript(mapping(rows[locator.place]), locator, task)
 
     def _transcripts(self, sample: Any, position: Position) -> list[Transcript]:
         """They all get the sample's line, since only `fetch` needs each one's own."""
@@ -138,7 +150,7 @@ def _transcript(row: Json, position: Position, task: Transcript) -> Transcript:
     else:
         raise ValueError("a rollout has no text")
     is_single = not found.has_turns or values.is_single_reply(found.messages)
-    found.stop = stop_kind(reason, truncated=truncated, single_reply=is_single)
+    found.stop = stop_kind(reason, truncated, is_single)
     if not _AUDIT_KEYS.issuperset(row):
         _add_own_keys(found, row)
     return found

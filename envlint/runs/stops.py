@@ -1,5 +1,7 @@
 """The stop conditions that producers write, as the kinds that every format shares."""
 
+from functools import lru_cache
+
 from envlint.runs.records import Stop
 
 _KINDS: dict[str, Stop] = {
@@ -30,7 +32,8 @@ _FINISHED = frozenset(
 SINGLE_TURN_STOP = "max_turns_reached"
 
 
-def stop_kind(reason: str | None, *, truncated: bool | None, single_reply: bool) -> Stop | None:
+@lru_cache(maxsize=256)
+def stop_kind(reason: str | None, truncated: bool | None, single_reply: bool) -> Stop | None:
     kind = _KINDS.get(reason.lower()) if reason else None
     if kind == "turn_limit" and single_reply:
         kind = "completed"

@@ -93,7 +93,9 @@ def flag(value: Any) -> bool | None:
 
 
 def name(value: Any) -> str | None:
-    return _shortened(str(value)[:400]) if value else None
+    if not value:
+        return None
+    return _shortened(value if type(value) is str and len(value) <= 400 else str(value)[:400])
 
 
 @lru_cache(maxsize=256)

@@ -91,7 +91,7 @@ class ResultsReader(RowReader):
             error=error,
             error_message=error_message,
             truncated=truncated,
-            stop=stop_kind(reason, truncated=truncated, single_reply=values.is_single_reply(chat)),
+            stop=stop_kind(reason, truncated, values.is_single_reply(chat)),
             stop_reason=reason,
             output_tokens=number(mapping(row.get("token_usage")).get("output_tokens")),
             latency_s=latency,
