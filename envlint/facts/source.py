@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Hashable, Iterator
+from time import perf_counter
 
 from msgspec import field
 
@@ -13,7 +14,7 @@ from envlint.runs.cache import CacheReader
 from envlint.runs.records import ChangedWhileRead, Reader, Transcript
 
 FILES_OWN_GOLD = "gold"
-_BATCH_ROLLOUTS, _BATCH_CHARS = 128, 500_000
+_BATCH_ROLLOUTS, _BATCH_S = 128, 0.003
 
 
 class Source(Record, eq=False):
@@ -52,14 +53,15 @@ def as_declared(row: Transcript, measure: Measure) -> Transcript:
 
 
 def _in_batches(reader: Reader) -> Iterator[list[Transcript]]:
-    batch, chars, prompt = [], 0, None
+    """The time spent reading bounds a batch's memory, whichever part of a row is large.
+
+    No fact depends on where a batch ends.
+    """
+    batch, started = [], perf_counter()
     for row in reader:
         batch.append(row)
-        for message in row.messages if row.prompt is prompt else (*row.prompt, *row.messages):
-            chars += len(message.text) + len(message.reasoning)
-        prompt = row.prompt  # A task's rollouts often share one.
-        if len(batch) == _BATCH_ROLLOUTS or chars > _BATCH_CHARS:
+        if len(batch) == _BATCH_ROLLOUTS or perf_counter() - started >= _BATCH_S:
             yield batch
-            batch, chars = [], 0
+            batch, started = [], perf_counter()
     if batch:
         yield batch

@@ -66,9 +66,10 @@ def _read_traits(rollout: Rollout, last_turn: int, of_reply: bool) -> Traits:
     row = rollout.transcript()
     pairs = [*_of_task(rollout, row), *_of_actions(rollout, row, last_turn)]
     pairs += _of_reply(rollout, row) if of_reply else ()
+    tokens = set(row.text[-CLOSING_CHARS:].lower().split()) if of_reply else ()
     return Traits(
         rollout.sample,
-        frozenset([key for key, amount in pairs if amount is None]),
+        frozenset([key for key, amount in pairs if amount is None]).union(*map(_words, tokens)),
         {key: amount for key, amount in pairs if amount is not None},
     )
 
@@ -105,7 +106,6 @@ def _of_reply(rollout: Rollout, row: Transcript) -> Iterator[tuple[Key, float | 
         yield Key("length"), rollout.output_chars
     yield from ((Key("marker", marker), None) for marker in rollout.markers)
     yield from ((Key("sub_reward", name), value) for name, value in rollout.metrics.items())
-    yield from map(_word, set(_WORD.findall(text[-CLOSING_CHARS:].lower())))
     if rollout.scoring_s is not None:
         yield Key("scoring_time"), rollout.scoring_s
     if answer and (at := text.rfind(answer)) >= 0:
@@ -115,8 +115,8 @@ def _of_reply(rollout: Rollout, row: Transcript) -> Iterator[tuple[Key, float | 
 
 
 @lru_cache(maxsize=4096)
-def _word(word: str) -> tuple[Key, None]:
-    return Key("word", word), None
+def _words(token: str) -> frozenset[Key]:
+    return frozenset(Key("word", word) for word in _WORD.findall(token))
 
 
 def _dressing(answer: str, gold: str) -> Iterator[Key]:

@@ -11,6 +11,8 @@ MEASURE = default_measure()
     ("reply", "answer"),
     [
         ("First \\boxed{1}.\nNo: \\boxed{2}.", "2"),
+        ("So \\boxed{\\frac{1}{2}} of {it}", "\\frac{1}{2}"),
+        ("So \\boxed{\\frac{\\sqrt{3}}{2}}", "\\frac{\\sqrt{3}}{2}"),
         ("So \\boxed{\\frac{1}{\\{2\\}}}", "\\frac{1}{\\{2\\}}"),
         ("<think>\\boxed{1}</think>\nIt is done.\nAnswer: 2", "2"),
         ("<answer> Paris </answer>\n<citations>[1]</citations>", "Paris"),

@@ -117,6 +117,25 @@ def test_a_reward_of_0_is_true(document, condition):
     assert found == has_either.count(not condition.startswith("!"))
 
 
+@pytest.mark.parametrize("function", ["sort_by", "max_by", "min_by"])
+@pytest.mark.parametrize(
+    "key",
+    ["reward", "error", "env_s", "metrics.a", "(env_s || `0`)", "length(markers)"],
+)
+def test_ordering_is_the_librarys_without_the_rows_whose_key_is_null(document, function, key):
+    query = compile_query(f"{function}(rollouts, &{key})", Names())
+    ours = Scope(Facts(document), Names(), {}).select(query)
+    theirs = jmespath.search(f"{function}(rollouts[?{key} != `null`], &{key})", plain(document))
+    assert plain(ours) == theirs
+
+
+@pytest.mark.parametrize("key", ["paid", "not_null(error, reward)"])
+def test_keys_that_have_no_order_are_refused(document, key):
+    with pytest.raises(Mistake, match="all numbers or all text"):
+        query = compile_query(f"sort_by(rollouts, &{key})", Names())
+        Scope(Facts(document), Names(), {}).select(query)
+
+
 def test_the_facts_that_are_tested_only_once(document):
     uniform = Facts(document).uniform
     rows = plain(document["rollouts"])
