@@ -119,8 +119,8 @@ def _stream(source: Source) -> _Streamed:
     latest = None
     for rows in source.batches():
         batch = []
-        for saved, rollout in zip(rows, blanks, strict=False):
-            row = as_declared(saved, measure)
+        for saved in rows:
+            rollout, row = next(blanks), as_declared(saved, measure)
             # A task's rollouts usually come together, and comparing is quicker than hashing.
             if (posed := (task_fields(saved), row.gold)) != latest:
                 latest, key = posed, task_key(saved, row.gold)

@@ -84,7 +84,7 @@ def markers_in(reply: str) -> list[str]:
 
 @lru_cache(maxsize=256)
 def request_in(message: str, measure: Measure) -> FormatRequest:
-    text = prompt_words(message)
+    text = lower_window(message)
     places = _places_of_markers(text, measure)
     mentioned = set(places)
     if "```" in text:
@@ -109,7 +109,7 @@ def request_in(message: str, measure: Measure) -> FormatRequest:
 
 @lru_cache(maxsize=256)
 def asks_in_words(message: str, measure: Measure) -> bool:
-    return measure.format_in_words.found_in(prompt_words(message))
+    return measure.format_in_words.found_in(lower_window(message))
 
 
 @lru_cache(maxsize=256)
@@ -117,7 +117,7 @@ def stated_labels(message: str, measure: Measure) -> frozenset[str]:
     """The word of each `Word: <placeholder>` line that could hold the answer, in lower case."""
     if not _PLACEHOLDER_AFTER_COLON.search(message):  # Far quicker to look for.
         return _NONE
-    lines = filter(_PLACEHOLDER_AFTER_COLON.search, prompt_words(message).split("\n"))
+    lines = filter(_PLACEHOLDER_AFTER_COLON.search, lower_window(message).split("\n"))
     labels = _STATED_LABEL.findall("\n".join(lines))
     return frozenset(each for each in labels if not measure.aside_labels.found_in(each))
 
@@ -139,7 +139,7 @@ def prompt_window(message: str) -> str:
 
 
 @lru_cache(maxsize=4)  # Several facts read each prompt, and lower case is slow beyond ASCII.
-def prompt_words(message: str) -> str:
+def lower_window(message: str) -> str:
     return prompt_window(message).lower()
 
 

@@ -56,10 +56,10 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
     label = min(labels) if len(labels) == 1 and not (system_formats or user_formats) else None
     questions = [message for message in first.prompt if message.role != "system"]
     # A picture or a recording is a part of the question, and the file may not hold it.
-    words = markers.prompt_words(user)
+    words = markers.lower_window(user)
     is_partial = any(m.has_media for m in first.prompt) or measure.media_patterns.found_in(words)
     is_answered = gold and not is_partial and is_answered_earlier(first.prompt, gold, measure)
-    cue = gold_cue(f"{user}\n{system}", gold, measure) if gold else None
+    cue = gold_cue(f"{user}\n{system}", gold, measure) if gold and not is_answered else None
     sample = Sample(
         _rollouts=[],
         _prompt=None if is_partial or not first.prompt else hash((system, user)),

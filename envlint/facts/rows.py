@@ -21,7 +21,7 @@ from envlint.facts.tool_use import Call, calls_in, code_in, replies_in
 from envlint.record_schema import Doc, fields_of, plain
 from envlint.runs.records import Stop, Transcript
 
-_ALWAYS_SET: Any = None  # An empty default would be made anew for each rollout.
+_SET_LATER: Any = None  # An empty default would be made anew for each rollout.
 
 
 class Row:
@@ -45,7 +45,7 @@ class Rollout(Row, Struct, eq=False):
     _source: Source
     _place: int  # among those of its source
     _index: int  # its place in the run
-    _task: "Sample" = _ALWAYS_SET
+    _task: "Sample" = _SET_LATER
     _elapsed_s: float | None = None
     _may_hide_calls: bool = False
     _reward_counts: bool = True  # no error spoilt it
@@ -61,7 +61,7 @@ class Rollout(Row, Struct, eq=False):
     advantage: Annotated[
         float | None, Doc("The reward less its group's mean; null after an error", "")
     ] = None
-    metrics: Annotated[dict[str, float], Doc("Sub-rewards and counters, by name")] = _ALWAYS_SET
+    metrics: Annotated[dict[str, float], Doc("Sub-rewards and counters, by name")] = _SET_LATER
     error: Annotated[str | None, Doc("The error's class; null if there was none", "error")] = None
     error_message: Annotated[str | None, Doc("The error's own words, keys hidden", "error")] = None
     truncated: Annotated[bool | None, Doc("The producer's truncation flag")] = None
@@ -95,7 +95,7 @@ class Rollout(Row, Struct, eq=False):
     interrupted: Annotated[bool, Doc("An error, a time limit or a full context ended it")] = False
     empty: Annotated[bool, Doc("No text and no tool call in any turn")] = False
     finished: Annotated[bool, Doc("It ended on a reply, with no error, cut or time-out")] = False
-    markers: Annotated[list[str], Doc("The format markers in the last reply")] = _ALWAYS_SET
+    markers: Annotated[list[str], Doc("The format markers in the last reply")] = _SET_LATER
     meets_format: Annotated[
         bool | None, Doc("It has the form that the prompt asks for; null if none is known", "")
     ] = None
@@ -128,7 +128,7 @@ class Rollout(Row, Struct, eq=False):
     ] = None
     tool_calls: Annotated[int | None, Doc("Structured tool calls")] = None
     tools_called: Annotated[list[str], Doc("The name of the tool of each call", "turns")] = (
-        _ALWAYS_SET
+        _SET_LATER
     )
     tool_replies: Annotated[int | None, Doc("Replies from tools or the environment")] = None
     tool_failures: Annotated[int | None, Doc("Those replies that read as a failure")] = None

@@ -89,11 +89,11 @@ def _read(rollouts: Sequence[Rollout]) -> list[Rollout]:
         tasks.setdefault(task._digest, []).extend(group)
     groups = [tasks[digest] for digest in sorted(tasks)]
     starts = [0, *accumulate(map(len, groups))]
+    places = evenly_spaced(range(len(rollouts)), SEPARATED_ROLLOUTS)
     chosen = []
-    for place in evenly_spaced(range(len(rollouts)), SEPARATED_ROLLOUTS):
-        at = bisect_right(starts, place) - 1
-        groups[at].sort(key=attrgetter("output_chars", "_index"))
-        chosen.append(groups[at][place - starts[at]])
+    for at, own in groupby(places, lambda place: bisect_right(starts, place) - 1):
+        ordered = sorted(groups[at], key=attrgetter("output_chars", "_index"))
+        chosen += [ordered[place - starts[at]] for place in own]
     return sorted(chosen, key=attrgetter("_index"))
 
 

@@ -10,7 +10,6 @@ from envlint.facts.locators import Locators
 from envlint.facts.settings import Measure
 from envlint.record import Record
 from envlint.runs import values
-from envlint.runs.cache import CacheReader
 from envlint.runs.records import ChangedWhileRead, Reader, Transcript
 
 FILES_OWN_GOLD = "gold"
@@ -34,8 +33,7 @@ class Source(Record, eq=False):
 
     def fetch(self, place: int, must_match: bool, needs_line: bool) -> Transcript:
         """A rollout that was streamed, which should still say what it then said."""
-        reader = self.reader
-        read = reader.fetch if needs_line or type(reader) is not CacheReader else reader.skim
+        read = self.reader.fetch if needs_line else getattr(self.reader, "skim", self.reader.fetch)
         try:
             row = read(self.locators[place])
         except (LookupError, *values.MALFORMED):

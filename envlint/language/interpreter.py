@@ -10,7 +10,7 @@ from typing import Any
 from jmespath.visitor import Options, TreeInterpreter
 
 from envlint.errors import Mistake
-from envlint.facts.rows import Rollout, Sample
+from envlint.facts.rows import Rollout
 from envlint.language.query_checker import Node
 from envlint.language.query_functions import QueryFunctions
 
@@ -66,13 +66,6 @@ class Interpreter(TreeInterpreter):
         rows = self.visit(base, value)
         return rows and self._project(each, self._narrow(self._simplified(test, rows), rows))
 
-    def column(self, node: Node, items: list[Any]) -> Iterable[Any]:
-        """The value of an &expression for each item."""
-        if set(map(type, items)) in ({Rollout}, {Sample}):
-            self.budget -= len(items)
-            return self._column(node, items)
-        return [self.visit(node, item) for item in items]
-
     def _project(self, node: Node, rows: list[Any]) -> list[Any]:
         if node["type"] == "identity":
             return rows
@@ -106,12 +99,13 @@ class Interpreter(TreeInterpreter):
         """Without the parts that uniform facts settle. A variable waits until a row needs it."""
         if test["type"] not in ("and_expression", "or_expression"):
             return test
-        sides = [self._simplified(each, rows) for each in test["children"]]
-        for side, other in (sides, sides[::-1]):
+        first, second = (self._simplified(each, rows) for each in test["children"])
+        for side, other in ((first, second), (second, first)):
             if self._is_alike(side, rows, {"literal"}):
-                is_false = _is_false(self.visit(side, rows[0]))
-                return side if is_false == (test["type"] == "and_expression") else other
-        return test | {"children": sides}
+                holds = not _is_false(self.visit(side, rows[0]))
+                decides = holds if test["type"] == "or_expression" else not holds
+                return side if decides else other
+        return test | {"children": [first, second]}
 
     def _narrow(self, test: Node, rows: list[Any]) -> list[Any]:
         if not rows:

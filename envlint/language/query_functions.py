@@ -1,5 +1,6 @@
 """JMESPath's functions, made to pass null along, and the few that rules need beyond them."""
 
+import reprlib
 from collections import Counter
 from math import isfinite, sqrt
 from operator import itemgetter
@@ -172,7 +173,7 @@ def _place_of(trend: Any) -> tuple[int, int]:
 
 
 def _apply(expression: Any, items: list[Any]) -> list[Any]:
-    return list(expression.interpreter.column(expression.expression, items))
+    return [expression.visit(expression.expression, item) for item in items]
 
 
 def _keyed(function: str, items: list[Any], key: Any) -> list[tuple[Any, Any]]:
@@ -180,7 +181,8 @@ def _keyed(function: str, items: list[Any], key: Any) -> list[tuple[Any, Any]]:
     pairs = [pair for pair in zip(items, _apply(key, items), strict=True) if pair[1] is not None]
     kinds = {_TYPE_NAMES.get(type(value)) for _, value in pairs}
     if not (kinds <= {"number"} or kinds == {"string"}):
-        raise Mistake(f"{function}() needs keys that are all numbers or all text")
+        found = reprlib.repr(list({type(value): value for _, value in pairs}.values()))
+        raise TypeError(f"{function}() needs keys that are all numbers or all text, not {found}")
     return pairs
 
 

@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from msgspec import field
-
 from envlint.errors import Location
 from envlint.facts.settings import Measure
 from envlint.language.queries import Names
@@ -41,7 +39,7 @@ DEFAULT = "envlint:recommended"
 ENFORCE_VARIABLE = "ENVLINT_ENFORCE"
 
 
-class Policy(Record, dict=True):
+class Policy(Record, dict=True, weakref=True):
     """The effective policy: all its layers, merged."""
 
     layers: Sequence[Layer]
@@ -57,7 +55,6 @@ class Policy(Record, dict=True):
     for_repositories: Sequence[Location]  # the entries that name one
     repository: Repository | None  # this one; not looked for unless there are such entries
     accepted: AcceptedFile | None = None
-    _measures: dict[tuple[int, ...], Measure] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return object.__repr__(self)  # Its fields would fill thousands of lines.
@@ -105,6 +102,10 @@ class Policy(Record, dict=True):
         effective = fold(self.rules[id_], own)
         effective = effective._replace(waivers=[each for each in waivers if each.rule == id_])
         return locks.enforce(effective, self.defined_in[id_], own, self.layers)
+
+    @cached_property
+    def _measures(self) -> dict[tuple[int, ...], Measure]:
+        return {}
 
     @cached_property
     def _usual(self) -> dict[str, Configured]:

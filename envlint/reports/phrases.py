@@ -19,6 +19,7 @@ from envlint.engine.results import (
 )
 from envlint.facts.document import Stats
 from envlint.formatting import number, plural, seconds
+from envlint.policy.accepted import same_name
 from envlint.runs.records import Transcript, place_in_words
 from envlint.safe_text import one_line
 
@@ -166,7 +167,7 @@ def weaknesses(run: RunReport, baseline: Comparison) -> Iterator[str]:
     """What a re-scoring changed, and differences that the environment is not to blame for."""
     if baseline.moved is not None:
         yield from _rescoring(baseline.moved, baseline.left_out, baseline.stats["rollouts"])
-    names = {each.replace("_", "-") for each in (run.env_id, baseline.env_id) if each}
+    names = {same_name(each) for each in (run.env_id, baseline.env_id) if each}
     if len(names) > 1:
         yield f"The environment's name differs ({baseline.env_id}, now {run.env_id})."
     if not baseline.timed_alike:

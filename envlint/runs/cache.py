@@ -16,7 +16,7 @@ from envlint.runs.stream import JsonStream
 from envlint.runs.tables.table import Position
 from envlint.runs.values import MALFORMED, Json, describe, mapping, number, parse_json, sequence
 
-_SKIMMED_BYTES = 50_000  # A larger sample is too slow to parse for each of its rollouts.
+_SKIMMED_ROLLOUTS = 16  # A sample with more is too slow to parse again for each of them.
 _TIMING_KEYS = ("calls", "mean_s", "p50_s", "p90_s", "max_s", "total_s")
 # Those of a rollout that rlenv-audit writes.
 _AUDIT_KEYS = frozenset(
@@ -33,6 +33,7 @@ class CacheReader:
         self.records_errors = True
         self.fetched: Transcript | None = None
         self.skimmed: tuple[int, list[Any], Any] = (-1, [], None)  # an offset, rows, and their task
+        self.crowded: set[int] = set()  # the offsets of the samples that are not skimmed
         self.spans: dict[int, list[Position]] = {}  # of the samples fetched from, by their offset
 
     def __iter__(self) -> Iterator[Transcript]:
@@ -66,7 +67,7 @@ class CacheReader:
 
     def skim(self, locator: Position) -> Transcript:
         """Like `fetch`, but perhaps with its sample's line: finding its own is most of the work."""
-        if locator.size > _SKIMMED_BYTES:
+        if locator.offset in self.crowded:
             return self.fetch(locator)
         if self.skimmed[0] != locator.offset:
             sample = mapping(parse_json(self._bytes(locator.offset, locator.offset + locator.size)))
@@ -81,7 +82,9 @@ class CacheReader:
             if "rollouts" not in sample:
                 raise ValueError("it has no rollouts")
             rows = list(map(mapping, sequence(sample["rollouts"])))
-            self.records_errors &= not [row for row in rows if "error" not in row]
+            self.records_errors &= all("error" in row for row in rows)
+            if len(rows) > _SKIMMED_ROLLOUTS:
+                self.crowded.add(position.offset)
             task = _task(sample, position)
             offset, size, line = position.offset, position.size, position.line
             return [

@@ -217,4 +217,7 @@ class Reader(Protocol):
         """Complete only after the rollouts, since a file's keys may come in any order."""
 
     def fetch(self, locator: Any) -> Transcript:
-        """Read one rollout again. Raises ValueError or LookupError if it is no longer there."""
+        """Read one rollout again. Raises ValueError or LookupError if it is no longer there.
+
+        A reader may also have `skim`, which is quicker because its `line` need only be near.
+        """

@@ -82,10 +82,10 @@ class JsonStream:
             return None
         lead = buffer[max(start - _LONGEST_INDENT, 0) : start]
         seam = b"}," + lead[len(lead.rstrip()) :] + key[0]
-        if not (end := buffer.find(seam, start, start + _GROWTH * self.last_size) + 1):
+        if (brace := buffer.find(seam, start, start + _GROWTH * self.last_size)) < 0:
             return None
         try:
-            return parse_json(buffer[start:end]), end
+            return parse_json(buffer[start : brace + 1]), brace + 1
         except MALFORMED:
             return None
 

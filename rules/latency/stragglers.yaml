@@ -11,7 +11,7 @@ params:
   plateau_frac: {default: 0.97, stricter: lower, description: p95 over the maximum}
   plateau_ratio: {default: 4, stricter: lower, description: p95 over p50}
 let:
-  times: sort(rollouts[].latency_s)
+  times: sort(rollouts[].latency_s)  # Once, for all the percentiles.
   edge: percentile(times, `0.9499`)
   slowest: rollouts[?latency_s > edge]
   slowest_s: sum(slowest[].latency_s)

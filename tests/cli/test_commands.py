@@ -128,10 +128,11 @@ def test_standard_input_and_the_same_bytes_in_every_process():
     assert b"calculator backend unavailable" in run("1") == run("2")
 
 
-def test_the_default_path_imports_nothing_heavy():
+@pytest.mark.parametrize("flags", [[], ["--jobs", "2"]])
+def test_the_default_path_imports_nothing_heavy(flags):
     code = "import sys; from envlint.cli.main import run; run(sys.argv[1:]); print(*sys.modules)"
     done = subprocess.run(
-        [sys.executable, "-c", code, "check", TRUNCATED], capture_output=True, text=True
+        [sys.executable, "-c", code, "check", TRUNCATED, *flags], capture_output=True, text=True
     )
     heavy = {
         "jsonschema",
@@ -142,6 +143,7 @@ def test_the_default_path_imports_nothing_heavy():
         "socket",
         "subprocess",
         "multiprocessing",
+        "envlint.engine.history",
     }
     assert heavy & set(done.stdout.splitlines()[-1].split()) == set()
 
@@ -235,3 +237,10 @@ def test_python_api(cli):
 
 def test_the_help_cuts_no_command_short(cli):
     assert "..." not in cli("--help").out.partition("Commands:")[2]
+
+
+def test_using_a_policy_does_not_change_it():
+    path = write("policy.yaml", "measure: {tolerance: 0.01}")
+    used, unused = envlint.load_policy(path), envlint.load_policy(path)
+    envlint.lint(HEALTHY, used)
+    assert used == unused

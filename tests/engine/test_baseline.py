@@ -98,3 +98,10 @@ def test_a_cause_that_no_longer_applies_is_fixed_and_a_dead_run_fixes_nothing(cl
 
 def test_without_a_baseline_the_rules_leave_no_trace(cli):
     assert "regression" not in cli("check", TRUNCATED, "--format", "json").out
+
+
+def test_another_spelling_of_the_environments_name_is_not_remarked_on(cli):
+    old, new = (write(f"{n}.json", cache(env_id=id_)) for n, id_ in enumerate(["My_Env", "my-env"]))
+    out = cli("check", new, "--baseline", old).out
+    assert "0.json" in out
+    assert "name differs" not in out

@@ -19,9 +19,9 @@ def test_the_size_of_a_batch(cli, monkeypatch, limit, value):
     assert [cli("facts", run).json for run in runs] == usual
 
 
-@pytest.mark.parametrize("skimmed_bytes", [0, 10**9])
-def test_a_cached_rollout_has_its_own_text_and_line(cli, facts, monkeypatch, skimmed_bytes):
-    monkeypatch.setattr(cache_reader, "_SKIMMED_BYTES", skimmed_bytes)
+@pytest.mark.parametrize("skimmed", [0, 16])
+def test_a_cached_rollout_has_its_own_text_and_line(cli, facts, monkeypatch, skimmed):
+    monkeypatch.setattr(cache_reader, "_SKIMMED_ROLLOUTS", skimmed)
     run = cache(lambda task, place: {"text": f"Reply {task}.{place}"}, tasks=3, each=2)
     path = write("run.json", json.dumps(run, indent=2))
     texts = [f"Reply {task}.{place}" for task in range(3) for place in range(2)]

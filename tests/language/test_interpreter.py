@@ -131,9 +131,15 @@ def test_ordering_is_the_librarys_without_the_rows_whose_key_is_null(document, f
 
 @pytest.mark.parametrize("key", ["paid", "not_null(error, reward)"])
 def test_keys_that_have_no_order_are_refused(document, key):
-    with pytest.raises(Mistake, match="all numbers or all text"):
+    with pytest.raises(Mistake, match=r"`sort_by.* all numbers or all text, not \["):
         query = compile_query(f"sort_by(rollouts, &{key})", Names())
         Scope(Facts(document), Names(), {}).select(query)
+
+
+@pytest.mark.parametrize("key", ["typo", "_index"])
+def test_a_key_that_could_not_be_checked_reads_only_facts(document, key):
+    query = compile_query(f"max_by(to_array(rollouts), &{key})", Names())
+    assert Scope(Facts(document), Names(), {}).select(query) is None
 
 
 def test_the_facts_that_are_tested_only_once(document):
