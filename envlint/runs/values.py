@@ -13,6 +13,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeVar
 
+from msgspec import DecodeError
 from msgspec.json import Decoder
 
 from envlint.decoding import decode
@@ -45,7 +46,8 @@ _SHORTEST_REAL_S = 0.002
 def parse_json(data: bytes) -> Any:
     try:
         return _QUICK_PARSER.decode(data)
-    except ValueError:  # It refuses what runs do hold: NaN, lone surrogates, other encodings.
+    except (DecodeError, ValueError):  # In msgspec 0.20, the first is no ValueError.
+        # It refuses what runs do hold: NaN, lone surrogates, other encodings.
         # A mark can start any line of files that were joined with `cat`.
         return json.loads(decode(data).removeprefix("\ufeff"))
 
