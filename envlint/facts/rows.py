@@ -14,14 +14,15 @@ from msgspec import Struct
 from envlint.facts.golds import GoldKind, is_blank_gold, read_gold
 from envlint.facts.leaks import shown_gold_varies
 from envlint.facts.limits import COMPARED_ROLLOUTS
-from envlint.facts.markers import prompt_window
+from envlint.facts.markers import lower_window
 from envlint.facts.probe import Probe
 from envlint.facts.source import Source
 from envlint.facts.tool_use import Call, calls_in, code_in, replies_in
 from envlint.record_schema import Doc, fields_of, plain
 from envlint.runs.records import Stop, Transcript
 
-_SET_LATER: Any = None  # An empty default would be made anew for each rollout.
+# Measuring always replaces it. An empty list or dict would be made anew for each rollout.
+_SET_LATER: Any = None
 
 
 class Row:
@@ -317,7 +318,7 @@ class Sample(Row, Struct, kw_only=True, eq=False):
     def allows_variants(
         self,
     ) -> Annotated[bool, Doc("The prompt's words seem to allow a tolerance, or several answers")]:
-        words = prompt_window(f"{self.system_prompt}\n{self.prompt}").lower()
+        words = lower_window(f"{self.system_prompt}\n{self.prompt}")
         return self.first()._source.measure.leeway_patterns.found_in(words)
 
     @property

@@ -28,8 +28,7 @@ class Patterns:
 
     @cached_property
     def _cues(self) -> list[str]:
-        cues = {cue for each in self.bundled for cue in cues_of(each)}
-        return sorted((cue for cue in cues if not any(c in cue for c in cues - {cue})), key=len)
+        return sorted({cue for each in self.bundled for cue in cues_of(each)}, key=len)
 
     def _has_cue(self, text: str) -> bool:
         for cue in self._cues:  # noqa: SIM110 (Twice as quick as `any`.)

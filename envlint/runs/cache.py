@@ -70,8 +70,8 @@ class CacheReader:
         if locator.offset in self.crowded:
             return self.fetch(locator)
         if self.skimmed[0] != locator.offset:
-            sample = mapping(parse_json(self._bytes(locator.offset, locator.offset + locator.size)))
-            self.skimmed = locator.offset, sequence(sample["rollouts"]), _task(sample, locator)
+            data = self._bytes(locator.offset, locator.offset + locator.size)
+            self.skimmed = locator.offset, *_rows_and_task(data, locator)
         _, rows, task = self.skimmed
         return _transcript(mapping(rows[locator.place]), locator, task)
 
@@ -111,13 +111,17 @@ class CacheReader:
             place, line = 0, own.line
         else:
             data = self._bytes(start, end)
-        sample = mapping(parse_json(data))
-        row = mapping(sequence(sample["rollouts"])[place])
-        return _transcript(row, locator, _task(sample, locator._replace(line=line)))
+        rows, task = _rows_and_task(data, locator._replace(line=line))
+        return _transcript(mapping(rows[place]), locator, task)
 
     def _bytes(self, start: int, end: int) -> bytes:
         self.file.seek(start)
         return self.file.read(end - start)
+
+
+def _rows_and_task(data: bytes, position: Position) -> tuple[list[Any], Transcript]:
+    sample = mapping(parse_json(data))
+    return sequence(sample["rollouts"]), _task(sample, position)
 
 
 def _task(sample: Json, position: Position) -> Transcript:

@@ -95,9 +95,7 @@ def flag(value: Any) -> bool | None:
 
 
 def name(value: Any) -> str | None:
-    if not value:
-        return None
-    return _shortened(value if type(value) is str and len(value) <= 400 else str(value)[:400])
+    return _shortened(str(value)[:400]) if value else None
 
 
 @lru_cache(maxsize=256)
