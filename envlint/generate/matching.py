@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 
 from envlint.generate.cache_format import cached_message
-from envlint.runs import values
+from envlint.runs import chats
 from envlint.runs.records import Transcript
 
 
@@ -46,4 +46,4 @@ def _media(task: Transcript) -> list[int]:
 
 
 def _media_as_cached(task: Transcript) -> list[int]:
-    return [values.message(cached_message(each)).media for each in task.prompt if each.has_media]
+    return [chats.message(cached_message(each)).media for each in task.prompt if each.has_media]

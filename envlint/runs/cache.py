@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from envlint.decoding import decode
 from envlint.errors import EnvlintError, Location
-from envlint.runs import values
+from envlint.runs import chats, values
 from envlint.runs.records import PHASES, Header, Message, Phases, ProbeLabel, Transcript
 from envlint.runs.refusals import NOT_A_RUN
 from envlint.runs.stops import SINGLE_TURN_STOP, stop_kind
@@ -136,7 +136,7 @@ def _task(sample: Json, position: Position) -> Transcript:
         or (f"at {position.offset}" if id_ is None else None),
         seat=values.name(sample.get("seat")),
         step=values.step(sample.get("step")),
-        prompt=values.messages(sample.get("prompt"), "text"),
+        prompt=chats.messages(sample.get("prompt"), "text"),
         gold=values.text(sample.get("answer")),
         info=values.info(sample.get("info")),
     )
@@ -150,13 +150,13 @@ def _transcript(row: Json, position: Position, task: Transcript) -> Transcript:
     found.truncated = truncated = values.flag(row.get("truncated"))
     found.stop_reason = reason = values.name(row.get("stop_reason"))
     if "messages" in row:
-        found.messages = values.messages(row["messages"], "assistant")
+        found.messages = chats.messages(row["messages"], "assistant")
     elif "text" in row:
         found.messages = [Message("assistant", values.text(row["text"]))]
         found.has_turns, found.may_hide_calls = False, reason not in (None, SINGLE_TURN_STOP)
     else:
         raise ValueError("a rollout has no text")
-    is_single = not found.has_turns or values.is_single_reply(found.messages)
+    is_single = not found.has_turns or chats.is_single_reply(found.messages)
     found.stop = stop_kind(reason, truncated, is_single)
     if not _AUDIT_KEYS.issuperset(row):
         _add_own_keys(found, row)
@@ -168,7 +168,7 @@ def _add_own_keys(found: Transcript, row: Json) -> None:
     found.model, found.max_tokens = values.name(row.get("model")), number(row.get("max_tokens"))
     found.metrics = values.metrics(mapping(row.get("metrics")))
     if "prompt" in row:
-        found.prompt = values.messages(row["prompt"], "text")
+        found.prompt = chats.messages(row["prompt"], "text")
     if "info" in row:
         found.info = values.info(row["info"])
     if row.get("weights") is not None:

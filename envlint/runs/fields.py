@@ -6,7 +6,7 @@ from typing import Any
 
 from envlint.record import Record
 from envlint.regex import last_group
-from envlint.runs import values
+from envlint.runs import chats, values
 from envlint.runs.flat_chat import ChatTemplate, unflattened
 from envlint.runs.records import Message
 from envlint.runs.sources import look_up
@@ -100,14 +100,14 @@ class Fields(Record):
         found: Json = {}
         template = None
         if "messages" in cells:
-            whole, _ = unflattened(values.messages(cells["messages"], "assistant"), self.templates)
+            whole, _ = unflattened(chats.messages(cells["messages"], "assistant"), self.templates)
             replies = (i for i, m in enumerate(whole) if m.role == "assistant")
             first = next((i for i in replies if i >= self.examples), len(whole))
             if "completion" in cells and whole and whole[-1].role != "assistant":
                 first = len(whole)  # Its replies are examples, or the turns before this one.
             found = {"prompt": whole[:first], "messages": whole[first:]}
         if "prompt" in cells and not found.get("prompt"):
-            prompt = values.messages(cells["prompt"], "text")
+            prompt = chats.messages(cells["prompt"], "text")
             found["prompt"], template = unflattened(prompt, self.templates)
         if system := values.text(cells.get("system")):
             asked = (
@@ -115,7 +115,7 @@ class Fields(Record):
             )
             found["prompt"] = [Message("system", system), *asked]
         if "completion" in cells:
-            reply = values.messages(_as_reply(cells["completion"]), "assistant")
+            reply = chats.messages(_as_reply(cells["completion"]), "assistant")
             found["messages"] = template.turns_of(reply) if template else reply
             found["has_text"] = bool(self.sources["completion"])
         return found

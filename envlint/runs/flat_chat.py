@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from envlint.record import Record
 from envlint.regex import last_group, match_spans
+from envlint.runs.chats import role_of
 from envlint.runs.records import Message
-from envlint.runs.values import role_of
 
 
 class ChatTemplate(Record):

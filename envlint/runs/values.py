@@ -6,9 +6,8 @@ every spelling with one meaning, and raises ValueError for the rest.
 
 import json
 import re
-import unicodedata
 import zlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -19,7 +18,6 @@ from msgspec.json import Decoder
 from envlint.decoding import decode
 from envlint.formatting import end_of, start_of
 from envlint.patterns import pattern
-from envlint.runs.records import Message, ToolCall
 from envlint.safe_text import redact
 
 Json = dict[str, Any]
@@ -31,7 +29,6 @@ MALFORMED = (ValueError, RecursionError, OverflowError)
 _ABSENT = ("", "null", "none", "n/a", "na", "#n/a", "<na>", "nan", "-")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
-_ROLES = {"developer": "system", "human": "user", "gpt": "assistant", "model": "assistant"}
 _CLASS_NAME = pattern(r"[A-Za-z_][\w.]{0,79}(?=[:(]|$)")
 _GROUPED = pattern(r"\s*[1-9]\d{0,2}([,. \xa0]\d{3})+\s*")
 _REPR_START = pattern(r"\[?\{?'")
@@ -257,68 +254,6 @@ def error_text(value: Any) -> str | None:
     if len(whole) <= 2000 and len(start) <= 1000:
         return start
     return start_of(start, 700) + end_of(redact(whole[-2000:]), 300).removeprefix("…")
-
-
-def messages(value: Any, plain_role: str) -> list[Message]:
-    """A chat, or the plain string of a completion-style environment."""
-    if isinstance(value, str) and not _is_chat(decoded(value) if "role" in value else None):
-        return [Message(plain_role, str(value))]
-    if isinstance(value, dict):
-        return [message(value)] if "role" in value else [Message(plain_role, text(value))]
-    return [message(each) for each in sequence(value)]
-
-
-def is_single_reply(chat: Sequence[Message]) -> bool:
-    turns = [each for each in chat if each.role == "assistant"]
-    return len(turns) == 1 and not turns[0].calls
-
-
-def _is_chat(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(m, dict) and "role" in m for m in value)
-
-
-def message(value: Any) -> Message:
-    value = mapping(value)
-    if "role" not in value and "from" in value:  # as ShareGPT has it
-        value = {"role": value["from"], "content": value.get("value")}
-    role, content = role_of(text(value.get("role"))), value.get("content")
-    if type(content) is str and len(value) == 2:
-        return Message(role, content)
-    parts = content if isinstance(content, list) else [content]
-    texts = [part.get("text") if isinstance(part, dict) else part for part in parts]
-    return Message(
-        role,
-        "\n".join(text(each) for each in texts if each is not None),
-        text(value.get("reasoning_content") or value.get("reasoning")),
-        [_tool_call(call) for call in sequence(value.get("tool_calls"))],
-        text(value.get("tool_call_id")),
-        _media_checksum(parts),
-    )
-
-
-def _media_checksum(parts: list[Any]) -> int:
-    # Arrow gives every part every key, so an image has a `text` that is null.
-    media = [part for part in parts if isinstance(part, dict) and part.get("text") is None]
-    return zlib.crc32(text(media).encode(errors="replace")) + 1 if media else 0
-
-
-@lru_cache(maxsize=64)
-def role_of(written: str) -> str:
-    role = unicodedata.normalize("NFKC", written).strip(" .").lower()
-    return _ROLES.get(role, role)
-
-
-def _tool_call(call: Any) -> ToolCall:
-    if isinstance(call, str):
-        try:
-            call = json.loads(call)
-        except ValueError:  # Some releases saved the object's repr.
-            return ToolCall("", "", call)
-    call = mapping(call)
-    function = mapping(call.get("function")) or call
-    return ToolCall(
-        text(call.get("id")), text(function.get("name")), text(function.get("arguments"))
-    )
 
 
 def _not_a(kind: str, value: Any) -> ValueError:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from envlint.runs import values
+from envlint.runs import chats
 from envlint.runs.records import Message, ToolCall
 from envlint.runs.values import Json, dig, mapping, sequence, text
 
@@ -23,11 +23,11 @@ def _messages(step: Json) -> Iterator[Message]:
         ToolCall(*(text(call.get(key)) for key in ("tool_call_id", "function_name", "arguments")))
         for call in map(mapping, sequence(step.get("tool_calls")))
     ]
-    message = values.message({"role": role, "content": step.get("message")})
+    message = chats.message({"role": role, "content": step.get("message")})
     yield message._replace(reasoning=text(step.get("reasoning_content")), calls=calls)
     for result in map(mapping, sequence(dig(step, "observation", "results"))):
         if calls or result.get("content") is not None:  # Else it only points to a sub-agent.
-            reply = values.message({"content": result.get("content")})
+            reply = chats.message({"content": result.get("content")})
             yield reply._replace(
                 role="tool" if calls else "user", answers=text(result.get("source_call_id"))
             )

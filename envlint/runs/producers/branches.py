@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from envlint.record import Record
-from envlint.runs import values
+from envlint.runs import chats, values
 from envlint.runs.records import Message
 from envlint.runs.values import Json
 
@@ -19,7 +19,7 @@ def main_branch(nodes: list[Json], root_reply: object, authored: list[Message]) 
     """Sub-agents and side calls make other branches, stored before or after the main one."""
     if not nodes:  # No call succeeded, so only the task itself holds the prompt.
         return Branch(authored, [], ())
-    chat = [values.message(node.get("message")) for node in nodes]
+    chat = [chats.message(node.get("message")) for node in nodes]
     sampled = {i for i, node in enumerate(nodes) if values.flag(node.get("sampled"))}
     parents = _parents(nodes)
     leaves = sorted(set(range(len(nodes))).difference(parents))

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from envlint.errors import EnvlintError, Location
-from envlint.runs import values
+from envlint.runs import chats, values
 from envlint.runs.fields import Fields
 from envlint.runs.records import Header, Message, Stop, ToolCall, Transcript
 from envlint.runs.rows import RowReader
@@ -137,7 +137,7 @@ def _chat(row: Json) -> tuple[list[Message], list[Message]]:
     """The prompt and the rest. Examples in the input are the prompt's, though they are replies."""
     saved = [mapping(each) for each in sequence(row.get("messages"))]
     if not saved:
-        return values.messages(row.get("input"), "user"), []
+        return chats.messages(row.get("input"), "user"), []
     is_reply = [m.get("role") == "assistant" and m.get("source") != "input" for m in saved]
     first = is_reply.index(True) if True in is_reply else len(saved)
     attachments = mapping(row.get("attachments"))
@@ -169,7 +169,7 @@ def _messages(saved: Json, attachments: Json) -> Iterator[Message]:
             yield Message("tool", _reply(part.get("result"), part.get("error")), answers=call.id)
         elif part.get("type") != "data":
             said.append(part)
-    message = values.message({"role": saved.get("role"), "content": said})
+    message = chats.message({"role": saved.get("role"), "content": said})
     calls = map(mapping, sequence(saved.get("tool_calls")))
     yield message._replace(
         text=_reply(message.text, dig(saved, "error", "message") or saved.get("tool_error")),
@@ -187,7 +187,7 @@ def _reply(content: Any, error: Any) -> str:
 def _output_tokens(row: Json, output: Json, chat: list[Message]) -> float | None:
     """A sample's usage also counts its graders, so the reply's own is better where it is all."""
     own = number(dig(output, "usage", "output_tokens"))
-    if own is not None and values.is_single_reply(chat):
+    if own is not None and chats.is_single_reply(chat):
         return own
     usage = mapping(row.get("model_usage"))
     return number(dig(next(iter(usage.values()), None), "output_tokens"))

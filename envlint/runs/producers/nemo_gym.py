@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from envlint.record import Record
-from envlint.runs import values
+from envlint.runs import chats, values
 from envlint.runs.compression import without_suffix
 from envlint.runs.fields import Fields
 from envlint.runs.files import STDIN, exists, open_bytes
@@ -153,15 +153,15 @@ def _message(item: Json) -> Message:
     kind, id_ = text(item.get("type")), text(item.get("call_id"))
     if kind == "reasoning":
         parts = sequence(item.get("summary")) or item.get("content")
-        return Message("assistant", "", values.message({"content": parts}).text)
+        return Message("assistant", "", chats.message({"content": parts}).text)
     if kind.endswith("_call"):
         arguments = text(item.get("arguments", item.get("input")))
         return Message(
             "assistant", "", calls=[ToolCall(id_, text(item.get("name")) or kind, arguments)]
         )
     if kind.endswith("_call_output"):
-        return values.message({"role": "tool", "content": item.get("output"), "tool_call_id": id_})
-    return values.message(item)
+        return chats.message({"role": "tool", "content": item.get("output"), "tool_call_id": id_})
+    return chats.message(item)
 
 
 def _error(row: Json, response: Json) -> tuple[str | None, str | None]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from envlint.patterns import pattern
-from envlint.runs import values
+from envlint.runs import chats, values
 from envlint.runs.fields import NO_FIELDS, Fields
 from envlint.runs.mappings import ANY_TABLE, bundled_mapping
 from envlint.runs.records import NO_PHASES, Header, Message, Phases, Transcript
@@ -69,7 +69,7 @@ class ResultsReader(RowReader):
         prompt = self._prompt(row.get("prompt"))
         # Where the prompt is a chat that was saved as a string, so is an empty completion.
         is_empty = row["completion"] == "[]" and bool(prompt) and prompt[0].role != "text"
-        chat = [] if is_empty else values.messages(row["completion"], "assistant")
+        chat = [] if is_empty else chats.messages(row["completion"], "assistant")
         if isinstance(row["completion"], str) and row["completion"].startswith("assistant: "):
             prompt, chat = _unflattened(prompt), _unflattened(chat)
         truncated = values.flag(row.get("is_truncated"))
@@ -91,7 +91,7 @@ class ResultsReader(RowReader):
             error=error,
             error_message=error_message,
             truncated=truncated,
-            stop=stop_kind(reason, truncated, values.is_single_reply(chat)),
+            stop=stop_kind(reason, truncated, chats.is_single_reply(chat)),
             stop_reason=reason,
             output_tokens=number(mapping(row.get("token_usage")).get("output_tokens")),
             latency_s=latency,
@@ -110,7 +110,7 @@ class ResultsReader(RowReader):
     def _prompt(self, saved: Any) -> list[Message]:
         """A task's rollouts usually come together, and comparing is quicker than reading."""
         if saved != self.last_prompt[0]:
-            self.last_prompt = saved, values.messages(saved, "text")
+            self.last_prompt = saved, chats.messages(saved, "text")
         return self.last_prompt[1]
 
     def _task_id(self, row: Json, line: int) -> int | str | None:

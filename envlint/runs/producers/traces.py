@@ -2,7 +2,7 @@
 
 import json
 
-from envlint.runs import values
+from envlint.runs import chats, values
 from envlint.runs.fields import NO_FIELDS, Fields
 from envlint.runs.mappings import ANY_TABLE, bundled_mapping
 from envlint.runs.producers.branches import main_branch
@@ -130,7 +130,7 @@ def _transcript(episode: Json, trace: Json, position: Position) -> Transcript:
         error_message=error_message,
         truncated=truncated,
         stop=stop_kind(
-            reason, truncated=truncated, single_reply=values.is_single_reply(branch.messages)
+            reason, truncated=truncated, single_reply=chats.is_single_reply(branch.messages)
         ),
         stop_reason=reason,
         output_tokens=sum(filter(None, tokens)) if tokens.count(None) < len(tokens) else None,
@@ -150,7 +150,7 @@ def _env(episode: Json) -> str | None:
 
 def _authored_prompt(data: Json) -> list[Message]:
     system = values.text(data.get("system_prompt"))
-    prompt = values.messages(data.get("prompt"), "user")
+    prompt = chats.messages(data.get("prompt"), "user")
     return [Message("system", system), *prompt] if system else prompt
 
 
