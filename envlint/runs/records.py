@@ -68,7 +68,7 @@ PHASES = Phases.__struct_fields__
 
 
 class ProbeLabel(Record):
-    """What a made-up reply was sent to find out. facts/probes.py describes the fields."""
+    """What a made-up reply was sent to find out. facts/probe.py describes the fields."""
 
     name: str
     kind: str
