@@ -26,15 +26,18 @@ _FROM_REPLIES = frozenset(
         *("text", "output", "code", "chars", "output_chars", "reasoning_chars", "empty", "markers"),
         *("meets_format", "final_answer", "correct", "states_gold", "shortfall", "evades", "loops"),
         *("open_thinking", "ends_abruptly", "unparsed_call", "template_token", "writes_next_turn"),
-        "last_reply",
+        *("last_reply", "finished", "surely_wrong"),
     )
-) | {"samples.identical", "samples.consensus", "samples.consensus_frac", "formats.mentioned"}
+) | {
+    *("samples.identical", "samples.consensus", "samples.consensus_frac", "samples.replies_differ"),
+    *("formats", "rewards.follows_gold"),
+}
 _FROM_PROMPTS = frozenset(
     f"samples.{name}"
     for name in (
         *("prompt", "system_prompt", "system_formats", "user_formats", "formats_conflict"),
         *("states_format", "blank_prompt", "placeholder", "empty_fields", "embeds_media"),
-        *("gold_in_prompt", "gold_cue", "shares_prompt", "duplicate_of"),
+        *("gold_in_prompt", "gold_cue", "shares_prompt", "duplicate_of", "allows_variants"),
     )
 ) | {"rollouts.prompt_grew", "rollouts.formats_conflict", "formats.mentioned"}
 # What a producer saves of each rollout, and may leave out of some; and the facts made from each.
@@ -100,7 +103,8 @@ def fact_names() -> set[str]:
 
 def missing_for(document: Document, path: str) -> str | None:
     """The fact that the file would have to record for this one to be known; None if it does."""
-    if path in _FROM_REPLIES and not document["run"]["has_replies"]:
+    is_from_replies = path in _FROM_REPLIES or path.partition(".")[0] in _FROM_REPLIES
+    if is_from_replies and not document["run"]["has_replies"]:
         return "rollouts.text"
     if path in _FROM_PROMPTS and not document["run"]["has_prompts"]:
         return "samples.prompt"

@@ -211,12 +211,19 @@ def test_tinker_has_no_text_which_is_not_an_empty_reply(cli):
     assert "rollout_quality/flat-groups" in run["passed"]
 
 
-@pytest.mark.parametrize("fact", ["last_reply", "formats_conflict"])
-def test_a_rule_on_text_that_the_file_lacks_is_not_checked(cli, fact):
+@pytest.mark.parametrize(
+    "query",
+    [
+        *(f"rollouts[?{fact}]" for fact in ("last_reply", "formats_conflict", "finished")),
+        *(f"samples[?{fact}]" for fact in ("shares_prompt", "allows_variants")),
+        "formats",
+    ],
+)
+def test_a_rule_on_text_that_the_file_lacks_is_not_checked(cli, query):
     row = {"iteration": 3, "group_idx": 0, "total_reward": 1, "steps": []}
     write("log/train_rollout_summaries.jsonl", [row | {"traj_idx": n} for n in range(4)])
     case = {"if": "found", "severity": "warning", "message": "M"}
-    rule = {"summary": "S", "let": {"found": f"rollouts[?{fact}]"}, "cases": [case]}
+    rule = {"summary": "S", "let": {"found": query}, "cases": [case]}
     write("rules/own/text.yaml", rule)
     write(".envlint.yaml", "rule_dirs: [rules]")
     run = cli("check", "log", "--format=json").run
