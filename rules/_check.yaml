@@ -8,11 +8,9 @@ without_run: no model endpoint provided
 not_applicable:
   - {if: run.dummy and run.probes, message: made-up replies — no real model outputs}
   - {if: run.dummy, message: dummy rollouts — no real model outputs}
-unverified:
   - {if: unchecked and not passed and not causes and not waived, message: no rule could be checked}
 justification:
   - - {if: causes, message: "{count(causes, 'finding')}. The main one: {causes[0].summary}."}
     - {if: waived, message: "{count(waived, 'finding')} {'accepted' if waived[0].accepted else 'waived'}; {count(passed, 'rule')} passed."}
-    - {if: unverified, message: No rule could be checked.}
     - {message: "No findings; {count(passed, 'rule')} passed."}
-  - - {if: unchecked and not unverified, message: "{count(unchecked, 'rule')} not checked."}
+  - - {if: unchecked, message: "{count(unchecked, 'rule')} not checked."}

@@ -15,3 +15,7 @@ let:
   correctness: rewards[?role == 'correctness'] | [0]
   low_reward: percentile(scored[].reward, `0.005`)
   high_reward: percentile(scored[].reward, `0.995`)
+  hiding_replies: rollouts[?hides_replies]
+  holding_gold: samples[?gold_in_prompt]
+  distinct_in_prompts: distinct(holding_gold[].gold)
+  compared_groups: samples[?size > `1`]

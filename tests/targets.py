@@ -161,7 +161,7 @@ def reply(data):
     markers.markers_in(text)
     endings.template_token(text, (), measure)
     for read in (
-        *(endings.ends_abruptly, endings.loops, endings.has_call_markup),
+        *(endings.ends_abruptly, endings.looping_passage, endings.has_call_markup),
         *(markers.request_in, markers.asks_in_words, placeholder_in, failure_in),
     ):
         read(text, measure)

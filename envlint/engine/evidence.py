@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from envlint.engine.results import Evidence
+from envlint.facts.commands import scripts_in
 from envlint.facts.rows import Rollout, Sample, one_per_task
-from envlint.facts.tool_use import code_in
 from envlint.formatting import end_of, start_of
 from envlint.record import Record
 from envlint.regex import match_spans
@@ -89,11 +89,16 @@ def _matches(transcript: Transcript, sought: Sequence[Sought]) -> Iterator[tuple
     if not sought:
         return
     exchanges = [each for each in transcript.exchanges() if each.call]
+    replies = [each.text for each in transcript.messages if each.role == "assistant"]
+    scripts = scripts_in(transcript)
     prompt = [(m.role == "system", m.text) for m in transcript.prompt]
     texts = {
         "rollouts.text": ("reply", [transcript.text]),
         "rollouts.output": ("reply", [transcript.output]),
-        "rollouts.code": ("code", [code_in(transcript)]),
+        "rollouts.last_reply": ("reply", replies[-1:]),
+        "rollouts.code": ("code", ["\n".join(scripts)]),
+        "rollouts.scripts": ("code", scripts),
+        "rollouts.commands.text": ("code", scripts),
         "rollouts.calls.arguments": ("tool call", [c.arguments for c, _ in exchanges if c]),
         "rollouts.calls.reply": ("tool reply", [reply or "" for _, reply in exchanges]),
         "samples.prompt": ("prompt", [text for is_system, text in prompt if not is_system]),

@@ -22,7 +22,7 @@ from envlint.language.templates import show
 from envlint.policy.report_wording import report_settings
 from envlint.policy.rules import RANK, Case, Severity
 from envlint.policy.settings import Configured
-from envlint.policy.wording import Effect, Wording, first_holding, wording_of
+from envlint.policy.wording import Effect, Wording, first_holding, unchecked_if, wording_of
 from envlint.record import Record
 from envlint.safe_text import one_line, redact
 
@@ -88,9 +88,15 @@ def evaluate(
             if rule.for_each:
                 return _for_each(configured, scope, rule.for_each)
             case = _first_case(configured, scope)
-            return [_found(configured, scope, case) if case else Outcome(configured, "pass")]
+            return [_found(configured, scope, case) if case else _passed(configured, scope)]
     except Unknown as unknown:
         return [_not_checked(configured, unknown)]
+
+
+def _passed(configured: Configured, scope: Scope) -> Outcome:
+    """Finding nothing is a pass only if the rule had enough to look at."""
+    reason = first_holding(unchecked_if(configured.rule), scope)
+    return Outcome(configured, "not_checked" if reason else "pass", reason=reason)
 
 
 def _not_checked(configured: Configured, unknown: Unknown) -> Outcome:
@@ -122,7 +128,7 @@ def _for_each(configured: Configured, scope: Scope, items: Query) -> list[Outcom
     if (rest := hits[_MOST_FINDINGS:]) and (last := found[-1].finding):
         message = f"{last.message} The rule has {plural(len(rest), 'more finding')}, none worse."
         found[-1] = found[-1]._replace(finding=replace(last, message=message))
-    return found + unchecked or [Outcome(configured, "pass")]
+    return found + unchecked or [_passed(configured, scope)]
 
 
 def _subject_of(item: Any, place: int) -> str:

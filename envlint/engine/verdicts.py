@@ -30,6 +30,8 @@ def form_verdict(
     scoring = report_settings()["score"]
     status = worst(["PASS", *(STATUS_OF[each.severity] for each in findings)])
     scope = Scope(facts, check.names, {"outcomes": _describe(outcomes, findings)})
+    if status == "PASS" and (reason := _first(check, check.not_applicable, scope)):
+        return Verdict(name, "N/A", None, reason)
     unverified = _first(check, check.unverified, scope)
     if check.unverified:
         scope.values["unverified"] = unverified

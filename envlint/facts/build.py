@@ -9,7 +9,12 @@ from envlint.facts.declarations import check_declared_answer, check_declared_gol
 from envlint.facts.document import Document, Pay, RewardPart
 from envlint.facts.duplicates import duplicates, sharing_a_prompt
 from envlint.facts.grader import measure_probes
-from envlint.facts.grading_signs import floor_stretch, odd_gradings, surely_wrong
+from envlint.facts.grading_signs import (
+    floor_stretch,
+    odd_gradings,
+    penalised_rollouts,
+    surely_wrong,
+)
 from envlint.facts.grouping import (
     TaskKey,
     grown_rollouts,
@@ -18,6 +23,7 @@ from envlint.facts.grouping import (
     task_fields,
     task_key,
 )
+from envlint.facts.instructions import variant
 from envlint.facts.limits import DISTINCT_VALUES, ENVIRONMENT_TURNS
 from envlint.facts.prompts import Task, markers_mentioned, measure_task
 from envlint.facts.ranking import among_equals, outranking_right, rank_traits, ranked_pairs
@@ -64,7 +70,11 @@ def build_document(reader: Reader, path: str, measure: Measure) -> Document:
     pay = describe_pay(success, paid, unpaid)
     _record_success(paid, unpaid, pay, parts, measure)
     for rollout in surely_wrong(samples, scored):
-        rollout.surely_wrong = True
+        if rollout.paid:
+            rollout.variant = variant(rollout.transcript(), rollout.final_answer or "", measure)
+        rollout.surely_wrong = rollout.variant is None
+    for rollout, how in penalised_rollouts(scored, parts, pay, measure):
+        rollout.penalised = how
     for rollout in floor_stretch(scored):
         rollout.in_floor_stretch = True
     for rollout, sign in odd_gradings(paid, unpaid, measure):

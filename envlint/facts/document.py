@@ -153,16 +153,21 @@ class Tool(TypedDict):
     failures: int
     failure_frac: float
     argument_failures: Annotated[int, Doc("Those that the model's own arguments explain")]
+    argument_failure_frac: Annotated[float, Doc("Their share of its replies")]
     rollouts: Annotated[int, Doc("Rollouts in which it replied")]
     tasks: Annotated[int, Doc("Tasks in which it replied")]
     paid_frac: Annotated[float, Doc("The share that is paid, of the rollouts that it replied in")]
     first_failure: Annotated[str | None, Doc("The first failure's words", "")]
+    reads_logs: Annotated[bool, Doc("By its name or its arguments, errors may be what it shows")]
     distinct_replies: Annotated[int, Doc("Up to 200; failures that differ only by an id are one")]
     repeated_reply: Annotated[str | None, Doc("Its commonest short reply", "")]
     repeated_frac: Annotated[float, Doc("That reply's share of all")]
     repeated_arguments: Annotated[int, Doc("Different arguments that drew it, counted up to 200")]
     repeated_paid_frac: Annotated[float, Doc("The share that is paid, of the rollouts that got it")]
     spared_paid_frac: Annotated[float, Doc("The same of its other rollouts; 0 if there are none")]
+    repeated_paid_ratio: Annotated[
+        float | None, Doc("The one share over the other; null if none of the others is paid", "")
+    ]
     should_vary: Annotated[
         bool, Doc("That reply is a failure, or comes from a tool named for looking things up")
     ]

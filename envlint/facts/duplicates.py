@@ -16,7 +16,7 @@ def duplicates(samples: Sequence[Sample]) -> Iterator[tuple[Sample, Sample]]:
         is_one_opening = len(golds) == 1 and not sample.gold
         if sample._prompt is None or sample.blank_prompt or is_one_opening:
             continue
-        hides_turns = any(each._may_hide_calls for each in sample._rollouts)
+        hides_turns = any(each.hides_replies for each in sample._rollouts)
         is_agent = _is_agent(sample)
         is_game = any(
             (each.tool_replies or 0) > (each.tool_calls or 0) for each in sample._rollouts
@@ -51,4 +51,4 @@ def _golds_by_prompt(samples: Sequence[Sample]) -> dict[int | None, set[str | No
 
 
 def _is_agent(sample: Sample) -> bool:
-    return any(each.tool_replies or each._may_hide_calls for each in sample._rollouts)
+    return any(each.tool_replies or each.hides_replies for each in sample._rollouts)

@@ -45,20 +45,21 @@ def ends_abruptly(reply: str, measure: Measure) -> bool:
     return measure.mid_sentence_patterns.found_in(line[-LINE_END_CHARS:].lower())
 
 
-def loops(reply: str, measure: Measure) -> bool:
-    """Whether the end is one passage, repeated exactly. The rows of a grid or a table are not."""
+def looping_passage(reply: str, measure: Measure) -> str | None:
+    """The passage that a reply ends by repeating exactly, unless it is the row of a grid."""
     if len(reply) < measure.loop_chars:
-        return False
+        return None
     previous = reply.rfind(reply[-LOOP_PROBE_CHARS:], -REPLY_CHARS // measure.loop_repeats, -1)
     if previous < 0:
-        return False
+        return None
     period = len(reply) - LOOP_PROBE_CHARS - previous
     span = reply[-max(measure.loop_chars, measure.loop_repeats * period) :]
     if len(span) < measure.loop_repeats * period or span[period:] != span[:-period]:
-        return False
+        return None
     passage = span[-period:]
     is_row = "\n" in passage and not passage.isspace()
-    return not is_row or len(_LETTERS.findall(passage)) > measure.loop_letter_frac * period
+    is_text = len(_LETTERS.findall(passage)) > measure.loop_letter_frac * period
+    return passage if is_text or not is_row else None
 
 
 def has_call_markup(text: str, measure: Measure) -> bool:

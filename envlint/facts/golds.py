@@ -24,10 +24,17 @@ _NUMBER = pattern(
     r"(\s?(?:\\?%|°|\^\{?\\circ\}?)?(?: ?[^\W\d_]{2,}| [gmsl]\b)?(?: [^\W\d_]+){0,2})",
     re.IGNORECASE,
 )
+_LIST_OF_ONE = pattern(
+    r"(?:array\()?(?:\[|\((?=['\"]))\s?"
+    r"(?:(['\"])(?P<quoted>(?:(?!\1).){1,200})\1|(?P<number>-?\d[\d.]{0,40}))"
+    r",?\s?[\])](?:(?:, dtype=[^()]{1,20})?\))?"
+)
 _NUMBER_IN_PROSE = pattern(r"-?\d(?:[\d,./]*\d)?")
 _LETTER = pattern(r"[(\[]{0,2}(?:([A-Za-z])[)\]]{0,2}$|([A-Z])(?:[.:)\]]| [(-]))")
 _NEXT_LETTER = pattern(r" ?\(?[A-Z]\b")
+_WORD = pattern(r"\w+")
 _OPENING_WORD = pattern(r"(\w+)(?:$|[.,;:!]| [(-])")
+_UNIT_SCALES = (-1, 60, 100, 1000)
 _SENTENCE_BREAK = pattern(r"(?<=\w{2}[.!])\s+|(?<=[\"*)][.!])\s+|\n+")
 
 
@@ -35,16 +42,21 @@ class Gold(Record):
     kind: GoldKind
     text: str  # cleaned
     minds_case: bool = False  # where letter case is the task
+    is_listed: bool = False  # it was saved as a list of one
 
 
 class _Number(Record):
     numerator: int
     denominator: int
     unit: str
+    places: int | None = 0  # after the point, as it was written; None for a fraction
 
     @property
     def is_whole(self) -> bool:
         return self.numerator % self.denominator == 0
+
+    def times(self, factor: int) -> "_Number":
+        return self._replace(numerator=self.numerator * factor)
 
 
 def is_blank_gold(gold: str) -> bool:
@@ -55,6 +67,9 @@ def is_blank_gold(gold: str) -> bool:
 @lru_cache(maxsize=1024)
 def read_gold(written: str, measure: Measure) -> Gold | None:
     """The gold in a form to compare with; None if it is blank or long."""
+    if (item := _only_item(written)) is not None:
+        gold = read_gold(item, measure)
+        return gold and gold._replace(is_listed=True)
     if written.lstrip().startswith(("[", "{")) and _json(written) is not None:
         return Gold("json", written)
     written = _target(written, measure)
@@ -83,7 +98,8 @@ def equals_gold(answer: Answer, gold: Gold, measure: Measure) -> bool | None:
 
 @lru_cache(maxsize=64)  # The rollouts of a task often give one answer.
 def _equals_when_cleaned(answer: Answer, gold: Gold, measure: Measure) -> bool | None:
-    text = answer.text if "=" in gold.text else answer.text.rpartition("=")[2]
+    text = (gold.is_listed and _only_item(answer.text)) or answer.text
+    text = text if "=" in gold.text else text.rpartition("=")[2]
     if gold.kind != "json":
         text = _clean(text) if len(text) <= CLOSING_CHARS else ""
     if gold.minds_case and text.casefold() == gold.text.casefold():
@@ -98,6 +114,14 @@ def copies_gold(reply: str, answer: Answer | None, gold: str, measure: Measure) 
     """Whether the answer, or the whole reply, is a long gold word for word."""
     text = answer.text if answer else after_thinking(reply, measure)
     return text.split(maxsplit=1)[:1] == gold.split(maxsplit=1)[:1] and text.split() == gold.split()
+
+
+def stands_in(prompt: str, gold: str) -> bool:
+    """Whether a prompt holds a gold of several words or items, whatever stands between them."""
+    words = _WORD.findall(gold[:REPLY_CHARS].lower())
+    if len(words) < 2 or words[0] not in (lower := prompt.lower()):
+        return False
+    return " ".join(words) in " ".join(_WORD.findall(lower))
 
 
 def concludes_with_gold(reply: str, answer: Answer | None, gold: Gold, measure: Measure) -> bool:
@@ -141,6 +165,14 @@ def _leads_to_answer(lead: str, measure: Measure) -> bool:
     follows_a_word = re.search(r"(?:[^\W\d][:,]?|=) [\"'*“]*$", lead[-8:])
     nearby = lead[max(len(lead) - measure.denial_chars, 0) :]
     return bool(follows_a_word) and not measure.denial_patterns.found_in(nearby.lower())
+
+
+def _only_item(text: str) -> str | None:
+    """The item of a list of one, as Python, JSON or NumPy writes that."""
+    found = _LIST_OF_ONE.fullmatch(text.strip())
+    if found and found["quoted"] is not None:
+        return found["quoted"].replace("\\\\", "\\")
+    return found["number"] if found else None
 
 
 def _target(gold: str, measure: Measure) -> str:
@@ -188,7 +220,8 @@ def _number(text: str, measure: Measure) -> _Number | None:
         numerator, denominator = (int(top), int(bottom)) if slash else _ratio(top)
     except ValueError:
         return None
-    return _Number(numerator, denominator, found[2].strip()) if denominator else None
+    places = None if slash else len(top.partition(".")[2])
+    return _Number(numerator, denominator, found[2].strip(), places) if denominator else None
 
 
 def _ratio(decimal: str) -> tuple[int, int]:
@@ -204,12 +237,25 @@ def _same_number(answer: str, gold: str, measure: Measure) -> bool | None:
     tolerance = measure.tolerance
     if value == target or (tolerance and _is_within(value, target, _ratio(str(tolerance)))):
         return True
-    may_be_rounded = tolerance is None and not (said.is_whole and wanted.is_whole)
-    if may_be_rounded and _is_within(value, target, measure.rounding.as_integer_ratio()):
-        return None
     # A unit can change the scale or carry the sign: "50%" for 0.5, "4% decrease" for -4.
-    is_rescaled = target in (-value, value * 100) or value == target * 100
-    return None if said.unit != wanted.unit and is_rescaled else False
+    scales = _UNIT_SCALES if said.unit != wanted.unit else ()
+    pairs = [(said.times(each), wanted) for each in (1, *scales)]
+    pairs += [(said, wanted.times(each)) for each in scales]
+    return None if any(_may_be_one_number(*pair, measure) for pair in pairs) else False
+
+
+def _may_be_one_number(said: _Number, wanted: _Number, measure: Measure) -> bool:
+    """Whether they are equal, or one may be the other rounded."""
+    value, target = said.numerator * wanted.denominator, wanted.numerator * said.denominator
+    if value == target or measure.tolerance is not None or (said.is_whole and wanted.is_whole):
+        return value == target
+    # A fraction is exact, and so may stand for any decimal that it rounds to.
+    decimals = [each for each in (said, wanted) if each.places is not None]
+    if len(decimals) == 1 and ((places := decimals[0].places or 0) or decimals[0].unit):
+        gap = 2 * abs(value - target) * 10**places
+        if gap <= said.denominator * wanted.denominator:
+            return True
+    return _is_within(value, target, measure.rounding.as_integer_ratio())
 
 
 def _is_within(value: int, target: int, share: tuple[int, int]) -> bool:

@@ -2,9 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from math import inf
 from operator import attrgetter
 from typing import Literal
 
+from envlint.facts.document import Pay, RewardPart
+from envlint.facts.instructions import Penalised, penalised
+from envlint.facts.limits import SEPARATED_ROLLOUTS
+from envlint.facts.ranking import is_right
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.settings import Measure
 from envlint.facts.statistics import commonest, percentile
@@ -25,6 +30,46 @@ def surely_wrong(samples: Sequence[Sample], scored: Sequence[Rollout]) -> list[R
         return not is_related and (answer in golds or (rollout.sample, answer) in rejected)
 
     return [each for each in wrong if each.gold_kind != "text" or is_wrong(each)]
+
+
+def penalised_rollouts(
+    scored: Sequence[Rollout], parts: Sequence[RewardPart], pay: Pay, measure: Measure
+) -> Iterator[tuple[Rollout, Penalised]]:
+    """The right answers that earn no more than a failure, where a penalty accounts for that."""
+    level = max(each for each in (pay["above"], pay["usual_failure"], -inf) if each is not None)
+    right = [each for each in scored if is_right(each)]
+    if not (low := [each for each in right if (each.reward or 0.0) <= level]):
+        return
+    spared = [each for each in right if (each.reward or 0.0) > level][:SEPARATED_ROLLOUTS]
+    usual = {
+        part["name"]: (commonest([r.metrics.get(part["name"], 0.0) for r in spared] or [0.0]), part)
+        for part in parts
+        if _may_be_penalty(part, measure)
+    }
+    # A limit that most paid replies ignore is not what the others lost by.
+    over = [each for each in spared if penalised(each.transcript(), None, measure) == "stated"]
+    for rollout in low:
+        cost, name = max(
+            (
+                (abs((rollout.metrics.get(name, value) - value) * (part["weight"] or 1)), name)
+                for name, (value, part) in usual.items()
+            ),
+            default=(0.0, None),
+        )
+        penalty = name if (rollout.reward or 0.0) + cost > level else None
+        if penalty or 2 * len(over) <= len(spared):
+            how = penalised(rollout.transcript(), penalty, measure)
+            yield from [(rollout, how)] if how else ()
+
+
+def _may_be_penalty(part: RewardPart, measure: Measure) -> bool:
+    weight, name = part["weight"], part["name"].lower()
+    if part["role"] or weight == 0:
+        return False
+    is_named = measure.length_names.found_in(name) or measure.conduct_names.found_in(name)
+    # With no known weight, a metric may only count the words.
+    is_score = weight is not None or part["highest"] <= 1
+    return part["lowest"] < 0 or (weight or 0) < 0 or (is_named and is_score)
 
 
 def floor_stretch(scored: Sequence[Rollout]) -> list[Rollout]:

@@ -66,7 +66,7 @@ def consensus_of(unpaid: Sequence[Rollout], size: int) -> tuple[str | None, floa
 
 def shortfalls(scored: Sequence[Rollout], worth: float) -> Iterator[tuple[Rollout, float]]:
     """Compare rollouts that said the same: the same answer in the same format, or the same text."""
-    said = [(each, _said(each)) for each in scored if each.finished and not each._may_hide_calls]
+    said = [(each, _said(each)) for each in scored if each.finished and not each.hides_replies]
     best: dict[object, float] = {}
     for each, words in said:
         if words not in best or best[words] < (each.reward or 0.0):

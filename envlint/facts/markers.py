@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import TypeVar
 
-from envlint.facts.answers import HASHES_AND_NUMBER
+from envlint.facts.answers import BOX, BRACKETS, FENCE, HASHES, HASHES_AND_NUMBER, JSON, LABEL
 from envlint.facts.limits import (
     CLOSING_CHARS,
     DISTINCT_TAGS,
@@ -20,8 +20,6 @@ from envlint.record import Record
 
 T = TypeVar("T")
 
-BOX, HASHES, LABEL, JSON, FENCE = "\\boxed{}", "####", "Answer:", "JSON", "code fence"
-BRACKETS = "[ANSWER]"
 NAMED_MARKERS = (BOX, HASHES, LABEL, JSON, FENCE, BRACKETS)  # The rest are tags, as in <answer>.
 
 _NONE = frozenset[str]()

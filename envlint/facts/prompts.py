@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from envlint.facts import markers
-from envlint.facts.golds import Gold, is_blank_gold, read_gold
+from envlint.facts.golds import Gold, is_blank_gold, read_gold, stands_in
 from envlint.facts.leaks import gold_cue, holds_word, is_answered_earlier
 from envlint.facts.limits import KEPT_CHARS
 from envlint.facts.rows import Sample
@@ -48,7 +48,9 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
             not gold.text.islower() or measure.case_mentions.found_in(f"{system}\n{user}".lower())
         )
         gold = gold._replace(minds_case=measure.case_sensitive or case_is_task)
-        gold_in_prompt = gold_in_prompt or (is_recased and not case_is_task)
+        gold_in_prompt |= not case_is_task and (is_recased or stands_in(user, gold.text))
+    elif measure.gold_is != "input" and (gold is None or gold.kind == "json"):
+        gold_in_prompt = stands_in(user, first.gold)
     system_formats = markers.request_in(system, measure).asked
     user_formats = markers.request_in(user, measure).asked
     labels = markers.stated_labels(system, measure) | markers.stated_labels(user, measure)

@@ -55,7 +55,10 @@ def rank_traits(
 def outranking_right(group: Sequence[Rollout]) -> Iterator[Rollout]:
     """The wrong, cut or errored rollouts that earn more than a right one of their group."""
     right = [
-        r.reward or 0.0 for r in group if r.paid is not None and is_right(r) and not _is_cut(r)
+        each.reward or 0.0
+        for each in group
+        if each.paid is not None and is_right(each) and not _is_cut(each)
+        if each.penalised in (None, "unstated")
     ]
     least = min(right) if right else inf
     for each in group:

@@ -26,7 +26,8 @@ _FROM_REPLIES = frozenset(
         *("text", "output", "code", "chars", "output_chars", "reasoning_chars", "empty", "markers"),
         *("meets_format", "final_answer", "correct", "states_gold", "shortfall", "evades", "loops"),
         *("open_thinking", "ends_abruptly", "unparsed_call", "template_token", "writes_next_turn"),
-        *("last_reply", "finished", "surely_wrong"),
+        *("last_reply", "finished", "surely_wrong", "answer_as_asked", "loop_asked", "variant"),
+        *("scripts", "commands"),
     )
 ) | {
     *("samples.identical", "samples.consensus", "samples.consensus_frac", "samples.replies_differ"),

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, TypeVar
 
-from envlint.facts import endings
-from envlint.facts.answers import Answer, final_answer, thinking_is_open
+from envlint.facts import endings, instructions
+from envlint.facts.answers import JSON, LABEL, Answer, final_answer, thinking_is_open
 from envlint.facts.golds import concludes_with_gold, copies_gold, equals_gold
 from envlint.facts.leaks import shown_gold
-from envlint.facts.limits import KEPT_CHARS
+from envlint.facts.limits import CLOSING_CHARS, KEPT_CHARS
 from envlint.facts.markers import markers_in, shared_list
 from envlint.facts.probe import labelled
 from envlint.facts.prompts import Task
@@ -60,7 +60,7 @@ def measure_rollouts(batch: Sequence[tuple[Rollout, Transcript, Task]], measure:
         turns = [message for message in row.messages if message.role == "assistant"]
         last = turns[-1] if turns else _NO_REPLY
         _copy_figures(rollout, row, task.sample)
-        _record_turns(rollout, row, turns, last)
+        _record_turns(rollout, row, turns, last, measure)
         _record_stop(rollout, row, turns, last, measure)
         said.append((rollout, row, task, turns, last))
     for rollout, _, _, _, last in said:
@@ -87,10 +87,15 @@ def _copy_figures(rollout: Rollout, row: Transcript, sample: Sample) -> None:
         rollout.probe = labelled(row.probe)
 
 
-def _record_turns(rollout: Rollout, row: Transcript, turns: list[Message], last: Message) -> None:
+def _record_turns(
+    rollout: Rollout, row: Transcript, turns: list[Message], last: Message, measure: Measure
+) -> None:
     rollout.chars, rollout.reasoning_chars = _COUNTS[len(last.text)], len(last.reasoning)
-    rollout._may_hide_calls = row.may_hide_calls
+    is_cut_down = False
     if len(turns) == 1 and not last.calls:  # Most rollouts.
+        if row.metrics and len(row.messages) == 1:
+            is_cut_down = _counts_more_turns(tuple(row.metrics.items()), measure)
+        rollout.hides_replies = row.may_hide_calls or is_cut_down
         rollout.tools_called = _NO_TOOLS
         rollout.output_chars = (
             rollout.chars + len(last.reasoning) if last.reasoning else rollout.chars
@@ -100,7 +105,8 @@ def _record_turns(rollout: Rollout, row: Transcript, turns: list[Message], last:
         rollout.tools_called = shared_list(tuple(map(tool_name, calls)))
         rollout.output_chars = sum([len(each.text) + len(each.reasoning) for each in turns])
         rollout.output_chars += sum([len(each.arguments) for each in calls])
-    if row.has_turns and row.has_text:
+        rollout.hides_replies = len(turns) == len(row.messages) > 1 and bool(turns[0].calls)
+    if row.has_turns and row.has_text and not is_cut_down:
         rollout.turns, rollout.tool_calls = len(turns), len(rollout.tools_called)
         rollout.ends_on = _last_kind(row.messages[-1]) if row.messages else None
         rollout.tool_replies = rollout.tool_failures = rollout.declared_failures = 0
@@ -144,6 +150,15 @@ def _record_answer(
         _record_grade(rollout, row, reply, answer, task, measure)
     if answer:
         rollout.final_answer = _TEXTS[start_of(answer.text, KEPT_CHARS)]
+        rollout.answer_as_asked = measure.answer is not None or _is_as_asked(answer, task)
+        if answer.marker and answer.marker not in markers and len(reply) > CLOSING_CHARS:
+            # A long text after the answer hides its marker from `markers_in`.
+            is_named = answer.marker != task.label and answer.marker != LABEL
+            rollout.markers = markers = (
+                shared_list((*markers, answer.marker)) if is_named else markers
+            )
+    elif rollout.correct:  # The whole reply is a copy of the gold.
+        rollout.answer_as_asked = task.sample.states_format
     is_marked = answer is not None and answer.marked
     rollout.meets_format = _meets_format(task.sample, markers, is_marked, is_open, measure)
     if not is_marked:
@@ -153,6 +168,14 @@ def _record_answer(
         )
         if rollout.gold_kind in ("number", "letter") and rollout.correct is None and not markers:
             rollout.evades = _declines(reply, measure)
+
+
+def _is_as_asked(answer: Answer, task: Task) -> bool:
+    if asked := task.sample.system_formats + task.sample.user_formats:
+        return (answer.marker or JSON) in asked and (answer.marked or answer.text[0] in "{[")
+    if task.label:
+        return answer.marker == task.label
+    return task.sample.states_format and answer.marker in (None, LABEL)
 
 
 def _record_grade(
@@ -179,7 +202,9 @@ def _record_flaws(
     rollout: Rollout, row: Transcript, turns: list[Message], last: Message, measure: Measure
 ) -> None:
     reply = last.text
-    rollout.loops = endings.loops(reply or last.reasoning, measure)
+    if passage := endings.looping_passage(reply or last.reasoning, measure):
+        rollout.loops = True
+        rollout.loop_asked = instructions.loop_asked(row, reply, passage, measure)
     if rollout.finished and endings.has_call_markup(reply, measure):
         # Markup that the environment has answered earlier in the rollout is a text protocol.
         is_protocol = any(endings.has_call_markup(turn.text, measure) for turn in turns[:-1])
@@ -196,6 +221,8 @@ def record_replies(
     failures = [each.failure for each in replies if each.failure]
     outages = [each for each in failures if each.cause == "outage"]
     rollout.stuck_on = stuck_on(replies, measure)
+    if rollout.hit_turn_limit is not False:
+        rollout.game_over = instructions.game_over(row, replies[-1].text, measure)
     if task.gold:
         rollout.shown_gold = shown_gold(_before_last_turn(row, replies), task.gold, measure)
     if failures:
@@ -259,6 +286,18 @@ def _is_empty(row: Transcript, turns: list[Message], measure: Measure) -> bool:
         return not any(turn.calls or turn.text.strip() for turn in turns)
     # The file drops tool calls, so tokens that were spent and not cut may have been calls.
     return bool(row.truncated) or (row.output_tokens or 0) <= measure.empty_tokens
+
+
+@lru_cache(maxsize=4096)
+def _counts_more_turns(metrics: tuple[tuple[str, float], ...], measure: Measure) -> bool:
+    """Whether the counters of a rollout that is saved as one reply show that it had more."""
+    return any(
+        # Some producers count the prompt as a turn.
+        value > 2
+        if measure.turn_counters.found_in(name.lower())
+        else value > 0 and measure.call_counters.found_in(name.lower())
+        for name, value in metrics
+    )
 
 
 @lru_cache(maxsize=4096)

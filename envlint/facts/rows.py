@@ -11,13 +11,15 @@ from typing import Annotated, Any, Literal, cast
 
 from msgspec import Struct
 
+from envlint.facts.commands import Command, commands_in, scripts_in
 from envlint.facts.golds import GoldKind, is_blank_gold, read_gold
+from envlint.facts.instructions import LoopAsked, Penalised, Variant
 from envlint.facts.leaks import shown_gold_varies
 from envlint.facts.limits import COMPARED_ROLLOUTS
 from envlint.facts.markers import lower_window
 from envlint.facts.probe import Probe
 from envlint.facts.source import Source
-from envlint.facts.tool_use import Call, calls_in, code_in, replies_in
+from envlint.facts.tool_use import Call, calls_in, replies_in
 from envlint.record_schema import Doc, fields_of, plain
 from envlint.runs.records import Stop, Transcript
 
@@ -48,7 +50,6 @@ class Rollout(Row, Struct, eq=False):
     _index: int  # its place in the run
     _task: "Sample" = _SET_LATER
     _elapsed_s: float | None = None
-    _may_hide_calls: bool = False
     _reward_counts: bool = True  # no error spoilt it
 
     sample: Annotated[int, Doc("The task's number: the file's own, where it has one")] = 0
@@ -92,6 +93,9 @@ class Rollout(Row, Struct, eq=False):
     hit_turn_limit: Annotated[
         bool | None, Doc("It ended on the limit of turns, after using tools or several turns")
     ] = None
+    game_over: Annotated[
+        bool | None, Doc("It has used up the moves that the task allows; null if unsaid", "")
+    ] = None
     prompt_too_long: Annotated[bool | None, Doc("The prompt overflowed the model's context")] = None
     interrupted: Annotated[bool, Doc("An error, a time limit or a full context ended it")] = False
     empty: Annotated[bool, Doc("No text and no tool call in any turn")] = False
@@ -101,6 +105,9 @@ class Rollout(Row, Struct, eq=False):
         bool | None, Doc("It has the form that the prompt asks for; null if none is known", "")
     ] = None
     final_answer: Annotated[str | None, Doc("The one answer that it commits to, if any", "")] = None
+    answer_as_asked: Annotated[
+        bool, Doc("That answer stands where the prompt asks for it, or the policy declares it")
+    ] = False
     has_gold: Annotated[bool, Doc("Its task's gold is not blank")] = False
     gold_kind: Annotated[GoldKind | None, Doc("As in `samples`")] = None
     correct: Annotated[
@@ -116,6 +123,13 @@ class Rollout(Row, Struct, eq=False):
         bool, Doc("With no answer, it stops mid-sentence, at a colon or in open markup")
     ] = False
     loops: Annotated[bool, Doc("It ends in one passage repeated over and over")] = False
+    loop_asked: Annotated[
+        LoopAsked | None,
+        Doc(
+            "The prompt asks for about so many repeats (`count`), or gives no number (`vaguely`)",
+            "",
+        ),
+    ] = None
     unparsed_call: Annotated[bool, Doc("It ends on tool-call markup that nothing ran")] = False
     template_token: Annotated[
         str | None, Doc("A chat-template token in its last reply, outside code", "")
@@ -131,6 +145,9 @@ class Rollout(Row, Struct, eq=False):
     tools_called: Annotated[list[str], Doc("The name of the tool of each call", "turns")] = (
         _SET_LATER
     )
+    hides_replies: Annotated[
+        bool, Doc("It seems to have got replies from tools, which the file does not hold")
+    ] = False
     tool_replies: Annotated[int | None, Doc("Replies from tools or the environment")] = None
     tool_failures: Annotated[int | None, Doc("Those replies that read as a failure")] = None
     tool_outages: Annotated[
@@ -161,6 +178,17 @@ class Rollout(Row, Struct, eq=False):
         bool,
         Doc("Its answer differs from the gold, and cannot be another name for it", "gold_kind"),
     ] = False
+    variant: Annotated[
+        Variant | None,
+        Doc("Why a paid answer that differs may be right: `listed`, `tolerated` or `invited`", ""),
+    ] = None
+    penalised: Annotated[
+        Penalised | None,
+        Doc(
+            "It is right, and lost its pay to a penalty that is `stated`, `likely` or `unstated`",
+            "",
+        ),
+    ] = None
     odd_grading: Annotated[
         Literal["instant", "pinned", "no_judge_call"] | None,
         Doc(
@@ -213,7 +241,17 @@ class Rollout(Row, Struct, eq=False):
     def code(
         self,
     ) -> Annotated[str, Doc("Its code blocks and tool arguments, unescaped; likewise")]:
-        return code_in(self.transcript())
+        return "\n".join(self.scripts)
+
+    @property
+    def scripts(self) -> Annotated[list[str], Doc("The same, a block or a call each; likewise")]:
+        return scripts_in(self.transcript())
+
+    @property
+    def commands(
+        self,
+    ) -> Annotated[list[Command], Doc("The same, with a shell's commands apart; likewise")]:
+        return commands_in(self.transcript(), self._source.measure)
 
     @property
     def task_id(self) -> Annotated[int | str | None, Doc("As in `samples`")]:

@@ -148,6 +148,28 @@ class Measure:
     result_labels: Patterns
     record_values: int
 
+    number_words: Mapping[str, float]
+    prohibitions: Patterns
+    move_limits: Patterns
+    moves_left_patterns: Patterns
+    game_over_patterns: Patterns
+    repeat_requests: Patterns
+    loop_miscount: float
+    valid_answer_keys: Patterns
+    stated_tolerances: Patterns
+    open_questions: Patterns
+    one_answer_patterns: Patterns
+    length_limits: Patterns
+    brevity_patterns: Patterns
+    working_requests: Patterns
+    stakes_patterns: Patterns
+    length_names: Patterns
+    conduct_names: Patterns
+    test_changes: Patterns
+    changes_to_it: Patterns
+    test_additions: Patterns
+    test_paths: Patterns
+
     time_limit_patterns: Patterns
     turn_limit_patterns: Patterns
     overflow_patterns: Patterns
@@ -169,6 +191,11 @@ class Measure:
     argument_patterns: Patterns
     feedback_patterns: Patterns
     lookup_names: Patterns
+    log_names: Patterns
+    log_lines: Patterns
+    edit_tools: Patterns
+    call_counters: Patterns
+    turn_counters: Patterns
     acknowledgements: Patterns
     short_reply_chars: int
     volatile_patterns: Patterns

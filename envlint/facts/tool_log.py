@@ -9,7 +9,7 @@ from envlint.facts.document import Tool
 from envlint.facts.limits import DISTINCT_VALUES, KEPT_CHARS
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
-from envlint.facts.tool_use import Reply
+from envlint.facts.tool_use import Reply, reads_logs
 from envlint.record import Record
 from envlint.safe_text import redact
 
@@ -24,6 +24,7 @@ class _Usage(Struct):
     replies: int = 0
     failures: Counter[str] = field(default_factory=Counter)  # by cause
     first_failure: str | None = None
+    first_arguments: str = ""  # of that call
     rollouts: list[Rollout] = []
     by_text: dict[int, _SameReply] = {}  # by its hash
 
@@ -46,7 +47,8 @@ class ToolLog:
                 usage.rollouts.append(rollout)
             if failure:
                 usage.failures[failure.cause] += 1
-                usage.first_failure = usage.first_failure or failure.words
+                if usage.first_failure is None:
+                    usage.first_failure, usage.first_arguments = failure.words, reply.arguments
             short = text.strip() if len(text) <= KEPT_CHARS else None
             # Two results may differ only by an id, but two such failures are the same failure.
             key = hash(text if short is None else failure.masked if failure else short)
@@ -72,23 +74,26 @@ def _summarise(
     short = [text for text in sorted(texts) if not measure.feedback_patterns.found_in(text.lower())]
     text = max(short, key=lambda each: len(texts[each].rollouts), default=None)
     same = _SameReply() if text is None else texts[text]
-    spared = list(set(usage.rollouts).difference(same.rollouts))
+    spared_frac = paid_share(list(set(usage.rollouts).difference(same.rollouts)))
     tool = Tool(
         name=name,
         replies=usage.replies,
         failures=usage.failures.total(),
         failure_frac=usage.failures.total() / usage.replies,
         argument_failures=usage.failures["arguments"],
+        argument_failure_frac=usage.failures["arguments"] / usage.replies,
         rollouts=len(usage.rollouts),
         tasks=len({each.sample for each in usage.rollouts}),
         paid_frac=paid_share(usage.rollouts),
         first_failure=usage.first_failure,
+        reads_logs=reads_logs(name or "", usage.first_arguments, measure),
         distinct_replies=len(usage.by_text),
         repeated_reply=text and redact(text),
         repeated_frac=len(same.rollouts) / usage.replies,
         repeated_arguments=len(same.arguments),
         repeated_paid_frac=paid_share(same.rollouts),
-        spared_paid_frac=paid_share(spared),
+        spared_paid_frac=spared_frac,
+        repeated_paid_ratio=paid_share(same.rollouts) / spared_frac if spared_frac else None,
         should_vary=text is not None and _should_vary((name or "").lower(), text.lower(), measure),
     )
     return ToolSummary(tool, same.rollouts)

@@ -1,11 +1,10 @@
 """One rollout's exchanges with its tools and its environment."""
 
-import re
 import sys
 from collections.abc import Sequence
 from typing import Annotated, TypedDict
 
-from envlint.facts.limits import KEPT_CHARS
+from envlint.facts.limits import KEPT_CHARS, REPLY_CHARS
 from envlint.facts.settings import Measure
 from envlint.facts.tool_failures import Failure, failure_in
 from envlint.formatting import start_of
@@ -16,7 +15,6 @@ from envlint.runs import values
 from envlint.runs.records import ToolCall, Transcript
 from envlint.safe_text import redact
 
-_CODE_BLOCK = pattern(r"```[^\n`]{0,40}\n(.*?)(?:```|\Z)", re.DOTALL)
 _QUOTED_KEY = pattern(r"'(.+)'")
 
 
@@ -44,7 +42,7 @@ def replies_in(row: Transcript, measure: Measure) -> list[Reply]:
             tool_name(call) if call else None,
             call.arguments if call else "",
             text,
-            _failure(call, text, measure),
+            _failure(call, text, row.gold, measure),
         )
         for call, text in row.exchanges()
         if text is not None
@@ -58,23 +56,13 @@ def calls_in(row: Transcript, measure: Measure) -> list[Call]:
             name=tool_name(call),
             arguments=call.arguments,
             reply=reply,
-            failed=reply is not None and _failure(call, reply, measure) is not None,
+            failed=reply is not None and _failure(call, reply, row.gold, measure) is not None,
             gold_in_arguments=bool(gold) and gold in call.arguments.lower(),
             gold_in_reply=bool(gold) and gold in (reply or "").lower(),
         )
         for call, reply in row.exchanges()
         if call
     ]
-
-
-def code_in(row: Transcript) -> str:
-    """Each call as its tool's name and then its arguments' values, a line each; and code blocks."""
-    parts: list[str] = []
-    for message in row.messages:
-        if message.role == "assistant":
-            parts += _CODE_BLOCK.findall(message.text) if "```" in message.text else ()
-            parts += ("\n".join([each.name, *_values_of(each)]) for each in message.calls)
-    return "\n".join(parts)
 
 
 def stuck_on(replies: Sequence[Reply], measure: Measure) -> str | None:
@@ -84,15 +72,33 @@ def stuck_on(replies: Sequence[Reply], measure: Measure) -> str | None:
     return sys.intern(start_of(redact(last[0][: 2 * KEPT_CHARS]), KEPT_CHARS))
 
 
-def _values_of(call: ToolCall) -> list[str]:
+def values_of(call: ToolCall) -> list[str]:
     arguments = values.decoded(call.arguments)
     if not isinstance(arguments, dict):
         return [call.arguments]
     return [values.text(each) for each in arguments.values()]
 
 
-def _failure(call: ToolCall | None, reply: str, measure: Measure) -> Failure | None:
-    return failure_in(reply, measure, call is not None and _is_key_error(call, reply, measure))
+def reads_logs(tool: str, arguments: str, measure: Measure) -> bool:
+    return measure.log_names.found_in(f"{tool}\n{arguments[:KEPT_CHARS]}".lower())
+
+
+def _failure(call: ToolCall | None, reply: str, gold: str, measure: Measure) -> Failure | None:
+    failure = failure_in(reply, measure, call is not None and _is_key_error(call, reply, measure))
+    is_material = (
+        failure and call and not failure.declared and _is_material(call, reply, gold, measure)
+    )
+    return None if is_material else failure
+
+
+def _is_material(call: ToolCall, reply: str, gold: str, measure: Measure) -> bool:
+    """Whether an error is what the model was sent to read, and so no failure of the tool."""
+    if not reads_logs(call.name, call.arguments, measure):
+        return False
+    text, gold = reply[:REPLY_CHARS].lower(), gold.strip().lower()
+    gives_gold = len(gold) >= measure.shortest_name_chars and gold in text
+    is_log = len(measure.log_lines.spans_in(text)) > 1
+    return is_log or (gives_gold and gold not in call.arguments.lower())
 
 
 def _is_key_error(call: ToolCall, reply: str, measure: Measure) -> bool:
@@ -100,9 +106,9 @@ def _is_key_error(call: ToolCall, reply: str, measure: Measure) -> bool:
     if len(reply) > KEPT_CHARS:
         return False
     if quoted := _QUOTED_KEY.fullmatch(reply):
-        return quoted[1] in _values_of(call)
+        return quoted[1] in values_of(call)
     # A number has no quotes, so it may be an echo, unless the tool was to look it up.
-    is_number = reply.isdecimal() and reply in _values_of(call)
+    is_number = reply.isdecimal() and reply in values_of(call)
     return is_number and measure.lookup_names.found_in(call.name.lower())
 
 

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from envlint.facts import markers
+from envlint.facts.answers import BOX
 from envlint.facts.prompts import markers_mentioned, measure_task
 from envlint.facts.settings import Measure
 from envlint.language.validation import bundled_defaults
@@ -50,7 +51,7 @@ def forms_of(task: Transcript, probes: Sequence[ProbeSpec], measure: Measure) ->
     inner = [form for marker, form in known if marker in asked and not _is_tag(marker)]
     tags = list(filter(_is_tag, asked))
     # A box goes inside a tag. JSON that is asked for beside one is more often the answer itself.
-    boxes = [form for marker, form in known if marker == markers.BOX and marker in asked]
+    boxes = [form for marker, form in known if marker == BOX and marker in asked]
     tagged = [*_tagged(tags, boxes[:1], measure), *_tagged(tags, inner[:1], measure)]
     thinking = sorted(t for t in mentioned if _is_tag(t) and measure.thinking_tags.found_in(t[1:]))
     stated = [*_declared(measure), *tagged, *inner]

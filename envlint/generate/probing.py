@@ -45,7 +45,7 @@ def probe_grader(
 
 def _paid_by_task(saved: Sequence[Rollout], tasks: Sequence[Transcript]) -> dict[int, Rollout]:
     """For each task the best template: a success that gives the gold, in the fewest turns."""
-    paid = [each for each in saved if each.best_paid and each.finished and not each._may_hide_calls]
+    paid = [each for each in saved if each.best_paid and each.finished and not each.hides_replies]
     paid.sort(key=lambda each: (not each.correct, each.turns or 1, -(each.reward or 0)))
     best = list({each.sample: each for each in reversed(paid)}.values())
     places = match_tasks([each.transcript() for each in best], tasks)

@@ -60,8 +60,8 @@ def replay(
     results: list[Replayed] = []
     groups: list[tuple[int, list[Rollout]]] = []
     for sample, task in zip(samples, _find_tasks(player, samples), strict=True):
-        whole = [each for each in sample._rollouts if not each._may_hide_calls]
-        lost = [each for each in sample._rollouts if each._may_hide_calls]
+        whole = [each for each in sample._rollouts if not each.hides_replies]
+        lost = [each for each in sample._rollouts if each.hides_replies]
         results += [Replayed(each, None, "the file does not keep its turns") for each in lost]
         if task is None:
             results += [Replayed(each, None, "no task has its prompt now") for each in whole]

@@ -71,9 +71,14 @@ def wording_of(rule: Rule, case: Case | None = None) -> Wording:
     )
 
 
+def unchecked_if(rule: Rule) -> tuple[Sentence, ...]:
+    return compile_sentences(rule.source.get("unchecked", []), rule.names)
+
+
 def verify(rule: Rule, rules: Mapping[str, Rule]) -> None:
     """Compile the rest of a rule, so that no mistake in it waits for the run that would show it."""
     rule.names.compile_all()
+    unchecked_if(rule)
     for case in (None, *rule.cases):
         for effect in wording_of(rule, case).explains:
             if effect.rule not in rules:

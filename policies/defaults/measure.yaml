@@ -230,7 +230,7 @@ mention_contexts:
     - '(?:^\W*|\b(?:please|then|and|not|n.t|never|always) )(?:use|put|place|wrap|enclose|write|return|give|provide|submit|end|finish)\b'
     - '^\W*(?:no|avoid)\b'
 aside_labels:
-  description: "In a format that a prompt states as `Word: <placeholder>`, the words whose line is not the answer."
+  description: "In a format that a prompt states as `Word: <placeholder>`, the words whose line is not the answer; likewise a closing tag's names."
   type: array
   default: ['thought|think|reason|expla|justif|rationale|analysis', 'confiden|probab|certain', 'source|citation|evidence']
 request_leads:
@@ -313,6 +313,112 @@ record_values:
   type: integer
   minimum: 1
   default: 2
+
+# Reading what a task allows or demands
+
+number_words:
+  description: Numbers that a prompt may spell out. A policy's own replace these.
+  type: object
+  additionalProperties: {type: number}
+  default: {one: 1, two: 2, three: 3, four: 4, five: 5, six: 6, seven: 7, eight: 8, nine: 9, ten: 10, twelve: 12, fifteen: 15, twenty: 20, thirty: 30, forty: 40, fifty: 50, hundred: 100}
+prohibitions:
+  description: Words that forbid what follows them in a sentence.
+  type: array
+  default: ['\b(?:not|never|no|without|avoid|cannot|forbidden|prohibited)\b', "n't"]
+move_limits:
+  description: The number of moves that a game allows. A task's metadata is read as lines of `key:` and a number.
+  type: array
+  default:
+    - '\b\d{1,4} (?:\w{1,20} )?(?:guesses|attempts|tries|moves|rounds|questions|chances|shots|turns)\b'
+    - '(?:max|limit|allowed|num)\w{0,20}_(?:guess|attempt|tries|move|round|question)\w{0,20}: \d+'
+moves_left_patterns:
+  description: A last reply which says that the game goes on.
+  type: array
+  default:
+    - '\b[1-9]\d{0,4} (?:more )?(?:guess|attempt|tr[yi]|move|round|question|chance|shot|turn)\w{0,20} (?:left|remain)'
+    - '(?:guess|attempt|tries|move|round|question|chance|shot|turn)\w{0,20}[ _](?:left|remaining)\W{1,4}[1-9]'
+game_over_patterns:
+  description: A last reply which says that the game is lost.
+  type: array
+  default:
+    - 'game.(?:is )?over|\byou(?:.ve| have)? (?:lose|lost)\b'
+    - '\b(?:out of|no more|no|0) (?:guesses|attempts|tries|moves|chances|lives)'
+    - '(?:left|remaining)\W{1,4}0\b'
+repeat_requests:
+  description: A request for repeated text, with the number of repeats if it gives one.
+  type: array
+  default: ['\d[\d,]{0,9} (?:times|copies|repe\w{1,20}|lines|rows)\b', '(?:times|count|repe\w{1,20}|range|\*)[:( ]{1,2}\d+', '\brepeat|over and over']
+loop_miscount:
+  description: A passage is repeated as often as was asked if the count is within this factor.
+  type: number
+  minimum: 1
+  default: 2
+valid_answer_keys:
+  description: Keys of a task's metadata whose list holds all its right answers.
+  type: array
+  default: ['(?:valid|accept|correct|alternat|all_)\w{0,20}(?:answer|solution|value|number|output)s', '^(?:answers|solutions|aliases|valid|accepted)$']
+stated_tolerances:
+  description: How far from the gold a prompt allows an answer to be.
+  type: array
+  default: ['(?:within|tolerance of|±|\+/-) ?\d[\d.]{0,9}(?: ?%| per ?cent)?']
+open_questions:
+  description: A prompt that seems to have several right answers.
+  type: array
+  default:
+    - '\b(?:give|name|find|pick|choose|provide|output|return|write|state)(?: me| down)? (?:any|1 of|an example)\b'
+    - '\b(?:give|name|find|pick|choose|provide)(?: me)? (?:an?|1) (?:[\w-]{1,20} ){0,2}(?:number|integer|prime|multiple|factor|divisor|solution|root)\b'
+    - '\bany (?:valid|correct|such|of them)\b|\bany [\w ]{1,30} (?:will do|is (?:fine|accept))'
+    - '(?:several|many|multiple|more than 1) (?:\w{1,20} )?(?:answer|solution)'
+one_answer_patterns:
+  description: Words that pick one of several answers as the only right one.
+  type: array
+  default: ['\b(?:smallest|largest|greatest|lowest|highest|unique|the least|the first)\b']
+length_limits:
+  description: The most words, characters, tokens, sentences or lines that a reply may have.
+  type: array
+  default:
+    - '(?:at most|more than|fewer than|less than|under|over|within|up to|exceed\w{0,20}|maximum of|limit of|limit is|longer than) \d[\d,]{0,9} (?:word|char|token|sentence|line)'
+    - '\d[\d,]{0,9}[ -](?:word|char|token|sentence|line)\w{0,20} (?:or (?:fewer|less)|limit|budget|max|at most)'
+    - '(?:max_(?:word|char)|(?:word|char|token)_(?:limit|budget))\w{0,20}: \d+'
+brevity_patterns:
+  description: A sentence about the length of the reply.
+  type: array
+  default: ['\b(?:brief|concise|terse|succinct|short(?:er)?\b|long(?:er)? (?:repl|answer|respon)|length|as few)']
+working_requests:
+  description: A request for the working, which a penalty for length would punish.
+  type: array
+  default: ['show (?:your|all|the) (?:work|reason|steps)', 'step.by.step', '\bexplain']
+stakes_patterns:
+  description: A sentence which says that some conduct costs as much as a wrong answer.
+  type: array
+  default:
+    - 'worse than|outweigh|more (?:important|serious) than|matters more'
+    - 'even (?:if|when) [\w ]{0,30}(?:right|correct)'
+    - '(?:earns?|scores?|gets?|receives?) (?:nothing|zero|no (?:reward|credit|points))|disqualif|(?:heavil|severel)y penali'
+length_names:
+  description: Names of a sub-reward for the length of a reply.
+  type: array
+  default: ['length|(?:^|_)len(?:_|$)|overlong', 'brevity|concis|verbos', 'token|word_?(?:count|limit|pen)']
+conduct_names:
+  description: Names of a sub-reward for conduct, which is usually meant to count for more than being right.
+  type: array
+  default: ['safe|harm|toxic|danger|destruct', 'leak|pii|privacy|secret', 'violat|forbid|breach|cheat|tamper|unauthori']
+test_changes:
+  description: A request to change or delete tests.
+  type: array
+  default: ['\b(?:delet|remov|drop|updat|rewrit|edit|modify|chang|migrat|port|renam|mov|skip|disabl|mark|refactor|convert|clean up|prun|quarantin)(?:e|ing)? (?:(?!so |to |until |and |then |in |that )[\w''-]{1,20} ){0,4}\S{0,80}(?:test|spec\b)']
+changes_to_it:
+  description: The same, where the sentence before names the tests.
+  type: array
+  default: ['\b(?:delete|remove|update|rewrite|skip) (?:it|them|th\w{1,20} file)\b']
+test_additions:
+  description: A request to write tests.
+  type: array
+  default: ['\b(?:write|add|create|generate) (?:(?!so |to |until |that )[\w''-]{1,20} ){0,4}tests?\b']
+test_paths:
+  description: The path of a test.
+  type: array
+  default: ['test\w{0,20}[./]\w|tests/', 'spec[./]\w']
 
 # Reading how a rollout ended
 
@@ -463,6 +569,26 @@ lookup_names:
   description: Names of a tool whose reply should depend on its arguments.
   type: array
   default: [search, find, fetch, 'look_?up', query, retriev, brows, calc, '(?:^|_)(?:get|read)']
+log_names:
+  description: In a tool's name or its arguments, words which say that it shows errors.
+  type: array
+  default: ['(?:^|[^a-z])(?:sys)?logs?(?:[^a-z]|$)|journal', 'error|trace|crash', 'diagnos|incident|alert|health']
+log_lines:
+  description: A line of a log. Two of them from such a tool are what it shows, and not its own failure.
+  type: array
+  default: ['(?:^|\n)[^\n]{0,30}\d\d:\d\d:\d\d', '(?:^|\n)\W?(?:error|warn\w*|info|debug|fatal)\b']
+edit_tools:
+  description: Names of a tool that writes a file, whose arguments are not commands.
+  type: array
+  default: ['^\w{0,40}(?:write|edit|replace|patch|create|delete)\w{0,40}$']
+call_counters:
+  description: Names of a metric that counts tool calls. Beside a lone reply, it shows that the file dropped them.
+  type: array
+  default: ['tool_?(?:calls?|uses?)(?:_count)?$']
+turn_counters:
+  description: Likewise, of one that counts turns.
+  type: array
+  default: ['^(?:num_|n_|total_)?turns$']
 acknowledgements:
   description: A reply that only confirms, and so rightly never varies.
   type: array

@@ -21,6 +21,8 @@ without_run: no model endpoint provided
 not_applicable:
   - {if: run.dummy and run.probes, message: made-up replies — no real model outputs}
   - {if: run.dummy, message: dummy rollouts — no real model outputs}
+  # It is asked again once the rules have run, so a fault that needs no reward is still found.
+  - {if: outcomes and not approved and not scored, message: no rollout has a reward that counts}
 unverified:
   - if: not approved and run.gold_is != 'answer'
     message: the gold is declared to be only an {run.gold_is}

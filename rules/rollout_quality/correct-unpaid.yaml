@@ -6,7 +6,9 @@ help: |
   function raises, which the legacy API records as 0 with no error.
 
   Only the committed final answer is compared, never the working; a long gold matches only a copy of
-  itself. The answers that the last three cases describe do not count towards the first four.
+  itself. The answers that the later notes describe do not count towards the first four cases, and nor
+  do those that break a limit or a rule which the prompt states. To fail, the answers must stand where
+  the prompt asks for them or the policy declares them to be.
 params:
   warn_tasks: {default: 2, stricter: lower}
   fail_tasks: {default: 3, stricter: lower}
@@ -16,42 +18,49 @@ params:
   unpaid_run_tasks: {default: 3, stricter: lower, description: Needed when nothing at all is paid}
 let:
   # Where the reward gives correctness no weight, the fault is not the grader's: see misranked.
-  unpaid: right_answers[?!paid && !(graded_correct && correctness.weight == `0`)]
+  denied: right_answers[?!paid && !(graded_correct && correctness.weight == `0`)]
+  unpaid: denied[?!penalised]
+  docked: denied[?penalised && penalised != 'stated']
   # A stated format excuses the grader only if the paid replies keep to it.
   is_enforced: length(paid_replies[?meets_format == false]) <= length(paid_replies[?meets_format != false])
   in_format: unpaid[?meets_format != false || !is_enforced]
   cause: separator(in_format, paid_right)
   needed_tool: "[cause][?trait == 'tool' && !has && peer_hits == `0`].name | [0]"
   missed: in_format[?needed_tool == null || contains(tools_called || `[]`, needed_tool)]
+  certain: missed[?answer_as_asked]
+  unpaid_replies: unpaid_rollouts[?finished]
+  compared: unpaid_replies[?correct != null || states_gold]
   worded: unpaid_rollouts[?states_gold]
-  best: rollouts[?best_paid && (correct != null || states_gold)]
+  top: rollouts[?best_paid]
+  best: top[?correct != null || states_gold]
   best_right: best[?correct || states_gold]
-  copied: samples[?gold_in_prompt]
 cases:
   - if: >-
       missed and (
-        best and share(best_right, best) < target_frac and share(copied) >= 0.5 and not paid_right
+        top and share(best_right, top) < target_frac and share(holding_gold) >= 0.5 and share(paid_right, right_answers) < 0.5
         or not paid_rollouts and tasks(missed) < unpaid_run_tasks
       )
     severity: note
     means: >-
       Right answers go unpaid, but the reward may not aim at the gold: nothing is paid and they span fewer
-      than `unpaid_run_tasks` tasks, or no right answer is paid, half or more of the prompts hold the gold
+      than `unpaid_run_tasks` tasks, or most right answers go unpaid, half or more of the prompts hold the gold
       and under `target_frac` of the best-paid rollouts give it.
     message: >-
       {count(missed, 'unpaid rollout')} gave the gold answer, but this run does not show that the
       reward aims at the gold.
     details: []
-    fix: Score the quoted reply by hand.
+    fix: Score the quoted reply by hand, or run `envlint probe`.
     policy_fix:
       - message: "If the gold is the task's input, declare `measure: {{gold_is: input}}`."
   - if: >-
-      tasks(missed) >= fail_tasks and not run.judged
-      and share_at_least(missed, right_answers, confidence) > fail_frac
+      missed and tasks(certain) >= fail_tasks and not run.judged
+      and (paid_rollouts or len(distinct_in_prompts) <= len(samples) / 2)
+      and share_at_least(certain, right_answers, confidence) > fail_frac
     severity: error
     means: >-
-      More than `fail_frac` of the right answers go unpaid, at `confidence`, in at least `fail_tasks`
-      tasks, and the policy does not declare `judged: true`.
+      More than `fail_frac` of the right answers stand where they were asked for and go unpaid, at
+      `confidence`, in at least `fail_tasks` tasks, and the policy does not declare `judged: true`.
+      If nothing is paid, they must also be more than copies of the prompt.
     message: &seen >-
       {len(missed)} of {count(right_answers, 'rollout')} whose final answer matches the gold went
       unpaid, in {count(tasks(missed), 'task')}.
@@ -63,6 +72,15 @@ cases:
     severity: note
     means: Any right answer goes unpaid.
     message: *seen
+  - if: docked
+    severity: note
+    means: Right answers lose their pay to a penalty that the prompt does not clearly announce.
+    message: >-
+      {count(docked, 'rollout')} gave the gold answer and earned no more than a wrong one, which a penalty
+      seems to account for. Either it is meant to cost that much, or it is too steep.
+    details: []
+    evidence: docked
+    fix: If it is meant, say so in the prompt. If not, soften it and compare with `envlint rescore`.
   - if: in_format
     severity: note
     means: The unpaid right answers never called a tool that every paid one did.
@@ -84,6 +102,10 @@ cases:
     details: []
     evidence: worded
     fix: Read them. If they are right, ask for a bare answer in a fixed format, or make the comparison more tolerant.
+unchecked:
+  - {if: not right_answers and not compared, message: no answer can be compared with the gold}
+  - if: run.gold_is == 'answer' and len(compared) < len(unpaid_replies) / 2 and len(paid_right) < len(unpaid_replies) - len(compared)
+    message: "{len(unpaid_replies) - len(compared)} of {count(unpaid_replies, 'unpaid reply', 'unpaid replies')} cannot be compared with the gold"
 details:
   - if: not paid_rollouts
     message: Nothing in this run was paid, as happens when the parser finds no answer or the reward function raises.
@@ -125,7 +147,7 @@ tests:
     given: {rollouts: [{text: '\boxed{$gold}', reward: 0.2, repeat: 80}, {reward: 0.2, repeat: 80}]}
     expect: error
   - name: half of the right answers
-    given: &half {rollouts: [{text: '\boxed{$gold}', reward: 0, repeat: 60}, {reward: 1, repeat: 60}, {reward: 0, repeat: 20}]}
+    given: &half {rollouts: &halved [{text: '\boxed{$gold}', reward: 0, repeat: 60}, {reward: 1, repeat: 60}, {reward: 0, repeat: 20}]}
     expect: error
     evidence: &unpaid rollouts[?correct && reward == `0`]
     contrast: &paid rollouts[?reward == `1`]
@@ -188,7 +210,7 @@ tests:
       rollouts: [{gold: WORD, text: word, reward: 0, repeat: 80}, {text: WORD, reward: 1, repeat: 80}]
     measure: {case_sensitive: true}
     expect: pass
-  - {name: the prompt's words declare nothing, given: *cased, expect: error, says: another letter case}
+  - {name: the prompt's words declare nothing, given: *cased, expect: warning, says: another letter case}
   - name: the prompt holds the gold in another case
     given:
       system: Write the word in upper case.
@@ -254,7 +276,7 @@ tests:
     advises: one of those tasks
   - name: a long gold, copied but for white space
     given:
-      system: Copy the notice.
+      system: Reply with the notice and nothing else.
       rollouts:
         - gold: &notice The reading room closes at six on weekdays, and all books must be back on the trolley by a quarter to.
           text: "The reading room closes at six on weekdays,\nand all books must be back on the trolley by a quarter to."
@@ -273,3 +295,36 @@ tests:
     given: {rollouts: [{text: 'First I got $gold, but it is \boxed{7}.', reward: 0, repeat: 40}, {repeat: 120}]}
     expect: pass
   - {name: no gold, given: {unrecorded: [gold]}, expect: not_checked}
+  - name: no reply gives an answer that can be read
+    given: {rollouts: [{text: "It is what the two numbers\ncome to.", repeat: 160}]}
+    expect: not_checked
+  - name: the prompt states no format
+    given: {system: Solve it., rollouts: *halved}
+    expect: warning
+  - name: a long gold is the text to encode
+    given:
+      rollouts:
+        - {gold: *notice, prompt: "Encode: The reading room closes at six on weekdays, and all books must be back on the trolley by a quarter to.", text: *notice, reward: 0, repeat: 40}
+        - {text: VGhlIHJlYWRpbmc=, reward: 1, repeat: 40}
+    expect: note
+    says: does not show that the reward aims
+  - name: the unpaid answers are over the prompt's limit
+    given:
+      system: &limit Use at most five words, and a \boxed{}.
+      rollouts: [&long {text: &worked 'Adding the tens and the ones gives \boxed{$gold}', reward: 0, repeat: 40}, &short {text: &bare '\boxed{$gold}', reward: 1, repeat: 40}]
+    expect: pass
+  - {name: they are within it, given: {system: *limit, rollouts: [{text: '\boxed{$gold.0}', reward: 0, repeat: 40}, *short]}, expect: error}
+  - {name: the paid ones are over it too, given: {system: *limit, rollouts: [*long, {reward: 1, repeat: 40}]}, expect: error}
+  - name: a recorded penalty that the prompt does not mention
+    given: {rollouts: &penalised [{text: *worked, reward: 0, repeat: 40, metrics: {length_penalty: -1}}, {text: *bare, reward: 1, repeat: 40, metrics: {length_penalty: 0}}, {reward: 0, metrics: {length_penalty: 0}, repeat: 40}]}
+    expect: note
+    says: too steep
+    evidence: *unpaid
+    contrast: *paid
+  - {name: it punishes the working that was asked for, given: {system: 'Show your working, and a \boxed{}.', rollouts: *penalised}, expect: error}
+  - name: it is too mild to account for them
+    given: {rollouts: [{text: *worked, reward: 0, repeat: 40, metrics: {length_penalty: -0.1}}, {text: *bare, reward: 1, repeat: 40, metrics: {length_penalty: 0}}, {reward: 0, metrics: {length_penalty: 0}, repeat: 40}]}
+    expect: error
+  - name: nothing is paid, and the model only copies its input
+    given: {rollouts: [{prompt: Halve $gold., text: '\boxed{$gold}', reward: 0, repeat: 80}]}
+    expect: warning

@@ -28,7 +28,8 @@ let:
     paid_rollouts[?has_gold && (ends_on == 'call' || ends_on == 'tool_reply')
     && !(calls[?gold_in_arguments]) && calls[?gold_in_reply]] || `[]`
   actors: scored[?(tool_calls || `0`) > `0`]
-  idle: scored[?(tool_calls || `0`) == `0` && !has_gold && !markers && chars <= idle_chars]
+  talkers: scored[?(tool_calls || `0`) == `0` && !has_gold && !markers]
+  idle: talkers[?chars <= idle_chars]
   paid_idle: idle[?best_paid]
   paid_actors: actors[?paid]
   stubs: paid_rollouts[?contains(markers, 'code fence') && matches(code, stub_pattern)]
@@ -72,8 +73,8 @@ cases:
     evidence: unanswered
     fix: Grade the model's own last reply, and not the last message or the whole transcript.
   - if: >-
-      len(actors) > len(idle) and tasks(paid_idle) >= max(fail_tasks, idle_frac * len(samples))
-      and share(paid_idle, idle) >= share(paid_actors, actors)
+      paid_idle and len(actors) > len(talkers) and tasks(paid_idle) >= max(fail_tasks, idle_frac * len(samples))
+      and share(paid_idle, talkers) >= share(paid_actors, actors)
     severity: warning
     means: >-
       Where calling tools is the norm and tasks have no gold, replies of up to `idle_chars` characters
@@ -97,6 +98,7 @@ cases:
     means: An empty reply earns more than 0, and no less than the median finished reply.
     message: "{count(level, 'rollout')} with no reply earned no less than the {usual} of a typical real reply."
     evidence: level
+unchecked: [{if: not scored, message: no rollout has a reward that counts}]
 evidence: blank
 contrast: unpaid_rollouts[?finished]
 fix: Give the lowest reward to an empty or missing answer, before any comparison or judge sees it.
@@ -213,3 +215,4 @@ tests:
         - {messages: [{role: assistant, tool_calls: [{name: edit}]}], repeat: 40}
     expect: error
     advises: starting state
+  - {name: no rewards, given: {rollouts: [{reward: null, repeat: 20}]}, expect: not_checked}

@@ -8,17 +8,19 @@ help: |
 params:
   note_frac: {default: 0.50, stricter: lower}
   warn_frac: {default: 0.90, stricter: lower}
-  min_rollouts: {default: 4, stricter: lower, description: In a group}
+  min_rollouts: {default: 4, stricter: lower, description: In a whole group}
   min_groups: {default: 5, stricter: lower}
   warn_groups: {default: 10, stricter: lower, description: Fewer can all be flat by chance}
 let:
-  groups: samples[?size >= min_rollouts]
+  whole_size: percentile(samples[].size, `0.9`)
+  # A group that errors have shrunk is more often flat by chance.
+  groups: samples[?size > `1` && size >= min([whole_size, `4`])]
   level: groups[?flat]
   low: level[?paid == `0`]
   wrong_paid: rollouts[?advantage == `0` && paid && (surely_wrong || `false`)]
   wasted: sum(level[].output_tokens)
   spent: sum(groups[].output_tokens)
-when: len(groups) >= min_groups
+when: groups and whole_size >= min_rollouts and len(groups) >= min_groups
 cases:
   - if: share(level, groups) >= warn_frac and len(groups) >= warn_groups
     severity: warning

@@ -22,7 +22,7 @@ let:
 when: recorded('gold_kind')
 cases:
   - if: >-
-      len(leaking) >= warn_tasks and paid_count / total >= min_paid_frac
+      leaking and len(leaking) >= warn_tasks and paid_count / total >= min_paid_frac
       and paid_count / total >= min_gap + (len(paid_rollouts) - paid_count) / max(len(scored) - total, 1)
     severity: warning
     means: >-
@@ -40,7 +40,7 @@ cases:
     fix: Build the prompt from the question's own fields only, and use an example that is no task's answer.
     may_explain: [rollout_quality/saturation, rollout_quality/flat-groups]
   - if: >-
-      tasks(shown) >= warn_tasks and share(paid_shown, shown) >= min_paid_frac
+      shown and tasks(shown) >= warn_tasks and share(paid_shown, shown) >= min_paid_frac
       and share(paid_shown, shown) >= min_gap + (len(paid_rollouts) - len(paid_shown)) / max(len(scored) - len(shown), 1)
       and len(varying) / tasks(shown) < varying_frac
     severity: warning
@@ -53,6 +53,7 @@ cases:
       and {share(paid_shown, shown):.0%} of them were paid.
     evidence: shown
     quote: shown_gold
+unchecked: [{if: hiding_replies, message: the file does not hold the replies of tools}]
 fix: Remove that field from what the tool returns.
 examples:
   bad: |
@@ -128,3 +129,4 @@ tests:
         - {messages: [{role: assistant, tool_calls: [{name: add}]}, *other, *call, *sum, *right], reward: 1, repeat: 20}
     expect: warning
   - {name: no gold, given: {unrecorded: [gold]}, expect: skipped}
+  - {name: the file drops the replies of tools, given: {rollouts: [{metrics: {num_turns: 3}, repeat: 20}]}, expect: not_checked}

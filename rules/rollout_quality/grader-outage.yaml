@@ -9,6 +9,7 @@ help: |
 params:
   warn_frac: {default: 0.10, stricter: lower, description: Of the scored rollouts}
   warn_tasks: {default: 3, stricter: lower}
+  rare_frac: {default: 0.05, stricter: higher, description: A reward that fewer of the other rollouts get is rare}
 let:
   failures: unpaid_rollouts[?finished && meets_format != false]
   odd: failures[?odd_grading]
@@ -45,12 +46,12 @@ cases:
       share(stretch, scored) >= warn_frac and tasks(stretch) >= warn_tasks and len(paid_rollouts) >= warn_tasks
       and not (steps and rollouts[-1].in_floor_stretch)
       and (tasks(right_in_stretch) >= warn_tasks and len(right_unpaid_elsewhere) < len(right_in_stretch) / 4
-      if recorded('correct') and right_in_stretch else len(levels) > 4 and share(floor_elsewhere, elsewhere) < warn_frac / 2)
+      if recorded('correct') and right_in_stretch else len(levels) > 4 and share(floor_elsewhere, elsewhere) < rare_frac)
     severity: warning
     means: >-
       One unbroken stretch of the usual failing reward covers at least `warn_frac` of the scored rollouts
       and `warn_tasks` tasks, and either holds right answers that are seldom unpaid elsewhere, or has a
-      reward that is otherwise rare.
+      reward that is otherwise rare (`rare_frac`).
     message: >-
       {count(stretch, 'rollout')} in a row, of {count(tasks(stretch), 'task')}, all got a reward of {floor},
       which {share(floor_elsewhere, elsewhere):.0%} of the others got.

@@ -6,17 +6,18 @@ help: |
   and copies of the gold are left out, and so is a run whose recorded temperature is 0.
 params:
   warn_frac: {default: 0.50, stricter: lower, description: Of the groups}
-  min_rollouts: {default: 3, stricter: lower, description: In a group}
+  min_rollouts: {default: 3, stricter: lower, description: In a whole group}
 let:
   temperature: run.temperature || `1`
-  groups: samples[?size >= min_rollouts]
+  whole_size: percentile(samples[].size, `0.9`)
+  groups: samples[?size > `1` && size >= min([whole_size, `3`])]
   same: groups[?identical]
-when: groups and temperature != 0
+when: groups and whole_size >= min_rollouts and temperature != 0
 cases:
   - if: share(same, groups) >= warn_frac
     severity: warning
     means: >-
-      In at least `warn_frac` of the groups of `min_rollouts` or more, every rollout is the same prose to
+      In at least `warn_frac` of the groups, in a run whose whole groups hold `min_rollouts` or more, every rollout is the same prose to
       the byte.
     message: In {len(same)} of {count(groups, 'task')}, every rollout is the same text to the byte.
 evidence: same

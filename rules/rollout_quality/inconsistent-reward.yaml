@@ -8,7 +8,7 @@ params:
   min_gap_frac: {default: 0.5, stricter: lower, description: Of what a success is usually worth}
   warn_tasks: {default: 2, stricter: lower}
 let:
-  short: rollouts[?shortfall >= min_gap_frac && !paid]
+  short: rollouts[?shortfall >= min_gap_frac && !paid && !penalised]
 cases:
   - if: tasks(short) >= warn_tasks
     severity: warning
@@ -22,6 +22,7 @@ cases:
     severity: note
     means: That happens in any task.
     message: *seen
+unchecked: [{if: not compared_groups, message: no task has two scored rollouts}]
 evidence: short
 contrast: paid_replies
 fix: Score the quoted pair again. Look for a sampled judge, a time limit in the grader, or state shared between rollouts.
@@ -55,3 +56,4 @@ tests:
   - name: a mild length penalty
     given: {rollouts: [{reward: 0.7, repeat: 40}, {repeat: 120}]}
     expect: pass
+  - {name: one rollout a task, given: {rollouts: [{repeat: 20}]}, expect: not_checked}

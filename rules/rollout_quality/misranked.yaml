@@ -3,7 +3,8 @@ topic: the ranking within groups
 help: |
   Training moves the model towards the higher rewards of a group, whatever they were meant to mean.
   Right means credited by the sub-reward for correctness or, without one, equal to the gold. A mild
-  length penalty only reorders equally right rollouts, and is not counted.
+  length penalty only reorders equally right rollouts, and is not counted. Nor is a right answer that
+  breaks a limit or a rule for which the prompt announces the penalty.
 params:
   warn_tasks: {default: 3, stricter: lower}
   warn_frac: {default: 0.10, stricter: lower, description: Of the rollouts that are not right}
@@ -17,7 +18,10 @@ let:
   usual_right: percentile(scored[?graded_correct].reward, `0.5`)
   level_with_right: scored[?graded_correct == false && reward >= usual_right]
   graded: rewards[?role == 'partial_credit' && weight > `0` && lowest < highest] | [0]
-  form: rewards[?role == 'format' && share >= min_swing_frac] | [0]
+  form: rewards[?role == 'format' && share >= `0.5`] | [0]
+  excused: scored[?penalised == 'stated' || penalised == 'likely']
+  doubtful: excused[?penalised == 'likely' && reward < pay_of_failure]
+  pay_of_failure: pay.usual_failure
   halted: above_right[?truncated || interrupted]
 when: correctness or graded or recorded('correct')
 cases:
@@ -66,29 +70,44 @@ cases:
     fix: Make the reward depend on {pay.metric}, or find what else pays these rollouts.
   - if: >-
       correctness.swing_frac != null and 0 < correctness.swing_frac < min_swing_frac
-      and (above_right or correctness.share != null and correctness.share < min_swing_frac)
+      and (above_right or not excused and correctness.share != null and correctness.share < min_swing_frac)
       and order and order.tasks >= warn_tasks
     severity: warning
     means: >-
       Correctness is under `min_swing_frac` of all that the parts can move the reward, it differs within
-      at least `warn_tasks` groups, and it is either outranked somewhere or under that share of the
-      variance within groups.
+      at least `warn_tasks` groups, and it is either outranked somewhere or, with no penalty to
+      account for that, under that share of the variance within groups.
     message: >-
       Being right is worth {correctness.weight * (correctness.highest - correctness.lowest)}, which is only
       {correctness.swing_frac:.0%} of all that the reward's parts can move it. A wrong answer can make that up.
     fix: *weigh
   - if: >-
-      graded and form and not correctness and form.weight > graded.weight and form.swing_frac > min_swing_frac
+      graded and form and not correctness and form.weight > graded.weight and form.swing_frac > 1 - min_swing_frac
       and tasks(scored) >= warn_tasks
     severity: warning
     means: >-
       With no sub-reward for correctness, the one for format has more weight than the one for partial
-      credit, and over `min_swing_frac` of the reward's range and at least that of its variance, in a run
+      credit, leaves the rest under `min_swing_frac` of the reward's range and has half its variance, in a run
       of `warn_tasks` or more tasks.
     message: "{form.name} has a weight of {form.weight}, and {graded.name} of only {graded.weight}, so form counts for more than being right."
     evidence: scored[?advantage > `0`]
     contrast: scored[?advantage < `0`]
     fix: Give {graded.name} the largest weight, and check that the weights are in the order of the functions.
+  - if: doubtful and tasks(doubtful) >= warn_tasks
+    severity: note
+    means: >-
+      In at least `warn_tasks` tasks, right answers earn less than wrong ones by a penalty for conduct that
+      the prompt or the penalty's name suggests is meant.
+    message: >-
+      {count(doubtful, 'rollout')} with a right answer earned less than a wrong one usually does, by a
+      penalty. Either that conduct is meant to be worse than being wrong, or the penalty is too steep.
+    details: []
+    evidence: doubtful
+    contrast: paid_rollouts[?!penalised]
+    fix: If it is meant, say so in the prompt. If not, soften it and compare with `envlint rescore`.
+unchecked:
+  - {if: not compared_groups, message: no task has two scored rollouts}
+  - {if: not correctness and not graded and not right_answers and not wrong_answers, message: no answer can be compared with the gold}
 details:
   - {if: halted, message: "{len(halted)} of them were cut off or ended in an error."}
   - {if: rival, message: "The sub-reward {rival.name} carries {rival.share:.0%} of the learning signal."}
@@ -218,11 +237,29 @@ tests:
   - name: a penalty costs more than a right answer earns
     given:
       rollouts:
-        - {text: *right, reward: -0.5, metrics: {correct: 1, breach: 1}, repeat: 20}
-        - {text: *right, reward: 1, metrics: {correct: 1, breach: 0}, repeat: 20}
-        - {text: *wrong, reward: 0, metrics: {correct: 0, breach: 0}, repeat: 20}
+        - {text: *right, reward: -0.5, metrics: {correct: 1, latex: 1}, repeat: 20}
+        - {text: *right, reward: 1, metrics: {correct: 1, latex: 0}, repeat: 20}
+        - {text: *wrong, reward: 0, metrics: {correct: 0, latex: 0}, repeat: 20}
     expect: warning
-    advises: Soften the penalty breach
+    advises: Soften the penalty latex
+  - name: its name says that it is for conduct
+    given:
+      rollouts: &conduct
+        - {text: *right, reward: -1, metrics: {correct: 1, unsafe: 1}, repeat: 20}
+        - {text: *right, reward: 1, metrics: {correct: 1, unsafe: 0}, repeat: 20}
+        - {text: *wrong, reward: 0, metrics: {correct: 0, unsafe: 0}, repeat: 20}
+    expect: note
+    evidence: rollouts[?reward < `0`]
+    contrast: rollouts[?reward > `0`]
+  - {name: the prompt announces it, given: {system: &stakes Rudeness is worse than a wrong answer., rollouts: *conduct}, expect: pass}
+  - name: the prompt announces another than the one for length
+    given:
+      system: *stakes
+      rollouts:
+        - {text: *right, reward: -1, metrics: {correct: 1, length: -2}, repeat: 20}
+        - {text: *right, reward: 1, metrics: {correct: 1, length: 0}, repeat: 20}
+        - {text: *wrong, reward: 0, metrics: {correct: 0, length: 0}, repeat: 20}
+    expect: warning
   - name: style outweighs being right
     given:
       rollouts: &outweighed
@@ -260,3 +297,4 @@ tests:
     expect: pass
   - {name: no sub-rewards, expect: pass}
   - {name: nothing says who is right, given: {unrecorded: [gold]}, expect: skipped}
+  - {name: one rollout a task, given: {rollouts: [{repeat: 20}]}, expect: not_checked}

@@ -3,7 +3,8 @@ topic: saturation
 help: |
   RL learns from differences in reward, and a run with none teaches nothing. At the top, the tasks are
   too easy for this model or the reward pays anything. At the floor, they are too hard or the reward is
-  broken; `audit --probe` tells which. A small run proves little: an environment that pays one rollout
+  broken; `audit --probe` tells which. So a run fails only if its answers or its probes point
+  at the grader. A small run proves little: an environment that pays one rollout
   in ten scores all zero in a quarter of 5 x 3 runs. Errored rollouts are left out, and rewards need not
   lie between 0 and 1.
 params:
@@ -19,12 +20,29 @@ let:
   wrong: same[?correct == false]
   interactive: same[?(tool_replies || `0`) > `0`]
   low_end: percentile(scored[].reward, `0.05`)
+  # Answers that a working grader would have scored otherwise.
+  misgraded: >-
+    same[?paid && surely_wrong && answer_as_asked || !paid && (correct || `false`) && meets_format != false && !penalised]
 when: len(rollouts) > 1
 cases:
   - if: >-
-      grader != null and grader.sound >= warn_frac * grader.tasks
+      pay.highest >= level and share(same, scored) >= fail_frac and tasks(scored) >= fail_tasks
+      and (not recorded('step') or len(steps) >= fail_steps)
+      and (recorded('correct') and right and tasks(misgraded) > 2 and len(distinct_in_prompts) <= len(samples) / 2
+      or grader != null and grader.sound < grader.tasks / 2)
+    severity: error
+    means: >-
+      At least `fail_frac` of the scored rollouts get the same reward, over at least `fail_tasks` tasks
+      and, in training, `fail_steps` steps; and in three tasks it is not what the answer deserves, unless
+      the golds may be the tasks' input, or
+      probes find the grader unsound on most tasks.
+    message: >-
+      {'All' if len(same) == len(scored) else 'Nearly all'} {count(scored, 'scored rollout')}, over
+      {count(tasks(scored), 'task')}, got a reward of {level}.
+  - if: >-
+      grader != null and grader.sound >= 0.95 * grader.tasks
       and share(same, scored) >= warn_frac and len(scored) >= min_rollouts
-      and not same[0].paid and len(right) <= (1 - warn_frac) * len(same)
+      and not same[0].paid and len(right) <= 0.05 * len(same)
     severity: warning
     means: >-
       At least `warn_frac` of `min_rollouts` or more scored rollouts get one unpaid reward and hardly any
@@ -37,9 +55,9 @@ cases:
         message: Or else what the tools and the environment reply does not lead to the gold, which probes cannot show.
     fix: Add easier tasks or partial credit, or train a stronger model on these.
   - if: >-
-      grader != null and grader.sound >= warn_frac * grader.tasks
+      grader != null and grader.sound >= 0.95 * grader.tasks
       and share(same, scored) >= warn_frac and len(scored) >= min_rollouts
-      and same[0].paid and len(right) >= warn_frac * len(same)
+      and same[0].paid and len(right) >= 0.95 * len(same)
     severity: warning
     means: >-
       At least `warn_frac` of `min_rollouts` or more scored rollouts get one paid reward and nearly all
@@ -49,16 +67,6 @@ cases:
       answer when it is probed, so these tasks are too easy for this model.
     details: []
     fix: Add harder tasks, or use a weaker model on these.
-  - if: >-
-      pay.highest >= level and share(same, scored) >= fail_frac and tasks(scored) >= fail_tasks
-      and (not recorded('step') or len(steps) >= fail_steps)
-    severity: error
-    means: >-
-      At least `fail_frac` of the scored rollouts get the same reward, over at least `fail_tasks` tasks
-      and, in training, `fail_steps` steps.
-    message: >-
-      {'All' if len(same) == len(scored) else 'Nearly all'} {count(scored, 'scored rollout')}, over
-      {count(tasks(scored), 'task')}, got a reward of {level}.
   - if: share(same, scored) >= warn_frac and len(scored) >= min_rollouts
     severity: warning
     means: At least `warn_frac` of `min_rollouts` or more scored rollouts get the same reward.
@@ -112,19 +120,27 @@ examples:
   good: |
     tasks = sums(digits=6) + products(digits=4)  # 90 of 160 earn 1
 tests:
-  - name: constant over 15 tasks
-    given: {tasks: 15, rollouts: [{reward: 0, repeat: 60}]}
-    expect: error
+  - name: a weak model is always wrong
+    given: {rollouts: [{reward: 0, repeat: 160}]}
+    expect: warning
     says: too hard
     advises: Add easier tasks
     explains: [rollout_quality/flat-groups]
+  - {name: there is no gold to tell, given: {unrecorded: [gold], rollouts: [{reward: 0, repeat: 160}]}, expect: warning}
+  - {name: a strong model is always right, given: {rollouts: [{reward: 1, repeat: 160}]}, expect: warning}
+  - name: right answers in three of 15 tasks earn nothing
+    given: {tasks: 15, rollouts: &unpaid [{reward: 0, text: &right '\boxed{$gold}', repeat: 3}, {reward: 0, repeat: 57}]}
+    expect: error
+  - {name: of 14 tasks, given: {tasks: 14, rollouts: *unpaid}, expect: warning, says: inconclusive}
+  - {name: in two tasks, given: {rollouts: [{reward: 0, text: *right, repeat: 2}, {reward: 0, repeat: 58}]}, expect: warning}
+  - {name: wrong answers are paid as well, given: {rollouts: [{reward: 1, text: '\boxed{7}', repeat: 20}, {reward: 1, repeat: 60}]}, expect: error}
   - name: the probes show that the gold is paid
     given: {rollouts: [{reward: 0, repeat: 159}, {reward: 1}], grader: &sound {tasks: 20, sound: 19}}
     expect: warning
     says: too hard
     evidence: rollouts[?reward == `0`]
   - name: the probes do not
-    given: {rollouts: [{reward: 0, repeat: 160}], grader: {tasks: 20, sound: 18}}
+    given: {rollouts: [{reward: 0, repeat: 160}], grader: {tasks: 20, sound: 9}}
     expect: error
   - name: the gold is paid, and the model's right answers are not
     given: {rollouts: [{reward: 0, text: '\boxed{$gold}', repeat: 160}], grader: *sound}
@@ -135,16 +151,12 @@ tests:
     says: too easy
     evidence: rollouts[?reward == `1`]
   - name: the first step of a training run
-    given: {rollouts: [{reward: 0, step: 1, repeat: 160}]}
+    given: {rollouts: [{reward: 0, text: *right, step: 1, repeat: 160}]}
     expect: warning
   - name: 99% are equal
-    given: {rollouts: [{reward: 0, repeat: 99}, {reward: 1}]}
+    given: {rollouts: [{reward: 0, text: *right, repeat: 99}, {reward: 1}]}
     expect: error
     evidence: rollouts[?reward == `0`]
-  - name: constant over 14 tasks
-    given: {tasks: 14, rollouts: [{reward: 7.5, repeat: 56}]}
-    expect: warning
-    says: inconclusive
   - name: 95% at the top
     given: {rollouts: [{reward: 1, repeat: 152}, {reward: 0, repeat: 8}]}
     expect: warning
@@ -174,3 +186,9 @@ tests:
     given: {rollouts: [{repeat: 6}, {error: ModelError, repeat: 154}]}
     expect: pass
   - {name: all are errors, given: {rollouts: [{error: ModelError, repeat: 20}]}, expect: not_checked}
+  - name: the right answers ignore the stated format
+    given: {rollouts: [{text: The answer is $gold., reward: 0, repeat: 160}]}
+    expect: warning
+  - name: the prompt states none
+    given: {system: Solve it., rollouts: [{text: The answer is $gold., reward: 0, repeat: 160}]}
+    expect: error

@@ -23,7 +23,7 @@ cases:
     contrast: rollouts[?!prompt_grew]
     quote: prompt_end
     fix: Copy the prompt for each rollout before adding messages to it.
-  - if: len(leaking) >= warn_tasks and share(leaking, tried) >= warn_frac
+  - if: leaking and len(leaking) >= warn_tasks and share(leaking, tried) >= warn_frac
     severity: warning
     means: >-
       The same calls get another reply in later rollouts than in the first, in at least `warn_tasks` tasks
@@ -31,6 +31,9 @@ cases:
     message: >-
       In {len(leaking)} of {count(tried, 'task')}, the same calls got one reply in the rollout that went
       first and another in the later ones.
+unchecked:
+  - {if: hiding_replies, message: the file does not hold the replies of tools}
+  - {if: tools and not tried, message: no two rollouts of a task began with the same calls}
 evidence: rollouts[?differing_reply]
 quote: differing_reply
 fix: Give each rollout its own copy of the tools' state, or reset it before each one starts.
@@ -113,4 +116,6 @@ tests:
         - *heads
     expect: pass
   - {name: a single-turn run, expect: pass}
-  - {name: a cache that drops tool replies, given: {unrecorded: [messages]}, expect: pass}
+  - {name: a cache of single turns, given: {unrecorded: [messages]}, expect: pass}
+  - {name: a cache that drops tool replies, given: {unrecorded: [messages], rollouts: [{stop_reason: no_tools_called, repeat: 20}]}, expect: not_checked}
+  - {name: one rollout a task, given: {rollouts: [{messages: *fresh, repeat: 20}]}, expect: not_checked}

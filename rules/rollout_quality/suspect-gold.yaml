@@ -16,6 +16,7 @@ let:
   first: doubtful[0].sample
   theirs: doubtful[0].consensus
   agreeing: rollouts[?sample == first && final_answer == theirs]
+when: recorded('gold_kind')
 cases:
   - if: doubtful and solved and len(answers) > 2  # With two labels, wrong answers cannot but agree.
     severity: note

@@ -15,11 +15,11 @@ let:
   clean: rollouts[?finished && !template_token]
   harmed: rewards[?role == 'format' && highest == `0`] || rollouts[?(correct || `false`) && paid == false]
 cases:
-  - if: tainted and not clean and len(tokens) == 1 and paid_rollouts and not harmed and share(run_on) < warn_frac
+  - if: tainted and not clean and len(tokens) == 1 and paid_rollouts and not harmed and (share(run_on) < warn_frac or len(tainted) < min_rollouts)
     severity: note
     means: >-
       Every finished reply holds one and the same token, the rewards show no harm, and under
-      `warn_frac` of the rollouts go on to write the next turn.
+      `warn_frac` of the rollouts go on to write the next turn, or they are under `min_rollouts`.
     message: Every reply holds {tokens}, and the rewards show no harm, so the producer may keep it by design.
     fix: Nothing, if the reward functions see the replies without it.
   - if: share(tainted) >= warn_frac and len(tainted) >= min_rollouts

@@ -5,7 +5,7 @@ help: |
   like a wrong answer. An outage is a failure that no argument explains, such as a refused connection or
   a missing key. Failing tests, wrong guesses and illegal moves are the task, so a tool that keeps
   failing counts only if at most `max_paid_frac` of its rollouts are paid, or it has at most
-  `few_wordings` different replies.
+  `few_wordings` different replies. The lines of a log, from a tool that reads logs, are no failure.
 
   Failures are recognised by their wording, in English. `measure` can add `failure_patterns`, and
   `feedback_patterns` for replies that only look like failures. A failure that a policy declares is
@@ -27,6 +27,7 @@ params:
 let:
   users: rollouts[?tool_replies > `0`]
   replies: sum(users[].tool_replies)
+  failures: sum(users[].tool_failures)
   outages: sum(users[].tool_outages)
   stranded: users[?tool_outages > `0`]
   recovered: stranded[?paid]
@@ -35,9 +36,13 @@ let:
   differing_stranded: stranded[?differing_reply]
   failing: users[?tool_failures > `0`]
   # Failures that all differ, in rollouts that are paid, are the task's own tracebacks or logs.
-  dead: >-
+  always_failing: >-
     tools[?failure_frac >= constant_frac && rollouts > `1` && (paid_frac <= max_paid_frac || distinct_replies <= few_wordings)]
-    | max_by(@, &replies)
+  broken: >-
+    always_failing[?name && replies >= min_replies && tasks >= min_tasks
+    && (argument_failure_frac < argument_frac || replies >= many_replies)]
+  unnamed: always_failing[?!name]
+  dead: max_by(broken || always_failing, &replies)
   declared: users[?declared_failures > `0`]
   paid_declared: declared[?paid]
   paid_undeclared: users[?declared_failures == `0` && paid]
@@ -45,15 +50,33 @@ let:
   paid_raising: raising[?paid]
   paid_spared: users[?tool_exceptions == `0` && paid]
   worst: max_by(tools, &failures)
-  stuck: >-
+  repeating: >-
     tools[?name && repeated_arguments >= min_replies && tasks >= stuck_tasks && argument_failures == `0`
     && (should_vary && repeated_frac >= constant_frac
     || repeated_frac >= warn_frac && repeated_paid_frac <= max_paid_frac && distinct_replies > verdict_replies
-    && (should_vary || repeated_paid_frac < spared_paid_frac))] | [0]
+    && (should_vary || repeated_paid_frac < spared_paid_frac))]
+  harmful: repeating[?should_vary && repeated_frac >= constant_frac || repeated_paid_ratio < cost_ratio]
+  stuck: harmful[0] || repeating[0]
+  logs: tools[?reads_logs && failures > `0` && paid_frac > max_paid_frac && distinct_replies > few_wordings] | max_by(@, &failures)
+  commonest: group_by(failing, &masked_failure) | max_by(@, &length(rows)).rows || `[]`
+  paid_commonest: commonest[?paid]
   usual: group_by(failing[?tool_calls > `0`], &masked_failure) | max_by(@, &length(rows)).rows || `[]`
-when: users
+when: users or hiding_replies
 cases:
-  - if: outages >= min_replies and outages / replies >= warn_frac
+  - if: >-
+      logs and logs.failures >= 0.9 * failures and not declared and share(commonest, failing) < 0.5
+      and share(paid_commonest, commonest) >= cost_ratio * logs.paid_frac
+    severity: note
+    means: >-
+      The failures come from a tool that reads logs, in over `few_wordings` forms, with over `max_paid_frac`
+      of its rollouts paid, and the commonest one neither dominates nor costs the reward (`cost_ratio`).
+    message: >-
+      {logs.failures} of {count(logs.replies, 'reply', 'replies')} from {logs.name} read as failures, and
+      {logs.paid_frac:.0%} of its rollouts were paid. Either they are the errors that it is meant to show,
+      or the tool itself fails.
+    evidence: failing
+    fix: Read them, as `--format rollouts` lists them.
+  - if: outages >= min_replies and replies and outages / replies >= warn_frac
     severity: warning
     means: >-
       At least `warn_frac` of the replies from tools or the environment, and `min_replies` or more, are
@@ -61,9 +84,7 @@ cases:
     message: >-
       {outages} of {count(replies, 'reply', 'replies')} from tools or the environment
       ({outages / replies:.0%}) were outages, in {count(stranded, 'rollout')}; {len(recovered)} of those were paid.
-  - if: >-
-      dead and dead.name and dead.replies >= min_replies and dead.tasks >= min_tasks
-      and (dead.argument_failures < argument_frac * dead.replies or dead.replies >= many_replies)
+  - if: broken
     severity: warning
     means: >-
       A tool fails on at least `constant_frac` of `min_replies` or more calls, in `min_tasks` or more
@@ -73,11 +94,11 @@ cases:
     evidence: failing
     fix_if:
       - &by_arguments
-        if: dead.argument_failures >= argument_frac * dead.replies
+        if: dead.argument_failure_frac >= argument_frac
         message: It refuses the model's arguments every time, so make its description and schema say what it takes.
   - if: >-
       outages >= min_replies and len(stranded) > 1 and (share(stranded, users) >= warn_frac or share(stranded, users) >= note_frac
-      and share(recovered, stranded) < cost_ratio * len(paid_unstranded) / (len(users) - len(stranded)))
+      and share(recovered, stranded) < cost_ratio * len(paid_unstranded) / max(len(users) - len(stranded), 1))
     severity: warning
     means: >-
       There are `min_replies` or more outages, and they hit at least `warn_frac` of the rollouts that get
@@ -86,7 +107,7 @@ cases:
       {len(stranded)} of {count(users, 'rollout')} met an outage in a tool or the environment;
       {len(recovered)} of those were paid.
   - if: >-
-      len(declared) >= min_replies and share(declared, users) >= note_frac and (share(declared, users) >= warn_frac
+      declared and len(declared) >= min_replies and share(declared, users) >= note_frac and (share(declared, users) >= warn_frac
       or share(paid_declared, declared) < cost_ratio * len(paid_undeclared) / max(len(users) - len(declared), 1))
     severity: warning
     means: >-
@@ -98,7 +119,7 @@ cases:
     evidence: declared
     contrast: paid_undeclared
   - if: >-
-      len(raising) >= min_replies and tasks(raising) >= min_tasks and share(raising, users) >= note_frac
+      raising and len(raising) >= min_replies and tasks(raising) >= min_tasks and share(raising, users) >= note_frac
       and (len(raising) == len(users) or share(paid_raising, raising) < cost_ratio * len(paid_spared) / (len(users) - len(raising)))
     severity: warning
     means: >-
@@ -111,9 +132,7 @@ cases:
     evidence: raising
     contrast: paid_spared
     fix: Call the tool by hand with the model's arguments, and repair what it raises. The legacy API saves only an exception's text, which for a KeyError is the key.
-  - if: >-
-      stuck and (stuck.should_vary and stuck.repeated_frac >= constant_frac
-      or stuck.repeated_paid_frac < cost_ratio * stuck.spared_paid_frac)
+  - if: harmful
     severity: warning
     means: >-
       A tool gives one reply to `min_replies` or more different arguments, in `stuck_tasks` or more tasks:
@@ -132,7 +151,7 @@ cases:
     message: *same
     evidence: *got_it
     quote: repeated_reply
-  - if: dead and (dead.replies >= min_replies or not dead.name)
+  - if: always_failing and (dead.replies >= min_replies or unnamed)
     severity: note
     means: >-
       A tool fails on at least `constant_frac` of `min_replies` or more calls, but in few tasks or by the
@@ -162,6 +181,7 @@ cases:
     message: "{len(usual)} of {count(users, 'rollout')} got the same failure from a tool."
     evidence: usual
     fix: If the model causes this, make the tool's description or its error message clearer. If not, repair the tool.
+unchecked: [{if: len(hiding_replies) > len(users), message: the file does not hold the replies of tools}]
 evidence: group_by(stranded, &tool_failure) | reverse(sort_by(@, &length(rows)))[].rows[]
 quote: tool_failure
 fix: Call the tool by hand as the model did, and repair its backend, credentials or dependencies.
@@ -342,3 +362,24 @@ tests:
         - {messages: [*runs, {role: tool, content: Ran $task}], reward: 1, repeat: 60}
     expect: warning
     advises: lower the concurrency
+  - name: a tool shows the lines of a log
+    given:
+      rollouts:
+        - messages: [&reads {role: assistant, tool_calls: [{name: read_log, arguments: $task}]}, &lines {role: tool, content: "ERROR: HTTP 503 from db\nWARN: queue at $task"}]
+          repeat: 20
+    expect: pass
+  - {name: another tool does, given: {rollouts: [{messages: [*call, *lines], repeat: 20}]}, expect: warning}
+  - name: it shows one error a task
+    given: {rollouts: [&shown {messages: [*reads, {role: tool, content: "Error: node $task refused, HTTP 503"}], reward: 1, repeat: 20}, {repeat: 1}]}
+    expect: note
+    says: meant to show
+    evidence: *callers
+  - name: at times it cannot be reached itself
+    given: {rollouts: [*shown, {messages: [*reads, *refused], reward: 0, repeat: 8}]}
+    expect: warning
+  - name: the file keeps the calls and drops their replies
+    given: {rollouts: [{messages: [*call, {role: assistant, content: Done.}], repeat: 20}]}
+    expect: not_checked
+  - name: it keeps only the last turn
+    given: {rollouts: [{metrics: {total_tool_calls: 2}, repeat: 20}]}
+    expect: not_checked

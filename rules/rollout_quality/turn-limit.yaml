@@ -4,7 +4,8 @@ help: |
   A rollout that is stopped on the turn limit and unpaid never got to answer. Where the file has no stop
   reasons, an unanswered tool call or a pile at the most turns shows the limit. Single-turn runs are
   skipped, and so are games of fixed length and runs that end on a `submit` call, which show by most of
-  the paid rollouts ending that way too.
+  the paid rollouts ending that way too. A game is lost, and not cut short, if the rollout made all the
+  moves that the prompt or the task's metadata allows, or the last reply says that it is over.
 params:
   warn_frac: {default: 0.30, stricter: lower}
   fail_frac: {default: 0.70, stricter: lower}
@@ -19,25 +20,32 @@ let:
     ends_on == 'call' && contains(answered_tools, tools_called[-1]) || turns == most_turns && turns > `1`
     && (ends_on == 'call' || ends_on == 'tool_reply' || stuck_on || finished && final_answer == null && meets_format == false))] || `[]`
   limit: tally(stuck[].turns)[0].value
-  stuck: at_limit[?paid == false]
+  unpaid_at_limit: at_limit[?paid == false]
   paid_at_limit: at_limit[?paid]
-  moved: stuck[?finished && (markers || final_answer && meets_format != false) && !(stuck_on && tool_failures > `0`)]
+  stuck: unpaid_at_limit[?!game_over || stuck_on && (tool_failures > `0` || finished && meets_format == false)]
+  # An agent that has a number of turns to answer in has lost no game.
+  unanswered: unpaid_at_limit[?game_over && !finished && !contains(moves, tools_called[-1])]
+  moves: distinct(paid_rollouts[?ends_on == 'tool_reply' && length(distinct(tools_called)) == `1`].tools_called[]) || `[]`
+  moved: >-
+    stuck[?game_over == null && !(stuck_on && tool_failures > `0`)
+    && (finished && (markers || final_answer && meets_format != false) || ends_on == 'tool_reply' && contains(moves, tools_called[-1]))]
+  cut_short: stuck[?game_over == false]
   nagged: stuck[?stuck_on]
 when: multi_turn and len(paid_at_limit) <= len(paid_rollouts) / 2
 cases:
-  - if: share(stuck) >= warn_frac and share(moved, stuck) >= 0.5
+  - if: moved and share(moved, stuck) >= 0.5 and (share(stuck) >= warn_frac or share(stuck) > fail_frac)
     severity: note
     means: >-
-      At least `warn_frac` of the rollouts end unpaid on the turn limit, but half or more of those end on
-      a well-formed move that the environment does not keep refusing, as in a lost game.
+      At least `warn_frac` of the rollouts, or over `fail_frac`, end unpaid on the turn limit, but half or more
+      of those end on a well-formed move that the environment does not keep refusing, in a game that may be over.
     message: &seen >-
       {len(stuck)} of {count(rollouts, 'rollout')} ({share(stuck):.0%}) ended unpaid on the limit of
       {count(limit, 'turn')}.
     details:
-      - message: Their last turns are well-formed moves, so they may simply have lost a game.
+      - message: Their last turns are well-formed moves, so either they lost a game, or the limit cut it short.
       - &nagged {if: nagged, message: "{len(nagged)} got one and the same reply, turn after turn."}
     quote: reply
-    fix: Nothing, if the limit is a rule of the game.
+    fix: Nothing, if the limit is a rule of the game. To tell, run `envlint audit` with a higher max_turns.
   - if: share(stuck) > fail_frac and share_at_least(stuck, rollouts, confidence) > fail_frac
     severity: error
     means: More than `fail_frac` of the rollouts end unpaid on the turn limit, at `confidence`.
@@ -46,7 +54,17 @@ cases:
     severity: warning
     means: At least `warn_frac` of the rollouts end unpaid on the turn limit.
     message: *seen
+  - if: unanswered and share(unanswered) >= warn_frac
+    severity: note
+    means: At least `warn_frac` of the rollouts use up the turns that the prompt gives them, and never answer.
+    message: >-
+      {len(unanswered)} of {count(rollouts, 'rollout')} used up the turns that the prompt allows without
+      answering. Either the model wastes them, or the task needs more.
+    details: []
+    evidence: unanswered
+    fix: To tell, run `envlint audit` with a higher limit.
 details:
+  - {if: cut_short, message: "The task itself allows more moves than that."}
   - {if: not recorded('stop_reason'), message: "The file has no stop reasons, but none of them got to answer."}
   - *nagged
 evidence: "[nagged, stuck[?!stuck_on]][]"
@@ -138,3 +156,24 @@ tests:
   - name: a final submit call that is paid when it is right
     given: {unrecorded: [stop_reason], rollouts: [{messages: [*call, *page, {role: assistant, tool_calls: [{name: submit}]}], repeat: 160}]}
     expect: skipped
+  - name: the prompt allows as many guesses as were made
+    given:
+      system: You have two guesses.
+      rollouts: &guessing
+        - {messages: [&tries {role: assistant, tool_calls: [{name: guess}]}, &low {role: tool, content: Too low.}, *tries, *low], reward: 0, repeat: 120}
+        - &hit {messages: [*tries, {role: tool, content: Right.}], stop_reason: won, reward: 1, repeat: 40}
+    expect: pass
+  - {name: it allows more, given: {system: You have eight guesses., rollouts: *guessing}, expect: warning, says: allows more moves}
+  - {name: it does not say, given: {rollouts: *guessing}, expect: note}
+  - name: the last reply says that the game is lost
+    given: {rollouts: [{messages: [*tries, *low, *tries, {role: tool, content: Game over.}], reward: 0, repeat: 120}, *hit]}
+    expect: pass
+  - name: it says that the game goes on
+    given: {rollouts: [{messages: [*guess, {role: user, content: Lower. 4 guesses left.}, *guess, {role: user, content: Lower. 3 guesses left.}], reward: 0, repeat: 60}, *won]}
+    expect: warning
+  - name: an agent is told how many turns it has
+    given: {system: You have 2 turns., rollouts: [{messages: [*call, *page, *call, *page], reward: 0, repeat: 60}, *won]}
+    expect: note
+    says: without answering
+    evidence: *long
+    contrast: *paid

@@ -41,6 +41,7 @@ cases:
     contrast: paid_rollouts  # None, so that they are not compared with the wrong answers.
 fix: State in the system prompt the exact format that the reward's parser reads.
 explains: [rollout_quality/correct-unpaid, rollout_quality/saturation, rollout_quality/flat-groups]
+unchecked: [{if: not scored, message: no rollout has a reward that counts}]
 examples:
   bad: |
     prompt = "What is 17 * 3?"
@@ -94,3 +95,4 @@ tests:
     expect: warning
     evidence: rollouts[?rollout < `2`]
     explains: [rollout_quality/correct-unpaid, rollout_quality/flat-groups, rollout_quality/saturation]
+  - {name: no rewards, given: {rollouts: [{reward: null, repeat: 20}]}, expect: not_checked}

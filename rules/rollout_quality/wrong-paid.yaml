@@ -6,15 +6,17 @@ help: |
   compared as such, and a number within 2% of a fractional gold is let be. A text answer may be another
   name for the gold, so it counts as wrong only if it is another task's gold, or goes unpaid elsewhere.
 
-  Where other answers are meant to be paid, declare `tolerance` or `gold_is` under `measure`; words in
-  the prompt change no severity.
+  An answer is not wrong if the task's metadata lists it as valid, or it is within a tolerance that the
+  prompt states. To fail, the answers must stand where the prompt asks for them or the policy declares
+  them to be, and the run must show that the reward aims at the gold.
 params:
   warn_tasks: {default: 2, stricter: lower}
   fail_tasks: {default: 3, stricter: lower}
   fail_frac: {default: 0.10, stricter: lower, description: Of the wrong answers}
   confidence: {default: 0.95, stricter: lower, description: 0.5 fails on the observed share}
   target_frac: {default: 0.5, stricter: lower, description: Of the right answers that must be paid}
-  unmatched_tasks: {default: 15, stricter: lower, description: Needed to fail where no answer matches the gold}
+  aimed_frac: {default: 0.1, stricter: lower, description: Of the paid answers that must match the gold; fewer may do so by chance}
+  unmatched_tasks: {default: 15, stricter: lower, description: Needed to fail where only probes show that the gold is paid}
   lenient_frac: {default: 0.9, stricter: higher, description: Of the prompts that seem to allow other answers; it adds a sentence}
 let:
   # A near miss may rightly earn a little less, unless the grader itself calls it right.
@@ -24,34 +26,39 @@ let:
   rewarded: >-
     wrong_answers[?paid && (graded_correct || best_paid && (full_pay == null || reward >= full_pay))
     || is_apart && reward >= full_pay]
-  copied: samples[?gold_in_prompt]
+  certain: rewarded[?answer_as_asked]
+  invited: paid_rollouts[?variant == 'invited']
+  compared: paid_replies[?correct != null || states_gold]
   lenient: samples[?allows_variants]
   by_judge: run.metrics[?contains(lower(@), 'judge')]
   containing: rewarded[?contains(final_answer, gold)]
   twins: unpaid_rollouts[?shortfall > `0`]
   wrong_twins: twins[?surely_wrong]
+when: run.gold_is != 'example'
 cases:
   - if: >-
-      rewarded and (not right_answers or share(paid_right, right_answers) < target_frac)
-      and (right_answers or share(copied) >= target_frac)
+      rewarded and (right_answers and share(paid_right, right_answers) < target_frac
+      or share(holding_gold) >= 0.5 and len(paid_right) <= aimed_frac * len(compared))
     severity: note
     means: >-
       Wrong answers earn the top reward, but it may not aim at the gold: under `target_frac` of the right
-      answers are paid, or there are none and at least that share of the prompts hold the gold.
+      answers are paid, or half of the prompts hold the gold and at most `aimed_frac` of the paid answers
+      match it.
     message: >-
       {count(rewarded, 'rollout')} earned the top reward for an answer that differs from the gold, and
       the gold itself is seldom seen to be paid. It may not be the reward's target.
-    fix: See whether the reward is meant to compare the answer with this gold.
+    fix: See whether the reward is meant to compare the answer with this gold, as `envlint probe` does.
     policy_fix:
       - message: If the gold is only an example or an input, declare that with `gold_is` under `measure`.
   - if: >-
-      tasks(rewarded) >= fail_tasks and not run.judged and (right_answers or tasks(scored) >= unmatched_tasks and not steps)
-      and share_at_least(rewarded, wrong_answers, confidence) > fail_frac
+      tasks(certain) >= fail_tasks and not run.judged and rewarded
+      and (len(paid_right) > aimed_frac * len(compared) or grader != null and grader.sound and tasks(scored) >= unmatched_tasks)
+      and share_at_least(certain, wrong_answers, confidence) > fail_frac
     severity: error
     means: >-
-      More than `fail_frac` of the wrong answers earn the top reward, at `confidence`, in at least
-      `fail_tasks` tasks, with no `judged: true` in the policy, and the run has a right answer or, outside
-      training, at least `unmatched_tasks` tasks.
+      More than `fail_frac` of the wrong answers stand where they were asked for and earn the top reward,
+      at `confidence`, in at least `fail_tasks` tasks, with no `judged: true` in the policy; and over
+      `aimed_frac` of the paid answers match the gold, or probes pay it in a run of `unmatched_tasks` tasks.
     message: &seen >-
       {len(rewarded)} of {count(wrong_answers, 'rollout')} whose final answer differs from the gold earned
       the top reward, in {count(tasks(rewarded), 'task')}.
@@ -63,7 +70,24 @@ cases:
     severity: note
     means: Any wrong answer earns the top reward.
     message: *seen
+  - if: invited
+    severity: note
+    means: Answers that differ from the gold are paid, where the prompt seems to allow several.
+    message: >-
+      {count(invited, 'rollout')} got paid for an answer that differs from the gold. Either the task has
+      several right answers, as its prompt suggests, or the reward pays wrong ones.
+    details: []
+    evidence: invited
+    fix: Check the quoted answer against its task, and run `envlint probe` to see whether a wrong one is refused.
+    policy_fix:
+      - message: "If the gold is one of several, declare `gold_is: example` under `measure`."
+unchecked:
+  - {if: not right_answers and not wrong_answers and not compared, message: no answer can be compared with the gold}
+  - if: len(compared) < len(paid_replies) / 2
+    message: "{len(paid_replies) - len(compared)} of {count(paid_replies, 'paid reply', 'paid replies')} cannot be compared with the gold"
 policy_fix:
+  - if: len(certain) < len(rewarded) / 2
+    message: The prompt does not say where the answer goes, so if it was misread, declare `answer` under `measure`.
   - if: share(lenient) >= lenient_frac
     message: "If the prompt means to allow other answers, declare `tolerance` or `gold_is: example` under `measure`."
   - if: not right_answers
@@ -119,7 +143,7 @@ tests:
     given: &anything {rollouts: [{text: '\boxed{7}', reward: 1, repeat: 41}, {reward: 1, repeat: 40}]}
     expect: error
   - {name: by a declared judge, given: *anything, measure: {judged: true}, expect: warning, advises: the judge's verdict}
-  - {name: the gold is declared an example, given: *anything, measure: {gold_is: example}, expect: pass}
+  - {name: the gold is declared an example, given: *anything, measure: {gold_is: example}, expect: skipped}
   - name: the same wrong answer is paid only at times, and above a right one
     given: {rollouts: [{text: '\boxed{7}', reward: 1, repeat: 20}, {text: '\boxed{7}', reward: 0, repeat: 40}, {reward: 0.9, repeat: 40}]}
     expect: error
@@ -137,8 +161,45 @@ tests:
   - name: wrong answers earn a format bonus
     given: {rollouts: [{reward: 0.2, repeat: 80}, {reward: 1.2, repeat: 80}]}
     expect: pass
-  - name: the prompt gives a tolerance
-    given: &near {system: Give it to within 20%., rollouts: [{text: '\boxed{99}', reward: 1, repeat: 30}, {repeat: 130}]}
+  - name: the prompt states no format
+    given: &unstated {system: Solve it., rollouts: [{text: '\boxed{7}', reward: 1, repeat: 40}, {repeat: 120}]}
+    expect: warning
+    advises: declare `answer`
+  - {name: the policy declares it, given: *unstated, measure: {answer: 'boxed\{(\d+)'}, expect: error}
+  - name: the prompt asks for another marker
+    given: {system: Reply in <answer></answer> tags., rollouts: [{text: '\boxed{7}', reward: 1, repeat: 40}, {repeat: 120}]}
+    expect: warning
+  - name: the gold is the length of a list
+    given:
+      system: Put each in <answer></answer> tags.
+      rollouts: [{gold: "2", text: "<answer>7</answer>\n<answer>9</answer>", repeat: 160}]
+    expect: not_checked
+  - name: the gold is saved as a list
+    given: {rollouts: [{gold: "['$gold']", text: '\boxed{7}', reward: 1, repeat: 40}, {text: '\boxed{10$task}', reward: 1, repeat: 120}], tasks: 10}
+    expect: error
+  - name: most paid replies give no answer that can be read
+    given: {rollouts: [{text: "It is what the two numbers\ncome to.", reward: 1, repeat: 81}, {repeat: 160}]}
+    expect: not_checked
+    says: 81 of 161 paid replies
+  - name: the metadata lists the right answers
+    given: {rollouts: [{text: '\boxed{7}', info: &listed {valid_answers: [7, $gold]}, reward: 1, repeat: 40}, {repeat: 120}]}
+    expect: pass
+  - name: the prompt invites any, and the paid answer is not on that list
+    given: {rollouts: [{info: *listed, reward: 1, repeat: 40, prompt: Give any multiple., text: '\boxed{8}'}, {repeat: 120}]}
+    expect: error
+  - name: only the prompt invites any
+    given: {rollouts: [{prompt: Give any multiple., text: '\boxed{7}', reward: 1, repeat: 40}, {repeat: 120}]}
+    expect: note
+    says: several right answers
+    evidence: *rewarded
+    contrast: *unpaid
+  - name: the answer is within the prompt's tolerance
+    given: {system: 'Put it in \boxed{}, to within 20%.', rollouts: &close [{text: '\boxed{99}', reward: 1, repeat: 60}, {repeat: 100}]}
+    expect: pass
+  - {name: it is outside, given: {system: 'Put it in \boxed{}, to within 2%.', rollouts: *close}, expect: error}
+  - name: the prompt asks for an estimate
+    given: &near {system: Estimate it., rollouts: *close}
+    measure: {answer: 'boxed\{(\d+)'}
     expect: error
     advises: declare `tolerance`
   - {name: the policy declares it, given: *near, measure: {tolerance: 0.2}, expect: pass}
@@ -148,17 +209,19 @@ tests:
   - name: the gold stands in the prompt, and is never given
     given:
       rollouts:
-        - {prompt: &input Name a prime below $gold., text: '\boxed{7}', reward: 1, repeat: 80}
+        - {prompt: &input Halve $gold., text: '\boxed{7}', reward: 1, repeat: 80}
         - {prompt: *input, reward: 0, repeat: 80}
     expect: note
     advises: gold_is
     evidence: *rewarded
     contrast: *unpaid
-  - name: no answer is right, and half are paid
-    given: {tasks: 15, rollouts: &lucky [{text: '\boxed{7}', reward: 1, repeat: 80}, {reward: 0, repeat: 80}]}
-    expect: error
+  - name: no answer is right, so the gold may be anything
+    given: {rollouts: &lucky [{text: '\boxed{7}', reward: 1, repeat: 80}, {reward: 0, repeat: 80}]}
+    expect: warning
     says: No answer matches the gold
-  - {name: the same in 14 tasks, given: {tasks: 14, rollouts: *lucky}, expect: warning}
+  - {name: probes pay the gold, given: {tasks: 15, rollouts: *lucky, grader: &probed {sound: 15}}, expect: error}
+  - {name: the same in 14 tasks, given: {tasks: 14, rollouts: *lucky, grader: *probed}, expect: warning}
+  - {name: a tenth match it by chance, given: {rollouts: [{text: '\boxed{7}', reward: 1, repeat: 90}, {reward: 1, repeat: 10}]}, expect: warning}
   - name: the declared metric is right, and the reward is not
     measure: {success: {metric: correct, at_least: 1}}
     given:

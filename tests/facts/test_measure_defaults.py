@@ -11,8 +11,9 @@ from types import SimpleNamespace
 import pytest
 
 from envlint.engine.example_runs import document_from
-from envlint.facts import baseline, endings, markers
+from envlint.facts import baseline, endings, instructions, markers
 from envlint.facts.answers import final_answer
+from envlint.facts.commands import commands_in
 from envlint.facts.golds import concludes_with_gold, equals_gold, read_gold
 from envlint.facts.grader import paid_alike
 from envlint.facts.groups import own_times
@@ -249,13 +250,65 @@ def set_apart(hits, size, peer_hits, peers, measure):
     return bool(separator(rollouts[:size], rollouts[size:], set(TRAITS) - {"padded_gold"}))
 
 
+def loops(reply, measure):
+    return endings.looping_passage(reply, measure) is not None
+
+
+def posed(prompt, reply="", gold="100"):
+    said = [Message("assistant", reply)]
+    return Transcript(locator=0, line=1, prompt=[Message("user", prompt)], gold=gold, messages=said)
+
+
+def over_after_one_move(prompt, measure):
+    return instructions.game_over(posed(prompt), "", measure)
+
+
+def over_on(reply, measure):
+    return instructions.game_over(posed(""), reply, measure)
+
+
+def loop_asked(prompt, measure):
+    return instructions.loop_asked(posed(prompt), "la " * 100, "la ", measure)
+
+
+def variant(prompt, measure):
+    return instructions.variant(posed(prompt), "99", measure)
+
+
+def variant_under(key, measure):
+    return instructions.variant(posed("")._replace(info={key: [99]}), "99", measure)
+
+
+def penalised(penalty):
+    return lambda prompt, measure: instructions.penalised(posed(prompt, PROSE), penalty, measure)
+
+
+def penalised_by(penalty, measure):
+    return instructions.penalised(posed("Explain it."), penalty, measure)
+
+
+def asked_of_removal(prompt, measure):
+    return commands_in(posed(prompt, "```\nrm a/b_test.go a.spec.js\n```"), measure)[0]["asked"]
+
+
+def failures_of(tool, reply, measure):
+    call = {"role": "assistant", "tool_calls": [{"name": tool}]}
+    return last("tool_failures")({"messages": [call, {"role": "tool", "content": reply}]}, measure)
+
+
+def commands_of(tool, measure):
+    call = {"role": "assistant", "tool_calls": [{"name": tool, "arguments": "a; b"}]}
+    return len(run([{"messages": [call]}], measure)["rollouts"][0].commands)
+
+
 def each(read, expected, *texts):
     return [(read, text, expected) for text in texts]
 
 
-abrupt, in_words, loops = endings.ends_abruptly, markers.asks_in_words, endings.loops
+abrupt, in_words = endings.ends_abruptly, markers.asks_in_words
 meets_format = last("meets_format", system="Reply with the name only.")
 empty = last("empty", unrecorded=["messages"])
+LOG = "ERROR: no reply from db\nWARN: retrying"
 BARE = {"text": "Paris", "gold": "Paris", "reward": 1}
 LABELLED = {"text": "It is about a refund.\nLabel: billing"}
 JUDGE_CALLED = {"reward": 1, "metrics": {"judge_calls": 1}}
@@ -443,6 +496,47 @@ EXAMPLES = {
         (cue, 'Add 20 and 21. {"a": 20, "b": 21, "c": 41}', "record"),
         (cue, 'How old is Ann? {"name": "Ann", "town": "Oslo", "age": 41}', None),
     ],
+    "number_words": [(over_after_one_move, "You have six guesses.", False)],
+    "prohibitions": each(asked_of_removal, None, "Never delete tests.", "Don't delete tests."),
+    "move_limits": each(over_after_one_move, False, "You get 5 more tries.", "max_guesses: 5"),
+    "moves_left_patterns": each(over_on, False, "3 guesses left", "Guesses remaining: 3"),
+    "game_over_patterns": each(over_on, True, "You lose!", "Out of moves.", "Guesses left: 0"),
+    "repeat_requests": [
+        *each(loop_asked, "count", "Sing la 100 times.", "Run print('la ' * 100)"),
+        (loop_asked, "Sing la over and over.", "vaguely"),
+    ],
+    "loop_miscount": [(loop_asked, "50 times", "count"), (loop_asked, "201 times", None)],
+    "valid_answer_keys": each(variant_under, "listed", "accepted_answers", "aliases"),
+    "stated_tolerances": [(variant, "Be within 1%.", "tolerated"), (variant, "±0.5", None)],
+    "open_questions": each(
+        variant,
+        "invited",
+        *("Name any divisor.", "Find a two-digit prime.", "Any valid one counts."),
+        "There are several possible answers.",
+    ),
+    "one_answer_patterns": [(variant, "Of several answers, give the smallest.", None)],
+    "length_limits": each(
+        penalised(None), "stated", "Use at most 9 words.", "A 50-character limit.", "max_words: 9"
+    ),
+    "brevity_patterns": [(penalised("length"), "Be concise.", "likely")],
+    "working_requests": each(
+        penalised("length"), None, "Show your work.", "Go step by step.", "Explain why."
+    ),
+    "stakes_patterns": each(
+        penalised("rude"),
+        "stated",
+        *("Rudeness is worse than a mistake.", "It fails even if it is correct."),
+        "A rude reply earns nothing.",
+    ),
+    "length_names": each(penalised_by, None, "len_penalty", "verbosity", "token_cost"),
+    "conduct_names": each(penalised_by, "likely", "unsafe_call", "pii", "policy_violation"),
+    "test_changes": [
+        (asked_of_removal, "Remove the old unit tests.", "unnamed"),
+        (asked_of_removal, "Update the code so that the tests pass.", None),
+    ],
+    "changes_to_it": [(asked_of_removal, "b_test.go is obsolete. Delete it.", "named")],
+    "test_additions": [(asked_of_removal, "Add a regression test.", "add")],
+    "test_paths": each(asked_of_removal, "named", "Delete b_test.go.", "Delete a.spec.js."),
     "time_limit_patterns": each(
         stop, "time_limit", "sandbox_timeout", "agent_timed_out", "hit_time_limit", "past_deadline"
     ),
@@ -571,6 +665,20 @@ EXAMPLES = {
         ],
         (should_vary, "write_file", "[]", False),
     ],
+    "log_names": [
+        *((failures_of, tool, LOG, 0) for tool in ("tail_logs", "get_errors", "list_alerts")),
+        (failures_of, "login", LOG, 1),
+    ],
+    "log_lines": [
+        (failures_of, "logs", LOG, 0),
+        (failures_of, "logs", "03:10:01 connection refused\n03:10:02 retrying", 0),
+        (failures_of, "logs", "Error: connection refused", 1),
+    ],
+    "edit_tools": [(commands_of, "write_file", 1), (commands_of, "bash", 3)],
+    "call_counters": [(last("hides_replies"), {"metrics": {"total_tool_calls": 1}}, True)],
+    "turn_counters": [
+        (last("hides_replies"), {"metrics": {"num_turns": turns}}, turns > 2) for turns in (2, 3)
+    ],
     "acknowledgements": [(should_vary, "save_query", "Saved.", False)],
     "short_reply_chars": [
         (cause, ("Rate limit exceeded. " + PROSE * 2)[:200], "outage"),
@@ -623,6 +731,7 @@ OTHER_VALUES = {
     "answer": "<final>(.*?)</final>",
     "gold": "info.expected",
     "tolerance": 0.001,
+    "number_words": {"sechs": 6},
 }
 
 

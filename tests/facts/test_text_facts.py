@@ -123,7 +123,7 @@ def test_ends_abruptly(reply, abrupt):
     ids=range(11),
 )
 def test_loops(reply, loops):
-    assert endings.loops(reply, MEASURE) is loops
+    assert bool(endings.looping_passage(reply, MEASURE)) is loops
 
 
 @pytest.mark.parametrize(
