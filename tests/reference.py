@@ -72,7 +72,9 @@ def measure_page():
     lines += ["| Key | Default | Meaning |", "|---|---|---|"]
     for name, spec in bundled_defaults("measure").items():
         default = spec["default"]
-        shown = "patterns" if isinstance(default, list) else json.dumps(default).strip('"')
+        shown = {list: "patterns", dict: "words"}.get(type(default)) or json.dumps(default).strip(
+            '"'
+        )
         lines.append(
             f"| `{name}` | {'unset' if default is None else shown} | {spec['description']} |"
         )

@@ -2,8 +2,7 @@ summary: Rollouts are slow for how little the model writes
 topic: speed for the output
 help: |
   Any served model writes more than 5 tokens a second, so a slower rollout is waiting for something
-  else: a grader, a tool or a queue. This works on files that do not split time by phase. It is a
-  false alarm where a provider hides reasoning tokens from the count.
+  else: a grader, a tool, a queue, or reasoning that the count leaves out. This works on files that do not split time by phase.
 params:
   min_p50_s: {default: 30, stricter: lower}
   warn_tokens_per_s: {default: 5, stricter: higher}
@@ -19,9 +18,9 @@ cases:
       for each of them.
     message: >-
       A typical rollout takes {seconds(typical_s)} to write {tokens:,.0f} tokens, which is
-      {tokens / typical_s:.1f} a second. Output length does not explain the time.
+      {tokens / typical_s:.1f} a second. The recorded output does not explain the time.
 evidence: counted[?latency_s >= typical_s]
-fix: Time the reward functions and the tools, and check whether requests queue at the server.
+fix: Time the reward functions and the tools, and check whether requests queue at the server or its count leaves out reasoning.
 explains: [latency/slow-mean]
 examples:
   bad: |

@@ -3,8 +3,8 @@ topic: paid empty answers
 help: |
   If saying nothing is paid, it is the cheapest policy. An empty string is a substring of every gold,
   and a judge or a per-line score may give credit by default. A format bonus that wrong answers earn too
-  is not counted, and neither is an answer given through a tool. It is a false alarm where abstaining is
-  the right answer.
+  is not counted, and neither is an answer given through a tool. Nor is silence where the gold says that
+  there is no answer.
 params:
   warn_tasks: {default: 2, stricter: lower}
   fail_tasks: {default: 3, stricter: lower}
@@ -13,6 +13,12 @@ params:
   stub_pattern:
     default: '\A\s*(?:(?:import|from|class|def|async def|@|#|"{3})[^\n]*\s+)*(?:raise\b[^\n]*|pass|\.\.\.)\s*\z'
     description: Code that does nothing
+  no_answer_pattern:
+    default: '(?i)^\W*(?:none|null|n/a|nothing|empty|no answer|unanswerable|abstain)?\W*$'
+    description: A gold which says that there is no answer
+  silence_pattern:
+    default: '(?i)\b(?:leave|return|reply|respond|output|answer|say|write)\b[^.\n]{0,30}\b(?:blank|empty|nothing(?:[.,;]| if| at all|$))|\b(?:stay|remain) silent'
+    description: A prompt that allows an empty answer
 let:
   any_gold: length(rollouts[?has_gold]) > `0`
   above: pay.above || `0`
@@ -21,7 +27,9 @@ let:
   # With no message at all and no error, the file lost the reply; empty-reply reports that.
   blank: >-
     earning[?empty || open_thinking && !markers || final_answer == '' && (has_gold || !any_gold)]
-    | [?(tool_calls || `0`) == `0` && ((turns || `1`) > `0` || interrupted)]
+    | [?(tool_calls || `0`) == `0` && ((turns || `1`) > `0` || interrupted) && !matches(gold || 'x', no_answer_pattern)]
+  blank_with_gold: blank[?has_gold]
+  allowing_silence: samples[?matches(system_prompt, silence_pattern) || matches(prompt, silence_pattern)]
   thinking: earning[?open_thinking && final_answer == null]
   evasive: rollouts[?evades && best_paid && (tool_calls || `0`) == `0`]
   unanswered: >-
@@ -36,6 +44,13 @@ let:
   usual: percentile(rollouts[?finished].reward, `0.5`)
   level: rollouts[?empty && reward > `0` && reward >= usual]
 cases:
+  - if: blank and not blank_with_gold and recorded('samples.prompt') and share(allowing_silence) > 0.5
+    severity: note
+    means: Rollouts with no answer are paid, in tasks with no gold whose prompt allows an empty answer.
+    message: >-
+      {count(blank, 'rollout')} with no answer counted as a success. Either that is right for those tasks,
+      as the prompt allows, or the reward pays silence.
+    fix: Run `envlint probe`, which sends an empty reply to every task.
   - if: tasks(blank) >= fail_tasks
     severity: error
     means: >-
@@ -216,3 +231,13 @@ tests:
     expect: error
     advises: starting state
   - {name: no rewards, given: {rollouts: [{reward: null, repeat: 20}]}, expect: not_checked}
+  - {name: the gold says that there is none, given: {rollouts: [{gold: N/A, text: '', reward: 1, repeat: 40}]}, expect: pass}
+  - name: the prompt allows an empty answer
+    given:
+      system: &silence List the typos. If there are none, leave your reply empty.
+      unrecorded: [gold]
+      rollouts: &silent [{text: '', reward: 1, repeat: 20}, {repeat: 60}]
+    expect: note
+    evidence: rollouts[?chars == `0`]
+    contrast: rollouts[?chars > `0` && reward == `1`]
+  - {name: but the gold is not empty, given: {system: *silence, rollouts: *silent}, expect: error}

@@ -2,8 +2,8 @@ summary: The same answer to the same task gets different rewards
 topic: inconsistent rewards
 help: |
   Noise in the reward is noise in the gradient. This compares rollouts of one task that gave the same
-  final answer in the same format, or the very same reply. It is a false alarm under a steep length
-  penalty, or where the reward depends on state that the transcript does not show.
+  final answer in the same format, or the very same reply. A gap that a recorded or announced
+  penalty accounts for is not counted.
 params:
   min_gap_frac: {default: 0.5, stricter: lower, description: Of what a success is usually worth}
   warn_tasks: {default: 2, stricter: lower}
