@@ -72,9 +72,8 @@ def measure_page():
     lines += ["| Key | Default | Meaning |", "|---|---|---|"]
     for name, spec in bundled_defaults("measure").items():
         default = spec["default"]
-        shown = {list: "patterns", dict: "words"}.get(type(default)) or json.dumps(default).strip(
-            '"'
-        )
+        is_words = isinstance(default, list | dict)
+        shown = "patterns" if is_words else json.dumps(default).strip('"')
         lines.append(
             f"| `{name}` | {'unset' if default is None else shown} | {spec['description']} |"
         )

@@ -239,5 +239,5 @@ tests:
       rollouts: &silent [{text: '', reward: 1, repeat: 20}, {repeat: 60}]
     expect: note
     evidence: rollouts[?chars == `0`]
-    contrast: rollouts[?chars > `0` && reward == `1`]
+    contrast: *unpaid
   - {name: but the gold is not empty, given: {system: *silence, rollouts: *silent}, expect: error}
