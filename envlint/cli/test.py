@@ -25,7 +25,7 @@ def command(rules: tuple[str, ...], policy: str | None, enforce: tuple[str, ...]
     named = [find_rule(loaded.rules, name, None) for name in rules]
     chosen = named or own_rules(loaded)
     if not chosen:
-        policy_name = loaded.layers[-1].source.name
+        policy_name = loaded.own.source.name
         print_notice(f"{policy_name} loads no rules of its own, so the built-in ones are tested")
     return run_tests(chosen or loaded.rules.values(), loaded.rules)
 

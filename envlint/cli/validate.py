@@ -40,7 +40,7 @@ def command(policy: str | None, enforce: tuple[str, ...], every: bool, test: boo
     for message in dict.fromkeys([*messages, *expired]):
         print_notice(message)
     for each in valid:
-        name = one_line(each.layers[-1].source.name)
+        name = one_line(each.own.source.name)
         emit(f"{name} is valid: {plural(len(each.rules), 'rule')}\n")
     rules = {(rule.id, rule.where): rule for each in valid for rule in own_rules(each)}
     every_rule = {id_: rule for each in valid for id_, rule in each.rules.items()}

@@ -73,7 +73,7 @@ def _default_runs(policy: Policy) -> Selection:
     runs, missing = held_to_locks(policy, found)
     if runs or missing:
         errors = [_failure(place, error) for place, error in missing.items()]
-        is_whole = bool(policy.files) or policy.layers[-1].root.is_relative_to(Path.cwd())
+        is_whole = bool(policy.files) or policy.own.root.is_relative_to(Path.cwd())
         return _selection(runs, errors, skipped)._replace(runs=runs, is_whole=is_whole)
     if policy.files:
         raise EnvlintError("'files' matches no run", policy.files.where)

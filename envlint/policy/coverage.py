@@ -4,9 +4,11 @@ import os
 from collections.abc import Iterable
 
 from envlint.errors import EnvlintError, Location
-from envlint.policy.globs import Globs, read_globs
+from envlint.policy.globs import Globs
+from envlint.policy.layers import Layer
 from envlint.policy.locks import is_held
 from envlint.policy.policy import Policy
+from envlint.runs.files import is_url
 from envlint.runs.find import find_runs, without_repeats
 
 
@@ -26,23 +28,28 @@ def held_to_locks(
             if scope
             else find_runs(os.path.relpath(layer.root), policy.input)
         )
-        left_out = [run for run in held if os.path.realpath(run) not in chosen]
+        left_out = [r for r in held if os.path.realpath(r) not in chosen and _is_due(layer, r)]
         if policy.files and (run := next((r for r in left_out if _is_held(policy, r)), None)):
             by = f"{scope.where} holds to the locks" if scope else f"{lock} locks a rule for"
             raise EnvlintError(f"'files' leaves out {run}, which {by}", policy.files.where)
         # Under each of its names, or a link would let a run borrow another folder's waiver.
         runs += [run for run in held if os.path.realpath(run) in chosen]
         if scope:
-            places = [
-                place for place in scope.without_runs(policy.input) if _is_held(policy, place)
-            ]
+            empty = scope.without_runs(policy.input)
+            places = [each for each in empty if _is_due(layer, each) and _is_held(policy, each)]
             missing |= dict.fromkeys(places, _missing(lock, scope.where))
     return list(dict.fromkeys(runs)), missing
 
 
 def _last_files(policy: Policy, indices: Iterable[int]) -> Globs | None:
     layers = [policy.layers[index] for index in sorted(indices, reverse=True)]
-    return next(filter(None, (read_globs(each.content, each.root) for each in layers)), None)
+    return next(filter(None, (each.globs(each.content) for each in layers)), None)
+
+
+def _is_due(layer: Layer, place: str) -> bool:
+    """A folder with a policy of its own does not answer for the runs of the others."""
+    is_elsewhere = is_url(place) or os.path.relpath(place).startswith(os.pardir + os.sep)
+    return not (layer.is_outer and is_elsewhere)
 
 
 def _is_held(policy: Policy, path: str) -> bool:

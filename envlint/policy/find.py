@@ -1,7 +1,8 @@
-"""Find policy files: the nearest one, or all that a repository holds."""
+"""Find policy files: those above a folder, or all that a repository holds."""
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from envlint.decoding import encoding_of
@@ -21,18 +22,29 @@ _ONLY_OURS = pattern(
 
 
 def discover() -> str | None:
-    top = git_root()
-    for folder in (Path.cwd(), *Path.cwd().parents):
+    return next(policies_above(Path.cwd()), None)
+
+
+def policies_above(start: Path) -> Iterator[str]:
+    """The policy of this folder and of each above it, nearest first."""
+    for folder in folders_up(start):
         found = [os.path.relpath(folder / name) for name in FILE_NAMES if (folder / name).exists()]
         if len(found) > 1:
             raise EnvlintError(f"both {' and '.join(found)} exist; keep one")
-        if found or folder == top:
-            return next(iter(found), None)
-    return None
+        yield from found
+
+
+def folders_up(start: Path) -> Iterator[Path]:
+    """As far as the git root, if there is one."""
+    for folder in (start, *start.parents):
+        yield folder
+        if (folder / ".git").exists():
+            return
 
 
 def git_root() -> Path | None:
-    return next((f for f in (Path.cwd(), *Path.cwd().parents) if (f / ".git").exists()), None)
+    *_, top = folders_up(Path.cwd())
+    return top if (top / ".git").exists() else None
 
 
 def tracked_policies() -> list[str]:

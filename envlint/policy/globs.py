@@ -23,13 +23,22 @@ class Globs(Record):
     patterns: tuple[str, ...]
     root: Path
     where: Location
+    above: tuple[Path, ...] = ()  # further folders from which a path may match
 
     def match(self, path: str) -> bool:
-        relative = path if is_url(path) else os.path.relpath(Path(path).absolute(), self.root)
+        roots = (self.root, *self.above)
         return any(
             _match(Path(path).absolute() if pattern.startswith("/") else Path(relative), pattern)
+            for relative in ([path] if is_url(path) else (os.path.relpath(path, r) for r in roots))
             for pattern in self.patterns
         )
+
+    def examples(self, folder: Path) -> Iterator[str]:
+        """Each pattern as a path, unless it can match nothing in this folder."""
+        way = folder.relative_to(self.root).parts if folder.is_relative_to(self.root) else ()
+        for pattern in self.patterns:
+            if all(map(fnmatchcase, way, Path(pattern.partition("**")[0]).parts)):
+                yield str(self.root / pattern)
 
     def runs(self, inputs: Inputs) -> list[str]:
         return self.search(inputs)[0]
@@ -74,7 +83,7 @@ class Globs(Record):
         return sorted(os.path.relpath(self.root / each) for each in found)
 
 
-def read_globs(owner: Map, root: Path) -> Globs | None:
+def read_globs(owner: Map, root: Path, above: tuple[Path, ...] = ()) -> Globs | None:
     if "files" not in owner:
         return None
     patterns = [each.strip().replace("\\", "/") for each in owner["files"]]
@@ -82,7 +91,15 @@ def read_globs(owner: Map, root: Path) -> Globs | None:
         message = "globs have *, ** and ?, but no ! or {a,b}; list each pattern that is wanted"
         raise EnvlintError(message, owner.at("files"))
     tidy = tuple(each.removeprefix("./").rstrip("/") or "." for each in patterns)
-    return Globs(tidy, root, owner.at("files"))
+    return Globs(tidy, root, owner.at("files"), above)
+
+
+def spellings(path: str) -> list[Path]:
+    """The absolute paths of one file: as written, and then with more and more links followed."""
+    parts = Path(path).absolute().parts
+    # What `..` means depends on the links before it.
+    splits = (at for at in range(1, len(parts) + 1) if ".." not in parts[at:])
+    return list(dict.fromkeys(Path(os.path.realpath(Path(*parts[:n])), *parts[n:]) for n in splits))
 
 
 def _match(path: Path, pattern: str) -> bool:

@@ -10,7 +10,7 @@ from envlint.errors import EnvlintError, Location, Mistake, unknown
 from envlint.language.strict_yaml import read_yaml
 from envlint.language.validation import validated
 from envlint.language.yaml_values import Map
-from envlint.policy.globs import Globs, read_globs
+from envlint.policy.globs import Globs
 from envlint.policy.layers import Layer
 from envlint.record import Record
 from envlint.regex import compile_regex
@@ -33,7 +33,7 @@ def read_inputs(index: int, layer: Layer) -> Iterator[DeclaredInput]:
             how = input_from(entry.get("format"), entry.get("fields", {}), layer.source.path.parent)
         except Mistake as mistake:
             raise EnvlintError(str(mistake), entry.where) from None
-        yield DeclaredInput(index, read_globs(entry, layer.root), how, entry.where)
+        yield DeclaredInput(index, layer.globs(entry), how, entry.where)
 
 
 def input_from(

@@ -7,6 +7,7 @@ from envlint.errors import EnvlintError, Location
 from envlint.language.strict_yaml import parse_yaml, read_yaml
 from envlint.language.validation import validated
 from envlint.language.yaml_values import Map
+from envlint.policy.find import folders_up
 from envlint.policy.globs import Globs, read_globs
 from envlint.policy.sources import Source, locate
 from envlint.precompiled import precompiled
@@ -15,30 +16,62 @@ from envlint.record import Record
 MAX_DEPTH = 50
 
 
+Named = tuple[str, Path]  # a policy, and the root of its globs
+
+
 class Layer(Record):
     source: Source
     content: Map
     root: Path  # what its globs are relative to
     # The layers that may loosen what this one locks, by position: itself, what it extends and,
-    # for the repository's own policy, the enforced ones.
+    # unless it is enforced, the enforced policies and those of the folders above.
     trusts: frozenset[int]
+    above: tuple[Path, ...] = ()  # further roots, for a file that serves any folder
     enforced_with: range = range(0)  # the layers of the enforced policy that it is a part of
+    is_outer: bool = False  # it is a part of a policy in a folder above
+    only: frozenset[str] | None = None  # the locked rules, if it is here for their sake alone
+
+    def globs(self, owner: Map) -> Globs | None:
+        return read_globs(owner, self.root, self.above)
+
+    def decides(self, rule: str) -> bool:
+        return self.only is None or rule.strip().lower() in self.only
 
 
-def flatten(enforced: list[tuple[str, Path]], own: tuple[str, Path]) -> list[Layer]:
-    """Each policy in turn, with the root of its globs: depth first, and each of its files once."""
+def flatten(enforced: list[Named], outer: list[Named], own: Named) -> list[Layer]:
+    """Each policy in turn: depth first, and each of its files once.
+
+    An outer policy counts only for the rules that it locks, unless `own` extends it.
+    """
     layers: list[Layer] = []
     for name, root in enforced:
         start = len(layers)
         _add(locate(name), root, layers, start, ())
         whole = range(start, len(layers))
-        layers[start:] = [each._replace(enforced_with=whole) for each in layers[start:]]
+        layers[start:] = [
+            each._replace(enforced_with=whole, above=_above(root)) for each in layers[start:]
+        ]
     start = len(layers)
-    _add(locate(own[0]), own[1], layers, start, ())
-    layers[start:] = [
-        each._replace(trusts=each.trusts.union(range(start))) for each in layers[start:]
+    starts: list[int] = []  # for each later layer, where its policy starts
+    for name, root in outer:
+        first = len(layers)
+        parts = _add(locate(name), root, layers, start, ())
+        locked = frozenset(id_ for each in parts for id_ in _locked_in(layers[each]))
+        if not locked:
+            del layers[first:]
+            continue
+        for each in parts:
+            only = locked.union(layers[each].only or ())
+            layers[each] = layers[each]._replace(is_outer=True, only=only)
+        starts += [first] * (len(layers) - first)
+    first = len(layers)
+    for each in _add(locate(own[0]), own[1], layers, start, ()):
+        layers[each] = layers[each]._replace(only=None)
+    starts += [first] * (len(layers) - first)
+    return layers[:start] + [
+        each._replace(trusts=each.trusts.union(range(first)))
+        for each, first in zip(layers[start:], starts, strict=True)
     ]
-    return layers
 
 
 def sections(layer: Layer) -> Iterator[tuple[Globs | None, Map]]:
@@ -48,7 +81,7 @@ def sections(layer: Layer) -> Iterator[tuple[Globs | None, Map]]:
         for keys in (("files", "repository"), ("rules", "measure")):
             if not override.keys() & keys:
                 raise EnvlintError("missing key '{}' or '{}'".format(*keys), override.where)
-        yield read_globs(override, layer.root), override
+        yield layer.globs(override), override
 
 
 def read_file(source: Source, schema: str) -> Map:
@@ -77,14 +110,30 @@ def _add(
     if len(chain) > MAX_DEPTH:
         raise EnvlintError(f"`extends` goes deeper than the limit of {MAX_DEPTH} files")
     content = preset(source.inside) if source.is_bundled else read_file(source, "policy")
+    # A team that extends the enforced policy does not move its globs.
+    twins = (each for each in layers[:start] if chain and each.content == content)
+    root = next((each.root for each in twins), root)
     trusts: frozenset[int] = frozenset()
     for index, name in enumerate(content.get("extends", ())):
         try:
             trusts |= _add(locate(name.strip(), source), root, layers, start, (*chain, path))
         except EnvlintError as error:
             raise _named_at(error, content["extends"].at(index)) from None
-    layers.append(Layer(source, content, root, trusts | {len(layers)}))
+    # A file from elsewhere may have been written for any folder up to the repository's root.
+    is_shared = chain and (source.origin or not path.is_relative_to(root))
+    above = _above(root) if is_shared else ()
+    layers.append(Layer(source, content, root, trusts | {len(layers)}, above))
     return layers[-1].trusts
+
+
+def _above(root: Path) -> tuple[Path, ...]:
+    return tuple(folders_up(root))[1:]
+
+
+def _locked_in(layer: Layer) -> Iterator[str]:
+    for _, section in sections(layer):
+        entries = section.get("rules", {}).items()
+        yield from (id_.strip().lower() for id_, entry in entries if entry.get("locked"))
 
 
 def _named_at(error: EnvlintError, where: Location) -> EnvlintError:

@@ -14,10 +14,10 @@ from envlint.policy.accepted import AcceptedFile, read_accepted
 from envlint.policy.by_path import ByPath
 from envlint.policy.catalogue import BUILT_IN, DEFAULT_CHECK, Catalogue, built_in, defined_by
 from envlint.policy.checks import Check, replacing_check
-from envlint.policy.find import FILE_NAMES, discover, git_root
-from envlint.policy.globs import Globs, read_globs
+from envlint.policy.find import FILE_NAMES, discover, git_root, policies_above
+from envlint.policy.globs import Globs, spellings
 from envlint.policy.inputs import DeclaredInput, fold_inputs, read_inputs
-from envlint.policy.layers import Layer, flatten
+from envlint.policy.layers import Layer, Named, flatten
 from envlint.policy.measure import Declaration, default_measure, fold_measure, read_declarations
 from envlint.policy.probes import declared_probes
 from envlint.policy.repository import Repository, this_repository
@@ -33,6 +33,7 @@ from envlint.policy.settings import (
 )
 from envlint.policy.wording import verify
 from envlint.record import Record
+from envlint.runs.files import is_url
 from envlint.runs.registry import Input
 
 DEFAULT = "envlint:recommended"
@@ -59,11 +60,16 @@ class Policy(Record, dict=True, weakref=True):
     def __repr__(self) -> str:
         return object.__repr__(self)  # Its fields would fill thousands of lines.
 
+    @property
+    def own(self) -> Layer:
+        """The file that was named or found."""
+        return next(each for each in reversed(self.layers) if each.only is None)
+
     def measure(self, path: str | None = None, layers: frozenset[int] | None = None) -> Measure:
         """How a run is measured; with `layers`, as those alone would have it."""
         applying = tuple(
             place
-            for place in self._declarations.places(path)
+            for place in self._declarations.places(self._spelt(path))
             if layers is None or self.declarations[place].layer in layers
         )
         if not applying:
@@ -74,7 +80,7 @@ class Policy(Record, dict=True, weakref=True):
 
     def input(self, path: str | None) -> Input:
         """How a file is to be read."""
-        declared = [each for each in self._inputs.at(path) if each.input != Input()]
+        declared = [each for each in self._inputs.at(self._spelt(path)) if each.input != Input()]
         if declared:
             locks.check_inputs(self.configured(path), declared)
         return fold_inputs(each.input for each in declared)
@@ -86,7 +92,7 @@ class Policy(Record, dict=True, weakref=True):
 
     def configured(self, path: str | None = None) -> list[Configured]:
         """Every rule as it applies to a run; with no path, as it applies outside any override."""
-        settings, waivers = self._settings.at(path), self.waivers_at(path)
+        settings, waivers = self._settings.at(self._spelt(path)), self.waivers_at(path)
         scoped = {each.rule for each in settings if each.files}
         scoped |= {each.rule for each in waivers if each.files}
         return [
@@ -95,13 +101,32 @@ class Policy(Record, dict=True, weakref=True):
         ]
 
     def waivers_at(self, path: str | None) -> list[Waiver]:
-        return self._waivers.at(path)
+        return self._waivers.at(self._spelt(path))
+
+    def _spelt(self, path: str | None) -> str | None:
+        """The name by which globs see a run. No link takes it out of a lock or of the project."""
+        if path is None or not self._has_globs or is_url(path):
+            return path
+        if os.path.realpath(path) == os.path.abspath(path):  # noqa: PTH100
+            return os.path.abspath(path)  # noqa: PTH100
+
+        def reach(name: Path) -> tuple[int, bool]:
+            settings = self._settings.at(str(name))
+            locked = sum(bool(each.locked and each.locked.value) for each in settings)
+            return locked, any(name.is_relative_to(each.root) for each in self.layers)
+
+        return str(max(spellings(path), key=reach))
 
     def _configure(self, id_: str, settings: list[Setting], waivers: list[Waiver]) -> Configured:
         own = [each for each in settings if each.rule == id_]
         effective = fold(self.rules[id_], own)
         effective = effective._replace(waivers=[each for each in waivers if each.rule == id_])
         return locks.enforce(effective, self.defined_in[id_], own, self.layers)
+
+    @cached_property
+    def _has_globs(self) -> bool:
+        indexes = (self._settings, self._waivers, self._declarations, self._inputs)
+        return any(each.filed for each in indexes)
 
     @cached_property
     def _measures(self) -> dict[tuple[int, ...], Measure]:
@@ -134,16 +159,19 @@ def load_policy(
     *,
     enforce: Iterable[str | os.PathLike[str]] | str | os.PathLike[str] = (),
 ) -> Policy:
-    """The named policy, else the nearest `.envlint.yaml`, else the recommended one."""
+    """The named policy, else the nearest `.envlint.yaml`, else the recommended one.
+
+    The locks of the policies above it hold as well.
+    """
     name = os.fspath(path) if path is not None else discover() or DEFAULT
     root = _folder_of(name) if Path(name).name in FILE_NAMES else git_root() or Path.cwd()
     # A flag adds to the variable and cannot replace it, and neither moves with the named policy.
     named = [enforce] if isinstance(enforce, str | os.PathLike) else enforce
     enforced = [*filter(None, [os.environ.get(ENFORCE_VARIABLE)]), *named]
-    layers = flatten([(os.fspath(each), _project_root()) for each in enforced], (name, root))
-    beside = root if layers[-1].source.origin else _folder_of(name)
-    accepted = read_accepted(os.path.relpath(beside / ACCEPTED_FILE))
-    policy = _assemble(layers)._replace(accepted=accepted)
+    first = [(os.fspath(each), _project_root()) for each in enforced]
+    policy = _assemble(flatten(first, _outer_policies(name, root), (name, root)))
+    beside = root if policy.own.source.origin else _folder_of(name)
+    policy = policy._replace(accepted=read_accepted(os.path.relpath(beside / ACCEPTED_FILE)))
     for example in _example_paths(policy):
         policy.configured(example)
     return policy
@@ -151,7 +179,14 @@ def load_policy(
 
 def default_policy() -> Policy:
     """The built-in defaults, whatever the folder and the environment say."""
-    return _assemble(flatten([], (DEFAULT, Path.cwd())))
+    return _assemble(flatten([], [], (DEFAULT, Path.cwd())))
+
+
+def _outer_policies(name: str, root: Path) -> list[Named]:
+    """Those that this one stands in for, outermost first."""
+    found = {each for start in (Path.cwd(), root) for each in policies_above(start)}
+    found.discard(os.path.relpath(_folder_of(name) / Path(name).name))
+    return sorted(((each, _folder_of(each)) for each in found), key=lambda each: each[1])
 
 
 def _project_root() -> Path:
@@ -172,6 +207,11 @@ def _assemble(layers: list[Layer]) -> Policy:
     catalogues: list[Catalogue] = []
     for layer in layers:
         catalogues.append(defined_by(layer, (catalogues or [built_in()])[-1].shared))
+    known = {rule.id: rule for found in (built_in(), *catalogues) for rule in found.rules}
+    catalogues = [
+        found._replace(rules=[rule for rule in found.rules if layer.decides(rule.id)])
+        for layer, found in zip(layers, catalogues, strict=True)
+    ]
     rules = {rule.id: rule for found in (built_in(), *catalogues) for rule in found.rules}
     in_force = rules | {rule.id: rule for rule in built_in().rules}
     defined_in = dict.fromkeys(rules, frozenset({BUILT_IN}))
@@ -190,7 +230,7 @@ def _assemble(layers: list[Layer]) -> Policy:
     declarations: list[Declaration] = []
     for index, (layer, found) in enumerate(zip(layers, catalogues, strict=True)):
         for rule in found.rules:  # envlint's own tests verify the built-in ones.
-            verify(rule, rules)
+            verify(rule, known)
             # A team that extends the enforced policy repeats its rules and waivers word for word.
             is_same = _is_same_rule(rule, in_force[rule.id])
             alike = defined_in[rule.id] - {BUILT_IN} if is_same else ()
@@ -203,7 +243,8 @@ def _assemble(layers: list[Layer]) -> Policy:
         settings += read_settings(index, layer, in_force, repository)
         waivers += read_waivers(index, layer, in_force, repository)
         declarations += read_declarations(index, layer, repository)
-        files = read_globs(layer.content, layer.root) or files
+        if layer.only is None:
+            files = layer.globs(layer.content) or files
     if any("probes" in layer.content for layer in layers):
         declared_probes(layers)  # A mistake in one is an error now, and not only when it is sent.
     used = {rule.check: checks.get(rule.check, checks[DEFAULT_CHECK]) for rule in rules.values()}
@@ -229,4 +270,4 @@ def _example_paths(policy: Policy) -> Iterator[str | None]:
     scoped: list[Setting | Waiver] = [*policy.settings, *policy.waivers]
     if any(setting.locked for setting in policy.settings):
         for files in dict.fromkeys(each.files for each in scoped if each.files):
-            yield from (str(files.root / pattern) for pattern in files.patterns)
+            yield from files.examples(policy.own.root)

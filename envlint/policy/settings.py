@@ -6,7 +6,7 @@ from typing import Any
 
 from envlint.errors import EnvlintError, Location, unknown
 from envlint.language.yaml_values import Map
-from envlint.policy.globs import Globs, read_globs
+from envlint.policy.globs import Globs
 from envlint.policy.layers import Layer, sections
 from envlint.policy.repository import Repository, is_for
 from envlint.policy.rules import Rule, Value, param_values
@@ -89,6 +89,8 @@ def read_settings(
     """Those for other repositories are left out, though a mistake in one is still an error."""
     for files, section in sections(layer):
         for id_, entry in section.get("rules", {}).items():
+            if not layer.decides(id_):
+                continue
             rule = find_rule(rules, id_, section["rules"].at(id_))
             severity, locked = _value(entry, "severity"), _value(entry, "locked")
             params = param_values(rule, entry)
@@ -100,13 +102,15 @@ def read_waivers(
     index: int, layer: Layer, rules: Mapping[str, Rule], repository: Repository | None
 ) -> Iterator[Waiver]:
     for entry in layer.content.get("waivers", ()):
+        if not layer.decides(entry["rule"]):
+            continue
         rule = find_rule(rules, entry["rule"], entry.at("rule"))
         try:
             expires = date.fromisoformat(entry["expires"].strip().replace("/", "-"))
         except ValueError:
             message = f"'expires' must be a real date written YYYY-MM-DD, not '{entry['expires']}'"
             raise EnvlintError(message, entry.at("expires")) from None
-        files, cap = read_globs(entry, layer.root), param_values(rule, entry)
+        files, cap = layer.globs(entry), param_values(rule, entry)
         reason, owner = entry["reason"].strip(), entry["owner"].strip()
         if is_for(entry, repository):
             yield Waiver(
