@@ -1,21 +1,25 @@
-"""Shorten text, and write times and counts for people to read."""
+"""Shorten text, and write times and counts for people to read.
+
+What a cut leaves of a key could no longer be told for one, so keys are hidden as the text is cut.
+"""
+
+from envlint.redaction import redact
 
 
 def start_of(text: str, size: int) -> str:
-    return text if len(text) <= size else text[: size - 1].rstrip() + "…"
+    return text if len(text) <= size else redact(text, 0, size - 1)[: size - 1].rstrip() + "…"
 
 
 def end_of(text: str, size: int) -> str:
-    return text if len(text) <= size else "…" + text[1 - size :].lstrip()
+    return text if len(text) <= size else "…" + redact(text, 1 - size)[1 - size :].lstrip()
 
 
 def ends_of(text: str, size: int) -> str:
     """The start and the end of a long text."""
     if len(text) <= size:
         return text
-    return (
-        f"{text[: size // 2]}\n[… {len(text) - size:,} characters left out …]\n{text[-size // 2 :]}"
-    )
+    start, end = redact(text, 0, size // 2), redact(text, -size // 2)
+    return f"{start}\n[… {len(text) - size:,} characters left out …]\n{end}"
 
 
 def number(value: float, figures: int = 4) -> str:

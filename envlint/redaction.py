@@ -1,90 +1,179 @@
-"""Hide keys in text: this process's own, and any that a label or a provider's prefix gives away.
+"""Hide credentials in text: this process's own, and any that its form or its place gives away.
 
-Ordinary words, names in code and the ids of tasks and calls are left alone.
+The words and the forms are in keys.toml. Ordinary words, names in code and ids are left alone.
 """
 
 import json
 import os
 import re
+import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import takewhile
+from pathlib import Path
 
 from envlint.patterns import pattern
+
+Span = tuple[int, int]
 
 REDACTED = "[redacted]"
 _SHORTEST_SECRET = 8  # Anything shorter is a placeholder, such as EMPTY.
 _SHORTEST_RANDOM = 16  # With less, a key cannot be told from a word or an abbreviation.
-_LONGEST_WORD = 20
-_PIECE = _SHORTEST_RANDOM // 2
+_NEAR = 60
+_BEFORE_A_CUT, _AFTER_A_CUT = 4000, 200  # A private key's label is far from its end.
 
-# The names of variables. What the first kind holds is always a secret; the second may be a setting.
-_SECRET_NAME = pattern(r"(?i)API_?KEY|SECRET|PASS(?:WORD|WD|PHRASE)|^AUTHORIZATION$")
-_KEY_NAME = pattern(r"(?i)(?:TOKEN|(?:^|_)(?:KEY|PAT|PASS|AUTH|CREDENTIAL))S?(?:_|$)")
-_NAME_OF_A_PLACE = pattern(r"(?i)_(?:FILE|PATH|DIR|NAME|VAR|ENV|URL|URI|SOCK|TYPE|PREFIX|MODEL)$")
-_WORD_OR_NUMBER = pattern(r"[A-Za-z][a-z]{0,11}|[A-Z]{1,12}|[\d.]{1,15}")
-_SETTING = pattern(r"[a-z_. -]{1,19}|<.*>|(?:~|\.{0,2})(?:/[\w.-]+)+")
-
-_PREFIXES = (
-    *("sk-", "csk-", "sk_live_", "sk_test_", "pit_", "hf_", "gsk_", "xai-", "AIza", "nvapi-"),
-    *("pplx-", "r8_", "fw_", "tgp_", "ghp_", "gho_", "ghs_", "github_pat_", "glpat-", "xoxb-"),
-)
-# It starts a word, or a line of a string that is shown with its escapes.
-_PREFIXED = pattern(rf"(?:\b|(?<=\\[nt]))(?:{'|'.join(_PREFIXES)})([\w*-]{{16,}})", re.ASCII)
-# Always a secret: a password in a URL, the signature of a signed one, a JWT and a private key.
-_BY_FORM = {
-    "://": pattern(
-        r"(://)[^/\s:@]{0,200}:(?!\d{1,5}[?\"',\\])"  # That would be a port, and the URL's end.
-        r"[^/\s@]{1,200}(?:@[^/\s@?\"',]{1,200}){0,3}(?=@)"
-    ),
-    "=": pattern(
-        r"(?i)((?:[?&;~]|\\u0026)"
-        r"(?:[\w-]{0,20}(?:signature|credential|security-token|accesskeyid)|sig|hmac)=)"
-        r"(?!%5B)[\w%.~+/=*-]{8,}"
-    ),
-    "eyJ": pattern(r"()(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+"),
-    "PRIVATE KEY": pattern(r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[\w\s+/=\\]{16,}"),
-}
-# Each service has its own name for what signs a URL, so any random user or parameter is hidden,
-# except for a parameter that says that it identifies something.
-_IN_A_URL = pattern(
-    r"(?i)(://(?=[\w.~-]{16,200}@)|[?&;](?![\w-]{0,30}(?:id|ref|revision|sha)=)[\w-]{1,30}=)"
-    r"([\w%.~+*-]{16,}={0,2})",
-    re.ASCII,
-)
-_LABEL = pattern(r"(?:key|token|secret|password|passwd|authorization|bearer)\b")
-# A bare "key" or "token" is as often a dictionary's or a tokenizer's.
-_SURE_LABEL = pattern(
-    r"(?:(?:api|access|secret|private|subscription)[ _-]?key|secret|passw(?:or)?d|authorization"
-    r"|bearer|(?:[?&]|(?:api|access|auth|refresh|session)[ _-]?)token)$"
-)
-_VALUE = r"\\?[\"'`]?(?:(?i:bearer|basic|token) )?([\w.~+/*%!@#$^-]{8,}={0,2})"
-# As in `key="…"`, `"key": "…"` and `key provided: …`; then as in `the key is …` and `--key …`.
-_ASSIGNED = pattern(rf"(?: [A-Za-z]{{1,10}}){{0,2}}\\?[\"'\]]{{0,2}} {{0,2}}[:=] {{0,2}}{_VALUE}")
-_MENTIONED = pattern(rf"(?: is| was)? {_VALUE}")
-_NAME_IN_CODE = pattern(r"\$?_*[A-Za-z]+\d{0,3}(?:[._]+[A-Za-z]+\d{0,3})+|(?:/[\w.-]+)+")
-_UUID = pattern(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
-_LONG_WITH_DIGITS = pattern(r"[A-Za-z\d]{13}\d{3}|\d{3}[A-Za-z\d]{13}")
-_STRETCH = pattern(r"[A-Za-z\d]{12,}")
-_UNPRONOUNCEABLE = pattern(r"(?i)[^aeiouy\d]{6}")
-_WORD_OR_DIGITS = pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_DATA = tomllib.loads(Path(__file__).with_name("keys.toml").read_text(encoding="utf-8"))
 
 
-def redact(text: str) -> str:
-    """Text with each key in it replaced. Providers echo keys in errors, and tools print them."""
+def _either(words: str) -> str:
+    return "(?:" + "|".join(re.split(r"(?<!\\)\s+", words.strip())) + ")"
+
+
+def _expanded(source: str) -> str:
+    return re.sub(r"(?<!P)<(\w+)>", lambda name: _expanded(_PARTS[name[1]]), source)
+
+
+def _compiled(source: str) -> re.Pattern[str]:
+    return pattern(_expanded(source), re.ASCII | re.VERBOSE)
+
+
+_PARTS = {name: _either(words) for name, words in _DATA["words"].items()} | _DATA["shapes"]
+_SHAPE = {name: _compiled(source) for name, source in _DATA["shapes"].items()}
+_FORMS = [([cue], _compiled(form)) for cue, form in _DATA["forms"].items()] + [
+    (names.split("|"), _compiled(rf"\b(?:{names})<arguments>{_either(flags)}<argument>"))
+    for names, flags in _DATA["flags"].items()
+]
+_ESCAPE = pattern(r"\\{1,8}(?:[nrt]|u0026)")
+
+
+def redact(text: str, start: int = 0, end: int | None = None, *, known: str = "") -> str:
+    """`text[start:end]` with each key replaced, even one that the cut splits or leaves unlabelled.
+
+    A value that is also in `known` stays.
+    """
     if len(text) < _SHORTEST_SECRET:
-        return text
-    if secrets := environment_secrets():
-        text = _hide_parts(hide(text, secrets), secrets)
-    for sign, form in _BY_FORM.items():
-        if sign in text:
-            text = form.sub(rf"\1{REDACTED}", text)
-    if "://" in text:
-        text = _IN_A_URL.sub(_hide_if_random, text)
-    if len(text) > _SHORTEST_RANDOM and any(map(text.__contains__, _PREFIXES)):
-        text = _PREFIXED.sub(lambda found: REDACTED if _is_random(found[1]) else found[0], text)
-    return _hide_labelled(text)
+        return text[start:end]
+    start, end, _ = slice(start, end).indices(len(text))
+    offset = max(start - _BEFORE_A_CUT, 0)
+    kept, place = [], start
+    for span in sorted(_keys(text[offset : end + _AFTER_A_CUT])):
+        first, last = span[0] + offset, span[1] + offset
+        if last > place and first < end and text[first:last] not in known:
+            if first > place or not kept:
+                kept += [text[place:first], REDACTED]
+            place = last
+    return "".join([*kept, text[place:end]])
+
+
+def redact_field(name: str, text: str) -> str:
+    """Some keys are known only by the name of the field that holds them."""
+    if not _has("label", name.lower()):
+        return redact(text)
+    return redact(f"{name}: `{text}`", len(name) + 3, -1)
+
+
+def _keys(text: str) -> Iterator[Span]:
+    secrets = environment_secrets()
+    for spelling in (each for secret in secrets for each in _spellings(secret) if each in text):
+        yield from (found.span() for found in re.finditer(re.escape(spelling), text))
+    # In both of these, each character keeps its place.
+    text = _ESCAPE.sub(_unescaped, text) if "\\" in text else text
+    lowered = text.encode("ascii", "replace").lower().decode()
+    for cues, form in _FORMS:
+        if any(map(lowered.__contains__, cues)):
+            yield from (
+                f.span("key") for f in form.finditer(text) if not _is("no_secret", f["key"])
+            )
+    for found in _SHAPE["variable"].finditer(text if "=" in text else ""):
+        name, value = found.groups()
+        if _is_secret(name, value) and not (_is("no_secret", value) or _SHAPE["call"].match(value)):
+            yield found.span(2)
+    yield from _labelled(text, lowered)
+    yield from _random(text, lowered, secrets)
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    return ("&" if found[0].endswith("u0026") else "\n") * len(found[0])
+
+
+def _is(shape: str, text: str) -> bool:
+    return _SHAPE[shape].fullmatch(text) is not None
+
+
+def _has(shape: str, text: str) -> bool:
+    return _SHAPE[shape].search(text) is not None
+
+
+def _labelled(text: str, lowered: str) -> Iterator[Span]:
+    place = 0
+    while label := _SHAPE["label"].search(lowered, place):
+        place = label.end()
+        # The window keeps the time linear in a text that is nothing but labels.
+        found = _SHAPE["after_a_label"].match(text, place, place + 400)
+        if found and _is_key(found, lowered[max(place - 40, 0) : place]):
+            place = found.end() if found["quote"] else len(found[0].rstrip(".:")) + place
+            yield found.start("key"), place
+
+
+def _is_key(found: re.Match[str], label: str) -> bool:
+    """The surer the label and the plainer the assignment, the less a value must look like a key."""
+    value, sign, following = found["key"].rstrip(".:"), found["sign"], found.end()
+    # A command line or a connection string sets a value so, and code only within a call.
+    is_literal = found["quote"] or (
+        sign == "=" and not found.string.startswith((",", ")"), following)
+    )
+    is_name = _is("name_in_code", value) and (not is_literal or _is("reference", value))
+    if _is("no_secret", value) or (not found["quote"] and (is_name or _SHAPE["call"].match(value))):
+        return False
+    is_mixed, is_password = _is("letters_and_digits", value), "pass" in label[-10:]
+    if not _has("sure_label", label):
+        return bool(sign) and is_mixed and value.isalnum() and len(value) >= 12
+    if found["words"] or label.endswith("bearer"):
+        return not (_is("word", value) or value.isdigit())
+    if sign or label.split()[-1].strip("\\\"'[").startswith("--"):
+        is_prose = (
+            sign and _is("word", value) and _SHAPE["more_words"].match(found.string, following)
+        )
+        return bool(is_literal or not is_prose) and (is_password or not value.isdigit())
+    return is_mixed or (is_password and found.start("quote") == found.pos + 1)
+
+
+def _random(text: str, lowered: str, secrets: Sequence[str]) -> Iterator[Span]:
+    """A random value is as often an id or a hash, so something else must say that it is a key."""
+    for found in _SHAPE["long"].finditer(text):
+        value, (start, end) = found[0], found.span()
+        candidates = _SHAPE["prefixed"].finditer(value)
+        if prefixed := next((each for each in candidates if _is_random(each[1])), None):
+            yield start + prefixed.start(), start + prefixed.end()
+        elif _is_random(value) and not text.startswith("(", end):
+            before = lowered[max(start - _NEAR, 0) : start]
+            line = before + " " + lowered[end : end + _NEAR].partition("\n")[0]
+            leads = (before, re.split("(?<=[_-])", value.lower())[0])
+            is_id = any(_has("before_an_id", each) for each in leads)
+            is_cut = any(value[:16] in each or value[-16:] in each for each in secrets)
+            if is_cut or (not is_id and (_has("before_a_key", before) or _has("nearby", line))):
+                yield start, end
+
+
+def _is_random(value: str) -> bool:
+    """Whether most of it does not read as words, or its middle is masked."""
+    if _is("uuid", value) or "****" in value.strip("*"):
+        return len(value) >= _SHORTEST_RANDOM
+    unreadable = sum(
+        len(each) for each in _SHAPE["stretch"].findall(value) if not _is_readable(each)
+    )
+    return len(value) >= _SHORTEST_RANDOM and unreadable >= max(0.4 * len(value), 12)
+
+
+def _is_readable(stretch: str) -> bool:
+    """As `AutoModelForCausalLM` or `gpt4omini2024` is, and a random run of characters is not."""
+    parts = _SHAPE["part"].findall(stretch)
+    return stretch.isdigit() or (
+        max(map(len, parts)) <= 20
+        and len(stretch) >= 3.2 * len(parts)
+        and sum(each.isdigit() or len(each) <= 2 for each in parts) <= 2
+        and not _has("unpronounceable", stretch)
+    )
 
 
 def hide(text: str, secrets: Iterable[str]) -> str:
@@ -141,13 +230,13 @@ def _named_values(settings: object) -> Iterator[tuple[str, str]]:
 
 
 def _is_secret(name: str, value: str) -> bool:
-    if len(value) < _SHORTEST_SECRET or not (_SECRET_NAME.search(name) or _KEY_NAME.search(name)):
+    if len(value) < _SHORTEST_SECRET or not (_has("secret_name", name) or _has("key_name", name)):
         return False
-    if _NAME_OF_A_PLACE.search(name) or _WORD_OR_NUMBER.fullmatch(value):
+    if _has("place_name", name) or _is("placeholder", value):
         return False
-    is_a_column = name.upper().endswith(("KEY", "KEYS")) and _NAME_IN_CODE.fullmatch(value)
-    is_a_setting = is_a_column or _SETTING.fullmatch(value)
-    return bool(_SECRET_NAME.search(name)) or not is_a_setting or _is_random(value)
+    is_a_column = name.upper().endswith(("KEY", "KEYS")) and _is("name_in_code", value)
+    is_a_setting = is_a_column or _is("setting", value)
+    return _has("secret_name", name) or not is_a_setting or _is_random(value)
 
 
 @lru_cache(maxsize=256)
@@ -156,97 +245,3 @@ def _spellings(secret: str) -> tuple[str, ...]:
 
     in_json = json.dumps(secret)[1:-1]
     return tuple(dict.fromkeys([json.dumps(in_json)[1:-1], in_json, secret, quote(secret, "")]))
-
-
-def _hide_parts(text: str, secrets: tuple[str, ...]) -> str:
-    """An error message or a quote may have cut a key short."""
-    for secret, at, piece in _pieces(secrets):
-        found = text.find(piece)
-        while found >= 0:
-            before = _shared_length(text[max(found - at, 0) : found][::-1], secret[:at][::-1])
-            start = found - before
-            end = found + _shared_length(text[found : found + len(secret)], secret[at:])
-            if end - start >= _SHORTEST_RANDOM and _is_random(text[start:end]):
-                text, found = text[:start] + REDACTED + text[end:], start
-            found = text.find(piece, found + 1)
-    return text
-
-
-@lru_cache(maxsize=1)
-def _pieces(secrets: tuple[str, ...]) -> list[tuple[str, int, str]]:
-    """Any part of a secret that is long enough to hide holds one of these whole."""
-    return [
-        (secret, at, piece)
-        for secret in secrets
-        if len(secret) <= 256 and _is_random(secret)
-        for at in range(0, len(secret) - _PIECE + 1, _PIECE)
-        if len(set(piece := secret[at : at + _PIECE])) > 2
-    ]
-
-
-def _shared_length(one: str, other: str) -> int:
-    pairs = zip(one, other, strict=False)
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
-
-
-def _hide_if_random(found: re.Match[str]) -> str:
-    from urllib.parse import unquote
-
-    return found[1] + REDACTED if _is_random(unquote(found[2])) else found[0]
-
-
-def _hide_labelled(text: str) -> str:
-    kept, place = [], 0
-    for start, end in _labelled_values(text):
-        kept.append(text[place:start])
-        place = end
-    return REDACTED.join([*kept, text[place:]])
-
-
-def _labelled_values(text: str) -> Iterator[tuple[int, int]]:
-    # Searching this is faster than ignoring case, and each character keeps its place in it.
-    lowered = text.encode("ascii", "replace").lower().decode()
-    place = 0
-    while label := _LABEL.search(lowered, place):
-        place = label.end()
-        # The window keeps the time linear in a text that is nothing but labels.
-        assigned = _ASSIGNED.match(text, place, place + 256)
-        if not (found := assigned or _MENTIONED.match(text, place, place + 256)):
-            continue
-        if _is_key(found[1].rstrip(".!"), lowered[max(place - 20, 0) : place], bool(assigned)):
-            whole = found.re.match(text, place) or found
-            place = whole.start(1) + len(whole[1].rstrip(".!"))
-            yield whole.start(1), place
-
-
-def _is_key(value: str, label: str, is_assigned: bool) -> bool:
-    """The surer the label, the less the value has to look like a key."""
-    if _is_random(value) or _UUID.fullmatch(value):
-        return True
-    if not is_assigned and not label.endswith("bearer"):
-        return False
-    if _LONG_WITH_DIGITS.search(value) and not value.isdigit():
-        return True
-    is_prose = value.replace("-", "").isalpha() and len(value) <= _LONGEST_WORD
-    is_ordinary = is_prose or value.isdigit() or _NAME_IN_CODE.fullmatch(value)
-    return bool(_SURE_LABEL.search(label)) and not is_ordinary
-
-
-def _is_random(value: str) -> bool:
-    """Whether a long stretch of it does not read as words, or its middle is masked."""
-    return len(value) >= _SHORTEST_RANDOM and (
-        "****" in value.strip("*") or not all(map(_is_readable, _STRETCH.findall(value)))
-    )
-
-
-def _is_readable(stretch: str) -> bool:
-    """As `AutoModelForCausalLM` or `gpt4omini2024` is, and a random run of characters is not."""
-    if stretch.isdigit():
-        return True
-    parts = _WORD_OR_DIGITS.findall(stretch)
-    return (
-        max(map(len, parts)) <= _LONGEST_WORD
-        and len(stretch) >= 3.2 * len(parts)
-        and sum(map(str.isdigit, parts)) <= 2
-        and not _UNPRONOUNCEABLE.search(stretch)
-    )

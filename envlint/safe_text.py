@@ -4,6 +4,7 @@ import json
 
 from envlint.patterns import pattern
 from envlint.redaction import redact as redact
+from envlint.redaction import redact_field
 
 # Controls, bidirectional overrides and lone surrogates can all change what a reader sees.
 _UNPRINTABLE = pattern(
@@ -44,9 +45,9 @@ def to_exact_json(value: object, indent: int | None = 2) -> str:
     return text.replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b") + "\n"
 
 
-def _redacted(value: object) -> object:
+def _redacted(value: object, name: object = "") -> object:
     if isinstance(value, str):
-        return redact(value)
+        return redact_field(str(name), value)
     if isinstance(value, dict):
-        return {_redacted(key): _redacted(each) for key, each in value.items()}
-    return list(map(_redacted, value)) if isinstance(value, list | tuple) else value
+        return {_redacted(key): _redacted(each, key) for key, each in value.items()}
+    return [_redacted(each, name) for each in value] if isinstance(value, list | tuple) else value

@@ -7,6 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 import envlint
+from envlint.formatting import end_of, ends_of, start_of
 from envlint.generate.cache_format import cached_sample
 from envlint.generate.divergence import divergence
 from envlint.policy.measure import default_measure
@@ -14,6 +15,7 @@ from envlint.reports.formats import NAMES
 from envlint.runs.records import Message
 from envlint.runs.values import error_text
 from envlint.safe_text import redact
+from tests.credentials import made_up, shows
 from tests.generate.stand_in import task
 from tests.support import HEALTHY, cache, cut, rollout, write
 
@@ -62,8 +64,38 @@ def test_a_key_is_hidden_and_the_words_around_it_stay(text, secret):
 
 
 @pytest.mark.parametrize(
+    "spelt",
+    [
+        str,
+        json.dumps,
+        lambda line: json.dumps(repr([f"$\n{line}"])),
+        "I ran: {} and it failed".format,
+    ],
+)
+def test_ordinary_credentials_are_hidden_however_they_are_quoted(spelt):
+    for line, secret in (each for seed in range(3) for each in made_up(seed)):
+        hidden = redact(spelt(line.replace("§", secret)))
+        assert (shows(hidden, secret), redact(hidden)) == (False, hidden), line
+
+
+def test_no_cut_leaves_a_part_of_one():
+    for line, secret in made_up():
+        text = line.replace("§", secret)
+        for size in range(9, len(text), 7):
+            for part in (start_of, end_of, ends_of):
+                assert not shows(part(text, size), secret), (line, size)
+
+
+@pytest.mark.parametrize(
     "text",
     [
+        "The password is 482913. Password strength: Strong. Password length: 1200 characters",
+        "The secret word is: apple. If the password is wrong, a bearer bond pays nothing.",
+        "token count: 123456, eos_token='</s>', key=lambda x: x[0], First pass: [5,1,4] pass=0.75",
+        "def login(password: str, auth=None): connect(password=db_password, secret=get_it())",
+        'curl -u "$USER" -H "Authorization: Bearer ${TOKEN}" a.test && git push -u origin main',
+        f"401 for request id {HEX}",
+        f"outputs/login-env/{HEX}/results.jsonl",
         "hf_hub_download_with_retry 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",
         "hf_llama_3_1_8b_instruct_awq sk-learn-compatible-estimator xai-explanations-benchmark",
         f"call_{RANDOM} toolu_01{RANDOM} chatcmpl-{RANDOM} commit {HEX}",
@@ -114,10 +146,15 @@ def test_the_environment_s_secrets_are_hidden_and_its_settings_are_not(
 
 @pytest.mark.parametrize(
     "unit",
-    ["key=", "key a", "a_", "_", "sk-", "://a:", "?sig=", "eyJaaaaaaaa.", "://a?b=", "://a:@"],
+    [
+        *("key=", "key a", "a_", "_", "sk-", "://a:", "?sig=", "eyJaaaaaaaa.", "://a?b=", "://a:@"),
+        *("\\", "A_", "cookie:a=;", "curl -u", "secret='", "\n"),
+    ],
 )
 def test_no_text_makes_the_search_endless(unit):
-    assert redact(f"password={unit * 60}- password={unit * 50_000}-").startswith("password=")
+    assert redact(f"password={unit * 60}- password={unit * (50_000 // len(unit))}-").startswith(
+        "password="
+    )
 
 
 def test_a_secret_that_was_cut_short_is_hidden(monkeypatch):
@@ -145,6 +182,13 @@ def leaky(monkeypatch):
 def test_no_report_shows_a_secret(cli, leaky, name):
     result = cli("check", leaky, "--format", name)
     assert (result.code, "horse" in result.out + result.err) == (1, False)
+
+
+def test_a_field_s_name_gives_its_value_away(facts):
+    run = cache()
+    run["samples"][0]["info"] = {"db": {"password": "swordfish", "user": "app"}, "key": "apple"}
+    shown = {"db": {"password": "[redacted]", "user": "app"}, "key": "apple"}
+    assert facts(write("run.json", run), "samples[0].info") == shown
 
 
 def test_the_python_api_shows_no_secret(leaky):

@@ -55,7 +55,7 @@ def show(value: Any, format_: str) -> str:
         shown = ", ".join(show(each, format_) for each in value[:_MOST_ITEMS])
         return shown + (f" and {len(value) - _MOST_ITEMS:,} more" if value[_MOST_ITEMS:] else "")
     return (
-        start_of(one_line(redact(value[: 2 * _LONGEST_VALUE])), _LONGEST_VALUE)
+        start_of(one_line(redact(value, 0, 2 * _LONGEST_VALUE)), _LONGEST_VALUE)
         if isinstance(value, str)
         else "…"
     )

@@ -9,6 +9,7 @@ from envlint.engine.results import Evidence
 from envlint.facts.settings import Measure
 from envlint.facts.tool_use import replies_in
 from envlint.formatting import ends_of, plural, start_of
+from envlint.redaction import redact_field
 from envlint.reports.html import limits
 from envlint.runs import records, values
 from envlint.safe_text import one_line, redact
@@ -48,7 +49,7 @@ class Message(NamedTuple):
 
 
 def label(text: str) -> str:
-    return start_of(redact(text[: 2 * limits.LABEL_CHARS]), limits.LABEL_CHARS)
+    return redact(start_of(text, limits.LABEL_CHARS))
 
 
 def messages_of(transcript: records.Transcript, measure: Measure) -> list[Message]:
@@ -82,7 +83,7 @@ def quoted_in(messages: Sequence[Message], evidence: Evidence) -> int | None:
     words = evidence.quote.strip("…")
 
     def likeness(message: Message) -> tuple[bool, bool, int]:
-        said = one_line(redact(" ".join(each.text for each in message.texts)))
+        said = one_line(" ".join(each.text for each in message.texts))
         # JSON that is set out field by field no longer holds its quote to the letter.
         return words in said, message.failed, sum(word in said for word in words.split())
 
@@ -152,17 +153,10 @@ def _ends(messages: list[Message], most: int, kept: Collection[int]) -> Iterator
 
 
 def _cut(message: Message, longest: int) -> Message:
-    texts = [Text(label(name), _without_keys(name, text)) for name, text in message.texts]
+    texts = [Text(label(name), redact_field(name, text)) for name, text in message.texts]
     return message._replace(
         kind=label(message.kind),
         tool=label(message.tool),
         texts=[Text(name, ends_of(text, longest)) for name, text in texts],
         is_cut=message.is_cut or any(len(text) > longest for _, text in texts),
     )
-
-
-def _without_keys(name: str, text: str) -> str:
-    """Some keys are known only by the name of the field that holds them."""
-    lead = f"{name}: "
-    hidden = redact(lead + text)
-    return hidden.removeprefix(lead) if hidden.startswith(lead) else redact(text)
