@@ -72,6 +72,10 @@ def redact_field(name: str, text: str) -> str:
     return redact(f"{name}: `{text}`", len(name) + 3, -1)
 
 
+def is_secret_field(name: str, text: str) -> bool:
+    return _has("sure_label", name.lower()) and redact_field(name, text) == REDACTED
+
+
 def _keys(text: str) -> Iterator[Span]:
     secrets = environment_secrets()
     for spelling in (each for secret in secrets for each in _spellings(secret) if each in text):
