@@ -114,7 +114,7 @@ _KINDS = [
     ("api_key: str = '§'", "letters:24"),
     ("requests.get(url, auth=('ci', '§'))", "lower:12"),
     ("HTTPBasicAuth('ci', '§')", "hunter digits:2"),
-    ('{"user": "app", "password": "§"}', "correct␣horse␣ lower:7"),
+    ('{"user": "app", "password": "§"}', "purple␣walrus␣ lower:7"),
     ('{"clientSecret": "§"}', "mixed:3 8Q~ url:34"),
     ('{"auths": {"registry.test": {"auth": "§"}}}', "base64:28"),
     ('{"api_keys": ["§"]}', "mixed:32"),

@@ -16,6 +16,7 @@ from envlint.facts.document import Document
 from envlint.facts.recorded import Coverage, coverage_of, field_behind, in_words, missing_for
 from envlint.facts.rows import Rollout
 from envlint.facts.uniform import uniform_fields
+from envlint.formatting import start_of
 from envlint.language.expressions import Expression
 from envlint.language.functions import FUNCTIONS
 from envlint.language.interpreter import Interpreter
@@ -147,7 +148,7 @@ class Scope:
         try:
             selected = interpreter.visit(query.tree, self.facts.document)
         except _CRASHES as error:
-            raise Mistake(f"`{query.source}` failed: {str(error)[:200]}") from None
+            raise Mistake(f"`{query.source}` failed: {start_of(str(error), 200)}") from None
         if self.outer:  # The items of a `for_each` share one budget.
             self.outer.budget = interpreter.budget
         return selected
@@ -199,7 +200,7 @@ class Scope:
             what = f"'{self.nulls[-1]}'" if self.nulls else f"`{expression.source}`"
             raise Unknown(f"{what} has no value in this run") from None
         except _CRASHES as error:
-            raise Mistake(f"`{expression.source}` failed: {str(error)[:200]}") from None
+            raise Mistake(f"`{expression.source}` failed: {start_of(str(error), 200)}") from None
 
     def _argument(self, name: str, strict: bool) -> Any:
         if strict and self.names.owner(name) is not None:
