@@ -55,7 +55,8 @@ def redact(text: str, start: int = 0, end: int | None = None, *, known: str = ""
         return text[start:end]
     start, end, _ = slice(start, end).indices(len(text))
     offset = max(start - _BEFORE_A_CUT, 0)
-    kept, place = [], start
+    kept: list[str] = []
+    place = start
     for span in sorted(_keys(text[offset : end + _AFTER_A_CUT])):
         first, last = span[0] + offset, span[1] + offset
         if last > place and first < end and text[first:last] not in known:
@@ -131,7 +132,7 @@ def _is_key(found: re.Match[str], label: str) -> bool:
         return False
     is_mixed, is_password = _is("letters_and_digits", value), "pass" in label[-10:]
     if not _has("sure_label", label):
-        return bool(sign) and is_mixed and value.isalnum() and len(value) >= 12
+        return bool(sign) and is_mixed and _has("long_with_digits", value)
     if found["words"] or label.endswith("bearer"):
         return not (_is("word", value) or value.isdigit())
     if sign or label.split()[-1].strip("\\\"'[").startswith("--"):
