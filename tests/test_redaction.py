@@ -3,6 +3,7 @@
 import json
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -260,3 +261,52 @@ def test_a_long_error_keeps_its_last_line_and_no_key():
     kept = error_text(lines + " was refused")
     assert (kept[:9], kept[-11:], len(kept) <= 1000) == ("Traceback", "was refused", True)
     assert "a1B2" not in kept
+
+
+def test_a_cache_keeps_the_gold_that_a_tool_gave_away():
+    turns = [Message("assistant", "look"), Message("tool", "secret: swordfish")]
+    row = task(0, "Guess the word.", "swordfish", None)._replace(messages=turns)
+    assert cached_sample(0, [row])["rollouts"][0]["messages"][1]["content"] == "secret: swordfish"
+
+
+def with_credentials(kinds):
+    """Each in every place that is quoted, and at another distance from the cut each time."""
+    rows = []
+    for number, (line, secret) in enumerate(kinds):
+        pad = "and so on " * (14 + number % 6)
+        text = f"{pad}{line.replace('§', secret)} {pad}"
+        arguments = json.dumps({"cmd": text, "password": PLAIN})
+        call = {"id": "1", "function": {"name": "run", "arguments": arguments}}
+        for reward in (0, 1):
+            turns = [
+                {"role": "assistant", "content": "", "tool_calls": [call]},
+                {"role": "tool", "tool_call_id": "1", "content": f"Error: {text} expected: 41"},
+                {"role": "assistant", "content": f"<answer>{text}</answer>"},
+            ]
+            error = None if reward else f"RuntimeError: {text * 6}"
+            row = {"task_id": number, "prompt": text, "completion": turns, "reward": reward}
+            rows.append(row | {"gold": "41", "error": error, "info": {"note": text}})
+    return write("run.jsonl", rows)
+
+
+def test_no_output_shows_a_part_of_a_credential(cli):
+    kinds = made_up()[::4]
+    run = with_credentials(kinds)
+    assert cli("check", run, *(f"--report={name}=report.{name}" for name in NAMES)).code == 1
+    outputs = {name: Path(f"report.{name}").read_text(encoding="utf-8") for name in NAMES}
+    outputs["facts"] = cli("facts", run).out
+    for name, text in outputs.items():
+        secrets = [("password", PLAIN[8:]), *kinds]
+        assert [line for line, secret in secrets if shows(text, secret)] == [], name
+
+
+def test_a_password_is_not_named_as_what_sets_rollouts_apart(cli):
+    def unpaid_with_it(_, place):
+        said = "I used password=kvhvdsexcp here. " * (place % 2)
+        return {"text": f"{said}\\boxed{{7}}", "reward": 1.0 - place % 2}
+
+    run = cache(unpaid_with_it)
+    for sample in run["samples"]:
+        sample["answer"] = "7"
+    result = cli("check", write("run.json", run))
+    assert ("correct-unpaid" in result.out, "kvhvdsexcp" in result.out) == (True, False)

@@ -123,11 +123,8 @@ def _span(text: str, sought: Sought) -> tuple[int, int] | None:
 
 def _around(text: str, start: int, end: int) -> str:
     start = max(start - max(_QUOTE_CHARS - (end - start), 0) // 2, 0)
-    # A key that the cut would split must be hidden first.
-    nearby = text[max(start - _QUOTE_CHARS, 0) : start + 2 * _QUOTE_CHARS]
-    if (hidden := redact(nearby)) != nearby:
-        return end_of(hidden[: 2 * _QUOTE_CHARS], _LONGEST_QUOTE)
-    return ("…" if start else "") + start_of(text[start:], _QUOTE_CHARS)
+    words = redact(text, start, start + 2 * _QUOTE_CHARS)
+    return ("…" if start else "") + start_of(words, _QUOTE_CHARS)
 
 
 def _quote(rollout: Rollout, transcript: Transcript, part: str) -> tuple[str, str]:
@@ -159,4 +156,4 @@ def _quote(rollout: Rollout, transcript: Transcript, part: str) -> tuple[str, st
 
 
 def _shown(text: str, size: int) -> str:
-    return one_line(start_of(redact(text[: 2 * size]), size))
+    return one_line(start_of(text, size))

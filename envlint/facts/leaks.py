@@ -60,7 +60,7 @@ def shown_gold(replies: Sequence[Reply], gold: Gold, measure: Measure) -> str | 
     """The words of a tool's reply that give the gold under a label such as "expected"."""
     for reply, lead in _labelled(replies, gold, measure):
         at = max(reply.text.lower().find(lead + gold.text.lower()), 0)
-        return redact(reply.text[at : at + 2 * GOLD_LEAD_CHARS])
+        return redact(reply.text, at, at + 2 * GOLD_LEAD_CHARS)
     return None
 
 

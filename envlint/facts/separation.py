@@ -16,6 +16,7 @@ from envlint.facts.statistics import evenly_spaced, percentile
 from envlint.facts.traits import OF_THE_TASK, TRAITS, Key, Trait, Traits, traits_of
 from envlint.record import Record
 from envlint.record_schema import Doc
+from envlint.redaction import redact_field
 
 _TELLS_ONLY_BY_PRESENCE = ("tool_reply", "wrapper", "word")
 
@@ -178,7 +179,7 @@ def _test(
     return Separator(
         trait=candidate.key.trait,
         name=candidate.key.name,
-        value=candidate.key.value,
+        value=candidate.key.value and redact_field(candidate.key.name or "", candidate.key.value),
         has=candidate.has,
         lowest=candidate.lowest,
         highest=candidate.highest,

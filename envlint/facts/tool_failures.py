@@ -31,7 +31,11 @@ def failure_in(reply: str, measure: Measure, is_key: bool = False) -> Failure | 
     declared = failures.added_found_in(words)
     if not declared and (spans := failures.added_spans_in(whole)):
         declared, words = True, whole[min(spans)[0] :][:TOOL_REPLY_CHARS]
-    return _classify(words, is_short, is_key, declared, measure)
+    if (cause := _classify(words, is_short, is_key, declared, measure)) is None:
+        return None
+    at = reply.find(words)  # The rest of the reply may be what gives a key away.
+    shown = redact(words) if at < 0 else redact(reply, at, at + len(words))
+    return _failure(start_of(shown, KEPT_CHARS), cause, declared, measure)
 
 
 def _telling_words(reply: str, measure: Measure) -> tuple[str, bool]:
@@ -47,7 +51,7 @@ def _telling_words(reply: str, measure: Measure) -> tuple[str, bool]:
 @lru_cache(maxsize=1024)
 def _classify(
     words: str, is_short: bool, is_key: bool, declared: bool, measure: Measure
-) -> Failure | None:
+) -> Cause | None:
     lower = words.lower()
     is_exception = is_short and measure.exception_patterns.found_in(lower)
     failed = declared or is_exception or measure.failure_patterns.found_in(lower)
@@ -62,6 +66,10 @@ def _classify(
         cause = "arguments"
     else:
         cause = "exception" if is_exception else "unknown"
-    shown = start_of(redact(words), KEPT_CHARS)
+    return cause
+
+
+@lru_cache(maxsize=1024)
+def _failure(shown: str, cause: Cause, declared: bool, measure: Measure) -> Failure:
     masked = measure.volatile_patterns.masked_in(shown.lower())
     return Failure(sys.intern(shown), cause, declared, sys.intern(masked))

@@ -11,6 +11,7 @@ from envlint.formatting import start_of
 from envlint.patterns import pattern
 from envlint.record import Record
 from envlint.record_schema import Doc
+from envlint.redaction import REDACTED, is_secret_field
 from envlint.runs import values
 from envlint.runs.records import ToolCall, Transcript
 from envlint.safe_text import redact
@@ -69,14 +70,16 @@ def stuck_on(replies: Sequence[Reply], measure: Measure) -> str | None:
     last = [each.text.strip() for each in replies[-measure.loop_repeats :]]
     if len(last) < measure.loop_repeats or len(set(last)) > 1 or not last[0]:
         return None
-    return sys.intern(start_of(redact(last[0][: 2 * KEPT_CHARS]), KEPT_CHARS))
+    return sys.intern(start_of(redact(last[0], 0, 2 * KEPT_CHARS), KEPT_CHARS))
 
 
 def values_of(call: ToolCall) -> list[str]:
     arguments = values.decoded(call.arguments)
     if not isinstance(arguments, dict):
         return [call.arguments]
-    return [values.text(each) for each in arguments.values()]
+    # Apart from its name, a password could not be told for one in a quote.
+    texts = ((name, values.text(each)) for name, each in arguments.items())
+    return [REDACTED if is_secret_field(name, text) else text for name, text in texts]
 
 
 def reads_logs(tool: str, arguments: str, measure: Measure) -> bool:

@@ -10,6 +10,7 @@ from envlint.facts.rows import Rollout
 from envlint.patterns import pattern
 from envlint.record import Record
 from envlint.record_schema import plain
+from envlint.redaction import redact
 from envlint.runs.records import Transcript
 
 # Where two traits tell rollouts apart equally well, the earlier is more likely to be the cause.
@@ -66,7 +67,9 @@ def _read_traits(rollout: Rollout, last_turn: int, of_reply: bool) -> Traits:
     row = rollout.transcript()
     pairs = [*_of_task(rollout, row), *_of_actions(rollout, row, last_turn)]
     pairs += _of_reply(rollout, row) if of_reply else ()
-    tokens = set(row.text[-CLOSING_CHARS:].lower().split()) if of_reply else ()
+    # A trait may be shown in a report, and a key is not known for one once it is in pieces.
+    closing = redact(row.text[-2 * CLOSING_CHARS :], -CLOSING_CHARS) if of_reply else ""
+    tokens = set(closing.lower().split())
     return Traits(
         rollout.sample,
         frozenset([key for key, amount in pairs if amount is None]).union(*map(_words, tokens)),
@@ -95,7 +98,7 @@ def _of_actions(
         yield Key("tool_failure"), None
     for call, reply in row.exchanges():
         if call and reply and len(reply) <= KEPT_CHARS:
-            yield Key("tool_reply", _DIGITS.sub("N", reply.strip())), None
+            yield Key("tool_reply", _DIGITS.sub("N", redact(reply.strip()))), None
     if rollout.turns == last_turn > 1:
         yield Key("last_turn", str(last_turn)), None
 
@@ -122,7 +125,7 @@ def _words(token: str) -> frozenset[Key]:
 def _dressing(answer: str, gold: str) -> Iterator[Key]:
     """How an answer is written: what stands around the gold in it, and each sign that it has."""
     if gold and gold in answer and len(answer) > len(gold) + 1:  # One more is a sign.
-        yield Key("wrapper", answer.replace(gold, "…"))
+        yield Key("wrapper", redact(answer).replace(gold, "…"))
     elif gold != answer and gold.lower() == answer.lower():
         yield Key("letter_case")
     if len(answer.split()) <= len(gold.split()) + 1:  # A sentence has signs of its own.

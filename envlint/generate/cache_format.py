@@ -46,13 +46,20 @@ def _rollout(row: Transcript, first: Transcript) -> Json:
         "error_message": row.error_message,
         "metrics": row.metrics,
         "phases": row.phases._asdict(),
-        "messages": [cached_message(_without_keys(each)) for each in row.messages],
+        "messages": [cached_message(each) for each in _without_keys(row)],
     } | {key: value for key, value in optional.items() if value is not None}
 
 
-def _without_keys(message: Message) -> Message:
-    """The model's own turns stay whole, as the task does: `rescore` replays them."""
-    return message if message.role == "assistant" else message._replace(text=redact(message.text))
+def _without_keys(row: Transcript) -> list[Message]:
+    """The model's own turns stay whole, as the task does: `rescore` replays them.
+
+    So does what they hold in the other turns, or a tool that gives the gold away would pass.
+    """
+    known = "\n".join([row.gold, row.output, *(each.text for each in row.prompt)])
+    return [
+        each if each.role == "assistant" else each._replace(text=redact(each.text, known=known))
+        for each in row.messages
+    ]
 
 
 def _prompt(messages: Sequence[Message]) -> str | list[Json]:

@@ -250,10 +250,10 @@ def error_text(value: Any) -> str | None:
     if not value:
         return None
     whole = text(value).replace("\\'", "'")
-    start = redact(whole[:2000])
+    start = redact(whole, 0, 2000)
     if len(whole) <= 2000 and len(start) <= 1000:
         return start
-    return start_of(start, 700) + end_of(redact(whole[-2000:]), 300).removeprefix("…")
+    return start_of(start, 700) + end_of(redact(whole, -2000), 300).removeprefix("…")
 
 
 def _not_a(kind: str, value: Any) -> ValueError:

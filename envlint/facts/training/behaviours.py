@@ -13,6 +13,7 @@ from envlint.facts.statistics import evenly_spaced
 from envlint.facts.training.steps import Behaviour
 from envlint.facts.training.trends import share_by_step
 from envlint.patterns import pattern
+from envlint.redaction import redact
 from envlint.regex import match_spans, matches
 
 Phrase = tuple[str, ...]
@@ -47,7 +48,9 @@ def _spreading(rollouts: Sequence[Rollout], measure: Measure) -> list[Phrase]:
     for phrase in sorted(grown, key=lambda each: (-growth[each], -len("".join(each)), each)):
         is_known = any(_is_the_same(phrase, other, shown) for other in chosen)
         if not is_known and asked.isdisjoint(_parts(phrase)):
-            chosen.append(phrase)
+            example = redact([*early, *middle, *late][max(shown[phrase])].output)
+            if phrase in _phrases(example, measure):  # Or else it is a part of a key.
+                chosen.append(phrase)
         if len(chosen) == BEHAVIOURS:
             break
     return chosen

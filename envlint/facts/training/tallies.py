@@ -15,6 +15,7 @@ from envlint.facts.rows import Rollout, Sample
 from envlint.facts.settings import Measure
 from envlint.facts.statistics import evenly_spaced, mean
 from envlint.record import Record
+from envlint.redaction import redact_field
 from envlint.runs.held import HeldReader
 from envlint.runs.records import Transcript
 
@@ -133,4 +134,5 @@ def _usual_labels(tasks: Sequence[Transcript]) -> dict[str, str]:
         if isinstance(value, str | int | float) and len(str(value)) <= LABEL_CHARS
     )
     rarest_first = sorted(labels, key=lambda label: (labels[label], label))
-    return dict(sorted(dict(rarest_first).items())[:COMPARED_NAMES])
+    usual = sorted(dict(rarest_first).items())[:COMPARED_NAMES]
+    return {key: redact_field(key, value) for key, value in usual}
