@@ -107,4 +107,4 @@ def test_a_check_says_so_if_none_of_its_rules_could_be_checked(cli):
     cli("init", "--rule", "cost/long")
     table = write("t.csv", "prompt,completion,reward\nQ,A,1\nQ,B,0\n")
     (verdict,) = cli("check", table, "--check", "cost", "--format", "json").run["checks"]
-    assert verdict["justification"] == "No rule could be checked."
+    assert (verdict["status"], verdict["justification"]) == ("N/A", "no rule could be checked")

@@ -107,9 +107,9 @@ def test_the_rollouts_format_has_the_producers_ids_from_workers_too(cli):
     assert len(out.splitlines()) == 4 + 1 + 160
 
 
-def test_a_check_with_nothing_checked_is_not_given_full_marks(cli):
+def test_a_check_with_nothing_checked_does_not_pass(cli):
     case = "{if: worst > 1, severity: error, message: Bad.}"
     rule = f"{{summary: S, let: {{worst: 'max(rollouts[].info.absent)'}}, cases: [{case}]}}"
     write(".envlint.yaml", f"define: {{own/rule: {rule}}}")
     run = cli("check", HEALTHY, "--check", "own", "--format", "json").run
-    assert run["checks"][0]["score"] == 8
+    assert (run["checks"][0]["status"], run["checks"][0]["score"]) == ("N/A", None)

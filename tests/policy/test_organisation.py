@@ -85,13 +85,13 @@ def test_loosening_is_refused_with_both_lines(cli, org, monkeypatch, how, attemp
 
 
 def test_a_tighter_param_cannot_steer_a_run_into_a_milder_case(cli):
-    lucky = cache(lambda _, place: {"text": f"Try {place}: \\boxed{{7}}"})
-    wrong_paid = "rollout_quality/wrong-paid"
-    write("org.yaml", f"rules: {{{wrong_paid}: {{locked: true}}}}")
-    write(".envlint.yaml", f"rules: {{{wrong_paid}: {{params: {{target_frac: 0}}}}}}")
-    run = write("rollouts.json", lucky)
-    assert cli("check", run).code == 0
-    assert cli("check", run, "--enforce", "org.yaml").code == 1
+    """No built-in rule lets it, and an organisation's own may."""
+    milder = "{if: most < 5, severity: note, message: N.}"
+    cases = f"[{milder}, {{if: most < 99, severity: error, message: E.}}]"
+    rule = f"{{summary: S, params: {{most: {{default: 9, stricter: lower}}}}, cases: {cases}}}"
+    write("org.yaml", f"define: {{own/rule: {rule}}}\nrules: {{own/rule: {{locked: true}}}}")
+    write(".envlint.yaml", "rules: {own/rule: {params: {most: 1}}}")
+    assert cli("check", write("rollouts.json", cache()), "--enforce", "org.yaml").code == 1
 
 
 def test_a_rule_folder_cannot_redefine_it(cli, org):
