@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from envlint.decoding import decode, encoding_of
+from envlint.decoding import decode
 from envlint.errors import EnvlintError, Location, cause_of
 
 MAX_BYTES = 4 << 20
@@ -17,9 +17,7 @@ def read_yaml(path: Path, name: str) -> Any:
         raise EnvlintError(cause_of(error), Location(name)) from None
     if len(data) > MAX_BYTES:
         raise EnvlintError(f"larger than the limit of {MAX_BYTES >> 20} MB", Location(name))
-    encoding = encoding_of(data)
-    text = decode(data) if encoding == "utf-8-sig" else data.decode(encoding, "replace")
-    return parse_yaml(text.removeprefix("\ufeff"), name)
+    return parse_yaml(decode(data), name)
 
 
 def parse_yaml(text: str, name: str) -> Any:

@@ -6,7 +6,6 @@ from typing import IO, Any
 
 from msgspec.structs import replace
 
-from envlint.decoding import decode
 from envlint.errors import EnvlintError, Location
 from envlint.runs import chats, values
 from envlint.runs.records import PHASES, Header, Message, Phases, ProbeLabel, Transcript
@@ -221,9 +220,7 @@ def _header(top: Json, records_errors: bool) -> Header:
 
 
 def _rollout_spans(sample: bytes, path: str, line: int) -> list[Position]:
-    """Where each rollout lies in a sample; nowhere, if that can only be read whole."""
-    if not sample.isascii() and decode(sample).encode(errors="surrogatepass") != sample:
-        return []  # Its encoding is guessed from all of it.
+    """Where each rollout lies in a sample; nowhere, if they were saved as text."""
     stream, spans = JsonStream(io.BytesIO(sample), path, line), []
     try:
         for key in stream.members():

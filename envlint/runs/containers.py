@@ -5,7 +5,7 @@ import re
 from contextlib import ExitStack
 from typing import IO
 
-from envlint.decoding import decode, git_leftover
+from envlint.decoding import git_leftover
 from envlint.errors import EnvlintError, Location
 from envlint.runs import refusals
 from envlint.runs.limits import MB, unpacked_limit
@@ -35,7 +35,7 @@ def open_table(file: IO[bytes], path: str, stack: ExitStack) -> Table:
     if head.startswith(b"PK\x03\x04"):
         return _inspect_zip(file)
     refusals.refuse_by_start(head, path)
-    if leftover := git_leftover(decode(head[:100])):
+    if leftover := git_leftover(head[:100].decode(errors="replace")):
         raise EnvlintError(leftover[1], Location(path, leftover[0]))
     if not (content := head.lstrip()) and not file.read().strip():
         raise EnvlintError("the file is empty")

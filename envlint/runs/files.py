@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-from envlint.decoding import decode, encoding_of, git_leftover
+from envlint.decoding import encoding_of, git_leftover
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.paths import writing_temporary_files
 from envlint.runs.compression import codec_of, unpacked
@@ -74,11 +74,11 @@ def open_bytes(path: str, most: int | None = None) -> Iterator[IO[bytes]]:
             if codec := codec_of(_peek(file, 16)):
                 file = copy_of(unpacked(file, codec))
             head = _peek(file, MB)
-            encoding = encoding_of(head)
-            is_recoded = encoding != "utf-8-sig" or (b"\r" in head[:-1] and b"\n" not in head)
-            if is_recoded and not is_binary(head):
-                file = copy_of(_recoded(file, encoding))
-            elif head.startswith(codecs.BOM_UTF8):
+            if not is_binary(head):
+                encoding = encoding_of(file)
+                if not encoding.startswith("utf-8") or (b"\r" in head[:-1] and b"\n" not in head):
+                    file = copy_of(_recoded(file, encoding))
+            if _peek(file, len(codecs.BOM_UTF8)) == codecs.BOM_UTF8:
                 file.seek(len(codecs.BOM_UTF8))
         yield file
 
@@ -126,7 +126,7 @@ def read_sidecar(path: str, limit: int = MAX_SIDECAR_BYTES) -> str | None:
         data = file.read(limit + 1)
     if len(data) > limit:
         raise ValueError(f"it is over the limit of {limit // MB} MB")
-    text = decode(data)
+    text = data.decode(errors="replace")
     if leftover := git_leftover(text):
         raise EnvlintError(leftover[1], Location(path, leftover[0]))
     return text

@@ -15,7 +15,6 @@ from typing import Any, TypeVar
 from msgspec import DecodeError
 from msgspec.json import Decoder
 
-from envlint.decoding import decode
 from envlint.formatting import end_of, start_of
 from envlint.patterns import pattern
 from envlint.safe_text import redact
@@ -44,9 +43,9 @@ def parse_json(data: bytes) -> Any:
     try:
         return _QUICK_PARSER.decode(data)
     except (DecodeError, ValueError):  # In msgspec 0.20, the first is no ValueError.
-        # It refuses what runs do hold: NaN, lone surrogates, other encodings.
+        # It refuses what runs do hold: NaN, lone surrogates, a bad byte.
         # A mark can start any line of files that were joined with `cat`.
-        return json.loads(decode(data).removeprefix("\ufeff"))
+        return json.loads(data.decode("utf-8-sig", "replace"))
 
 
 def describe(error: Exception) -> str:

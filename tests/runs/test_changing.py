@@ -102,7 +102,7 @@ def test_a_training_run_that_is_replaced_by_an_ordinary_one(cli, monkeypatch):
 def test_a_stray_byte_in_a_sample_is_not_taken_for_a_change(facts):
     run = cache(lambda _, place: {"text": "café" if place else "stray"}, tasks=1, each=2)
     data = json.dumps(run, ensure_ascii=False).encode().replace(b"stray", b"\xe9")
-    assert facts(write("run", data), "rollouts[].text") == ["é", "cafÃ©"]
+    assert facts(write("run", data), "rollouts[].text") == ["\ufffd", "café"]
 
 
 def test_watching_waits_for_a_run_that_changes_under_it(monkeypatch):

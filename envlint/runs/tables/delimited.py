@@ -8,7 +8,7 @@ from itertools import islice
 from statistics import median_high
 from typing import IO, Any, NamedTuple
 
-from envlint.decoding import CONFLICT, CONFLICT_MARKER, decode
+from envlint.decoding import CONFLICT, CONFLICT_MARKER
 from envlint.errors import EnvlintError, Location
 from envlint.patterns import pattern
 from envlint.runs.limits import MAX_VALUE_BYTES, MB, SAMPLED_ROWS
@@ -67,7 +67,7 @@ class Delimited(Table):
 
     def row_at(self, position: Position) -> Json:
         self.file.seek(position.offset)
-        text = map(decode, io.BytesIO(self.file.read(position.size)))
+        text = _lines(self.file.read(position.size))
         try:
             return self.parse(next(_reader(text, self.layout.delimiter), []))
         except csv.Error as error:
@@ -88,7 +88,7 @@ class Delimited(Table):
                 taken.append(position)
                 if position.offset + position.size - taken[0].offset > MAX_VALUE_BYTES:
                     raise csv.Error(f"the row is over the limit of {MAX_VALUE_BYTES // MB} MB")
-                yield decode(line)
+                yield line.decode(errors="replace")
 
         try:
             for cells in _reader(text(), self.layout.delimiter):
@@ -105,9 +105,13 @@ class Delimited(Table):
 
 def layout_of(head: bytes) -> Layout | None:
     """The delimiter and the header that fit the start of a file best, if it is a table at all."""
-    text = [decode(line) for line in io.BytesIO(head)]
+    text = _lines(head)
     layouts = (_layout(text, _as_typed(text, delimiter)) for delimiter in _DELIMITERS)
     return max(filter(None, layouts), key=lambda each: each[:2], default=None)
+
+
+def _lines(data: bytes) -> list[str]:
+    return [line.decode(errors="replace") for line in io.BytesIO(data)]
 
 
 def _as_typed(text: list[str], delimiter: str) -> str:
