@@ -11,6 +11,7 @@ CONFLICT_MARKER = "<<<<<<< "
 CONFLICT = "the file has merge-conflict markers; resolve the conflict first"
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_OPENING_BYTES = 256
 _BLOCK_BYTES = 16 << 10
 _SEARCHED_BLOCKS = 16 << 10
 _SAMPLED_BLOCKS = 8
@@ -34,11 +35,13 @@ def decode(data: bytes) -> str:
 
 
 def _sample(file: IO[bytes]) -> bytes:
-    """What is not plain ASCII: an opening with zeros or a mark, or the commoner half of the rest.
+    """What is not plain ASCII: a mark, an opening with zeros, or the commoner half of the rest.
 
     Detectors rule UTF-8 out for one bad byte, so they are not shown what is rare.
     """
-    if b"\0" in (opening := file.read(_BLOCK_BYTES)) or opening.startswith(codecs.BOM_UTF8):
+    if (opening := file.read(_OPENING_BYTES)).startswith(codecs.BOM_UTF8):
+        return codecs.BOM_UTF8
+    if b"\0" in opening:
         return opening
     file.seek(0)
     blocks = iter(lambda: file.read(_BLOCK_BYTES) + file.readline(_BLOCK_BYTES), b"")

@@ -1,5 +1,5 @@
 # Any table with one rollout a row. Names match in any letter case, with or without _, - and spaces.
-# Every other mapping inherits `doubtful_golds`, `ignore` and `templates` from this one.
+# Every other mapping inherits `doubtful_golds`, `totals`, `ignore` and `templates` from this one.
 fields:
   prompt: [prompt, prompts, question, input, query, instruction, problem, prompt_text, input_text, user_prompt]
   system: [system, system_prompt]
@@ -26,6 +26,16 @@ unambiguous: [prompt, completion, reward, gold]
 
 # These may hold the model's own answer, or its grade. Then they vary within a task.
 doubtful_golds: [answer, label, solution]
+
+# This name has no unit. Whole numbers of this size or more may as well be milliseconds.
+doubtful_seconds: {latency: 100}
+
+# The label of a row of totals is made of these words, as in "Grand Total" or "Mean reward:".
+totals: [total, totals, subtotal, subtotals, sum, all, overall, summary, average, averages, avg, mean,
+  means, median, min, minimum, max, maximum, count, std, stdev, stddev, sd, standard, deviation, dev,
+  grand, sub, of, for, reward, rewards, score, scores, rows, rollouts, tasks, result, accuracy,
+  summe, gesamt, ergebnis, gesamtergebnis, mittelwert, somme, moyenne, général, general, suma, promedio,
+  totale, totaal, итого, 合计, 总计, 合計, 平均, σ]
 
 # Every other column of numbers is a sub-reward or a counter, and the rest are metadata. Not these:
 ignore:

@@ -83,7 +83,7 @@ def examine(path: str, how: Input) -> Examined:
     except Refused as error:
         return Examined(Kind.LOOK_ALIKE, error.message)
     except EnvlintError as error:  # Linting it will report the fault.
-        if is_usual or (is_expected and name.lower().endswith(".parquet")):
+        if is_usual or (is_expected and name.lower().endswith((".parquet", ".csv", ".tsv"))):
             return Examined(Kind.RUN)
         is_suggestive = is_expected or _SUGGESTIVE.match(name)
         return Examined(Kind.LOOK_ALIKE if is_suggestive else Kind.OTHER, error.message)

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import dropwhile, takewhile
+from math import inf
 from typing import Any
 
 from envlint.formatting import start_of
@@ -15,6 +16,8 @@ from envlint.runs.mappings import ColumnMapping
 from envlint.runs.refusals import Unmapped
 from envlint.runs.sources import columns_in, folded, is_cut_short, is_in, look_up
 from envlint.runs.tables.table import Table
+from envlint.runs.time_units import source_by_clock, whole_times
+from envlint.runs.totals import is_label
 from envlint.runs.values import MALFORMED, Json
 
 Sources = Mapping[str, Sequence[str]]
@@ -59,7 +62,14 @@ def choose_columns(rows: Sequence[Json], mapping: ColumnMapping, mapped: Sources
     ignored = f"(?i)^(?:{'|'.join(mapping.ignore)})$"
     free = [name for name in columns_of(rows) if not _is_taken(name, chosen)]
     others = [name for name in free if not matches(name, ignored)]
-    numeric = numeric_columns(rows, others)
+    # The label of a row of totals may stand in a column of numbers.
+    unlabelled = [
+        row
+        for row in rows
+        if any(row.get(each) for each in chosen.get("completion", ()))
+        or not any(is_label(cell, mapping.totals) for cell in row.values())
+    ]
+    numeric = numeric_columns(unlabelled or rows, others)
     parts = [] if "reward" in chosen else _reward_parts(rows, free, mapping)
     known = {*chosen, "reward"} if parts else set(chosen)
     if missing := [each[0] for each in _NEEDED if known.isdisjoint(each)]:
@@ -70,7 +80,10 @@ def choose_columns(rows: Sequence[Json], mapping: ColumnMapping, mapped: Sources
     chosen["metrics"] = parts or [*chosen.get("metrics", ()), *scores]
     chosen["info"] = [*chosen.get("info", ()), *(name for name in others if name not in scores)]
     extract = {field: each for field, each in mapping.extract.items() if field not in mapped}
-    fields = Fields(chosen, extract, mapping.templates)
+    notes: list[str] = []
+    if "latency_s" not in mapped and "latency_s" not in extract and chosen.get("latency_s"):
+        chosen["latency_s"], notes = _in_seconds(rows, chosen["latency_s"][0], mapping)
+    fields = Fields(chosen, extract, mapping.templates, notes=notes)
     return fields._replace(examples=_examples(rows, fields)) if "messages" in chosen else fields
 
 
@@ -131,6 +144,23 @@ def _credible_golds(
             f"{_flag('gold', candidates[0])} if it is the gold all the same, or else --map gold="
         )
     return credible
+
+
+def _in_seconds(
+    rows: Sequence[Json], column: str, mapping: ColumnMapping
+) -> tuple[list[str], list[str]]:
+    """The source of the latency; or none, and a note that says why."""
+    if not (times := sorted(whole_times(rows, column))):
+        return [column], []
+    if source := source_by_clock(rows, column):
+        return [source], []
+    if (usual := times[len(times) // 2]) < mapping.doubtful_seconds.get(folded(column), inf):
+        return [column], []
+    return [], [
+        f"'{column}' is not read: whole numbers such as {usual:.0f} could be seconds, or "
+        f"milliseconds as pandas saves them; use {_flag('latency_s', column)} or "
+        f"{_flag('latency_s', f'0.001*{column}')}"
+    ]
 
 
 def _examples(rows: Sequence[Json], fields: Fields) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from math import fsum, isnan
 from typing import Any
 
+from envlint.patterns import pattern
 from envlint.record import Record
 from envlint.regex import last_group
 from envlint.runs import chats, values
@@ -13,10 +14,20 @@ from envlint.runs.sources import look_up
 from envlint.runs.stops import finish_kind, was_cut
 from envlint.runs.values import Json
 
+# As NumPy and PyTorch print one, which is not JSON.
+_LIST = pattern(r"\s*\[+([^\[\]]*)\]+\s*")
+
 
 def _reward(value: Any) -> float | None:
     """A list has a reward for each token or turn."""
-    if not isinstance(found := values.decoded(value), list):
+    found = values.decoded(value)
+    if (
+        isinstance(found, str)
+        and "[" in found
+        and (printed := _LIST.fullmatch(values.unwrapped(found)))
+    ):
+        found = printed[1].replace(",\n", " ").replace(", ", " ").split()
+    if not isinstance(found, list):
         return values.score(value)
     parts = [values.score(each) for each in found]
     return None if None in parts or not parts else fsum(filter(None, parts))
@@ -53,6 +64,7 @@ class Fields(Record):
     extract: Mapping[str, str] = {}  # patterns with one group, by field
     templates: Sequence[ChatTemplate] = ()
     examples: int = 0  # the messages that open every conversation, whose replies are the prompt's
+    notes: Sequence[str] = ()  # on how the sources were chosen
 
     def in_words(self) -> dict[str, str]:
         return {name: ", ".join(self.sources[name]) for name in NAMES if self.sources.get(name)}

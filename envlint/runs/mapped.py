@@ -11,6 +11,7 @@ from envlint.runs.records import Header, Transcript
 from envlint.runs.rows import RowReader
 from envlint.runs.sources import look_up
 from envlint.runs.tables.table import Position, Table
+from envlint.runs.totals import Totals
 from envlint.runs.values import Json
 
 _TEXTS = ("prompt", "completion", "messages")
@@ -42,6 +43,9 @@ class MappedReader(RowReader):
             self.models.add(row.model)
             self.envs.add(row.env)
             yield row
+
+    def totals(self) -> Totals:
+        return Totals(self.fields.sources, self.mapping.totals, self.columns.rows)
 
     def _last_of_each_id(self, rows: Iterator[Transcript]) -> Iterator[Transcript]:
         for _, same in groupby(rows, lambda row: row.id or row.locator):

@@ -24,6 +24,8 @@ class ColumnMapping(Record):
     fields: Mapping[str, Sequence[str]] = {}
     unambiguous: Sequence[str] = ()
     doubtful_golds: Sequence[str] = ()
+    doubtful_seconds: Mapping[str, float] = {}
+    totals: Sequence[str] = ()
     extract: Mapping[str, str] = {}
     reward_parts_after: str | None = None
     ignore: Sequence[str] = ()
@@ -52,7 +54,7 @@ def mapping_from(name: str, content: Mapping[str, Any]) -> ColumnMapping:
         fields=fields,
         templates=[*templates, *base.templates],
         ignore=[*own.pop("ignore", ()), *base.ignore],
-        **{"unambiguous": (), **own},
+        **{"unambiguous": (), "doubtful_seconds": {}, **own},
     )
 
 

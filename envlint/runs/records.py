@@ -209,6 +209,10 @@ class ChangedWhileRead(EnvlintError):
         return cls(message, Location(run) if run else None)
 
 
+class CutOff(ChangedWhileRead):
+    """The file ends inside its last row, as one does that is still being written."""
+
+
 class Reader(Protocol):
     def __iter__(self) -> Iterator[Transcript]:
         """Stream the rollouts from the start. Nothing may be fetched until the stream ends."""

@@ -9,6 +9,7 @@ from envlint.runs.files import STDIN, beside, read_sidecar
 from envlint.runs.layout import place_of
 from envlint.runs.records import Header, Transcript, Unreadable
 from envlint.runs.tables.table import Position, Table
+from envlint.runs.totals import Totals
 from envlint.runs.values import MALFORMED, Json, describe
 from envlint.runs.walk import as_saved
 
@@ -22,6 +23,7 @@ class RowReader(ABC):
         self.fields = fields
         self.place = place_of(path)
         self.unreadable: list[Unreadable] = []
+        self.rows_of_totals: list[Position] = []
         self.notes: dict[str, None] = {}  # each once, in order
         self.fetched: tuple[int, list[Transcript]] = (-1, [])
 
@@ -32,14 +34,27 @@ class RowReader(ABC):
     @abstractmethod
     def own_header(self) -> Header: ...
 
+    def totals(self) -> Totals | None:
+        """Only a flat table can have rows of totals."""
+        return None
+
     def __iter__(self) -> Iterator[Transcript]:
-        self.unreadable = []
+        self.unreadable, self.rows_of_totals = [], []
+        totals = self.totals()
         for entry, position in self.table.entries():
+            cells = entry if isinstance(entry, list) else None
             try:
-                yield from self._read(self.table.parse(entry), position)
+                row = self.table.parse(entry)
+                if totals and totals.is_total(row, cells or row.values()):
+                    self.rows_of_totals.append(position)
+                else:
+                    yield from self._read(row, position)
             except MALFORMED as error:
-                part = self.table.part(position)
-                self.unreadable.append(Unreadable(position.line, describe(error), part))
+                if totals and cells and totals.is_short_total(cells):
+                    self.rows_of_totals.append(position)
+                else:
+                    part = self.table.part(position)
+                    self.unreadable.append(Unreadable(position.line, describe(error), part))
 
     def fetch(self, locator: Position) -> Transcript:
         # A rule may ask for a rollout's text, info and calls in turn, so keep the last row.
@@ -53,12 +68,18 @@ class RowReader(ABC):
         return header._replace(
             unreadable=self.unreadable,
             records_errors=header.records_errors or "error" in self.fields.sources,
-            notes=[*self.notes, *header.notes],
+            notes=[*self.notes, *self.fields.notes, *self._totals_in_words(), *header.notes],
             columns={**header.columns, **self.fields.in_words()},
         )
 
     def with_sidecar(self, header: Header, name: str, read: Callable[[str], Json]) -> Header:
         return header if self.path == STDIN else with_sidecar(header, beside(self.path, name), read)
+
+    def _totals_in_words(self) -> Iterator[str]:
+        if self.rows_of_totals:
+            first, *rest = self.rows_of_totals
+            place = self.table.part(first) or f"line {first.line}"
+            yield f"Left out as totals: {place}{f' and {len(rest)} more' if rest else ''}."
 
     def _read(self, row: Json, position: Position) -> list[Transcript]:
         found = self.transcripts(row, position)

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from itertools import dropwhile
 
 from envlint.record import Record
-from envlint.runs.records import ChangedWhileRead, Header, Reader, Transcript
+from envlint.runs.records import ChangedWhileRead, CutOff, Header, Reader, Transcript, Unreadable
 from envlint.runs.rows import RowReader
 from envlint.runs.tables.table import Position
 
@@ -104,12 +104,17 @@ def _extended(reader: Reader, rows: Iterator[Transcript], earlier: Index | None)
     spans = dict(earlier.spans) if earlier else {}
     last, line = (earlier.last, earlier.last_line) if earlier else (None, 0)
     row, place = None, last.place if last else -1
-    for row in rows:
-        key, place = key_of(row), place + 1
-        spans[key] = _with(spans.get(key) or Span(place, row.locator), row)
+    torn = []
+    try:
+        for row in rows:
+            key, place = key_of(row), place + 1
+            spans[key] = _with(spans.get(key) or Span(place, row.locator), row)
+    except CutOff as error:  # A trainer's log may end so at any time.
+        torn = [Unreadable((error.where and error.where.line) or 1, error.message)]
     if row:
         last, line = _with(Span(place, row.locator), row), row.line
-    return Index(spans, reader.header(), last, line)
+    header = reader.header()
+    return Index(spans, header._replace(unreadable=[*header.unreadable, *torn]), last, line)
 
 
 def _continued(earlier: Index, rest: Header) -> Header:

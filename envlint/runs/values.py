@@ -9,10 +9,11 @@ import re
 import zlib
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from datetime import timedelta
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from msgspec import DecodeError
+from msgspec import DecodeError, ValidationError, convert
 from msgspec.json import Decoder
 
 from envlint.formatting import end_of, start_of
@@ -25,14 +26,34 @@ T = TypeVar("T")
 # What a row of the wrong shape can raise on its way to a record.
 MALFORMED = (ValueError, RecursionError, OverflowError)
 
-_ABSENT = ("", "null", "none", "n/a", "na", "#n/a", "<na>", "nan", "-")
+_ABSENT = ("", "null", "none", "n/a", "na", "#n/a", "<na>", "nan", "nat", "-")
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _CLASS_NAME = pattern(r"[A-Za-z_][\w.]{0,79}(?=[:(]|$)")
 _GROUPED = pattern(r"\s*[1-9]\d{0,2}([,. \xa0]\d{3})+\s*")
 _REPR_START = pattern(r"\[?\{?'")
+_PERCENTAGE = pattern(r"(?![-+]?[1-9]\d{0,2},\d{3}\D)([-+]?\d*[.,]?\d+)\s?%")
+# As PyTorch, NumPy, JAX and TensorFlow print a value: the type around it, and its settings.
+_WRAPPED = pattern(
+    r"(?i)\b(?:\w{1,9}\.)?(?:tensor|array|decimal|u?int\d\d?|float\d{0,3}|bool_?)"
+    r"\('?([^()=']{1,9999}?)'?(?:,\s{0,40}\w+=(?:[^()]|\([^()]{0,40}\)){0,200})?\)"
+    r"|\bnp\.(true|false)_"
+)
+_CLOCK = pattern(r"(?:(-?\d+) days?,? )?\+?(\d+):(\d\d):(\d\d(?:[.,]\d+)?)")
+_WITH_UNIT = pattern(r"(-?\d*\.?\d+)\s?(|m|milli|[uµ]|micro|n|nano)s(?:ec(?:ond)?s?)?")
+_PER_SECOND = {
+    "": 1,
+    "m": 1e3,
+    "milli": 1e3,
+    "u": 1e6,
+    "µ": 1e6,
+    "micro": 1e6,
+    "n": 1e9,
+    "nano": 1e9,
+}
 _QUICK_PARSER = Decoder()
 _LONGEST_REPR = 4 << 20
+_LONGEST_WRAPPED = 10_000
 _EVALUATION = ("eval", "val", "test", "dev")
 _LARGEST = 1e100  # Anything larger would overflow a sum of squares, and is no measurement.
 # Old releases wrote 0 to 2 ms where they had not timed the rollout.
@@ -64,8 +85,27 @@ def number(value: Any) -> float | None:
         try:
             value = float(value)
         except (TypeError, ValueError):
-            raise _not_a("a number", value) from None
+            value = _as_printed(value)
     return value if -_LARGEST < value < _LARGEST else None
+
+
+def _as_printed(value: Any) -> float:
+    """A percentage, or the one number in a tensor."""
+    if isinstance(value, str):
+        words = unwrapped(value).strip().replace("\N{MINUS SIGN}", "-")
+        if "(" in value:
+            words = words.strip("[]")
+        if found := _PERCENTAGE.fullmatch(words):
+            words = f"{found[1].replace(',', '.')}e-2"
+        with suppress(ValueError):
+            return float(_FLAGS.get(words.lower(), words) if words != value.strip() else words)
+    raise _not_a("a number", value)
+
+
+def unwrapped(words: str) -> str:
+    """`tensor([0.5], device='cuda:0')` is `[0.5]`."""
+    is_plain = len(words) > _LONGEST_WRAPPED or not words.rstrip().endswith((")", "]", "_"))
+    return words if is_plain else _WRAPPED.sub(r"\1\2", words)
 
 
 def count(value: Any) -> float | None:
@@ -81,11 +121,19 @@ def score(value: Any) -> float | None:
     return number(value)
 
 
+def is_number(cell: Any) -> bool:
+    """Whatever its decimal sign."""
+    try:
+        return score(cell.replace(",", ".") if isinstance(cell, str) else cell) is not None
+    except MALFORMED:
+        return False
+
+
 def flag(value: Any) -> bool | None:
     if value is None or value is True or value is False:
         return value
     word = str(value).strip().lower().removesuffix(".0")
-    if word not in _FLAGS and word not in _ABSENT:
+    if word not in _FLAGS and word not in _ABSENT and (word := unwrapped(word)) not in _FLAGS:
         raise _not_a("true or false", value)
     return _FLAGS.get(word)
 
@@ -184,7 +232,7 @@ def task_id(value: Any) -> int | str | None:
     if type(value) is int or value is None:
         return value
     key = text(value)
-    digits = key.strip().removesuffix(".0")
+    digits = unwrapped(key).strip().removesuffix(".0")
     return int(digits) if digits.isdecimal() and len(digits) < 19 else key
 
 
@@ -203,8 +251,26 @@ def duration(value: Any) -> float | None:
     """A clock that was set back gives a negative time, which measures nothing."""
     if type(value) is float and 0 <= value < _LARGEST:
         return value or 0.0  # All zeros then share one object.
-    amount = number(value)
+    try:
+        amount = number(value)
+    except ValueError:
+        amount = _seconds_in(text(value).strip())
     return None if amount is None or amount < 0 else amount
+
+
+def _seconds_in(words: str) -> float | None:
+    """As pandas and Python print a duration, as ISO 8601 has it, or with its unit."""
+    if found := _CLOCK.fullmatch(words):
+        days, hours, minutes, seconds = (
+            float(each.replace(",", ".")) for each in found.groups("0")
+        )
+        return number(((days * 24 + hours) * 60 + minutes) * 60 + seconds)
+    if found := _WITH_UNIT.fullmatch(words):
+        return number(float(found[1]) / _PER_SECOND[found[2]])
+    try:
+        return convert(words, timedelta).total_seconds()
+    except ValidationError:
+        raise _not_a("a number of seconds or a duration", words) from None
 
 
 def real_time(seconds: float | None, errored: bool) -> float | None:

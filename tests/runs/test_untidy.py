@@ -67,11 +67,6 @@ def test_the_header_is_the_row_with_the_usual_names(facts, text):
     assert facts(write("run.csv", text), "rollouts[].[text, reward]") == [["A", 1], ["B", 0]]
 
 
-def test_an_open_quote_says_how_much_it_took(facts):
-    text = "prompt\tcompletion\treward\n" + "Q\tA\t1\n" * 3 + 'Q\t"A\t1\n' + "Q\tA\t1\n" * 4
-    assert "takes up 5 lines" in facts(write("run.tsv", text), "run.unreadable_lines[0].cause")
-
-
 def test_two_models_never_share_a_group(facts):
     table = rows(lambda n: {"model": "ab"[n % 2]})
     assert facts(write("run.jsonl", table), "samples[].flat") == [True] * 6

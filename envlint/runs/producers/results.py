@@ -13,6 +13,7 @@ from envlint.runs.rows import RowReader
 from envlint.runs.sources import folded
 from envlint.runs.stops import stop_kind
 from envlint.runs.tables.table import Position, Table
+from envlint.runs.totals import Totals
 from envlint.runs.values import Json, duration, mapping, number
 
 # Before 0.1.10, every other top-level number is a sub-reward.
@@ -21,6 +22,7 @@ ROW_KEYS = frozenset(
     | {"answer", "task", "info", "reward", "error", "is_truncated", "is_completed"}
     | {"generation_ms", "scoring_ms", "total_ms", "is_filtered"}
 )
+_SOURCES = {name: [name] for name in ("prompt", "completion", "reward")} | {"gold": ["answer"]}
 _ROLE = pattern(r"(?m)^(system|user|assistant|tool): ")
 # Keys that tell its rows from those of any other table with a prompt and a completion.
 _OWN_KEYS = frozenset(
@@ -56,6 +58,9 @@ class ResultsReader(RowReader):
         self.repaired_ids = None
         self.repaired_ids = self._repair_old_ids()
         return super().__iter__()
+
+    def totals(self) -> Totals:
+        return Totals({**_SOURCES, **self.fields.sources}, bundled_mapping(ANY_TABLE).totals, ())
 
     def transcripts(self, row: Json, position: Position) -> list[Transcript]:
         if "completion" not in row:

@@ -59,6 +59,8 @@ def _as_json(value: Any) -> Any:
         return dict(value)
     if type(value).__name__ in ("NAType", "NaTType"):  # pandas' missing values
         return None
+    if type(value).__name__ == "timedelta64":  # Its `tolist` may drop the unit.
+        return str(value)
     if isinstance(value, bytes):  # text in an old parquet file, or else a picture
         return value.decode() if b"\0" not in value and _is_utf8(value) else checksum(value.hex())
     # NumPy's and PyTorch's numbers and arrays, and pydantic's models.

@@ -13,14 +13,17 @@ from envlint.errors import EnvlintError, Location
 from envlint.patterns import pattern
 from envlint.runs.limits import MAX_VALUE_BYTES, MB, SAMPLED_ROWS
 from envlint.runs.mappings import ANY_TABLE, bundled_mapping
+from envlint.runs.records import CutOff
 from envlint.runs.sources import folded
 from envlint.runs.tables.json_lines import lines
 from envlint.runs.tables.table import Position, Table
-from envlint.runs.values import Json
+from envlint.runs.values import Json, is_number
 
 _DELIMITERS = ",\t;|"
 _DECIMAL_COMMA = pattern(r"\s*[-+]?\d+,\d+([eE][-+]?\d+)?\s*")
 _THOUSANDS = pattern(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*")
+_PADDED_QUOTE = pattern(r'" +(?=[,\t;|\r\n]|$)')
+_MEND = "close it, or if it is part of the text, double it and put the cell in quotes"
 
 
 class DecimalComma(str):
@@ -49,19 +52,17 @@ class Delimited(Table):
         names = self.layout.names
         if twice := next((name for name in names if name and names.count(name) > 1), None):
             raise EnvlintError(f"two columns are named '{twice}'; rename one", Location(self.path))
-        for cells, position in islice(self._records(), self.layout.header_index + 1, None):
+        for index, (cells, position) in enumerate(self._records()):
             if cells[0].startswith(CONFLICT_MARKER) and len(cells) == 1:
                 raise EnvlintError(CONFLICT, Location(self.path, position.line))
-            if cells[1:] != names[1:]:  # Files that were joined with `cat` repeat the header.
+            # Files that were joined with `cat` repeat the header, and `sort` puts rows above it.
+            if cells[1:] != names[1:] and (index > self.layout.header_index or self._is_row(cells)):
                 yield cells, position
 
     def parse(self, entry: Any) -> Json:
         names = self.layout.names
         if len(entry) < len(names) or any(map(str.strip, entry[len(names) :])):
-            cause = f"the row has {len(entry)} cells for {len(names)} columns"
-            if breaks := sum(cell.rstrip().count("\n") for cell in entry):
-                cause += f" and takes up {breaks + 1} lines, so a quote may be left open"
-            raise ValueError(cause)
+            raise ValueError(f"the row has {len(entry)} cells for {len(names)} columns")
         cells = zip(names, entry, strict=False)
         return {name: self._cell(cell) for name, cell in cells if name}
 
@@ -73,6 +74,12 @@ class Delimited(Table):
         except csv.Error as error:
             raise ValueError(str(error)) from None
 
+    def _is_row(self, cells: list[str]) -> bool:
+        """A title has no number, or leaves most of its cells empty."""
+        filled = sum(bool(cell.strip()) for cell in cells)
+        is_full = len(cells) == self.layout.width and filled > max(len(cells) / 2, 2)
+        return is_full and any(map(is_number, cells))
+
     def _cell(self, cell: str) -> str | None:
         if "," not in cell[:30] or not _DECIMAL_COMMA.fullmatch(cell):
             return cell.replace("\r\n", "\n") or None
@@ -81,26 +88,70 @@ class Delimited(Table):
         return DecimalComma(cell) if is_clear else cell
 
     def _records(self) -> Iterator[tuple[list[str], Position]]:
-        taken: list[Position] = []  # the lines of the record that is being read
+        taken: list[str] = []  # the lines of the record that is being read
+        first = last = Position(self.start, 0, 1)
+        is_at_end = False
 
         def text() -> Iterator[str]:
-            for line, position in lines(self.file, self.path, self.start):
-                taken.append(position)
-                if position.offset + position.size - taken[0].offset > MAX_VALUE_BYTES:
+            nonlocal first, last, is_at_end
+            for line, last in lines(self.file, self.path, self.start):
+                first = first if taken else last
+                if last.offset + last.size - first.offset > MAX_VALUE_BYTES:
                     raise csv.Error(f"the row is over the limit of {MAX_VALUE_BYTES // MB} MB")
-                yield line.decode(errors="replace")
+                taken.append(line.decode(errors="replace"))
+                yield taken[-1]
+            is_at_end = True  # Within a record, only an open quote asks for more.
 
         try:
             for cells in _reader(text(), self.layout.delimiter):
-                position = taken[0]._replace(size=sum(each.size for each in taken))
+                if is_at_end or len(taken) > 1:
+                    self._check_quotes(cells, taken, first.line, is_at_end)
                 taken.clear()
                 if any(map(str.strip, cells)):
-                    yield cells, position
+                    size = last.offset + last.size - first.offset
+                    yield cells, Position(first.offset, size, first.line)
         except csv.Error as error:
             cause = str(error).partition(" - ")[0]
-            raise EnvlintError(
-                f"not valid CSV: {cause}", Location(self.path, taken[0].line)
-            ) from None
+            raise EnvlintError(f"not valid CSV: {cause}", Location(self.path, first.line)) from None
+
+    def _check_quotes(self, cells: list[str], text: list[str], line: int, is_at_end: bool) -> None:
+        """A stray quote takes in every row up to the next quote, or to the end of the file."""
+        delimiter, width = self.layout.delimiter, self.layout.width
+        rows = [each.split(delimiter[0]) for each in text if not each.isspace()]
+        if is_at_end:
+            line += sum(cell.count("\n") for cell in cells[:-1])
+            held = sum(len(row) == width and any(map(is_number, row)) for row in rows[1:])
+            kind = EnvlintError if held and 2 * held >= len(rows) - 1 else CutOff
+            message = f"a quote is left open on line {line}, to the end of the file; {_MEND}"
+            raise kind(message, Location(self.path, line))
+        # A title, or a row that is cut off, has lost no other row to its quotes.
+        fits = len(cells) == width or all(len(row) < width for row in rows[1:])
+        fits = fits or (len(cells) > width and not "".join(cells[width:]).strip())
+        if not (fits and _is_well_quoted(text, delimiter)) or _are_rows(rows, width):
+            message = (
+                f"a quote seems to be left open in the row on line {line}, which takes in the "
+                f"lines up to {line + len(text) - 1}; {_MEND}"
+            )
+            raise EnvlintError(message, Location(self.path, line))
+
+
+def _is_well_quoted(text: list[str], delimiter: str) -> bool:
+    """Whether each closing quote ends its cell, give or take spaces."""
+    try:
+        unpadded = (_PADDED_QUOTE.sub('"', each) if '" ' in each else each for each in text)
+        return bool(next(_reader(unpadded, delimiter, strict=True)))
+    except csv.Error:
+        return False
+
+
+def _are_rows(rows: list[list[str]], width: int) -> bool:
+    """Whether the lines of one record are each a row, by more than a chance comma or two."""
+    if len(rows) < 2 or any(len(row) != width for row in rows):
+        return False
+    kinds = [set(map(is_number, column)) for column in zip(*rows, strict=True)]
+    numeric = kinds.count({True})
+    is_one_task = rows[0][0].strip('"') == rows[1][0].strip('"')
+    return {True} in kinds and {False} in kinds and (is_one_task or numeric > 1 or len(rows) > 2)
 
 
 def layout_of(head: bytes) -> Layout | None:
@@ -148,6 +199,7 @@ def _is_header(cells: list[str]) -> bool:
     return not any(names.isdisjoint(map(folded, usual[field])) for field in needed)
 
 
-def _reader(text: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+def _reader(text: Iterable[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_VALUE_BYTES))
-    return csv.reader(text, delimiter=delimiter[0], skipinitialspace=delimiter.endswith(" "))
+    is_padded = delimiter.endswith(" ")
+    return csv.reader(text, delimiter=delimiter[0], skipinitialspace=is_padded, strict=strict)

@@ -25,11 +25,25 @@ def parquet_rows(file: IO[bytes], path: str) -> Iterator[Json]:
         kind = pyarrow.struct(table.schema_arrow)
         has_json = "arrow.json" in str(kind)
         for batch in table.iter_batches(_BATCH_ROWS, use_threads=False):
-            for row in batch.to_pylist(maps_as_pydicts="lossy"):
+            for row in _in_microseconds(batch).to_pylist(maps_as_pydicts="lossy"):
                 yield _decoded(row, kind) if has_json else row
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
         message = f"the parquet data is cut off or corrupt: {cause_of(error)}"
         raise EnvlintError(message, Location(path)) from None
+
+
+def _in_microseconds(batch: Any) -> Any:
+    """Without pandas, pyarrow refuses a time in nanoseconds, which is how pandas saves one."""
+    import pyarrow
+
+    for place, field in enumerate(batch.schema):
+        if getattr(kind := field.type, "unit", None) == "ns":
+            if pyarrow.types.is_timestamp(kind):
+                kind = pyarrow.timestamp("us", kind.tz)
+            elif pyarrow.types.is_duration(kind):
+                kind = pyarrow.duration("us")
+            batch = batch.set_column(place, field.name, batch.column(place).cast(kind, safe=False))
+    return batch
 
 
 def _decoded(value: Any, kind: Any) -> Any:

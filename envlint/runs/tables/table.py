@@ -8,6 +8,7 @@ from typing import Any
 
 from envlint.record import Record
 from envlint.runs.limits import SAMPLED_BYTES, SAMPLED_ROWS
+from envlint.runs.records import CutOff
 from envlint.runs.values import MALFORMED, Json
 
 
@@ -45,11 +46,16 @@ class Table(ABC):
 
     def rows(self, most_bytes: float = float("inf")) -> Iterator[Json]:
         """Those that can be read."""
-        for entry, position in self.entries():
-            with suppress(*MALFORMED):
-                yield self.parse(entry)
-            if (most_bytes := most_bytes - position.size) < 0:
-                return
+        size = 0
+        try:
+            for entry, position in self.entries():
+                with suppress(*MALFORMED):
+                    yield self.parse(entry)
+                if (size := size + position.size) > most_bytes:
+                    return
+        except CutOff:  # The rows before it tell the format, and its reader will meet it again.
+            if not size:
+                raise
 
     def first_rows(self) -> Iterator[Json]:
         return islice(self.rows(SAMPLED_BYTES), SAMPLED_ROWS)
