@@ -27,7 +27,7 @@ def whole_times(rows: Sequence[Json], column: str) -> list[float]:
 def source_by_clock(rows: Sequence[Json], column: str) -> str | None:
     """The column as seconds, if two others that hold a start and an end tell its unit."""
     timed = [row for row in rows if values.number(row.get(column))]
-    moments = ([_moment(row.get(name)) for row in timed] for name in timed[0])
+    moments = ([_moment(row.get(name)) for row in timed] for name in timed[0] if name != column)
     clocks = [known for each in moments if len(known := list(filter(None, each))) == len(timed)]
     usual = median(whole_times(rows, column))
     for starts, ends in permutations(clocks, 2):
