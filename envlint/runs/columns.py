@@ -203,7 +203,7 @@ def _is_taken(column: str, chosen: Sources) -> bool:
 
 def numeric_columns(rows: Sequence[Json], columns: Sequence[str]) -> list[str]:
     """Text that spells a number is one only in a table that has no other numbers, such as a CSV."""
-    is_typed = any(isinstance(cell, int | float) for row in rows for cell in row.values())
+    is_typed = any(type(cell) in (int, float) for row in rows for cell in row.values())
 
     def is_number(cell: Any) -> bool:
         try:

@@ -89,7 +89,7 @@ def _text_table(file: IO[bytes], path: str, saved: bytes) -> Table:
         return JsonValues(file, path)
     if head.startswith((b"```", b"//")) or re.match(rb"#.*\s*\{", head):
         raise refusals.NotARun(
-            "not a run: it starts with a comment or a code fence, which JSON lacks"
+            "not a run: it starts with a comment or a code fence, which must be removed"
         )
     from envlint.runs.tables.delimited import Delimited, layout_of
 

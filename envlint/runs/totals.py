@@ -1,7 +1,7 @@
 """Tell the rows of totals that a spreadsheet or pandas adds to a table from its rollouts."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from math import inf
+from math import inf, isfinite
 from typing import Any
 
 from envlint.patterns import pattern
@@ -26,7 +26,7 @@ class Totals:
             return next((each for name in fields for each in sources.get(name, ())), "")
 
         self.task, self.reply = source("prompt", "messages", "task", "group"), source("completion")
-        self.gold, self.reward = source("gold"), source("reward")
+        self.gold, self.reward, self.error = source("gold"), source("reward"), source("error")
         self.has_text = bool(source("completion", "messages"))
         self.words = frozenset(words)
         self.first = first
@@ -41,10 +41,14 @@ class Totals:
         if not self.has_text:
             return False
         try:
-            reward = values.score(look_up(row, self.reward))
+            reward = look_up(row, self.reward)
+            reward = reward if type(reward) is float and isfinite(reward) else values.score(reward)
         except MALFORMED:
             reward = None
-        if self._is_total(row, cells, reward):
+        reply = row.get(self.reply)  # Most rows are settled by it, which keeps reading quick.
+        is_long = type(reply) is list or (type(reply) is str and len(reply) > _LONGEST_LABEL)
+        is_rollout = is_long and (reward is None or abs(reward - self.sum) > _FLOAT_ERROR)
+        if not is_rollout and self._is_total(row, cells, reward):
             self.follows_totals = True
             return True
         if self.follows_totals:
@@ -71,6 +75,8 @@ class Totals:
             is_count = reply in (str(self.count), str(self.subcount)) and self._is_label(task)
             is_joined = self._joins(task, self.task) and self._joins(reply, self.reply)
             return (is_count or is_joined) and self._adds_up(reward)
+        if not _is_blank(error := row.get(self.error)) and not values.is_number(error):
+            return False  # A rollout that failed may have lost its texts.
         if _is_blank(task):
             if self.previous and _is_blank(last_task):
                 return False
@@ -106,7 +112,8 @@ class Totals:
         """Whether it is the sum or the mean of the rewards above, to as many digits as it has."""
         if reward is None or not self.subcount:
             return False
-        error = 0.5 * 0.1 ** len(repr(reward).partition(".")[2]) + _FLOAT_ERROR
+        digits = len(repr(reward).partition(".")[2])
+        error = _FLOAT_ERROR + (0 if reward.is_integer() else 0.5 * 0.1**digits)
         figures = (self.sum, self.sum / self.count, self.subtotal, self.subtotal / self.subcount)
         return any(abs(reward - each) <= error for each in figures)
 

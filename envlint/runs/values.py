@@ -51,6 +51,7 @@ _PER_SECOND = {
     "n": 1e9,
     "nano": 1e9,
 }
+_TYPESET = str.maketrans("\N{MINUS SIGN}\N{FULLWIDTH FULL STOP}\N{FULLWIDTH PERCENT SIGN}", "-.%")
 _QUICK_PARSER = Decoder()
 _LONGEST_REPR = 4 << 20
 _LONGEST_WRAPPED = 10_000
@@ -92,7 +93,7 @@ def number(value: Any) -> float | None:
 def _as_printed(value: Any) -> float:
     """A percentage, or the one number in a tensor."""
     if isinstance(value, str):
-        words = unwrapped(value).strip().replace("\N{MINUS SIGN}", "-")
+        words = unwrapped(value).strip().translate(_TYPESET)
         if "(" in value:
             words = words.strip("[]")
         if found := _PERCENTAGE.fullmatch(words):

@@ -109,6 +109,7 @@ def one(**cells):
         ("85,5 %", 0.855),
         ("-7.1\xa0%", -0.071),
         ("\N{MINUS SIGN}0.5", -0.5),
+        ("\uff10\uff0e\uff15", 0.5),
         ("tensor(1.)", 1),
         ("tensor([0.5], device='cuda:0')", 0.5),
         ("tensor([[-2.5000e-01]], dtype=torch.bfloat16,\n    grad_fn=<AddBackward0>)", -0.25),
@@ -196,3 +197,21 @@ def test_a_time_that_could_have_either_unit_is_left_to_the_user(cli, facts):
     assert "--map 'latency_s=0.001*latency'" in facts(path, "run.notes[0]")
     run = cli("check", path, "--format=json", "--map", "latency_s=latency").run
     assert run["stats"]["timing"]["mean_s"] == 1500
+
+
+def test_a_row_of_dashes_is_no_row(facts):
+    assert facts(write("run.csv", f"{HEADER}--,--,--,-,\n{''.join(TASKS)}"), READ) == [12, 0.75, []]
+
+
+def test_a_flag_does_not_keep_numbers_in_quotes_from_being_sub_rewards(facts):
+    row = one(reward="1", neat="0.5", truncated=False)
+    assert facts(write("run.jsonl", row), "run.columns.metrics") == "neat"
+
+
+def test_a_rollout_that_failed_is_no_subtotal(facts):
+    rows = one(reward=0, gold="4", error=None) * 3
+    failed = one(reward=0, gold=None, error="Timeout", completion=None)
+    assert facts(write("run.csv", delimited(rows + failed)), "[stats.rollouts, stats.errors]") == [
+        4,
+        1,
+    ]

@@ -22,7 +22,8 @@ ROW_KEYS = frozenset(
     | {"answer", "task", "info", "reward", "error", "is_truncated", "is_completed"}
     | {"generation_ms", "scoring_ms", "total_ms", "is_filtered"}
 )
-_SOURCES = {name: [name] for name in ("prompt", "completion", "reward")} | {"gold": ["answer"]}
+_SOURCES = {name: [name] for name in ("prompt", "completion", "reward", "error")}
+_SOURCES["gold"] = ["answer"]
 _ROLE = pattern(r"(?m)^(system|user|assistant|tool): ")
 # Keys that tell its rows from those of any other table with a prompt and a completion.
 _OWN_KEYS = frozenset(

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from statistics import median_high
 from typing import IO, Any, NamedTuple
 
@@ -97,61 +97,83 @@ class Delimited(Table):
             for line, last in lines(self.file, self.path, self.start):
                 first = first if taken else last
                 if last.offset + last.size - first.offset > MAX_VALUE_BYTES:
-                    raise csv.Error(f"the row is over the limit of {MAX_VALUE_BYTES // MB} MB")
+                    message = f"the row is over the limit of {MAX_VALUE_BYTES // MB} MB"
+                    raise EnvlintError(
+                        f"{message}; is a quote left open?", Location(self.path, first.line)
+                    )
                 taken.append(line.decode(errors="replace"))
                 yield taken[-1]
             is_at_end = True  # Within a record, only an open quote asks for more.
 
+        source, delimiter = text(), self.layout.delimiter
+        strict = _reader(source, delimiter, strict=True)
+        while True:
+            try:
+                if (cells := next(strict, None)) is None:
+                    return
+            except csv.Error:  # Text may follow a closing quote, as long as no row is lost by it.
+                cells = self._leniently(chain(taken.copy(), source), first.line)
+                if is_at_end:
+                    raise self._never_closed(cells, taken, first.line) from None
+                if taken[1:] and not _is_only_padded(taken, delimiter):
+                    raise self._closed_later(taken, first.line) from None
+            if len(taken) > 1 and self._holds_rows(cells, taken):
+                raise self._closed_later(taken, first.line)
+            taken.clear()
+            if _is_filled(cells):
+                size = last.offset + last.size - first.offset
+                yield cells, Position(first.offset, size, first.line)
+
+    def _leniently(self, text: Iterable[str], line: int) -> list[str]:
         try:
-            for cells in _reader(text(), self.layout.delimiter):
-                if is_at_end or len(taken) > 1:
-                    self._check_quotes(cells, taken, first.line, is_at_end)
-                taken.clear()
-                if any(map(str.strip, cells)):
-                    size = last.offset + last.size - first.offset
-                    yield cells, Position(first.offset, size, first.line)
+            return next(_reader(text, self.layout.delimiter))
         except csv.Error as error:
             cause = str(error).partition(" - ")[0]
-            raise EnvlintError(f"not valid CSV: {cause}", Location(self.path, first.line)) from None
+            raise EnvlintError(f"not valid CSV: {cause}", Location(self.path, line)) from None
 
-    def _check_quotes(self, cells: list[str], text: list[str], line: int, is_at_end: bool) -> None:
-        """A stray quote takes in every row up to the next quote, or to the end of the file."""
-        delimiter, width = self.layout.delimiter, self.layout.width
-        rows = [each.split(delimiter[0]) for each in text if not each.isspace()]
-        if is_at_end:
-            line += sum(cell.count("\n") for cell in cells[:-1])
-            held = sum(len(row) == width and any(map(is_number, row)) for row in rows[1:])
-            kind = EnvlintError if held and 2 * held >= len(rows) - 1 else CutOff
-            message = f"a quote is left open on line {line}, to the end of the file; {_MEND}"
-            raise kind(message, Location(self.path, line))
-        # A title, or a row that is cut off, has lost no other row to its quotes.
-        fits = len(cells) == width or all(len(row) < width for row in rows[1:])
-        fits = fits or (len(cells) > width and not "".join(cells[width:]).strip())
-        if not (fits and _is_well_quoted(text, delimiter)) or _are_rows(rows, width):
-            message = (
-                f"a quote seems to be left open in the row on line {line}, which takes in the "
-                f"lines up to {line + len(text) - 1}; {_MEND}"
-            )
-            raise EnvlintError(message, Location(self.path, line))
+    def _holds_rows(self, cells: list[str], text: list[str]) -> bool:
+        """Whether two stray quotes have made one record of several rows."""
+        delimiter, width = self.layout.delimiter[0], self.layout.width
+        if len(cells) < width or any(map(str.strip, cells[width:])):
+            # A title, or a row that is cut off, has no later line that could be a row.
+            return any(each.count(delimiter) >= width - 1 for each in text[1:])
+        if any(each.count(delimiter) != width - 1 and not each.isspace() for each in text):
+            return False
+        # Each line fits the table, but that must be by more than a chance comma or two.
+        rows = [each.split(delimiter) for each in text if not each.isspace()]
+        kinds = [set(map(is_number, column)) for column in zip(*rows, strict=True)]
+        is_one_task = rows[0][0].strip('"') == rows[-1][0].strip('"')
+        is_telling = is_one_task or kinds.count({True}) > 1 or len(rows) > 2
+        return {True} in kinds and {False} in kinds and is_telling
+
+    def _never_closed(self, cells: list[str], text: list[str], line: int) -> EnvlintError:
+        later = [each.split(self.layout.delimiter[0]) for each in text[1:] if not each.isspace()]
+        rows = sum(len(each) == self.layout.width and any(map(is_number, each)) for each in later)
+        kind = EnvlintError if rows and 2 * rows >= len(later) else CutOff
+        line += sum(cell.count("\n") for cell in cells[:-1])
+        message = f"a quote is left open on line {line}, to the end of the file; {_MEND}"
+        return kind(message, Location(self.path, line))
+
+    def _closed_later(self, text: list[str], line: int) -> EnvlintError:
+        message = (
+            f"a quote seems to be left open in the row on line {line}, which takes in the lines "
+            f"up to {line + len(text) - 1}; {_MEND}"
+        )
+        return EnvlintError(message, Location(self.path, line))
 
 
-def _is_well_quoted(text: list[str], delimiter: str) -> bool:
-    """Whether each closing quote ends its cell, give or take spaces."""
+def _is_filled(cells: list[str]) -> bool:
+    """A row of dashes only rules the header off."""
+    return any(cell.strip().strip("-") for cell in cells)
+
+
+def _is_only_padded(text: list[str], delimiter: str) -> bool:
+    """Whether nothing but spaces stands between a closing quote and its cell's end."""
     try:
-        unpadded = (_PADDED_QUOTE.sub('"', each) if '" ' in each else each for each in text)
+        unpadded = (_PADDED_QUOTE.sub('"', each) for each in text)
         return bool(next(_reader(unpadded, delimiter, strict=True)))
     except csv.Error:
         return False
-
-
-def _are_rows(rows: list[list[str]], width: int) -> bool:
-    """Whether the lines of one record are each a row, by more than a chance comma or two."""
-    if len(rows) < 2 or any(len(row) != width for row in rows):
-        return False
-    kinds = [set(map(is_number, column)) for column in zip(*rows, strict=True)]
-    numeric = kinds.count({True})
-    is_one_task = rows[0][0].strip('"') == rows[1][0].strip('"')
-    return {True} in kinds and {False} in kinds and (is_one_task or numeric > 1 or len(rows) > 2)
 
 
 def layout_of(head: bytes) -> Layout | None:
@@ -175,7 +197,7 @@ def _as_typed(text: list[str], delimiter: str) -> str:
 
 
 def _layout(text: list[str], delimiter: str) -> Layout | None:
-    filled = (cells for cells in _reader(text, delimiter) if any(map(str.strip, cells)))
+    filled = (cells for cells in _reader(text, delimiter) if _is_filled(cells))
     try:
         records = list(islice(filled, SAMPLED_ROWS))
     except csv.Error:
