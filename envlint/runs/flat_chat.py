@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from envlint.record import Record
-from envlint.regex import last_group, match_spans
+from envlint.regex import last_group, match_spans, matches
 from envlint.runs.chats import role_of
 from envlint.runs.records import Message
 
@@ -38,8 +38,10 @@ def unflattened(
 ) -> tuple[list[Message], ChatTemplate | None]:
     """A string that opens with a turn of one of the templates, as its turns; and that template."""
     for template in templates if len(chat) == 1 and chat[0].role in ("text", "assistant") else ():
+        if not matches(chat[0].text, template.turn):  # Much quicker than to split it in vain.
+            continue
         lead, *turns = template.split(chat[0].text, "text")
-        if turns and not lead.text:
+        if not lead.text:
             # A prompt ends by opening the model's turn.
             opens_reply = turns[-1].role == "assistant" and not turns[-1].text
             return turns[:-1] if opens_reply else turns, template
