@@ -4,23 +4,26 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from statistics import median_high
 from typing import IO, Any, NamedTuple
 
-from envlint.decoding import CONFLICT, CONFLICT_MARKER, decode
+from envlint.decoding import CONFLICT, CONFLICT_MARKER
 from envlint.errors import EnvlintError, Location
 from envlint.patterns import pattern
 from envlint.runs.limits import MAX_VALUE_BYTES, MB, SAMPLED_ROWS
 from envlint.runs.mappings import ANY_TABLE, bundled_mapping
+from envlint.runs.records import CutOff
 from envlint.runs.sources import folded
 from envlint.runs.tables.json_lines import lines
 from envlint.runs.tables.table import Position, Table
-from envlint.runs.values import Json
+from envlint.runs.values import Json, is_number
 
 _DELIMITERS = ",\t;|"
 _DECIMAL_COMMA = pattern(r"\s*[-+]?\d+,\d+([eE][-+]?\d+)?\s*")
 _THOUSANDS = pattern(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*")
+_PADDED_QUOTE = pattern(r'" +(?=[,\t;|\r\n]|$)')
+_MEND = "close it, or if it is part of the text, double it and put the cell in quotes"
 
 
 class DecimalComma(str):
@@ -49,29 +52,33 @@ class Delimited(Table):
         names = self.layout.names
         if twice := next((name for name in names if name and names.count(name) > 1), None):
             raise EnvlintError(f"two columns are named '{twice}'; rename one", Location(self.path))
-        for cells, position in islice(self._records(), self.layout.header_index + 1, None):
+        for index, (cells, position) in enumerate(self._records()):
             if cells[0].startswith(CONFLICT_MARKER) and len(cells) == 1:
                 raise EnvlintError(CONFLICT, Location(self.path, position.line))
-            if cells[1:] != names[1:]:  # Files that were joined with `cat` repeat the header.
+            # Files that were joined with `cat` repeat the header, and `sort` puts rows above it.
+            if cells[1:] != names[1:] and (index > self.layout.header_index or self._is_row(cells)):
                 yield cells, position
 
     def parse(self, entry: Any) -> Json:
         names = self.layout.names
         if len(entry) < len(names) or any(map(str.strip, entry[len(names) :])):
-            cause = f"the row has {len(entry)} cells for {len(names)} columns"
-            if breaks := sum(cell.rstrip().count("\n") for cell in entry):
-                cause += f" and takes up {breaks + 1} lines, so a quote may be left open"
-            raise ValueError(cause)
+            raise ValueError(f"the row has {len(entry)} cells for {len(names)} columns")
         cells = zip(names, entry, strict=False)
         return {name: self._cell(cell) for name, cell in cells if name}
 
     def row_at(self, position: Position) -> Json:
         self.file.seek(position.offset)
-        text = map(decode, io.BytesIO(self.file.read(position.size)))
+        text = _lines(self.file.read(position.size))
         try:
             return self.parse(next(_reader(text, self.layout.delimiter), []))
         except csv.Error as error:
             raise ValueError(str(error)) from None
+
+    def _is_row(self, cells: list[str]) -> bool:
+        """A title has no number, or leaves most of its cells empty."""
+        filled = sum(bool(cell.strip()) for cell in cells)
+        is_full = len(cells) == self.layout.width and filled > max(len(cells) / 2, 2)
+        return is_full and any(map(is_number, cells))
 
     def _cell(self, cell: str) -> str | None:
         if "," not in cell[:30] or not _DECIMAL_COMMA.fullmatch(cell):
@@ -81,33 +88,103 @@ class Delimited(Table):
         return DecimalComma(cell) if is_clear else cell
 
     def _records(self) -> Iterator[tuple[list[str], Position]]:
-        taken: list[Position] = []  # the lines of the record that is being read
+        taken: list[str] = []  # the lines of the record that is being read
+        first = last = Position(self.start, 0, 1)
+        is_at_end = False
 
         def text() -> Iterator[str]:
-            for line, position in lines(self.file, self.path, self.start):
-                taken.append(position)
-                if position.offset + position.size - taken[0].offset > MAX_VALUE_BYTES:
-                    raise csv.Error(f"the row is over the limit of {MAX_VALUE_BYTES // MB} MB")
-                yield decode(line)
+            nonlocal first, last, is_at_end
+            for line, last in lines(self.file, self.path, self.start):
+                first = first if taken else last
+                if last.offset + last.size - first.offset > MAX_VALUE_BYTES:
+                    message = f"the row is over the limit of {MAX_VALUE_BYTES // MB} MB"
+                    raise EnvlintError(
+                        f"{message}; is a quote left open?", Location(self.path, first.line)
+                    )
+                taken.append(line.decode(errors="replace"))
+                yield taken[-1]
+            is_at_end = True  # Within a record, only an open quote asks for more.
 
+        source, delimiter = text(), self.layout.delimiter
+        strict = _reader(source, delimiter, strict=True)
+        while True:
+            try:
+                if (cells := next(strict, None)) is None:
+                    return
+            except csv.Error:  # Text may follow a closing quote, as long as no row is lost by it.
+                cells = self._leniently(chain(taken.copy(), source), first.line)
+                if is_at_end:
+                    raise self._never_closed(cells, taken, first.line) from None
+                if taken[1:] and not _is_only_padded(taken, delimiter):
+                    raise self._closed_later(taken, first.line) from None
+            if len(taken) > 1 and self._holds_rows(cells, taken):
+                raise self._closed_later(taken, first.line)
+            taken.clear()
+            if _is_filled(cells):
+                size = last.offset + last.size - first.offset
+                yield cells, Position(first.offset, size, first.line)
+
+    def _leniently(self, text: Iterable[str], line: int) -> list[str]:
         try:
-            for cells in _reader(text(), self.layout.delimiter):
-                position = taken[0]._replace(size=sum(each.size for each in taken))
-                taken.clear()
-                if any(map(str.strip, cells)):
-                    yield cells, position
+            return next(_reader(text, self.layout.delimiter))
         except csv.Error as error:
             cause = str(error).partition(" - ")[0]
-            raise EnvlintError(
-                f"not valid CSV: {cause}", Location(self.path, taken[0].line)
-            ) from None
+            raise EnvlintError(f"not valid CSV: {cause}", Location(self.path, line)) from None
+
+    def _holds_rows(self, cells: list[str], text: list[str]) -> bool:
+        """Whether two stray quotes have made one record of several rows."""
+        delimiter, width = self.layout.delimiter[0], self.layout.width
+        if len(cells) < width or any(map(str.strip, cells[width:])):
+            # A title, or a row that is cut off, has no later line that could be a row.
+            return any(each.count(delimiter) >= width - 1 for each in text[1:])
+        if any(each.count(delimiter) != width - 1 and not each.isspace() for each in text):
+            return False
+        # Each line fits the table, but that must be by more than a chance comma or two.
+        rows = [each.split(delimiter) for each in text if not each.isspace()]
+        kinds = [set(map(is_number, column)) for column in zip(*rows, strict=True)]
+        is_one_task = rows[0][0].strip('"') == rows[-1][0].strip('"')
+        is_telling = is_one_task or kinds.count({True}) > 1 or len(rows) > 2
+        return {True} in kinds and {False} in kinds and is_telling
+
+    def _never_closed(self, cells: list[str], text: list[str], line: int) -> EnvlintError:
+        later = [each.split(self.layout.delimiter[0]) for each in text[1:] if not each.isspace()]
+        rows = sum(len(each) == self.layout.width and any(map(is_number, each)) for each in later)
+        kind = EnvlintError if rows and 2 * rows >= len(later) else CutOff
+        line += sum(cell.count("\n") for cell in cells[:-1])
+        message = f"a quote is left open on line {line}, to the end of the file; {_MEND}"
+        return kind(message, Location(self.path, line))
+
+    def _closed_later(self, text: list[str], line: int) -> EnvlintError:
+        message = (
+            f"a quote seems to be left open in the row on line {line}, which takes in the lines "
+            f"up to {line + len(text) - 1}; {_MEND}"
+        )
+        return EnvlintError(message, Location(self.path, line))
+
+
+def _is_filled(cells: list[str]) -> bool:
+    """A row of dashes only rules the header off."""
+    return any(cell.strip().strip("-") for cell in cells)
+
+
+def _is_only_padded(text: list[str], delimiter: str) -> bool:
+    """Whether nothing but spaces stands between a closing quote and its cell's end."""
+    try:
+        unpadded = (_PADDED_QUOTE.sub('"', each) for each in text)
+        return bool(next(_reader(unpadded, delimiter, strict=True)))
+    except csv.Error:
+        return False
 
 
 def layout_of(head: bytes) -> Layout | None:
     """The delimiter and the header that fit the start of a file best, if it is a table at all."""
-    text = [decode(line) for line in io.BytesIO(head)]
+    text = _lines(head)
     layouts = (_layout(text, _as_typed(text, delimiter)) for delimiter in _DELIMITERS)
     return max(filter(None, layouts), key=lambda each: each[:2], default=None)
+
+
+def _lines(data: bytes) -> list[str]:
+    return [line.decode(errors="replace") for line in io.BytesIO(data)]
 
 
 def _as_typed(text: list[str], delimiter: str) -> str:
@@ -120,7 +197,7 @@ def _as_typed(text: list[str], delimiter: str) -> str:
 
 
 def _layout(text: list[str], delimiter: str) -> Layout | None:
-    filled = (cells for cells in _reader(text, delimiter) if any(map(str.strip, cells)))
+    filled = (cells for cells in _reader(text, delimiter) if _is_filled(cells))
     try:
         records = list(islice(filled, SAMPLED_ROWS))
     except csv.Error:
@@ -144,6 +221,7 @@ def _is_header(cells: list[str]) -> bool:
     return not any(names.isdisjoint(map(folded, usual[field])) for field in needed)
 
 
-def _reader(text: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+def _reader(text: Iterable[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_VALUE_BYTES))
-    return csv.reader(text, delimiter=delimiter[0], skipinitialspace=delimiter.endswith(" "))
+    is_padded = delimiter.endswith(" ")
+    return csv.reader(text, delimiter=delimiter[0], skipinitialspace=is_padded, strict=strict)
