@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from envlint.decoding import encoding_of
+from envlint.decoding import decode
 from envlint.errors import EnvlintError
 from envlint.language.validation import load_schema
 from envlint.patterns import pattern
@@ -69,8 +69,7 @@ def _is_policy(path: Path) -> bool:
     # What cannot be read cannot be ruled out, and loading it will say why.
     if path.name in FILE_NAMES or not os.access(path, os.R_OK):
         return True
-    data = path.read_bytes()
-    text = data.decode(encoding_of(data), "replace")
+    text = decode(path.read_bytes())
     if not _ONLY_OURS.search(text):
         return False
     keys, known = _TOP_KEY.findall(text), list(load_schema("policy")["properties"])
