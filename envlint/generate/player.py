@@ -17,7 +17,7 @@ from typing import NamedTuple
 from envlint.errors import EnvlintError
 from envlint.generate import run_folder
 from envlint.generate.driver.job import Channel
-from envlint.generate.process import TICK_S, job_for, running_driver
+from envlint.generate.process import TICK_S, job_for, running_driver, scratch_folder
 from envlint.generate.request import GenerationRequest
 from envlint.generate.scripted_endpoint import Turn, scripted_endpoint
 from envlint.runs.files import STDIN
@@ -47,6 +47,7 @@ class Played(NamedTuple):
     hung: bool = False
     has_tools: bool = False
     ran_out: frozenset[int] = frozenset()  # the scripts that were asked for one turn more
+    lost: bool = False  # it hung or died, so the environment must be loaded again
 
 
 @dataclass
@@ -115,7 +116,8 @@ class Player:
                     suspects.extend(unfinished)
                     continue
                 place, play = unfinished[0]
-                yield place, Played([None] * len(play.scripts), lost.args, hung=not lost.args)
+                unscored = [None] * len(play.scripts)
+                yield place, Played(unscored, lost.args, hung=not lost.args, lost=True)
 
     def next_turn(self, request: Json, session: str) -> Turn | None:
         with self.lock:
@@ -151,7 +153,9 @@ class Player:
         channel = Channel(
             socket=theirs.fileno(), model_url=self.model_url, spread=self.spreads_tasks
         )
-        job = replace(job_for(request, self.folder, None), channel=channel, grace_s=_GRACE_S)
+        self.scratch = self.driver.enter_context(scratch_folder())
+        job = job_for(request, self.folder, self.scratch, None)
+        job = replace(job, channel=channel, grace_s=_GRACE_S)
         self.child = self.driver.enter_context(running_driver(request, job))
         self.description = self._receive(patient=True)
         if len(agents := self.description.get("agents", ())) > 1:
@@ -206,7 +210,8 @@ class Player:
                 raise self._death()
             elif not patient and self._is_overdue():
                 raise _Lost
-        message: Json = json.loads(self.received[:end])
+        # A path in the copy is shown as the user knows it, which is also the same in every run.
+        message: Json = json.loads(self.received[:end].replace(bytes(self.scratch), b""))
         del self.received[: end + 1]
         return message
 

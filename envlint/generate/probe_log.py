@@ -9,7 +9,7 @@ from envlint.generate.request import Listener
 from envlint.generate.scripted_endpoint import MOST_TURNS, Turn
 from envlint.runs.records import Message, ProbeLabel, Transcript
 
-_MOST_HANGS = 3  # Each costs the whole time limit, and loading the environment again.
+_MOST_FATAL = 3  # Each costs loading the environment again, and a hang the whole time limit.
 
 
 class Reply(NamedTuple):
@@ -30,13 +30,13 @@ class ProbeLog:
     def __init__(self, player: Player, tasks: Sequence[Transcript], listener: Listener) -> None:
         self.player, self.tasks, self.listener = player, tasks, listener
         self.scored: list[Scored] = []
-        self.hung: set[str] = set()
+        self.fatal: set[str] = set()  # the probes that hung the environment, or ended it
 
     def send(self, replies: Sequence[Reply], purpose: str) -> list[Scored | None]:
-        """In the order given. None for a reply that was held back, because its like has hung."""
+        """In the order given. None for a reply that was held back, because its like was fatal."""
 
         def is_wanted(place: int) -> bool:
-            return replies[place].label.name not in self.hung and len(self.hung) < _MOST_HANGS
+            return replies[place].label.name not in self.fatal and len(self.fatal) < _MOST_FATAL
 
         results: list[Scored | None] = [None] * len(replies)
         if not any(map(is_wanted, range(len(replies)))):
@@ -46,9 +46,10 @@ class ProbeLog:
         for finished, (place, result) in enumerate(played, 1):
             results[place] = self._score(replies[place], result)
             self.listener.progress(finished, len(replies))
-            if result.hung:
-                self.hung.add(name := replies[place].label.name)
-                self.listener.notify(f"'{name}' hung, so it was cut off and is not sent again")
+            if result.lost:
+                self.fatal.add(name := replies[place].label.name)
+                what = "hung and was cut off" if result.hung else "ended the environment's process"
+                self.listener.notify(f"'{name}' {what}, so it is not sent again")
         self.scored += filter(None, results)
         return results
 

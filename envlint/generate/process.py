@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO
 
 from envlint.errors import EnvlintError, Location, cause_of
@@ -28,15 +29,27 @@ def run_driver(
     request: GenerationRequest, folder: Path, resume: Path | None, tick: Callable[[], None]
 ) -> int:
     """Returns the exit code. `tick` is called while it runs, and may raise to end it."""
-    with running_driver(request, job_for(request, folder, resume)) as child:
+    with (
+        scratch_folder() as scratch,
+        running_driver(request, job_for(request, folder, scratch, resume)) as child,
+    ):
         while not _wait_for_exit(child, TICK_S):
             tick()
     return child.returncode
 
 
 @contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with (
+        treating_signals_as_ctrl_c(),
+        TemporaryDirectory(prefix="envlint-", ignore_cleanup_errors=True) as folder,
+    ):
+        yield Path(folder).resolve()
+
+
+@contextmanager
 def running_driver(request: GenerationRequest, job: Job) -> Iterator[subprocess.Popen[bytes]]:
-    with Path(job.output_dir, LOG).open("ab", buffering=0) as log, treating_signals_as_ctrl_c():
+    with Path(job.output_dir, LOG).open("ab", buffering=0) as log:
         child = _start(request, [job.channel["socket"]] if job.channel else [])
         assert child.stdin and child.stdout
         copier = threading.Thread(
@@ -50,7 +63,7 @@ def running_driver(request: GenerationRequest, job: Job) -> Iterator[subprocess.
             yield child
         finally:
             _stop(child, job.grace_s)
-            # A child that left the process group can hold the pipe open forever.
+            # On macOS, a child that left the process group can hold the pipe open forever.
             copier.join(5)
 
 
@@ -70,7 +83,7 @@ def source_digest(request: GenerationRequest) -> str:
     return ""
 
 
-def job_for(request: GenerationRequest, folder: Path, resume: Path | None) -> Job:
+def job_for(request: GenerationRequest, folder: Path, scratch: Path, resume: Path | None) -> Job:
     return Job(
         env=request.env,
         env_args=request.env_args,
@@ -85,8 +98,9 @@ def job_for(request: GenerationRequest, folder: Path, resume: Path | None) -> Jo
         max_concurrent=request.max_concurrent,
         user_flags=request.vf_eval_flags,
         allow_remote=request.allow_remote,
-        output_dir=str(folder),
-        resume_dir=str(resume) if resume else None,
+        output_dir=str(folder.absolute()),
+        scratch_dir=str(scratch),
+        resume_dir=str(resume.absolute()) if resume else None,
         grace_s=_GRACE_S,
     )
 
@@ -137,13 +151,17 @@ def _wait_for_exit(child: subprocess.Popen[bytes], wait_s: float) -> bool:
 
 
 def _stop(child: subprocess.Popen[bytes], grace_s: float) -> None:
-    """The driver stops when its stdin closes, which also happens if envlint is killed."""
+    """The driver stops when its stdin closes, which also happens if envlint is killed.
+
+    SIGTERM makes it kill the environment at once. It is never killed itself, since it cleans up.
+    """
     assert child.stdin
     try:
         with suppress(BrokenPipeError):
             child.stdin.close()
         _wait_for_exit(child, grace_s)
     finally:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(child.pid, signal.SIGKILL)
+        if child.poll() is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGTERM)
         child.wait()

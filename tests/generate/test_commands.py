@@ -113,10 +113,11 @@ def test_the_child_ends_with_envlint_and_the_run_resumes(cli, run, endpoint, sen
     endpoint.hold_after = 3
     with started("rollouts", *run) as envlint:
         wait_until(endpoint.holding.is_set)
-        (child,) = descendants(envlint.pid)
+        children = descendants(envlint.pid)
         envlint.send_signal(sent)
         assert envlint.wait() == code
-    wait_until(lambda: not is_running(child))
+    wait_until(lambda: not any(map(is_running, children)))
+    assert children
     assert not CACHE.exists()
 
     endpoint.released.set()

@@ -1,4 +1,8 @@
-"""Describe an exception together with the one that first caused it."""
+"""Why the driver stops: a refusal of its own, or an exception and the one that first caused it."""
+
+
+class Refusal(SystemExit):
+    """Raised from within a rollout, where any other exit is the environment's own."""
 
 
 def root_cause(error: BaseException) -> BaseException:

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from .causes import Refusal
 from .job import Job
 from .user_flags import flag_for, is_set_by_user
 
@@ -50,4 +51,4 @@ def safe_agent_settings(job: Job, env: Any, role: str, harness: str) -> dict[str
 def require_uv(harness: str) -> None:
     """Otherwise verifiers would download uv's install script and run it."""
     if not (shutil.which("uv") or shutil.which("uv", path=Path.home() / ".local" / "bin")):
-        sys.exit(f"the harness '{harness}' needs uv: `{sys.executable} -m pip install uv`")
+        raise Refusal(f"the harness '{harness}' needs uv: `{sys.executable} -m pip install uv`")

@@ -31,6 +31,7 @@ class Job:
     user_flags: Sequence[str]  # the words after `--`, which are passed on to vf-eval
     allow_remote: bool
     output_dir: str
+    scratch_dir: str  # empty; the environment runs in a copy of the working folder, below it
     resume_dir: str | None
     grace_s: float  # how long vf-eval may take to clean up after it is told to stop
     channel: Channel | None = None  # given, the driver plays rollouts and vf-eval is not run

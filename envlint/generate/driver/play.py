@@ -11,14 +11,18 @@ import socket
 import traceback
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import AbstractAsyncContextManager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from .causes import describe_error
+from .causes import Refusal, describe_error
 from .job import Channel
+from .scratch import Scratch
 
 Json = dict[str, Any]
+
+_exits: ContextVar[list[str]] = ContextVar("exits")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +35,9 @@ class Playable:
     play: Callable[[Any, str, int], Awaitable[Json]]  # takes a task, a name and a size
 
 
-async def serve(channel: Channel, loading: AbstractAsyncContextManager[Playable]) -> None:
+async def serve(
+    channel: Channel, loading: AbstractAsyncContextManager[Playable], scratch: Scratch
+) -> None:
     reader, writer = await asyncio.open_connection(sock=socket.socket(fileno=channel["socket"]))
     tasks: list[Any] = []
     running: set[asyncio.Task[None]] = set()
@@ -40,13 +46,18 @@ async def serve(channel: Channel, loading: AbstractAsyncContextManager[Playable]
         writer.write(json.dumps(message, default=_serialisable).encode() + b"\n")
 
     async def play(env: Playable, name: str, task: int, size: int) -> None:
+        _exits.set(exits := [])
         try:
-            send({"name": name} | await env.play(tasks[task], name, size))
+            result = await _noting_exit(env.play(tasks[task], name, size))
         except Exception as error:  # Legacy verifiers lets an environment's exceptions through.
             traceback.print_exc()
-            send({"name": name, "rows": [], "raised": [describe_error(error)]})
+            result = {"rows": [], "raised": [describe_error(error)]}
+        send({"name": name} | ({"rows": [], "raised": exits} if exits else result))
 
     async with loading as env:
+        asyncio.get_running_loop().set_task_factory(
+            lambda loop, work, **options: asyncio.Task(_noting_exit(work), loop=loop, **options)
+        )
         send(env.description)
         try:
             while line := await reader.readline():
@@ -55,12 +66,25 @@ async def serve(channel: Channel, loading: AbstractAsyncContextManager[Playable]
                     tasks += islice(env.tasks, max(request["list"] - len(tasks), 0))
                     send({"rows": [env.as_row(each) for each in tasks[: request["list"]]]})
                 else:
+                    scratch.drop_links()
                     running.add(started := asyncio.create_task(play(env, **request)))
                     started.add_done_callback(running.discard)
         finally:
             for each in running:
                 each.cancel()
             await asyncio.gather(*running, return_exceptions=True)
+
+
+async def _noting_exit(work: Awaitable[Any]) -> Any:
+    """`sys.exit` would stop every rollout, and the slow way down would be taken for a hang."""
+    try:
+        return await work
+    except Refusal:
+        raise
+    except SystemExit as stop:
+        how = f"code {stop.code or 0}" if isinstance(stop.code or 0, int) else repr(stop.code)
+        _exits.get([]).append(cause := f"the environment's process exited with {how}")
+        raise RuntimeError(cause) from stop
 
 
 def spread_over(size: int, most: int) -> list[int]:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import wraps
@@ -10,6 +9,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+from .causes import Refusal
 from .job import Job
 from .user_flags import is_set_by_user
 
@@ -18,7 +18,7 @@ _LOCAL_RUNTIMES = ("subprocess", "docker", "podman", "apptainer")
 
 def refuse_remote_services(job: Job, services: list[str]) -> None:
     if services and not job.allow_remote:
-        sys.exit(f"{job.env} would use {' and '.join(services)}; --allow-remote lets it")
+        raise Refusal(f"{job.env} would use {' and '.join(services)}; --allow-remote lets it")
 
 
 def services_in_legacy_env(job: Job, part: Any) -> Iterator[str]:
