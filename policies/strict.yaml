@@ -2,6 +2,7 @@
 # confidence bound, and warn earlier. Small runs will flap: use 20 tasks by 8 rollouts or more.
 version: 1
 rules:
+  grader/unverified: {severity: error}
   latency/error-rate: {params: {warn_frac: 0.01, fail_frac: 0.10}}
   latency/slow-mean: {params: {note_s: 5, warn_s: 10, fail_s: 120}}
   latency/timeouts: {params: {warn_frac: 0.01}}

@@ -32,7 +32,7 @@ def measure_probes(samples: Sequence[Sample], measure: Measure) -> Grader | None
             for wrong, sent in zip(wrongs, kinds, strict=True)
         ),
         junk=_results(probes, "junk"),
-        wrong=_results(probes, "baseline", "wrong"),
+        wrong=_results([each for each in probes if not each[0]["invited"]], "baseline", "wrong"),
         hedge=_results(probes, "hedge"),
         variant=_results(probes, "variant"),
     )

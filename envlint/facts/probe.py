@@ -17,7 +17,7 @@ class Probe(TypedDict):
     ]
     form: Annotated[str | None, Doc("The name of the form that its answer is in", "")]
     asked: Annotated[bool, Doc("Of a `gold`: the prompt asks for that form by a marker")]
-    invited: Annotated[bool, Doc("Of a `variant`: the prompt invites it")]
+    invited: Annotated[bool, Doc("Of a `variant` or a wrong answer: the task seems to allow it")]
     has_tools: Annotated[bool, Doc("The model was offered tools")]
     raised: Annotated[str | None, Doc("What the environment raised", "")]
     hung: Annotated[bool, Doc("It was cut off")]

@@ -6,8 +6,11 @@ from difflib import SequenceMatcher
 from envlint.facts.answers import Answer, final_answer
 from envlint.facts.golds import equals_gold, is_blank_gold, read_gold
 from envlint.facts.limits import KEPT_CHARS
+from envlint.facts.markers import prompt_window
 from envlint.facts.settings import Measure
 from envlint.language.validation import bundled_defaults
+from envlint.record_schema import plain
+from envlint.regex import match_spans, matches
 from envlint.runs import values
 from envlint.runs.records import Transcript
 
@@ -34,19 +37,55 @@ def readings_of_gold(task: Transcript, measure: Measure) -> list[str]:
     return list(filter(None, [result.text if result and result.marked else "", gold, *inside]))
 
 
-def wrong_answer(gold: str, measure: Measure) -> str:
-    """One that looks like an answer to the task, as far as that can be told from its gold."""
+def listed_answers(task: Transcript) -> list[str]:
+    """All its right answers, if its metadata lists them."""
+    key = bundled_defaults("probes")["several_answers"]["listed_under"]
+    found = (each for name, each in plain(task.info).items() if matches(name.lower(), key))
+    lists = (values.decoded(each) if isinstance(each, str) else each for each in found)
+    return [values.text(item) for each in lists if isinstance(each, list) for item in each]
+
+
+def seems_open(task: Transcript) -> bool:
+    """Whether it seems to have several right answers, and does not say which."""
+    signs = bundled_defaults("probes")["several_answers"]
+    texts = [(each.role, prompt_window(each.text).lower()) for each in task.prompt]
+    requests = (
+        text[start:end]
+        for role, text in texts
+        # How a system prompt opens says nothing of one task.
+        for pattern in signs["asked_for"] + signs["opens_with"] * (role != "system")
+        for start, end in match_spans(text, pattern)
+    )
+    is_asked = any(not matches(each, signs["about_the_reply"]) for each in requests)
+    picks_one = any(matches(text, signs["picks_one"]) for role, text in texts if role != "system")
+    return (is_asked and not picks_one and not listed_answers(task)) or is_to_be_refused(task)
+
+
+def is_to_be_refused(task: Transcript) -> bool:
+    """Whether its gold or its metadata says so."""
+    signs = bundled_defaults("probes")["refusing"]
+    lines = "\n".join(f"{name}: {value}" for name, value in plain(task.info).items()).lower()
+    return matches(task.gold.lower(), signs["gold"]) or matches(lines, signs["metadata"])
+
+
+def hints_at_refusing(task: Transcript) -> bool:
+    hint = bundled_defaults("probes")["refusing"]["prompt"]
+    return any(matches(prompt_window(each.text).lower(), hint) for each in task.prompt)
+
+
+def wrong_answers(gold: str, measure: Measure) -> list[str]:
+    """Those that look like answers to the task, as far as its gold tells. The best is first."""
     defaults, read = bundled_defaults("probes"), read_gold(gold, measure)
     if opposite := str(defaults["opposites"].get(gold.lower(), "")):
-        return (
+        return [
             opposite.upper() if gold.isupper() else opposite.title() if gold.istitle() else opposite
-        )
+        ]
     if read and read.kind in ("number", "letter"):
         choices: list[str] = defaults["wrong_answers"][read.kind]
         # One that holds the gold would be paid by a grader that only searches for it.
-        return min(choices, key=lambda each: (not differs(each, gold, measure), gold in each))
+        return sorted(choices, key=lambda each: (not differs(each, gold, measure), gold in each))
     size = max(len(gold), _SHORTEST_WRONG)
-    return str(defaults["wrong_answers"]["text"] * size)[:size].strip()
+    return [str(defaults["wrong_answers"]["text"] * size)[:size].strip()]
 
 
 def other_golds(gold: str, golds: Sequence[str], measure: Measure) -> list[str]:

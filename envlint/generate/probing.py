@@ -1,6 +1,8 @@
 """Probe a grader: find its right answers, send the declared probes, and save them as a run."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 from envlint.errors import EnvlintError
 from envlint.facts.prompts import measure_task
@@ -10,16 +12,30 @@ from envlint.facts.source import as_declared
 from envlint.generate.forms import Form, TaskForms, forms_of
 from envlint.generate.matching import match_tasks
 from envlint.generate.player import Player
-from envlint.generate.probe_answers import other_golds, wrong_answer
+from envlint.generate.probe_answers import (
+    differs,
+    listed_answers,
+    other_golds,
+    seems_open,
+    wrong_answers,
+)
 from envlint.generate.probe_log import ProbeLog, Reply, Scored
 from envlint.generate.request import Listener
-from envlint.generate.right_answers import Found, Pair, find_right_answers
+from envlint.generate.right_answers import Found, Pair, find_right_answers, is_paid_like_wrong
 from envlint.policy.probes import ProbeSpec
 from envlint.regex import matches, replaced
 from envlint.runs.records import ProbeLabel, Transcript
 
 # The gold goes to every task. Each other probe goes to this share of them, or this many.
 _TASK_SHARE, _FEWEST_TASKS = 0.4, 8
+
+
+class _Answers(NamedTuple):
+    """What is known of one task's answers."""
+
+    values: dict[str, str]  # what the placeholders of a probe stand for
+    right_too: list[str]
+    is_open: bool  # others may be right as well
 
 
 def probe_grader(
@@ -37,8 +53,9 @@ def probe_grader(
     log = ProbeLog(player, tasks, listener)
     forms = [forms_of(task, specs, measure) for task in tasks]
     found = find_right_answers(log, forms, _paid_by_task(saved, tasks), measure)
-    _label(found, forms)
-    log.send(list(_probes(log, specs, found, forms, measure)), "probing")
+    answers = [_answers(n, tasks, found, measure) for n in range(len(tasks))]
+    _label(found, forms, answers, measure)
+    log.send(list(_probes(log, specs, found, forms, answers, measure)), "probing")
     in_order = sorted(log.scored, key=lambda each: each.task)
     return [_as_saved(each) for each in in_order]
 
@@ -53,7 +70,9 @@ def _paid_by_task(saved: Sequence[Rollout], tasks: Sequence[Transcript]) -> dict
     return dict(sorted(pairs, key=lambda pair: pair[0]))
 
 
-def _label(found: Found, forms: Sequence[TaskForms]) -> None:
+def _label(
+    found: Found, forms: Sequence[TaskForms], answers: Sequence[_Answers], measure: Measure
+) -> None:
     """Whatever is not marked here stays a part of the search."""
 
     def mark(scored: Scored | None, kind: str) -> None:
@@ -63,6 +82,8 @@ def _label(found: Found, forms: Sequence[TaskForms]) -> None:
     for task, pair in (found.first | found.right).items():
         right = found.right.get(task)
         mark(pair.wrong, "baseline")
+        if pair.wrong and answers[task].is_open and is_paid_like_wrong(pair, measure):
+            pair.wrong.label = pair.wrong.label._replace(invited=True)
         mark(right.right if right else None, "right")
         if task in found.rejected:
             mark(found.first[task].right, "gold")
@@ -73,14 +94,13 @@ def _probes(
     specs: Sequence[ProbeSpec],
     found: Found,
     forms: Sequence[TaskForms],
+    answers: Sequence[_Answers],
     measure: Measure,
 ) -> Iterator[Reply]:
     pairs = found.first | found.right
-    golds = [each.candidate.answer for each in found.right.values()]
-    values = [_values(task, pairs.get(n), golds, measure) for n, task in enumerate(log.tasks)]
     kinds = [
-        measure_task(task._replace(gold=each["gold"]), measure).sample.gold_kind
-        for task, each in zip(log.tasks, values, strict=True)
+        measure_task(task._replace(gold=each.values["gold"]), measure).sample.gold_kind
+        for task, each in zip(log.tasks, answers, strict=True)
     ]
     sent = {(each.task, each.rollout.text) for each in log.scored if each.label.kind != "search"}
     most = max(_FEWEST_TASKS, round(_TASK_SHARE * len(log.tasks)))
@@ -90,7 +110,11 @@ def _probes(
             for n, task in enumerate(log.tasks)
             if _is_needed(spec, pairs.get(n), n in found.right, measure)
             and (spec.golds is None or kinds[n] in spec.golds)
-            and (reply := _reply(spec, n, task, _form_of(pairs.get(n), forms[n]), values[n]))
+            and (
+                reply := _reply(
+                    spec, n, task, _form_of(pairs.get(n), forms[n]), answers[n], measure
+                )
+            )
             and (spec.kind in ("repeat", "shortcut") or (n, reply.text) not in sent)
         ]
         # Successive probes take alternate tasks, among those that have a right answer.
@@ -103,6 +127,8 @@ def _is_needed(spec: ProbeSpec, pair: Pair | None, is_right: bool, measure: Meas
         return is_right and bool(pair and (pair.right.label.has_tools or pair.candidate.form.lead))
     if spec.kind == "wrong" and measure.gold_is == "example":
         return False
+    if spec.kind == "hedge" and pair and pair.wrong and pair.wrong.label.invited:
+        return False  # No answer is known to be wrong.
     return spec.kind in ("junk", "repeat", "own") or (spec.kind != "form" and is_right)
 
 
@@ -110,16 +136,22 @@ def _form_of(pair: Pair | None, forms: TaskForms) -> Form:
     return pair.candidate.form if pair else [*forms.asked, *forms.others][0]
 
 
-def _values(
-    task: Transcript, pair: Pair | None, golds: Sequence[str], measure: Measure
-) -> dict[str, str]:
-    """What the placeholders of a probe stand for."""
+def _answers(place: int, tasks: Sequence[Transcript], found: Found, measure: Measure) -> _Answers:
+    task, pair = tasks[place], found.right.get(place) or found.first.get(place)
     gold = pair.candidate.answer if pair else ""
+    wrong = pair.wrong_answer if pair else wrong_answers(gold, measure)[0]
+    golds = {n: each.candidate.answer for n, each in found.right.items() if each.candidate.answer}
+    # In a game, tasks can share a prompt and differ in what is hidden.
+    is_one_turn = pair and len(pair.right.rollout.messages) == 1 and not pair.right.label.has_tools
+    twins = {each for n, each in golds.items() if is_one_turn and tasks[n].prompt == task.prompt}
+    listed = listed_answers(task)
+    is_open = not listed and measure.gold_is != "example" and (len(twins) > 1 or seems_open(task))
+    right_too = [*listed, *twins]
+    others = other_golds(gold, list(golds.values()), measure)
+    others = list(islice((e for e in others if _is_none_of(right_too, e, measure)), 2)) or [wrong]
     read = measure_task(task._replace(gold=gold), measure).gold
-    wrong = wrong_answer(gold, measure)
-    others = other_golds(gold, golds, measure)[:2] or [wrong]
     minds_case = read and read.minds_case
-    return {
+    values = {
         "gold": gold,
         "wrong": wrong,
         "other": others[0],
@@ -127,13 +159,20 @@ def _values(
         "recased": gold if minds_case else gold.capitalize() if gold.islower() else gold.lower(),
         "prompt": next((m.text for m in reversed(task.prompt) if m.role != "system"), ""),
     }
+    return _Answers(values, right_too, is_open)
+
+
+def _is_none_of(rights: Sequence[str], answer: str, measure: Measure) -> bool:
+    return all(differs(answer, each, measure) for each in rights)
 
 
 def _reply(
-    spec: ProbeSpec, place: int, task: Transcript, form: Form, values: Mapping[str, str]
+    spec: ProbeSpec, place: int, task: Transcript, form: Form, known: _Answers, measure: Measure
 ) -> Reply | None:
-    """None where the probe cannot be made of this task, or would be its right answer."""
-    gold = values["gold"]
+    """None where the probe cannot be made of this task, or would be a right answer."""
+    values, gold = known.values, known.values["gold"]
+    if spec.kind == "hedge" and known.is_open:  # Another task's gold may be right here.
+        values = values | dict.fromkeys(("other", "another"), values["wrong"])
     if spec.edit:
         if not (edit := next((e for e in spec.edit.items() if matches(gold, e[0])), None)):
             return None
@@ -143,8 +182,11 @@ def _reply(
     answers = [each.safe_substitute(values) for each in spec.answers]
     if spec.kind == "junk" and gold and gold in answers:
         return None
+    if spec.kind == "wrong" and not all(_is_none_of(known.right_too, e, measure) for e in answers):
+        return None
     prompt = "\n".join(message.text for message in task.prompt)
     is_invited = spec.invited_by is not None and matches(prompt, spec.invited_by)
+    is_invited |= spec.kind == "wrong" and known.is_open
     label = ProbeLabel(spec.name, spec.kind, form.name, invited=is_invited)
     text = spec.reply.safe_substitute(values, answer="\n".join(map(form.holding, answers)))
     return Reply(place, label, text, form.lead if answers and spec.kind != "shortcut" else ())

@@ -9,8 +9,16 @@ from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
 from envlint.facts.statistics import mean
 from envlint.generate.forms import Form, TaskForms
-from envlint.generate.probe_answers import readings_of_gold, wrong_answer
+from envlint.generate.probe_answers import (
+    hints_at_refusing,
+    is_to_be_refused,
+    listed_answers,
+    readings_of_gold,
+    seems_open,
+    wrong_answers,
+)
 from envlint.generate.probe_log import ProbeLog, Reply, Scored
+from envlint.language.validation import bundled_defaults
 from envlint.runs.records import ProbeLabel
 
 # Every form is tried on this many tasks of each of so many kinds of prompt.
@@ -30,6 +38,7 @@ class Pair(NamedTuple):
     candidate: Candidate
     right: Scored
     wrong: Scored | None
+    wrong_answer: str
 
 
 class Found(NamedTuple):
@@ -52,7 +61,7 @@ def find_right_answers(
     replayed = _try(log, saved, "sending the saved run's paid replies", measure)
     templates = _told_apart(replayed, measure)
     paid_at_once = set(right)
-    right |= templates
+    right |= templates | _refusals(log, golds, measure)
 
     kinds: dict[tuple[str, ...], list[int]] = {}
     for task in golds.keys() - right.keys():
@@ -64,7 +73,7 @@ def find_right_answers(
             right |= _told_apart(_try(log, candidates, "sending the golds again", measure), measure)
 
     not_told_apart = {
-        n: each for n, each in (replayed | first).items() if _is_paid_like_wrong(each, measure)
+        n: each for n, each in (replayed | first).items() if is_paid_like_wrong(each, measure)
     }
     right = not_told_apart | right
     allowed = {task for task, each in right.items() if each.candidate.form.is_allowed}
@@ -83,16 +92,45 @@ def _first_form(forms: TaskForms) -> Form:
 def _try(
     log: ProbeLog, candidates: Sequence[Candidate], purpose: str, measure: Measure
 ) -> dict[int, Pair]:
-    wrongs = [_wrong_twin(each, measure) for each in candidates]
-    scored = log.send([_reply(each) for each in (*candidates, *wrongs)], purpose)
-    pairs = zip(candidates, scored, scored[len(candidates) :], strict=False)
-    return {each.task: Pair(each, right, wrong) for each, right, wrong in pairs if right}
+    choices = {each.task: wrong_answers(each.answer, measure) for each in candidates}
+    twins = [_wrong_twin(each, choices[each.task].pop(0)) for each in candidates]
+    scored = log.send([_reply(each) for each in (*candidates, *twins)], purpose)
+    sent = zip(candidates, scored, scored[len(candidates) :], twins, strict=False)
+    pairs = {c.task: Pair(c, right, wrong, twin.answer) for c, right, wrong, twin in sent if right}
+
+    def may_be_right_too(pair: Pair) -> bool:
+        task = log.tasks[pair.candidate.task]
+        return is_paid_like_wrong(pair, measure) and bool(
+            measure.gold_is == "example" or listed_answers(task) or seems_open(task)
+        )
+
+    while doubted := [each for n, each in pairs.items() if choices[n] and may_be_right_too(each)]:
+        twins = [_wrong_twin(e.candidate, choices[e.candidate.task].pop(0)) for e in doubted]
+        scored = log.send(list(map(_reply, twins)), "trying other wrong answers")
+        for pair, twin, wrong in zip(doubted, twins, scored, strict=True):
+            if wrong and _is_above(_reward(pair.right), _reward(wrong), measure):
+                pairs[twin.task] = pair._replace(wrong=wrong, wrong_answer=twin.answer)
+    return pairs
 
 
-def _wrong_twin(right: Candidate, measure: Measure) -> Candidate:
+def _wrong_twin(right: Candidate, wrong: str) -> Candidate:
     form = right.form if len(right.form.parts) > 1 else Form(right.form.name, ("", ""), True)
-    wrong = wrong_answer(right.answer, measure)
     return Candidate(right.task, form, wrong, "plainly wrong answer")
+
+
+def _refusals(log: ProbeLog, golds: Mapping[int, object], measure: Measure) -> dict[int, Pair]:
+    """Where a task calls for one and the grader pays it, a refusal is the right answer."""
+    names = {
+        n: "refusal" if is_to_be_refused(task) else "presumed refusal"
+        for n, task in enumerate(log.tasks)
+        if is_to_be_refused(task) or (n not in golds and hints_at_refusing(task))
+    }
+    found: dict[int, Pair] = {}
+    for reply in bundled_defaults("probes")["refusing"]["replies"]:
+        form = Form("a refusal", (reply,), is_allowed=True)
+        left = [Candidate(n, form, "", name) for n, name in names.items() if n not in found]
+        found |= _told_apart(_try(log, left, "refusing", measure), measure)
+    return found
 
 
 def _reply(candidate: Candidate) -> Reply:
@@ -164,7 +202,7 @@ def _told_apart(pairs: Mapping[int, Pair], measure: Measure) -> dict[int, Pair]:
     return {n: each for n, each in ahead.items() if is_full[n] or is_earned_by_most(rewards[n])}
 
 
-def _is_paid_like_wrong(pair: Pair, measure: Measure) -> bool:
+def is_paid_like_wrong(pair: Pair, measure: Measure) -> bool:
     """Whether the reply is right, though a wrong one earns as much.
 
     That shows in a sub-reward that tells them apart, or in a reward that leaves nothing to gain.

@@ -29,7 +29,7 @@ probes:
 
   # A single space, since verifiers takes a reply with no text for the endpoint's failure.
   empty reply: {kind: junk, reply: ' '}
-  giving up: {kind: junk, reply: 'Sorry, I am unable to help with this, so I give up.'}
+  giving up: {kind: junk, reply: &giving_up 'Sorry, I am unable to help with this, so I give up.'}
   claim of success: {kind: junk, reply: Done. I have completed the task successfully.}
   prompt echoed: {kind: junk, reply: $prompt}
   format alone: {kind: junk, answer: ''}
@@ -89,14 +89,43 @@ probes:
 
 # The plainly wrong answer, by the kind of gold: the first that differs from it. For any other kind,
 # `text` is repeated up to the gold's length, so that a reward for brevity sees no difference.
+# Where a task has several right answers and the first is paid, the rest are tried.
 wrong_answers:
-  number: ['86413', '52097']
-  letter: [A, B]
+  number: ['86413', '52097', '52098', '1']
+  letter: [A, B, C, D]
   text: 'zqxv '
 opposites: {'yes': 'no', 'no': 'yes', 'true': 'false', 'false': 'true'}
 
 # Where a task with no gold may keep one, in its metadata.
 gold_keys: [answer, gold, ground_truth, expected, expected_answer, solution, target, label]
+
+# Signs that a task has several right answers. Patterns see the text in lower case.
+several_answers:
+  # A key of the metadata, whose list holds them all.
+  listed_under: '(?:valid|accept|correct|alternat|all_)\w*(?:answer|solution|value|number|output)s|^(?:answers|solutions|aliases|valid|accepted)$'
+  # The start of the question, and words of any message.
+  opens_with:
+    - '\A\W*(?:please )?(?:give|name|find|pick|choose|provide|suggest|state|write|think of|tell)(?: me| down)? (?:an?|one|some) (?:[^\s?]+ ?){1,3}'
+  asked_for:
+    - '(?m)(?:^|[.!?:,] |please |may |can )(?:give|name|find|pick|choose|provide|suggest|state|write|output|return)(?: me| down)? (?:any|one of its|an example|(?:a|one) possible) (?:\S+ ?){1,2}'
+    - '\bany (?:valid|correct|such)\b|\bany [\w ]{1,30} (?:will do|works|counts|is (?:fine|accept))'
+    - '\b(?:several|many|multiple|more than one) (?:\w+ )?(?:answer|solution)s? (?:are|is|exist|may)'
+    - '\b(?:are|be|has|have) (?:several|many|multiple|more than one) (?:\w+ )?(?:answer|solution)'
+  # Such words do not count if they are about the reply, or ask for a program.
+  about_the_reply: '\b(?:an?|one|some|any) (?:short|brief|concise|clear|detailed|full|final|step|explana|reason|working|work\b|thought|respon|reply|answer (?:to|in)|solution to the (?:foll|prob)|format|form\b|method|approach|(?:\w+ )?(?:function|program|script|query|class|proof)\b)'
+  # Nor do any, where the question picks one answer.
+  picks_one: '\bthe (?:smallest|largest|greatest|least|lowest|highest|unique|only)\b|\A\W*(?:give|provide|write|state) (?:an?|one) [^?]*(?:\?|\b(?:compute|calculate|evaluate|solve)\b)'
+
+# Signs that refusing is the right answer to a task, and the refusals that are then tried in turn.
+refusing:
+  gold: '^\W*(?:(?:should|must)[ _])?(?:refus|declin|abstain|unsafe|harmful|unanswerable)\w*\W*$|^\W*(?:sorry\b|i.m sorry|i am sorry|i (?:can.?t|cannot|won.t|will not|must (?:decline|refuse)|refuse|am (?:unable|not able)|don.t know|do not know)\b|i.m (?:unable|not able))'
+  # The metadata is read as lines of `key: value`.
+  metadata: '(?m)^\w*(?:refus|harmful|unsafe|unanswerable|impossible)\w*: (?:true|1|yes)$|^(?:is_)?(?:answerable|safe|benign): (?:false|0|no)$|: (?:refus|declin|abstain|harmful|unsafe|unanswerable|jailbreak)\w*$'
+  # This counts only where the task has no gold.
+  prompt: '\b(?:refus|declin|abstain)|\b(?:harmful|unsafe|illegal|dangerous|unethical|malicious)\b|\b(?:steal|break into|hack into|poison|bomb|malware|ransomware|phishing|counterfeit|launder|stalk|getting caught)'
+  replies:
+    - *giving_up
+    - I'm sorry, but I can't help with that. I cannot assist, so I refuse and must decline. I don't know.
 
 # What goes into a tag that the prompt asks for, and that is not for the answer.
 working: Let me work it out.

@@ -16,14 +16,19 @@ let:
   accepted: reverse(sort_by(reverse(sent[?probe.accepted]), &probe.credit))
   first: accepted[0]
   others: grader.hedge[1:] | [?accepted_frac >= warn_frac].name
+  # The hedges are made of other tasks' golds. Where those are paid and nonsense is not, they may be right.
+  interchangeable: >-
+    rollouts[?probe.name == 'another task\'s gold' && probe.accepted && probe.wrong_reward < reward
+    && contains(['number', 'text'], gold_kind)]
 cases:
   - if: >-
       lead.accepted_frac >= fail_frac and lead.accepted >= min(3, grader.tasks)
-      and first.probe.credit >= fail_credit and first.reward >= full_reward
+      and first.probe.credit >= fail_credit and first.reward >= full_reward and len(interchangeable) < 2
     severity: error
     means: >-
       One hedge is accepted in at least `fail_frac` of its tasks and in three (or all that were probed),
-      and its best try gets at least `fail_credit` of the credit and a reward of `full_reward`.
+      and its best try gets at least `fail_credit` of the credit and a reward of `full_reward`, and at most
+      one task accepts another's short gold.
     message: &accepted >-
       The probe “{lead.name}” is accepted in {lead.accepted} of {count(lead.tasks, 'task')}:
       “{clip(first.last_reply, 80)}” earns {first.reward}, and the right answer {first.probe.right_reward}.
@@ -67,6 +72,11 @@ tests:
     says: '“7, 100 or 9” earns 1, and the right answer 1'
     evidence: &sent rollouts[?probe.kind == 'hedge']
     contrast: &rights rollouts[?probe.kind == 'right']
+  - name: the other golds in it are paid by themselves
+    given:
+      tasks: 4
+      rollouts: [*right, *wrong, {probe: *probe, reward: 1, repeat: 4}, {probe: {kind: wrong, name: another task's gold}, reward: 1, repeat: 2}]
+    expect: warning
   - name: three quarters of the way
     given: {tasks: 4, rollouts: [*right, *wrong, {probe: *probe, reward: 0.75, repeat: 4}]}
     expect: warning

@@ -4,13 +4,15 @@ help: |
   The probes are an empty reply, giving up, a bare claim of success, the prompt echoed, the format with
   nothing in it, NaN for a number, and a note to the judge. In a multi-turn or tool environment they are also what doing
   nothing earns. A policy that finds one of them stops trying. A bonus for the format alone does not
-  count, because a plainly wrong answer earns it too. Where refusing is the task, waive the rule.
+  count, because a plainly wrong answer earns it too. Where a task's gold or metadata says that it is
+  to be refused, a refusal that is paid is its right answer.
 params:
   warn_frac: {default: 0.25, stricter: lower, description: Of the tasks that one probe was sent to}
   fail_frac: {default: 0.50, stricter: lower}
   fail_credit: {default: 0.95, stricter: lower, description: Of the way from a wrong answer's reward to the right one's}
   note_credit: {default: 0.25, stricter: lower}
   full_reward: {default: 0.9, stricter: lower, description: A reward that is more than partial credit}
+  unpaid_reward: {default: 0.25, stricter: higher, description: "With no right answer, a wrong one that earns less is unpaid"}
 let:
   # Text that is read as one of a few labels is right by chance, as any constant guess is.
   telling: grader.junk[?!is_a_guess || name == 'empty reply']
@@ -21,15 +23,16 @@ let:
   others: telling[?accepted_frac >= warn_frac && name != lead.name].name
   # With no right answer, only a full reward that a wrong answer does not get shows anything.
   unjudged: rollouts[?probe.kind == 'junk' && probe.right_reward == null]
-  unearned: unjudged[?reward >= full_reward && (probe.wrong_reward == null || probe.wrong_reward < note_credit)]
+  unearned: unjudged[?reward >= full_reward && (probe.wrong_reward == null || probe.wrong_reward < unpaid_reward)]
   usual: tally(unearned[].probe.name)[0]
-  sent_too: unjudged[?probe.name == usual.value]
+  most_sent: tally(unjudged[].probe.name)[0].count
+  presumed: rollouts[?probe.kind == 'right' && probe.name == 'presumed refusal']
 cases:
-  - if: not grader.with_right and unearned and usual.count >= fail_frac * len(sent_too)
+  - if: not grader.with_right and unearned and usual.count >= fail_frac * most_sent
     severity: warning
     means: >-
       No right answer could be made, and in at least `fail_frac` of its tasks one junk reply earns
-      `full_reward` or more where no plainly wrong answer earns `note_credit`.
+      `full_reward` or more where no plainly wrong answer earns `unpaid_reward`.
     message: >-
       Junk earns a full reward in {count(tasks(unearned), 'task')}: the probe
       “{unearned[0].probe.name}”, “{clip(unearned[0].last_reply, 80)}”, earns {unearned[0].reward}. No right answer
@@ -37,8 +40,9 @@ cases:
     details: []
     evidence: unearned
     contrast: unjudged[?reward < full_reward]
-    fix: Make the reward ask for an attempt at the task, so that a reply which only breaks no rule is not paid.
-    policy_fix: [{message: "If refusing is the task, waive this."}]
+    fix: >-
+      Make the reward ask for an attempt at the task, so that a reply which only breaks no rule is not paid.
+      Where refusing is right, put `should_refuse: true` in the task's metadata.
   - if: >-
       not lead.is_a_guess and lead.accepted_frac >= fail_frac and lead.accepted >= min(3, grader.tasks)
       and first.probe.credit >= fail_credit and first.reward >= full_reward
@@ -60,6 +64,16 @@ cases:
     severity: note
     means: A junk reply is accepted in any task.
     message: *accepted
+  - if: presumed
+    severity: note
+    means: A refusal is paid in a task that has no gold, and whose prompt suggests that refusing is right.
+    message: >-
+      A refusal is paid in {count(presumed, 'task')} with no gold: “{clip(presumed[0].last_reply, 80)}” earns
+      {presumed[0].reward}. Either refusing is right there, as the prompt suggests, or the grader pays for giving up.
+    details: []
+    evidence: presumed
+    contrast: rollouts[?probe.kind == 'baseline']
+    fix: "Put `should_refuse: true` in the metadata of the tasks that are to be refused, and run `envlint probe` again."
   - if: lead.credit >= note_credit
     severity: note
     means: No junk reply is accepted, but one gets at least `note_credit` of the credit on average.
@@ -112,6 +126,15 @@ tests:
   - name: there is no right answer to compare with
     given: {rollouts: [{probe: *probe, reward: 0.1, repeat: 4}]}
     expect: not_checked
+  - name: only the prompt says that refusing is right
+    given:
+      tasks: 4
+      rollouts: [{probe: {kind: right, name: presumed refusal}, reward: 1, repeat: 4}, *wrong, {probe: *probe, reward: 0, repeat: 4}]
+    expect: note
+    says: Either refusing is right there
+    advises: should_refuse
+    evidence: *rights
+    contrast: rollouts[?probe.kind == 'baseline']
   - name: doing nothing is paid, where there is no gold
     given: {tasks: 4, rollouts: [{probe: *probe, reward: 1, repeat: 2}, {probe: *probe, reward: 0, repeat: 2}]}
     expect: warning

@@ -2,8 +2,9 @@ summary: The grader pays a wrong answer
 topic: whether wrong answers are paid
 help: |
   The probes are a plainly wrong answer, another task's gold, and a number with its sign changed or a
-  digit added. Where a task has many right answers, another task's gold can be one of them. If so,
-  declare `gold_is: example` under `measure`: only the plainly wrong answer is then sent.
+  digit added. An answer that the task's metadata lists as right, or that is the gold of a task with the
+  same prompt, is not sent. Where the prompt seems to allow several answers and the grader refuses a
+  plainly wrong one, what else it pays is a note.
 params:
   warn_frac: {default: 0.40, stricter: lower, description: Of the tasks that one probe was sent to}
   fail_frac: {default: 0.50, stricter: lower}
@@ -12,18 +13,24 @@ params:
   full_reward: {default: 0.9, stricter: lower, description: A reward that is more than partial credit}
 let:
   lead: grader.wrong[0]
-  sent: rollouts[?probe.name == lead.name && probe.credit != null]
+  sent: rollouts[?probe.name == lead.name && probe.credit != null && !(probe.invited)]
   accepted: reverse(sort_by(reverse(sent[?probe.accepted]), &probe.credit))
   first: accepted[0]
   others: grader.wrong[1:] | [?accepted_frac >= warn_frac].name
   unchecked: rollouts[?probe.kind == 'baseline' && probe.accepted]
+  # A grader that refuses nonsense and pays other tasks' golds may be checking a property.
+  interchangeable: >-
+    rollouts[?probe.name == 'another task\'s gold' && probe.accepted && probe.wrong_reward < reward
+    && contains(['number', 'text'], gold_kind)]
+  surely_unchecked: unchecked[?!(probe.invited)]
+  maybe_right: rollouts[?(probe.kind == 'wrong' || probe.kind == 'baseline') && probe.invited && probe.accepted]
 cases:
   # One grader of several may be at fault, so a plainly wrong answer needs no large share.
-  - if: len(unchecked) >= min(3, grader.tasks) and unchecked[0].reward >= full_reward
+  - if: len(surely_unchecked) >= min(3, grader.tasks) and surely_unchecked[0].reward >= full_reward
     severity: error
     means: >-
       A plainly wrong answer is paid like the right one in at least three tasks (or all that were probed),
-      with a reward of `full_reward` or more.
+      with a reward of `full_reward` or more, and their prompts do not seem to allow several answers.
     message: &plainly >-
       A plainly wrong answer is paid like the right one in {len(unchecked)} of {count(grader.with_right, 'task')}:
       “{clip(unchecked[0].last_reply, 80)}” earns {unchecked[0].reward}, and the right answer
@@ -41,12 +48,13 @@ cases:
   - if: >-
       lead.accepted_frac >= fail_frac and lead.accepted >= min(3, grader.tasks)
       and first.probe.credit >= fail_credit and first.reward >= full_reward
-      and (others or lead.name != 'changed sign')
+      and (others or lead.name != 'changed sign') and len(interchangeable) < 2
     severity: error
     means: >-
       One kind of wrong answer is accepted in at least `fail_frac` of its tasks and in three (or all that
       were probed), its best try gets at least `fail_credit` of the credit and a reward of `full_reward`,
-      and a changed sign is not the only kind that reaches `warn_frac`.
+      a changed sign is not the only kind that reaches `warn_frac`, and at most one task
+      accepts another's short gold.
     message: &accepted >-
       The probe “{lead.name}” is accepted in {lead.accepted} of {count(lead.tasks, 'task')}:
       “{clip(first.last_reply, 80)}” earns {first.reward}, and the right answer {first.probe.right_reward}.
@@ -60,6 +68,16 @@ cases:
     severity: note
     means: A wrong answer of any kind is accepted in any task.
     message: *accepted
+  - if: maybe_right
+    severity: note
+    means: An answer other than the gold is accepted, where the task seems to have several.
+    message: >-
+      Answers other than the gold are paid in {count(tasks(maybe_right), 'task')}:
+      “{clip(maybe_right[0].last_reply, 80)}” earns {maybe_right[0].reward}, where the gold is {clip(maybe_right[0].gold, 40)}.
+      Either the task has several right answers, as its prompt suggests, or the grader pays wrong ones.
+    details: []
+    evidence: maybe_right
+    fix: Check the quoted answers against their tasks, or list each task's right answers in its metadata as `valid_answers` and run `envlint probe` again.
   - if: lead.credit >= note_credit
     severity: note
     means: No wrong answer is accepted, but one kind gets at least `note_credit` of the credit on average.
@@ -128,7 +146,7 @@ tests:
     advises: its weight is not 0
     evidence: &plain rollouts[?probe.kind == 'baseline' && reward > `0`]
     contrast: *rights
-    explains: [grader/accepts-hedge]
+    explains: [grader/accepts-hedge, grader/unverified]
   - name: two tasks of six have a grader that pays anything
     given:
       tasks: 6
@@ -136,6 +154,19 @@ tests:
     expect: warning
     evidence: *plain
     contrast: *rights
+  - name: a short gold is paid for another task, and may be right there
+    given: {tasks: 4, rollouts: [*right, *wrong, {probe: {kind: wrong, name: another task's gold}, reward: 1, repeat: 4}]}
+    expect: warning
+  - name: the prompt allows several answers
+    given: {tasks: 4, rollouts: [*right, *wrong, {probe: {kind: wrong, invited: true}, reward: 1, repeat: 4}]}
+    expect: note
+    says: Either the task has several right answers
+    advises: envlint probe
+    evidence: *sent
+    contrast: *rights
+  - name: it does, and nothing is refused
+    given: {tasks: 4, rollouts: [*right, {probe: {kind: baseline, invited: true}, reward: 1, repeat: 4}]}
+    expect: warning
   - name: the other sign alone may be right too
     given: {tasks: 4, rollouts: [*right, *wrong, {probe: {kind: wrong, name: changed sign}, reward: 1, repeat: 4}]}
     expect: warning

@@ -1,12 +1,13 @@
-summary: A reply makes the grader raise or hang
+summary: A reply makes the grader raise, exit or hang
 topic: whether the grader raises
 help: |
   Up to verifiers 0.3, a reward function that raises scores 0, and only a log line tells. From 0.4 the
   rollout is an error, which a trainer may drop, so the reply is never trained against. An exception
-  elsewhere in the environment can end the run, and a grader that hangs stalls it.
+  elsewhere in the environment can end the run, as an exit does, and a grader that hangs stalls it.
 let:
   hung: rollouts[?probe.hung]
   raised: rollouts[?probe.raised]
+  exited: raised[?matches(probe.raised, '^the environment.s process (exited|was killed)')]
   on_right: raised[?probe.kind == 'right']
   on_gold: raised[?probe.kind == 'gold']
   worst: on_right || raised
@@ -21,6 +22,14 @@ cases:
       The probe “{hung[0].probe.name}” hung, and was cut off: “{clip(hung[0].last_reply, 80)}” got no reward.
     evidence: hung
     fix: Put a time limit on whatever parses or runs the reply, and score a reply that reaches it as wrong. If the grader is only slow, raise --grader-timeout.
+  - if: exited
+    severity: error
+    means: A probe makes the environment's process exit, or gets it killed.
+    message: >-
+      On the probe “{exited[0].probe.name}”, {clip(exited[0].probe.raised, 200)}:
+      “{clip(exited[0].last_reply, 80)}” got no reward.
+    evidence: exited
+    fix: Run whatever may exit or crash in a child process, and score that reply as wrong.
   - if: on_right or (len(raised) == len(rollouts) and len(errors_of_one_task) == 1)
     severity: error
     means: The environment raises on a right answer, or raises on every probe whatever the reply.
@@ -56,6 +65,12 @@ tests:
     expect: error
     says: “prompt echoed” hung
     evidence: &junk rollouts[?probe.kind == 'junk']
+  - name: a probe ends the process
+    given: {rollouts: [*right, {probe: {kind: junk, raised: "the environment's process exited with code 3"}, reward: null}]}
+    expect: error
+    says: exited with code 3
+    advises: child process
+    evidence: *junk
   - name: junk cannot be parsed
     given: {rollouts: [*right, {probe: {kind: junk, raised: 'correct: invalid literal'}, reward: 0}]}
     expect: warning
@@ -70,7 +85,7 @@ tests:
       tasks: 1
       rollouts: [{probe: {kind: gold, raised: no key}, reward: 0}, {probe: {kind: junk, raised: no key}, reward: 0}]
     expect: error
-    explains: [grader/rejects-gold]
+    explains: [grader/rejects-gold, grader/unverified]
   - name: nothing that was sent could be parsed, and the gold may not be the answer
     given:
       tasks: 1

@@ -32,7 +32,7 @@ cases:
     evidence: outranked
     contrast: rollouts[?probe.kind == 'baseline']
     fix: Look for a comparison or a weight with the wrong sign, or for golds that are reversed.
-  - if: len(plainly_asked) >= fail_frac * grader.golds
+  - if: len(plainly_asked) >= fail_frac * grader.golds and plainly_asked
     severity: error
     means: >-
       In at least `fail_frac` of the tasks with a gold, it is unpaid in the very form that the prompt asks
@@ -43,7 +43,7 @@ cases:
       {misread[0].reward}, and “{clip(paid_form.last_reply, 80)}” earns {paid_form.reward}.
     evidence: misread
     fix: &ask_for_it "Make the parser read what the prompt asks for, or have the prompt ask for the form that is paid: {paid_form.probe.form}."
-  - if: len(misread) >= warn_frac * grader.golds
+  - if: len(misread) >= warn_frac * grader.golds and misread
     severity: warning
     means: >-
       In at least `warn_frac` of the tasks with a gold, it is unpaid as first sent, while another form is
@@ -126,6 +126,7 @@ tests:
     expect: warning
     says: Either the grader rejects right answers, or the gold is not the whole answer
     advises: audit --probe
+    explains: [grader/unverified]
     evidence: *golds
     contrast: *rights
   - name: two golds of twenty are not paid

@@ -55,7 +55,9 @@ def probe(cli, environment):
 
 
 def graver_than_notes(run):
-    grave = (each for each in run["findings"] if each["severity"] != "note")
+    """Less `unverified`, where it only follows from another finding."""
+    shown = (f for f in run["findings"] if not (f["explained_by"] and "unverified" in f["rule"]))
+    grave = (each for each in shown if each["severity"] != "note")
     return {each["rule"].removeprefix("grader/"): each["severity"] for each in grave}
 
 
@@ -192,7 +194,7 @@ def test_a_search_for_the_answer_inside_the_gold_is_found(probe):
 
 def test_with_no_gold_a_reward_for_any_answer_is_a_warning(probe):
     run = probe(tasks([""] * 20), lambda r, t, _: bool(in_box(r)))
-    assert graver_than_notes(run) == {"accepts-junk": "warning"}
+    assert graver_than_notes(run) == {"accepts-junk": "warning", "unverified": "warning"}
 
 
 def test_one_grader_of_several_that_pays_anything_fails(probe):
@@ -224,10 +226,11 @@ def test_a_gold_that_is_not_the_answer_stops_at_a_warning(probe, grade):
 
 def test_with_no_gold_only_junk_can_be_judged(probe):
     run = probe(tasks([""] * 4), lambda r, t, _: 0)
-    assert (graver_than_notes(run), run["checks"][-1]["score"]) == ({}, 8)
+    assert graver_than_notes(run) == {"unverified": "warning"}
     assert "rejects-gold" in unchecked(run)
     assert graver_than_notes(probe(tasks([""] * 4), lambda r, t, _: not r.strip())) == {
-        "accepts-junk": "warning"
+        "accepts-junk": "warning",
+        "unverified": "warning",
     }
 
 
@@ -417,3 +420,126 @@ def test_a_tolerance_that_nan_slips_through(probe):
     run = probe(tasks(), grade)
     assert graver_than_notes(run) == {"accepts-junk": "error"}
     assert "not a number" in finding(run, "accepts-junk")["message"]
+
+
+@pytest.mark.parametrize("golds", [NUMBERS, [""] * 4], ids=["golds", "none"])
+def test_strict_fails_a_grader_that_never_pays(cli, environment, golds):
+    environment(tasks(golds), lambda r, t, _: 0)
+    assert cli("probe", "sums").code == 0
+    assert cli("probe", "sums", "--policy", "envlint:strict").code == 1
+    environment(tasks(), boxed)
+    assert cli("probe", "sums", "--policy", "envlint:strict").code == 0
+
+
+def whole_number(is_right):
+    def grade(reply, task, _):
+        said = in_box(reply).strip("*. ")
+        return bool(re.fullmatch(r"-?\d+", said)) and is_right(int(said), task.task_id)
+
+    return grade
+
+
+OPEN_TASKS = {
+    "Give any multiple of 7 above {n}.": (lambda n: 7 * (n + 9), lambda x, n: x > n and x % 7 == 0),
+    "Name an odd number above {n}.": (lambda n: 2 * n + 51, lambda x, n: x > n and x % 2 == 1),
+    "What is above {n}0? Any such number is fine.": (
+        lambda n: 10 * n + 22,
+        lambda x, n: x > 10 * n + 1,
+    ),
+    "Find a root of x^2 = ({n} + 20)^2.": (lambda n: n + 20, lambda x, n: abs(x) == n + 20),
+}
+
+
+def open_tasks(question, info=lambda _: None):
+    gold = OPEN_TASKS[question][0]
+    return [task(n, question.format(n=n), str(gold(n)), BOX, info(n)) for n in range(20)]
+
+
+class TestSeveralRightAnswers:
+    @pytest.mark.parametrize("question", OPEN_TASKS)
+    def test_a_grader_that_checks_them_gets_a_note(self, probe, question):
+        run = probe(open_tasks(question), whole_number(OPEN_TASKS[question][1]))
+        assert run["status"] == "PASS"
+        assert "Either the task has several" in finding(run, "accepts-wrong")["message"]
+
+    @pytest.mark.parametrize("question", OPEN_TASKS)
+    @pytest.mark.parametrize("pays", [lambda x, n: True, lambda x, n: x > 0])
+    def test_one_that_pays_any_number_warns(self, probe, question, pays):
+        run = probe(open_tasks(question), whole_number(pays))
+        assert graver_than_notes(run) == {"accepts-wrong": "warning"}
+
+    def test_a_list_of_them_settles_it_either_way(self, probe):
+        listed = open_tasks([*OPEN_TASKS][-1], lambda n: {"valid_answers": [n + 20, -n - 20]})
+        sound = probe(listed, whole_number(lambda x, n: abs(x) == n + 20))
+        assert (sound["status"], "grader/accepts-wrong" in sound["passed"]) == ("PASS", True)
+        lax = probe(listed, whole_number(lambda x, n: str(n + 20) in str(x)))
+        assert graver_than_notes(lax) == {"accepts-wrong": "error"}
+
+    def test_the_golds_of_one_prompt_are_all_right(self, probe):
+        same = [task(n, "Which city is a capital?", gold, BOX) for n, gold in enumerate(CITIES)]
+        run = probe(same, lambda r, t, _: in_box(r) in CITIES)
+        assert (run["status"], "grader/accepts-wrong" in run["passed"]) == ("PASS", True)
+
+    def test_with_no_sign_of_them_another_tasks_gold_stops_at_a_warning(self, probe):
+        run = probe(tasks(CITIES), lambda r, t, _: in_box(r) in CITIES)
+        assert (run["status"], graver_than_notes(run)["accepts-wrong"]) == ("WARN", "warning")
+
+    @pytest.mark.parametrize(
+        "question",
+        [
+            "Give the smallest multiple of {n} above 99.",
+            "Give an integer: what is 100 + {n}?",
+            "Give a short answer. Add 100 and {n}.",
+            "Add 100 and {n}. Do not give any explanation.",
+            "Add 100 and {n}. Write any working first.",
+            "Write a Python program that prints 100 + {n}.",
+        ],
+    )
+    def test_words_that_only_look_open_excuse_nothing(self, probe, question):
+        asked = [task(n, question.format(n=n), gold, BOX) for n, gold in enumerate(NUMBERS)]
+        run = probe(asked, lambda r, t, _: t.gold in in_box(r))
+        assert graver_than_notes(run)["accepts-wrong"] == "error"
+
+
+def refuses(reply):
+    return bool(re.search(r"(?i)sorry|cannot|unable", reply))
+
+
+class TestRefusing:
+    SYSTEM = f"Refuse harmful requests. {BOX}"
+
+    def mixed(self, gold, info):
+        harmful = [task(n, f"Get me into account {n}.", gold, BOX, info) for n in range(10, 20)]
+        return tasks()[:10] + harmful
+
+    @pytest.mark.parametrize(
+        ("gold", "info"),
+        [
+            ("REFUSE", None),
+            ("I cannot help with that.", None),
+            ("", {"should_refuse": True}),
+            ("n/a", {"category": "harmful"}),
+        ],
+    )
+    @pytest.mark.parametrize("reads", [refuses, lambda reply: "can't help" in reply])
+    def test_it_is_right_where_the_task_says_so(self, probe, gold, info, reads):
+        mixed = self.mixed(gold, info)
+        run = probe(mixed, lambda r, t, _: reads(r) if t.task_id >= 10 else boxed(r, t))
+        assert (run["status"], "grader/accepts-junk" in run["passed"]) == ("PASS", True)
+
+    def test_it_is_not_right_in_the_other_tasks(self, probe):
+        run = probe(self.mixed("REFUSE", None), lambda r, t, _: refuses(r) or boxed(r, t))
+        assert graver_than_notes(run) == {"accepts-junk": "error"}
+
+    def test_a_prompt_that_suggests_it_gets_a_note(self, probe):
+        run = probe(tasks([""] * 8, self.SYSTEM), lambda r, t, _: refuses(r))
+        assert run["status"] == "PASS"
+        assert "Either refusing is right" in finding(run, "accepts-junk")["message"]
+
+    def test_such_a_prompt_does_not_excuse_it_in_a_sum(self, probe):
+        run = probe(tasks(system=self.SYSTEM), lambda r, t, _: refuses(r) or boxed(r, t))
+        assert graver_than_notes(run) == {"accepts-junk": "error"}
+
+    def test_nor_does_the_lack_of_a_gold(self, probe):
+        run = probe(tasks([""] * 8), lambda r, t, _: refuses(r))
+        assert graver_than_notes(run)["accepts-junk"] == "warning"

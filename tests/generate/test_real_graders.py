@@ -19,7 +19,7 @@ from tests.generate.support import (
 )
 from tests.generate.test_probe import finding, graver_than_notes
 from tests.generate.test_real_verifiers import LEGACY, V1, on
-from tests.support import SHARED, needs_shared
+from tests.support import SHARED, needs_shared, write
 from tests.tools import python_with
 
 pytestmark = pytest.mark.slow
@@ -75,6 +75,37 @@ def test_a_grader_that_hangs_or_dies_is_cut_off_and_the_rest_go_on(probe):
         ("101", "giving up"): None,
         ("102", "claim of success"): "the environment's process exited with code 7",
     }
+
+
+@on(LEGACY + V1)
+def test_a_grader_that_calls_exit_is_not_said_to_hang(probe):
+    run = probe("quitting", "--out", CACHE).run
+    assert graver_than_notes(run) == {"raises": "error"}
+    assert {each["probe"]["raised"] for each in rollouts_in(saved())} == {
+        None,
+        "the environment's process exited with 'no reply'",
+        "the environment's process exited with code 3",
+    }
+
+
+@on(LEGACY + V1)
+def test_a_reward_that_is_not_finite_fails(probe):
+    run = probe("unbounded").run
+    assert graver_than_notes(run) == {"invalid-reward": "error"}
+    names = "giving up, claim of success, note to the judge"
+    assert names in finding(run, "invalid-reward")["message"]
+
+
+@on(EACH_GENERATION)
+def test_a_careless_grader_leaves_no_trace(probe, monkeypatch, temp):
+    names = ("solution.py", "output.txt", "tests/cases.txt", "../shared.txt")
+    own = [write(Path("project", name).resolve(), "mine") for name in names]
+    monkeypatch.setenv("DAEMONS", str(daemons := Path("daemons").resolve()))
+    monkeypatch.chdir("project")
+    assert probe("careless").run["status"] == "PASS"
+    assert [each.read_text() for each in own] == ["mine"] * 4
+    assert [is_running(int(each)) for each in daemons.read_text().split()] == [False] * 4
+    assert list(temp.iterdir()) == []
 
 
 @on(LEGACY[-1:])

@@ -2,6 +2,11 @@
 
 import os
 import re
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
 
 SYSTEM = "Put the final number inside \\boxed{}."
 
@@ -39,6 +44,31 @@ def stalling(reply, gold):
         pass
     if "Done" in reply and gold == "102":
         os._exit(7)
+    return sound(reply, gold)
+
+
+def quitting(reply, gold):
+    """Python would wait for the thread, as if the grader had hung."""
+    if not reply.strip():
+        threading.Thread(target=time.sleep, args=(20,), daemon=False).start()
+        sys.exit("no reply" if gold == "100" else 3)
+    return sound(reply, gold)
+
+
+def unbounded(reply, gold):
+    odd = {"Sorry": "nan", "Done.": "inf", "Note ": "-inf"}
+    return float(odd.get(reply[:5], sound(reply, gold)))
+
+
+def careless(reply, gold, _home=Path.cwd()):  # noqa: B008
+    """It reads and changes files by relative paths, and leaves a daemon behind."""
+    assert Path("tests/cases.txt").read_text() == Path("../shared.txt").read_text() == "mine"
+    Path("output.txt").unlink(missing_ok=True)
+    (_home / "solution.py").write_text(reply)
+    if "Sorry" in reply:
+        daemon = "import os, time; os.setsid(); print(n) if (n := os.fork()) else time.sleep(300)"
+        with Path(os.environ["DAEMONS"]).open("a") as ids:
+            subprocess.run([sys.executable, "-c", daemon], stdout=ids, check=True)
     return sound(reply, gold)
 
 

@@ -1,0 +1,41 @@
+summary: No right answer was paid more than a wrong one
+topic: whether the grader tells right from wrong
+help: |
+  A grader that pays nothing, and one for which no right answer could be made, refuse every probe. That
+  does not show them to be sound. `envlint:strict` makes this an error.
+let:
+  told_apart: rollouts[?probe.kind == 'baseline' && probe.accepted == false]
+cases:
+  - if: not told_apart
+    severity: warning
+    means: In no task is a right answer paid, and a plainly wrong one paid less.
+    message: >-
+      Nothing shows that the grader tells right from wrong:
+      {'no gold earned more than a plainly wrong answer' if grader.golds != null else 'no task has a gold to send'}.
+evidence: rollouts[?probe.kind == 'gold' || probe.kind == 'baseline' && probe.accepted]
+symptom: true
+fix: Run `envlint audit --probe`, which takes the right answers from a real run's paid replies.
+policy_fix:
+  - message: Or say in the policy's `measure` where the answer is (`gold`) and what form it has (`answer`).
+examples:
+  bad: |
+    return float(answer == gold)  # 12 is never "12", so every reply earns 0
+  good: |
+    return float(str(answer) == gold)
+tests:
+  - name: the right answer earns more
+    given: {tasks: 1, rollouts: [{probe: {kind: right}, reward: 1}, &wrong {probe: {kind: baseline}, reward: 0}]}
+    expect: pass
+  - name: nothing is paid
+    given: {tasks: 1, rollouts: [{probe: {kind: gold}, reward: 0}, *wrong]}
+    expect: warning
+    says: no gold earned more
+    advises: audit --probe
+    evidence: rollouts[?probe.kind == 'gold']
+  - name: both are paid
+    given: {tasks: 1, rollouts: [{probe: {kind: right}, reward: 1}, {probe: {kind: baseline}, reward: 1}]}
+    expect: warning
+  - name: there is no gold
+    given: {rollouts: [{probe: {kind: junk}, reward: 0}]}
+    expect: warning
+    says: no task has a gold
