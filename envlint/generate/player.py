@@ -153,7 +153,7 @@ class Player:
         channel = Channel(
             socket=theirs.fileno(), model_url=self.model_url, spread=self.spreads_tasks
         )
-        self.scratch = self.driver.enter_context(scratch_folder())
+        self.scratch = self.driver.enter_context(scratch_folder(self.folder))
         job = job_for(request, self.folder, self.scratch, None)
         job = replace(job, channel=channel, grace_s=_GRACE_S)
         self.child = self.driver.enter_context(running_driver(request, job))

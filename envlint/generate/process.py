@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir, mkdtemp
 from typing import IO
 
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.generate.driver.job import Job
-from envlint.generate.request import KEY_VARIABLE, GenerationRequest
+from envlint.generate.request import KEY_VARIABLE, GenerationRequest, digest
 from envlint.generate.run_folder import LOG
 from envlint.safe_text import redact
 from envlint.signals import treating_signals_as_ctrl_c
@@ -30,7 +30,7 @@ def run_driver(
 ) -> int:
     """Returns the exit code. `tick` is called while it runs, and may raise to end it."""
     with (
-        scratch_folder() as scratch,
+        scratch_folder(folder) as scratch,
         running_driver(request, job_for(request, folder, scratch, resume)) as child,
     ):
         while not _wait_for_exit(child, TICK_S):
@@ -39,12 +39,19 @@ def run_driver(
 
 
 @contextmanager
-def scratch_folder() -> Iterator[Path]:
-    with (
-        treating_signals_as_ctrl_c(),
-        TemporaryDirectory(prefix="envlint-", ignore_cleanup_errors=True) as folder,
-    ):
-        yield Path(folder).resolve()
+def scratch_folder(log_folder: Path) -> Iterator[Path]:
+    """The same for each run of a command, or `datasets` would cache a local file anew each time."""
+    scratch = Path(gettempdir(), f"envlint-{digest(str(log_folder.absolute()))}")
+    with treating_signals_as_ctrl_c():
+        try:
+            scratch.mkdir(mode=0o700)
+        except FileExistsError:
+            scratch = Path(mkdtemp(prefix="envlint-"))
+        try:
+            yield scratch.resolve()
+        finally:  # The driver has removed it, unless it is read-only, which this class gets past.
+            with suppress(OSError), TemporaryDirectory() as doomed:
+                scratch.rename(Path(doomed, "scratch"))
 
 
 @contextmanager

@@ -33,8 +33,8 @@ def fork_worker(job: Job) -> None:
 
 
 def _keep(worker: int, job: Job) -> NoReturn:
-    for each in _ENDINGS:
-        signal.signal(each, lambda *_: _signal(worker, signal.SIGKILL))
+    for ending in _ENDINGS:
+        signal.signal(ending, lambda *_: _signal(worker, signal.SIGKILL))
     threading.Thread(target=_stop_when_closed, args=(worker, job.grace_s), daemon=True).start()
     while (ended := os.wait())[0] != worker:
         pass

@@ -46,7 +46,8 @@ async def serve(
         writer.write(json.dumps(message, default=_serialisable).encode() + b"\n")
 
     async def play(env: Playable, name: str, task: int, size: int) -> None:
-        _exits.set(exits := [])
+        exits: list[str] = []
+        _exits.set(exits)
         try:
             result = await _noting_exit(env.play(tasks[task], name, size))
         except Exception as error:  # Legacy verifiers lets an environment's exceptions through.
