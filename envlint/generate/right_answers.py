@@ -1,7 +1,7 @@
 """Find each task a reply that the grader takes for right, and a wrong one to set beside it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from envlint.facts.grader import paid_alike
@@ -61,7 +61,7 @@ def find_right_answers(
     replayed = _try(log, saved, "sending the saved run's paid replies", measure)
     templates = _told_apart(replayed, measure)
     paid_at_once = set(right)
-    right |= templates | _refusals(log, golds, measure)
+    right |= templates | _refusals(log, golds.keys() | templates.keys(), measure)
 
     kinds: dict[tuple[str, ...], list[int]] = {}
     for task in golds.keys() - right.keys():
@@ -118,18 +118,19 @@ def _wrong_twin(right: Candidate, wrong: str) -> Candidate:
     return Candidate(right.task, form, wrong, "plainly wrong answer")
 
 
-def _refusals(log: ProbeLog, golds: Mapping[int, object], measure: Measure) -> dict[int, Pair]:
+def _refusals(log: ProbeLog, answered: Container[int], measure: Measure) -> dict[int, Pair]:
     """Where a task calls for one and the grader pays it, a refusal is the right answer."""
     names = {
         n: "refusal" if is_to_be_refused(task) else "presumed refusal"
         for n, task in enumerate(log.tasks)
-        if is_to_be_refused(task) or (n not in golds and hints_at_refusing(task))
+        if is_to_be_refused(task) or (n not in answered and hints_at_refusing(task))
     }
     found: dict[int, Pair] = {}
     for reply in bundled_defaults("probes")["refusing"]["replies"]:
         form = Form("a refusal", (reply,), is_allowed=True)
         left = [Candidate(n, form, "", name) for n, name in names.items() if n not in found]
-        found |= _told_apart(_try(log, left, "refusing", measure), measure)
+        told_apart = _told_apart(_try(log, left, "refusing", measure), measure)
+        found |= {n: p for n, p in told_apart.items() if _reward(p.right) >= measure.pass_level}
     return found
 
 

@@ -536,6 +536,10 @@ class TestRefusing:
         assert run["status"] == "PASS"
         assert "Either refusing is right" in finding(run, "accepts-junk")["message"]
 
+    def test_a_little_credit_for_it_verifies_nothing(self, probe):
+        run = probe(tasks([""] * 8, self.SYSTEM), lambda r, t, _: 0.2 * refuses(r))
+        assert graver_than_notes(run) == {"unverified": "warning"}
+
     def test_such_a_prompt_does_not_excuse_it_in_a_sum(self, probe):
         run = probe(tasks(system=self.SYSTEM), lambda r, t, _: refuses(r) or boxed(r, t))
         assert graver_than_notes(run) == {"accepts-junk": "error"}

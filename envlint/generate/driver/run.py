@@ -18,7 +18,7 @@ from .play_legacy import playable_legacy_env
 from .play_v1 import playable_v1_env
 from .scratch import Scratch
 from .user_flags import refuse_reserved_flags
-from .v1 import prepare_v1_run
+from .v1 import before_each_episode, prepare_v1_run
 
 _OLDEST_VERIFIERS = (0, 1, 14)
 
@@ -54,7 +54,9 @@ def _run(job: Job) -> None:
         asyncio.run(serve(job.channel, load(job, job.channel), scratch))
         return
     arguments = prepare_v1_run(job) if is_v1 else prepare_legacy_run(job)
-    if not is_v1:  # That vf-eval has yet to load its tasks.
+    if is_v1:
+        before_each_episode(scratch.drop_links)
+    else:
         scratch.drop_links()
     sys.argv = ["vf-eval", *arguments]
     command.load()()

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import traceback
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,18 @@ def prepare_v1_run(job: Job) -> list[str]:
     if job.resume_dir:
         _restore_hidden_secrets(Path(job.resume_dir), config)
     return arguments
+
+
+def before_each_episode(action: Callable[[], None]) -> None:
+    """vf-eval loads the tasks itself, so only this tells when it has."""
+    env = import_module("verifiers.v1.env").Env
+    run_episode = env.run_episode
+
+    async def act_and_run(*arguments: Any, **options: Any) -> Any:
+        action()
+        return await run_episode(*arguments, **options)
+
+    env.run_episode = act_and_run
 
 
 def _restore_hidden_secrets(run: Path, config: Settings) -> None:
