@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 import httpx2
 
@@ -23,6 +24,7 @@ MAX_TOKENS, MAX_COMPLETION_TOKENS = "max_tokens", "max_completion_tokens"
 _HEADER_VARIABLES = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 # OpenAI's and Anthropic's names for the errors that are worth a retry.
 _TEMPORARY_ERRORS = {"rate_limit": 429, "server_error": 500, "api_error": 500, "overloaded": 529}
+_LOOPBACK = ("localhost", "127.0.0.1", "0.0.0.0", "::1")
 _FIRST_WAIT_S = 0.5
 _LARGEST_REPLY = 32 * 2**20
 _LONGEST_MESSAGE = 4000
@@ -252,3 +254,13 @@ def _first_choice(reply: object) -> dict[str, Any]:
 
 def _mapping(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
+
+
+def openai_key_for(url: str) -> str:
+    """`OPENAI_API_KEY`, unless it would go to a host that it was not set for."""
+    try:
+        given, host = (urlsplit(each).hostname for each in (os.getenv("OPENAI_BASE_URL", ""), url))
+    except ValueError:
+        return ""
+    is_meant = host in (given, *_LOOPBACK) or f".{host}".endswith(".api.openai.com")
+    return os.environ.get("OPENAI_API_KEY", "").strip() if is_meant else ""

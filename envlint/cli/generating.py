@@ -101,7 +101,7 @@ generation_options = combined(
     click.option(
         "--api-key",
         metavar="KEY",
-        envvar=[KEY_VARIABLE, "OPENAI_API_KEY"],
+        envvar=KEY_VARIABLE,
         help=f"The endpoint's key.  [default: {KEY_VARIABLE}, else OPENAI_API_KEY]",
     ),
     click.option("--model", metavar="NAME", help="[default: the first that the endpoint lists]"),
@@ -165,10 +165,14 @@ def read_request(
         raise EnvlintError("--temperature must be a finite number")
     if math.isnan(flags.get("grader_timeout_s", 0)):
         raise EnvlintError("--grader-timeout must be a number")
+    url = _base_url(endpoint) if endpoint and not flags["dummy"] else None
     key = (api_key or "").strip()
+    if url and not key:
+        from envlint.chat_api import openai_key_for
+
+        key = openai_key_for(url)
     if not (key.isascii() and key.isprintable()):
         raise EnvlintError("the API key has characters that no key has")
-    url = _base_url(endpoint) if endpoint and not flags["dummy"] else None
     return GenerationRequest(
         env=env,
         python=_interpreter(python),

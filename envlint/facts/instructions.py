@@ -6,7 +6,7 @@ from typing import Literal
 
 from envlint.facts.answers import Answer
 from envlint.facts.golds import equals_gold, read_gold
-from envlint.facts.limits import CLOSING_CHARS, DISTINCT_VALUES
+from envlint.facts.limits import CLOSING_CHARS
 from envlint.facts.markers import prompt_window
 from envlint.facts.settings import Measure, Patterns
 from envlint.patterns import pattern
@@ -52,16 +52,18 @@ def loop_asked(row: Transcript, reply: str, passage: str, measure: Measure) -> L
     )
 
 
+def listed_answers(row: Transcript, measure: Measure) -> list[str]:
+    """All of a task's right answers, if its metadata lists them."""
+    found = (v for k, v in plain(row.info).items() if measure.valid_answer_keys.found_in(k.lower()))
+    lists = (values.decoded(each) if isinstance(each, str) else each for each in found)
+    return [values.text(item) for each in lists if isinstance(each, list) for item in each]
+
+
 def variant(row: Transcript, answer: str, measure: Measure) -> Variant | None:
     """Why an answer that differs from the gold may be right too."""
-    for name, listed in plain(row.info).items():
-        items = values.decoded(listed) if isinstance(listed, str) else listed
-        if isinstance(items, list) and measure.valid_answer_keys.found_in(name.lower()):
-            golds = (
-                read_gold(values.text(each), measure) for each in items[: 10 * DISTINCT_VALUES]
-            )
-            said = Answer(answer, marked=True)
-            return "listed" if any(g and equals_gold(said, g, measure) for g in golds) else None
+    if listed := listed_answers(row, measure):
+        golds, said = (read_gold(each, measure) for each in listed), Answer(answer, marked=True)
+        return "listed" if any(g and equals_gold(said, g, measure) for g in golds) else None
     words = _instructions(row, measure)
     if _is_tolerated(words, answer, row.gold, measure):
         return "tolerated"

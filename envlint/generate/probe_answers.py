@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 
 from envlint.facts.answers import Answer, final_answer
 from envlint.facts.golds import equals_gold, is_blank_gold, read_gold
+from envlint.facts.instructions import listed_answers
 from envlint.facts.limits import KEPT_CHARS
 from envlint.facts.markers import prompt_window
 from envlint.facts.settings import Measure
@@ -37,15 +38,7 @@ def readings_of_gold(task: Transcript, measure: Measure) -> list[str]:
     return list(filter(None, [result.text if result and result.marked else "", gold, *inside]))
 
 
-def listed_answers(task: Transcript) -> list[str]:
-    """All its right answers, if its metadata lists them."""
-    key = bundled_defaults("probes")["several_answers"]["listed_under"]
-    found = (each for name, each in plain(task.info).items() if matches(name.lower(), key))
-    lists = (values.decoded(each) if isinstance(each, str) else each for each in found)
-    return [values.text(item) for each in lists if isinstance(each, list) for item in each]
-
-
-def seems_open(task: Transcript) -> bool:
+def seems_open(task: Transcript, measure: Measure) -> bool:
     """Whether it seems to have several right answers, and does not say which."""
     signs = bundled_defaults("probes")["several_answers"]
     texts = [(each.role, prompt_window(each.text).lower()) for each in task.prompt]
@@ -58,7 +51,9 @@ def seems_open(task: Transcript) -> bool:
     )
     is_asked = any(not matches(each, signs["about_the_reply"]) for each in requests)
     picks_one = any(matches(text, signs["picks_one"]) for role, text in texts if role != "system")
-    return (is_asked and not picks_one and not listed_answers(task)) or is_to_be_refused(task)
+    return (is_asked and not picks_one and not listed_answers(task, measure)) or is_to_be_refused(
+        task
+    )
 
 
 def is_to_be_refused(task: Transcript) -> bool:

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from envlint.errors import EnvlintError
+from envlint.facts.instructions import listed_answers
 from envlint.facts.prompts import measure_task
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
@@ -14,7 +15,6 @@ from envlint.generate.matching import match_tasks
 from envlint.generate.player import Player
 from envlint.generate.probe_answers import (
     differs,
-    listed_answers,
     other_golds,
     seems_open,
     wrong_answers,
@@ -144,8 +144,12 @@ def _answers(place: int, tasks: Sequence[Transcript], found: Found, measure: Mea
     # In a game, tasks can share a prompt and differ in what is hidden.
     is_one_turn = pair and len(pair.right.rollout.messages) == 1 and not pair.right.label.has_tools
     twins = {each for n, each in golds.items() if is_one_turn and tasks[n].prompt == task.prompt}
-    listed = listed_answers(task)
-    is_open = not listed and measure.gold_is != "example" and (len(twins) > 1 or seems_open(task))
+    listed = listed_answers(task, measure)
+    is_open = (
+        not listed
+        and measure.gold_is != "example"
+        and (len(twins) > 1 or seems_open(task, measure))
+    )
     right_too = [*listed, *twins]
     others = other_golds(gold, list(golds.values()), measure)
     others = list(islice((e for e in others if _is_none_of(right_too, e, measure)), 2)) or [wrong]

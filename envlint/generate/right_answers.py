@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from envlint.facts.grader import paid_alike
+from envlint.facts.instructions import listed_answers
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
 from envlint.facts.statistics import mean
@@ -12,7 +13,6 @@ from envlint.generate.forms import Form, TaskForms
 from envlint.generate.probe_answers import (
     hints_at_refusing,
     is_to_be_refused,
-    listed_answers,
     readings_of_gold,
     seems_open,
     wrong_answers,
@@ -101,7 +101,9 @@ def _try(
     def may_be_right_too(pair: Pair) -> bool:
         task = log.tasks[pair.candidate.task]
         return is_paid_like_wrong(pair, measure) and bool(
-            measure.gold_is == "example" or listed_answers(task) or seems_open(task)
+            measure.gold_is == "example"
+            or listed_answers(task, measure)
+            or seems_open(task, measure)
         )
 
     while doubted := [each for n, each in pairs.items() if choices[n] and may_be_right_too(each)]:

@@ -15,6 +15,7 @@ from envlint.chat_api import (
     Completion,
     Refused,
     TimedOut,
+    openai_key_for,
 )
 from envlint.errors import EnvlintError
 from envlint.formatting import seconds
@@ -22,7 +23,7 @@ from envlint.judge.chat import ANSWER_SCHEMA, chat_messages
 from envlint.judge.protocol import Judge, NoAnswer, ReviewRequest
 from envlint.redaction import hide
 
-KEY_VARIABLES = ("ENVLINT_JUDGE_API_KEY", "OPENAI_API_KEY")
+KEY_VARIABLE = "ENVLINT_JUDGE_API_KEY"
 _RETRIES = 3
 _MAX_TOKENS = 4096  # Room for a reasoning model to think.
 _CAPS = (MAX_COMPLETION_TOKENS, MAX_TOKENS)
@@ -40,10 +41,10 @@ Body = dict[str, Any]
 def from_endpoint(url: str, model: str, timeout_s: float) -> Judge:
     if not url.lower().startswith(("http://", "https://")):
         raise EnvlintError("--judge-endpoint must be a URL that starts with http:// or https://")
-    key = next(filter(None, (os.environ.get(name, "").strip() for name in KEY_VARIABLES)), "")
+    key = os.environ.get(KEY_VARIABLE, "").strip() or openai_key_for(url)
     if not (key.isascii() and key.isprintable()):
         raise EnvlintError(
-            f"the key in {' or '.join(KEY_VARIABLES)} has characters that no key has"
+            f"the key in {KEY_VARIABLE} or OPENAI_API_KEY has characters that no key has"
         )
 
     def payload(request: ReviewRequest) -> Body:

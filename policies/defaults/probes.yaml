@@ -101,8 +101,6 @@ gold_keys: [answer, gold, ground_truth, expected, expected_answer, solution, tar
 
 # Signs that a task has several right answers. Patterns see the text in lower case.
 several_answers:
-  # A key of the metadata, whose list holds them all.
-  listed_under: '(?:valid|accept|correct|alternat|all_)\w*(?:answer|solution|value|number|output)s|^(?:answers|solutions|aliases|valid|accepted)$'
   # The start of the question, and words of any message.
   opens_with:
     - '\A\W*(?:please )?(?:give|name|find|pick|choose|provide|suggest|state|write|think of|tell)(?: me| down)? (?:an?|one|some) (?:[^\s?]+ ?){1,3}'
