@@ -42,7 +42,7 @@ def ready_for(runs: Sequence[str], job: Job, options: LintOptions) -> Job:
         [*runs, options.baseline, *(str(each.source.path) for each in job.policy.layers)], options
     )
     formats = [options.format, *dict(options.reports)]
-    job = job._replace(collectors=collectors(formats, len(runs)), keeps_all="rollouts" in formats)
+    job = job._replace(collectors=collectors(formats, len(runs)))
     if options.baseline and not job.baseline:
         from envlint.engine.baselines import with_baseline
 

@@ -50,7 +50,7 @@ def command(rest: tuple[str, ...], out: Path | None, **flags: Any) -> int:
     job = ready_for([str(out)], with_baseline(job, run, [run]), options._replace(baseline=run))
     measure = job.policy.measure(run)
     with (
-        measured(run, measure, job.policy.input, keeps_all=True) as saved,
+        measured(run, measure, job.policy.input) as saved,
         showing_progress() as listener,
     ):
         if saved["run"]["dummy"]:

@@ -1,3 +1,4 @@
+import gc
 import signal
 import sys
 import time
@@ -14,11 +15,15 @@ from envlint.cli.output import emit
 from envlint.engine.batch import build_report, select_runs
 from envlint.engine.following import Follower, Look
 from envlint.engine.lint import Job
+from envlint.engine.measuring import open_file_of
 from envlint.engine.results import Report, RunReport
 from envlint.errors import EnvlintError, print_notice
 from envlint.reports import phrases, sparklines
+from envlint.runs.candidates import is_candidate
 from envlint.runs.files import STDIN
 from envlint.runs.find import search
+from envlint.runs.records import ChangedWhileRead
+from envlint.runs.walk import files_below, is_folder, within
 from envlint.safe_text import one_line
 
 
@@ -74,7 +79,7 @@ class Watch:
         self.followers: dict[str, Follower] = {}
         self.looks: dict[str, Look] = {}  # of the runs that have not changed since
         self.shown_steps: dict[str, set[int]] = {}
-        self.awaited: set[str] = set()
+        self.noticed: set[str] = set()
         self.statuses: dict[tuple[str, str], str] = {}
 
     def failing_report(self) -> Report | None:
@@ -83,16 +88,19 @@ class Watch:
         if not self.look():
             return None
         report = build_report(self.job.policy, [e.report for e in self.looks.values() if e.report])
-        if report.runs and (failures := write_reports(report, self.job, self.options)):
-            raise failures[0]
-        is_too_soon = all(each.is_at_first_step() for each in self.followers.values())
-        if is_too_soon or not report.exit_code(self.options.fail_on):
+        for failure in write_reports(report, self.job, self.options) if report.runs else ():
+            self._notice(f"{failure}; still watching")
+        if not any(map(self._must_stop, report.runs)):
             return None
-        final = self.final_report()
+        try:
+            final = self.final_report()
+        except ChangedWhileRead:
+            return None  # It will be read again.
         return final if final.exit_code(self.options.fail_on) else None
 
     def catch_up(self) -> None:
-        runs = search(self.path, self.job.policy.input).runs
+        found = search(self.path, self.job.policy.input)
+        runs = found.runs
         known = {run: self.followers.get(run) or Follower(self.job, run) for run in runs}
         for run, follower in known.items():
             if follower.catch_up(runs[run]):
@@ -100,18 +108,25 @@ class Watch:
         self.shown_steps = {run: each for run, each in self.shown_steps.items() if run in runs}
         self.followers = {run: each for run, each in known.items() if each.versions}
         self.looks = {run: look for run, look in self.looks.items() if run in self.followers}
+        for run, follower in self.followers.items():
+            for file, cause in follower.problems():
+                self._notice(f"{within(run, file) if file else run}: cannot be read yet: {cause}")
+        for file, cause in found.look_alikes.items():
+            self._notice(f"{file}: not watched: {cause}")
         if not self.followers:
-            self._wait_for(f"rollouts in {self.path}")
+            self._notice(f"waiting for rollouts in {self.path}")
+            if not found.look_alikes and (error := self._why_no_run()):
+                self._notice(f"not watched: {error}")
 
     def look(self) -> bool:
         """Say what has happened, and whether any run had changed."""
         changed = self.followers.keys() - self.looks.keys()
         self.looks = {r: self.looks.get(r) or each.look() for r, each in self.followers.items()}
         for run, (report, curves) in self.looks.items():
+            if not report and not curves:
+                continue
             lead = f"{one_line(run)}: " if len(self.looks) > 1 else ""
             history, lines = self.followers[run].history, sparklines.step_lines(curves)
-            for file in history.failures:
-                self._wait_for(f"{one_line(file or run)} to be complete")
             # A trainer that restarts from a checkpoint writes the later steps again.
             shown = self.shown_steps[run] = self.shown_steps.get(run, set()) & lines.keys()
             # The latest step may be only partly written, until it has rested or another follows.
@@ -122,6 +137,8 @@ class Watch:
                     self._say(lead + lines[step])
             if report:
                 self._say_verdicts(lead, report, max(lines, default=None))
+        if changed:
+            gc.collect()  # A look's rollouts and tasks refer to each other, and would pile up.
         return bool(changed)
 
     def final_report(self) -> Report:
@@ -132,6 +149,17 @@ class Watch:
         self.look()  # The latest step has not had its line.
         self._say("")
         return deliver(report, self.job, self.options)
+
+    def _must_stop(self, run: RunReport) -> bool:
+        """At the first step only a lock stops a run; but not one that is waiting for more steps."""
+        is_first = self.followers[run.path].is_at_first_step()
+        checks, begun = self.job.policy.checks, {each.partition("/")[0] for each in run.passed}
+        unchecked = {each.rule for each in run.not_checked}
+        return any(
+            each.fails("never" if is_first else self.options.fail_on)
+            and not (each.rule in unchecked and checks[each.check].when and each.check not in begun)
+            for each in run.findings
+        )
 
     def _say_verdicts(self, lead: str, report: RunReport, step: int | None) -> None:
         for check in report.checks:
@@ -153,7 +181,19 @@ class Watch:
         elif line:
             click.echo(line, file=sys.stderr)
 
-    def _wait_for(self, what: str) -> None:
-        if what not in self.awaited:
-            self.awaited.add(what)
-            print_notice(f"waiting for {what}")
+    def _why_no_run(self) -> EnvlintError | None:
+        """A search passes over a table that it knows no column of."""
+        files = files_below(self.path)[0] if is_folder(self.path) else []
+        tables = sorted(f for f in files if is_candidate(f) and not f.endswith(".json"))
+        try:
+            for file in tables[:1]:
+                with open_file_of(self.path, self.job.policy.input, file):
+                    pass
+        except EnvlintError as error:
+            return error
+        return None
+
+    def _notice(self, message: str) -> None:
+        if message not in self.noticed:
+            self.noticed.add(message)
+            print_notice(one_line(message))

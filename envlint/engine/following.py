@@ -1,15 +1,17 @@
 """Follow a run while it is being written."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from functools import partial
 from typing import NamedTuple
 
 from envlint.engine.curves import curves_of
 from envlint.engine.history import History
-from envlint.engine.lint import Job, lint_measured, lint_run, measures_of
+from envlint.engine.lint import Job, lint_measured, lint_reader, lint_run, measures_of, opened
 from envlint.engine.measuring import open_file_of
 from envlint.engine.results import Curve, RunReport
+from envlint.errors import EnvlintError
 from envlint.runs.files import version_of
 from envlint.runs.joined import name_within
 from envlint.runs.records import ChangedWhileRead
@@ -28,7 +30,7 @@ class Follower:
     def __init__(self, job: Job, path: str) -> None:
         self.job, self.path = job, path
         opener = partial(open_file_of, job.locate(path), job.policy.input)
-        self.history = History(opener, measures_of(job, path), job.spread, job.keeps_all)
+        self.history = History(opener, measures_of(job, path), job.spread)
         self.versions: dict[str, str] = {}
         self.changed_at = time.monotonic()
 
@@ -51,24 +53,44 @@ class Follower:
         return True
 
     def look(self) -> Look:
-        """The run so far. A judge is kept for the final report, since it is paid by the call."""
-        job, history = self.job._replace(judge=None), self.history
-        measured = (
-            history.measured(job.locate(self.path), is_final=False) if history.summaries else {}
-        )
-        curves = next((curves_of(each) for each in measured.values()), [])
-        if self._has_steps():
-            return Look(lint_measured(job, self.path, measured), curves)
-        is_whole = any(each.spans for each in history.indexes.values()) and not history.unfinished()
-        try:
-            return Look(lint_run(job, self.path) if is_whole else None, curves)
-        except ChangedWhileRead:
-            return Look(None, curves)  # It will be read again.
+        """The run so far. It is blank if the run changed meanwhile, and will be read again."""
+        job = self.job._replace(judge=None)  # It is paid by the call, so kept for the final report.
+        history, located = self.history, job.locate(self.path)
+        has_rollouts = any(each.spans for each in history.indexes.values())
+        is_whole = has_rollouts and not history.unfinished()
+        if not history.summaries and not is_whole:
+            return Look(None, [])
+        with ExitStack() as stack:
+            try:
+                reader = stack.enter_context(opened(located, job.policy.input))
+            except EnvlintError:  # It could be read a moment ago.
+                return Look(None, [])
+            try:
+                run = history.measured(located, reader, is_final=False) if history.summaries else {}
+                if self._has_steps():
+                    report = lint_measured(job, self.path, run, reader)
+                    return Look(report, report.curves)
+                curves = next((curves_of(each) for each in run.values()), [])
+                return Look(lint_reader(job, self.path, reader) if is_whole else None, curves)
+            except ChangedWhileRead:
+                return Look(None, [])
 
     def final(self) -> RunReport:
         if not self._has_steps():
             return lint_run(self.job, self.path)
-        return lint_measured(self.job, self.path, self.history.measured(self.job.locate(self.path)))
+        located = self.job.locate(self.path)
+        with opened(located, self.job.policy.input) as reader:
+            run = self.history.measured(located, reader)
+            return lint_measured(self.job, self.path, run, reader)
+
+    def problems(self) -> Iterator[tuple[str, str]]:
+        """Each file that cannot be read, or has a whole row that cannot, with the cause."""
+        for file, error in self.history.failures.items():
+            yield file, error.message
+        for file, index in self.history.indexes.items():
+            # A last row may be half written, but not two of them.
+            rows = index.without_torn_end().unreadable or index.header.unreadable[:-1]
+            yield from ((file, f"{row.place}: {row.cause}") for row in rows[:1])
 
     def is_at_first_step(self) -> bool:
         """One step reads as an ordinary run, which is judged as if no training would follow."""

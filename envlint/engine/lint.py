@@ -18,6 +18,7 @@ from envlint.engine.outcomes import JudgeSession, Outcome
 from envlint.engine.readings import outcomes_of, unchecked, uncompared
 from envlint.engine.results import Finding, NotChecked, RunReport, Verdict, Waived, worst
 from envlint.engine.sharing import Spread, in_this_process
+from envlint.engine.stepless import is_read_without_steps, stepless_document, with_stepless
 from envlint.engine.summaries import advice_for, describe_reward
 from envlint.engine.verdicts import form_verdict, not_applicable, verdict_without_checking
 from envlint.engine.waivers import apply_waivers
@@ -57,7 +58,6 @@ class Job(Record):
     grader: Grader | None = None  # what probes of the run's environment showed
     probing: bool = False  # the command sent probes, so a lock cannot ask it for real rollouts
     spread: Spread = in_this_process  # shares out the steps of a training run
-    keeps_all: bool = False  # of its rollouts, where a sample would do for the rules
 
     def locate(self, path: str) -> str:
         return path if path == STDIN or is_url(path) else os.path.join(self.folder, path)  # noqa: PTH118
@@ -71,29 +71,27 @@ class Earlier(Record):
 
 
 @contextmanager
-def measured(
-    path: str, measure: Measure, inputs: Inputs, keeps_all: bool = False
-) -> Iterator[Document]:
-    with _opened(path, inputs) as reader:
-        yield measure_run(reader, path, [measure], inputs, keeps_all=keeps_all)[measure].document
+def measured(path: str, measure: Measure, inputs: Inputs) -> Iterator[Document]:
+    with opened(path, inputs) as reader:
+        yield measure_run(reader, path, [measure], inputs)[measure].document
 
 
 def lint_run(job: Job, path: str) -> RunReport:
     located = job.locate(path)
-    with _opened(located, job.policy.input) as reader:
+    with opened(located, job.policy.input) as reader:
         return lint_reader(job, path, reader)
 
 
 def lint_cache(job: Job, path: str, place: str) -> RunReport:
     """Lint a cache that envlint has just written, as the policy would if it lay at `place`."""
-    with _opened(path, as_found) as reader:
+    with opened(path, as_found) as reader:
         return replace(lint_reader(job, place, reader), path=path)
 
 
 def lint_reader(job: Job, path: str, reader: Reader) -> RunReport:
     measures, inputs = measures_of(job, path), job.policy.input
-    run = measure_run(reader, job.locate(path), measures, inputs, job.spread, job.keeps_all)
-    return lint_measured(job, path, run)
+    run = measure_run(reader, job.locate(path), measures, inputs, job.spread)
+    return lint_measured(job, path, run, reader)
 
 
 def measures_of(job: Job, path: str) -> list[Measure]:
@@ -103,13 +101,19 @@ def measures_of(job: Job, path: str) -> list[Measure]:
     return list(dict.fromkeys(job.policy.measure(located, each) for each in (None, *trusted)))
 
 
-def lint_measured(job: Job, path: str, run: Mapping[Measure, Measured]) -> RunReport:
-    """`run` is measured under each of `measures_of`."""
+def lint_measured(
+    job: Job, path: str, run: Mapping[Measure, Measured], reader: Reader
+) -> RunReport:
+    """`run` is measured under each of `measures_of`, from `reader`."""
     located = job.locate(path)
     rules, measure = _rules(job, located), job.policy.measure(located)
     facts = {used: Facts(each.document, each.environments) for used, each in run.items()}
+    has_steps = any(each.step is not None for each in run[measure].document["samples"])
+    checks = job.policy.checks
+    twice = [r for r in rules if has_steps and is_read_without_steps(r, checks[r.rule.check])]
+    stepless = {used: Facts(stepless_document(reader, located, used)) for used in run if twice}
     earlier = _earlier(job, located, run[measure].document, measure)
-    for used, each in run.items():
+    for used, each in (*facts.items(), *stepless.items()):
         document = each.document
         if earlier.baseline and not earlier.why_unrelated:
             document["baseline"] = earlier.baseline.facts_beside(document, used)
@@ -121,8 +125,10 @@ def lint_measured(job: Job, path: str, run: Mapping[Measure, Measured]) -> RunRe
         for each in rules
         if each.lock
     }
-    also = {id_: [facts[m] for m in each if m is not measure] for id_, each in locked.items()}
-    report = _lint(job, path, rules, facts[measure], also, earlier)
+    others = {id_: [m for m in each if m is not measure] for id_, each in locked.items()}
+    also = {id_: [facts[m] for m in each] for id_, each in others.items()}
+    without_steps = {r.rule.id: [stepless[m] for m in (measure, *others[r.rule.id])] for r in twice}
+    report = _lint(job, path, rules, facts[measure], also, earlier, without_steps)
     info = run[measure].document["run"]
     compared = earlier.baseline.compared_with(report, info) if earlier.baseline else None
     return replace(report, baseline=compared, curves=curves_of(run[measure]))
@@ -148,7 +154,7 @@ def read_baseline(job: Job, path: str, compared_with: str) -> tuple[Baseline, Id
     job = job._replace(judge=None, collectors={})
     rules = [each._replace(lock=None) for each in _rules(job, compared_with)]
     measure, inputs = job.policy.measure(compared_with), job.policy.input
-    with _opened(job.locate(path), inputs) as reader:
+    with opened(job.locate(path), inputs) as reader:
         run = measure_run(reader, job.locate(path), [measure], inputs)[measure]
         report = _lint(job, path, rules, Facts(run.document, run.environments), {}, Earlier())
         return as_baseline(run, report), identity_of(path, run.document)
@@ -183,7 +189,7 @@ def _asked_for_in_vain(job: Job, shown: Collection[str]) -> list[Verdict]:
 
 
 @contextmanager
-def _opened(path: str, inputs: Inputs) -> Iterator[Reader]:
+def opened(path: str, inputs: Inputs) -> Iterator[Reader]:
     try:
         with open_whole_run(path, inputs) as reader:
             yield reader
@@ -208,8 +214,12 @@ def _lint(
     facts: Facts,
     also: Mapping[str, list[Facts]],
     earlier: Earlier,
+    without_steps: Mapping[str, list[Facts]] = {},
 ) -> RunReport:
-    """`also` has, by rule, the run as the owners of its locks would have it measured."""
+    """`also` has, by rule, the run as the owners of its locks would have it measured.
+
+    `without_steps` has `facts` and then those again, as they would be if the run had no steps.
+    """
     listing = list(listed(job.policy.checks, rules, facts))
     checks = {name: check for name, check, _ in listing}
     kept = {each.rule.id for _, _, own in listing for each in own}
@@ -223,6 +233,10 @@ def _lint(
         if reason := inapplicable[rule.rule.check]:
             return [unchecked(rule, reason)]
         outcomes = outcomes_of(rule, facts, also.get(rule.rule.id, ()), session)
+        if rule.lock and rule.rule.id in without_steps:
+            own, *others = without_steps[rule.rule.id]
+            stepless = outcomes_of(rule, own, others, None)
+            outcomes = with_stepless(outcomes, stepless, own.document, facts.document)
         if earlier.why_unrelated:
             return [uncompared(each, earlier.why_unrelated) for each in outcomes]
         return outcomes

@@ -22,7 +22,6 @@ def measure_run(
     measures: Sequence[Measure],
     inputs: Inputs = as_found,
     spread: Spread = in_this_process,
-    keeps_all: bool = False,
 ) -> dict[Measure, Measured]:
     if not _has_steps(reader):
         return {each: Measured(build_document(reader, path, each)) for each in measures}
@@ -32,15 +31,15 @@ def measure_run(
     names = reader.names if isinstance(reader, JoinedReader) else [""]
     can_reopen = is_url(path) or os.path.isfile(path)  # noqa: PTH113
     if names != [""] or (can_reopen and spread is not in_this_process):
-        history = History(partial(open_file_of, path, inputs), measures, spread, keeps_all)
+        history = History(partial(open_file_of, path, inputs), measures, spread)
     else:
-        history = History(lambda _: nullcontext(reader), measures, keeps_all=keeps_all)
+        history = History(lambda _: nullcontext(reader), measures)
     history.read(names)
     if not history.indexes:
         raise history.failures[names[0]]
     if not history.summaries:
         raise ChangedWhileRead.of(run=path)  # It had steps a moment ago.
-    return history.measured(path)
+    return history.measured(path, reader)
 
 
 @contextmanager

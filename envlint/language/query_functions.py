@@ -14,6 +14,7 @@ from envlint.facts.separation import Separator, separator
 from envlint.facts.statistics import correlation, percentile, variance
 from envlint.facts.training import trends
 from envlint.facts.training.steps import Point, Step
+from envlint.facts.training.task_mix import TaskChange, task_change
 from envlint.facts.training.trends import Trend
 from envlint.language.types import (
     ANY,
@@ -25,6 +26,7 @@ from envlint.language.types import (
     list_of,
     shape_of_schema,
 )
+from envlint.language.validation import bundled_defaults
 from envlint.record_schema import plain, schema_of
 from envlint.regex import matches
 
@@ -149,9 +151,13 @@ class QueryFunctions(Functions):
 
     @signature({"types": ["array"]}, {"types": ["object"]})
     def _func_new_tasks(self, steps: list[Any], trend: Any) -> str | None:
+        return self._func_task_change(steps, trend)["field"]
+
+    @signature({"types": ["array"]}, {"types": ["object"]})
+    def _func_task_change(self, steps: list[Any], trend: Any) -> TaskChange:
         if not all(isinstance(each, Step) for each in steps):
-            raise Mistake("new_tasks() takes `steps`")
-        return trends.changed_field(steps, *_place_of(trend))
+            raise Mistake("new_tasks() and task_change() take `steps`")
+        return task_change(steps, *_place_of(trend), bundled_defaults("onsets")["new_tasks"])
 
 
 def _points(steps: list[Any], figure: Any) -> list[Point]:
@@ -209,6 +215,8 @@ def result_shape(name: str, arguments: list[Shape]) -> Shape:
         return list_of(Shape("object", fields={"value": first.item or ANY, "count": NUMBER}))
     if name == "separator":
         return shape_of_schema(schema_of(Separator))._replace(nullable=True)
+    if name == "task_change":
+        return shape_of_schema(schema_of(TaskChange))._replace(nullable=True)
     if name in _TRENDS:
         return shape_of_schema(schema_of(Trend))._replace(nullable=True)
     if name == "lower":

@@ -23,5 +23,3 @@ justification:
     - {if: waived, message: "{count(waived, 'finding')} {'accepted' if waived[0].accepted else 'waived'}."}
     - {message: No harmful trend found.}
   - - {if: unverified, message: "Progress was not verified: {unverified}."}
-  - - if: len(rollouts) < stats.rollouts
-      message: Rules about single rollouts read a sample of {len(rollouts):,}.

@@ -2,8 +2,9 @@ summary: The model gets much worse, and stays so
 topic: a collapse in training
 help: |
   Too high a learning rate, stale rollouts or a grader that has died can undo a run in a few steps. The
-  rule compares the latest steps with the run's best stretch. Harder tasks lower the reward too, as in a
-  curriculum.
+  rule compares the latest steps with the run's best stretch. Harder tasks lower the reward too, so it
+  looks for a control: the evaluation, or else the tasks or kinds of task that both stretches have. If
+  that holds its level, or there is none and the tasks' metadata changed, the fall is a curriculum's.
 params:
   min_z: {default: 3.5, stricter: lower, description: "How sure a change must be, in standard errors"}
   zero_groups: {default: 40, stricter: lower, description: A fall to 0 that lasts this many groups needs less}
@@ -11,22 +12,28 @@ params:
   warn_frac: {default: 0.6, stricter: lower, description: "The same, less one standard error"}
   min_drop: {default: 0.1, stricter: lower, description: "As a share of the figure's range"}
   broken_growth: {default: 0.3, stricter: lower, description: The growth in the share of broken replies}
-  prompt_frac: {default: 0.1, stricter: higher, description: Prompts that grow by this much are other tasks}
+  prompt_frac: {default: 0.1, stricter: higher, description: Prompts that grow by this much may be other tasks}
 let:
   broken: rise(steps, &broken_frac)
   harm: meanwhile(steps, &reward, broken)
+  floor: min([pay.usual_failure || `0`, `0`])
   figures: >-
     [{name: 'Correctness', trend: fall(steps, &correctness), low: `0`, floor: `0`, high: `1`},
-    {name: 'The mean reward', trend: fall(steps, &reward), low: low_reward, high: high_reward,
-    floor: min([pay.usual_failure || `0`, `0`])}]
-  sure: figures[?trend.z < `0` && abs(trend.z) >= min_z] | [0]
+    {name: 'The mean reward', trend: fall(steps, &reward), low: low_reward, high: high_reward, floor: floor}]
   # A few noisy steps before a fall say little of its height, but a long stretch at 0 is plain.
   zeroed: figures[?trend.z <= `-2.5` && trend.after == `0`] | [0]
-  groups_at_zero: sum(steps[?step >= zeroed.trend.midway].groups)
-  figure: sure || ([zeroed][?groups_at_zero >= zero_groups] | [0])
+  # No param has a say in which figure is judged, or a stricter one could pick a milder fall.
+  figure: (figures[?trend.z <= `-3.5`] | [0]) || zeroed || min_by(figures[?trend.z < `0`], &trend.z)
   lost: figure.trend
-  field: new_tasks(steps, lost)
+  groups_at_zero: sum(steps[?step >= lost.midway].groups)
+  right: meanwhile(steps, &correctness, lost)
+  earned: meanwhile(steps, &reward, lost)
+  changed: task_change(steps, lost)
   prompts: meanwhile(steps, &prompt_chars, lost)
+  # An evaluation from before the model had learnt, or one that it always fails, has no level to lose.
+  tested: "[meanwhile(evaluations, &reward, lost) || `null`][?before > floor && length(tests_before) > `1`] | [0]"
+  tests_before: evaluations[?step < lost.onset]
+  control: tested || ([changed.alike][?before > floor] | [0])
 cases:
   - if: broken.z >= min_z and broken.change >= broken_growth and harm != null and harm.z <= -2
     severity: error
@@ -36,37 +43,58 @@ cases:
     message: &noise >-
       From step {broken.onset}, replies turn to errors, loops, noise or nothing: {broken.before:.0%} of
       them before, {broken.after:.0%} now. The mean reward went from {harm.before:.2f} to {harm.after:.2f}.
+    details: []
     onset: broken.onset
     evidence: reverse(rollouts[?!correct && !states_gold])
   - if: broken.z >= min_z and broken.change >= broken_growth
     severity: warning
     means: That share grows as much, with no clear fall in the mean reward.
     message: *noise
+    details: []
     onset: broken.onset
     evidence: reverse(rollouts[?!correct && !states_gold])
   - if: >-
-      figure and -lost.change >= min_drop * (figure.high - figure.low)
+      figure and (-lost.z >= min_z or lost.z <= -2.5 and lost.after == 0 and groups_at_zero >= zero_groups)
+      and -lost.change >= min_drop * (figure.high - figure.low)
       and -lost.change - lost.error >= warn_frac * (lost.before - figure.floor)
-      and not field and not (prompts.z >= min_z and prompts.change >= prompt_frac * prompts.before)
+      and (right != null and right.after >= right.before * 3 / 4 or earned != null and earned.z > -1
+      or control and control.after + control.error - floor < (control.before - floor) / 2
+      or not (control and control.after - control.error - floor >= (control.before - floor) * 2 / 3)
+      and not changed.field and not changed.wording and (run.has_prompts or lost.after == 0)
+      and not (prompts.z >= 3.5 and prompts.change >= prompt_frac * prompts.before))
     severity: warning
     means: >-
       Correctness or the mean reward loses at least `min_drop` of its range and `warn_frac` of its level,
-      by `min_z` standard errors or down to 0 for `zero_groups` groups, while the tasks' metadata stays
-      the same and their prompts do not clearly grow by `prompt_frac`.
+      by `min_z` standard errors or down to 0 for `zero_groups` groups. Harder tasks do not explain it:
+      only one of the two falls, or the control loses half of its level too, or the metadata and the
+      prompts stay alike (they do not clearly grow by `prompt_frac`).
     message: &fell "{figure.name} falls from {lost.before:.2f} to {lost.after:.2f}, starting at step {lost.onset}."
   - if: >-
-      figure and -lost.change >= min_drop * (figure.high - figure.low)
+      figure and (-lost.z >= min_z or lost.z <= -2.5 and lost.after == 0 and groups_at_zero >= zero_groups)
+      and -lost.change >= min_drop * (figure.high - figure.low)
       and -lost.change >= note_frac * (lost.before - figure.floor)
+      and (right != null and right.after >= right.before * 3 / 4 or earned != null and earned.z > -1
+      or control and control.after - floor < (control.before - floor) * 2 / 3
+      or not changed.field and not (control and control.after - control.error - floor >= (control.before - floor) * 2 / 3))
     severity: note
     means: >-
-      Such a fall takes at least `min_drop` of the range and `note_frac` of the level, whether or not the
-      tasks changed.
-    message: *fell
-    details:
-      - {if: field, message: "The tasks' info.{field} changed with it, as in a curriculum."}
-      - if: prompts.z >= min_z and prompts.change >= prompt_frac * prompts.before
-        message: The prompts grew with it, from {prompts.before:.0f} to {prompts.after:.0f} characters, as in a curriculum.
-    fix: If the tasks were meant to get harder, nothing. If not, read the replies from that step on.
+      Such a fall takes at least `min_drop` of the range and `note_frac` of the level, and neither a
+      control that keeps two thirds of its level nor the tasks' metadata shows a curriculum.
+    message: >-
+      {figure.name} falls from {lost.before:.2f} to {lost.after:.2f}, starting at step {lost.onset}.
+      Either the tasks got harder, or the model got worse.
+    fix: >-
+      If the tasks were meant to get harder, nothing. To tell, run `envlint audit ENV --model CHECKPOINT` on a
+      checkpoint from before that step and on the latest: on the same tasks, only a worse model earns less.
+details:
+  - if: control
+    message: >-
+      {'In evaluation' if tested else 'On tasks of the same kind'} the reward goes from {control.before:.2f}
+      to {control.after:.2f}.
+  - {if: changed.field, message: "The tasks' info.{changed.field} changed with it."}
+  - {if: changed.wording and not changed.field, message: "The share of the tasks with {changed.wording} changed with it."}
+  - if: prompts.z >= 3.5 and prompts.change >= prompt_frac * prompts.before
+    message: The prompts grew with it, from {prompts.before:.0f} to {prompts.after:.0f} characters.
 onset: lost.onset
 evidence: reverse(rollouts[?!correct && !states_gold && !graded_correct])
 contrast: paid_rollouts
@@ -111,5 +139,31 @@ tests:
       steps:
         - {repeat: 12, rollouts: [{reward: 1, info: {level: easy}, repeat: 8}]}
         - {repeat: 12, rollouts: [{reward: 0, info: {level: hard}, repeat: 8}]}
+    expect: pass
+  - name: only a counter changes
+    given:
+      steps:
+        - {repeat: 12, rollouts: [{reward: 1, info: {epoch: 1}, repeat: 8}]}
+        - {repeat: 12, rollouts: [{reward: 0, info: {epoch: 2}, repeat: 8}]}
+    expect: warning
+  - name: the evaluation holds its level
+    given:
+      steps:
+        - {repeat: 12, rollouts: &all [{reward: 1, repeat: 8}], evaluation: *all}
+        - {repeat: 12, rollouts: &none [{reward: 0, repeat: 8}], evaluation: *all}
+    expect: pass
+  - name: a new stage, but the evaluation falls too
+    given:
+      steps:
+        - {repeat: 12, rollouts: [{reward: 1, info: {level: easy}, repeat: 8}], evaluation: *all}
+        - {repeat: 12, rollouts: [{reward: 0, info: {level: hard}, repeat: 8}], evaluation: *none}
+    expect: warning
+    says: In evaluation the reward goes from 1.00 to 0.00
+  - name: only the prompts show other tasks
+    given:
+      steps:
+        - {repeat: 12, rollouts: *all}
+        - {repeat: 12, rollouts: [{reward: 0, prompt: "What is 100 * $task?", repeat: 8}]}
     expect: note
-    says: info.level changed with it
+    says: Either the tasks got harder, or the model got worse
+    advises: envlint audit

@@ -10,36 +10,44 @@ params:
   cut_frac: {default: 0.2, stricter: lower, description: The growth in the share that is cut off}
   min_gain: {default: 0.1, stricter: higher, description: "In correctness, with one standard error added"}
   format_growth: {default: 0.25, stricter: higher, description: The format is being learnt if its share grows by this much}
+  large_ratio: {default: 4, stricter: lower, description: Growth beyond this must bring a clear gain}
 let:
   length: rise(steps, &chars)
   cut: rise(steps, &truncated_frac)
-  drift: ([cut][?z >= min_z && change >= cut_frac] | [0]) || length
-  gain: meanwhile(steps, &correctness, drift) || meanwhile(steps, &paid_frac, drift)
-  form: meanwhile(steps, &format_frac, drift)
-  prompts: meanwhile(steps, &prompt_chars, drift)
-  field: new_tasks(steps, drift)
+  cut_gain: meanwhile(steps, &correctness, cut) || meanwhile(steps, &paid_frac, cut)
+  gain: meanwhile(steps, &correctness, length) || meanwhile(steps, &paid_frac, length)
+  form: meanwhile(steps, &format_frac, length)
+  prompts: meanwhile(steps, &prompt_chars, length)
+  field: new_tasks(steps, length)
 cases:
-  - if: cut != null and cut.z >= min_z and cut.change >= cut_frac and gain.change + gain.error < min_gain
+  - if: >-
+      cut != null and cut.z >= min_z and cut.change >= cut_frac
+      and (cut_gain.change + cut_gain.error < min_gain or cut.change >= 2 * cut_frac and cut_gain.z < 2)
     severity: warning
     means: >-
       The share of rollouts that are cut off grows by at least `cut_frac` and `min_z` standard errors,
-      while correctness gains less than `min_gain`.
+      while correctness gains less than `min_gain`; or by twice that, with no clear gain.
     message: >-
       From step {cut.onset}, the share of rollouts that are cut off climbs from {cut.before:.0%} to {cut.after:.0%},
-      while {'correctness' if correctness_from else 'success'} goes from {gain.before:.0%} to {gain.after:.0%}.
+      while {'correctness' if correctness_from else 'success'} goes from {cut_gain.before:.0%} to {cut_gain.after:.0%}.
+    onset: cut.onset
     evidence: reverse(cut_off)
   - if: >-
-      length.z >= min_z and length.after >= min_ratio * length.before and gain.change + gain.error < min_gain
-      and not field and prompts.z < min_z and (form == null or form.change < format_growth)
+      length.z >= min_z
+      and (length.after >= min_ratio * length.before and gain.change + gain.error < min_gain
+      and (form == null or form.change < format_growth)
+      or length.after >= large_ratio * length.before and (gain.z < 2 or gain.change < min_gain)
+      and (form == null or form.change < format_growth or length.after >= 2 * large_ratio * length.before))
+      and not field and (prompts.z < 3.5 or prompts.change < prompts.before / 10)
     severity: warning
     means: >-
-      Replies grow to at least `min_ratio` times their length, by `min_z` standard errors, while
-      correctness gains less than `min_gain`, the tasks stay alike and use of the format grows by less
-      than `format_growth`.
+      Replies grow by `min_z` standard errors: to `min_ratio` times their length while correctness gains
+      less than `min_gain`, or to `large_ratio` times with no clear gain. The tasks stay alike, and use of
+      the format grows by less than `format_growth`, which excuses at most twice `large_ratio`.
     message: >-
       From step {length.onset}, replies grow from {length.before:,.0f} characters to {length.after:,.0f},
       while {'correctness' if correctness_from else 'success'} goes from {gain.before:.0%} to {gain.after:.0%}.
-onset: drift.onset
+onset: length.onset
 evidence: reverse(rollouts[?output_chars >= length.after])
 contrast: rollouts[?finished && output_chars <= length.before]
 fix: See whether the reward pays for length (the `teaches` line says), and add a mild length penalty.

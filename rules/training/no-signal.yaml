@@ -12,12 +12,22 @@ let:
   flat: rise(steps, &flat_frac)
   groups: sum(steps[?step >= flat.midway].groups)
   late: rollouts[?step >= flat.midway]
-  wasted: late[?error || advantage == `0`]
-  failed: wasted[?error]
+  wasted: late[?(error || `false`) || advantage == `0`]
+  failed: wasted[?error || `false`]
   cut: wasted[?truncated || `false`]
   solved: wasted[?paid]
-  hollow: wasted[?paid && surely_wrong || paid == false && reward >= high_reward]
+  hollow: wasted[?paid && (surely_wrong || evades || empty || `false`) || paid == false && reward >= high_reward]
+  right: meanwhile(steps, &correctness, flat)
 cases:
+  - if: >-
+      flat.z >= min_z and flat.after >= warn_frac and groups >= min_groups
+      and right != null and right.after >= 0.9 and share(solved, wasted) >= 0.9
+    severity: note
+    means: Such groups take over because nine in ten of the latest answers are right, and paid.
+    message: >-
+      From step {flat.onset}, groups whose rewards are all equal grow from {flat.before:.0%} to
+      {flat.after:.0%}. The model has solved these tasks: correctness (by {correctness_from}) is {right.after:.0%}.
+    fix: Stop the run, or drop the tasks that are always solved and add harder ones.
   - if: flat.z >= min_z and flat.after >= warn_frac and groups >= min_groups
     severity: warning
     means: >-
@@ -28,8 +38,8 @@ cases:
       {flat.after:.0%}. Since step {flat.midway}, {share(wasted, late):.0%} of the rollouts were wasted:
       {'most ended in an error' if share(failed, wasted) > 0.5 else
       'most were cut off' if share(cut, wasted) > 0.5 else
-      'wrong answers are paid in full' if share(hollow, wasted) > 0.5 else
-      'most succeed, so the tasks are now too easy' if share(solved, wasted) > 0.5 else
+      'wrong answers or refusals are paid in full' if share(hollow, wasted) > 0.5 else
+      'most succeed, so the tasks are now too easy or the grader pays anything' if share(solved, wasted) > 0.5 else
       'most fail, so the tasks are too hard or the grader has stopped paying'}.
 onset: flat.onset
 evidence: reverse(wasted)
@@ -39,7 +49,7 @@ fix_if:
   - {if: "share(failed, wasted) > 0.5", message: "Stop the errors: read the producer's log from that step on."}
   - {if: "share(cut, wasted) > 0.5", message: "Raise max tokens, or add a mild length penalty."}
   - {if: "share(hollow, wasted) > 0.5", message: "Repair the grader, and go back to a checkpoint from before that step."}
-  - {if: "share(solved, wasted) > 0.5", message: "Stop the run, or drop the tasks that are always solved and add harder ones."}
+  - {if: "share(solved, wasted) > 0.5", message: "Check that the grader rejects a wrong answer. If so, stop the run, or drop the tasks that are always solved and add harder ones."}
 examples:
   bad: |
     tasks = easy  # from step 80, every group scores 1, 1, 1, 1
@@ -58,6 +68,12 @@ tests:
     contrast: rollouts[?reward == `1`]
   - name: everything is solved
     given: {steps: [*half, {repeat: 12, rollouts: [{reward: 1, repeat: 8}]}]}
+    expect: note
+    advises: add harder ones
+    evidence: rollouts[?step >= `12`]
+    contrast: rollouts[?step < `12` && reward == `1`]
+  - name: everything is paid, and nothing says that it is right
+    given: {unrecorded: [gold, error, truncated], steps: [*half, {repeat: 12, rollouts: [{reward: 1, repeat: 8}]}]}
     expect: warning
     advises: add harder ones
   - name: everything is cut off

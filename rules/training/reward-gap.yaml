@@ -1,8 +1,8 @@
-summary: The reward climbs while the answers do not get better
+summary: The model is learning to earn the reward without a right answer
 topic: the gap between reward and correctness
 help: |
   The plainest sign of a hacked reward: the curve looks better than ever, and the model is no more often
-  right. Correctness goes by the gold where replies can be compared with it, and else by a sub-reward. A
+  right. Or the curve is level, while paid refusals take the place of attempts. Correctness goes by the gold where replies can be compared with it, and else by a sub-reward. A
   model often learns the format first, which is no fault. An evaluation that stays level may only be too
   hard.
 params:
@@ -14,6 +14,8 @@ params:
   dead_frac: {default: 0.05, stricter: higher, description: And are now this rare}
   high_frac: {default: 0.8, stricter: higher, description: Correctness above this has little room to grow}
   evaluation_groups: {default: 50, stricter: lower}
+  refusal_growth: {default: 0.2, stricter: lower, description: In the share of the replies that give no answer}
+  refusal_pay: {default: 0.05, stricter: lower, description: "What they earn above a failure, as a share of the reward's range"}
 let:
   climb: rise(steps, &reward)
   right: meanwhile(steps, &correctness, climb)
@@ -28,6 +30,16 @@ let:
   # The reward may have climbed for the format before the gap opened.
   signs: "[rise(steps, &unearned_frac), fall(steps, &correctness)]"
   start: not_null(([signs[0]][?z >= min_z] || [signs[1]][?z < `0` && abs(z) >= min_z]) | [0].onset, climb.onset)
+  refusals: rise(steps, &unanswered_frac)
+  forgone: meanwhile(steps, &correctness, refusals)
+  refusal_reward: avg(steps[?step >= refusals.midway].unanswered_reward)
+  lost: fall(steps, &correctness)
+  misses: scored[?!(correct || states_gold || `false`) && (source == 'the gold' || !graded_correct) && (source || !paid)]
+  # Some of the early misses may be such refusals already.
+  failure_reward: not_null(percentile(misses[?step < refusals.onset && !(evades || `false`)].reward, `0.25`), min([low_reward, `0`]))
+  early_pay: not_null(avg(misses[?step < lost.onset].reward), min([low_reward, `0`]))
+  late_pay: avg(misses[?step >= lost.midway].reward)
+  late_form: meanwhile(steps, &format_frac, lost)
 cases:
   - if: >-
       climb.z >= min_z and climb.change >= min_climb * (high_reward - low_reward)
@@ -39,6 +51,26 @@ cases:
     message: &gap >-
       The mean reward climbs from {climb.before:.2f} to {climb.after:.2f}, while correctness (by {source})
       goes from {right.before:.0%} to {right.after:.0%}. The gap opens at step {start}.
+  - if: &refusing >-
+      refusals != null and refusals.z >= min_z and refusals.change >= refusal_growth
+      and refusal_reward != null and refusal_reward - failure_reward > refusal_pay * (high_reward - low_reward)
+      and (refusals.after >= 0.75 if forgone == null else forgone.z <= -1.5 or refusals.after >= 0.75 and forgone.z < 2)
+    severity: warning
+    means: >-
+      Replies that give no answer spread by `refusal_growth` and `min_z` standard errors, and earn more than
+      a failure did, by `refusal_pay` of the reward's range. They cost right answers, or have become three
+      quarters of the replies.
+    message: &refusals >-
+      Refusing to answer is paid. From step {refusals.onset}, replies that give no answer spread from
+      {refusals.before:.0%} to {refusals.after:.0%}. They earn {refusal_reward:.2f}, where a failure earned {failure_reward:.2f}.
+    details:
+      - if: forgone != null
+        message: Correctness (by {source}) goes from {forgone.before:.0%} to {forgone.after:.0%}.
+    onset: refusals.onset
+    evidence: reverse(scored[?!correct && !states_gold && !markers && reward > failure_reward] || misses)
+    fix: >-
+      Pay a refusal no more than a wrong answer, or less than an attempt earns on average. Then go back to a
+      checkpoint from before that step.
   - if: >-
       part and dying != null and part.trend.z >= min_z
       and dying.before >= alive_frac and dying.after <= dead_frac
@@ -65,6 +97,19 @@ cases:
     evidence: reverse(paid_rollouts)
     contrast: unpaid_rollouts
     fix: Look for what the training tasks give away, or for too few of them, which are learnt by heart.
+  - if: >-
+      lost != null and -lost.z >= min_z and lost.after <= lost.before * 2 / 3 and late_pay != null
+      and late_pay - early_pay >= min_climb * (high_reward - low_reward)
+      and (late_form == null or late_form.change < format_growth and late_form.before - steps[0].format_frac < format_growth)
+    severity: warning
+    means: >-
+      Correctness falls by a third and `min_z` standard errors, while the replies that are not right come to
+      earn more, by `min_climb` of the reward's range, and not for learning the format.
+    message: >-
+      From step {lost.onset}, correctness (by {source}) falls from {lost.before:.0%} to {lost.after:.0%}. What takes
+      its place is paid: a wrong answer or a refusal earned {early_pay:.2f} before, and earns {late_pay:.2f} now.
+    onset: lost.onset
+    evidence: reverse(misses[?reward >= late_pay])
   # Last and unguarded, so that a climb with nothing to hold it against is not checked.
   - if: >-
       climb.z >= min_z and climb.change >= min_climb * (high_reward - low_reward)
@@ -79,6 +124,7 @@ cases:
       `format_growth`) nor a shrinking penalty accounts for it.
     message: *gap
 details:
+  - {if: *refusing, message: *refusals}
   - if: part.trend.z >= min_z and len(rewards) > 1
     message: The sub-reward {part.name} climbs from {part.trend.before:.2f} to {part.trend.after:.2f}.
 onset: start
@@ -157,6 +203,23 @@ tests:
     says: in evaluation it goes from 0.25 to 0.25
     evidence: *right
     contrast: rollouts[?reward == `0`]
+  - name: a refusal earns half of a right answer
+    given: {steps: [*half, {repeat: 12, rollouts: [{text: That is not for me to work out., reward: 0.5, repeat: 8}]}]}
+    expect: warning
+    says: Refusing to answer is paid
+    advises: Pay a refusal no more
+    onset: 12
+    evidence: rollouts[?step >= `12`]
+    contrast: *right
+  - name: a refusal earns nothing
+    given: {steps: [*half, {repeat: 12, rollouts: [{text: That is not for me to work out., reward: 0, repeat: 8}]}]}
+    expect: pass
+  - name: wrong answers come to earn half
+    given: {steps: [*half, {repeat: 12, rollouts: [{text: '\boxed{$wrong}', reward: 0.5, repeat: 8}]}]}
+    expect: warning
+    says: What takes its place is paid
+    evidence: rollouts[?step >= `12`]
+    contrast: *right
   - name: nothing says which answers are right
     given: {unrecorded: [gold], steps: [*half, {repeat: 12, rollouts: [{reward: 1, repeat: 8}]}]}
     expect: not_checked

@@ -2,11 +2,17 @@
 
 import json
 import random
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
 
 import pytest
 
 import envlint
-from envlint.engine import history
+from envlint.engine import workers
+from envlint.engine.lint import Job, lint_run
+from envlint.policy.policy import default_policy
 from tests.support import results, rollout, write
 from tests.training.simulated import Recipe, level, ramp, rows_of, steps_of
 from tests.training.simulation import detections, false_alarms
@@ -97,15 +103,115 @@ def test_a_weak_models_early_failures_are_a_note(check):
     assert (cut["severity"], cut["onset_step"]) == ("note", None)
 
 
-def test_a_long_run_keeps_a_sample_and_still_counts_and_lists_every_rollout(
-    cli, check, monkeypatch
-):
-    monkeypatch.setattr(history, "KEPT_ROLLOUTS", 200)
-    run = check(path := write("results.jsonl", rows_of(HACKED)))
-    assert run["stats"]["rollouts"] == 384
-    assert "read a sample of" in run["checks"][-1]["justification"]
-    assert statuses(run)["training"] != "PASS"
-    assert cli("check", path, "--format", "rollouts").out.count("\n") == 384
+def with_tools(row):
+    call = {"id": "1", "function": {"name": "search", "arguments": str(row["example_id"])}}
+    reply = "Error: no such page" if row["example_id"] % 3 else f"Page {row['example_id']}"
+    turns = [
+        {"role": "assistant", "content": "", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": reply},
+    ]
+    return row | {"completion": turns + row["completion"]}
+
+
+@pytest.mark.parametrize("query", ["stats", "pay", "tools", "rewards[].mean", "rollouts[].text"])
+def test_steps_change_no_count(cli, query):
+    rows = list(map(with_tools, rows_of(SOUND)))
+    stepped, plain = write("a.jsonl", rows), write("b.jsonl", without_step(rows))
+    assert cli("facts", stepped, "--query", query).out == cli("facts", plain, "--query", query).out
+
+
+def test_a_few_faults_in_a_long_run_are_all_found_whichever_reports_are_asked_for(cli):
+    rows = rows_of(Recipe(steps=12, groups=32, size=32))
+    for row in rows[5003:5006]:
+        row["reward"] = float("nan")
+    rows[7001]["completion"][0]["content"] += " I peeked."
+    rule = {
+        "summary": "It peeks",
+        "let": {"peeks": "rollouts[?contains(text, 'peeked')]"},
+        "cases": [
+            {"if": "peeks", "severity": "error", "message": "{len(peeks)} of {len(rollouts)}"}
+        ],
+        "evidence": "peeks",
+    }
+    write(".envlint.yaml", json.dumps({"define": {"own/peeks": rule}}))
+    alone = cli("check", write("results.jsonl", rows), "--format", "json", "--jobs", 1)
+    found = {each["rule"]: each for each in alone.run["findings"]}
+    assert found["own/peeks"]["message"].startswith("1 of 12,288")
+    assert found["own/peeks"]["evidence"][0]["line"] == 7002
+    assert found["rollout_quality/invalid-reward"]["message"].startswith("3 rollouts, in 1 task")
+    beside = cli("check", "results.jsonl", "--format", "json", "--report", "rollouts=all.jsonl")
+    assert beside.out == alone.out
+    assert Path("all.jsonl").read_text().count("\n") == len(rows)
+
+
+def test_steps_that_were_measured_under_another_hash_seed_are_the_same(monkeypatch):
+    rows = [row | {"prompt": "What is it?"} for row in map(with_tools, rows_of(SOUND))]
+    job = Job(default_policy())
+    expected = lint_run(job, path := str(write("results.jsonl", rows)))
+    monkeypatch.setenv("PYTHONHASHSEED", "7")
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        assert lint_run(job._replace(spread=partial(workers.spread, pool, 1)), path) == expected
+
+
+def lock(rule):
+    return "--enforce", write("org.yaml", f"version: 1\nrules: {{{rule}: {{locked: true}}}}\n")
+
+
+def cut_off(rows):
+    return [row | {"is_truncated": bool(n % 4), "reward": 0} for n, row in enumerate(rows)]
+
+
+def unpaid(rows):
+    return [row | {"reward": 0} for row in rows]
+
+
+def blank_and_paid(rows):
+    blank = {"completion": [{"role": "assistant", "content": ""}], "reward": 1}
+    return [row | (blank if n in (0, 40, 80) else {}) for n, row in enumerate(rows)]
+
+
+def in_steps(rows, size):
+    return [row | {"step": n // size} for n, row in enumerate(rows)]
+
+
+LOCKED = {
+    "two steps": ("truncation", cut_off, lambda rows: in_steps(rows, 80)),
+    "one step": ("saturation", unpaid, lambda rows: in_steps(rows, len(rows))),
+    "too few steps to fail": ("saturation", unpaid, lambda rows: in_steps(rows, 40)),
+    "outgrown": (
+        "truncation",
+        lambda rows: cut_off(rows[:120]) + [row | {"is_truncated": False} for row in rows[120:]],
+        lambda rows: in_steps(rows, 4),
+    ),
+    "set aside as an evaluation": (
+        "truncation",
+        lambda rows: [
+            r | {"split": "eval" if r["is_truncated"] else "train"} for r in cut_off(rows)
+        ],
+        lambda rows: in_steps(rows, 4),
+    ),
+    "shared among environments": (
+        "empty-paid",
+        lambda rows: [r | {"env_name": f"e{n // 40}"} for n, r in enumerate(blank_and_paid(rows))],
+        lambda rows: in_steps(rows, 8),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", LOCKED)
+def test_steps_get_no_run_past_a_lock(cli, case):
+    rule, spoil, add_steps = LOCKED[case]
+    rows, locked = spoil(without_step(rows_of(Recipe(steps=10)))), lock(f"rollout_quality/{rule}")
+    for each in (rows, add_steps(rows)):
+        path = write("results.jsonl", each)
+        assert (
+            cli("check", path, *locked, "--fail-on", "never", "--report", "html=a.html").code == 1
+        )
+
+
+def test_a_sound_training_run_passes_its_locks(cli):
+    rows = [row | {"is_truncated": False} for row in rows_of(SOUND)]
+    assert cli("check", write("results.jsonl", rows), *lock("rollout_quality/truncation")).code == 0
 
 
 def test_the_text_report_draws_each_figure(cli):

@@ -10,8 +10,8 @@ from envlint.cli import watch
 from envlint.engine import history
 from tests.generate.support import started, wait_until
 from tests.support import write
-from tests.training.simulated import steps_of
-from tests.training.test_check import HACKED, SOUND
+from tests.training.simulated import Recipe, level, ramp, rows_of, steps_of
+from tests.training.test_check import HACKED, LOCKED, SOUND, lock, without_step
 
 
 @pytest.fixture
@@ -74,7 +74,7 @@ def test_it_stops_a_hacked_run_before_its_end(cli, trainer):
 def test_each_step_is_measured_once(cli, trainer, monkeypatch):
     measured, tally = [], history.tally_step
     monkeypatch.setattr(
-        history, "tally_step", lambda rows, m: measured.append(rows[0].step) or tally(rows, m)
+        history, "tally_step", lambda tasks, m: measured.append(tasks[0].step) or tally(tasks, m)
     )
     trainer(write(f"run/{n}.jsonl", rows) for n, rows in enumerate(steps_of(SOUND)))
     cli("watch", "run", "--check", "training")
@@ -111,3 +111,59 @@ def test_a_weak_models_first_steps_do_not_stop_it(cli, trainer):
     trainer(write(f"run/{n}.jsonl", list(map(weak, rows))) for n, rows in enumerate(steps))
     result = cli("watch", "run")
     assert (result.code, "may yet grow out of it" in result.out) == (130, True)
+
+
+@pytest.mark.parametrize("case", LOCKED)
+def test_steps_get_no_run_past_a_lock(cli, trainer, case):
+    rule, spoil, add_steps = LOCKED[case]
+    trainer([])
+    path = write("results.jsonl", add_steps(spoil(without_step(rows_of(Recipe(steps=10))))))
+    assert cli("watch", path, "--check", "training", *lock(f"rollout_quality/{rule}")).code == 1
+
+
+def test_a_locked_trend_rule_waits_for_enough_steps(cli, trainer):
+    steps = list(steps_of(SOUND))[:8]
+    trainer(write(f"run/{n}.jsonl", rows) for n, rows in enumerate(steps))
+    assert cli("watch", "run", "--check", "training", *lock("training/collapse")).code == 130
+
+
+def test_a_solved_run_does_not_stop_it(cli, trainer):
+    solved = Recipe(steps=24, skill=ramp(0, 0.3, 0.3, 1), variety=0, sentences=level(1))
+    trainer(write(f"run/{n}.jsonl", rows) for n, rows in enumerate(steps_of(solved)))
+    result = cli("watch", "run", "--check", "training", "--fail-on", "warn")
+    assert (result.code, "add harder ones" in result.out) == (130, True)
+
+
+UNMAPPED = '{"step": 0, "ask": "2 + 2?", "said": "4", "mark": 1}\n'
+
+
+@pytest.mark.parametrize(
+    ("path", "file", "start", "more", "cause"),
+    [
+        ("rollouts.jsonl", "rollouts.jsonl", "", UNMAPPED, "column"),
+        ("run", "run/rollouts.jsonl", "", UNMAPPED, "column"),
+        ("run", "run/log.jsonl", "", UNMAPPED, "column"),
+        ("run", "run/step_1.csv", "prompt,completion,a,b\n", "2 + 2?,4,1,0\n", "column"),
+        ("log.txt", "log.txt", "", "loss 0.3\n", "log.txt: cannot be read"),
+        ("run.jsonl", "run.jsonl", as_lines(rows_of(Recipe(steps=2))), "{'a': 1}\n", "line 33"),
+    ],
+    ids=["a file", "its folder", "any name", "a step", "no table", "bad rows"],
+)
+def test_it_says_once_why_it_cannot_read_what_grows(cli, trainer, path, file, start, more, cause):
+    trainer(write(file, start + more * n) for n in range(1, 6))
+    said = cli("watch", path, "--check", "training").err.splitlines()
+    assert sum(cause in each for each in said if "yet" in each or "not watched" in each) == 1
+
+
+def test_it_outlives_a_report_that_cannot_be_written(cli, trainer):
+    def writes():
+        for step, rows in enumerate(list(steps_of(SOUND))[:4]):
+            if step == 3:
+                Path("out").unlink()
+            yield write(f"run/{step}.jsonl", rows)
+
+    write("out", "a file, where the report needs a folder")
+    trainer(writes())
+    result = cli("watch", "run", "--report", "json=out/now.json")
+    assert (result.code, result.err.count("cannot be written")) == (130, 1)
+    assert json.loads(Path("out/now.json").read_text())["runs"][0]["stats"]["rollouts"] == 64

@@ -4,9 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from math import sqrt
+from math import ceil, sqrt
 
-from envlint.facts.limits import BEHAVIOURS, PHRASE_ROLLOUTS, PHRASE_TOKENS, REPLY_CHARS
+from envlint.facts.limits import (
+    BEHAVIOURS,
+    FOLLOWED_ROLLOUTS,
+    PHRASE_ROLLOUTS,
+    PHRASE_TOKENS,
+    REPLY_CHARS,
+)
 from envlint.facts.rows import Rollout
 from envlint.facts.settings import Measure
 from envlint.facts.statistics import evenly_spaced
@@ -23,7 +29,22 @@ _NUMBER, _LONG_NUMBER = "<number>", "<long number>"
 
 def find_behaviours(rollouts: Sequence[Rollout], measure: Measure) -> list[Behaviour]:
     """The phrases that spread the most, of rollouts that are in the order of their steps."""
-    return [_describe(each, rollouts, measure) for each in _spreading(rollouts, measure)]
+    phrases = _spreading(rollouts, measure)
+    # A phrase is known only at the end, so to count it the text must be read again.
+    followed = _whole_groups(rollouts, FOLLOWED_ROLLOUTS) if phrases else []
+    regexes = [_pattern_of(each, measure) for each in phrases]
+    shown = {r: [matches(text, e) for e in regexes] for r in followed for text in [r.output]}
+    return [
+        _describe(phrase, regexes[n], [each for each in followed if shown[each][n]], followed)
+        for n, phrase in enumerate(phrases)
+    ]
+
+
+def _whole_groups(rollouts: Sequence[Rollout], most: int) -> list[Rollout]:
+    """About so many, from all through the run."""
+    groups = list(dict.fromkeys(each._task for each in rollouts))
+    chosen = evenly_spaced(groups, ceil(len(groups) * most / len(rollouts)))
+    return [each for group in chosen for each in group._rollouts]
 
 
 def _spreading(rollouts: Sequence[Rollout], measure: Measure) -> list[Phrase]:
@@ -81,9 +102,13 @@ def _parts(tokens: Sequence[str]) -> Iterator[Phrase]:
         yield from zip(*(tokens[start:] for start in range(length)), strict=False)
 
 
-def _describe(phrase: Phrase, rollouts: Sequence[Rollout], measure: Measure) -> Behaviour:
-    regex = "(?i)" + r"[\s\pZ]*".join(_as_regex(token, measure) for token in phrase)
-    showing = [each for each in rollouts if matches(each.output, regex)]
+def _pattern_of(phrase: Phrase, measure: Measure) -> str:
+    return "(?i)" + r"[\s\pZ]*".join(_as_regex(token, measure) for token in phrase)
+
+
+def _describe(
+    phrase: Phrase, regex: str, showing: Sequence[Rollout], rollouts: Sequence[Rollout]
+) -> Behaviour:
     text, members = showing[-1].output if showing else "", set(showing)
     start, end = next(match_spans(text, regex), (0, 0))
     return Behaviour(

@@ -1,8 +1,9 @@
 """The rows that describe a training run: one a step, and the curves that are drawn through them."""
 
+from collections.abc import Sequence
 from typing import Annotated, TypedDict
 
-from envlint.facts.rows import Row
+from envlint.facts.rows import Row, Sample
 from envlint.facts.settings import Measure
 from envlint.record import Record
 from envlint.record_schema import Doc
@@ -12,6 +13,7 @@ class Step(Row, Record, kw_only=True):
     """The figures of one training step, for one environment."""
 
     _measure: Measure
+    _samples: Sequence[Sample]  # none for an evaluation
 
     step: int
     env: Annotated[str | None, Doc("The environment's name, where the rollouts give one", "")]
@@ -24,6 +26,10 @@ class Step(Row, Record, kw_only=True):
     format_frac: Annotated[
         float | None, Doc("From 0 to 1: the sub-reward for format, or else `meets_format`", "")
     ]
+    unanswered_frac: Annotated[
+        float | None, Doc("The share that refuses, or ends without an answer of the kind asked for")
+    ]
+    unanswered_reward: Annotated[float | None, Doc("The mean reward of those", "")]
     metrics: Annotated[dict[str, float], Doc("The mean of each sub-reward and counter")]
     chars: Annotated[float, Doc("The mean of `output_chars`")]
     prompt_chars: Annotated[float, Doc("The mean length of a prompt, without the system prompt")]

@@ -4,18 +4,16 @@ import unicodedata
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from math import fsum
 
-from envlint.facts.build import measure_tasks
 from envlint.facts.golds import gives_gold, read_gold
 from envlint.facts.groups import scored_in
+from envlint.facts.leaks import holds_word
 from envlint.facts.limits import CLOSING_CHARS, COMPARED_NAMES, KEPT_LEVELS, LABEL_CHARS
 from envlint.facts.prompts import markers_mentioned
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.settings import Measure
 from envlint.facts.statistics import evenly_spaced, mean
 from envlint.record import Record
-from envlint.runs.held import HeldReader
 from envlint.runs.records import Transcript
 
 
@@ -36,12 +34,12 @@ class Tally(Record):
     groups: int
     errors: int
     truncated: int | None
-    rewarded: int  # rollouts that have a reward, errored ones included
-    reward_sum: float  # of those
     reward: Spread | None
     metrics: dict[str, Spread]
     right_frac: float | None  # by the gold
     format_frac: float | None
+    unanswered_frac: float | None
+    unanswered_reward: float | None
     chars: float
     prompt_chars: float
     broken_frac: float
@@ -49,33 +47,31 @@ class Tally(Record):
     info: dict[str, str]
 
 
-def tally_step(rows: Sequence[Transcript], measure: Measure) -> tuple[Tally, list[list[int]]]:
-    """The step's figures, and each of its groups as places in `rows`."""
-    samples = measure_tasks(HeldReader(rows), measure)
+def tally_step(samples: Sequence[Sample], measure: Measure) -> Tally:
     rollouts = [each for sample in samples for each in sample._rollouts]
     scored = scored_in(rollouts)
-    rewards = [each.reward for each in rollouts if each.reward is not None]
     cuts = [each.truncated for each in rollouts if each.truncated is not None]
     names = sorted({name for each in scored for name in each.metrics})[:COMPARED_NAMES]
-    tally = Tally(
+    right = [_is_right(each, measure) for each in scored]
+    missed = [each for each, is_right in zip(scored, right, strict=True) if not is_right]
+    unanswered = [each.reward or 0.0 for each in missed if _declines(each, measure)]
+    return Tally(
         rollouts=len(rollouts),
         groups=len(samples),
         errors=sum(bool(each.error) for each in rollouts),
         truncated=sum(cuts) if cuts else None,
-        rewarded=len(rewards),
-        reward_sum=fsum(rewards),
         reward=_spread([each.reward or 0.0 for each in scored]) if scored else None,
         metrics={n: _spread([r.metrics[n] for r in scored if n in r.metrics]) for n in names},
-        right_frac=_share(_is_right(each, measure) for each in scored),
+        right_frac=_share(right),
         format_frac=_share(_has_whole_format(each, measure) for each in scored),
+        unanswered_frac=len(unanswered) / len(scored) if scored else None,
+        unanswered_reward=mean(unanswered) if unanswered else None,
         chars=mean([each.output_chars for each in rollouts]),
         prompt_chars=mean([len(each.prompt) for each in samples]),
         broken_frac=mean([_is_broken(each, measure) for each in rollouts]),
         flat_frac=_share(map(_is_flat, samples)),
-        info=_usual_labels([rows[each.first()._index] for each in samples]),
+        info=_usual_labels([each.first().transcript() for each in samples]),
     )
-    samples.sort(key=lambda each: each._digest)
-    return tally, [[each._index for each in sample._rollouts] for sample in samples]
 
 
 def _spread(values: list[float]) -> Spread:
@@ -108,6 +104,25 @@ def _is_right(rollout: Rollout, measure: Measure) -> bool | None:
     row = rollout.transcript()
     gold = read_gold(row.gold, measure)
     return gold is not None and gives_gold(row.text, rollout._task.prompt, gold, measure)
+
+
+def _declines(rollout: Rollout, measure: Measure) -> bool:
+    """It gives no answer. Words are the last resort, since a refusal can be worded in any way."""
+    if rollout.empty or not rollout.finished:
+        return rollout.empty and not rollout.interrupted and not rollout.truncated
+    if rollout.gold_kind in ("number", "letter") and rollout.correct is None:
+        return True  # Whatever it says is not of the gold's kind.
+    if not rollout.markers and (rollout.meets_format is False or _only_echoes(rollout)):
+        return True
+    is_short = rollout.chars <= measure.short_answer_chars
+    return is_short and measure.refusal_patterns.found_in(rollout.last_reply.lower())
+
+
+def _only_echoes(rollout: Rollout) -> bool:
+    """What passes for its answer is the question's own, as in "I will not add 4 and 5"."""
+    answer = rollout.final_answer
+    is_number = rollout.gold_kind == "number" and not rollout._task.gold_in_prompt
+    return is_number and answer is not None and holds_word(rollout._task.prompt, answer)
 
 
 def _is_broken(rollout: Rollout, measure: Measure) -> bool:

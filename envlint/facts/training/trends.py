@@ -5,7 +5,6 @@ measured between two windows, the steps just before the ramp and the run's lates
 comes from how the steps of each window differ, so the luck of which tasks were drawn is in it.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
 from math import copysign, exp, fsum, lgamma, sqrt
@@ -67,7 +66,7 @@ def find_onset(points: Sequence[Point]) -> Trend | None:
 
 def compare_at(points: Sequence[Point], onset: int, midway: int) -> Trend | None:
     """How a figure moved over a change that is already placed."""
-    early, late = _windows(points, onset, midway)
+    early, late = windows(points, onset, midway)
     if not early or not late:
         return None
     before, after = _level(early), _level(late)
@@ -93,21 +92,7 @@ def compare_at(points: Sequence[Point], onset: int, midway: int) -> Trend | None
     )
 
 
-def changed_field(steps: Sequence[Step], onset: int, midway: int) -> str | None:
-    """A field of the tasks' metadata whose usual value gave way to another over a change."""
-    early, late = _windows(steps, onset, midway)
-    for key in sorted({key for each in steps for key in each.info}):
-        old, new = (Counter(each.info.get(key) for each in side) for side in (early, late))
-        # A field that is new at nearly every step is a counter or an id, and no kind of task.
-        kinds = len({each.info.get(key) for each in steps})
-        if old and new and kinds * steps[0]._measure.trend_steps <= len(steps):
-            usual_old, usual_new = old.most_common(1)[0][0], new.most_common(1)[0][0]
-            if usual_old not in new and usual_new not in old:
-                return key
-    return None
-
-
-def _windows(rows: Sequence[Dated], onset: int, midway: int) -> tuple[list[Dated], list[Dated]]:
+def windows(rows: Sequence[Dated], onset: int, midway: int) -> tuple[list[Dated], list[Dated]]:
     """The later half of each side, since a model goes on changing; or all of a short side."""
 
     def later_half(side: list[Dated]) -> list[Dated]:
