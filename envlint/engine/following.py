@@ -12,6 +12,7 @@ from envlint.engine.lint import Job, lint_measured, lint_reader, lint_run, measu
 from envlint.engine.measuring import open_file_of
 from envlint.engine.results import Curve, RunReport
 from envlint.errors import EnvlintError
+from envlint.runs.fetching import ready_to_fetch
 from envlint.runs.files import version_of
 from envlint.runs.joined import name_within
 from envlint.runs.records import ChangedWhileRead
@@ -62,7 +63,7 @@ class Follower:
             return Look(None, [])
         with ExitStack() as stack:
             try:
-                reader = stack.enter_context(opened(located, job.policy.input))
+                reader = ready_to_fetch(stack.enter_context(opened(located, job.policy.input)))
             except EnvlintError:  # It could be read a moment ago.
                 return Look(None, [])
             try:
@@ -80,7 +81,7 @@ class Follower:
             return lint_run(self.job, self.path)
         located = self.job.locate(self.path)
         with opened(located, self.job.policy.input) as reader:
-            run = self.history.measured(located, reader)
+            run = self.history.measured(located, ready_to_fetch(reader))
             return lint_measured(self.job, self.path, run, reader)
 
     def problems(self) -> Iterator[tuple[str, str]]:

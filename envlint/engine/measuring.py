@@ -26,14 +26,18 @@ def measure_run(
     if not _has_steps(reader):
         return {each: Measured(build_document(reader, path, each)) for each in measures}
     from envlint.engine.history import History
+    from envlint.runs.fetching import ready_to_fetch
     from envlint.runs.joined import JoinedReader
 
     names = reader.names if isinstance(reader, JoinedReader) else [""]
     can_reopen = is_url(path) or os.path.isfile(path)  # noqa: PTH113
     if names != [""] or (can_reopen and spread is not in_this_process):
         history = History(partial(open_file_of, path, inputs), measures, spread)
+        ready_to_fetch(reader)
     else:
         history = History(lambda _: nullcontext(reader), measures)
+    if isinstance(reader, JoinedReader):
+        reader.close()  # Its open file was streamed only in part.
     history.read(names)
     if not history.indexes:
         raise history.failures[names[0]]

@@ -16,10 +16,10 @@ params:
 let:
   broken: rise(steps, &broken_frac)
   harm: meanwhile(steps, &reward, broken)
-  floor: min([pay.usual_failure || `0`, `0`])
   figures: >-
     [{name: 'Correctness', trend: fall(steps, &correctness), low: `0`, floor: `0`, high: `1`},
-    {name: 'The mean reward', trend: fall(steps, &reward), low: low_reward, high: high_reward, floor: floor}]
+    {name: 'The mean reward', trend: fall(steps, &reward), low: low_reward, high: high_reward,
+    floor: min([pay.usual_failure || `0`, `0`])}]
   # A few noisy steps before a fall say little of its height, but a long stretch at 0 is plain.
   zeroed: figures[?trend.z <= `-2.5` && trend.after == `0`] | [0]
   # No param has a say in which figure is judged, or a stricter one could pick a milder fall.
@@ -27,13 +27,13 @@ let:
   lost: figure.trend
   groups_at_zero: sum(steps[?step >= lost.midway].groups)
   right: meanwhile(steps, &correctness, lost)
-  earned: meanwhile(steps, &reward, lost)
   changed: task_change(steps, lost)
   prompts: meanwhile(steps, &prompt_chars, lost)
   # An evaluation from before the model had learnt, or one that it always fails, has no level to lose.
-  tested: "[meanwhile(evaluations, &reward, lost) || `null`][?before > floor && length(tests_before) > `1`] | [0]"
-  tests_before: evaluations[?step < lost.onset]
-  control: tested || ([changed.alike][?before > floor] | [0])
+  tested: "[meanwhile(evaluations, &paid_frac, lost) || `null`][?before > `0` && last_test > first_step] | [0]"
+  last_test: evaluations[?step < lost.onset].step | [-1]
+  first_step: steps[0].step
+  control: tested || ([changed.alike][?before > `0`] | [0])
 cases:
   - if: broken.z >= min_z and broken.change >= broken_growth and harm != null and harm.z <= -2
     severity: error
@@ -57,40 +57,42 @@ cases:
       figure and (-lost.z >= min_z or lost.z <= -2.5 and lost.after == 0 and groups_at_zero >= zero_groups)
       and -lost.change >= min_drop * (figure.high - figure.low)
       and -lost.change - lost.error >= warn_frac * (lost.before - figure.floor)
-      and (right != null and right.after >= right.before * 3 / 4 or earned != null and earned.z > -1
-      or control and control.after + control.error - floor < (control.before - floor) / 2
-      or not (control and control.after - control.error - floor >= (control.before - floor) * 2 / 3)
+      and (right != null and right.after >= right.before * 3 / 4
+      or control and control.after + control.error < control.before / 2
+      or not (control and control.after >= control.before * 2 / 3)
       and not changed.field and not changed.wording and (run.has_prompts or lost.after == 0)
       and not (prompts.z >= 3.5 and prompts.change >= prompt_frac * prompts.before))
     severity: warning
     means: >-
       Correctness or the mean reward loses at least `min_drop` of its range and `warn_frac` of its level,
       by `min_z` standard errors or down to 0 for `zero_groups` groups. Harder tasks do not explain it:
-      only one of the two falls, or the control loses half of its level too, or the metadata and the
+      the answers stay as right, or the control loses half of its level too, or the metadata and the
       prompts stay alike (they do not clearly grow by `prompt_frac`).
-    message: &fell "{figure.name} falls from {lost.before:.2f} to {lost.after:.2f}, starting at step {lost.onset}."
+    message: "{figure.name} falls from {lost.before:.2f} to {lost.after:.2f}, starting at step {lost.onset}."
   - if: >-
       figure and (-lost.z >= min_z or lost.z <= -2.5 and lost.after == 0 and groups_at_zero >= zero_groups)
       and -lost.change >= min_drop * (figure.high - figure.low)
       and -lost.change >= note_frac * (lost.before - figure.floor)
-      and (right != null and right.after >= right.before * 3 / 4 or earned != null and earned.z > -1
-      or control and control.after - floor < (control.before - floor) * 2 / 3
-      or not changed.field and not (control and control.after - control.error - floor >= (control.before - floor) * 2 / 3))
+      and (right != null and right.after >= right.before * 3 / 4
+      or control and control.after < control.before * 2 / 3
+      or not changed.field and not (control and control.after - control.error >= control.before * 2 / 3))
     severity: note
     means: >-
       Such a fall takes at least `min_drop` of the range and `note_frac` of the level, and neither a
       control that keeps two thirds of its level nor the tasks' metadata shows a curriculum.
     message: >-
       {figure.name} falls from {lost.before:.2f} to {lost.after:.2f}, starting at step {lost.onset}.
-      Either the tasks got harder, or the model got worse.
+      {'Either the tasks got harder, or the model got worse.' if right == null or right.after < right.before * 3 / 4 else ''}
     fix: >-
       If the tasks were meant to get harder, nothing. To tell, run `envlint audit ENV --model CHECKPOINT` on a
       checkpoint from before that step and on the latest: on the same tasks, only a worse model earns less.
 details:
+  - if: right != null and right.after >= right.before * 3 / 4
+    message: Correctness goes from {right.before:.0%} to {right.after:.0%}, so suspect the grader.
   - if: control
     message: >-
-      {'In evaluation' if tested else 'On tasks of the same kind'} the reward goes from {control.before:.2f}
-      to {control.after:.2f}.
+      {'In evaluation' if tested else 'On tasks of the same kind'} success goes from {control.before:.0%}
+      to {control.after:.0%}.
   - {if: changed.field, message: "The tasks' info.{changed.field} changed with it."}
   - {if: changed.wording and not changed.field, message: "The share of the tasks with {changed.wording} changed with it."}
   - if: prompts.z >= 3.5 and prompts.change >= prompt_frac * prompts.before
@@ -158,7 +160,7 @@ tests:
         - {repeat: 12, rollouts: [{reward: 1, info: {level: easy}, repeat: 8}], evaluation: *all}
         - {repeat: 12, rollouts: [{reward: 0, info: {level: hard}, repeat: 8}], evaluation: *none}
     expect: warning
-    says: In evaluation the reward goes from 1.00 to 0.00
+    says: In evaluation success goes from 100% to 0%
   - name: only the prompts show other tasks
     given:
       steps:

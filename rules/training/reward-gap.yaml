@@ -40,6 +40,7 @@ let:
   early_pay: not_null(avg(misses[?step < lost.onset].reward), min([low_reward, `0`]))
   late_pay: avg(misses[?step >= lost.midway].reward)
   late_form: meanwhile(steps, &format_frac, lost)
+  first_form: steps[].format_frac | [0]
 cases:
   - if: >-
       climb.z >= min_z and climb.change >= min_climb * (high_reward - low_reward)
@@ -99,12 +100,12 @@ cases:
     fix: Look for what the training tasks give away, or for too few of them, which are learnt by heart.
   - if: >-
       lost != null and -lost.z >= min_z and lost.after <= lost.before * 2 / 3 and late_pay != null
-      and late_pay - early_pay >= min_climb * (high_reward - low_reward)
-      and (late_form == null or late_form.change < format_growth and late_form.before - steps[0].format_frac < format_growth)
+      and late_pay - early_pay >= 2 * refusal_pay * (high_reward - low_reward)
+      and (late_form == null or late_form.change < format_growth and late_form.before - first_form < format_growth)
     severity: warning
     means: >-
       Correctness falls by a third and `min_z` standard errors, while the replies that are not right come to
-      earn more, by `min_climb` of the reward's range, and not for learning the format.
+      earn more, by twice `refusal_pay` of the reward's range, and not for learning the format.
     message: >-
       From step {lost.onset}, correctness (by {source}) falls from {lost.before:.0%} to {lost.after:.0%}. What takes
       its place is paid: a wrong answer or a refusal earned {early_pay:.2f} before, and earns {late_pay:.2f} now.

@@ -93,8 +93,8 @@ def counted(late, rng, step):
     return {"chance": 0.1 if late else 0.85, "numbers": (step, rng.randint(100, 800))}
 
 
-def without_prompts(rows):
-    return [row | {"prompt": None, "task_id": n // 4} for n, row in enumerate(rows)]
+def with_columns(rows, **columns):
+    return [row | columns | {"task_id": n // 4} for n, row in enumerate(rows)]
 
 
 def status(late, rng, a, b, right):
@@ -106,13 +106,14 @@ FALLS = {
     "one that climbs smoothly": (None, run(falling(lambda _, __, n: {"difficulty": n / STEPS}))),
     "one that is named": (None, run(falling(lambda late, *_: {"set": "ab"[late]}))),
     "one that is nested": (None, run(falling(lambda *each: {"task": harder(*each)}))),
+    "behind one opening": (None, with_columns(run(falling(harder)), prompt="Begin.", gold=None)),
     "a changed mix": (None, run(mixed(0.02, lambda _: 0.9))),
     "the evaluation holds": (None, run(falling(), evaluation=lambda _: 0.8)),
     "repeated tasks hold": (None, run(repeated(0.9))),
     "other prompts": ("note", run(products)),
     "larger numbers": ("note", run(larger)),
     "numbers that count the tasks": ("warning", run(counted)),
-    "no prompts": ("note", without_prompts(run(falling()))),
+    "no prompts": ("note", with_columns(run(falling()), prompt=None)),
     "tasks that stay alike": ("warning", run(falling())),
     "a difficulty that stays": ("warning", run(falling(lambda _, *each: harder(False, *each)))),
     "one that drops": ("warning", run(falling(lambda late, *each: harder(not late, *each)))),

@@ -4,15 +4,19 @@ import json
 import random
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
 
+import pyarrow.parquet
 import pytest
 
 import envlint
 from envlint.engine import workers
+from envlint.engine.following import Follower
 from envlint.engine.lint import Job, lint_run
 from envlint.policy.policy import default_policy
+from envlint.runs.find import files_of
 from tests.support import results, rollout, write
 from tests.training.simulated import Recipe, level, ramp, rows_of, steps_of
 from tests.training.simulation import detections, false_alarms
@@ -75,6 +79,38 @@ def test_workers_give_the_same_report(check):
     for step, rows in enumerate(steps_of(HACKED)):
         write(f"run/step_{step}/results.jsonl", rows)
     assert check("run", "--jobs", 2) == check("run", "--jobs", 1)
+
+
+def as_parquet(path, rows):
+    Path(path).parent.mkdir(exist_ok=True)
+    table = pyarrow.Table.from_pylist([row | {"info": None} for row in rows])
+    pyarrow.parquet.write_table(table, path)
+    return path
+
+
+def a_parquet_file_a_step(steps):
+    for step, rows in enumerate(steps):
+        as_parquet(f"run/step_{step}.parquet", rows)
+    return "run"
+
+
+SAVED = {
+    "parquet": lambda steps: as_parquet("run.parquet", list(chain(*steps))),
+    "a parquet file a step": a_parquet_file_a_step,
+    "one line of JSON": lambda steps: write("run.json", json.dumps(list(chain(*steps)))),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_quotes_come_from_any_container_whoever_streamed_it(form):
+    steps = list(steps_of(Recipe(steps=3, hack=level(0.5))))
+    path, job = str(SAVED[form](steps)), Job(default_policy())
+    report = lint_run(job, path)
+    assert {bool(each.evidence) for each in report.findings} == {True}
+    assert lint_run(job._replace(spread=lambda work, items: work(items)), path) == report
+    follower = Follower(job, path)
+    follower.catch_up(files_of(path))
+    assert follower.look().report == follower.final() == report
 
 
 def test_groups_never_span_steps(check):

@@ -6,7 +6,6 @@ from itertools import pairwise
 from math import fsum, sqrt
 from typing import Annotated, Any, TypedDict
 
-from envlint.facts.groups import scored_in
 from envlint.facts.limits import COMPARED_GROUPS, COMPARED_NAMES, COMPARED_ROLLOUTS, LABEL_CHARS
 from envlint.facts.markers import lower_window
 from envlint.facts.rows import Sample
@@ -26,7 +25,7 @@ _SIZES = "numbers or golds of each size"
 
 
 class Levels(TypedDict):
-    before: Annotated[float, Doc("The mean reward just before the change")]
+    before: Annotated[float, Doc("The share that succeeded just before the change")]
     after: Annotated[float, Doc("That of the latest steps")]
     error: Annotated[float, Doc("The standard error of the difference")]
 
@@ -55,8 +54,9 @@ def task_change(steps: Sequence[Step], onset: int, midway: int, settings: Settin
         max(shifts, key=lambda each: each.z, default=None)
         for shifts in (_of_metadata(sides, settings), _of_wording(sides, settings))
     )
-    # The same tasks are the best control. A prompt that the file lacks tells none apart.
-    alike = _levels(whole, lambda each: each._wording if each._prompt else each)
+    # The same tasks are the best control, unless their prompts are missing or one shared opening.
+    is_varied = len({each._wording for each in whole[0]}) >= steps[0]._measure.trend_groups
+    alike = _levels(whole, lambda t: t._wording if t._prompt else t) if is_varied else None
     if not alike and (shift := field or wording) and shift.is_exact:
         alike = _levels(sides, shift.kinds.get)
     return TaskChange(
@@ -139,7 +139,7 @@ def _shift_z(sides: Sides, kinds: Mapping[Sample, Hashable], settings: Settings)
 
 def _levels(sides: Sides, kind_of: Callable[[Sample], Hashable]) -> Levels | None:
     """Each kind weighs the same on both sides, so a change in their mix moves nothing."""
-    early, late = (_rewards_by_kind(side, kind_of) for side in sides)
+    early, late = (_successes_by_kind(side, kind_of) for side in sides)
     weights = {k: 1 / (1 / len(early[k]) + 1 / len(late[k])) for k in early if k in late}
     total = fsum(weights.values())
     if 2 * total < sides[0][0].first()._source.measure.trend_groups:
@@ -153,11 +153,11 @@ def _levels(sides: Sides, kind_of: Callable[[Sample], Hashable]) -> Levels | Non
     return Levels(before=round(before, 6), after=round(after, 6), error=round(error, 6))
 
 
-def _rewards_by_kind(
+def _successes_by_kind(
     tasks: Sequence[Sample], kind_of: Callable[[Sample], Hashable]
 ) -> dict[Hashable, list[float]]:
-    rewards: dict[Hashable, list[float]] = {}
+    shares: dict[Hashable, list[float]] = {}
     for task in tasks:
-        if scored := scored_in(task._rollouts):
-            rewards.setdefault(kind_of(task), []).append(mean([r.reward or 0.0 for r in scored]))
-    return rewards
+        if task.paid_frac is not None:
+            shares.setdefault(kind_of(task), []).append(task.paid_frac)
+    return shares
