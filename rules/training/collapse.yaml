@@ -33,7 +33,9 @@ let:
   tested: "[meanwhile(evaluations, &paid_frac, lost) || `null`][?before > `0` && last_test > first_step] | [0]"
   last_test: evaluations[?step < lost.onset].step | [-1]
   first_step: steps[0].step
-  control: tested || ([changed.alike][?before > `0`] | [0])
+  # Where wrong answers are paid, success holds in training too, and so proves nothing.
+  success: meanwhile(steps, &paid_frac, lost) || `null`
+  control: "[tested || changed.alike][?before > `0` && success.z < `-1`] | [0]"
 cases:
   - if: broken.z >= min_z and broken.change >= broken_growth and harm != null and harm.z <= -2
     severity: error

@@ -23,7 +23,9 @@ cases:
       flat.z >= min_z and flat.after >= warn_frac and groups >= min_groups
       and right != null and right.after >= 0.9 and share(solved, wasted) >= 0.9
     severity: note
-    means: Such groups take over because nine in ten of the latest answers are right, and paid.
+    means: >-
+      The share of flat groups rises by `min_z` standard errors to `warn_frac`, for `min_groups` groups,
+      because nine in ten of the latest answers are right, and paid.
     message: >-
       From step {flat.onset}, groups whose rewards are all equal grow from {flat.before:.0%} to
       {flat.after:.0%}. The model has solved these tasks: correctness (by {correctness_from}) is {right.after:.0%}.

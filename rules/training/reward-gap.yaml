@@ -105,7 +105,7 @@ cases:
     severity: warning
     means: >-
       Correctness falls by a third and `min_z` standard errors, while the replies that are not right come to
-      earn more, by twice `refusal_pay` of the reward's range, and not for learning the format.
+      earn more, by twice `refusal_pay` of the reward's range, and not because the format grew by `format_growth`.
     message: >-
       From step {lost.onset}, correctness (by {source}) falls from {lost.before:.0%} to {lost.after:.0%}. What takes
       its place is paid: a wrong answer or a refusal earned {early_pay:.2f} before, and earns {late_pay:.2f} now.

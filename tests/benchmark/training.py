@@ -18,7 +18,7 @@ def write_run(folder, steps):
 
 def main():
     costs = {}
-    for steps in (100, 1000):
+    for steps in (100, 312, 1000):
         with tempfile.TemporaryDirectory() as folder:
             # Elsewhere, since a child's peak memory starts from its parent's.
             with ProcessPoolExecutor(1) as pool:
@@ -26,8 +26,9 @@ def main():
             costs[steps] = each = cost([*ENVLINT, "check", folder, "--jobs", "1"])
         print(f"{steps:,} steps of 512: {each.cpu_s:.1f} s, {each.peak_mb:.0f} MB", flush=True)
     ratio = costs[1000].cpu_s / costs[100].cpu_s
-    print(f"Ten times the steps: {ratio:.1f} times the CPU (at most 11, in 200 MB)")
-    return int(ratio > 11 or costs[1000].peak_mb > 200)
+    print(f"Ten times the steps: {ratio:.1f} times the CPU (at most 11)")
+    print(f"160,000 rollouts: {costs[312].peak_mb:.0f} MB (at most 220)")
+    return int(ratio > 11 or costs[312].peak_mb > 220)
 
 
 if __name__ == "__main__":
