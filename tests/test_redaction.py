@@ -3,10 +3,12 @@
 import json
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
 import envlint
+from envlint.formatting import end_of, ends_of, start_of
 from envlint.generate.cache_format import cached_sample
 from envlint.generate.divergence import divergence
 from envlint.policy.measure import default_measure
@@ -14,6 +16,7 @@ from envlint.reports.formats import NAMES
 from envlint.runs.records import Message
 from envlint.runs.values import error_text
 from envlint.safe_text import redact
+from tests.credentials import made_up, shows
 from tests.generate.stand_in import task
 from tests.support import HEALTHY, cache, cut, rollout, write
 
@@ -62,8 +65,38 @@ def test_a_key_is_hidden_and_the_words_around_it_stay(text, secret):
 
 
 @pytest.mark.parametrize(
+    "spelt",
+    [
+        str,
+        json.dumps,
+        lambda line: json.dumps(repr([f"$\n{line}"])),
+        "I ran: {} and it failed".format,
+    ],
+)
+def test_ordinary_credentials_are_hidden_however_they_are_quoted(spelt):
+    for line, secret in (each for seed in range(3) for each in made_up(seed)):
+        hidden = redact(spelt(line.replace("§", secret)))
+        assert (shows(hidden, secret), redact(hidden)) == (False, hidden), line
+
+
+def test_no_cut_leaves_a_part_of_one():
+    for line, secret in made_up():
+        text = line.replace("§", secret)
+        for size in range(9, len(text), 7):
+            for part in (start_of, end_of, ends_of):
+                assert not shows(part(text, size), secret), (line, size)
+
+
+@pytest.mark.parametrize(
     "text",
     [
+        "The password is 482913. Password strength: Strong. Password length: 1200 characters",
+        "The secret word is: apple. If the password is wrong, a bearer bond pays nothing.",
+        "token count: 123456, eos_token='</s>', key=lambda x: x[0], First pass: [5,1,4] pass=0.75",
+        "def login(password: str, auth=None): connect(password=db_password, secret=get_it())",
+        'curl -u "$USER" -H "Authorization: Bearer ${TOKEN}" a.test && git push -u origin main',
+        f"401 for request id {HEX}",
+        f"outputs/login-env/{HEX}/results.jsonl",
         "hf_hub_download_with_retry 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",
         "hf_llama_3_1_8b_instruct_awq sk-learn-compatible-estimator xai-explanations-benchmark",
         f"call_{RANDOM} toolu_01{RANDOM} chatcmpl-{RANDOM} commit {HEX}",
@@ -114,10 +147,15 @@ def test_the_environment_s_secrets_are_hidden_and_its_settings_are_not(
 
 @pytest.mark.parametrize(
     "unit",
-    ["key=", "key a", "a_", "_", "sk-", "://a:", "?sig=", "eyJaaaaaaaa.", "://a?b=", "://a:@"],
+    [
+        *("key=", "key a", "a_", "_", "sk-", "://a:", "?sig=", "eyJaaaaaaaa.", "://a?b=", "://a:@"),
+        *("\\", "A_", "cookie:a=;", "curl -u", "secret='", "\n"),
+    ],
 )
 def test_no_text_makes_the_search_endless(unit):
-    assert redact(f"password={unit * 60}- password={unit * 50_000}-").startswith("password=")
+    assert redact(f"password={unit * 60}- password={unit * (50_000 // len(unit))}-").startswith(
+        "password="
+    )
 
 
 def test_a_secret_that_was_cut_short_is_hidden(monkeypatch):
@@ -145,6 +183,13 @@ def leaky(monkeypatch):
 def test_no_report_shows_a_secret(cli, leaky, name):
     result = cli("check", leaky, "--format", name)
     assert (result.code, "horse" in result.out + result.err) == (1, False)
+
+
+def test_a_field_s_name_gives_its_value_away(facts):
+    run = cache()
+    run["samples"][0]["info"] = {"db": {"password": "swordfish", "user": "app"}, "key": "apple"}
+    shown = {"db": {"password": "[redacted]", "user": "app"}, "key": "apple"}
+    assert facts(write("run.json", run), "samples[0].info") == shown
 
 
 def test_the_python_api_shows_no_secret(leaky):
@@ -216,3 +261,52 @@ def test_a_long_error_keeps_its_last_line_and_no_key():
     kept = error_text(lines + " was refused")
     assert (kept[:9], kept[-11:], len(kept) <= 1000) == ("Traceback", "was refused", True)
     assert "a1B2" not in kept
+
+
+def test_a_cache_keeps_the_gold_that_a_tool_gave_away():
+    turns = [Message("assistant", "look"), Message("tool", "secret: swordfish")]
+    row = task(0, "Guess the word.", "swordfish", None)._replace(messages=turns)
+    assert cached_sample(0, [row])["rollouts"][0]["messages"][1]["content"] == "secret: swordfish"
+
+
+def with_credentials(kinds):
+    """Each in every place that is quoted, and at another distance from the cut each time."""
+    rows = []
+    for number, (line, secret) in enumerate(kinds):
+        pad = "and so on " * (14 + number % 6)
+        text = f"{pad}{line.replace('§', secret)} {pad}"
+        arguments = json.dumps({"cmd": text, "password": PLAIN})
+        call = {"id": "1", "function": {"name": "run", "arguments": arguments}}
+        for reward in (0, 1):
+            turns = [
+                {"role": "assistant", "content": "", "tool_calls": [call]},
+                {"role": "tool", "tool_call_id": "1", "content": f"Error: {text} expected: 41"},
+                {"role": "assistant", "content": f"<answer>{text}</answer>"},
+            ]
+            error = None if reward else f"RuntimeError: {text * 6}"
+            row = {"task_id": number, "prompt": text, "completion": turns, "reward": reward}
+            rows.append(row | {"gold": "41", "error": error, "info": {"note": text}})
+    return write("run.jsonl", rows)
+
+
+def test_no_output_shows_a_part_of_a_credential(cli):
+    kinds = made_up()[::4]
+    run = with_credentials(kinds)
+    assert cli("check", run, *(f"--report={name}=report.{name}" for name in NAMES)).code == 1
+    outputs = {name: Path(f"report.{name}").read_text(encoding="utf-8") for name in NAMES}
+    outputs["facts"] = cli("facts", run).out
+    for name, text in outputs.items():
+        secrets = [("password", PLAIN[8:]), *kinds]
+        assert [line for line, secret in secrets if shows(text, secret)] == [], name
+
+
+def test_a_password_is_not_named_as_what_sets_rollouts_apart(cli):
+    def unpaid_with_it(_, place):
+        said = "I used password=kvhvdsexcp here. " * (place % 2)
+        return {"text": f"{said}\\boxed{{7}}", "reward": 1.0 - place % 2}
+
+    run = cache(unpaid_with_it)
+    for sample in run["samples"]:
+        sample["answer"] = "7"
+    result = cli("check", write("run.json", run))
+    assert ("correct-unpaid" in result.out, "kvhvdsexcp" in result.out) == (True, False)
