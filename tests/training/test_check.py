@@ -113,6 +113,12 @@ def test_quotes_come_from_any_container_whoever_streamed_it(form):
     assert follower.look().report == follower.final() == report
 
 
+def test_groups_without_rewards_are_not_known_to_be_flat(check):
+    rows = [row | {"reward": None, "metrics": {}} for row in rows_of(SOUND)]
+    run = check(write("results.jsonl", rows))
+    assert "training/no-signal" in [each["rule"] for each in run["not_checked"]]
+
+
 def test_groups_never_span_steps(check):
     rows = [row | {"step": step} for step in (1, 2) for row in results(tasks=3)]
     assert check(write("results.jsonl", rows))["stats"]["samples"] == 6

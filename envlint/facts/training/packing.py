@@ -6,16 +6,16 @@ Comparing rollouts changes their records, so each look at a growing run unpacks 
 import pickle
 import zlib
 from array import array
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 from envlint.facts.build import Streamed
 from envlint.facts.locators import Locators
 from envlint.facts.settings import Measure
 from envlint.facts.source import Source
 from envlint.record import Record
-from envlint.runs.records import Header, Transcript
+from envlint.runs.records import Reader, Transcript
 
 # Reads a rollout again, by its file's name within the run and its locator there.
 Fetch = Callable[[str, Hashable], Transcript]
@@ -24,19 +24,13 @@ _UNLINKED: Any = None
 
 
 class _File(Record):
-    """The reader of a file that has been streamed already."""
+    """All that is still needed of a reader, once its file has been streamed."""
 
     name: str
     fetch_from: Fetch
 
     def fetch(self, locator: Hashable) -> Transcript:
         return self.fetch_from(self.name, locator)
-
-    def __iter__(self) -> Iterator[Transcript]:
-        raise NotImplementedError
-
-    def header(self) -> Header:
-        raise NotImplementedError
 
 
 def pack(step: Streamed, places: Sequence[tuple[str, Hashable]]) -> bytes:
@@ -56,7 +50,7 @@ def unpack(packed: bytes, fetch: Fetch, path: str, measure: Measure) -> Streamed
     step, files = both
     rollouts = iter(step.rollouts)
     for name, locators, fingerprints in files:
-        source = Source(_File(name, fetch), path, measure, locators, fingerprints)
+        source = Source(cast(Reader, _File(name, fetch)), path, measure, locators, fingerprints)
         for place, rollout in zip(range(len(fingerprints)), rollouts, strict=False):
             rollout._source, rollout._place = source, place
     for sample in step.samples:

@@ -137,7 +137,7 @@ def _is_broken(rollout: Rollout, measure: Measure) -> bool:
 
 
 def _is_flat(sample: Sample) -> bool | None:
-    rewards = [each.reward for each in sample._rollouts]
+    rewards = [each.reward for each in sample._rollouts if each.reward is not None or each.error]
     return len(set(rewards)) == 1 if len(rewards) > 1 else None
 
 

@@ -12,9 +12,11 @@ from envlint.facts.rows import Sample
 from envlint.facts.statistics import evenly_spaced, mean, variance
 from envlint.facts.training.steps import Step
 from envlint.facts.training.trends import windows
+from envlint.formatting import start_of
 from envlint.patterns import pattern
 from envlint.record import Record
 from envlint.record_schema import Doc
+from envlint.redaction import redact
 from envlint.regex import matches
 
 Settings = Mapping[str, Any]  # `new_tasks` in policies/defaults/onsets.yaml
@@ -107,14 +109,14 @@ def _only_climbs(values: Mapping[Sample, float]) -> bool:
 
 def _of_wording(sides: Sides, settings: Settings) -> Iterator[_Shift]:
     """A word marks only some tasks of a new kind, so those that lack it are no control."""
-    texts = {task: set(_TOKEN.findall(lower_window(task.prompt))) for s in sides for task in s}
+    texts = {t: set(_TOKEN.findall(lower_window(redact(t.prompt)))) for s in sides for t in s}
     counts = Counter(word for each in texts.values() for word in each if not word.isdecimal())
     fewest = settings["shift_frac"] * min(map(len, sides))
     words = []
     for word in sorted(word for word, n in counts.items() if fewest <= n < len(texts)):
         has = {task: word in each for task, each in texts.items()}
         if z := _shift_z(sides, has, settings):
-            words.append(_Shift(f"“{word}”", has, z))
+            words.append(_Shift(f"“{start_of(word, LABEL_CHARS)}”", has, z))
     yield from words
     sizes = {
         task: (frozenset(len(w) for w in each if w.isdecimal()), len(task.gold or "").bit_length())
