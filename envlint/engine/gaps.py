@@ -13,7 +13,10 @@ from envlint.policy.settings import Configured
 def with_gaps(outcomes: list[Outcome], rule: Configured, facts: Facts) -> list[Outcome]:
     """A finding stands whatever is missing. Under a lock, what is missing may hide a worse one."""
     could_hide = {"pass", "skipped", "note", "warning"} if rule.lock else {"pass"}
-    is_open = not rule.ignored and all(each.state in could_hide for each in outcomes)
+    is_open = not rule.ignored and all(
+        each.state in could_hide or (each.state == "not_checked" and not each.missing)
+        for each in outcomes
+    )
     gap = next(_gaps(rule, facts), None) if is_open else None
     return [*(each for each in outcomes if each.finding), gap] if gap else outcomes
 

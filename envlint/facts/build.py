@@ -41,9 +41,11 @@ from envlint.record import Record
 from envlint.runs.records import Header, Reader
 
 
-class _Streamed(Record):
+class Streamed(Record):
+    """Only the facts that need no comparison of the tasks, and no definition of success."""
+
     rollouts: list[Rollout]
-    variants: dict[TaskKey, Sample]  # a task, once for each prompt that it was asked with
+    samples: list[Sample]
     tools: ToolLog
     mentioned: set[str]  # the answer markers that any message to the model refers to
     info_keys: set[str]
@@ -52,13 +54,16 @@ class _Streamed(Record):
 
 def build_document(reader: Reader, path: str, measure: Measure) -> Document:
     """The reader must stay open while the document is in use: text is fetched through it."""
-    run = _stream(Source(reader, path, measure))
-    header, rollouts = reader.header(), run.rollouts
+    run = stream(Source(reader, path, measure))
+    return document_of(run, reader.header(), path, measure)
+
+
+def document_of(run: Streamed, header: Header, path: str, measure: Measure) -> Document:
+    rollouts, samples = run.rollouts, run.samples
     if not rollouts:
         raise _no_rollouts(header, path)
     for rollout in (rollouts[0], rollouts[-1]):
         rollout.transcript()  # It fails if the file was cut or rewritten on the way.
-    samples = _form_tasks(run.variants, measure)
     check_declared_gold(samples, run.info_keys, measure)
 
     scored = groups.scored_in(rollouts)
@@ -115,12 +120,7 @@ def build_document(reader: Reader, path: str, measure: Measure) -> Document:
     )
 
 
-def measure_tasks(reader: Reader, measure: Measure) -> list[Sample]:
-    """Only the facts that need no comparison of the tasks, and no definition of success."""
-    return _form_tasks(_stream(Source(reader, "", measure)).variants, measure)
-
-
-def _stream(source: Source) -> _Streamed:
+def stream(source: Source) -> Streamed:
     measure, blanks = source.measure, blank_rollouts(source)
     tasks: dict[TaskKey, Task] = {}
     rollouts: list[Rollout] = []
@@ -152,8 +152,8 @@ def _stream(source: Source) -> _Streamed:
                 info_keys.update(name for name, value in row.info.items() if value is not None)
             if row.weights is not None:
                 weights = {**row.weights, **(weights or {})}
-    variants = {key: task.sample for key, task in tasks.items()}
-    return _Streamed(rollouts, variants, tools, mentioned, info_keys, weights)
+    samples = _form_tasks({key: task.sample for key, task in tasks.items()}, measure)
+    return Streamed(rollouts, samples, tools, mentioned, info_keys, weights)
 
 
 def _form_tasks(variants: Mapping[TaskKey, Sample], measure: Measure) -> list[Sample]:

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 
+from envlint.checksum import checksum
 from envlint.facts import markers
 from envlint.facts.golds import Gold, is_blank_gold, read_gold, stands_in
 from envlint.facts.leaks import gold_cue, holds_word, is_answered_earlier
@@ -64,9 +65,9 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
     cue = gold_cue(f"{user}\n{system}", gold, measure) if gold and not is_answered else None
     sample = Sample(
         _rollouts=[],
-        _prompt=None if is_partial or not first.prompt else hash((system, user)),
+        _prompt=None if is_partial or not first.prompt else checksum(f"{system}\0{user}"),
         _wording=hash((_wording(system), _wording(user), _wording(first.gold))),
-        _info=hash(values.text(first.info)) if first.info else None,
+        _info=checksum(values.text(first.info)) if first.info else None,
         _digest=zlib.crc32(f"{user}{first.gold}".encode(errors="replace")),
         task_id=first.task_id,
         step=first.step,
@@ -115,7 +116,7 @@ def _empty_fields(words: str, measure: Measure) -> int:
 
 @lru_cache(maxsize=64)
 def _wording(text: str) -> int:
-    return hash(" ".join(text.split()))
+    return checksum(" ".join(text.split()))
 
 
 def _is_symbol(found: re.Match[str], measure: Measure) -> bool:

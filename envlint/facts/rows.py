@@ -270,7 +270,7 @@ class Rollout(Row, Struct, eq=False):
         return self._task.formats_conflict
 
     def fingerprint(self) -> int:
-        """Of what the model said; only comparable within one process."""
+        """Of what the model said."""
         return self._source.fingerprints[self._place]
 
     def transcript(self, needs_line: bool = False) -> Transcript:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from msgspec import Struct, field
 
+from envlint.checksum import checksum
 from envlint.facts.document import Tool
 from envlint.facts.limits import DISTINCT_VALUES, KEPT_CHARS
 from envlint.facts.rows import Rollout
@@ -51,12 +52,31 @@ class ToolLog:
                     usage.first_failure, usage.first_arguments = failure.words, reply.arguments
             short = text.strip() if len(text) <= KEPT_CHARS else None
             # Two results may differ only by an id, but two such failures are the same failure.
-            key = hash(text if short is None else failure.masked if failure else short)
+            key = checksum(text if short is None else failure.masked if failure else short)
             if tool and (key in usage.by_text or len(usage.by_text) < DISTINCT_VALUES):
                 same = usage.by_text.setdefault(key, _SameReply(short))
                 same.rollouts.append(rollout)
                 if len(same.arguments) < DISTINCT_VALUES:
-                    same.arguments.add(hash(reply.arguments))
+                    same.arguments.add(checksum(reply.arguments))
+
+    def extend(self, later: "ToolLog") -> None:
+        """Take over the log of a later step."""
+        for tool, more in later.usage.items():
+            usage = self.usage.setdefault(tool, _Usage())
+            usage.replies += more.replies
+            usage.failures += more.failures
+            usage.rollouts += more.rollouts
+            if usage.first_failure is None:
+                usage.first_failure = more.first_failure
+                usage.first_arguments = more.first_arguments
+            for key, same in more.by_text.items():
+                if known := usage.by_text.get(key):
+                    known.rollouts += same.rollouts
+                    known.arguments = set(
+                        sorted(known.arguments | same.arguments)[:DISTINCT_VALUES]
+                    )
+                elif len(usage.by_text) < DISTINCT_VALUES:
+                    usage.by_text[key] = same
 
     def summarise(self, paid: Collection[Rollout], measure: Measure) -> list[ToolSummary]:
         names = sorted(self.usage, key=lambda name: name or "")

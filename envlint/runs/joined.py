@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, ExitStack
 from envlint.errors import EnvlintError
 from envlint.record import Record
 from envlint.runs import values
+from envlint.runs.fetching import ready_to_fetch
 from envlint.runs.producers.harbor import with_job_settings
 from envlint.runs.records import Header, Reader, Transcript, Unreadable
 from envlint.runs.values import Json
@@ -56,6 +57,8 @@ class JoinedReader:
 
     def fetch(self, locator: InFile) -> Transcript:
         index = locator.file_index
+        if self.current is None or self.current[0] != index:
+            ready_to_fetch(self._reader(index))
         # A copy, since the file's own reader keeps what it has fetched.
         return self._placed(self._reader(index).fetch(locator.locator)._replace(), index)
 

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple, Protocol, Self
 
 from msgspec import Struct, structs
 
+from envlint.checksum import checksum
 from envlint.errors import EnvlintError, Location
 from envlint.record import Record
 
@@ -145,11 +146,11 @@ class Transcript(Struct, kw_only=True, eq=False, gc=False):
         )
 
     def fingerprint(self) -> int:
-        """Of all that the model wrote, less the ids of calls. Only comparable within a process."""
+        """Of all that the model wrote, less the ids of calls."""
         if len(self.messages) == 1 and self.messages[0].role == "assistant":  # Most rollouts.
-            return hash(self.messages[0].with_calls)
+            return checksum(self.messages[0].with_calls)
         said = [each.with_calls for each in self.messages if each.role == "assistant"]
-        return hash(said[0] if len(said) == 1 else tuple(said))
+        return checksum("\0".join(said))
 
     def exchanges(self) -> Iterator[Exchange]:
         waiting: list[ToolCall] = []

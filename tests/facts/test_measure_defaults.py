@@ -5,12 +5,12 @@ requires one of its examples to fail, so a number needs an example just on each 
 pattern needs one that no other pattern covers.
 """
 
-from itertools import groupby
 from types import SimpleNamespace
 
 import pytest
 
 from envlint.engine.example_runs import document_from
+from envlint.engine.measuring import measure_run
 from envlint.facts import baseline, endings, instructions, markers
 from envlint.facts.answers import final_answer
 from envlint.facts.commands import commands_in
@@ -23,9 +23,7 @@ from envlint.facts.separation import separator
 from envlint.facts.settings import DeclaredSuccess, Measure, Patterns
 from envlint.facts.tool_failures import failure_in
 from envlint.facts.tool_use import Reply
-from envlint.facts.training.documents import training_documents
 from envlint.facts.training.steps import Point
-from envlint.facts.training.tallies import tally_step
 from envlint.facts.training.trends import find_change
 from envlint.facts.traits import TRAITS
 from envlint.generate.divergence import follows
@@ -33,7 +31,6 @@ from envlint.language.validation import bundled_defaults
 from envlint.policy.measure import default_measure
 from envlint.runs.held import HeldReader
 from envlint.runs.records import Message, Transcript
-from envlint.runs.steps import key_of
 
 SPECS = bundled_defaults("measure")
 PROSE = "I read the question first. " + "Then I look at each of the numbers, and add it on. " * 2
@@ -194,9 +191,7 @@ def reply_at(step, text):
 
 
 def trained(rows, measure):
-    steps = {key: list(same) for key, same in groupby(rows, key_of)}
-    tallies = {key: tally_step(same, measure)[0] for key, same in steps.items()}
-    return training_documents(HeldReader([]).header(), "run", tallies, steps, measure).document
+    return measure_run(HeldReader(rows), "run", [measure])[measure].document
 
 
 def correctness_from(right, size, measure):
@@ -205,7 +200,7 @@ def correctness_from(right, size, measure):
 
 
 def is_noise(text, measure):
-    return tally_step([reply_at(0, text)], measure)[0].broken_frac == 1
+    return trained([reply_at(0, text), reply_at(1, text)], measure)["steps"][0].broken_frac == 1
 
 
 def spreads(text, count, size, measure):
