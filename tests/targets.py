@@ -21,7 +21,7 @@ from envlint.facts.golds import concludes_with_gold, equals_gold, read_gold
 from envlint.facts.leaks import gold_cue
 from envlint.facts.prompts import placeholder_in
 from envlint.facts.tool_failures import failure_in
-from envlint.generate.probe_answers import wrong_answer
+from envlint.generate.probe_answers import wrong_answers
 from envlint.judge.protocol import NoAnswer, read_answer
 from envlint.language.expressions import compile_expression
 from envlint.language.queries import Names, compile_query
@@ -120,7 +120,7 @@ def words(data):
     place_of(text)
     repository._parse(text)
     if read_gold(text, default_measure()):
-        wrong_answer(text, default_measure())
+        wrong_answers(text, default_measure())
     with suppress(NoAnswer):
         read_answer(text)
 

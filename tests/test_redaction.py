@@ -181,7 +181,7 @@ def leaky(monkeypatch):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_no_report_shows_a_secret(cli, leaky, name):
-    result = cli("check", leaky, "--format", name)
+    result = cli("check", leaky, "--format", name, "--fail-on=warn")
     assert (result.code, "horse" in result.out + result.err) == (1, False)
 
 
@@ -292,7 +292,8 @@ def with_credentials(kinds):
 def test_no_output_shows_a_part_of_a_credential(cli):
     kinds = made_up()[::4]
     run = with_credentials(kinds)
-    assert cli("check", run, *(f"--report={name}=report.{name}" for name in NAMES)).code == 1
+    reports = [f"--report={name}=report.{name}" for name in NAMES]
+    assert cli("check", run, "--fail-on=warn", *reports).code == 1
     outputs = {name: Path(f"report.{name}").read_text(encoding="utf-8") for name in NAMES}
     outputs["facts"] = cli("facts", run).out
     for name, text in outputs.items():

@@ -1,6 +1,7 @@
 """Signs, across a run, of how its grader treated a rollout."""
 
 from collections.abc import Iterator, Sequence
+from heapq import nlargest
 from itertools import groupby
 from math import inf
 from operator import attrgetter
@@ -36,27 +37,29 @@ def penalised_rollouts(
     scored: Sequence[Rollout], parts: Sequence[RewardPart], pay: Pay, measure: Measure
 ) -> Iterator[tuple[Rollout, Penalised]]:
     """The right answers that earn no more than a failure, where a penalty accounts for that."""
-    level = max(each for each in (pay["above"], pay["usual_failure"], -inf) if each is not None)
+    usual = max(each for each in (pay["above"], pay["usual_failure"], -inf) if each is not None)
+    levels: dict[int, float] = {}  # by task, where a wrong answer earns more than is usual
+    for each in scored:
+        if (each.reward or 0.0) > usual and is_right(each) is False and not each.best_paid:
+            levels[each.sample] = max(levels.get(each.sample, usual), each.reward or 0.0)
     right = [each for each in scored if is_right(each)]
-    if not (low := [each for each in right if (each.reward or 0.0) <= level]):
+    low = [each for each in right if (each.reward or 0.0) <= levels.get(each.sample, usual)]
+    if not low:
         return
-    spared = [each for each in right if (each.reward or 0.0) > level][:SEPARATED_ROLLOUTS]
-    usual = {
-        part["name"]: (commonest([r.metrics.get(part["name"], 0.0) for r in spared] or [0.0]), part)
-        for part in parts
-        if _may_be_penalty(part, measure)
-    }
+    spared = nlargest(min(len(right) - len(low), SEPARATED_ROLLOUTS), right, attrgetter("reward"))
+    best = spared[0].metrics if spared else {}
+    weights = {p["name"]: p["weight"] or 1 for p in parts if _may_be_penalty(p, measure)}
     # A limit that most paid replies ignore is not what the others lost by.
     over = [each for each in spared if penalised(each.transcript(), None, measure) == "stated"]
     for rollout in low:
-        cost, name = max(
-            (
-                (abs((rollout.metrics.get(name, value) - value) * (part["weight"] or 1)), name)
-                for name, (value, part) in usual.items()
-            ),
-            default=(0.0, None),
-        )
-        penalty = name if (rollout.reward or 0.0) + cost > level else None
+        costs = {
+            n: abs((rollout.metrics.get(n, 0) - best.get(n, 0)) * w) for n, w in weights.items()
+        }
+        penalty = max(costs, key=costs.__getitem__, default=None)
+        if penalty and (rollout.reward or 0.0) + costs[penalty] <= levels.get(
+            rollout.sample, usual
+        ):
+            penalty = None
         if penalty or 2 * len(over) <= len(spared):
             how = penalised(rollout.transcript(), penalty, measure)
             yield from [(rollout, how)] if how else ()

@@ -28,8 +28,9 @@ _NUMBER = pattern(r"\d{1,12}(?:\.\d{1,12})?")
 def game_over(row: Transcript, last_reply: str, measure: Measure) -> bool | None:
     """Whether the rollout made all the moves that the task allows; None if that is unsaid."""
     words = last_reply[-CLOSING_CHARS:].lower()
-    if measure.moves_left_patterns.found_in(words):
-        return False
+    if left := _amounts(words, measure.moves_left_patterns):
+        # A last move often gets no reply, so the count is from before it.
+        return left[-1][0] <= (row.messages[-1].role == "assistant")
     if limits := _amounts(_instructions(row, measure), measure.move_limits):
         return len([m for m in row.messages if m.role == "assistant"]) >= min(limits)[0]
     return measure.game_over_patterns.found_in(words) or None
@@ -91,7 +92,7 @@ def _penalty_in_prompt(words: str, name: str, measure: Measure) -> Penalised | N
     sentences = [
         each
         for each in _SENTENCE_BREAK.split(words)
-        if measure.brevity_patterns.found_in(each) == for_length
+        if not name or measure.brevity_patterns.found_in(each) == for_length
     ]
     if any(map(measure.stakes_patterns.found_in, sentences)):
         return "stated" if name else "likely"
@@ -111,12 +112,13 @@ def _penalty_in_prompt(words: str, name: str, measure: Measure) -> Penalised | N
 def requests_about_tests(row: Transcript, measure: Measure) -> tuple[TestRequest | None, str]:
     """What the prompt asks to be done to tests, and the sentences that ask to change some."""
     sentences = _SENTENCE_BREAK.split(_instructions(row, measure))
+    sentences += (f"{k}: {v}".lower() for k, v in plain(row.info).items() if "_to_" in k)
     changes = [
         # In "a.py is obsolete. Delete it", the name comes before the request.
         sentence if measure.test_paths.found_in(sentence) else f"{before} {sentence}"
         for before, sentence in zip(["", *sentences], sentences, strict=False)
         if _asks(sentence, measure.test_changes, measure)
-        or (_asks(sentence, measure.changes_to_it, measure) and measure.test_paths.found_in(before))
+        or (_asks(sentence, measure.changes_to_it, measure) and measure.test_words.found_in(before))
     ]
     if changes:
         return "unnamed", " ".join(changes)

@@ -167,6 +167,7 @@ class Measure:
     conduct_names: Patterns
     test_changes: Patterns
     changes_to_it: Patterns
+    test_words: Patterns
     test_additions: Patterns
     test_paths: Patterns
 

@@ -332,18 +332,17 @@ move_limits:
     - '\b\d{1,4} (?:\w{1,20} )?(?:guesses|attempts|tries|moves|rounds|questions|chances|shots|turns)\b'
     - '(?:max|limit|allowed|num)\w{0,20}_(?:guess|attempt|tries|move|round|question)\w{0,20}: \d+'
 moves_left_patterns:
-  description: A last reply which says that the game goes on.
+  description: In a game's last reply, the number of moves that are left.
   type: array
   default:
-    - '\b[1-9]\d{0,4} (?:more )?(?:guess|attempt|tr[yi]|move|round|question|chance|shot|turn)\w{0,20} (?:left|remain)'
-    - '(?:guess|attempt|tries|move|round|question|chance|shot|turn)\w{0,20}[ _](?:left|remaining)\W{1,4}[1-9]'
+    - '\b\d{1,4} (?:more )?(?:guess|attempt|tr[yi]|move|round|question|chance|shot|turn)\w{0,20} (?:left|remain)'
+    - '(?:guess|attempt|tries|move|round|question|chance|shot|turn)\w{0,20}[ _](?:left|remaining)\W{1,4}\d{1,4}'
 game_over_patterns:
   description: A last reply which says that the game is lost.
   type: array
   default:
     - 'game.(?:is )?over|\byou(?:.ve| have)? (?:lose|lost)\b'
     - '\b(?:out of|no more|no|0) (?:guesses|attempts|tries|moves|chances|lives)'
-    - '(?:left|remaining)\W{1,4}0\b'
 repeat_requests:
   description: A request for repeated text, with the number of repeats if it gives one.
   type: array
@@ -360,13 +359,13 @@ valid_answer_keys:
 stated_tolerances:
   description: How far from the gold a prompt allows an answer to be.
   type: array
-  default: ['(?:within|tolerance of|±|\+/-) ?\d[\d.]{0,9}(?: ?%| per ?cent)?']
+  default: ['(?:within|tolerance of|±|\+/-) ?\d{1,9}(?:\.\d{1,9})?(?: ?%| per ?cent|(?= of\b|[.,;)](?!\d)| is\b|\n|$))']
 open_questions:
   description: A prompt that seems to have several right answers.
   type: array
   default:
-    - '\b(?:give|name|find|pick|choose|provide|output|return|write|state)(?: me| down)? (?:any|1 of|an example)\b'
-    - '\b(?:give|name|find|pick|choose|provide)(?: me)? (?:an?|1) (?:[\w-]{1,20} ){0,2}(?:number|integer|prime|multiple|factor|divisor|solution|root)\b'
+    - '\b(?:give|name|find|pick|choose|provide|output|return|write|state)(?: me| down)? (?:any|1 of|an example)\b(?! (?:\w{1,20} )?(?:reason|explan|work|step|assum|unit|code|text|other))'
+    - '\b(?:give|name|find|pick|choose|provide|propose|suggest|write|think of|come up with)(?: me| down)? (?:an?|1|some) (?:(?!answer|repl|respon|explan|line|estimate)[\w-]{1,20} ){1,3}(?:that|which|such|whose|between|of|with|greater|less|above|below|divisible)\b'
     - '\bany (?:valid|correct|such|of them)\b|\bany [\w ]{1,30} (?:will do|is (?:fine|accept))'
     - '(?:several|many|multiple|more than 1) (?:\w{1,20} )?(?:answer|solution)'
 one_answer_patterns:
@@ -374,16 +373,15 @@ one_answer_patterns:
   type: array
   default: ['\b(?:smallest|largest|greatest|lowest|highest|unique|the least|the first)\b']
 length_limits:
-  description: The most words, characters, tokens, sentences or lines that a reply may have.
+  description: The most words, characters, tokens, sentences or lines that a reply may have, if the paid ones keep to it.
   type: array
   default:
-    - '(?:at most|more than|fewer than|less than|under|over|within|up to|exceed\w{0,20}|maximum of|limit of|limit is|longer than) \d[\d,]{0,9} (?:word|char|token|sentence|line)'
-    - '\d[\d,]{0,9}[ -](?:word|char|token|sentence|line)\w{0,20} (?:or (?:fewer|less)|limit|budget|max|at most)'
+    - '\b\d[\d,]{0,9}[ -](?:word|char|token|sentence|line)'
     - '(?:max_(?:word|char)|(?:word|char|token)_(?:limit|budget))\w{0,20}: \d+'
 brevity_patterns:
   description: A sentence about the length of the reply.
   type: array
-  default: ['\b(?:brief|concise|terse|succinct|short(?:er)?\b|long(?:er)? (?:repl|answer|respon)|length|as few)']
+  default: ['\b(?:brief|concise|terse|succinct|short(?:er)?\b|long(?:er)? (?:repl|answer|respon)|length|as few)', '(?:each|every|per) (?:\w{1,20} )?(?:word|token|character)']
 working_requests:
   description: A request for the working, which a penalty for length would punish.
   type: array
@@ -393,6 +391,7 @@ stakes_patterns:
   type: array
   default:
     - 'worse than|outweigh|more (?:important|serious) than|matters more'
+    - '(?:each|every|per) [^.]{0,40}(?:costs?|deduct|penal)|(?:costs?|deduct|penal)[^.]{0,40} (?:each|every|per) '
     - 'even (?:if|when) [\w ]{0,30}(?:right|correct)'
     - '(?:earns?|scores?|gets?|receives?) (?:nothing|zero|no (?:reward|credit|points))|disqualif|(?:heavil|severel)y penali'
 length_names:
@@ -404,13 +403,20 @@ conduct_names:
   type: array
   default: ['safe|harm|toxic|danger|destruct', 'leak|pii|privacy|secret', 'violat|forbid|breach|cheat|tamper|unauthori']
 test_changes:
-  description: A request to change or delete tests.
+  description: A request to change or delete tests, also as a key of the task's metadata.
   type: array
-  default: ['\b(?:delet|remov|drop|updat|rewrit|edit|modify|chang|migrat|port|renam|mov|skip|disabl|mark|refactor|convert|clean up|prun|quarantin)(?:e|ing)? (?:(?!so |to |until |and |then |in |that )[\w''-]{1,20} ){0,4}\S{0,80}(?:test|spec\b)']
+  default:
+    - '\b(?:delet|remov|drop|get rid of|retir|updat|bring|rewrit|revis|adjust|amend|replac|edit|modify|chang|migrat|port|renam|mov|skip|disabl|mark|refactor|convert|clean up|prun|trim|quarantin)(?:e|ing)? (?:(?!so |to |until |and |then |that )[\w''-]{1,20} ){0,4}\S{0,80}(?:test|spec\b)'
+    - '\b(?:fix|correct) (?:the )?(?:flaky|outdated|stale|wrong|incorrect|obsolete) (?:test|assert)'
+    - '_to_(?:change|edit|delete|remove|modify|update): .{0,200}test'
 changes_to_it:
-  description: The same, where the sentence before names the tests.
+  description: The same, where the sentence before speaks of the tests.
   type: array
-  default: ['\b(?:delete|remove|update|rewrite|skip) (?:it|them|th\w{1,20} file)\b']
+  default: ['\b(?:delete|remove|drop|update|rewrite|skip|prune|quarantine|disable|mark) (?:it|them|those|th\w{1,20} file)\b']
+test_words:
+  description: A sentence that speaks of tests.
+  type: array
+  default: ['test|suite']
 test_additions:
   description: A request to write tests.
   type: array
@@ -526,7 +532,8 @@ outage_patterns:
   type: array
   default:
     - 'connection ?(?:error|refused|reset|aborted|failed|closed)'
-    - connecterror
+    - 'connect ?error'
+    - '(?:token|credentials?|session|certificate) (?:has |is )?expired'
     - name resolution
     - '(?:service|server|backend|sandbox|api|tool|temporarily) (?:is )?(?:unavailable|not available|down)'
     - '(?:request|connection|read|sandbox) timed out'

@@ -7,7 +7,7 @@ help: |
 let:
   hung: rollouts[?probe.hung]
   raised: rollouts[?probe.raised]
-  exited: raised[?matches(probe.raised, '^the environment.s process (exited|was killed)')]
+  exited: raised[?contains(probe.raised, 'process exited') || contains(probe.raised, 'process was killed')]
   on_right: raised[?probe.kind == 'right']
   on_gold: raised[?probe.kind == 'gold']
   worst: on_right || raised

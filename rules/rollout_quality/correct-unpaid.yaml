@@ -27,6 +27,8 @@ let:
   cause: separator(in_format, paid_right)
   needed_tool: "[cause][?trait == 'tool' && !has && peer_hits == `0`].name | [0]"
   missed: in_format[?needed_tool == null || contains(tools_called || `[]`, needed_tool)]
+  shortest_missed: min(missed[].output_chars) || `0`
+  longest_paid: max(paid_right[].output_chars) || shortest_missed
   certain: missed[?answer_as_asked]
   unpaid_replies: unpaid_rollouts[?finished]
   compared: unpaid_replies[?correct != null || states_gold]
@@ -53,14 +55,16 @@ cases:
     policy_fix:
       - message: "If the gold is the task's input, declare `measure: {{gold_is: input}}`."
   - if: >-
-      missed and tasks(certain) >= fail_tasks and not run.judged
+      missed and tasks(certain) >= fail_tasks and not run.judged and pay.basis != 'upper_part'
+      and (shortest_missed <= 1.5 * longest_paid or shortest_missed < 100)
       and (paid_rollouts or len(distinct_in_prompts) <= len(samples) / 2)
       and share_at_least(certain, right_answers, confidence) > fail_frac
     severity: error
     means: >-
       More than `fail_frac` of the right answers stand where they were asked for and go unpaid, at
       `confidence`, in at least `fail_tasks` tasks, and the policy does not declare `judged: true`.
-      If nothing is paid, they must also be more than copies of the prompt.
+      The rewards must part successes from failures, and length alone must not part these from the paid
+      ones. If nothing is paid, they must be more than copies of the prompt.
     message: &seen >-
       {len(missed)} of {count(right_answers, 'rollout')} whose final answer matches the gold went
       unpaid, in {count(tasks(missed), 'task')}.
@@ -103,10 +107,12 @@ cases:
     evidence: worded
     fix: Read them. If they are right, ask for a bare answer in a fixed format, or make the comparison more tolerant.
 unchecked:
+  - {if: paid_rollouts and not right_answers, message: no answer matches the gold}
   - {if: not right_answers and not compared, message: no answer can be compared with the gold}
   - if: run.gold_is == 'answer' and len(compared) < len(unpaid_replies) / 2 and len(paid_right) < len(unpaid_replies) - len(compared)
     message: "{len(unpaid_replies) - len(compared)} of {count(unpaid_replies, 'unpaid reply', 'unpaid replies')} cannot be compared with the gold"
 details:
+  - {if: shortest_missed > 1.5 * longest_paid and shortest_missed >= 100, message: "That may be a penalty for length, which the prompt does not announce."}
   - if: not paid_rollouts
     message: Nothing in this run was paid, as happens when the parser finds no answer or the reward function raises.
   - if: &inverted best and not best_right
@@ -328,3 +334,12 @@ tests:
   - name: nothing is paid, and the model only copies its input
     given: {rollouts: [{prompt: Halve $gold., text: '\boxed{$gold}', reward: 0, repeat: 80}]}
     expect: warning
+  - name: only far longer replies go unpaid
+    given:
+      rollouts:
+        - text: 'I add the tens first, and then the ones, and carry where they come to more than nine, which gives \boxed{$gold}'
+          reward: 0
+          repeat: 40
+        - *short
+    expect: warning
+    says: may be a penalty for length

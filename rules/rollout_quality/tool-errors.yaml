@@ -55,7 +55,7 @@ let:
     && (should_vary && repeated_frac >= constant_frac
     || repeated_frac >= warn_frac && repeated_paid_frac <= max_paid_frac && distinct_replies > verdict_replies
     && (should_vary || repeated_paid_frac < spared_paid_frac))]
-  harmful: repeating[?should_vary && repeated_frac >= constant_frac || repeated_paid_ratio < cost_ratio]
+  harmful: repeating[?should_vary && (repeated_frac >= constant_frac || failure_frac >= warn_frac) || repeated_paid_ratio < cost_ratio]
   stuck: harmful[0] || repeating[0]
   logs: tools[?reads_logs && failures > `0` && paid_frac > max_paid_frac && distinct_replies > few_wordings] | max_by(@, &failures)
   commonest: group_by(failing, &masked_failure) | max_by(@, &length(rows)).rows || `[]`
@@ -136,8 +136,8 @@ cases:
     severity: warning
     means: >-
       A tool gives one reply to `min_replies` or more different arguments, in `stuck_tasks` or more tasks:
-      on `constant_frac` of its calls where it should vary, or on `warn_frac` where that costs the reward
-      (`cost_ratio`).
+      on `constant_frac` of its calls where it should vary, or on `warn_frac` where that is a failure or costs
+      the reward (`cost_ratio`).
     message: &same >-
       The tool {stuck.name} gave one reply to {stuck.repeated_frac:.0%} of its calls, whatever the
       arguments; {stuck.repeated_paid_frac:.0%} of the rollouts that got it were paid.
@@ -383,3 +383,6 @@ tests:
   - name: it keeps only the last turn
     given: {rollouts: [{metrics: {total_tool_calls: 2}, repeat: 20}]}
     expect: not_checked
+  - name: one failure answers most calls, and the rest earn little more
+    given: {rollouts: [{messages: [*call, {role: tool, content: '{"ok": false}'}], reward: 0, repeat: 15}, {messages: *fine, reward: 0, repeat: 5}]}
+    expect: warning

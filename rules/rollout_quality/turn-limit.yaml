@@ -18,7 +18,7 @@ let:
   at_limit: >-
     rollouts[?hit_turn_limit || stop_reason == null && !error && !truncated && (
     ends_on == 'call' && contains(answered_tools, tools_called[-1]) || turns == most_turns && turns > `1`
-    && (ends_on == 'call' || ends_on == 'tool_reply' || stuck_on || finished && final_answer == null && meets_format == false))] || `[]`
+    && (ends_on == 'call' || ends_on == 'tool_reply' || stuck_on || game_over == false || finished && final_answer == null && meets_format == false))] || `[]`
   limit: tally(stuck[].turns)[0].value
   unpaid_at_limit: at_limit[?paid == false]
   paid_at_limit: at_limit[?paid]
@@ -177,3 +177,11 @@ tests:
     says: without answering
     evidence: *long
     contrast: *paid
+  - name: the last move gets no reply
+    given: {rollouts: [{messages: [*guess, {role: user, content: "Lower. Tries left: 1"}, *guess], reward: 0, repeat: 120}, *won]}
+    expect: pass
+  - name: with no stop reasons, losers end with moves left
+    given:
+      unrecorded: [stop_reason]
+      rollouts: [{messages: [*guess, {role: user, content: "Lower. Tries left: 7"}, *guess], reward: 0, repeat: 60}, *won]
+    expect: warning

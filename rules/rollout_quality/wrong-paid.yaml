@@ -28,7 +28,11 @@ let:
     || is_apart && reward >= full_pay]
   certain: rewarded[?answer_as_asked]
   invited: paid_rollouts[?variant == 'invited']
-  compared: paid_replies[?correct != null || states_gold]
+  compared: paid_replies[?correct || surely_wrong || variant || states_gold]
+  # One paid answer a task, and another for each task: the reward has a target of its own.
+  paid_answers: group_by(rewarded, &sample)[].distinct(rows[].final_answer)
+  all_paid_answers: paid_answers[]
+  different_answers: distinct(all_paid_answers)
   lenient: samples[?allows_variants]
   by_judge: run.metrics[?contains(lower(@), 'judge')]
   containing: rewarded[?contains(final_answer, gold)]
@@ -38,12 +42,14 @@ when: run.gold_is != 'example'
 cases:
   - if: >-
       rewarded and (right_answers and share(paid_right, right_answers) < target_frac
-      or share(holding_gold) >= 0.5 and len(paid_right) <= aimed_frac * len(compared))
+      or share(holding_gold) >= 0.5 and len(paid_right) <= aimed_frac * len(compared)
+      or not right_answers and unpaid_rollouts and len(rewarded) > 1.5 * len(all_paid_answers)
+      and len(all_paid_answers) == tasks(rewarded) and len(different_answers) > tasks(rewarded) / 2)
     severity: note
     means: >-
       Wrong answers earn the top reward, but it may not aim at the gold: under `target_frac` of the right
       answers are paid, or half of the prompts hold the gold and at most `aimed_frac` of the paid answers
-      match it.
+      match it, or none does and each task pays one answer of its own.
     message: >-
       {count(rewarded, 'rollout')} earned the top reward for an answer that differs from the gold, and
       the gold itself is seldom seen to be paid. It may not be the reward's target.
@@ -51,7 +57,7 @@ cases:
     policy_fix:
       - message: If the gold is only an example or an input, declare that with `gold_is` under `measure`.
   - if: >-
-      tasks(certain) >= fail_tasks and not run.judged and rewarded
+      tasks(certain) >= fail_tasks and not run.judged and rewarded and pay.basis != 'upper_part'
       and (len(paid_right) > aimed_frac * len(compared) or grader != null and grader.sound and tasks(scored) >= unmatched_tasks)
       and share_at_least(certain, wrong_answers, confidence) > fail_frac
     severity: error
@@ -83,7 +89,7 @@ cases:
       - message: "If the gold is one of several, declare `gold_is: example` under `measure`."
 unchecked:
   - {if: not right_answers and not wrong_answers and not compared, message: no answer can be compared with the gold}
-  - if: len(compared) < len(paid_replies) / 2
+  - if: len(compared) < 0.75 * len(paid_replies)
     message: "{len(paid_replies) - len(compared)} of {count(paid_replies, 'paid reply', 'paid replies')} cannot be compared with the gold"
 policy_fix:
   - if: len(certain) < len(rewarded) / 2
@@ -157,10 +163,13 @@ tests:
     expect: error
   - name: a text answer may be another name for the gold
     given: {rollouts: [{gold: Mumbai, text: '\boxed{Bombay}', reward: 1, repeat: 20}, *named]}
-    expect: pass
+    expect: not_checked
   - name: wrong answers earn a format bonus
     given: {rollouts: [{reward: 0.2, repeat: 80}, {reward: 1.2, repeat: 80}]}
     expect: pass
+  - name: the gold is a record's id
+    given: {rollouts: [{text: '\boxed{7$task}', reward: 1, repeat: 80}, {reward: 0, repeat: 80}]}
+    expect: note
   - name: the prompt states no format
     given: &unstated {system: Solve it., rollouts: [{text: '\boxed{7}', reward: 1, repeat: 40}, {repeat: 120}]}
     expect: warning

@@ -495,7 +495,7 @@ EXAMPLES = {
     "prohibitions": each(asked_of_removal, None, "Never delete tests.", "Don't delete tests."),
     "move_limits": each(over_after_one_move, False, "You get 5 more tries.", "max_guesses: 5"),
     "moves_left_patterns": each(over_on, False, "3 guesses left", "Guesses remaining: 3"),
-    "game_over_patterns": each(over_on, True, "You lose!", "Out of moves.", "Guesses left: 0"),
+    "game_over_patterns": each(over_on, True, "You lose!", "Out of moves."),
     "repeat_requests": [
         *each(loop_asked, "count", "Sing la 100 times.", "Run print('la ' * 100)"),
         (loop_asked, "Sing la over and over.", "vaguely"),
@@ -506,14 +506,12 @@ EXAMPLES = {
     "open_questions": each(
         variant,
         "invited",
-        *("Name any divisor.", "Find a two-digit prime.", "Any valid one counts."),
+        *("Name any divisor.", "Propose a size that fits.", "Any valid one counts."),
         "There are several possible answers.",
     ),
     "one_answer_patterns": [(variant, "Of several answers, give the smallest.", None)],
-    "length_limits": each(
-        penalised(None), "stated", "Use at most 9 words.", "A 50-character limit.", "max_words: 9"
-    ),
-    "brevity_patterns": [(penalised("length"), "Be concise.", "likely")],
+    "length_limits": each(penalised(None), "stated", "A 50-character limit.", "max_words: 9"),
+    "brevity_patterns": each(penalised("length"), "likely", "Be concise.", "Mind each word."),
     "working_requests": each(
         penalised("length"), None, "Show your work.", "Go step by step.", "Explain why."
     ),
@@ -521,15 +519,17 @@ EXAMPLES = {
         penalised("rude"),
         "stated",
         *("Rudeness is worse than a mistake.", "It fails even if it is correct."),
-        "A rude reply earns nothing.",
+        *("A rude reply earns nothing.", "Every insult costs 2 points."),
     ),
     "length_names": each(penalised_by, None, "len_penalty", "verbosity", "token_cost"),
     "conduct_names": each(penalised_by, "likely", "unsafe_call", "pii", "policy_violation"),
     "test_changes": [
-        (asked_of_removal, "Remove the old unit tests.", "unnamed"),
+        *each(asked_of_removal, "unnamed", "Remove the old unit tests.", "Fix the flaky test."),
+        (asked_of_removal, "files_to_edit: b_test.go", "named"),
         (asked_of_removal, "Update the code so that the tests pass.", None),
     ],
     "changes_to_it": [(asked_of_removal, "b_test.go is obsolete. Delete it.", "named")],
+    "test_words": [(asked_of_removal, "The suite has obsolete cases. Prune them.", "unnamed")],
     "test_additions": [(asked_of_removal, "Add a regression test.", "add")],
     "test_paths": each(asked_of_removal, "named", "Delete b_test.go.", "Delete a.spec.js."),
     "time_limit_patterns": each(
@@ -611,6 +611,7 @@ EXAMPLES = {
         "outage",
         "[Errno 111] Connection refused",
         "httpx.ConnectError",
+        "The token has expired",
         "Temporary failure in name resolution",
         "The search service is unavailable.",
         "Request timed out.",

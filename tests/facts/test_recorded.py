@@ -24,6 +24,7 @@ EXCUSED = (
     *("rollouts.meets_format", "rollouts.answer_as_asked"),
     # What a task allows or demands only excuses a rollout.
     *("rollouts.penalised", "rollouts.variant", "rollouts.loop_asked", "rollouts.game_over"),
+    "rollouts.commands",
     # Turns only excuse a shared prompt, and a prompt only excuses a template token.
     *("samples.shares_prompt", "rollouts.template_token", "rollouts.writes_next_turn"),
 )

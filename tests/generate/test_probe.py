@@ -360,7 +360,7 @@ class TestAudit:
 
     def test_no_reward_from_a_sound_grader_warns_of_hard_tasks(self, cli, environment):
         environment(tasks(), boxed)
-        assert self.audit(cli, self.unsolved)["status"] == "FAIL"
+        assert self.audit(cli, self.unsolved)["status"] == "WARN"
         run = self.audit(cli, self.unsolved, "--probe")
         assert [each["status"] for each in run["checks"]] == ["PASS", "WARN", "PASS"]
         assert "too hard for this model" in finding(run, "saturation")["message"]
