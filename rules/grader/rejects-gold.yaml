@@ -59,7 +59,10 @@ cases:
       “{clip(unpaid[0].last_reply, 80)}” earns {unpaid[0].reward if unpaid[0].reward != null else 'no reward'}.
       Either the grader rejects right answers, or the gold is not the whole answer:
       {'the agent may also have to use its tools' if unpaid[0].probe.has_tools else 'it may be a row number, or the input of the task'}.
-    fix: Run `envlint audit --probe`, which takes the right answers from a real run's paid replies.
+    fix: >-
+      Run `envlint audit --probe`, which takes the right answers from a real run's paid replies. If the grader
+      runs a program, that sees only a copy of the working folder and its git repository, less what is too
+      large to copy: run envlint from a folder that holds the files it reads.
     policy_fix:
       - message: >-
           Or say in the policy's `measure` where the answer is (`gold`), what form it has (`answer`), or

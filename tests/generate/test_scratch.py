@@ -107,6 +107,19 @@ def test_a_program_that_a_reply_wrote_finds_no_link_to_write_through(work):
     work(scoring=f"Path('reply').write_text({script!r}); subprocess.run(['sh', 'reply'])")
 
 
+@pytest.mark.parametrize("is_home", [False, True])
+def test_a_script_sees_the_rest_of_the_repository(work, tmp_path, monkeypatch, is_home):
+    write(".git/HEAD", "")
+    write("project/run.sh", "cat ../beside/data || echo missing")
+    monkeypatch.setenv("HOME", str(tmp_path if is_home else tmp_path.with_name("home")))
+    assert work(scoring="os.system('sh run.sh')") == ["missing" if is_home else "s"]
+
+
+def test_a_command_changes_nothing_in_the_repository_while_loading(work):
+    write(".git/HEAD", "")
+    assert work(loading="os.system('echo new > ../beside/data; cat ../beside/data')") == ["new"]
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands orphans over")
 @pytest.mark.parametrize("ending", ["finish", "crash", "SIGINT", "SIGTERM", "SIGKILL"])

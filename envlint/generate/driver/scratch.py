@@ -1,8 +1,8 @@
 """Work in a copy of the user's folder, where relative paths can be read and nothing can be lost.
 
 The copy stands at the folder's own path below the scratch folder, so `..` leads where it did.
-What lies outside the folder, or is too much to copy, is deferred: a link stands for it while the
-environment loads, and it is copied only if the environment then asks for it.
+The rest of its git repository is copied too. What lies outside, or is too much to copy, is
+deferred: a link stands for it while the environment loads, and it is copied only if asked for.
 """
 
 import os
@@ -35,9 +35,12 @@ class Scratch:
         home = Path.cwd()
         copy = self._copy_of(home)
         copy.mkdir(parents=True, exist_ok=True)
-        for folder in home.parents:
-            self._defer(each for each in self._entries(self._copy_of(folder)) if not each.exists())
-        self._copy_folder(copy)
+        self._copy_folders(copy)
+        above = [self._copy_of(each) for each in home.parents]
+        depth = _depth_in_repository(home)
+        self._copy_folders(*above[:depth])
+        for folder in above[depth:]:
+            self._defer(self._entries(folder))
         os.chdir(copy)
         os.environ["PWD"] = str(copy)
         # A module may keep its files beside itself, so it too is taken from the copy.
@@ -112,17 +115,18 @@ class Scratch:
         if copy.exists() or not copy.parent.is_dir():  # A program has replaced or deleted it.
             return
         if (source := self._source_of(copy)).is_dir():
-            self._copy_folder(copy)
+            self._copy_folders(copy)
         elif source.is_file():
             shutil.copy2(source, copy)
         else:  # A socket, a pipe or a device holds nothing to lose.
             copy.symlink_to(source)
 
-    def _copy_folder(self, top: Path) -> None:
-        folders, files, room = [top], [], _MOST_FILES
+    def _copy_folders(self, *tops: Path) -> None:
+        """They share one budget."""
+        folders, files, room = list(tops), [], _MOST_FILES
         for folder in folders:  # The list grows as it is walked, the shallowest first.
             entries = self._entries(folder)
-            if folder != top and len(entries) > room:
+            if folder not in tops and len(entries) > room:
                 self._defer([folder])
                 continue
             room -= len(entries)
@@ -157,9 +161,11 @@ class Scratch:
                 each.symlink_to(self._source_of(each))
 
     def _entries(self, folder: Path) -> list[Path]:
+        """Those that the copy still lacks."""
         with suppress(OSError):
             found = sorted(self._source_of(folder).iterdir())
-            return [folder / each.name for each in found if each != self.root]
+            copies = (folder / each.name for each in found if each != self.root)
+            return [each for each in copies if not os.path.lexists(each)]
         return []
 
     def _import_path(self, folder: Path, home: Path) -> str:
@@ -174,6 +180,14 @@ class Scratch:
 
     def _source_of(self, copy: Path) -> Path:
         return "/" / copy.relative_to(self.root)
+
+
+def _depth_in_repository(folder: Path) -> int:
+    """0 outside one. A repository of the whole home folder is no project."""
+    for depth, each in enumerate([folder, *folder.parents]):
+        if os.path.lexists(each / ".git"):
+            return 0 if Path.home().resolve().is_relative_to(each) else depth
+    return 0
 
 
 def _holds_data(path: Path) -> bool:
