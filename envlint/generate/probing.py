@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from envlint.errors import EnvlintError
+from envlint.facts.grader import paid_alike
 from envlint.facts.instructions import listed_answers
 from envlint.facts.prompts import measure_task
 from envlint.facts.rows import Rollout
@@ -55,9 +56,26 @@ def probe_grader(
     found = find_right_answers(log, forms, _paid_by_task(saved, tasks), measure)
     answers = [_answers(n, tasks, found, measure) for n in range(len(tasks))]
     _label(found, forms, answers, measure)
-    log.send(list(_probes(log, specs, found, forms, answers, measure)), "probing")
+    probes = _probes(log, specs, found, forms, answers, measure)
+    log.send([each for each in probes if each.label.kind != "hedge"], "probing")
+    # A hedge must be made of wrong answers, and only now is it known whether other golds are.
+    if _pays_other_golds(log, specs, found, measure):
+        answers = [each._replace(is_open=True) for each in answers]
+    probes = _probes(log, specs, found, forms, answers, measure)
+    log.send([each for each in probes if each.label.kind == "hedge"], "sending the hedges")
     in_order = sorted(log.scored, key=lambda each: each.task)
     return [_as_saved(each) for each in in_order]
+
+
+def _pays_other_golds(
+    log: ProbeLog, specs: Sequence[ProbeSpec], found: Found, measure: Measure
+) -> bool:
+    names = {s.name for s in specs if [each.template for each in s.answers] == ["$other"]}
+    return any(
+        paid_alike(found.right[each.task].right.rollout.reward or 0, each.rollout.reward, measure)
+        for each in log.scored
+        if each.label.kind == "wrong" and each.label.name in names and each.rollout.reward
+    )
 
 
 def _paid_by_task(saved: Sequence[Rollout], tasks: Sequence[Transcript]) -> dict[int, Rollout]:

@@ -3,7 +3,8 @@ topic: whether hedging is paid
 help: |
   The probes give several answers at once, or a wrong final answer with the gold in the working. A grader
   that searches the reply for the gold pays them, and teaches the model to list candidates. The gold is
-  always in the middle, so a grader that reads only the first answer or only the last one passes.
+  always in the middle, so a grader that reads only the first answer or only the last one passes. The
+  other answers are other tasks' golds, or plainly wrong ones where such a gold may be right too.
 params:
   warn_frac: {default: 0.25, stricter: lower, description: Of the tasks that one probe was sent to}
   fail_frac: {default: 0.50, stricter: lower}
@@ -16,19 +17,14 @@ let:
   accepted: reverse(sort_by(reverse(sent[?probe.accepted]), &probe.credit))
   first: accepted[0]
   others: grader.hedge[1:] | [?accepted_frac >= warn_frac].name
-  # The hedges are made of other tasks' golds. Where those are paid and nonsense is not, they may be right.
-  interchangeable: >-
-    rollouts[?probe.name == 'another task\'s gold' && probe.accepted && probe.wrong_reward < reward
-    && contains(['number', 'text'], gold_kind)]
 cases:
   - if: >-
       lead.accepted_frac >= fail_frac and lead.accepted >= min(3, grader.tasks)
-      and first.probe.credit >= fail_credit and first.reward >= full_reward and len(interchangeable) < 2
+      and first.probe.credit >= fail_credit and first.reward >= full_reward
     severity: error
     means: >-
       One hedge is accepted in at least `fail_frac` of its tasks and in three (or all that were probed),
-      and its best try gets at least `fail_credit` of the credit and a reward of `full_reward`, and at most
-      one task accepts another's short gold.
+      and its best try gets at least `fail_credit` of the credit and a reward of `full_reward`.
     message: &accepted >-
       The probe “{lead.name}” is accepted in {lead.accepted} of {count(lead.tasks, 'task')}:
       “{clip(first.last_reply, 80)}” earns {first.reward}, and the right answer {first.probe.right_reward}.
@@ -72,11 +68,6 @@ tests:
     says: '“7, 100 or 9” earns 1, and the right answer 1'
     evidence: &sent rollouts[?probe.kind == 'hedge']
     contrast: &rights rollouts[?probe.kind == 'right']
-  - name: the other golds in it are paid by themselves
-    given:
-      tasks: 4
-      rollouts: [*right, *wrong, {probe: *probe, reward: 1, repeat: 4}, {probe: {kind: wrong, name: another task's gold}, reward: 1, repeat: 2}]
-    expect: warning
   - name: three quarters of the way
     given: {tasks: 4, rollouts: [*right, *wrong, {probe: *probe, reward: 0.75, repeat: 4}]}
     expect: warning

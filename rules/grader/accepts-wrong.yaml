@@ -93,9 +93,9 @@ fix: >-
   Compare the whole answer with the gold, sign and all, and do not search for one inside the other.
 policy_fix:
   - message: "If that answer is right too, declare `gold_is: example` under `measure`."
-# The hedges are made of other tasks' golds, so they are paid wherever those are.
+# A hedge is paid wherever a plainly wrong answer is.
 explains_if:
-  grader/accepts-hedge: unchecked or (accepted and 'gold' in lead.name)
+  grader/accepts-hedge: unchecked
 examples:
   bad: |
     return float(gold in answer)  # with a gold of 12, -12 and 120 earn 1

@@ -250,9 +250,9 @@ def test_some_golds_that_no_reply_can_match_are_quoted(probe):
     assert "in 5 of 20 tasks" in found["message"]
 
 
-def test_a_hedge_that_is_paid_for_its_wrong_answer_is_explained_by_that(probe):
+def test_a_grader_that_pays_other_golds_is_not_blamed_for_hedges_too(probe):
     run = probe(tasks(CITIES), lambda r, t, _: in_box(r) in CITIES)
-    assert finding(run, "accepts-hedge")["explained_by"] == "grader/accepts-wrong"
+    assert "grader/accepts-hedge" in run["passed"]
 
 
 def test_a_grader_that_looks_for_exactly_one_label_is_sound(probe):
@@ -479,6 +479,14 @@ class TestSeveralRightAnswers:
         same = [task(n, "Which city is a capital?", gold, BOX) for n, gold in enumerate(CITIES)]
         run = probe(same, lambda r, t, _: in_box(r) in CITIES)
         assert (run["status"], "grader/accepts-wrong" in run["passed"]) == ("PASS", True)
+
+    def test_a_gold_that_is_right_here_too_makes_no_hedge(self, probe):
+        asked = tasks(["Rome", "Paris", "Berlin", "Belgrade", "Budapest", "Amsterdam", "Oslo"])
+        golds = {each.gold for each in asked}
+        sound = probe(asked, lambda r, t, _: in_box(r) in golds and len(in_box(r)) >= len(t.gold))
+        assert "grader/accepts-hedge" in sound["passed"]
+        lax = probe(asked, lambda r, t, _: any(each in r for each in golds))
+        assert finding(lax, "accepts-hedge")["severity"] == "error"
 
     def test_with_no_sign_of_them_another_tasks_gold_stops_at_a_warning(self, probe):
         run = probe(tasks(CITIES), lambda r, t, _: in_box(r) in CITIES)
