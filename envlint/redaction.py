@@ -66,6 +66,12 @@ def redact(text: str, start: int = 0, end: int | None = None, *, known: str = ""
     return "".join([*kept, text[place:end]])
 
 
+def redact_part(part: str, whole: str) -> str:
+    """What was taken out of a text may have left its label behind, as an answer leaves its tag."""
+    start = whole.rfind(part) if part else -1
+    return redact(part) if start < 0 else redact(whole, start, start + len(part))
+
+
 def redact_field(name: str, text: str) -> str:
     """Some keys are known only by the name of the field that holds them."""
     if not _has("label", name.lower()):
