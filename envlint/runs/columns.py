@@ -246,6 +246,8 @@ def _missing(fields: list[str], rows: Sequence[Json], others: list[str], numeric
     flags = " ".join(map(flag, fields))
     if fields == ["reward"] and len(numeric) > 1:
         flags += f", or a sum such as {_flag('reward', ' + '.join(numeric[:2]))}"
+    if fields == ["reward"]:
+        flags += ", or --map reward= if the run has none"
     lead = "not a run, as far as can be told; " if len(fields) == len(_NEEDED) else ""
     return f"{lead}no column is known to be the {wanted}: use {flags}; {_listed(columns_of(rows))}"
 

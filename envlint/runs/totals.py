@@ -69,12 +69,8 @@ class Totals:
         task, last_task = look_up(row, self.task), look_up(self.previous, self.task)
         reply = look_up(row, self.reply) if self.reply else None
         if not _is_blank(reply) and not is_label(reply, self.words):
-            # Of a column of text, a spreadsheet's total is a count, and pandas' is all of it.
-            if task == last_task or self.subcount < _FEWEST_SUMMED:
-                return False
-            is_count = reply in (str(self.count), str(self.subcount)) and self._is_label(task)
-            is_joined = self._joins(task, self.task) and self._joins(reply, self.reply)
-            return (is_count or is_joined) and self._adds_up(reward)
+            is_new = task != last_task and self.subcount >= _FEWEST_SUMMED
+            return is_new and self._sums_texts(task, reply, cells, reward) and self._adds_up(reward)
         if not _is_blank(error := row.get(self.error)) and not values.is_number(error):
             return False  # A rollout that failed may have lost its texts.
         if _is_blank(task):
@@ -93,6 +89,17 @@ class Totals:
         # A label in any language, beside a sum that no rollout has come near.
         is_beyond = reward is not None and reward >= _FEWEST_SUMMED * self.largest > 0
         return is_beyond and self._adds_up(reward)
+
+    def _sums_texts(
+        self, task: Any, reply: Any, cells: Iterable[Any], reward: float | None
+    ) -> bool:
+        """A spreadsheet counts the replies, or adds them if they are numbers; pandas joins them."""
+        if self._joins(task, self.task) and self._joins(reply, self.reply):
+            return True
+        is_count = reply in (self.count, self.subcount, str(self.count), str(self.subcount))
+        is_sum = reward is not None and reward > self.largest and values.is_number(reply)
+        unseen = (each for each in cells if each not in self.previous.values())
+        return (is_count or is_sum) and any(map(self._is_label, unseen))
 
     def _is_label(self, cell: Any) -> bool:
         """That of a subtotal may also name its group, as in `Algebra Total`."""

@@ -48,6 +48,18 @@ def test_a_quote_that_another_column_closes(cli):
     assert "run.csv:3: a quote seems" in cli("check", write("run.csv", text)).err
 
 
+@pytest.mark.parametrize("delimiter", [*",\t;|", ", "])
+def test_a_quote_that_the_next_cell_closes(cli, delimiter):
+    text = 'prompt,completion,reward\nQ,A,1\nQ,A,0\n"Q,"So,it is",1\nQ,A,0\n'
+    done = cli("check", write("run.csv", text.replace(",", delimiter)))
+    assert (done.code, "run.csv:4: a quote is left open" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize("reply", ['"Yes," he said', '"Yes,"', '"a,""b"', '"Yes"!'])
+def test_a_comma_may_end_a_quotation(facts, reply):
+    assert facts(write("run.csv", table(ORDERS[1], {5: reply})), "stats.rollouts") == 11
+
+
 def test_a_search_does_not_pass_such_a_file_over(cli):
     write("runs/a.csv", table(ORDERS[0], {}))
     write("runs/b.csv", table(ORDERS[0], {5: '"A'}))

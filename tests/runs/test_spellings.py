@@ -35,6 +35,9 @@ READ = "[stats.rollouts, stats.mean_reward, run.unreadable_lines]"
         "Sum,,,,9\n\nMean,,,,0.75",
         ",Total,12,,9",
         "Total,9",
+        "Total,12,12,12,9",
+        "Average,12,12,12,0.75",
+        "Sum,0,66,12,9",
     ],
 )
 def test_a_row_of_totals_is_left_out(facts, totals):

@@ -181,8 +181,8 @@ def test_a_whole_conversation_is_split_at_the_first_reply(facts):
         ),
         (
             "question,response,my grade",
-            "no column is known to be the reward: use --map 'reward=my grade'; "
-            "the columns are question, response, my grade",
+            "no column is known to be the reward: use --map 'reward=my grade', "
+            "or --map reward= if the run has none; the columns are question, response, my grade",
         ),
         ("question,response,reward,reward", "two columns are named 'reward'; rename one"),
     ],

@@ -117,6 +117,9 @@ class Delimited(Table):
                     raise self._never_closed(cells, taken, first.line) from None
                 if taken[1:] and not _is_only_padded(taken, delimiter):
                     raise self._closed_later(taken, first.line) from None
+                if _is_closed_by_next_cell(taken[0], delimiter):
+                    message = f"a quote is left open, and the next cell's quote closes it; {_MEND}"
+                    raise EnvlintError(message, Location(self.path, first.line)) from None
             if len(taken) > 1 and self._holds_rows(cells, taken):
                 raise self._closed_later(taken, first.line)
             taken.clear()
@@ -165,6 +168,13 @@ class Delimited(Table):
 def _is_filled(cells: list[str]) -> bool:
     """A row of dashes only rules the header off."""
     return any(cell.strip().strip("-") for cell in cells)
+
+
+def _is_closed_by_next_cell(line: str, delimiter: str) -> bool:
+    """Whether a closing quote stands as an opening one does: after a delimiter, before text."""
+    sign, quoted = f"[{delimiter[0]}]{delimiter[1:]}", '"(?:[^"]|"")*+'
+    sound = f'(?:{quoted}" *|(?!")[^{delimiter[0]}]*+){sign}'
+    return bool(pattern(rf'(?:{sound})*+{quoted}(?<={sign})"[^\s{delimiter[0]}]').match(line))
 
 
 def _is_only_padded(text: list[str], delimiter: str) -> bool:
