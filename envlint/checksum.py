@@ -1,8 +1,8 @@
 """A hash of text that is the same in every process, as Python's own is not."""
 
-from zlib import adler32, crc32
+from hashlib import blake2b
 
 
 def checksum(text: str) -> int:
     data = text.encode(errors="surrogatepass")
-    return crc32(data) << 31 ^ adler32(data)
+    return int.from_bytes(blake2b(data, digest_size=8).digest(), signed=True)
