@@ -8,6 +8,7 @@ from envlint.facts.commands import scripts_in
 from envlint.facts.rows import Rollout, Sample, one_per_task
 from envlint.formatting import end_of, start_of
 from envlint.record import Record
+from envlint.redaction import redact_part
 from envlint.regex import match_spans
 from envlint.runs.records import Transcript
 from envlint.safe_text import one_line, redact
@@ -66,7 +67,7 @@ def quoted(rollout: Rollout, source: str, words: str, sub_rewards: Sequence[str]
         reward=rollout.reward,
         answer=_shown(transcript.gold.strip(), 80) or None,
         quote=_shown(words, _LONGEST_QUOTE),
-        final_answer=_shown(rollout.final_answer or "", 80) or None,
+        final_answer=_shown(redact_part(rollout.final_answer or "", transcript.text), 80) or None,
         latency_s=rollout.latency_s and round(rollout.latency_s, 3),
         contrast=False,
         source=source,

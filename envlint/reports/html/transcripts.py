@@ -9,6 +9,7 @@ from markupsafe import escape
 from envlint.engine.results import Evidence
 from envlint.facts.rows import Rollout
 from envlint.formatting import end_of, start_of
+from envlint.redaction import redact_part
 from envlint.reports.html import limits
 from envlint.reports.html.messages import Message, fitted, label, messages_of, quoted_in
 from envlint.reports.html.reward_grid import Cell, cell_of
@@ -94,7 +95,7 @@ def show(rollout: Rollout, findings: Sequence[str], quotes: Iterable[Evidence], 
         chars=rollout.output_chars,
         ending=_ending(rollout),
         gold=start_of(label(transcript.gold.strip()), limits.GOLD_CHARS),
-        answer=rollout.final_answer and label(rollout.final_answer),
+        answer=rollout.final_answer and label(redact_part(rollout.final_answer, transcript.text)),
         last_words=end_of(" ".join(redact(said).split()), _LAST_WORDS),
         tool_failed=rollout.tool_failure is not None,
         metrics={label(name): value for name, value in metrics},
