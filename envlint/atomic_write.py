@@ -18,7 +18,8 @@ def replacing(path: Path) -> Iterator[TextIO]:
     target = path if in_place else path.resolve()
     draft = target if in_place else target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
+        if not target.parent.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("a", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
                 yield file

@@ -171,3 +171,9 @@ tests:
     expect: note
     says: Either the tasks got harder, or the model got worse
     advises: envlint audit
+  - name: a column of numbers shows that the tasks get harder
+    given:
+      steps:
+        - {repeat: 15, rollouts: [{reward: 1, metrics: {level: 1}, repeat: 6}, {reward: 0, metrics: {level: 1}, repeat: 2}]}
+        - {repeat: 15, rollouts: [{reward: 0, metrics: {level: 5}, repeat: 8}]}
+    expect: pass

@@ -30,6 +30,15 @@ cases:
       From step {flat.onset}, groups whose rewards are all equal grow from {flat.before:.0%} to
       {flat.after:.0%}. The model has solved these tasks: correctness (by {correctness_from}) is {right.after:.0%}.
     fix: Stop the run, or drop the tasks that are always solved and add harder ones.
+  - if: >-
+      flat.z >= min_z and flat.after >= warn_frac and groups >= min_groups
+      and right == null and share(solved, wasted) >= 0.9 and share(hollow, wasted) < 0.1
+    severity: note
+    means: The same, where nine in ten are paid and nothing in the run says whether they are right.
+    message: >-
+      From step {flat.onset}, groups whose rewards are all equal grow from {flat.before:.0%} to
+      {flat.after:.0%}, and nearly all are paid. Either the model has solved these tasks, or the grader pays anything.
+    fix: Run `envlint probe` to see that a wrong answer is refused. If it is, stop the run or add harder tasks.
   - if: flat.z >= min_z and flat.after >= warn_frac and groups >= min_groups
     severity: warning
     means: >-
@@ -76,6 +85,15 @@ tests:
     contrast: rollouts[?step < `12` && reward == `1`]
   - name: everything is paid, and nothing says that it is right
     given: {unrecorded: [gold, error, truncated], steps: [*half, {repeat: 12, rollouts: [{reward: 1, repeat: 8}]}]}
+    expect: note
+    evidence: rollouts[?step >= `12`]
+    contrast: rollouts[?step < `12` && reward == `1`]
+  - name: most tasks are always solved, and the others never
+    given:
+      tasks: 3
+      steps:
+        - {repeat: 12, rollouts: [{reward: 1, repeat: 6}, {reward: 0, repeat: 6}]}
+        - {repeat: 12, rollouts: [{sample: 0, reward: 0, repeat: 4}, {sample: 1, reward: 1, repeat: 4}, {sample: 2, reward: 1, repeat: 4}]}
     expect: warning
     advises: add harder ones
   - name: everything is cut off

@@ -67,7 +67,7 @@ def task_change(steps: Sequence[Step], onset: int, midway: int, settings: Settin
 
 
 def _of_metadata(sides: Sides, settings: Settings) -> Iterator[_Shift]:
-    labels = {task: _labels(task) for side in sides for task in side}
+    labels = {task: _labels(task, settings) for side in sides for task in side}
     outcomes = {key for each in labels.values() for key, value in each.items() if value is None}
     for key in sorted({key for each in labels.values() for key in each} - outcomes):
         values: dict[Sample, Any] = {task: each.get(key) for task, each in labels.items()}
@@ -87,9 +87,14 @@ def _of_metadata(sides: Sides, settings: Settings) -> Iterator[_Shift]:
             yield _Shift(key, values, z, is_exact)
 
 
-def _labels(task: Sample) -> dict[str, Any]:
+def _labels(task: Sample, settings: Settings) -> dict[str, Any]:
     """Its short values, with None for one that differs between its rollouts and so is a result."""
-    first, *rest = (dict(_flat(each.info)) for each in task._rollouts[:COMPARED_ROLLOUTS])
+    # A table's columns of numbers are read as metrics.
+    levels = [n for n in task.first().metrics if matches(n.lower(), settings["difficulty_names"])]
+    first, *rest = (
+        {name: each.metrics.get(name) for name in levels} | dict(_flat(each.info))
+        for each in task._rollouts[:COMPARED_ROLLOUTS]
+    )
     return {k: v if all(each.get(k) == v for each in rest) else None for k, v in first.items()}
 
 
