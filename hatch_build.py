@@ -29,7 +29,7 @@ def _precompile(folder: Path) -> None:
     from envlint.policy.layers import preset
     from envlint.policy.report_wording import sentences
     from envlint.precompiled import save
-    from envlint.runs.mappings import bundled_mapping, bundled_names
+    from envlint.readers.mappings import bundled_mapping, bundled_names
 
     save(folder, built_in)
     save(folder, document_schema)

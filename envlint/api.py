@@ -4,15 +4,14 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from envlint.engine.baselines import with_baseline
-from envlint.engine.batch import build_report, lint_runs, select_runs
+from envlint.engine.batch import build_report, lint_runs, select_runs, with_baseline
 from envlint.engine.lint import Job, lint_reader
 from envlint.engine.results import Evidence, Finding, Report, RunReport, Verdict
 from envlint.errors import EnvlintError, Mistake
 from envlint.judge.protocol import JudgeFunction, from_function
 from envlint.policy.inputs import input_from
 from envlint.policy.policy import Policy, load_policy
-from envlint.runs.opening import open_rows
+from envlint.readers.opening import open_rows
 
 __all__ = [
     "Evidence",

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from math import fsum, sqrt
 from operator import mul
 
-from envlint.record import Record
+from envlint.records import Record
 
 _NEGLIGIBLE = 1e-6  # of a column's own length: what rounding leaves of one that others explain
 

@@ -10,7 +10,7 @@ import atheris
 with atheris.instrument_imports(include=["envlint"]):
     from envlint.policy.policy import default_policy
     from tests import targets
-    from tests.runs import samples
+    from tests.readers import samples
 
 ROOT = Path(__file__).parent.parent
 

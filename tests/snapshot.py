@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import envlint
-from envlint.runs.find import find_runs
+from envlint.readers.search import find_runs
 
 ROOT = Path(__file__).parent.parent
 FILE = ROOT / "tests" / "snapshot.txt"

@@ -12,15 +12,15 @@ from pathlib import Path
 
 from envlint.decoding import decode
 from envlint.engine.batch import build_report
-from envlint.engine.example_runs import document_from
 from envlint.engine.lint import Job, lint_run
+from envlint.engine.rule_tests import document_from
 from envlint.errors import EnvlintError, Mistake
-from envlint.facts import endings, markers
-from envlint.facts.answers import final_answer
-from envlint.facts.golds import concludes_with_gold, equals_gold, read_gold
-from envlint.facts.leaks import gold_cue
-from envlint.facts.prompts import placeholder_in
-from envlint.facts.tool_failures import failure_in
+from envlint.facts.text import endings, markers
+from envlint.facts.text.answers import final_answer
+from envlint.facts.text.golds import concludes_with_gold, equals_gold, read_gold
+from envlint.facts.text.leaks import gold_cue
+from envlint.facts.text.prompts import placeholder_in
+from envlint.facts.tools.replies import failure_in
 from envlint.generate.probe_answers import wrong_answers
 from envlint.judge.protocol import NoAnswer, read_answer
 from envlint.language.expressions import compile_expression
@@ -34,12 +34,12 @@ from envlint.policy.digest import digest
 from envlint.policy.inputs import read_mapping
 from envlint.policy.measure import default_measure
 from envlint.policy.policy import default_policy, load_policy
-from envlint.record_schema import plain
+from envlint.readers.layout import place_of
+from envlint.readers.registry import AS_FOUND, Input
+from envlint.records import plain
 from envlint.reports.formats import Context, render
-from envlint.runs.layout import place_of
-from envlint.runs.registry import AS_FOUND, Input
 from envlint.safe_text import one_line
-from tests.runs import samples
+from tests.readers import samples
 from tests.support import results
 
 OUTCOMES = ("result", "refused")

@@ -2,7 +2,7 @@ import re
 
 from tests.support import ROOT
 
-ORDER = ["runs", "facts", "language", "policy", "judge", "engine", "reports", "generate", "cli"]
+ORDER = ["readers", "facts", "language", "policy", "judge", "engine", "reports", "generate", "cli"]
 
 
 def test_imports_run_one_way():

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.runs.samples import COMPRESSIONS, inspect_sample, inspect_zip
+from tests.readers.samples import COMPRESSIONS, inspect_sample, inspect_zip
 from tests.support import ENVLINT, HEALTHY, cache, write
 
 MB = 1 << 20

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from envlint.facts.answers import final_answer
-from envlint.facts.golds import equals_gold, read_gold
+from envlint.facts.text.answers import final_answer
+from envlint.facts.text.golds import equals_gold, read_gold
 from envlint.language.strict_yaml import read_yaml
 from envlint.language.templates import show
 from envlint.policy.measure import default_measure
 from tests import targets
-from tests.runs import samples
+from tests.readers import samples
 from tests.support import BROKEN_TOOL, DATA, ROOT, cache
 
 SEEDS = [

@@ -9,9 +9,9 @@ import pytest
 import yaml
 
 from envlint.engine import outcomes
-from envlint.engine.causes import explains
 from envlint.engine.outcomes import Outcome, evaluate
 from envlint.engine.rule_tests import cases_of, failure_of, run_test
+from envlint.engine.verdicts import explains
 from envlint.language import yaml_parser
 from envlint.language.scope import Scope
 from envlint.language.strict_yaml import read_yaml

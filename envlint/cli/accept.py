@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-from envlint.atomic_write import replacing
 from envlint.cli.linting import lint_into_report, prepare
 from envlint.cli.options import (
     LintOptions,
@@ -15,14 +14,14 @@ from envlint.cli.options import (
     policy_options,
 )
 from envlint.cli.output import emit
-from envlint.engine.accepting import entries_for, stale_entries
 from envlint.engine.results import RunReport
+from envlint.engine.waivers import entries_for, stale_entries
 from envlint.errors import EnvlintError, print_notice
-from envlint.formatting import plural
+from envlint.paths import replacing
 from envlint.policy.accepted import AcceptedFile, Entry, Key, as_yaml
 from envlint.policy.rules import RANK
 from envlint.reports import phrases
-from envlint.safe_text import one_line
+from envlint.safe_text import one_line, plural
 
 
 @click.command("accept")

@@ -7,10 +7,9 @@ import click
 from envlint.cli import generating
 from envlint.cli.linting import deliver, lint_into_report, prepare, ready_for
 from envlint.cli.options import LintOptions, lint_options
-from envlint.engine.baselines import with_baseline
-from envlint.engine.batch import build_report
+from envlint.engine.batch import build_report, with_baseline
 from envlint.engine.lint import Job, lint_run, without_run
-from envlint.engine.probed import lint_settled_by, with_grader_verdict
+from envlint.engine.probes import lint_settled_by, with_grader_verdict
 from envlint.engine.results import RunReport
 from envlint.errors import print_notice
 from envlint.generate.caches import explain_missing_cache, is_stale, scripted_path

@@ -5,8 +5,8 @@ from envlint.engine.batch import build_report
 from envlint.engine.lint import Job, lint_run
 from envlint.paths import PACKAGE
 from envlint.policy.policy import default_policy
+from envlint.readers.search import find_runs
 from envlint.reports.formats import render
-from envlint.runs.find import find_runs
 
 EXAMPLES = PACKAGE / "examples"
 

@@ -7,12 +7,12 @@ import click
 
 from envlint.cli.options import policy_options
 from envlint.cli.output import emit
-from envlint.facts.settings import DeclaredSuccess, Measure, Patterns
+from envlint.facts.measure import DeclaredSuccess, Measure, Patterns
 from envlint.policy.measure import default_measure
 from envlint.policy.policy import Policy, load_policy
 from envlint.policy.rules import Case, logic_of
 from envlint.policy.settings import Configured, find_rule
-from envlint.runs.find import find_runs
+from envlint.readers.search import find_runs
 from envlint.safe_text import one_line
 
 

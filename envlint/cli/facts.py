@@ -8,8 +8,8 @@ from envlint.facts import baseline as comparison
 from envlint.language.queries import Names, compile_query
 from envlint.language.scope import Facts, Scope
 from envlint.policy.policy import load_policy
-from envlint.record_schema import plain
-from envlint.runs.find import find_one_run
+from envlint.readers.search import find_one_run
+from envlint.records import plain
 from envlint.safe_text import to_json
 
 

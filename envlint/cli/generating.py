@@ -168,7 +168,7 @@ def read_request(
     url = _base_url(endpoint) if endpoint and not flags["dummy"] else None
     key = (api_key or "").strip()
     if url and not key:
-        from envlint.chat_api import openai_key_for
+        from envlint.judge.chat_api import openai_key_for
 
         key = openai_key_for(url)
     if not (key.isascii() and key.isprintable()):

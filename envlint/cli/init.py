@@ -3,16 +3,15 @@ from pathlib import Path
 
 import click
 
-from envlint.atomic_write import replacing
 from envlint.cli.output import emit
 from envlint.cli.schema import schema_text
 from envlint.errors import EnvlintError, Location
 from envlint.language.strict_yaml import read_yaml
 from envlint.language.validation import validated
-from envlint.paths import PACKAGE
+from envlint.paths import PACKAGE, replacing
 from envlint.policy.catalogue import built_in
-from envlint.policy.find import FILE_NAMES
 from envlint.policy.policy import load_policy
+from envlint.policy.repository import FILE_NAMES
 from envlint.policy.rules import check_id
 
 _TEMPLATES = PACKAGE / "templates"

@@ -1,14 +1,14 @@
-"""What `check` and `audit` do alike: set a job up, lint, write the reports, give the exit code."""
+"""What the commands that lint do alike: set a job up, lint, report, and give the exit code."""
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
-from envlint.atomic_write import replacing
-from envlint.cli.judging import choose_judge, print_cost
 from envlint.cli.options import LintOptions, with_input_flags
 from envlint.cli.output import emit, for_stdout
 from envlint.engine.batch import (
@@ -21,8 +21,11 @@ from envlint.engine.batch import (
 from envlint.engine.lint import Job
 from envlint.engine.results import Report
 from envlint.errors import EnvlintError, Location, print_notice, unknown
+from envlint.judge.protocol import Judge, NoAnswer
+from envlint.paths import replacing
 from envlint.policy.policy import load_policy
 from envlint.reports.formats import Context, collectors, render
+from envlint.safe_text import plural, to_json
 
 
 def prepare(options: LintOptions) -> Job:
@@ -44,7 +47,7 @@ def ready_for(runs: Sequence[str], job: Job, options: LintOptions) -> Job:
     formats = [options.format, *dict(options.reports)]
     job = job._replace(collectors=collectors(formats, len(runs)))
     if options.baseline and not job.baseline:
-        from envlint.engine.baselines import with_baseline
+        from envlint.engine.batch import with_baseline
 
         return with_baseline(job, options.baseline, runs)
     return job
@@ -111,3 +114,49 @@ def _protect(inputs: Sequence[str | None], options: LintOptions) -> None:
     for _, file in options.reports:
         if os.path.realpath(file) in read:
             raise EnvlintError("a report would overwrite this input", Location(file))
+
+
+def choose_judge(options: LintOptions) -> Judge | None:
+    judge = _named_judge(options)
+    if not options.judge_dry_run:
+        return judge._replace(identity=None) if judge and options.judge_no_cache else judge
+    if options.reports:
+        raise click.UsageError("--judge-dry-run writes no report; leave out --report")
+    return (judge or Judge("none", None, _print))._replace(identity=None, send=_print)
+
+
+def print_cost(judge: Judge, report: Report) -> None:
+    spent: Counter[str] = sum((run._spent for run in report.runs), Counter())
+    print_notice(
+        f"judge {judge.name}: {plural(spent['calls'], 'call')}, "
+        f"{plural(spent['tokens'], 'token')}, "
+        f"{plural(spent['cached'], 'answer')} from the cache"
+    )
+
+
+def _named_judge(options: LintOptions) -> Judge | None:
+    endpoint, model, command = options.judge_endpoint, options.judge_model, options.judge_command
+    if endpoint and command:  # A flag wins over a variable.
+        if _is_flag("judge_endpoint") == _is_flag("judge_command"):
+            raise click.UsageError("choose one judge: --judge-endpoint or --judge-command")
+        command = command if _is_flag("judge_command") else None
+    if command:
+        from envlint.judge.command import from_command
+
+        return from_command(command, options.judge_timeout)
+    if endpoint and model:
+        from envlint.judge.endpoint import from_endpoint
+
+        return from_endpoint(endpoint, model, options.judge_timeout)
+    if endpoint or model:
+        raise click.UsageError("--judge-endpoint and --judge-model go together")
+    return None
+
+
+def _is_flag(name: str) -> bool:
+    return click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE
+
+
+def _print(payload: object, _: Counter[str]) -> object:
+    emit(to_json(payload, indent=None))
+    raise NoAnswer("nothing was sent")

@@ -10,7 +10,7 @@ from envlint.errors import EnvlintError, Mistake, unknown
 from envlint.judge.protocol import DEFAULT_TIMEOUT_S
 from envlint.policy.inputs import input_from
 from envlint.policy.policy import Policy
-from envlint.record import Record
+from envlint.records import Record
 from envlint.reports import formats
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -7,7 +7,7 @@ from envlint.cli import generating
 from envlint.cli.linting import deliver, prepare, ready_for
 from envlint.cli.options import LintOptions, lint_options
 from envlint.engine.batch import build_report
-from envlint.engine.probed import lint_probes
+from envlint.engine.probes import lint_probes
 from envlint.generate.caches import scripted_path
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from envlint.cli.progress import showing_progress
 from envlint.engine.lint import Job, measured
-from envlint.engine.probed import Probes
+from envlint.engine.probes import Probes
 from envlint.generate.player import NeedsModel
 from envlint.generate.request import GenerationRequest
 from envlint.generate.scripted_runs import save_probes

@@ -10,14 +10,13 @@ from envlint.cli import generating
 from envlint.cli.linting import deliver, prepare, ready_for
 from envlint.cli.options import LintOptions, lint_options
 from envlint.cli.progress import showing_progress
-from envlint.engine.baselines import with_baseline
-from envlint.engine.batch import build_report
+from envlint.engine.batch import build_report, with_baseline
 from envlint.engine.lint import lint_cache, measured
 from envlint.errors import EnvlintError, Location
-from envlint.formatting import plural
 from envlint.generate.caches import find_default_cache, scripted_path
 from envlint.generate.request import GenerationRequest
-from envlint.runs.find import find_one_run
+from envlint.readers.search import find_one_run
+from envlint.safe_text import plural
 
 
 @click.command("rescore")

@@ -6,7 +6,7 @@ from envlint.cli.output import emit
 from envlint.engine.results import Report
 from envlint.facts.document import document_schema
 from envlint.language.validation import load_schema
-from envlint.record_schema import Schema, schema_of
+from envlint.records import Schema, schema_of
 from envlint.safe_text import to_json
 
 _SCHEMAS: dict[str, Callable[[], Schema]] = {

@@ -6,10 +6,9 @@ from envlint.cli.options import policy_options
 from envlint.cli.output import emit
 from envlint.cli.test import own_rules, run_tests
 from envlint.errors import EnvlintError, print_notice
-from envlint.formatting import plural
-from envlint.policy.find import discover, tracked_policies
 from envlint.policy.policy import DEFAULT, Policy, load_policy
-from envlint.safe_text import one_line
+from envlint.policy.repository import discover, tracked_policies
+from envlint.safe_text import one_line, plural
 
 
 @click.command("validate")

@@ -13,17 +13,16 @@ from envlint.cli.linting import deliver, prepare, ready_for, write_reports
 from envlint.cli.options import SECONDS, LintOptions, lint_options, parallel_options
 from envlint.cli.output import emit
 from envlint.engine.batch import build_report, select_runs
-from envlint.engine.following import Follower, Look
+from envlint.engine.documents import open_file_of
 from envlint.engine.lint import Job
-from envlint.engine.measuring import open_file_of
 from envlint.engine.results import Report, RunReport
+from envlint.engine.watch import Follower, Look
 from envlint.errors import EnvlintError, print_notice
-from envlint.reports import phrases, sparklines
-from envlint.runs.candidates import is_candidate
-from envlint.runs.files import STDIN
-from envlint.runs.find import search
-from envlint.runs.records import ChangedWhileRead
-from envlint.runs.walk import files_below, is_folder, within
+from envlint.readers.candidates import is_candidate
+from envlint.readers.files import STDIN
+from envlint.readers.search import files_below, is_folder, search, within
+from envlint.readers.transcript import ChangedWhileRead
+from envlint.reports import overview, phrases
 from envlint.safe_text import one_line
 
 
@@ -126,7 +125,7 @@ class Watch:
             if not report and not curves:
                 continue
             lead = f"{one_line(run)}: " if len(self.looks) > 1 else ""
-            history, lines = self.followers[run].history, sparklines.step_lines(curves)
+            history, lines = self.followers[run].history, overview.step_lines(curves)
             # A trainer that restarts from a checkpoint writes the later steps again.
             shown = self.shown_steps[run] = self.shown_steps.get(run, set()) & lines.keys()
             # The latest step may be only partly written, until it has rested or another follows.

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from envlint.engine.lint import Job, lint_run
-from envlint.engine.notices import notices
+from envlint.engine.baseline import Baselines, Identity, identity_of
+from envlint.engine.lint import Job, lint_run, measured, read_baseline
+from envlint.engine.parallel import pool_when_needed
 from envlint.engine.results import (
     PolicyRecord,
     PolicySource,
@@ -15,15 +16,14 @@ from envlint.engine.results import (
     RunReport,
     worst,
 )
-from envlint.engine.sharing import pool_when_needed
-from envlint.engine.waivers import waiver_records
-from envlint.errors import EnvlintError
+from envlint.engine.waivers import notices, waiver_records
+from envlint.errors import EnvlintError, Location
 from envlint.policy.coverage import held_to_locks
 from envlint.policy.policy import Policy
-from envlint.record import Record
-from envlint.runs.files import STDIN, is_url
-from envlint.runs.find import files_of, runs_with, search, without_repeats
-from envlint.runs.layout import place_of
+from envlint.readers.files import STDIN, beside, is_url
+from envlint.readers.layout import place_of
+from envlint.readers.search import files_of, runs_with, search, without_repeats
+from envlint.records import Record
 from envlint.safe_text import one_line
 
 SCHEMA_VERSION = 1
@@ -181,3 +181,33 @@ def _failure(path: str, error: EnvlintError) -> RunError:
 
 def _lost(path: str, cause: str) -> RunError:
     return _failure(path, EnvlintError(cause))
+
+
+def with_baseline(job: Job, path: str, runs: Sequence[str]) -> Job:
+    """`runs` are those that will be compared with it, as far as they are known."""
+    found = search(path, job.policy.input)
+    earlier = list(found.runs or found.look_alikes)
+    if not earlier:
+        raise EnvlintError("the baseline holds no run", Location(path))
+    if len(earlier) == 1 and (len(runs) <= 1 or path == STDIN):
+        return job._replace(baseline=_only_run(job, path, earlier[0], runs))
+    known, failures = [], []
+    for run in earlier:
+        try:
+            known.append(_identify(job, run))
+        except EnvlintError as error:  # The change that mends this run must be able to pass.
+            failures.append(error)
+    if not known:
+        raise failures[0]
+    return job._replace(baseline=Baselines(known, [str(each) for each in failures]))
+
+
+def _only_run(job: Job, named: str, run: str, runs: Sequence[str]) -> Baselines:
+    held, identity = read_baseline(job, run, runs[0] if runs else run)
+    is_named = os.path.normpath(named) in map(os.path.normpath, (run, beside(run, "")))
+    return Baselines([identity], held=held, is_chosen=is_named and len(runs) <= 1)
+
+
+def _identify(job: Job, run: str) -> Identity:
+    with measured(run, job.policy.measure(run), job.policy.input) as document:
+        return identity_of(run, document)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from envlint.engine.results import Curve, Unit
 from envlint.facts.document import Document, Measured
 from envlint.facts.training.steps import Point, Step
-from envlint.formatting import start_of
-from envlint.safe_text import one_line, redact
+from envlint.redaction import redact
+from envlint.safe_text import one_line, start_of
 
 
 def curves_of(measured: Measured) -> list[Curve]:

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from envlint.engine.results import Evidence
-from envlint.facts.commands import scripts_in
 from envlint.facts.rows import Rollout, Sample, one_per_task
-from envlint.formatting import end_of, start_of
-from envlint.record import Record
-from envlint.redaction import redact_part
+from envlint.facts.tools.commands import scripts_in
+from envlint.readers.transcript import Transcript
+from envlint.records import Record
+from envlint.redaction import redact, redact_part
 from envlint.regex import match_spans
-from envlint.runs.records import Transcript
-from envlint.safe_text import one_line, redact
+from envlint.safe_text import end_of, one_line, start_of
 
 _MOST = 3
 _MOST_SUB_REWARDS = 8

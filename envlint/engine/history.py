@@ -7,21 +7,19 @@ only on the files as they now are, so the two give the same report.
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import partial
 
-from envlint.engine.sharing import Spread, in_this_process
+from envlint.engine.parallel import Spread, in_this_process
 from envlint.errors import EnvlintError
-from envlint.facts.build import stream
 from envlint.facts.document import Measured
-from envlint.facts.settings import Measure
+from envlint.facts.measure import Measure
+from envlint.facts.pipeline import stream
 from envlint.facts.source import Source
 from envlint.facts.training.documents import training_documents
-from envlint.facts.training.packing import Fetch, pack, unpack
-from envlint.facts.training.tallies import Tally, tally_step
-from envlint.record import Record
-from envlint.runs.held import HeldReader
-from envlint.runs.joined import InFile, JoinedReader, merge_headers
-from envlint.runs.layout import in_order
-from envlint.runs.records import ChangedWhileRead, Reader, Transcript
-from envlint.runs.steps import Index, Opener, Span, StepKey, Whereabouts, index_of, read_steps
+from envlint.facts.training.tallies import Fetch, Tally, pack, tally_step, unpack
+from envlint.readers.joined import InFile, JoinedReader, merge_headers
+from envlint.readers.layout import in_order
+from envlint.readers.steps import Index, Opener, Span, StepKey, Whereabouts, index_of, read_steps
+from envlint.readers.transcript import ChangedWhileRead, HeldReader, Reader, Transcript
+from envlint.records import Record
 
 
 class _Summary(Record):

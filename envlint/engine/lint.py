@@ -9,38 +9,40 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from envlint.engine.accepting import apply_accepted
-from envlint.engine.causes import arrange
 from envlint.engine.curves import curves_of
-from envlint.engine.listing import listed
-from envlint.engine.measuring import measure_run
+from envlint.engine.documents import measure_run
+from envlint.engine.locks import is_read_without_steps, stepless_document, with_stepless
 from envlint.engine.outcomes import JudgeSession, Outcome
-from envlint.engine.readings import outcomes_of, unchecked, uncompared
+from envlint.engine.parallel import Spread, in_this_process
 from envlint.engine.results import Finding, NotChecked, RunReport, Verdict, Waived, worst
-from envlint.engine.sharing import Spread, in_this_process
-from envlint.engine.stepless import is_read_without_steps, stepless_document, with_stepless
+from envlint.engine.rules import outcomes_of, unchecked, uncompared
 from envlint.engine.summaries import advice_for, describe_reward
-from envlint.engine.verdicts import form_verdict, not_applicable, verdict_without_checking
-from envlint.engine.waivers import apply_waivers
+from envlint.engine.verdicts import (
+    arrange,
+    form_verdict,
+    listed,
+    not_applicable,
+    verdict_without_checking,
+)
+from envlint.engine.waivers import apply_accepted, apply_waivers
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.facts.document import Document, Measured
+from envlint.facts.measure import Measure
 from envlint.facts.probe import Grader
-from envlint.facts.settings import Measure
 from envlint.judge.protocol import Judge
 from envlint.language.scope import Facts
 from envlint.policy.catalogue import DEFAULT_CHECK, built_in
 from envlint.policy.policy import Policy
 from envlint.policy.settings import Configured
-from envlint.record import Record
-from envlint.runs.files import STDIN, is_url
-from envlint.runs.opening import open_whole_run
-from envlint.runs.records import Reader
-from envlint.runs.registry import Inputs, as_found
+from envlint.readers.files import STDIN, is_url
+from envlint.readers.opening import open_whole_run
+from envlint.readers.registry import Inputs, as_found
+from envlint.readers.transcript import Reader
+from envlint.records import Record
 from envlint.safe_text import one_line
 
 if TYPE_CHECKING:
-    from envlint.engine.comparison import Baseline
-    from envlint.engine.pairing import Baselines, Identity
+    from envlint.engine.baseline import Baseline, Baselines, Identity
 
 # What a report format gathers of a run while its file is still open.
 Collector: TypeAlias = "Callable[[Document, Sequence[Outcome], Baseline | None], Any]"
@@ -137,7 +139,7 @@ def lint_measured(
 def _earlier(job: Job, path: str, document: Document, measure: Measure) -> Earlier:
     if job.baseline is None:
         return Earlier()
-    from envlint.engine.pairing import identity_of, pair
+    from envlint.engine.baseline import identity_of, pair
 
     paired = pair(job.baseline, identity_of(path, document), measure.paired_frac)
     if paired.earlier is None:
@@ -148,8 +150,7 @@ def _earlier(job: Job, path: str, document: Document, measure: Measure) -> Earli
 
 def read_baseline(job: Job, path: str, compared_with: str) -> tuple[Baseline, Identity]:
     """Lint the earlier run under the later one's rules, so that only the run differs."""
-    from envlint.engine.comparison import as_baseline
-    from envlint.engine.pairing import identity_of
+    from envlint.engine.baseline import as_baseline, identity_of
 
     job = job._replace(judge=None, collectors={})
     rules = [each._replace(lock=None) for each in _rules(job, compared_with)]
@@ -243,7 +244,7 @@ def _lint(
 
     outcomes = [each for rule in rules if not rule.rule.ask for each in run(rule)]
     if job.judge:
-        from envlint.judge.sampling import choose
+        from envlint.judge.review import choose
 
         flagged = [rollouts[first._index] for each in outcomes for first in each.rollouts[:1]]
         session = JudgeSession(job.judge, choose(facts.document, flagged), spent)

@@ -1,4 +1,4 @@
-"""Run one rule over one run."""
+"""Run one rule over one document, and word its finding."""
 
 from __future__ import annotations
 
@@ -9,28 +9,38 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from envlint.engine.evidence import Quoting, Sought, as_rollouts, gather, quoted
-from envlint.engine.onsets import timing_of
 from envlint.engine.results import Finding
 from envlint.engine.summaries import what_sets_apart
 from envlint.errors import EnvlintError, Mistake
 from envlint.facts.rows import Rollout
-from envlint.formatting import plural, start_of
+from envlint.facts.training.trends import Trend, find_change, find_onset, share_by_step
 from envlint.judge.protocol import Judge, NoAnswer
 from envlint.language.queries import Query
 from envlint.language.scope import Facts, Scope, Unknown
 from envlint.language.templates import show
+from envlint.language.validation import bundled_defaults
 from envlint.policy.report_wording import report_settings
-from envlint.policy.rules import RANK, Case, Severity
+from envlint.policy.rules import RANK, Case, Rule, Severity
 from envlint.policy.settings import Configured
 from envlint.policy.wording import Effect, Wording, first_holding, unchecked_if, wording_of
-from envlint.record import Record
-from envlint.safe_text import one_line, redact
+from envlint.records import Record
+from envlint.redaction import redact
+from envlint.safe_text import one_line, plural, start_of
 
 if TYPE_CHECKING:
-    from envlint.judge.sampling import Selection
+    from envlint.judge.review import Selection
+
 
 _MOST_FINDINGS = 50  # of one rule with `for_each`; the last says how many more there are
 _SUBJECT_FIELDS = ("name", "key", "marker", "value", "sample")
+
+
+class Timing(Record):
+    after: Sequence[Rollout]  # to quote as at fault
+    before: Sequence[Rollout]  # to quote beside them
+    onset: int | None = None
+    at_most: Severity = "error"  # lower for a fault that training has made rare, or yet may
+    remark: str | None = None  # which says so
 
 
 class Outcome(Record):
@@ -259,3 +269,57 @@ def _crashes_named(configured: Configured) -> Iterator[None]:
         raise EnvlintError(
             f"{configured.rule.id} crashed: {mistake}", configured.rule.where
         ) from None
+
+
+def timing_of(
+    rule: Rule, wording: Wording, scope: Scope, faulty: Sequence[Rollout], sound: Sequence[Rollout]
+) -> Timing:
+    """A rule that does not say when its fault began is dated by its evidence."""
+    rollouts = scope.facts.document["rollouts"]
+    if not scope.facts.document["steps"]:
+        return Timing(faulty, sound)
+    onset = scope.select(wording.onset) if wording.onset else _onset_of(faulty, rollouts)
+    if isinstance(onset, int):
+        return Timing(*_around(onset, faulty, sound, rollouts), onset)
+    if not rule.source.get("outgrown"):
+        return Timing(faulty, sound)
+    settings = bundled_defaults("onsets")
+    if fading := _fading_of(faulty, rollouts):
+        return Timing(faulty, sound, None, "note", settings["outgrown"].format(**fading))
+    if len(scope.facts.document["steps"]) < settings["early_steps"]:
+        return Timing(faulty, sound, None, "warning", settings["early"])
+    return Timing(faulty, sound)
+
+
+def _onset_of(faulty: Sequence[Rollout], rollouts: Sequence[Rollout]) -> int | None:
+    """The step from which such rollouts stopped being rare. None if they never were."""
+    trend = find_onset(share_by_step(rollouts, set(faulty).__contains__))
+    return trend["onset"] if trend and _is_clear(trend) else None
+
+
+def _fading_of(faulty: Sequence[Rollout], rollouts: Sequence[Rollout]) -> Trend | None:
+    """How such rollouts, which were there from the start, have become rare. None if not."""
+    trend = find_change(share_by_step(rollouts, set(faulty).__contains__), -1)
+    return trend if trend and trend["change"] < 0 and _is_clear(trend) else None
+
+
+def _around(
+    onset: int, faulty: Sequence[Rollout], sound: Sequence[Rollout], rollouts: Sequence[Rollout]
+) -> tuple[list[Rollout], list[Rollout]]:
+    """Those at fault since the onset, and others from before it, the latest first."""
+
+    def is_early(rollout: Rollout) -> bool:
+        return rollout.step is not None and rollout.step < onset
+
+    at_fault = set(faulty)
+    earlier = [each for each in rollouts if is_early(each)]
+    preferred = [each for each in sound if is_early(each)]
+    before = preferred or [each for each in earlier if each not in at_fault] or earlier
+    after = [each for each in faulty if not is_early(each)]
+    return after or [each for each in rollouts if not is_early(each)], before[::-1]
+
+
+def _is_clear(trend: Trend) -> bool:
+    settings = bundled_defaults("onsets")
+    rare, common = sorted((trend["before"], trend["after"]))
+    return bool(abs(trend["z"]) >= settings["min_z"] and rare <= settings["rare_frac"] * common)

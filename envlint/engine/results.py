@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 from envlint.facts.document import Stats
 from envlint.policy.policy import Policy
 from envlint.policy.rules import Severity
-from envlint.record_schema import Doc, plain
+from envlint.records import Doc, plain
 
 Status = Literal["PASS", "WARN", "FAIL", "N/A"]
 Unit = Literal["reward", "share", "chars"]

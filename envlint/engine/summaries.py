@@ -5,14 +5,13 @@ from typing import Any
 
 from envlint.engine.results import Reward, SubReward
 from envlint.facts.rows import Rollout
-from envlint.facts.separation import separator
-from envlint.facts.traits import OF_THE_TASK, TRAITS
-from envlint.formatting import start_of
+from envlint.facts.separation import OF_THE_TASK, TRAITS, separator
 from envlint.language.queries import Query
 from envlint.language.scope import Facts, Scope
 from envlint.policy.report_wording import report_settings, sentences
 from envlint.policy.wording import first_holding
-from envlint.safe_text import one_line, redact
+from envlint.redaction import redact
+from envlint.safe_text import one_line, start_of
 
 
 def describe_reward(facts: Facts) -> Reward | None:

@@ -1,13 +1,20 @@
-"""Findings give verdicts: a status, a score and a justification."""
+"""Which checks a run has, which of their findings explains which, and the verdicts that follow.
 
-from collections.abc import Sequence
+A rule says in which direction a cause can run. Whether it does is read from the rollouts that the
+two findings share.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from envlint.engine.outcomes import Outcome
 from envlint.engine.results import STATUS_OF, Finding, Verdict, worst
 from envlint.errors import EnvlintError, Mistake
 from envlint.language.scope import Facts, Scope
-from envlint.policy.checks import Check, RuleOutcome
+from envlint.policy.catalogue import DEFAULT_CHECK, Check, Listing, RuleOutcome, built_in
 from envlint.policy.report_wording import report_settings
+from envlint.policy.rules import RANK, Rule, reads_any
+from envlint.policy.settings import Configured
 from envlint.policy.wording import Sentence, first_holding
 
 
@@ -70,3 +77,86 @@ def _first(check: Check, sentences: Sequence[Sentence], scope: Scope) -> str | N
         return first_holding(sentences, scope)
     except Mistake as mistake:
         raise EnvlintError(str(mistake), check.source.where) from None
+
+
+def listed(
+    checks: Mapping[str, Check], rules: Sequence[Configured], facts: Facts
+) -> Iterator[tuple[str, Check, list[Configured]]]:
+    """Those that every run has come first."""
+    names = dict.fromkeys(each.rule.check for each in rules)
+    for name in sorted(names, key=lambda name: checks[name].when is not None):
+        check, own = checks[name], [each for each in rules if each.rule.check == name]
+        if check.when is None or _holds(check, check.when, facts):
+            yield name, check, own
+        elif for_any_run := [each for each in own if _is_for_any_run(each.rule, check.when)]:
+            yield name, built_in().checks[DEFAULT_CHECK], for_any_run
+
+
+def _holds(check: Check, when: Listing, facts: Facts) -> bool:
+    try:
+        return Scope(facts, when.names, {"outcomes": []}).surely_holds(when.condition)
+    except Mistake as mistake:
+        raise EnvlintError(str(mistake), check.source.where) from None
+
+
+def _is_for_any_run(rule: Rule, when: Listing) -> bool:
+    """A user's check may have had its name before a built-in one did, and must go on running."""
+    if not when.own_facts or any(rule is each for each in built_in().rules):
+        return False
+    return not reads_any(rule, *when.own_facts)
+
+
+def arrange(outcomes: Sequence[Outcome]) -> list[Finding]:
+    """Each root cause followed by what it explains, the worst of them first."""
+    pairs = [(each, each.finding) for each in outcomes if each.finding]
+    pairs.sort(key=lambda pair: -RANK[pair[1].severity])
+    findings = [finding for _, finding in pairs]
+    places = range(len(pairs))
+    cause: dict[int, int] = {}
+
+    def root(place: int) -> int:
+        while place in cause:
+            place = cause[place]
+        return place
+
+    for source in places:
+        for effect in places:
+            is_open = effect not in cause and root(source) != effect
+            if is_open and explains(pairs[source][0], pairs[effect][0]):
+                cause[effect] = source
+    arranged = []
+    for top in dict.fromkeys(map(root, places)):
+        effects = [findings[each] for each in places if each != top and root(each) == top]
+        arranged += [findings[top], *(_explained(each, findings[top]) for each in effects)]
+    return arranged
+
+
+def explains(cause: Outcome, effect: Outcome) -> bool:
+    if not cause.finding or not effect.finding or cause.id == effect.id or cause.env != effect.env:
+        return False
+    if cause.finding.severity == "note" and effect.finding.severity != "note":
+        return False  # A note is too slight to account for anything graver.
+    edges = [each for each in cause.effects if each.rule == effect.id]
+    if any(not each.needs_overlap for each in edges):
+        return True
+    return (bool(edges) or _may_be_its_symptom(cause, effect)) and _covers(cause, effect)
+
+
+def _explained(effect: Finding, cause: Finding) -> Finding:
+    """A symptom's own advice would treat the wrong thing."""
+    fix = report_settings()["explained_fix"].replace("{rule}", cause.rule)
+    return replace(effect, explained_by=cause.rule, fix=fix)
+
+
+def _may_be_its_symptom(cause: Outcome, effect: Outcome) -> bool:
+    rule, other = cause.configured.rule, effect.configured.rule
+    # A finding about whole tasks covers their rollouts without saying anything of them.
+    is_a_cause = not (rule.source.get("symptom") or cause.is_about_tasks or cause.judge)
+    return is_a_cause and rule.check == other.check and bool(other.source.get("symptom"))
+
+
+def _covers(cause: Outcome, effect: Outcome) -> bool:
+    # By their place in the file, since a locked rule's rollouts may have been measured apart.
+    covered = {each._index for each in cause.rollouts}
+    shared = sum(each._index in covered for each in effect.rollouts)
+    return shared > 0 and shared >= report_settings()["explained_frac"] * len(effect.rollouts)

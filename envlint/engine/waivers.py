@@ -1,14 +1,120 @@
-"""What waivers do to a rule's outcome, and what became of each."""
+"""What waivers and accepted findings do to a rule's outcome, and which of them are out of date."""
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from envlint.engine.outcomes import Outcome
-from envlint.engine.results import Finding, RunReport, Waived, WaiverRecord, WaiverState
+from envlint.engine.results import (
+    Accepted,
+    Finding,
+    Notice,
+    RunReport,
+    Waived,
+    WaiverRecord,
+    WaiverState,
+    rules_with_findings,
+)
+from envlint.engine.verdicts import arrange
+from envlint.errors import unknown
+from envlint.policy.accepted import AcceptedFile, Entry, Key, key_of, most_severe, same_name
+from envlint.policy.catalogue import BUILT_IN
 from envlint.policy.policy import Policy
-from envlint.policy.rules import RANK
+from envlint.policy.repository import VARIABLE
+from envlint.policy.rules import RANK, facts_read, reads_any
 from envlint.policy.settings import Configured, Waiver
-from envlint.safe_text import one_line
+from envlint.readers.files import STDIN, is_url
+from envlint.redaction import redact
+from envlint.safe_text import one_line, start_of
+
+
+def environment_of(file: AcceptedFile, path: str, env_id: str | None) -> str:
+    """A run that names no environment has only its path to go by."""
+    if env_id or path == STDIN or is_url(path):
+        return one_line(env_id or redact(path))
+    return one_line(Path(os.path.relpath(os.path.realpath(path), file.folder)).as_posix())
+
+
+def apply_accepted(
+    outcomes: list[Outcome], file: AcceptedFile | None, path: str, env_id: str | None
+) -> tuple[list[Outcome], list[Accepted]]:
+    if not file or not file.entries:
+        return outcomes, []
+    # Causes first, so that a justification names the cause and not one of its symptoms.
+    places = {(each.rule, each.subject): place for place, each in enumerate(arrange(outcomes))}
+    ordered = sorted(outcomes, key=lambda each: places.get((each.id, each.subject), len(places)))
+    env = environment_of(file, path, env_id)
+    pairs = [_accept(each, file, env) for each in ordered]
+    return [left for left, _ in pairs], [accepted for _, accepted in pairs if accepted]
+
+
+def _accept(outcome: Outcome, file: AcceptedFile, env: str) -> tuple[Outcome, Accepted | None]:
+    """What is left of an outcome, and what of it was accepted."""
+    finding = outcome.finding
+    entry = finding and file.entries.get(key_of(env, finding.rule, finding.subject))
+    if not finding or not entry or not can_be_accepted(finding):
+        return outcome, None
+    if RANK[finding.severity] > RANK[entry.severity]:
+        message = f"{finding.message} Only a {entry.severity} is accepted, at {entry.where}."
+        return outcome._replace(finding=replace(finding, message=one_line(message))), None
+    accepted = Accepted(
+        rule=finding.rule,
+        severity=finding.severity,
+        message=finding.message,
+        fix=finding.fix,
+        reason=one_line(entry.reason),
+        source=str(entry.where),
+        subject=finding.subject,
+    )
+    return outcome.without_finding("waived")._replace(accepted=True), accepted
+
+
+def can_be_accepted(finding: Finding) -> bool:
+    """A note fails nothing, so there is no need to."""
+    return finding.severity != "note" and not finding.locked
+
+
+def entries_for(file: AcceptedFile, runs: Iterable[RunReport]) -> dict[Key, Entry]:
+    """An entry for each finding of these runs, whether it has been accepted yet or not."""
+    entries = []
+    for run in runs:
+        env = environment_of(file, run.path, run.env_id)
+        found: list[Finding | Accepted] = [*run.accepted, *filter(can_be_accepted, run.findings)]
+        entries += [Entry(env, each.rule, each.subject or "", each.severity) for each in found]
+    return most_severe(entries)
+
+
+def stale_entries(
+    policy: Policy, file: AcceptedFile, runs: Sequence[RunReport], saw_all: bool
+) -> Iterator[tuple[Entry, Entry | None]]:
+    """Each entry that allows more than these runs need, with the milder one that would do."""
+    needed = entries_for(file, runs)
+    by_env: dict[str, list[RunReport]] = {}
+    for run in runs:
+        by_env.setdefault(same_name(environment_of(file, run.path, run.env_id)), []).append(run)
+    for key, entry in file.entries.items():
+        now = needed.get(key)
+        if now and RANK[now.severity] >= RANK[entry.severity]:
+            continue
+        if own := by_env.get(key.environment):
+            is_known = all(_could_have_found(policy, key.rule, run) for run in own)
+        else:
+            is_known = saw_all and any(_could_have_found(policy, key.rule, run) for run in runs)
+        if is_known:
+            yield entry, now and entry._replace(severity=now.severity)
+
+
+def _could_have_found(policy: Policy, id_: str, run: RunReport) -> bool:
+    rule = policy.rules.get(id_)
+    if any(each.rule == id_ for each in run.not_checked):
+        return False
+    if rule is None or id_ in run.passed or id_ in rules_with_findings(run):
+        return True
+    if rule.ask or reads_any(rule, "baseline"):
+        return False
+    # What is left is a rule that is turned off, or does not apply to this run.
+    return any(each.name == rule.check and each.status != "N/A" for each in run.checks)
 
 
 def apply_waivers(
@@ -93,3 +199,61 @@ def _waived(finding: Finding, waiver: Waiver) -> Waived:
         str(waiver.where),
         finding.subject,
     )
+
+
+_NAMED = {"metrics": "metric", "info": "metadata key"}
+
+
+def notices(policy: Policy, runs: Sequence[RunReport], saw_all: bool) -> list[Notice]:
+    found = [*_repository(policy), *_unknown_names(policy, runs), *_stale(policy, runs, saw_all)]
+    return [each._replace(message=one_line(each.message)) for each in found]
+
+
+def _repository(policy: Policy) -> Iterator[Notice]:
+    if policy.for_repositories and policy.repository is None:
+        where = policy.for_repositories[0]
+        message = (
+            f"The entries that name a repository ({where}) do not apply, since this folder has no "
+            f"git remote called origin. Set {VARIABLE} to its OWNER/NAME."
+        )
+        yield Notice("unknown-repository", "warning", message, str(where))
+
+
+def _unknown_names(policy: Policy, runs: Sequence[RunReport]) -> Iterator[Notice]:
+    """Each run only says that a rule was not checked. That none has the name suggests a typo."""
+    own = [rule for id_, rule in policy.rules.items() if BUILT_IN not in policy.defined_in[id_]]
+    if not own:
+        return
+    from difflib import get_close_matches
+
+    for rule in own:
+        relevant = [run for run in runs if any(c.name == rule.check for c in run.checks)]
+        is_unchecked = any(each.rule == rule.id for run in relevant for each in run.not_checked)
+        paths = (fact.split(".", 2) for fact in facts_read(rule))
+        for field, name in sorted({(p[1], p[2]) for p in paths if p[2:] and p[1] in _NAMED}):
+            known = {each for run in relevant for each in run._names.get(field, ())}
+            if name not in known and (is_unchecked or get_close_matches(name, known)):
+                what = start_of(redact(unknown(_NAMED[field], name, known)), 300)
+                message = f"{rule.id} ({rule.where}) reads what no run has: {what}"
+                yield Notice("unknown-name", "warning", message, str(rule.where))
+
+
+def _stale(policy: Policy, runs: Sequence[RunReport], saw_all: bool) -> Iterator[Notice]:
+    file = policy.accepted
+    locked = {each.rule for run in runs for each in run.findings if each.locked}
+    for entry, milder in stale_entries(policy, file, runs, saw_all) if file else ():
+        if milder:
+            news = f"it is only a {milder.severity}"
+        elif entry.rule in locked:
+            news = "a locked rule cannot be accepted"
+        elif entry.rule in policy.rules:
+            news = "it is not found"
+        else:
+            news = unknown("rule", entry.rule, policy.rules).partition("; choose")[0].rstrip("?")
+        advice = f"`envlint accept --prune` {'lowers' if milder else 'removes'} it"
+        message = f"The accepted {entry.label} ({entry.where}) " + (
+            f"is stale: {news}. {advice}."
+            if saw_all
+            else f"is stale in the runs checked: {news}. Unless another run needs it, {advice}."
+        )
+        yield Notice("stale", "note", message, str(entry.where))

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from envlint.errors import EnvlintError, cause_of
 from envlint.facts.statistics import even_spans
-from envlint.safe_text import redact
+from envlint.redaction import redact
 from envlint.version import __version__
 
 T = TypeVar("T")

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from math import copysign, log, sqrt
 
 from envlint.facts.document import Baseline, Change, Changes, Document, RunInfo, Stats
+from envlint.facts.measure import Measure
 from envlint.facts.rows import Rollout
-from envlint.facts.settings import Measure
 from envlint.facts.statistics import as_normal, mean, variance
-from envlint.record import Record
+from envlint.records import Record
 
 _CERTAIN_Z = 99.0
 

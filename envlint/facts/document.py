@@ -7,8 +7,7 @@ from envlint.facts.probe import Grader
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.training.steps import Behaviour, Point, Step
 from envlint.precompiled import precompiled
-from envlint.record import Record
-from envlint.record_schema import Doc, Schema, schema_of
+from envlint.records import Doc, Record, Schema, schema_of
 
 Role = Literal["correctness", "partial_credit", "format"]
 Basis = Literal["declared", "sub_reward", "golds", "clusters", "upper_part", "assumed"]

@@ -2,8 +2,8 @@
 
 from typing import Annotated, TypedDict
 
-from envlint.record_schema import Doc
-from envlint.runs.records import ProbeLabel
+from envlint.readers.transcript import ProbeLabel
+from envlint.records import Doc
 
 
 class Probe(TypedDict):

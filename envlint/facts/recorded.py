@@ -8,9 +8,8 @@ from typing import Any
 
 from envlint.facts.document import Document, document_schema
 from envlint.facts.rows import Rollout
-from envlint.record import Record
-from envlint.record_schema import Schema
-from envlint.runs.records import PHASES
+from envlint.readers.transcript import PHASES
+from envlint.records import Record, Schema
 
 # Where a bare name, as in recorded('truncated'), is looked for.
 _SECTIONS = ("rollouts.", "", "stats.", "run.", "samples.")

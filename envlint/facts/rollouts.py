@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, TypeVar
 
-from envlint.facts import endings, instructions
-from envlint.facts.answers import JSON, LABEL, Answer, final_answer, thinking_is_open
-from envlint.facts.golds import concludes_with_gold, copies_gold, equals_gold
-from envlint.facts.leaks import shown_gold
 from envlint.facts.limits import CLOSING_CHARS, KEPT_CHARS
-from envlint.facts.markers import markers_in, shared_list
+from envlint.facts.measure import Measure
 from envlint.facts.probe import labelled
-from envlint.facts.prompts import Task
 from envlint.facts.rows import Rollout, Sample
-from envlint.facts.settings import Measure
 from envlint.facts.source import Source
-from envlint.facts.tool_use import Reply, stuck_on, tool_name
-from envlint.formatting import start_of
-from envlint.runs.records import NO_PHASES, Message, Stop, Transcript
+from envlint.facts.text import endings, instructions
+from envlint.facts.text.answers import JSON, LABEL, Answer, final_answer, thinking_is_open
+from envlint.facts.text.golds import concludes_with_gold, copies_gold, equals_gold
+from envlint.facts.text.leaks import shown_gold
+from envlint.facts.text.markers import markers_in, shared_list
+from envlint.facts.text.prompts import Task
+from envlint.facts.tools.replies import Reply, stuck_on, tool_name
+from envlint.readers.transcript import NO_PHASES, Message, Stop, Transcript
+from envlint.safe_text import start_of
 
 _Value = TypeVar("_Value")
 _SHARED_VALUES = 8192

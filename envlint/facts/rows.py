@@ -11,17 +11,17 @@ from typing import Annotated, Any, Literal, cast
 
 from msgspec import Struct
 
-from envlint.facts.commands import Command, commands_in, scripts_in
-from envlint.facts.golds import GoldKind, is_blank_gold, read_gold
-from envlint.facts.instructions import LoopAsked, Penalised, Variant
-from envlint.facts.leaks import shown_gold_varies
 from envlint.facts.limits import COMPARED_ROLLOUTS
-from envlint.facts.markers import lower_window
 from envlint.facts.probe import Probe
 from envlint.facts.source import Source
-from envlint.facts.tool_use import Call, calls_in, replies_in
-from envlint.record_schema import Doc, fields_of, plain
-from envlint.runs.records import Stop, Transcript
+from envlint.facts.text.golds import GoldKind, is_blank_gold, read_gold
+from envlint.facts.text.instructions import LoopAsked, Penalised, Variant
+from envlint.facts.text.leaks import shown_gold_varies
+from envlint.facts.text.markers import lower_window
+from envlint.facts.tools.commands import Command, commands_in, scripts_in
+from envlint.facts.tools.replies import Call, calls_in, replies_in
+from envlint.readers.transcript import Stop, Transcript
+from envlint.records import Doc, fields_of, plain
 
 # Measuring always replaces it. An empty list or dict would be made anew for each rollout.
 _SET_LATER: Any = None

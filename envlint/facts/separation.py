@@ -1,24 +1,65 @@
-"""What sets some rollouts apart from their peers, if one thing clearly does."""
+"""What sets some rollouts apart from their peers, if one trait clearly does."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import accumulate, chain, filterfalse, groupby
 from math import comb
 from operator import attrgetter
-from typing import Annotated, TypedDict
+from typing import Annotated, Literal, TypedDict, cast, get_args
 
-from envlint.facts.limits import SEPARATED_ROLLOUTS
+from envlint.facts.limits import CLOSING_CHARS, DISTINCT_VALUES, KEPT_CHARS, SEPARATED_ROLLOUTS
+from envlint.facts.measure import Measure
 from envlint.facts.rows import Rollout
-from envlint.facts.settings import Measure
 from envlint.facts.statistics import evenly_spaced, percentile
-from envlint.facts.traits import OF_THE_TASK, TRAITS, Key, Trait, Traits, traits_of
-from envlint.record import Record
-from envlint.record_schema import Doc
-from envlint.redaction import redact_field
+from envlint.patterns import pattern
+from envlint.readers.transcript import Transcript
+from envlint.records import Doc, Record, plain
+from envlint.redaction import redact, redact_field
+
+# Where two traits tell rollouts apart equally well, the earlier is more likely to be the cause.
+Trait = Literal[
+    "tool_failure",
+    "tool",
+    "tool_reply",
+    "last_turn",
+    "padded_gold",
+    "scoring_time",
+    "info",
+    "seat",
+    "wrapper",
+    "letter_case",
+    "sign",
+    "marker",
+    "after_answer",
+    "sub_reward",
+    "stretch",
+    "length",
+    "word",
+]
+TRAITS: tuple[Trait, ...] = get_args(Trait)
+# These are the same for every rollout of a task.
+OF_THE_TASK: frozenset[Trait] = frozenset({"info", "seat", "padded_gold", "stretch"})
+
+_CLOSING_MARKUP_CHARS = 40
+_DIGITS = pattern(r"\d+")
+_WORD = pattern(r"[^\W\d_]{4,30}")
 
 _TELLS_ONLY_BY_PRESENCE = ("tool_reply", "wrapper", "word")
+
+
+class Key(Record):
+    trait: Trait
+    name: str | None = None
+    value: str | None = None
+
+
+class Traits(Record):
+    task: int
+    has: frozenset[Key]
+    amounts: dict[Key, float]
 
 
 class Separator(TypedDict):
@@ -206,3 +247,81 @@ def _merit(found: Separator) -> tuple[float, int, bool, float, int]:
     gap = found["hits"] / found["size"] - found["peer_hits"] / found["peers"]
     order = -TRAITS.index(found["trait"])
     return round(gap, 1), order, found["has"], gap, len(found["name"] or "")
+
+
+def traits_of(rollout: Rollout, last_turn: int, of_reply: bool) -> Traits:
+    """`of_reply` adds the traits that only a finished reply has."""
+    # Several findings, and a rule's own `separator`, often ask about the same rollouts.
+    known, key = rollout._source.traits, (rollout._index, last_turn, of_reply)
+    if key not in known:
+        known[key] = _read_traits(rollout, last_turn, of_reply)
+    return cast(Traits, known[key])
+
+
+def _read_traits(rollout: Rollout, last_turn: int, of_reply: bool) -> Traits:
+    row = rollout.transcript()
+    pairs = [*_of_task(rollout, row), *_of_actions(rollout, row, last_turn)]
+    pairs += _of_reply(rollout, row) if of_reply else ()
+    # A trait may be shown in a report, and a key is not known for one once it is in pieces.
+    closing = redact(row.text[-2 * CLOSING_CHARS :], -CLOSING_CHARS) if of_reply else ""
+    tokens = set(closing.lower().split())
+    return Traits(
+        rollout.sample,
+        frozenset([key for key, amount in pairs if amount is None]).union(*map(_words, tokens)),
+        {key: amount for key, amount in pairs if amount is not None},
+    )
+
+
+def _of_task(rollout: Rollout, row: Transcript) -> Iterator[tuple[Key, float | None]]:
+    yield Key("stretch"), rollout._index + 1
+    if row.gold != row.gold.strip():
+        yield Key("padded_gold"), None
+    if row.seat:
+        yield Key("seat", row.seat), None
+    for name, value in list(plain(row.info).items())[:DISTINCT_VALUES]:
+        if isinstance(value, bool) or (isinstance(value, str) and len(value) <= KEPT_CHARS):
+            yield Key("info", name, str(value).lower() if isinstance(value, bool) else value), None
+        elif isinstance(value, int | float) and abs(value) < 1e100:
+            yield Key("info", name), value
+
+
+def _of_actions(
+    rollout: Rollout, row: Transcript, last_turn: int
+) -> Iterator[tuple[Key, float | None]]:
+    yield from ((Key("tool", name), None) for name in rollout.tools_called)
+    if rollout.tool_failures:
+        yield Key("tool_failure"), None
+    for call, reply in row.exchanges():
+        if call and reply and len(reply) <= KEPT_CHARS:
+            yield Key("tool_reply", _DIGITS.sub("N", redact(reply.strip()))), None
+    if rollout.turns == last_turn > 1:
+        yield Key("last_turn", str(last_turn)), None
+
+
+def _of_reply(rollout: Rollout, row: Transcript) -> Iterator[tuple[Key, float | None]]:
+    text, answer = row.text, rollout.final_answer
+    if (rollout.turns or 1) == 1:  # With more turns, length only says how many there were.
+        yield Key("length"), rollout.output_chars
+    yield from ((Key("marker", marker), None) for marker in rollout.markers)
+    yield from ((Key("sub_reward", name), value) for name, value in rollout.metrics.items())
+    if rollout.scoring_s is not None:
+        yield Key("scoring_time"), rollout.scoring_s
+    if answer and (at := text.rfind(answer)) >= 0:
+        following = len(text) - at - len(answer)
+        yield Key("after_answer"), following if following > _CLOSING_MARKUP_CHARS else 0
+        yield from ((key, None) for key in _dressing(answer, row.gold.strip()))
+
+
+@lru_cache(maxsize=4096)
+def _words(token: str) -> frozenset[Key]:
+    return frozenset(Key("word", word) for word in _WORD.findall(token))
+
+
+def _dressing(answer: str, gold: str) -> Iterator[Key]:
+    """How an answer is written: what stands around the gold in it, and each sign that it has."""
+    if gold and gold in answer and len(answer) > len(gold) + 1:  # One more is a sign.
+        yield Key("wrapper", redact(answer).replace(gold, "…"))
+    elif gold != answer and gold.lower() == answer.lower():
+        yield Key("letter_case")
+    if len(answer.split()) <= len(gold.split()) + 1:  # A sentence has signs of its own.
+        yield from (Key("sign", sign) for sign in set(re.findall(r"[^\w\s]", answer)))

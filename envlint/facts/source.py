@@ -1,16 +1,41 @@
-"""A run's rollouts, as the policy's `measure` says that they are to be read."""
+"""A run's rollouts as the policy's `measure` reads them, and where each can be read again."""
 
 from array import array
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import chain
 from time import perf_counter
+from typing import Any
 
 from msgspec import field
+from msgspec.structs import astuple
 
-from envlint.facts.locators import Locators
-from envlint.facts.settings import Measure
-from envlint.record import Record
-from envlint.runs import values
-from envlint.runs.records import ChangedWhileRead, Reader, Transcript
+from envlint.facts.measure import Measure
+from envlint.readers import values
+from envlint.readers.containers.table import Position
+from envlint.readers.transcript import ChangedWhileRead, Reader, Transcript
+from envlint.records import Record
+
+_WIDTH = len(Position.__struct_fields__)
+
+
+class Locators:
+    """A list in which positions, the usual kind, are bare numbers and take far less room."""
+
+    def __init__(self) -> None:
+        self.numbers = array("q")
+        self.rest: list[Hashable] = []
+
+    def extend(self, locators: Sequence[Any]) -> None:
+        if not self.rest and set(map(type, locators)) == {Position}:
+            self.numbers.fromlist(list(chain.from_iterable(map(astuple, locators))))
+        else:
+            self.rest += locators
+
+    def __getitem__(self, index: int) -> Any:
+        if numbers := self.numbers[index * _WIDTH : (index + 1) * _WIDTH]:
+            return Position(*numbers)
+        return self.rest[index - len(self.numbers) // _WIDTH]
+
 
 FILES_OWN_GOLD = "gold"
 _BATCH_ROLLOUTS, _BATCH_S = 128, 0.003

@@ -1,11 +1,11 @@
-"""Write rollouts as the samples of a cache. runs/cache.py reads them back."""
+"""Write rollouts as the samples of a cache. readers/producers/cache.py reads them back."""
 
 from collections.abc import Sequence
 
-from envlint.record_schema import plain
-from envlint.runs.records import Message, Transcript
-from envlint.runs.values import Json
-from envlint.safe_text import redact
+from envlint.readers.transcript import Message, Transcript
+from envlint.readers.values import Json
+from envlint.records import plain
+from envlint.redaction import redact
 
 FORMAT_VERSION = 1
 

@@ -12,9 +12,9 @@ from typing import NamedTuple
 from envlint.errors import EnvlintError, Location
 from envlint.generate.request import GenerationRequest, digest
 from envlint.paths import cache_dir
-from envlint.runs.cache import CacheReader
-from envlint.runs.registry import open_run
-from envlint.runs.values import Json, dig
+from envlint.readers.producers.cache import CacheReader
+from envlint.readers.registry import open_run
+from envlint.readers.values import Json, dig
 
 _RLENV_AUDIT_NAME = "envaudit_rollouts.json"
 _SUFFIX = ".rollouts.json"

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from math import ceil, comb
 from pathlib import Path
 
-from envlint.facts.build import build_document
+from envlint.facts.pipeline import build_document
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.statistics import mean
 from envlint.generate import run_folder
 from envlint.generate.cache_format import FORMAT_VERSION, cached_sample
 from envlint.generate.request import GenerationRequest
 from envlint.policy.measure import default_measure
-from envlint.runs.registry import open_run
-from envlint.runs.values import Json, number
+from envlint.readers.registry import open_run
+from envlint.readers.values import Json, number
 
 _PASS_THRESHOLD = 0.5  # verifiers' default
 

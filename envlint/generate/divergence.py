@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from itertools import takewhile
 
-from envlint.facts.settings import Measure
-from envlint.facts.tool_failures import failure_in
-from envlint.formatting import start_of
+from envlint.facts.measure import Measure
+from envlint.facts.tools.replies import failure_in
 from envlint.generate.matching import question_of
-from envlint.runs.records import Transcript
-from envlint.safe_text import redact
+from envlint.readers.transcript import Transcript
+from envlint.redaction import redact
+from envlint.safe_text import start_of
 
 # A number, an operator beside one, a word, or any sign that is more than punctuation.
 _WORD = re.compile(

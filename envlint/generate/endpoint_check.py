@@ -5,7 +5,9 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from envlint.chat_api import (
+from envlint.errors import EnvlintError, unknown
+from envlint.generate.request import GenerationRequest
+from envlint.judge.chat_api import (
     MAX_COMPLETION_TOKENS,
     MAX_TOKENS,
     ApiError,
@@ -15,10 +17,8 @@ from envlint.chat_api import (
     TimedOut,
     Unreachable,
 )
-from envlint.errors import EnvlintError, unknown
-from envlint.formatting import start_of
-from envlint.generate.request import GenerationRequest
-from envlint.safe_text import redact
+from envlint.redaction import redact
+from envlint.safe_text import start_of
 
 _LIST_TIMEOUT_S = 10
 _REPLY_TIMEOUT_S = 30

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from envlint.facts import markers
-from envlint.facts.answers import BOX
-from envlint.facts.prompts import markers_mentioned, measure_task
-from envlint.facts.settings import Measure
+from envlint.facts.measure import Measure
+from envlint.facts.text import markers
+from envlint.facts.text.answers import BOX
+from envlint.facts.text.prompts import markers_mentioned, measure_task
 from envlint.language.validation import bundled_defaults
 from envlint.policy.probes import ProbeSpec
-from envlint.runs.records import Message, Transcript
+from envlint.readers.transcript import Message, Transcript
 
 _MOST_EXAMPLES, _EXAMPLE_CHARS = 8, 200
 _MOST_KEYS = 4

@@ -6,9 +6,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from envlint.atomic_write import replacing
 from envlint.errors import EnvlintError
-from envlint.formatting import plural, start_of
 from envlint.generate import run_folder
 from envlint.generate.caches import run_folders_dir
 from envlint.generate.convert import build_cache
@@ -16,8 +14,9 @@ from envlint.generate.endpoint_check import Checked, check_alive, check_endpoint
 from envlint.generate.process import run_driver, source_digest
 from envlint.generate.request import GenerationRequest, Listener
 from envlint.generate.scripted_endpoint import dummy_script, scripted_endpoint
-from envlint.runs.values import Json
-from envlint.safe_text import to_exact_json
+from envlint.paths import replacing
+from envlint.readers.values import Json
+from envlint.safe_text import plural, start_of, to_exact_json
 
 _ALIVE_CHECK_INTERVAL_S = 10
 _ABOUT_STREAMING = re.compile(r"\bstream", re.IGNORECASE)

@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Sequence
 
 from envlint.generate.cache_format import cached_message
-from envlint.runs import chats
-from envlint.runs.records import Transcript
+from envlint.readers import chats
+from envlint.readers.transcript import Transcript
 
 
 def question_of(task: Transcript) -> Hashable:

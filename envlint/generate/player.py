@@ -20,12 +20,12 @@ from envlint.generate.driver.job import Channel
 from envlint.generate.process import TICK_S, job_for, running_driver, scratch_folder
 from envlint.generate.request import GenerationRequest
 from envlint.generate.scripted_endpoint import Turn, scripted_endpoint
-from envlint.runs.files import STDIN
-from envlint.runs.producers.results import ResultsReader
-from envlint.runs.producers.traces import TracesReader
-from envlint.runs.records import Message, Transcript
-from envlint.runs.tables.json_lines import JsonLines
-from envlint.runs.values import Json, error_text
+from envlint.readers.containers.table import JsonLines
+from envlint.readers.files import STDIN
+from envlint.readers.producers.results import ResultsReader
+from envlint.readers.producers.traces import TracesReader
+from envlint.readers.transcript import Message, Transcript
+from envlint.readers.values import Json, error_text
 
 _GRACE_S = 5  # A hung grader may not heed the first signal, and nothing of its work is wanted.
 _SETUP_FACTOR = 10  # Before its first turn, a rollout may be starting containers and tool servers.

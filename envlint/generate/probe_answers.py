@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from envlint.facts.answers import Answer, final_answer
-from envlint.facts.golds import equals_gold, is_blank_gold, read_gold
-from envlint.facts.instructions import listed_answers
 from envlint.facts.limits import KEPT_CHARS
-from envlint.facts.markers import prompt_window
-from envlint.facts.settings import Measure
+from envlint.facts.measure import Measure
+from envlint.facts.text.answers import Answer, final_answer
+from envlint.facts.text.golds import equals_gold, is_blank_gold, read_gold
+from envlint.facts.text.instructions import listed_answers
+from envlint.facts.text.markers import prompt_window
 from envlint.language.validation import bundled_defaults
-from envlint.record_schema import plain
+from envlint.readers import values
+from envlint.readers.transcript import Transcript
+from envlint.records import plain
 from envlint.regex import match_spans, matches
-from envlint.runs import values
-from envlint.runs.records import Transcript
 
 _SHORTEST_WRONG = 4
 _MOST_RIVALS = 40

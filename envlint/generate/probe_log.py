@@ -7,7 +7,7 @@ from typing import NamedTuple
 from envlint.generate.player import Play, Played, Player
 from envlint.generate.request import Listener
 from envlint.generate.scripted_endpoint import MOST_TURNS, Turn
-from envlint.runs.records import Message, ProbeLabel, Transcript
+from envlint.readers.transcript import Message, ProbeLabel, Transcript
 
 _MOST_FATAL = 3  # Each costs loading the environment again, and a hang the whole time limit.
 

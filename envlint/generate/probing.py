@@ -5,12 +5,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from envlint.errors import EnvlintError
-from envlint.facts.grader import paid_alike
-from envlint.facts.instructions import listed_answers
-from envlint.facts.prompts import measure_task
+from envlint.facts.measure import Measure
+from envlint.facts.rewards.probes import paid_alike
 from envlint.facts.rows import Rollout
-from envlint.facts.settings import Measure
 from envlint.facts.source import as_declared
+from envlint.facts.text.instructions import listed_answers
+from envlint.facts.text.prompts import measure_task
 from envlint.generate.forms import Form, TaskForms, forms_of
 from envlint.generate.matching import match_tasks
 from envlint.generate.player import Player
@@ -24,8 +24,8 @@ from envlint.generate.probe_log import ProbeLog, Reply, Scored
 from envlint.generate.request import Listener
 from envlint.generate.right_answers import Found, Pair, find_right_answers, is_paid_like_wrong
 from envlint.policy.probes import ProbeSpec
+from envlint.readers.transcript import ProbeLabel, Transcript
 from envlint.regex import matches, replaced
-from envlint.runs.records import ProbeLabel, Transcript
 
 # The gold goes to every task. Each other probe goes to this share of them, or this many.
 _TASK_SHARE, _FEWEST_TASKS = 0.4, 8

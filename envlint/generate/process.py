@@ -17,7 +17,7 @@ from envlint.errors import EnvlintError, Location, cause_of
 from envlint.generate.driver.job import Job
 from envlint.generate.request import KEY_VARIABLE, GenerationRequest, digest
 from envlint.generate.run_folder import LOG
-from envlint.safe_text import redact
+from envlint.redaction import redact
 from envlint.signals import treating_signals_as_ctrl_c
 
 DRIVER = Path(__file__).parent / "driver" / "__main__.py"

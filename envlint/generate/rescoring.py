@@ -5,14 +5,14 @@ from math import isclose
 from typing import NamedTuple
 
 from envlint.engine.results import LeftOut, Moved
+from envlint.facts.measure import Measure
 from envlint.facts.rows import Rollout, Sample
-from envlint.facts.settings import Measure
 from envlint.generate.divergence import divergence
 from envlint.generate.matching import is_unchanged, match_tasks
 from envlint.generate.player import Play, Played, Player
 from envlint.generate.request import Listener
 from envlint.generate.scripted_endpoint import Turn
-from envlint.runs.records import Transcript
+from envlint.readers.transcript import Transcript
 from envlint.safe_text import one_line
 
 _MOST_TASKS = 20_000  # that are searched for a prompt, since a taskset can be endless

@@ -4,11 +4,11 @@ import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from envlint.facts.grader import paid_alike
-from envlint.facts.instructions import listed_answers
+from envlint.facts.measure import Measure
+from envlint.facts.rewards.probes import paid_alike
 from envlint.facts.rows import Rollout
-from envlint.facts.settings import Measure
 from envlint.facts.statistics import mean
+from envlint.facts.text.instructions import listed_answers
 from envlint.generate.forms import Form, TaskForms
 from envlint.generate.probe_answers import (
     hints_at_refusing,
@@ -19,7 +19,7 @@ from envlint.generate.probe_answers import (
 )
 from envlint.generate.probe_log import ProbeLog, Reply, Scored
 from envlint.language.validation import bundled_defaults
-from envlint.runs.records import ProbeLabel
+from envlint.readers.transcript import ProbeLabel
 
 # Every form is tried on this many tasks of each of so many kinds of prompt.
 _SEARCHED_TASKS, _SEARCHED_KINDS = 2, 3

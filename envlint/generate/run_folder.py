@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from envlint.atomic_write import replacing
-from envlint.formatting import start_of
 from envlint.generate.request import GenerationRequest
-from envlint.runs.registry import open_run
-from envlint.runs.values import MALFORMED, Json, dig, error_text, mapping, number
+from envlint.paths import replacing
+from envlint.readers.registry import open_run
+from envlint.readers.values import MALFORMED, Json, dig, error_text, mapping, number
+from envlint.safe_text import start_of
 
 LOG = "vf-eval.log"
 SOURCE_DIGEST = "source.sha256"

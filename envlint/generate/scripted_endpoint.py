@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
 from envlint.generate.driver.job import SESSION_HEADER
-from envlint.runs.records import Message
-from envlint.runs.values import Json
+from envlint.readers.transcript import Message
+from envlint.readers.values import Json
 
 # An environment with no turn limit would never end, so a long chat gets a context-length error.
 MOST_TURNS = 50

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from envlint.atomic_write import replacing
 from envlint.errors import EnvlintError, Location
 from envlint.facts.document import Document
+from envlint.facts.measure import Measure
 from envlint.facts.rows import Rollout
-from envlint.facts.settings import Measure
-from envlint.formatting import plural
 from envlint.generate import run_folder
 from envlint.generate.cache_format import FORMAT_VERSION, cached_sample
 from envlint.generate.caches import read_cache, run_folders_dir
@@ -19,11 +17,11 @@ from envlint.generate.probing import probe_grader
 from envlint.generate.process import source_digest
 from envlint.generate.request import GenerationRequest, Listener
 from envlint.generate.rescoring import Replay, replay
-from envlint.paths import file_error
+from envlint.paths import file_error, replacing
 from envlint.policy.probes import ProbeSpec
-from envlint.runs.records import NO_PHASES, Transcript
-from envlint.runs.values import Json
-from envlint.safe_text import to_exact_json
+from envlint.readers.transcript import NO_PHASES, Transcript
+from envlint.readers.values import Json
+from envlint.safe_text import plural, to_exact_json
 
 PROBE, RESCORE = "probe", "rescore"  # as a cache's `engine`
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, TypedDict
 
-from envlint.formatting import start_of
 from envlint.patterns import pattern
-from envlint.record import Record
-from envlint.safe_text import one_line, redact
+from envlint.records import Record
+from envlint.redaction import redact
+from envlint.safe_text import one_line, start_of
 
 VERDICTS = ("pass", "warn", "fail")
 DEFAULT_TIMEOUT_S = 120.0

@@ -1,22 +1,34 @@
-"""Ask the judge, or recall what it said, and check its quotes against what it was shown."""
+"""Choose what the judge sees, ask it or recall what it said, and check its quotes."""
 
 import hashlib
 import json
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from envlint.atomic_write import replacing
 from envlint.errors import EnvlintError
-from envlint.facts.rows import Rollout
-from envlint.judge.protocol import Answer, Judge, NoAnswer, ReviewRequest, read_answer
-from envlint.judge.sampling import Selection
-from envlint.paths import cache_dir
-from envlint.safe_text import to_json
+from envlint.facts.document import Document
+from envlint.facts.rows import Rollout, in_turn, one_per_task
+from envlint.judge.protocol import Answer, Judge, NoAnswer, ReviewRequest, Shown, read_answer
+from envlint.paths import cache_dir, replacing
+from envlint.readers.transcript import Message
+from envlint.records import Record
+from envlint.redaction import redact
+from envlint.safe_text import ends_of, to_json
+
+MOST_ROLLOUTS = 8
+_SYSTEM_CHARS, _PROMPT_CHARS, _REPLY_CHARS, _GOLD_CHARS = 6000, 1500, 2000, 400
 
 CACHE_VERSION = 1
 _SHORTEST_QUOTE = 4  # Less than this is found anywhere, unless it is a whole reply.
+
+
+class Selection(Record):
+    system_prompt: str
+    shown: list[Shown]
+    rollouts: list[Rollout]
 
 
 class Quote(NamedTuple):
@@ -88,3 +100,46 @@ def _locate(quote: str, selection: Selection) -> Quote:
         if wanted and (wanted == text or (len(wanted) >= _SHORTEST_QUOTE and wanted in text)):
             return place._replace(words=wanted)
     raise NoAnswer("its complaint has a quote that is not in what it was shown, so it was dropped")
+
+
+def choose(document: Document, flagged: Sequence[Rollout]) -> Selection:
+    rollouts = document["rollouts"]
+    kinds = (
+        flagged,
+        [each for each in rollouts if each.paid],
+        [each for each in rollouts if each.paid is False and not each.truncated],
+        [each for each in rollouts if each.truncated],
+    )
+    varied = in_turn(one_per_task(kind, MOST_ROLLOUTS) for kind in kinds)
+    candidates = [*varied, *rollouts[:MOST_ROLLOUTS]]
+    chosen = list(dict.fromkeys(candidates))[:MOST_ROLLOUTS]
+    system = [m for m in chosen[0].transcript().prompt if m.role == "system"]
+    return Selection(
+        _bounded("\n".join(m.text for m in system), _SYSTEM_CHARS),
+        [_show(each, system) for each in chosen],
+        chosen,
+    )
+
+
+def _show(rollout: Rollout, system: list[Message]) -> Shown:
+    transcript = rollout.transcript()
+    return Shown(
+        sample=rollout.sample,
+        rollout=rollout.rollout,
+        prompt=_bounded(_script([m for m in transcript.prompt if m not in system]), _PROMPT_CHARS),
+        text=_bounded(_script(transcript.messages), _REPLY_CHARS),
+        answer=_bounded(transcript.gold, _GOLD_CHARS),
+        reward=rollout.reward,
+        truncated=rollout.truncated,
+        error=rollout.error_message if rollout.error else None,
+    )
+
+
+def _script(messages: Sequence[Message]) -> str:
+    if len(messages) == 1 and not messages[0].calls:
+        return messages[0].text
+    return "\n".join(f"[{message.role}] {message.with_calls}" for message in messages)
+
+
+def _bounded(text: str, size: int) -> str:
+    return ends_of(redact(text), size)  # In this order, or the cut could split a key.

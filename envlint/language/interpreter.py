@@ -1,10 +1,12 @@
-"""Run a checked JMESPath tree: the library's interpreter, with variables, a budget, and a fast
+"""Run a checked JMESPath tree: the library's interpreter, with variables, a budget and a fast path.
+
 path that filters rows a whole list at a time, where the library would walk the tree for each row.
 """
 
 import operator
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from itertools import compress, repeat
+from operator import attrgetter
 from typing import Any
 
 from jmespath.visitor import Options, TreeInterpreter
@@ -13,6 +15,22 @@ from envlint.errors import Mistake
 from envlint.facts.rows import Rollout
 from envlint.language.query_checker import Node
 from envlint.language.query_functions import QueryFunctions
+
+_STORED = [name for name in Rollout.__annotations__ if not name.startswith("_")]
+
+
+def uniform_fields(rollouts: Sequence[Rollout]) -> frozenset[str]:
+    """One pass finds them all, and saves one for each query that asks about any of them."""
+    first, rest, names = rollouts[0], iter(rollouts), _STORED
+    while len(names) > 1:
+        read = attrgetter(*names)
+        usual = read(first)
+        other = next(filter(usual.__ne__, map(read, rest)), None)
+        if other is None:
+            return frozenset(names)
+        names = [name for name, a, b in zip(names, usual, other, strict=True) if a == b]
+    return frozenset()
+
 
 _OPTIONS = Options(custom_functions=QueryFunctions())
 _NUMBERS = (int, float)

@@ -14,7 +14,7 @@ from envlint.language.query_checker import CONSTANTS, Checker, Node, Search
 from envlint.language.types import Shape, document_shape
 from envlint.language.yaml_values import Map
 from envlint.patterns import pattern
-from envlint.record import Record
+from envlint.records import Record
 
 T = TypeVar("T")
 

@@ -4,12 +4,13 @@ The walk also rewrites the tree: bare true, false and null become literals, and 
 and `let` values become variables.
 """
 
+import json
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from envlint.errors import Mistake, unknown
-from envlint.facts.markers import NAMED_MARKERS
-from envlint.language.precedence import fact_comes_first
+from envlint.facts.text.markers import NAMED_MARKERS
 from envlint.language.query_functions import QueryFunctions, check_keys, result_shape
 from envlint.language.types import (
     ANY,
@@ -20,8 +21,27 @@ from envlint.language.types import (
     list_of,
     shape_of_value,
 )
-from envlint.record import Record
+from envlint.paths import PACKAGE
+from envlint.records import Record
 from envlint.regex import compile_regex
+
+
+def fact_comes_first(record: str | None, name: str) -> bool:
+    """True for the facts that a record was released with, which rules were written around.
+
+    A later fact gives way to the rule's name, or adding one would change stored rules. `record`
+    is the path of the record that has the fact, or None for an object that a query made.
+    """
+    return record is None or name in _first_facts().get(record, ())
+
+
+@cache
+def _first_facts() -> dict[str, list[str]]:
+    facts: dict[str, list[str]] = json.loads(
+        (PACKAGE / "schemas" / "first-facts.json").read_bytes()
+    )
+    return facts
+
 
 Node = dict[str, Any]
 

@@ -14,8 +14,7 @@ from envlint.facts.separation import Separator, separator
 from envlint.facts.statistics import correlation, percentile, variance
 from envlint.facts.training import trends
 from envlint.facts.training.steps import Point, Step
-from envlint.facts.training.task_mix import TaskChange, task_change
-from envlint.facts.training.trends import Trend
+from envlint.facts.training.trends import TaskChange, Trend, task_change
 from envlint.language.types import (
     ANY,
     BOOLEAN,
@@ -27,7 +26,7 @@ from envlint.language.types import (
     shape_of_schema,
 )
 from envlint.language.validation import bundled_defaults
-from envlint.record_schema import plain, schema_of
+from envlint.records import plain, schema_of
 from envlint.regex import matches
 
 _KEY = itemgetter(1)

@@ -15,14 +15,12 @@ from envlint.errors import Mistake
 from envlint.facts.document import Document
 from envlint.facts.recorded import Coverage, coverage_of, field_behind, in_words, missing_for
 from envlint.facts.rows import Rollout
-from envlint.facts.uniform import uniform_fields
-from envlint.formatting import start_of
-from envlint.language.expressions import Expression
-from envlint.language.functions import FUNCTIONS
-from envlint.language.interpreter import Interpreter
+from envlint.language.expressions import FUNCTIONS, Expression
+from envlint.language.interpreter import Interpreter, uniform_fields
 from envlint.language.queries import ITEM, Names, Query
 from envlint.language.query_checker import Search
 from envlint.language.templates import Template, show
+from envlint.safe_text import start_of
 
 NOT_RECORDED = "the file does not record "
 

@@ -5,12 +5,12 @@ from collections import UserList
 from typing import Any
 
 from envlint.errors import Mistake
-from envlint.formatting import start_of
 from envlint.language.expressions import Expression, compile_expression
 from envlint.language.queries import Names
 from envlint.patterns import pattern
-from envlint.record import Record
-from envlint.safe_text import one_line, redact
+from envlint.records import Record
+from envlint.redaction import redact
+from envlint.safe_text import one_line, start_of
 
 _MOST_ITEMS = 5
 _LONGEST_VALUE = 300

@@ -6,8 +6,7 @@ from typing import Any
 
 from envlint.errors import Mistake
 from envlint.facts.document import document_schema
-from envlint.record import Record
-from envlint.record_schema import Schema
+from envlint.records import Record, Schema
 
 
 class Shape(Record):

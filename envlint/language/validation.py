@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from envlint.errors import EnvlintError, Location, unknown
-from envlint.formatting import start_of
 from envlint.language.strict_yaml import parse_yaml
 from envlint.language.yaml_values import Map, Seq, parse_scalar
 from envlint.paths import BUNDLED
 from envlint.precompiled import precompiled
-from envlint.record_schema import Schema, plain
+from envlint.records import Schema, plain
+from envlint.safe_text import start_of
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError

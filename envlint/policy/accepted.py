@@ -10,7 +10,7 @@ from envlint.language.strict_yaml import read_yaml
 from envlint.language.validation import validated
 from envlint.language.yaml_values import parse_scalar
 from envlint.policy.rules import RANK, Severity
-from envlint.record import Record
+from envlint.records import Record
 
 FILE_NAME = ".envlint-accepted.yaml"
 

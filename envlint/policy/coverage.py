@@ -8,8 +8,8 @@ from envlint.policy.globs import Globs
 from envlint.policy.layers import Layer
 from envlint.policy.locks import is_held
 from envlint.policy.policy import Policy
-from envlint.runs.files import is_url
-from envlint.runs.find import find_runs, without_repeats
+from envlint.readers.files import is_url
+from envlint.readers.search import find_runs, without_repeats
 
 
 def held_to_locks(

@@ -18,7 +18,8 @@ from pathlib import Path
 
 from envlint.errors import EnvlintError, cause_of, print_notice
 from envlint.paths import cache_dir, writing_temporary_files
-from envlint.safe_text import one_line, redact
+from envlint.redaction import redact
+from envlint.safe_text import one_line
 
 _TIMEOUT_S = 60
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")

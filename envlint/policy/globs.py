@@ -9,12 +9,11 @@ from pathlib import Path
 
 from envlint.errors import EnvlintError, Location
 from envlint.language.yaml_values import Map
-from envlint.record import Record
-from envlint.runs.candidates import is_candidate
-from envlint.runs.files import is_url
-from envlint.runs.find import runs_with, search
-from envlint.runs.registry import Inputs
-from envlint.runs.walk import is_searched
+from envlint.readers.candidates import is_candidate
+from envlint.readers.files import is_url
+from envlint.readers.registry import Inputs
+from envlint.readers.search import is_searched, runs_with, search
+from envlint.records import Record
 
 _EXTENSION = re.compile(r"\.(json|parquet|csv|tsv|eval)[^/]*$", re.IGNORECASE)
 

@@ -12,12 +12,12 @@ from envlint.language.validation import validated
 from envlint.language.yaml_values import Map
 from envlint.policy.globs import Globs
 from envlint.policy.layers import Layer
-from envlint.record import Record
+from envlint.readers.registry import Input, format_names
+from envlint.records import Record
 from envlint.regex import compile_regex
-from envlint.runs.registry import Input, format_names
 
 if TYPE_CHECKING:
-    from envlint.runs.mappings import ColumnMapping
+    from envlint.readers.mappings import ColumnMapping
 
 
 class DeclaredInput(Record):
@@ -45,7 +45,7 @@ def input_from(
 
 
 def _sources(mapped: Mapping[str, str | Sequence[str]]) -> dict[str, list[str]]:
-    from envlint.runs import fields
+    from envlint.readers import fields
 
     sources = {}
     for written, value in mapped.items():
@@ -80,7 +80,7 @@ def _format(name: str, folder: Path) -> str | ColumnMapping:
 
 
 def read_mapping(path: Path) -> ColumnMapping:
-    from envlint.runs.mappings import mapping_from
+    from envlint.readers.mappings import mapping_from
 
     content = validated(read_yaml(path, str(path)), "mapping", str(path))
     empty = Map(content.where)

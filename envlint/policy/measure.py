@@ -5,13 +5,13 @@ from functools import cache
 from typing import Any
 
 from envlint.errors import EnvlintError, Location, Mistake
-from envlint.facts.settings import DeclaredSuccess, Measure, Patterns
+from envlint.facts.measure import DeclaredSuccess, Measure, Patterns
 from envlint.language.validation import bundled_defaults
 from envlint.language.yaml_values import Map
 from envlint.policy.globs import Globs
 from envlint.policy.layers import Layer, sections
 from envlint.policy.repository import Repository, is_for
-from envlint.record import Record
+from envlint.records import Record
 from envlint.regex import compile_regex
 
 

@@ -1,26 +1,42 @@
 """One policy: its layers, and what they make of each rule for a given run."""
 
 import os
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
+from typing import Generic, Protocol, TypeVar
 
 from envlint.errors import Location
-from envlint.facts.settings import Measure
+from envlint.facts.measure import Measure
 from envlint.language.queries import Names
 from envlint.policy import locks
 from envlint.policy.accepted import FILE_NAME as ACCEPTED_FILE
 from envlint.policy.accepted import AcceptedFile, read_accepted
-from envlint.policy.by_path import ByPath
-from envlint.policy.catalogue import BUILT_IN, DEFAULT_CHECK, Catalogue, built_in, defined_by
-from envlint.policy.checks import Check, replacing_check
-from envlint.policy.find import FILE_NAMES, discover, git_root, policies_above
+from envlint.policy.catalogue import (
+    BUILT_IN,
+    DEFAULT_CHECK,
+    Catalogue,
+    Check,
+    built_in,
+    defined_by,
+    replacing_check,
+)
 from envlint.policy.globs import Globs, spellings
 from envlint.policy.inputs import DeclaredInput, fold_inputs, read_inputs
 from envlint.policy.layers import Layer, Named, flatten
 from envlint.policy.measure import Declaration, default_measure, fold_measure, read_declarations
 from envlint.policy.probes import declared_probes
-from envlint.policy.repository import Repository, this_repository
+from envlint.policy.repository import (
+    FILE_NAMES,
+    Repository,
+    discover,
+    git_root,
+    policies_above,
+    this_repository,
+)
 from envlint.policy.rules import Rule
 from envlint.policy.settings import (
     Configured,
@@ -32,9 +48,53 @@ from envlint.policy.settings import (
     read_waivers,
 )
 from envlint.policy.wording import verify
-from envlint.record import Record
-from envlint.runs.files import is_url
-from envlint.runs.registry import Input
+from envlint.readers.files import is_url
+from envlint.readers.registry import Input
+from envlint.records import Record
+
+
+class Scoped(Protocol):
+    @property
+    def files(self) -> Globs | None: ...
+
+
+T = TypeVar("T", bound=Scoped)
+
+
+class ByPath(Generic[T]):
+    """Each pattern is filed under a word with which some name in a matching path must start."""
+
+    def __init__(self, entries: Sequence[T]) -> None:
+        self.entries = entries
+        self.everywhere = [place for place, each in enumerate(entries) if each.files is None]
+        patterns = [
+            (place, _starts_of_names(pattern))
+            for place, each in enumerate(entries)
+            for pattern in (each.files.patterns if each.files else ())
+        ]
+        uses = Counter(start for _, starts in patterns for start in starts)
+        self.filed: dict[str, list[int]] = {}
+        for place, starts in patterns:
+            rarest = min(starts, key=uses.__getitem__, default="")
+            self.filed.setdefault(rarest, []).append(place)
+
+    def places(self, path: str | None) -> list[int]:
+        """Where the entries that apply stand, in order. With no path, those without `files`."""
+        if path is None or not self.filed:
+            return self.everywhere
+        starts = {"", *(each for name in Path(path).absolute().parts for each in accumulate(name))}
+        near = {place for start in starts for place in self.filed.get(start, ())}
+        covering = (p for p in near if (files := self.entries[p].files) and files.match(path))
+        return sorted([*self.everywhere, *covering])
+
+    def at(self, path: str | None) -> list[T]:
+        return [self.entries[place] for place in self.places(path)]
+
+
+def _starts_of_names(pattern: str) -> list[str]:
+    starts = (re.split(r"[*?\[]", name)[0] for name in Path(pattern).parts)
+    return [each for each in starts if each not in ("", "..")]
+
 
 DEFAULT = "envlint:recommended"
 ENFORCE_VARIABLE = "ENVLINT_ENFORCE"

@@ -7,7 +7,7 @@ from envlint.errors import EnvlintError, Location, Mistake, unknown
 from envlint.language.validation import bundled_defaults
 from envlint.language.yaml_values import Map
 from envlint.policy.layers import Layer
-from envlint.record import Record
+from envlint.records import Record
 from envlint.regex import check_replacement, compile_regex
 
 _PLACEHOLDERS = ("gold", "wrong", "other", "another", "recased", "prompt")

@@ -11,8 +11,7 @@ from envlint.language.validation import bundled_defaults
 from envlint.language.yaml_values import Map
 from envlint.policy.wording import Sentence, compile_sentences
 from envlint.precompiled import precompiled
-from envlint.record import Record
-from envlint.record_schema import schema_of
+from envlint.records import Record, schema_of
 
 
 class Sentences(Record):

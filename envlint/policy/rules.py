@@ -6,15 +6,13 @@ from typing import Any, Literal
 
 from envlint.errors import EnvlintError, Location, unknown
 from envlint.language.expressions import Expression, compile_expression
-from envlint.language.precedence import fact_comes_first
 from envlint.language.queries import ITEM, Names, Query, compile_query, compiled
-from envlint.language.query_checker import CONSTANTS
+from envlint.language.query_checker import CONSTANTS, fact_comes_first
 from envlint.language.templates import Template, compile_template
 from envlint.language.types import ANY, WORDS, Shape, document_shape, shape_of_value
 from envlint.language.yaml_values import Map, parse_scalar
 from envlint.patterns import pattern
-from envlint.record import Record
-from envlint.record_schema import plain
+from envlint.records import Record, plain
 
 Severity = Literal["error", "warning", "note"]
 RANK = {"ignore": 0, "note": 1, "warning": 2, "error": 3}

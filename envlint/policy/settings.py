@@ -10,7 +10,7 @@ from envlint.policy.globs import Globs
 from envlint.policy.layers import Layer, sections
 from envlint.policy.repository import Repository, is_for
 from envlint.policy.rules import Rule, Value, param_values
-from envlint.record import Record
+from envlint.records import Record
 
 
 class Setting(Record):

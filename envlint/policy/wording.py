@@ -9,7 +9,7 @@ from envlint.language.scope import Scope
 from envlint.language.templates import Template, compile_template
 from envlint.language.yaml_values import Map
 from envlint.policy.rules import Case, Rule
-from envlint.record import Record
+from envlint.records import Record
 from envlint.safe_text import one_line
 
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from envlint.engine.results import Evidence, Finding, Report, RunError, RunReport
-from envlint.policy.find import git_root
+from envlint.policy.repository import git_root
 from envlint.policy.rules import RANK, Severity
-from envlint.record import Record
+from envlint.readers.files import STDIN, SUFFIXES, is_url
+from envlint.records import Record
+from envlint.redaction import redact
 from envlint.reports import overview, phrases
-from envlint.runs.compression import SUFFIXES
-from envlint.runs.files import STDIN, is_url
-from envlint.safe_text import one_line, redact
+from envlint.safe_text import one_line
 
 # What is remarked on besides findings. With no slash, none can be taken for a rule's id.
 UNREADABLE = "unreadable"

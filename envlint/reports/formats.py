@@ -7,7 +7,7 @@ from importlib import import_module
 from envlint.engine.lint import Collector
 from envlint.engine.results import FailOn, Report
 from envlint.policy.policy import Policy
-from envlint.record import Record
+from envlint.records import Record
 
 NAMES = (
     "text",

@@ -1,12 +1,11 @@
 """Annotations for GitHub Actions, as workflow commands."""
 
 from envlint.engine.results import Report
-from envlint.formatting import plural, start_of
 from envlint.policy.rules import Severity
 from envlint.reports import annotations, overview
 from envlint.reports.annotations import Annotation
 from envlint.reports.formats import Context
-from envlint.safe_text import one_line
+from envlint.safe_text import one_line, plural, start_of
 
 _COMMANDS: dict[Severity, str] = {"error": "error", "warning": "warning", "note": "notice"}
 _MOST_OF_A_KIND = 10  # in one step; GitHub drops the rest without a word

@@ -6,12 +6,11 @@ from itertools import accumulate
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from envlint.engine.results import FailOn, Report
-from envlint.formatting import plural
-from envlint.record import Record
+from envlint.records import Record
 from envlint.reports import annotations
 from envlint.reports.annotations import UNREADABLE, Annotation
 from envlint.reports.formats import Context
-from envlint.safe_text import one_line
+from envlint.safe_text import one_line, plural
 
 # GitLab refuses 30 MB. The margin is for the suites' own tags.
 _MOST_BYTES = 15_000_000

@@ -1,13 +1,25 @@
-"""The report for a pull-request comment or a step summary."""
+"""The report for a pull-request comment or a step summary.
 
-from collections.abc import Iterator, Sequence
+A backslash does not stop GitHub from making a mention or a link of a word. A code span does.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from envlint.engine.results import Comparison, Evidence, Finding, Report, RunReport, Verdict
-from envlint.formatting import plural
 from envlint.reports import overview, phrases
 from envlint.reports.formats import Context
-from envlint.reports.markup import code, prose, table
+from envlint.safe_text import one_line, plural
+
+_WORD = re.compile(r"([(\"']*)(\S+?)([)\"'.,;:]{0,3})(?!\S)")
+_ACTIVE = re.compile(
+    r"[\\`*\[\]<>&|~$@#^{}]"
+    r"|(?<![^\W_])_|_(?![^\W_])"  # an underscore, except inside a word
+    r"|:\S|www\.|gh-\d|[!%][\w\"]",  # addresses, emoji, and references to issues
+    re.IGNORECASE,
+)
+
 
 _MARKS = {"FAIL": "❌", "WARN": "⚠️", "PASS": "✅", "N/A": "⚪"}
 _MOST_BYTES = 60_000  # A comment on GitHub holds 65,536 characters, and a step summary more.
@@ -173,3 +185,27 @@ def _policy(report: Report) -> str:
         for each in report.policy.sources
     )
     return f"Policy: {', '.join(sources)}"
+
+
+def code(text: str) -> str:
+    text = one_line(text)
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    padding = " " * ("`" in text)
+    return f"{fence}{padding}{text or ' '}{padding}{fence}"
+
+
+def prose(text: str) -> str:
+    """A sentence, with any word that could act set as code. It must not start a line."""
+
+    def calm(word: re.Match[str]) -> str:
+        return word[1] + code(word[2]) + word[3] if _ACTIVE.search(word[2]) else word[0]
+
+    return _WORD.sub(calm, one_line(text))
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    # A bar ends a cell even inside a code span.
+    cells = ([cell.replace("|", "\\|") for cell in row] for row in rows)
+    return "\n".join(
+        f"| {' | '.join(row)} |" for row in (headings, ["---"] * len(headings), *cells)
+    )

@@ -18,10 +18,9 @@ from envlint.engine.results import (
     Waived,
 )
 from envlint.facts.document import Stats
-from envlint.formatting import number, plural, seconds
 from envlint.policy.accepted import same_name
-from envlint.runs.records import Transcript, place_in_words
-from envlint.safe_text import one_line
+from envlint.readers.transcript import Transcript, place_in_words
+from envlint.safe_text import number, one_line, plural, seconds
 
 _SHORT_GOLD = 40
 _MOST_PARTS = 12

@@ -5,13 +5,12 @@ from typing import Any
 from urllib.parse import quote
 
 from envlint.engine.results import Report
-from envlint.formatting import plural, start_of
 from envlint.policy.rules import Rule, Severity
-from envlint.record_schema import plain
+from envlint.records import plain
 from envlint.reports import annotations, phrases
 from envlint.reports.annotations import UNREADABLE, Annotation
 from envlint.reports.formats import Context
-from envlint.safe_text import one_line, to_json
+from envlint.safe_text import one_line, plural, start_of, to_json
 from envlint.version import __version__
 
 Json = dict[str, Any]

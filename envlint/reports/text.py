@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 import click
 
 from envlint.engine.results import Comparison, Finding, Report, Reward, RunReport
-from envlint.formatting import plural
-from envlint.reports import overview, phrases, sparklines
+from envlint.reports import overview, phrases
+from envlint.reports import overview as sparklines
 from envlint.reports.formats import Context
-from envlint.safe_text import one_line
+from envlint.safe_text import one_line, plural
 
 _COLOURS = {
     **{"FAIL": "red", "WARN": "yellow", "PASS": "green", "N/A": "cyan"},

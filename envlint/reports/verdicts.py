@@ -1,7 +1,7 @@
 """The verdict objects alone, one a line."""
 
 from envlint.engine.results import Report
-from envlint.record_schema import plain
+from envlint.records import plain
 from envlint.reports.formats import Context
 from envlint.safe_text import to_json
 

@@ -50,7 +50,7 @@ def test_bad_usage_is_exit_2(cli, arguments, error):
 
 
 def test_a_bug_is_exit_3(cli, monkeypatch):
-    monkeypatch.setattr("envlint.engine.measuring.build_document", lambda *_: 1 / 0)
+    monkeypatch.setattr("envlint.engine.documents.build_document", lambda *_: 1 / 0)
     result = cli("check", HEALTHY)
     assert (result.code, "this is a bug in envlint" in result.err) == (3, True)
 

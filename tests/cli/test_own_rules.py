@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from envlint.formatting import plural
+from envlint.safe_text import plural
 from tests.support import TRUNCATED, results, write
 
 

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from envlint.engine.example_runs import document_from
 from envlint.engine.outcomes import evaluate
+from envlint.engine.rule_tests import document_from
 from envlint.facts import baseline
 from envlint.language.scope import Facts
 from envlint.policy.measure import default_measure

@@ -1,7 +1,7 @@
 import pytest
 
-from envlint.facts.answers import final_answer
-from envlint.facts.golds import concludes_with_gold, equals_gold, read_gold
+from envlint.facts.text.answers import final_answer
+from envlint.facts.text.golds import concludes_with_gold, equals_gold, read_gold
 from envlint.policy.measure import default_measure
 
 MEASURE = default_measure()

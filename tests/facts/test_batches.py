@@ -5,7 +5,7 @@ import json
 import pytest
 
 from envlint.facts import source
-from envlint.runs import cache as cache_reader
+from envlint.readers.producers import cache as cache_reader
 from tests.support import DATA, cache, cut, write
 
 TOOL_RUN = DATA / "verifiers-0.4.0-tool-errors" / "traces.jsonl"

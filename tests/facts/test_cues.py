@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from envlint.facts.cues import cues_of
-from envlint.facts.settings import Patterns
+from envlint.facts.measure import Patterns, cues_of
 from envlint.policy.measure import default_measure
 
 LISTS = {name: each for name, each in vars(default_measure()).items() if isinstance(each, Patterns)}

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from envlint.engine.example_runs import document_from
-from envlint.facts.settings import Patterns
+from envlint.engine.rule_tests import document_from
+from envlint.facts.measure import Patterns
 from envlint.policy.measure import default_measure
 
 MEASURE = default_measure()

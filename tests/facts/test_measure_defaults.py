@@ -9,28 +9,26 @@ from types import SimpleNamespace
 
 import pytest
 
-from envlint.engine.example_runs import document_from
-from envlint.engine.measuring import measure_run
-from envlint.facts import baseline, endings, instructions, markers
-from envlint.facts.answers import final_answer
-from envlint.facts.commands import commands_in
-from envlint.facts.golds import concludes_with_gold, equals_gold, read_gold
-from envlint.facts.grader import paid_alike
-from envlint.facts.groups import own_times
-from envlint.facts.leaks import gold_cue, shown_gold
-from envlint.facts.prompts import placeholder_in
-from envlint.facts.separation import separator
-from envlint.facts.settings import DeclaredSuccess, Measure, Patterns
-from envlint.facts.tool_failures import failure_in
-from envlint.facts.tool_use import Reply
+from envlint.engine.documents import measure_run
+from envlint.engine.rule_tests import document_from
+from envlint.facts import baseline
+from envlint.facts.measure import DeclaredSuccess, Measure, Patterns
+from envlint.facts.rewards.groups import own_times
+from envlint.facts.rewards.probes import paid_alike
+from envlint.facts.separation import TRAITS, separator
+from envlint.facts.text import endings, instructions, markers
+from envlint.facts.text.answers import final_answer
+from envlint.facts.text.golds import concludes_with_gold, equals_gold, read_gold
+from envlint.facts.text.leaks import gold_cue, shown_gold
+from envlint.facts.text.prompts import placeholder_in
+from envlint.facts.tools.commands import commands_in
+from envlint.facts.tools.replies import Reply, failure_in
 from envlint.facts.training.steps import Point
 from envlint.facts.training.trends import find_change
-from envlint.facts.traits import TRAITS
 from envlint.generate.divergence import follows
 from envlint.language.validation import bundled_defaults
 from envlint.policy.measure import default_measure
-from envlint.runs.held import HeldReader
-from envlint.runs.records import Message, Transcript
+from envlint.readers.transcript import HeldReader, Message, Transcript
 
 SPECS = bundled_defaults("measure")
 PROSE = "I read the question first. " + "Then I look at each of the numbers, and add it on. " * 2

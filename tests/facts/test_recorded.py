@@ -4,12 +4,12 @@ from collections import defaultdict
 
 import pytest
 
-from envlint.facts.build import build_document
+from envlint.facts.pipeline import build_document
 from envlint.facts.recorded import missing_for
 from envlint.policy.measure import default_measure
-from envlint.record_schema import plain
-from envlint.runs.held import HeldReader
-from envlint.runs.registry import as_found, open_run
+from envlint.readers.registry import as_found, open_run
+from envlint.readers.transcript import HeldReader
+from envlint.records import plain
 from tests.forms import FORMS
 from tests.support import write
 

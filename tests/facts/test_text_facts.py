@@ -1,15 +1,15 @@
 import pytest
 
-from envlint.engine.example_runs import document_from
-from envlint.facts import endings, markers
-from envlint.facts.golds import read_gold
-from envlint.facts.leaks import gold_cue, places_of
-from envlint.facts.prompts import placeholder_in
-from envlint.facts.settings import Measure, Patterns
-from envlint.facts.tool_failures import failure_in
+from envlint.engine.rule_tests import document_from
+from envlint.facts.measure import Measure, Patterns
+from envlint.facts.text import endings, markers
+from envlint.facts.text.golds import read_gold
+from envlint.facts.text.leaks import gold_cue, places_of
+from envlint.facts.text.prompts import placeholder_in
+from envlint.facts.tools.replies import failure_in
 from envlint.language.strict_yaml import parse_yaml
 from envlint.policy.measure import default_measure, fold_measure
-from envlint.runs.records import Message
+from envlint.readers.transcript import Message
 from tests.support import cache, write
 
 MEASURE = default_measure()

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 from envlint.generate.player import Played
 from envlint.generate.run_folder import LOG
-from envlint.runs.records import Message, Transcript
+from envlint.readers.transcript import Message, Transcript
 
 
 def task(number, question, gold, system, info=None):

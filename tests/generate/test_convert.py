@@ -9,7 +9,7 @@ import pytest
 from envlint.generate import run_folder
 from envlint.generate.convert import build_cache
 from envlint.generate.request import GenerationRequest
-from envlint.runs.registry import open_run
+from envlint.readers.registry import open_run
 from envlint.safe_text import to_json
 from tests.generate.support import CACHE, findings_of
 from tests.support import BROKEN_TOOL, DATA, TRUNCATED, write

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from envlint.runs.values import decoded
+from envlint.readers.values import decoded
 from tests.generate.stand_in import task
 from tests.support import SYSTEM, cache, called, write
 

@@ -1,6 +1,6 @@
 import pytest
 
-from envlint.chat_api import openai_key_for
+from envlint.judge.chat_api import openai_key_for
 
 
 @pytest.mark.parametrize(

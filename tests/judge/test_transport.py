@@ -117,7 +117,7 @@ def test_the_cap_is_dropped_for_a_full_context_under_another_status(serve, reaso
 
 
 def test_a_reply_without_end_is_not_held_in_memory(serve, reasons, monkeypatch):
-    monkeypatch.setattr("envlint.chat_api._LARGEST_REPLY", 2**20)
+    monkeypatch.setattr("envlint.judge.chat_api._LARGEST_REPLY", 2**20)
     assert "over 1 MB" in reasons(serve(lambda it: it.reply(body=b" " * 2**21)).url)
 
 

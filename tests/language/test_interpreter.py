@@ -5,12 +5,12 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from envlint.engine.example_runs import document_from
+from envlint.engine.rule_tests import document_from
 from envlint.errors import Mistake
 from envlint.language.queries import Names, compile_query
 from envlint.language.scope import Facts, Scope
 from envlint.policy.measure import default_measure
-from envlint.record_schema import plain
+from envlint.records import plain
 
 FIELDS = {
     ("reward", "latency_s", "sample", "metrics.a", "tool_calls", "(env_s || `1`)"): [

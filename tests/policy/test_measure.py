@@ -2,7 +2,7 @@
 
 import pytest
 
-from envlint.facts.settings import Patterns
+from envlint.facts.measure import Patterns
 from tests.support import HEALTHY, results, write
 
 WRONG_PAID = "rollout_quality/wrong-paid"

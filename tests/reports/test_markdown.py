@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from envlint.reports.markup import code, prose, table
+from envlint.reports.markdown import code, prose, table
 from envlint.safe_text import one_line
 from tests.reports.ci_cases import one_of_everything, render_many
 from tests.support import DUMMY, EXAMPLES, HEALTHY, HIDDEN_FORMAT, TRUNCATED, cache, cut, write

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import envlint
-from envlint.engine.example_runs import document_from
+from envlint.engine.rule_tests import document_from
 from envlint.facts.separation import _read
 from envlint.policy.measure import default_measure
 from tests.support import called, results, write

@@ -6,8 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from envlint.engine.following import Follower
 from envlint.engine.lint import Job
+from envlint.engine.watch import Follower
 from envlint.policy.policy import default_policy
 from tests.training.simulated import FAULTY, SOUND, steps_of
 

@@ -5,14 +5,14 @@ import random
 import pytest
 
 import envlint
-from envlint.engine.measuring import measure_run
+from envlint.engine.documents import measure_run
 from envlint.engine.outcomes import evaluate
 from envlint.language.scope import Facts
 from envlint.policy.measure import default_measure
 from envlint.policy.policy import default_policy
 from envlint.policy.rules import RANK
-from envlint.runs.opening import open_rows
-from envlint.runs.registry import AS_FOUND
+from envlint.readers.opening import open_rows
+from envlint.readers.registry import AS_FOUND
 from tests.training.simulated import FAULTY, Recipe, ramp, rows_of
 
 STEPS, CHANGE = 30, 15

@@ -13,10 +13,10 @@ import pytest
 
 import envlint
 from envlint.engine import workers
-from envlint.engine.following import Follower
 from envlint.engine.lint import Job, lint_run
+from envlint.engine.watch import Follower
 from envlint.policy.policy import default_policy
-from envlint.runs.find import files_of
+from envlint.readers.search import files_of
 from tests.support import results, rollout, write
 from tests.training.simulated import Recipe, level, ramp, rows_of, steps_of
 from tests.training.simulation import detections, false_alarms

@@ -13,8 +13,8 @@ from envlint.facts.limits import (
     PHRASE_TOKENS,
     REPLY_CHARS,
 )
+from envlint.facts.measure import Measure
 from envlint.facts.rows import Rollout
-from envlint.facts.settings import Measure
 from envlint.facts.statistics import evenly_spaced
 from envlint.facts.training.steps import Behaviour
 from envlint.facts.training.trends import share_by_step

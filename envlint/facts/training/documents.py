@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from envlint.facts.build import Streamed, document_of
 from envlint.facts.document import Document, Measured, Pay, RewardPart
-from envlint.facts.grouping import number_tasks
 from envlint.facts.limits import DISTINCT_VALUES
+from envlint.facts.measure import Measure
+from envlint.facts.pipeline import Streamed, document_of
 from envlint.facts.rows import Rollout, Sample
-from envlint.facts.run_figures import row_timing, run_info, run_stats
-from envlint.facts.settings import Measure
-from envlint.facts.tool_log import ToolLog
+from envlint.facts.stats import row_timing, run_info, run_stats
+from envlint.facts.tasks import number_tasks
+from envlint.facts.tools.usage import ToolLog
 from envlint.facts.training.behaviours import find_behaviours
 from envlint.facts.training.steps import Point, Step
 from envlint.facts.training.tallies import Tally
-from envlint.runs.records import Header
-from envlint.runs.steps import StepKey
+from envlint.readers.steps import StepKey
+from envlint.readers.transcript import Header
 
 GOLD = "the gold"
 

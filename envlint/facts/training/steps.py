@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from typing import Annotated, TypedDict
 
+from envlint.facts.measure import Measure
 from envlint.facts.rows import Row, Sample
-from envlint.facts.settings import Measure
-from envlint.record import Record
-from envlint.record_schema import Doc
+from envlint.records import Doc, Record
 
 
 class Step(Row, Record, kw_only=True):

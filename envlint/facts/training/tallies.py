@@ -1,21 +1,71 @@
-"""Reduce the rollouts of one step to a few figures, before anything is known of the other steps."""
+"""Reduce one step to its rollouts' facts and a few figures, before the other steps are known.
 
+Comparing rollouts changes their records, so each look at a growing run unpacks its own.
+"""
+
+import pickle
 import unicodedata
+import zlib
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import groupby
+from typing import Any, cast
 
-from envlint.facts.golds import gives_gold, read_gold
-from envlint.facts.groups import scored_in
-from envlint.facts.leaks import holds_word
 from envlint.facts.limits import CLOSING_CHARS, COMPARED_NAMES, KEPT_LEVELS, LABEL_CHARS
-from envlint.facts.prompts import markers_mentioned
+from envlint.facts.measure import Measure
+from envlint.facts.pipeline import Streamed
+from envlint.facts.rewards.groups import scored_in
 from envlint.facts.rows import Rollout, Sample
-from envlint.facts.settings import Measure
+from envlint.facts.source import Locators, Source
 from envlint.facts.statistics import evenly_spaced, mean
-from envlint.record import Record
+from envlint.facts.text.golds import gives_gold, read_gold
+from envlint.facts.text.leaks import holds_word
+from envlint.facts.text.prompts import markers_mentioned
+from envlint.readers.transcript import Reader, Transcript
+from envlint.records import Record
 from envlint.redaction import redact_field
-from envlint.runs.records import Transcript
+
+# Reads a rollout again, by its file's name within the run and its locator there.
+Fetch = Callable[[str, Hashable], Transcript]
+
+_UNLINKED: Any = None
+
+
+class _File(Record):
+    """All that is still needed of a reader, once its file has been streamed."""
+
+    name: str
+    fetch_from: Fetch
+
+    def fetch(self, locator: Hashable) -> Transcript:
+        return self.fetch_from(self.name, locator)
+
+
+def pack(step: Streamed, places: Sequence[tuple[str, Hashable]]) -> bytes:
+    """`places` has each rollout's file and locator. The records are of no use afterwards."""
+    files = []
+    for name, pairs in groupby(zip(places, step.rollouts, strict=True), lambda pair: pair[0][0]):
+        own, locators = list(pairs), Locators()
+        locators.extend([locator for (_, locator), _ in own])
+        files.append((name, locators, array("q", [each.fingerprint() for _, each in own])))
+    for rollout in step.rollouts:
+        rollout._source = rollout._task = _UNLINKED
+    return zlib.compress(pickle.dumps((step, files)), 1)
+
+
+def unpack(packed: bytes, fetch: Fetch, path: str, measure: Measure) -> Streamed:
+    both: tuple[Streamed, Any] = pickle.loads(zlib.decompress(packed))
+    step, files = both
+    rollouts = iter(step.rollouts)
+    for name, locators, fingerprints in files:
+        source = Source(cast(Reader, _File(name, fetch)), path, measure, locators, fingerprints)
+        for place, rollout in zip(range(len(fingerprints)), rollouts, strict=False):
+            rollout._source, rollout._place = source, place
+    for sample in step.samples:
+        for rollout in sample._rollouts:
+            rollout._task = sample
+    return step
 
 
 class Spread(Record):

@@ -10,11 +10,14 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from envlint.engine.results import Report
-from envlint.formatting import end_of, number, plural, seconds, start_of
-from envlint.reports import overview, phrases, sparklines
+from envlint.reports import overview, phrases
+from envlint.reports import overview as sparklines
 from envlint.reports.formats import Context
-from envlint.reports.html import changes, curves, plots, reward_grid, safety, sections
+from envlint.reports.html import plots, reward_grid, safety, sections
+from envlint.reports.html import plots as curves
+from envlint.reports.html import sections as changes
 from envlint.reports.html.page_data import collect
+from envlint.safe_text import end_of, number, plural, seconds, start_of
 from envlint.version import __version__
 
 __all__ = ["collect", "render"]

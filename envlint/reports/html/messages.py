@@ -6,13 +6,13 @@ from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 from envlint.engine.results import Evidence
-from envlint.facts.settings import Measure
-from envlint.facts.tool_use import replies_in
-from envlint.formatting import ends_of, plural, start_of
-from envlint.redaction import redact_field
+from envlint.facts.measure import Measure
+from envlint.facts.tools.replies import replies_in
+from envlint.readers import transcript as records
+from envlint.readers import values
+from envlint.redaction import redact, redact_field
 from envlint.reports.html import limits
-from envlint.runs import records, values
-from envlint.safe_text import one_line, redact
+from envlint.safe_text import ends_of, one_line, plural, start_of
 
 Section = Literal["prompt", "turns", "outcome"]
 

@@ -3,18 +3,19 @@
 It is gathered while the run's file is open, and crosses from a worker, so all of it is bounded.
 """
 
-from collections.abc import Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
-from envlint.engine.comparison import Baseline
+from envlint.engine.baseline import Baseline
 from envlint.engine.outcomes import Outcome
 from envlint.engine.results import Curve, Evidence
 from envlint.facts.document import Document, RunInfo
-from envlint.facts.rows import Rollout
-from envlint.reports.html import choosing, curves, probe_grid, reward_grid
+from envlint.facts.rows import Rollout, Sample, in_turn
+from envlint.facts.statistics import evenly_spaced
+from envlint.reports.html import limits, plots, probe_grid, reward_grid
 from envlint.reports.html.messages import label
-from envlint.reports.html.plot_data import Distributions, distributions_of
+from envlint.reports.html.plots import Distributions, distributions_of
 from envlint.reports.html.transcripts import Shown, show
 
 Topic = tuple[str, str | None]  # a finding's rule and subject
@@ -47,16 +48,16 @@ def collect(
     about, quoted = _about(document, outcomes), _quoted(document, outcomes)
     names = dict(zip(about, _filter_names([rule for rule, _ in about]), strict=True))
     members = {names[topic]: set(each) for topic, each in about.items()}
-    tasks = choosing.tasks_to_draw(document["samples"], quoted)
+    tasks = tasks_to_draw(document["samples"], quoted)
     probes = document["run"]["probes"]
-    order = probe_grid.most_telling(tasks) if probes else choosing.extremes_first(tasks)
+    order = probe_grid.most_telling(tasks) if probes else extremes_first(tasks)
 
     def transcript(rollout: Rollout, size: int) -> Shown:
         findings = [name for name, each in members.items() if rollout in each]
         return show(rollout, findings, quoted.get(rollout, ()), size)
 
-    wanted = chain(order, choosing.spread(document["rollouts"]))
-    shown = list(choosing.within_budget(quoted, about.values(), wanted, runs_on_page, transcript))
+    wanted = chain(order, spread(document["rollouts"]))
+    shown = list(within_budget(quoted, about.values(), wanted, runs_on_page, transcript))
     is_mixed = len({step.env for step in document["steps"]}) > 1
     return PageData(
         run=document["run"],
@@ -64,7 +65,7 @@ def collect(
         distributions=distributions_of(document, [each.configured for each in outcomes], earlier),
         rewards=reward_grid.grid_of(tasks, earlier.rewards if earlier else {}),
         probes=probe_grid.grid_of(tasks) if probes else None,
-        earlier_curves=curves.bounded(earlier.curves) if earlier and document["steps"] else (),
+        earlier_curves=plots.bounded(earlier.curves) if earlier and document["steps"] else (),
         shown={each.cell.key: each for each in sorted(shown, key=_by_step)},
         cited={
             topic: Cited(name, len(members[name]), sum(name in each.findings for each in shown))
@@ -103,3 +104,55 @@ def _filter_names(rules: Sequence[str]) -> list[str]:
 
 def _by_step(shown: Shown) -> tuple[int, reward_grid.Key]:
     return shown.step or 0, shown.cell.key
+
+
+def tasks_to_draw(tasks: Sequence[Sample], quoted: Iterable[Rollout]) -> list[Sample]:
+    """The tasks that findings quote and an even sample of the others, in order."""
+    chosen = set(islice(dict.fromkeys(each._task for each in quoted), limits.GRID_TASKS))
+    others = [each for each in tasks if each not in chosen]
+    chosen.update(evenly_spaced(others, limits.GRID_TASKS - len(chosen)))
+    return sorted(chosen, key=lambda each: (each.step or 0, each.sample))
+
+
+def extremes(task: Sample) -> list[Rollout]:
+    """The best and the worst paid, which make the most telling pair."""
+    scored = [each for each in task._rollouts if each.reward is not None] or task._rollouts
+    best = max(scored, key=lambda each: each.reward or 0)
+    worst = min(scored, key=lambda each: (each.reward or 0, each is best))
+    return [best] if worst is best else [best, worst]
+
+
+def extremes_first(tasks: Sequence[Sample]) -> Iterator[Rollout]:
+    """A pair of each task, and then the rest. Any number of the first spans the whole run."""
+    scattered = [tasks[at] for at in sorted(range(len(tasks)), key=lambda at: f"{at:08b}"[::-1])]
+    yield from chain.from_iterable(map(extremes, scattered))
+    yield from in_turn(task._rollouts[: limits.GRID_ROLLOUTS] for task in scattered)
+
+
+def spread(rollouts: Sequence[Rollout]) -> list[Rollout]:
+    return evenly_spaced(rollouts, limits.RUN_TRANSCRIPTS)
+
+
+def within_budget(
+    quoted: Collection[Rollout],
+    of_findings: Iterable[Sequence[Rollout]],
+    others: Iterable[Rollout],
+    runs_on_page: int,
+    show: Callable[[Rollout, int], Shown],
+) -> Iterator[Shown]:
+    """All that are quoted, and then what fits. `show` cuts a rollout to so many characters."""
+    full_runs = min(runs_on_page, limits.FULL_RUNS)
+    held = max(limits.GATHERED_TRANSCRIPTS // runs_on_page, limits.FEWEST_TRANSCRIPTS)
+    most = min(limits.RUN_TRANSCRIPTS, limits.PAGE_TRANSCRIPTS // full_runs, held)
+    room = limits.PAGE_CHARS // full_runs
+    size = min(room // max(len(quoted), 8), limits.TRANSCRIPT_CHARS)
+    partners = (each for rollout in quoted for each in extremes(rollout._task))
+    flagged = list(in_turn([evenly_spaced(each, most) for each in of_findings]))
+    # By turns, so that however soon the room runs out, there is something to compare with.
+    rest = in_turn([flagged, list(others)])
+    for count, rollout in enumerate(dict.fromkeys(chain(quoted, partners, rest))):
+        if count >= len(quoted) and (count >= most or room < size):
+            return
+        shown = show(rollout, size)
+        room -= shown.size()
+        yield shown

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from envlint.engine.outline import mean_reward
+from envlint.engine.baseline import mean_reward
 from envlint.facts.rows import Rollout, Sample
 from envlint.reports.html import limits
 

@@ -4,8 +4,8 @@ import re
 
 from markupsafe import Markup
 
-from envlint.formatting import start_of
-from envlint.safe_text import escape_unprintable, redact
+from envlint.redaction import redact
+from envlint.safe_text import escape_unprintable, start_of
 
 _LONGEST = 2000
 _COMMAND = re.compile(r"#(?=#(?:vso)?\[)|^[^\S\n]*:(?=:)", re.MULTILINE)

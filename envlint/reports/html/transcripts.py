@@ -8,14 +8,13 @@ from markupsafe import escape
 
 from envlint.engine.results import Evidence
 from envlint.facts.rows import Rollout
-from envlint.formatting import end_of, start_of
-from envlint.redaction import redact_part
+from envlint.readers.transcript import Stop, place_in_words
+from envlint.readers.values import stop_kind
+from envlint.redaction import redact, redact_part
 from envlint.reports.html import limits
 from envlint.reports.html.messages import Message, fitted, label, messages_of, quoted_in
 from envlint.reports.html.reward_grid import Cell, cell_of
-from envlint.runs.records import Stop, place_in_words
-from envlint.runs.stops import stop_kind
-from envlint.safe_text import redact
+from envlint.safe_text import end_of, start_of
 
 _ROLLOUT_MARKUP, _TEXT_MARKUP, _METRIC_MARKUP = 1200, 100, 50  # characters, roughly
 _LAST_WORDS = 80

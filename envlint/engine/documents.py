@@ -1,0 +1,62 @@
+"""Measure an open run: whole, or step by step if it is a training run."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import partial
+
+from envlint.engine.parallel import Spread, in_this_process
+from envlint.errors import EnvlintError, Location, cause_of
+from envlint.facts.document import Measured
+from envlint.facts.measure import Measure
+from envlint.facts.pipeline import build_document
+from envlint.readers.files import is_url
+from envlint.readers.registry import Inputs, as_found, open_run
+from envlint.readers.search import within
+from envlint.readers.transcript import ChangedWhileRead, Reader
+
+
+def measure_run(
+    reader: Reader,
+    path: str,
+    measures: Sequence[Measure],
+    inputs: Inputs = as_found,
+    spread: Spread = in_this_process,
+) -> dict[Measure, Measured]:
+    if not _has_steps(reader):
+        return {each: Measured(build_document(reader, path, each)) for each in measures}
+    from envlint.engine.history import History
+    from envlint.readers.joined import JoinedReader, ready_to_fetch
+
+    names = reader.names if isinstance(reader, JoinedReader) else [""]
+    can_reopen = is_url(path) or os.path.isfile(path)  # noqa: PTH113
+    if names != [""] or (can_reopen and spread is not in_this_process):
+        history = History(partial(open_file_of, path, inputs), measures, spread)
+        ready_to_fetch(reader)
+    else:
+        history = History(lambda _: nullcontext(reader), measures)
+    if isinstance(reader, JoinedReader):
+        reader.close()  # Its open file was streamed only in part.
+    history.read(names)
+    if not history.indexes:
+        raise history.failures[names[0]]
+    if not history.summaries:
+        raise ChangedWhileRead.of(run=path)  # It had steps a moment ago.
+    return history.measured(path, reader)
+
+
+@contextmanager
+def open_file_of(run: str, inputs: Inputs, name: str) -> Iterator[Reader]:
+    file = within(run, name) if name else run
+    try:
+        with open_run(file, inputs(file)) as reader:
+            yield reader
+    except OSError as error:
+        raise EnvlintError(cause_of(error), Location(file)) from None
+
+
+def _has_steps(reader: Reader) -> bool:
+    """Whether the rollouts come from several steps. One step alone is an ordinary run."""
+    steps = (row.step for row in reader)
+    first = next(steps, None)
+    return first is not None and any(each not in (first, None) for each in steps)

@@ -1,0 +1,1 @@
+"""What a rollout did with its tools, and what they replied."""

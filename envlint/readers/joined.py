@@ -1,0 +1,124 @@
+"""One run that is saved in several files, any rollout of which can be read again."""
+
+import os
+import posixpath
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack
+
+from envlint.errors import EnvlintError
+from envlint.readers import values
+from envlint.readers.containers.delimited import Delimited
+from envlint.readers.containers.table import JsonLines
+from envlint.readers.producers.harbor import with_job_settings
+from envlint.readers.rows import RowReader
+from envlint.readers.transcript import Header, Reader, Transcript, Unreadable
+from envlint.readers.values import Json
+from envlint.records import Record
+
+
+def ready_to_fetch(reader: Reader) -> Reader:
+    """Most containers find their rows, or copy them, only as they are streamed."""
+    if isinstance(reader, RowReader) and type(reader.table) not in (JsonLines, Delimited):
+        deque(reader.table.entries(), maxlen=0)
+    return reader
+
+
+_SETTINGS = ("env_id", "model", "concurrency", "max_tokens", "temperature", "planned_per_task")
+
+
+class InFile(Record):
+    file_index: int
+    locator: Hashable
+
+
+class JoinedReader:
+    """One file is open at a time. One that cannot be read is set aside, unless none can be."""
+
+    def __init__(
+        self,
+        folder: str,
+        files: Sequence[str],
+        open_file: Callable[[str], AbstractContextManager[Reader]],
+    ) -> None:
+        self.folder = folder
+        self.files = files
+        self.names = [name_within(folder, file) for file in files]
+        self.open_file = open_file
+        self.headers: dict[str, Header] = {}
+        self.failures: dict[str, EnvlintError] = {}
+        self.stack = ExitStack()
+        self.current: tuple[int, Reader] | None = None
+
+    def __iter__(self) -> Iterator[Transcript]:
+        self.headers, self.failures = {}, {}
+        for index, file in enumerate(self.names):
+            try:
+                reader = self._reader(index)
+                yield from (self._placed(each, index) for each in reader)
+                self.headers[file] = reader.header()
+            except EnvlintError as error:
+                self.failures[file] = error
+        if not self.headers:
+            raise self.failures[self.names[0]]
+
+    def header(self) -> Header:
+        header = merge_headers(self.headers, self.failures)
+        return with_job_settings(header, self.folder) if header.format == "harbor" else header
+
+    def fetch(self, locator: InFile) -> Transcript:
+        index = locator.file_index
+        if self.current is None or self.current[0] != index:
+            ready_to_fetch(self._reader(index))
+        # A copy, since the file's own reader keeps what it has fetched.
+        return self._placed(self._reader(index).fetch(locator.locator)._replace(), index)
+
+    def close(self) -> None:
+        self.current = None
+        self.stack.close()
+
+    def _reader(self, index: int) -> Reader:
+        if self.current is None or self.current[0] != index:
+            self.close()
+            self.current = index, self.stack.enter_context(self.open_file(self.files[index]))
+        return self.current[1]
+
+    def _placed(self, row: Transcript, index: int) -> Transcript:
+        row.locator, row.file = InFile(index, row.locator), _from(self.names[index], row.file)
+        return row
+
+
+def name_within(folder: str, file: str) -> str:
+    return posixpath.relpath(file.replace(os.sep, "/"), folder.replace(os.sep, "/"))
+
+
+def _from(file: str, other: str | None) -> str:
+    """A file's own reader may name another, by the way there from itself."""
+    return posixpath.normpath(f"{file}/{other}") if other else file
+
+
+def merge_headers(by_file: Mapping[str, Header], failures: Mapping[str, EnvlintError]) -> Header:
+    """A setting is the run's if every file that has it agrees."""
+    headers = list(by_file.values())
+    settings: Json = {
+        name: values.only({getattr(each, name) for each in headers} - {None}) for name in _SETTINGS
+    }
+    plans = [each.planned_rollouts or 0 for each in headers]
+    return headers[0]._replace(
+        **settings,
+        records_errors=any(each.records_errors for each in headers),
+        planned_rollouts=sum(plans) if all(plans) else None,
+        dropped=sum(each.dropped for each in headers),
+        timing=None,
+        unreadable=[
+            line._replace(file=_from(file, line.file))
+            for file, each in by_file.items()
+            for line in each.unreadable
+        ]
+        + [
+            Unreadable((error.where and error.where.line) or 1, error.message, file=file)
+            for file, error in failures.items()
+        ],
+        columns={name: source for each in headers for name, source in each.columns.items()},
+        notes=list(dict.fromkeys(note for each in headers for note in each.notes)),
+    )

@@ -1,0 +1,171 @@
+"""Harbor: a trial's `result.json` and its trajectory are a rollout, and a job's trials a run."""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import PurePosixPath
+from typing import Any
+
+from envlint.readers import chats, values
+from envlint.readers.containers.table import Position, Table
+from envlint.readers.fields import Fields
+from envlint.readers.files import MAX_VALUE_BYTES, STDIN, beside, read_sidecar
+from envlint.readers.layout import RESULT_FILE
+from envlint.readers.rows import RowReader, with_sidecar
+from envlint.readers.search import as_saved
+from envlint.readers.transcript import Header, Message, Phases, Stop, ToolCall, Transcript
+from envlint.readers.values import MALFORMED, Json, describe, dig, mapping, number, sequence, text
+
+_STOPS: dict[str, Stop] = {
+    "AgentTimeoutError": "time_limit",
+    "ContextWindowExceededError": "context_limit",
+    "ContextLengthExceededError": "context_limit",
+    "OutputTokenExceededError": "token_limit",
+    "OutputLengthExceededError": "token_limit",
+}
+
+
+def recognises(row: Json) -> bool:
+    return "trial_name" in row and "task_name" in row and "agent_info" in row
+
+
+class HarborReader(RowReader):
+    def __init__(self, table: Table, path: str, fields: Fields) -> None:
+        super().__init__(table, path, fields)
+        self.datasets: set[str | None] = set()
+        self.models: set[str | None] = set()
+
+    def transcripts(self, row: Json, position: Position) -> list[Transcript]:
+        if not recognises(row):
+            raise ValueError("it is not the result of a trial")
+        # A task of several parts keeps most of its record under each part.
+        parts = [row, *map(mapping, sequence(row.get("step_results")))]
+        failure = next((mapping(p["exception_info"]) for p in parts if p.get("exception_info")), {})
+        error, message = values.error(
+            failure.get("exception_type"), failure.get("exception_message")
+        )
+        rewards = values.metrics(mapping(dig(row, "verifier_result", "rewards")))
+        key = "reward" if "reward" in rewards else values.only(rewards)
+        reward = None if values.flag(row.get("reward_valid")) is False else rewards.get(key or "")
+        trajectories = [each for part in parts for each in self._trajectories(part)]
+        prompt, chat = chat_of(trajectories)
+        tokens = _total(dig(part, "agent_result", "n_output_tokens") for part in parts)
+        agent, dataset = values.name(dig(row, "agent_info", "name")), values.name(row.get("source"))
+        model = values.name(dig(row, "agent_info", "model_info", "name"))
+        self.datasets.add(dataset)
+        self.models.add(model or agent)
+        if rewards and not key and "reward" not in self.fields.sources:
+            flag = f"--map reward=verifier_result.rewards.{min(rewards)}"
+            self.notes[f"No reward is named `reward`; choose one with, say, {flag}"] = None
+        transcript = Transcript(
+            locator=position,
+            line=position.line,
+            id=text(row["trial_name"]),
+            task_id=text(row["task_name"]),
+            task_key=f"{dataset}/{row['task_name']}",
+            seat=" ".join(filter(None, (agent, model))) or None,
+            env=dataset,
+            prompt=prompt,
+            messages=chat,
+            has_text=bool(trajectories),
+            model=model,
+            reward=reward,
+            unscored=not key,
+            scored_despite_error=reward is not None,
+            metrics={name: value for name, value in rewards.items() if name != key},
+            error=error,
+            error_message=message,
+            stop=_STOPS.get(error, "error") if error else "completed",
+            stop_reason=error or "completed",
+            output_tokens=tokens,
+            latency_s=values.real_time(_seconds(row), errored=error is not None),
+            phases=Phases(
+                setup_s=_total(_seconds(row.get(k)) for k in ("environment_setup", "agent_setup")),
+                generation_s=_total(_seconds(part.get("agent_execution")) for part in parts),
+                scoring_s=_total(_seconds(part.get("verifier")) for part in parts),
+            ),
+        )
+        return [transcript]
+
+    def own_header(self) -> Header:
+        return Header(
+            format="harbor",
+            records_errors=True,
+            env_id=values.only(self.datasets),
+            model=values.only(self.models),
+        )
+
+    def _trajectories(self, part: Json) -> Iterator[Json]:
+        """An agent that summarises its context goes on in another file."""
+        step = PurePosixPath(text(part.get("step_name"))).name
+        folder, name, seen = f"steps/{step}/agent" if step else "agent", "trajectory.json", set()
+        while name and name not in seen and self.path != STDIN:
+            seen.add(name)
+            try:
+                path = as_saved(beside(self.path, f"{folder}/{name}"))
+                content = read_sidecar(path, MAX_VALUE_BYTES)
+                trajectory = mapping(json.loads(content or "{}"))
+            except MALFORMED as error:
+                raise ValueError(f"{folder}/{name}: {describe(error)}") from None
+            if trajectory:
+                yield trajectory
+            name = PurePosixPath(text(trajectory.get("continued_trajectory_ref"))).name
+
+
+def with_job_settings(header: Header, folder: str) -> Header:
+    header = with_sidecar(header, f"{folder}/{RESULT_FILE}", _planned)
+    return with_sidecar(header, f"{folder}/config.json", _settings)
+
+
+def _planned(content: str) -> Json:
+    return {"planned_rollouts": number(mapping(json.loads(content)).get("n_total_trials"))}
+
+
+def _settings(content: str) -> Json:
+    config = mapping(json.loads(content))
+    at_once = config.get("n_concurrent_trials") or dig(
+        config, "orchestrator", "n_concurrent_trials"
+    )
+    return {"concurrency": number(at_once), "planned_per_task": number(config.get("n_attempts"))}
+
+
+def _total(amounts: Iterator[Any]) -> float | None:
+    known = [each for each in map(number, amounts) if each is not None]
+    return sum(known) if known else None
+
+
+def _seconds(span: Any) -> float | None:
+    times = [text(dig(span, key)) for key in ("started_at", "finished_at")]
+    if not all(times):
+        return None
+    # Older times have no zone.
+    start, end = (
+        t if t.tzinfo else t.replace(tzinfo=UTC) for t in map(datetime.fromisoformat, times)
+    )
+    return values.duration((end - start).total_seconds())
+
+
+def chat_of(trajectories: Sequence[Json]) -> tuple[list[Message], list[Message]]:
+    """The prompt and the rest, of one rollout's trajectories in their order."""
+    steps = [mapping(step) for each in trajectories for step in sequence(each.get("steps"))]
+    chat = [m for step in steps if not step.get("is_copied_context") for m in _messages(step)]
+    # An agent may warm up before it is given the task.
+    asked = next((i for i, each in enumerate(chat) if each.role == "user"), 0)
+    first = next((i for i in range(asked, len(chat)) if chat[i].role == "assistant"), len(chat))
+    return [each for each in chat[:first] if each.role in ("system", "user")], chat[first:]
+
+
+def _messages(step: Json) -> Iterator[Message]:
+    role = "assistant" if step.get("source") == "agent" else step.get("source")
+    calls = [
+        ToolCall(*(text(call.get(key)) for key in ("tool_call_id", "function_name", "arguments")))
+        for call in map(mapping, sequence(step.get("tool_calls")))
+    ]
+    message = chats.message({"role": role, "content": step.get("message")})
+    yield message._replace(reasoning=text(step.get("reasoning_content")), calls=calls)
+    for result in map(mapping, sequence(dig(step, "observation", "results"))):
+        if calls or result.get("content") is not None:  # Else it only points to a sub-agent.
+            reply = chats.message({"content": result.get("content")})
+            yield reply._replace(
+                role="tool" if calls else "user", answers=text(result.get("source_call_id"))
+            )

@@ -1,0 +1,265 @@
+"""Find the runs in a folder, a tree or a remote store, and the files that make each one."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path, PurePosixPath
+
+from envlint.errors import EnvlintError, Location
+from envlint.patterns import pattern
+from envlint.readers.candidates import NOT_NAMED_AS_ONE, Examined, Kind, examine, is_candidate
+from envlint.readers.files import (
+    STDIN,
+    SUFFIXES,
+    beside,
+    exists,
+    filesystem,
+    is_url,
+    read_sidecar,
+    reading,
+    without_suffix,
+)
+from envlint.readers.layout import RESULT_FILE, in_order, is_result_file, place_of
+from envlint.readers.registry import Inputs, as_found
+from envlint.readers.values import MALFORMED, mapping
+from envlint.records import Record
+
+_NEVER_SEARCHED = frozenset({"node_modules", "site-packages", "__pycache__"})
+_OF_A_VENV = frozenset({"bin", "include", "lib", "lib64", "share", "Include", "Lib", "Scripts"})
+_NAMES_A_FILE = pattern(r"(?i)\.(jsonl?|ndjson|parquet|csv|tsv|eval|gz|zstd?|bz2|xz)(\?|$)")
+
+
+# prime-rl's notes on its traces, and those that are not finished.
+_NOT_ROLLOUTS = pattern(r"(^|/)traces/(annotations|live)/")
+
+
+class Found(Record):
+    runs: dict[str, list[str]]  # the files of each, in order
+    look_alikes: dict[str, str]  # files that are not linted, and why not
+
+
+def search(path: str, inputs: Inputs = as_found) -> Found:
+    """What lies below a folder. Any other path is taken to be a run itself."""
+    if _is_job_result(path):
+        path = within(beside(path, ""), "")
+    if not is_folder(path):
+        return Found({path: [path]}, {})
+    files, unlisted = files_below(path)
+    found = _gather(path, files, inputs)
+    # Opening these fails in turn, so a folder that cannot be listed is reported, not passed over.
+    return found._replace(runs=dict(sorted((found.runs | {f: [f] for f in unlisted}).items())))
+
+
+def find_runs(path: str, inputs: Inputs = as_found) -> list[str]:
+    return list(search(path, inputs).runs)
+
+
+def find_one_run(path: str, inputs: Inputs = as_found) -> str:
+    searched = search(path, inputs)
+    found = list(searched.runs or searched.look_alikes)
+    if len(found) != 1:
+        raise EnvlintError(f"one run is needed here, and this holds {len(found)}", Location(path))
+    return found[0]
+
+
+def files_of(run: str, inputs: Inputs = as_found) -> list[str]:
+    """A run's files in order: the run itself, unless it is a folder."""
+    return search(run, inputs).runs.get(within(run, ""), []) if is_folder(run) else [run]
+
+
+def runs_with(files: Iterable[str], inputs: Inputs = as_found, any_name: bool = True) -> Found:
+    """The whole runs that some local files belong to. Without `any_name`, as a search finds."""
+    searched, is_job = cache(partial(search, inputs=inputs)), cache(_is_job_result)
+    runs: dict[str, list[str]] = {}
+    look_alikes: dict[str, str] = {}
+    for file in map(Path, files):
+        job = next((str(each) for each in file.parents if is_job(str(each / RESULT_FILE))), None)
+        if job:
+            found = searched(job)
+        elif below := Path(place_of(str(file)).below).parts:
+            found = searched(os.path.normpath(file.joinpath(*[".."] * len(below))))
+        else:
+            found = _gather(str(file.parent), [file.name], inputs)
+        name = os.path.normpath(file)
+        runs |= {run: parts for run, parts in found.runs.items() if run == job or name in parts}
+        if any_name and found.look_alikes.get(name) == NOT_NAMED_AS_ONE:
+            runs[name] = [name]
+        elif name in found.look_alikes:
+            look_alikes[name] = found.look_alikes[name]
+    return Found(runs, look_alikes)
+
+
+def without_repeats(paths: Iterable[str]) -> list[str]:
+    """Each file once, under its first spelling."""
+    first: dict[str, str] = {}
+    for path in paths:
+        first.setdefault(path if is_url(path) else os.path.realpath(path), path)
+    return list(first.values())
+
+
+def _gather(top: str, files: Sequence[str], inputs: Inputs) -> Found:
+    """`files` are paths from `top`."""
+    trials = _trials(top, files, inputs)
+    runs: dict[str, list[str]] = {}
+    look_alikes = {}
+    # Whatever else lies in a trial's folder is the agent's work.
+    others = [
+        file for file in files if not trials or trials.isdisjoint(PurePosixPath(file).parents)
+    ]
+    named: dict[str, str] = {}  # by run, the first file of the series that trains it
+    for series in sorted(_series(top, others), key=len, reverse=True):
+        verdict = _examine_series([within(top, each) for each in series], inputs)
+        place = place_of(within(top, series[0]))
+        if (
+            verdict.kind == Kind.RUN
+            and place.below
+            and "/" not in place.below
+            and not place.evaluation
+        ):
+            first = named.setdefault(_run_of(top, series[0], verdict.kind), series[0])
+            if first != series[0]:  # Such as qwen_step_1.jsonl beside llama_step_1.jsonl.
+                why = f"it is not named like {first}, so it may be another run; lint it by itself"
+                verdict = Examined(Kind.LOOK_ALIKE, why)
+        if verdict.kind == Kind.LOOK_ALIKE:
+            rest = f" (and so for {len(series) - 1} more like it)" if series[1:] else ""
+            look_alikes[within(top, series[0])] = verdict.why_not + rest
+        elif verdict.kind != Kind.OTHER:
+            for file in series:
+                runs.setdefault(_run_of(top, file, verdict.kind), []).append(within(top, file))
+    # One step is simply a file.
+    runs = {run if parts[1:] else parts[0]: parts for run, parts in runs.items()}
+    for trial in trials:
+        job = within(top, "/".join(trial.parent.parts))
+        runs.setdefault(job, []).append(as_saved(within(top, str(trial / RESULT_FILE))))
+    return Found(
+        {run: sorted(parts, key=in_order) for run, parts in runs.items()},
+        dict(sorted(look_alikes.items())),
+    )
+
+
+def _trials(top: str, files: Sequence[str], inputs: Inputs) -> set[PurePosixPath]:
+    """The folders of Harbor's trials. Within a job, even one whose result is broken is a trial."""
+    results = {PurePosixPath(f).parent: within(top, f) for f in files if is_result_file(f)}
+    jobs, trials = set(), set()
+    for folder, path in sorted(results.items()):
+        if folder.parent not in jobs and _is_job_result(path):
+            jobs.add(folder)
+        elif folder.parent in jobs or examine(path, inputs(path)).format == "harbor":
+            trials.add(folder)
+    return trials
+
+
+def _is_job_result(path: str) -> bool:
+    """Whether a file is a job's own result, which only counts the trials beside it."""
+    if is_result_file(path):
+        with suppress(EnvlintError, *MALFORMED):
+            job = mapping(json.loads(read_sidecar(as_saved(path)) or "{}"))
+            return "n_total_trials" in job and "stats" in job
+    return False
+
+
+def _series(top: str, files: Sequence[str]) -> Iterable[list[str]]:
+    """The files that may be runs, with those together that differ only in their step."""
+    series: dict[str, dict[str, str]] = {}
+    for file in sorted(filter(is_candidate, files), key=in_order):
+        path = within(top, file)
+        if _NOT_ROLLOUTS.search(file) or _repeats_others(path):
+            continue
+        below = place_of(path).below
+        pattern_ = re.sub(r"\d+(_[0-9a-f]+(?=\.table))?", "#", without_suffix(below))
+        key = f"{file.removesuffix(below) if file.endswith(below) else ''}|{pattern_}"
+        # A step that is being compressed is there in both forms.
+        series.setdefault(key if below else file, {}).setdefault(without_suffix(file), file)
+    return (list(each.values()) for each in series.values())
+
+
+def _repeats_others(path: str) -> bool:
+    """prime-rl saves every trace in `all`, and those that it trains on again in `effective`."""
+    folder, name = os.path.split(path)
+    whole = beside(folder, f"all/{without_suffix(name)}")
+    return folder.endswith("effective") and exists(as_saved(whole))
+
+
+def _examine_series(files: Sequence[str], inputs: Inputs) -> Examined:
+    def verdicts() -> Iterator[Examined]:
+        # The first steps may be empty, and the last may be half written.
+        for file in dict.fromkeys([*files[:2], files[len(files) // 2], files[-1]]):
+            yield (verdict := examine(file, inputs(file)))
+            if verdict.kind not in (Kind.LOOK_ALIKE, Kind.OTHER):
+                return
+
+    return min(verdicts(), key=lambda each: each.kind.value)
+
+
+def _run_of(top: str, file: str, kind: Kind) -> str:
+    """A run's folder is never above the one that is searched."""
+    below = place_of(within(top, file)).below if kind == Kind.RUN else ""
+    names = file.split("/")
+    return within(top, "/".join(names[: -len(below.split("/"))] if below else names))
+
+
+def is_folder(path: str) -> bool:
+    if not is_url(path):
+        return path != STDIN and os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises on a bad name)
+    # Asking would take the right to list a bucket, or a download of the whole file.
+    if _NAMES_A_FILE.search(path):
+        return False
+    with reading(path):
+        store, inside = filesystem(path)
+        if path.endswith("/"):
+            return bool(store.isdir(inside))
+        about = store.info(inside)
+        return bool(about["type"] == "directory" or about.get("mimetype") == "text/html")
+
+
+def is_searched(folder: str) -> bool:
+    """Hidden folders and installed packages hold other people's runs. ART hides the user's own."""
+    return folder == ".art" or not (folder.startswith(".") or folder in _NEVER_SEARCHED)
+
+
+def within(folder: str, relative: str) -> str:
+    if is_url(folder):
+        return f"{folder.rstrip('/')}/{relative}".rstrip("/")
+    return str(Path(folder, relative))
+
+
+def as_saved(path: str) -> str:
+    """The path of a run's side file, which may have been compressed with the rest."""
+    return next(filter(exists, (path + suffix for suffix in ("", *SUFFIXES))), path)
+
+
+def files_below(top: str) -> tuple[list[str], list[str]]:
+    """The files, by their paths from `top` with slashes; and the folders that cannot be listed."""
+    unreadable: list[OSError] = []
+    files = list(_remote(top) if is_url(top) else _local(top, unreadable))
+    return files, [error.filename for error in unreadable]
+
+
+def _local(top: str, unreadable: list[OSError]) -> Iterator[str]:
+    above: dict[str, frozenset[str]] = {}  # the real folders on the way to each; a link can loop
+    for folder, folders, files in os.walk(top, onerror=unreadable.append, followlinks=True):
+        real, before = os.path.realpath(folder), above.get(str(Path(folder).parent), frozenset())
+        if real in before:
+            folders.clear()
+            continue
+        above[str(Path(folder))] = before | {real}
+        installed = _OF_A_VENV if "pyvenv.cfg" in files and _is_venv(folder) else ()
+        folders[:] = sorted(each for each in folders if is_searched(each) and each not in installed)
+        lead = "".join(f"{name}/" for name in Path(folder).relative_to(top).parts)
+        yield from (lead + file for file in files)
+
+
+def _is_venv(folder: str) -> bool:
+    with suppress(OSError):
+        return b"home =" in Path(folder, "pyvenv.cfg").read_bytes()
+    return False
+
+
+def _remote(url: str) -> Iterator[str]:
+    with reading(url):
+        store, inside = filesystem(url)
+        below = [found.removeprefix(inside.rstrip("/")).lstrip("/") for found in store.find(inside)]
+    return (each for each in below if all(map(is_searched, each.split("/")[:-1])))

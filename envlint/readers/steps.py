@@ -1,0 +1,154 @@
+"""Find where each step of a training run lies in its files, and read the steps one at a time."""
+
+import zlib
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from itertools import dropwhile
+
+from envlint.readers.containers.table import Position
+from envlint.readers.rows import RowReader
+from envlint.readers.transcript import (
+    ChangedWhileRead,
+    CutOff,
+    Header,
+    Reader,
+    Transcript,
+    Unreadable,
+)
+from envlint.records import Record
+
+# Opens one of a run's files by its name within the run, which is empty if it is the run itself.
+Opener = Callable[[str], AbstractContextManager[Reader]]
+
+
+class StepKey(Record):
+    """Rollouts that differ in this are never measured together."""
+
+    step: int | None
+    env: str
+    evaluation: bool
+
+
+class Span(Record):
+    """The rollouts of one step in one file. Those of other steps may lie between them."""
+
+    place: int  # of the first, among the file's rollouts
+    locator: Hashable  # of the first
+    rollouts: int = 0
+    chars: int = 0
+    checksum: int = 0
+
+
+class Index(Record):
+    spans: Mapping[StepKey, Span]
+    header: Header
+    last: Span | None  # the file's last rollout, to go on from
+    last_line: int
+
+    def is_torn(self) -> bool:
+        return any(each.line > self.last_line for each in self.header.unreadable)
+
+    def without_torn_end(self) -> Header:
+        """The header, less any complaint about a last line that may still be being written."""
+        lines = [each for each in self.header.unreadable if each.line <= self.last_line]
+        return self.header._replace(unreadable=lines)
+
+
+Whereabouts = Mapping[str, Span]  # of one step, by file
+
+
+def key_of(row: Transcript) -> StepKey:
+    return StepKey(row.step, row.env or "", row.evaluation)
+
+
+def index_of(reader: Reader, earlier: Index | None = None) -> Index:
+    """With the index of a file of several steps that has since grown, only its end is read."""
+    if earlier and earlier.last and len(earlier.spans) > 1:
+        rows = _since(reader, earlier.last.locator)
+        row = next(rows, None)
+        # Unless it was written anew.
+        if row and _with(Span(earlier.last.place, row.locator), row) == earlier.last:
+            index = _extended(reader, rows, earlier)
+            return index._replace(header=_continued(earlier, index.header))
+    return _extended(reader, _since(reader, None), None)
+
+
+def read_steps(
+    open_file: Opener, steps: Mapping[StepKey, Whereabouts]
+) -> Iterator[tuple[StepKey, list[Transcript]]]:
+    """Each step as soon as it is whole, so that only unfinished ones are held."""
+    files: dict[str, dict[StepKey, Span]] = {}
+    for key, whereabouts in steps.items():
+        for file, span in whereabouts.items():
+            files.setdefault(file, {})[key] = span
+    held: dict[StepKey, dict[str, list[Transcript]]] = {key: {} for key in steps}
+    for file, spans in files.items():
+        with open_file(file) as reader:
+            for key, rows in _read_spans(reader, file, spans):
+                for row in rows:
+                    row.file = file or row.file
+                held[key][file] = rows
+                if len(held[key]) == len(steps[key]):
+                    parts = held.pop(key)
+                    yield key, [row for each in steps[key] for row in parts[each]]
+
+
+def _read_spans(
+    reader: Reader, file: str, spans: Mapping[StepKey, Span]
+) -> Iterator[tuple[StepKey, list[Transcript]]]:
+    held: dict[StepKey, list[Transcript]] = {key: [] for key in spans}
+    for row in _since(reader, min(spans.values(), key=lambda each: each.place).locator):
+        if (key := key_of(row)) in held:
+            held[key].append(row)
+            if len(held[key]) == spans[key].rollouts:
+                yield key, held.pop(key)
+            if not held:
+                return
+    raise ChangedWhileRead.of(file)
+
+
+def _extended(reader: Reader, rows: Iterator[Transcript], earlier: Index | None) -> Index:
+    spans = dict(earlier.spans) if earlier else {}
+    last, line = (earlier.last, earlier.last_line) if earlier else (None, 0)
+    row, place = None, last.place if last else -1
+    torn = []
+    try:
+        for row in rows:
+            key, place = key_of(row), place + 1
+            spans[key] = _with(spans.get(key) or Span(place, row.locator), row)
+    except CutOff as error:  # A trainer's log may end so at any time.
+        torn = [Unreadable((error.where and error.where.line) or 1, error.message)]
+    if row:
+        last, line = _with(Span(place, row.locator), row), row.line
+    header = reader.header()
+    return Index(spans, header._replace(unreadable=[*header.unreadable, *torn]), last, line)
+
+
+def _continued(earlier: Index, rest: Header) -> Header:
+    start = earlier.without_torn_end()
+    return rest._replace(
+        env_id=rest.env_id if rest.env_id == start.env_id else None,
+        model=rest.model if rest.model == start.model else None,
+        records_errors=start.records_errors or rest.records_errors,
+        dropped=start.dropped + rest.dropped,
+        unreadable=[*start.unreadable, *(u for u in rest.unreadable if u.line > earlier.last_line)],
+    )
+
+
+def _with(span: Span, row: Transcript) -> Span:
+    text = "".join([each.text + each.reasoning for each in (*row.prompt, *row.messages)])
+    calls = sum([len(call.arguments) for each in row.messages for call in each.calls])
+    content = f"{row.step} {row.reward} {text}".encode(errors="replace")
+    return Span(
+        span.place,
+        span.locator,
+        span.rollouts + 1,
+        span.chars + len(text) + calls,
+        zlib.crc32(content, span.checksum),
+    )
+
+
+def _since(reader: Reader, locator: Hashable | None) -> Iterator[Transcript]:
+    if isinstance(reader, RowReader):
+        reader.table.resume_at(locator if isinstance(locator, Position) else None)
+    return dropwhile(lambda row: locator not in (None, row.locator), reader)
