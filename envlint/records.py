@@ -7,7 +7,17 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from math import isfinite
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Self, Union, dataclass_transform, get_args, get_origin
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    Self,
+    TypeVar,
+    Union,
+    dataclass_transform,
+    get_args,
+    get_origin,
+)
 
 from msgspec import Struct, field, structs
 
@@ -22,6 +32,10 @@ class Record(Struct, frozen=True):
 
 
 Schema = dict[str, Any]
+
+_T = TypeVar("_T")
+_INTERNAL = "internal"
+Internal = Annotated[_T, _INTERNAL]  # A field for envlint's own use, which no rule or report sees.
 
 _JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", NoneType: "null"}
 
@@ -47,7 +61,11 @@ def fields_of(record: Any) -> dict[str, Any]:
     }
     documented = {name: kind for name, kind in properties.items() if get_origin(kind) is Annotated}
     fields = record.__annotations__ | documented
-    return {name: kind for name, kind in fields.items() if not name.startswith("_")}
+    return {
+        name: kind
+        for name, kind in fields.items()
+        if not name.startswith("_") and _INTERNAL not in getattr(kind, "__metadata__", ())
+    }
 
 
 def schema_of(kind: Any) -> Schema:

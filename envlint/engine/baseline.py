@@ -37,13 +37,13 @@ def outline_of(run: Measured) -> Outline:
         tokens=Counter(r.output_tokens for r in rollouts if r.output_tokens is not None),
         chars=Counter(each.chars for each in rollouts),
         phases=mean_phases(rollouts),
-        rewards={t._digest: reward for t in tasks if (reward := mean_reward(t)) is not None},
+        rewards={t.digest: reward for t in tasks if (reward := mean_reward(t)) is not None},
         curves=curves_of(run),
     )
 
 
 def mean_reward(task: Sample) -> float | None:
-    rewards = [each.reward for each in task._rollouts if each.reward is not None]
+    rewards = [each.reward for each in task.rollouts if each.reward is not None]
     return mean(rewards) if rewards else None
 
 
@@ -114,7 +114,7 @@ class Pairing(Record):
 
 
 def identity_of(path: str, document: Document) -> Identity:
-    tasks = frozenset(each._digest for each in document["samples"])
+    tasks = frozenset(each.digest for each in document["samples"])
     return Identity(path, document["run"]["env_id"], document["run"]["model"], tasks)
 
 

@@ -37,7 +37,7 @@ def as_rollouts(selected: Any) -> list[Rollout]:
     """What an evidence query selected, with a sample standing for all its rollouts."""
     rows = selected if isinstance(selected, list) else [selected]
     if Sample in set(map(type, rows)):
-        rows = [each for row in rows for each in getattr(row, "_rollouts", [row])]
+        rows = [each for row in rows for each in getattr(row, "rollouts", [row])]
     return [each for each in dict.fromkeys(rows) if each is not None]
 
 

@@ -246,7 +246,7 @@ def _lint(
     if job.judge:
         from envlint.judge.review import choose
 
-        flagged = [rollouts[first._index] for each in outcomes for first in each.rollouts[:1]]
+        flagged = [rollouts[first.index] for each in outcomes for first in each.rollouts[:1]]
         session = JudgeSession(job.judge, choose(facts.document, flagged), spent)
     outcomes += [each for rule in rules if rule.rule.ask for each in run(rule)]
     outcomes, waived = apply_waivers(outcomes, run)

@@ -46,7 +46,7 @@ def renumbered(outcome: Outcome, own: Sequence[Rollout], reported: Sequence[Roll
     """Cite rollouts by the report's own numbers, since another `measure` may form other tasks."""
     if outcome.finding is None:
         return outcome
-    same = {(each.sample, each.rollout): reported[each._index] for each in own}
+    same = {(each.sample, each.rollout): reported[each.index] for each in own}
     cited = ((each, same[each.sample, each.rollout]) for each in outcome.finding.evidence)
     evidence = [each._replace(sample=r.sample, rollout=r.rollout) for each, r in cited]
     return outcome._replace(finding=replace(outcome.finding, evidence=evidence))
@@ -127,7 +127,7 @@ def _same_rollouts(own: Sequence[Rollout], reported: Sequence[Rollout]) -> dict[
     """By what they hold, since steps change their order. An evaluation's are not in the report."""
 
     def content(rollout: Rollout) -> Hashable:
-        return rollout._task._wording, rollout.fingerprint(), rollout.reward
+        return rollout.task.wording_hash, rollout.fingerprint(), rollout.reward
 
     waiting: dict[Hashable, list[Rollout]] = {}
     for each in reversed(reported):

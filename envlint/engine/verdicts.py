@@ -157,6 +157,6 @@ def _may_be_its_symptom(cause: Outcome, effect: Outcome) -> bool:
 
 def _covers(cause: Outcome, effect: Outcome) -> bool:
     # By their place in the file, since a locked rule's rollouts may have been measured apart.
-    covered = {each._index for each in cause.rollouts}
-    shared = sum(each._index in covered for each in effect.rollouts)
+    covered = {each.index for each in cause.rollouts}
+    shared = sum(each.index in covered for each in effect.rollouts)
     return shared > 0 and shared >= report_settings()["explained_frac"] * len(effect.rollouts)

@@ -76,9 +76,9 @@ def _figure(
     # Tasks pair up by their prompt and gold; those that share both, by their order.
     repeats: dict[int, int] = defaultdict(int)
     for sample in document["samples"]:
-        key = sample._digest + (repeats[sample._digest] << 32)
-        repeats[sample._digest] += 1
-        for rollout in sample._rollouts:
+        key = sample.digest + (repeats[sample.digest] << 32)
+        repeats[sample.digest] += 1
+        for rollout in sample.rollouts:
             if (value := read(rollout)) is not None:
                 values.append(value)
                 by_task[key].append(scale(value))

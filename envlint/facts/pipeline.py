@@ -146,7 +146,7 @@ def stream(source: Source) -> Streamed:
                 task = tasks[key]
             batch.append((rollout, row, task))
             rollouts.append(rollout)
-            task.sample._rollouts.append(rollout)
+            task.sample.rollouts.append(rollout)
         measure_rollouts(batch, measure)
         for rollout, row, task in batch:
             if replies := replies_in(row, measure):
@@ -168,19 +168,19 @@ def _form_tasks(variants: Mapping[TaskKey, Sample], measure: Measure) -> list[Sa
         if others:
             for rollout in grown_rollouts(sample, others):
                 rollout.prompt_grew = True
-            sample._rollouts += [each for other in others for each in other._rollouts]
-            sample._rollouts.sort(key=lambda each: each._index)
+            sample.rollouts += [each for other in others for each in other.rollouts]
+            sample.rollouts.sort(key=lambda each: each.index)
         samples.append(sample)
-    samples.sort(key=lambda each: each.first()._index)
+    samples.sort(key=lambda each: each.first().index)
     for sample, number in zip(samples, number_tasks([s.task_id for s in samples]), strict=True):
         sample.sample = number
-        for place, rollout in enumerate(sample._rollouts):
-            rollout._task, rollout.sample, rollout.rollout = sample, number, place
+        for place, rollout in enumerate(sample.rollouts):
+            rollout.task, rollout.sample, rollout.rollout = sample, number, place
     # Rollouts waited for those that the producer ran with them, whatever their prompts.
     batches: dict[object, list[Rollout]] = {}
     for sample in samples:
         key = sample.sample if sample.task_id is None else (sample.step, sample.task_id)
-        batches.setdefault(key, []).extend(sample._rollouts)
+        batches.setdefault(key, []).extend(sample.rollouts)
     for batch in batches.values():
         for rollout, seconds in list(groups.own_times(batch, measure)):
             rollout.latency_s = seconds
@@ -208,7 +208,7 @@ def _record_success(
 
 def _record_groups(samples: Sequence[Sample], worth: float, measure: Measure) -> None:
     for sample in samples:
-        scored = groups.scored_in(sample._rollouts)
+        scored = groups.scored_in(sample.rollouts)
         if not scored:
             continue
         rewards = [each.reward or 0.0 for each in scored]
@@ -228,7 +228,7 @@ def _record_groups(samples: Sequence[Sample], worth: float, measure: Measure) ->
         if not is_flat:
             for rollout, shortfall in groups.shortfalls(scored, worth):
                 rollout.shortfall = shortfall
-        for rollout in outranking_right(sample._rollouts):
+        for rollout in outranking_right(sample.rollouts):
             rollout.outranks_right = True
 
 

@@ -77,7 +77,7 @@ def _copy_figures(rollout: Rollout, row: Transcript, sample: Sample) -> None:
     rollout.unscored = row.unscored
     rollout.metrics = _shared_metrics(tuple(row.metrics.items())) if row.metrics else _NO_METRICS
     rollout.output_tokens = row.output_tokens and _FLOATS[row.output_tokens]
-    rollout.latency_s, rollout._elapsed_s = row.latency_s, row.elapsed_s
+    rollout.latency_s, rollout.elapsed_s = row.latency_s, row.elapsed_s
     rollout.has_gold, rollout.gold_kind = sample.gold is not None, sample.gold_kind
     if (phases := row.phases) is not NO_PHASES:
         rollout.setup_s, rollout.generation_s = phases.setup_s, phases.generation_s
@@ -122,7 +122,7 @@ def _record_stop(
     )
     overflowed = stop == "context_limit"
     if row.error is not None:
-        rollout.error, rollout._reward_counts = sys.intern(row.error), row.scored_despite_error
+        rollout.error, rollout.reward_counts = sys.intern(row.error), row.scored_despite_error
     if row.error_message is not None:
         rollout.error_message = sys.intern(row.error_message[:KEPT_CHARS])
         overflowed = overflowed or measure.overflow_patterns.found_in(row.error_message.lower())

@@ -21,7 +21,7 @@ from envlint.facts.text.markers import lower_window
 from envlint.facts.tools.commands import Command, commands_in, scripts_in
 from envlint.facts.tools.replies import Call, calls_in, replies_in
 from envlint.readers.transcript import Stop, Transcript
-from envlint.records import Doc, fields_of, plain
+from envlint.records import Doc, Internal, fields_of, plain
 
 # Measuring always replaces it. An empty list or dict would be made anew for each rollout.
 _SET_LATER: Any = None
@@ -45,12 +45,12 @@ class Row:
 class Rollout(Row, Struct, eq=False):
     """One attempt at a task, without its text."""
 
-    _source: Source
-    _place: int  # among those of its source
-    _index: int  # its place in the run
-    _task: "Sample" = _SET_LATER
-    _elapsed_s: float | None = None
-    _reward_counts: bool = True  # no error spoilt it
+    source: Internal[Source]
+    place: Internal[int]  # among those of its source
+    index: Internal[int]  # its place in the run
+    task: Internal["Sample"] = _SET_LATER
+    elapsed_s: Internal[float | None] = None
+    reward_counts: Internal[bool] = True  # no error spoilt it
 
     sample: Annotated[int, Doc("The task's number: the file's own, where it has one")] = 0
     rollout: Annotated[int, Doc("The rollout's place within its task, from 0")] = 0
@@ -235,7 +235,7 @@ class Rollout(Row, Struct, eq=False):
 
     @property
     def calls(self) -> Annotated[list[Call], Doc("Each tool call; likewise", "turns")]:
-        return calls_in(self.transcript(), self._source.measure) if self.tool_calls else []
+        return calls_in(self.transcript(), self.source.measure) if self.tool_calls else []
 
     @property
     def code(
@@ -251,42 +251,42 @@ class Rollout(Row, Struct, eq=False):
     def commands(
         self,
     ) -> Annotated[list[Command], Doc("The same, with a shell's commands apart; likewise")]:
-        return commands_in(self.transcript(), self._source.measure)
+        return commands_in(self.transcript(), self.source.measure)
 
     @property
     def task_id(self) -> Annotated[int | str | None, Doc("As in `samples`")]:
-        return self._task.task_id
+        return self.task.task_id
 
     @property
     def step(self) -> Annotated[int | None, Doc("As in `samples`")]:
-        return self._task.step
+        return self.task.step
 
     @property
     def seat(self) -> Annotated[str | None, Doc("As in `samples`")]:
-        return self._task.seat
+        return self.task.seat
 
     @property
     def formats_conflict(self) -> Annotated[bool, Doc("As in `samples`")]:
-        return self._task.formats_conflict
+        return self.task.formats_conflict
 
     def fingerprint(self) -> int:
         """Of what the model said."""
-        return self._source.fingerprints[self._place]
+        return self.source.fingerprints[self.place]
 
     def transcript(self, needs_line: bool = False) -> Transcript:
         # A table's column of replies may have come to light only after this row was measured.
         must_match = self.output_chars > 0
-        return self._source.fetch(self._place, must_match, needs_line)
+        return self.source.fetch(self.place, must_match, needs_line)
 
 
 class Sample(Row, Struct, kw_only=True, eq=False):
     """One task, and its group of rollouts."""
 
-    _rollouts: list[Rollout]
-    _prompt: int | None  # a hash; None where the text may not be all of it
-    _wording: int  # a hash of the prompt and gold, whatever their white space
-    _info: int | None  # a hash
-    _digest: int  # of the prompt and gold; the same in every process, to pair tasks across runs
+    rollouts: Internal[list[Rollout]]
+    prompt_hash: Internal[int | None]  # a hash; None where the text may not be all of it
+    wording_hash: Internal[int]  # a hash of the prompt and gold, whatever their white space
+    info_hash: Internal[int | None]  # a hash
+    digest: Internal[int]  # of the prompt and gold; it pairs tasks across runs
 
     sample: Annotated[int, Doc("The task's number")] = 0
     task_id: Annotated[int | str | None, Doc("The producer's own id of the task")]
@@ -357,7 +357,7 @@ class Sample(Row, Struct, kw_only=True, eq=False):
         self,
     ) -> Annotated[bool, Doc("The prompt's words seem to allow a tolerance, or several answers")]:
         words = lower_window(f"{self.system_prompt}\n{self.prompt}")
-        return self.first()._source.measure.leeway_patterns.found_in(words)
+        return self.first().source.measure.leeway_patterns.found_in(words)
 
     @property
     def shown_gold_varies(
@@ -365,16 +365,16 @@ class Sample(Row, Struct, kw_only=True, eq=False):
     ) -> Annotated[
         bool, Doc("A tool's field that held the gold holds other values in other calls")
     ]:
-        if not any(each.shown_gold for each in self._rollouts):
+        if not any(each.shown_gold for each in self.rollouts):
             return False
-        measure = self.first()._source.measure
-        rows = [each.transcript() for each in self._rollouts[:COMPARED_ROLLOUTS]]
+        measure = self.first().source.measure
+        rows = [each.transcript() for each in self.rollouts[:COMPARED_ROLLOUTS]]
         replies = [reply for row in rows for reply in replies_in(row, measure)]
         gold = read_gold(rows[0].gold, measure)
         return gold is not None and shown_gold_varies(replies, gold, measure)
 
     def first(self) -> Rollout:
-        return self._rollouts[0]
+        return self.rollouts[0]
 
 
 def one_per_task(rollouts: Iterable[Rollout], most: int) -> list[Rollout]:

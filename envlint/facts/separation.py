@@ -93,7 +93,7 @@ def separator(
     peers = list(filterfalse(own.__contains__, peers))
     if len(own) < 2 or len(peers) < 2:
         return None
-    measure = rollouts[0]._source.measure
+    measure = rollouts[0].source.measure
     ours, theirs = _read(list(own)), _read(peers)
     last_turn = max(each.turns or 0 for each in (*ours, *theirs))
     # A reply that was cut or never came differs in every way that a reply can, and tells nothing.
@@ -127,16 +127,16 @@ def _read(rollouts: Sequence[Rollout]) -> list[Rollout]:
     It is evenly spaced in the order of task and length. Only the tasks that it falls on are sorted.
     """
     tasks: dict[int, list[Rollout]] = {}
-    for task, group in groupby(rollouts, attrgetter("_task")):
-        tasks.setdefault(task._digest, []).extend(group)
+    for task, group in groupby(rollouts, attrgetter("task")):
+        tasks.setdefault(task.digest, []).extend(group)
     groups = [tasks[digest] for digest in sorted(tasks)]
     starts = [0, *accumulate(map(len, groups))]
     places = evenly_spaced(range(len(rollouts)), SEPARATED_ROLLOUTS)
     chosen = []
     for at, own in groupby(places, lambda place: bisect_right(starts, place) - 1):
-        ordered = sorted(groups[at], key=attrgetter("output_chars", "_index"))
+        ordered = sorted(groups[at], key=attrgetter("output_chars", "index"))
         chosen += [ordered[place - starts[at]] for place in own]
-    return sorted(chosen, key=attrgetter("_index"))
+    return sorted(chosen, key=attrgetter("index"))
 
 
 def _metrics_that_echo(rollouts: Sequence[Rollout]) -> set[str]:
@@ -147,7 +147,7 @@ def _metrics_that_echo(rollouts: Sequence[Rollout]) -> set[str]:
             [each.metrics.get(name, 0.0) for each in rollouts if each.paid is side]
             for side in (True, False)
         )
-        counts = rollouts[0]._source.measure.counter_names.found_in(name.lower())
+        counts = rollouts[0].source.measure.counter_names.found_in(name.lower())
         if counts or (paid and unpaid and min(paid) > max(unpaid)):
             echoes.add(name)
     return echoes
@@ -252,7 +252,7 @@ def _merit(found: Separator) -> tuple[float, int, bool, float, int]:
 def traits_of(rollout: Rollout, last_turn: int, of_reply: bool) -> Traits:
     """`of_reply` adds the traits that only a finished reply has."""
     # Several findings, and a rule's own `separator`, often ask about the same rollouts.
-    known, key = rollout._source.traits, (rollout._index, last_turn, of_reply)
+    known, key = rollout.source.traits, (rollout.index, last_turn, of_reply)
     if key not in known:
         known[key] = _read_traits(rollout, last_turn, of_reply)
     return cast(Traits, known[key])
@@ -273,7 +273,7 @@ def _read_traits(rollout: Rollout, last_turn: int, of_reply: bool) -> Traits:
 
 
 def _of_task(rollout: Rollout, row: Transcript) -> Iterator[tuple[Key, float | None]]:
-    yield Key("stretch"), rollout._index + 1
+    yield Key("stretch"), rollout.index + 1
     if row.gold != row.gold.strip():
         yield Key("padded_gold"), None
     if row.seat:

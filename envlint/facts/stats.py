@@ -29,7 +29,7 @@ def run_info(
         dummy=header.dummy,
         probes=rollouts[0].probe is not None,
         rescored=header.rescored,
-        has_prompts=any(each._task._prompt is not None for each in rollouts)
+        has_prompts=any(each.task.prompt_hash is not None for each in rollouts)
         or bool(rollouts[0].transcript().prompt),
         has_replies=any(map(_has_reply, rollouts)),
         concurrency=header.concurrency,

@@ -54,7 +54,7 @@ def grown_rollouts(shortest: Sample, others: Sequence[Sample]) -> list[Rollout]:
     """The rollouts whose prompt is the task's shortest one with something added."""
     start = shortest.first().transcript().prompt
     grown = (each for each in others if _grew_from(start, each.first().transcript().prompt))
-    return [rollout for each in grown for rollout in each._rollouts]
+    return [rollout for each in grown for rollout in each.rollouts]
 
 
 def number_tasks(ids: Sequence[int | str | None]) -> list[int]:
@@ -97,7 +97,7 @@ def _split(family: list[Sample]) -> list[list[Sample]]:
 def _steady_prompt(sample: Sample) -> Sequence[Message]:
     """Where the gold agrees as well as the id, a session's id or a clock makes no other task."""
     first = sample.first()
-    prompt, volatile = first.transcript().prompt, first._source.measure.volatile_patterns
+    prompt, volatile = first.transcript().prompt, first.source.measure.volatile_patterns
     if not sample.gold:
         return prompt
     return [each._replace(text=volatile.masked_in(each.text.lower())) for each in prompt]
@@ -120,26 +120,24 @@ def _holds(message: Message, part: Message) -> bool:
 def duplicates(samples: Sequence[Sample]) -> Iterator[tuple[Sample, Sample]]:
     """Each task that repeats an earlier one, with that one."""
     golds = _golds_by_prompt(samples)
-    uses = Counter(sample._prompt for sample in samples)
-    wordings = Counter(sample._wording for sample in samples)
+    uses = Counter(sample.prompt_hash for sample in samples)
+    wordings = Counter(sample.wording_hash for sample in samples)
     first: dict[object, Sample] = {}
-    for sample in (each for each in samples if wordings[each._wording] > 1):
+    for sample in (each for each in samples if wordings[each.wording_hash] > 1):
         is_one_opening = len(golds) == 1 and not sample.gold
-        if sample._prompt is None or sample.blank_prompt or is_one_opening:
+        if sample.prompt_hash is None or sample.blank_prompt or is_one_opening:
             continue
-        hides_turns = any(each.hides_replies for each in sample._rollouts)
+        hides_turns = any(each.hides_replies for each in sample.rollouts)
         is_agent = _is_agent(sample)
-        is_game = any(
-            (each.tool_replies or 0) > (each.tool_calls or 0) for each in sample._rollouts
-        )
-        golds_differ = len(golds[sample._prompt]) > 1
-        is_opening = golds_differ or hides_turns or uses[sample._prompt] > len(samples) / 2
+        is_game = any((each.tool_replies or 0) > (each.tool_calls or 0) for each in sample.rollouts)
+        golds_differ = len(golds[sample.prompt_hash]) > 1
+        is_opening = golds_differ or hides_turns or uses[sample.prompt_hash] > len(samples) / 2
         # What tells such tasks apart is hidden: an opening is shared, and a secret is drawn.
-        has_secret = is_game or (is_agent and is_opening and not sample._info)
+        has_secret = is_game or (is_agent and is_opening and not sample.info_hash)
         if has_secret and (golds_differ or not sample.gold):
             continue
-        hidden = sample._info if is_agent or not sample.gold else None
-        key = (sample._wording, sample.step, sample.seat, hidden)
+        hidden = sample.info_hash if is_agent or not sample.gold else None
+        key = (sample.wording_hash, sample.step, sample.seat, hidden)
         if first.setdefault(key, sample) is not sample:
             yield sample, first[key]
 
@@ -150,16 +148,18 @@ def sharing_a_prompt(samples: Sequence[Sample]) -> list[Sample]:
     return [
         sample
         for sample in samples
-        if sample._prompt is not None and len(golds[sample._prompt]) > 1 and not _is_agent(sample)
+        if sample.prompt_hash is not None
+        and len(golds[sample.prompt_hash]) > 1
+        and not _is_agent(sample)
     ]
 
 
 def _golds_by_prompt(samples: Sequence[Sample]) -> dict[int | None, set[str | None]]:
     golds: dict[int | None, set[str | None]] = {}
     for sample in samples:
-        golds.setdefault(sample._prompt, set()).add(sample.gold)
+        golds.setdefault(sample.prompt_hash, set()).add(sample.gold)
     return golds
 
 
 def _is_agent(sample: Sample) -> bool:
-    return any(each.tool_replies or each.hides_replies for each in sample._rollouts)
+    return any(each.tool_replies or each.hides_replies for each in sample.rollouts)

@@ -40,7 +40,7 @@ def build_cache(request: GenerationRequest, folder: Path, rows: Path, final_fold
         "k": request.rollouts,
         "max_concurrent": request.max_concurrent,
         "timing": document["row_timing"] or {},
-        "metrics": _summary([each._rollouts for each in document["samples"]], threshold),
+        "metrics": _summary([each.rollouts for each in document["samples"]], threshold),
         "max_tokens": header.max_tokens and int(header.max_tokens),
         "temperature": header.temperature,
         "planned_rollouts": round(planned * header.rollouts_per_episode)
@@ -69,7 +69,7 @@ def build_cache(request: GenerationRequest, folder: Path, rows: Path, final_fold
 
 
 def _sample(sample: Sample) -> Json:
-    timed = [each.transcript()._replace(latency_s=each.latency_s) for each in sample._rollouts]
+    timed = [each.transcript()._replace(latency_s=each.latency_s) for each in sample.rollouts]
     return cached_sample(sample.sample, timed)
 
 

@@ -60,8 +60,8 @@ def replay(
     results: list[Replayed] = []
     groups: list[tuple[int, list[Rollout]]] = []
     for sample, task in zip(samples, _find_tasks(player, samples), strict=True):
-        whole = [each for each in sample._rollouts if not each.hides_replies]
-        lost = [each for each in sample._rollouts if each.hides_replies]
+        whole = [each for each in sample.rollouts if not each.hides_replies]
+        lost = [each for each in sample.rollouts if each.hides_replies]
         results += [Replayed(each, None, "the file does not keep its turns") for each in lost]
         if task is None:
             results += [Replayed(each, None, "no task has its prompt now") for each in whole]
@@ -80,9 +80,9 @@ def replay(
                 continue
             results += _outcomes(group, played, measure)
             errors += played.raised if any(played.rollouts) else ()
-            listener.progress(len(results), sum(len(each._rollouts) for each in samples))
+            listener.progress(len(results), sum(len(each.rollouts) for each in samples))
         groups = alone
-    return Replay(sorted(results, key=lambda each: each.saved._index), sorted(errors))
+    return Replay(sorted(results, key=lambda each: each.saved.index), sorted(errors))
 
 
 def _is_same(before: float | None, after: float | None) -> bool:

@@ -15,8 +15,9 @@ from envlint.errors import Mistake
 from envlint.facts.rows import Rollout
 from envlint.language.query_checker import Node
 from envlint.language.query_functions import QueryFunctions
+from envlint.records import fields_of
 
-_STORED = [name for name in Rollout.__annotations__ if not name.startswith("_")]
+_STORED = [name for name in fields_of(Rollout) if name in Rollout.__struct_fields__]
 
 
 def uniform_fields(rollouts: Sequence[Rollout]) -> frozenset[str]:

@@ -166,7 +166,7 @@ def _points(steps: list[Any], figure: Any) -> list[Point]:
     if not all(isinstance(value, int | float) for _, value in known):
         raise Mistake("a trend needs a figure that is a number")
     return [
-        Point(_measure=each._measure, step=each.step, groups=each.groups, value=value)
+        Point(measure=each.measure, step=each.step, groups=each.groups, value=value)
         for each, value in sorted(known, key=lambda pair: pair[0].step)
     ]
 

@@ -18,11 +18,11 @@ def collect(
     for outcome in outcomes:
         for rollout in outcome.rollouts:
             if outcome.finding:
-                citing.setdefault(rollout._index, []).append(outcome.finding)
+                citing.setdefault(rollout.index, []).append(outcome.finding)
     rows = []
     for rollout in document["rollouts"]:
         transcript = rollout.transcript(needs_line=True)
-        findings = citing.get(rollout._index, [])
+        findings = citing.get(rollout.index, [])
         rows.append(
             {
                 "line": transcript.line,

@@ -23,12 +23,12 @@ def simulated(document, tasks, draw, slowdown=1, truncation=0.05):
     """Fill a 20 x 8 run. A task's rollouts share its length, its difficulty and a load effect."""
     for sample in document["samples"]:
         task = random.Random(f"{tasks} {sample.sample}")
-        sample._digest = task.getrandbits(32)
+        sample.digest = task.getrandbits(32)
         seconds = 3 * task.lognormvariate(0, 0.5) * draw.lognormvariate(0, 0.2)
         # Beta(2m, 2(1 - m)) gives the correlation of a third that public runs show.
         cut_rate = task.betavariate(2 * truncation, 2 * (1 - truncation))
         pass_rate = random.Random(f"{tasks} {sample.sample} skill").betavariate(1, 1)
-        for rollout in sample._rollouts:
+        for rollout in sample.rollouts:
             rollout.latency_s = slowdown * seconds * draw.lognormvariate(0, 0.5)
             rollout.error = "ModelError" if draw.random() < 0.02 else None
             rollout.truncated = draw.random() < cut_rate

@@ -161,7 +161,7 @@ def stop(reason, measure):
 
 
 def own_time_is_used(elapsed_s, measure):
-    rollout = SimpleNamespace(_elapsed_s=elapsed_s, latency_s=10, scoring_s=0)
+    rollout = SimpleNamespace(elapsed_s=elapsed_s, latency_s=10, scoring_s=0)
     return bool(list(own_times([rollout], measure)))
 
 
@@ -178,7 +178,7 @@ def replies_differ(replies, measure):
 
 
 def level_before(values, groups, measure):
-    points = [Point(_measure=measure, step=n, groups=groups, value=v) for n, v in enumerate(values)]
+    points = [Point(measure=measure, step=n, groups=groups, value=v) for n, v in enumerate(values)]
     trend = find_change(points, 1)
     return trend and trend["before"]
 

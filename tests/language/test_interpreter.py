@@ -136,7 +136,7 @@ def test_keys_that_have_no_order_are_refused(document, key):
         Scope(Facts(document), Names(), {}).select(query)
 
 
-@pytest.mark.parametrize("key", ["typo", "_index"])
+@pytest.mark.parametrize("key", ["typo", "index"])
 def test_a_key_that_could_not_be_checked_reads_only_facts(document, key):
     query = compile_query(f"max_by(to_array(rollouts), &{key})", Names())
     assert Scope(Facts(document), Names(), {}).select(query) is None

@@ -27,7 +27,7 @@ def surely_wrong(samples: Sequence[Sample], scored: Sequence[Rollout]) -> list[R
     rejected = {(each.sample, _plain(each.final_answer)) for each in texts if not each.paid}
 
     def is_wrong(rollout: Rollout) -> bool:
-        answer, gold = _plain(rollout.final_answer), _plain(rollout._task.gold)
+        answer, gold = _plain(rollout.final_answer), _plain(rollout.task.gold)
         is_related = answer in gold or gold in answer
         return not is_related and (answer in golds or (rollout.sample, answer) in rejected)
 
@@ -142,7 +142,7 @@ def missing_enforced_format(
     required, unused = set.intersection(*forms) & mentioned, mentioned.difference(*forms)
     must_be_bare = all(_is_bare(each, measure) for each in paid)
     for each in unpaid:
-        task = each._task
+        task = each.task
         if task.states_format or required:
             asked = task.system_formats + task.user_formats
             is_wordy = must_be_bare and not asked and not _is_bare(each, measure)

@@ -14,31 +14,31 @@ _SENTENCE_END = pattern(r"[\w)][.!?](?:\s|$)|。")
 
 
 def scored_in(rollouts: Sequence[Rollout]) -> list[Rollout]:
-    return [each for each in rollouts if each.reward is not None and each._reward_counts]
+    return [each for each in rollouts if each.reward is not None and each.reward_counts]
 
 
 def compared_groups(samples: Sequence[Sample]) -> list[list[Rollout]]:
     """The scored rollouts of a bounded choice of the groups."""
-    several = bounded_choice([s for s in samples if len(s._rollouts) > 1], COMPARED_GROUPS)
-    return [scored_in(each._rollouts)[:COMPARED_ROLLOUTS] for each in several]
+    several = bounded_choice([s for s in samples if len(s.rollouts) > 1], COMPARED_GROUPS)
+    return [scored_in(each.rollouts)[:COMPARED_ROLLOUTS] for each in several]
 
 
 def bounded_choice(samples: Sequence[Sample], most: int) -> list[Sample]:
     """Some of the tasks, the same ones whatever their order in the file."""
-    return sorted(samples, key=lambda each: each._digest)[:most]
+    return sorted(samples, key=lambda each: each.digest)[:most]
 
 
 def own_times(group: Sequence[Rollout], measure: Measure) -> Iterator[tuple[Rollout, float]]:
     """The rollouts whose recorded total is more than waiting for their group can explain."""
-    totals = [each for each in group if each._elapsed_s and each.latency_s]
+    totals = [each for each in group if each.elapsed_s and each.latency_s]
     if not totals:
         return
     # A group is scored together, once its slowest rollout has ended.
     slowest = max([each.latency_s or 0 for each in group])
     explained = slowest + max([each.scoring_s or 0 for each in group])
     for each in totals:
-        if (each._elapsed_s or 0) - explained > measure.unexplained_s:
-            yield each, each._elapsed_s or 0
+        if (each.elapsed_s or 0) - explained > measure.unexplained_s:
+            yield each, each.elapsed_s or 0
 
 
 def is_identical_prose(scored: Sequence[Rollout], measure: Measure) -> bool:

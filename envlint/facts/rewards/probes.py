@@ -16,11 +16,11 @@ def measure_probes(samples: Sequence[Sample], measure: Measure) -> Grader | None
     """Completes each rollout's `probe`. None for an ordinary run."""
     if not samples[0].first().probe:
         return None
-    tasks = [[(each, each.probe) for each in task._rollouts if each.probe] for task in samples]
+    tasks = [[(each, each.probe) for each in task.rollouts if each.probe] for task in samples]
     for task in tasks:
         _compare(task, measure)
         _find_repeats(task, measure)
-    probes = [(probe, each._task.gold) for task in tasks for each, probe in task]
+    probes = [(probe, each.task.gold) for task in tasks for each, probe in task]
     kinds = [{probe["kind"] for _, probe in task} for task in tasks]
     wrongs = [next((p for _, p in task if p["kind"] == "baseline"), None) for task in tasks]
     return Grader(

@@ -63,11 +63,11 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
     is_answered = gold and not is_partial and is_answered_earlier(first.prompt, gold, measure)
     cue = gold_cue(f"{user}\n{system}", gold, measure) if gold and not is_answered else None
     sample = Sample(
-        _rollouts=[],
-        _prompt=None if is_partial or not first.prompt else checksum(f"{system}\0{user}"),
-        _wording=hash((_wording(system), _wording(user), _wording(first.gold))),
-        _info=checksum(values.text(first.info)) if first.info else None,
-        _digest=zlib.crc32(f"{user}{first.gold}".encode(errors="replace")),
+        rollouts=[],
+        prompt_hash=None if is_partial or not first.prompt else checksum(f"{system}\0{user}"),
+        wording_hash=hash((_wording(system), _wording(user), _wording(first.gold))),
+        info_hash=checksum(values.text(first.info)) if first.info else None,
+        digest=zlib.crc32(f"{user}{first.gold}".encode(errors="replace")),
         task_id=first.task_id,
         step=first.step,
         seat=first.seat,

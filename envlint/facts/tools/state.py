@@ -43,7 +43,7 @@ def differing_replies(
 ) -> Iterator[tuple[Sample, dict[Rollout, str]]]:
     """For tasks whose rollouts began with the same calls: those that got a leftover's reply."""
     least = measure.leftover_steps + 1
-    agents = [s for s in samples if sum(bool(each.tool_replies) for each in s._rollouts) >= least]
+    agents = [s for s in samples if sum(bool(each.tool_replies) for each in s.rollouts) >= least]
     replayed = {
         sample: calls
         for sample in bounded_choice(agents, REPLAYED_TASKS)
@@ -58,7 +58,7 @@ def differing_replies(
 def _same_calls(sample: Sample, measure: Measure) -> Iterable[list[_Reply]]:
     """The replies to each call that came after the same calls and replies, in rollout order."""
     replies: dict[object, list[_Reply]] = {}
-    for rollout in sample._rollouts[:COMPARED_ROLLOUTS]:
+    for rollout in sample.rollouts[:COMPARED_ROLLOUTS]:
         history: object = None
         for call, reply in list(rollout.transcript().exchanges())[:REPLAYED_CALLS]:
             if call is None or reply is None:

@@ -43,9 +43,9 @@ def find_behaviours(rollouts: Sequence[Rollout], measure: Measure) -> list[Behav
 
 def _whole_groups(rollouts: Sequence[Rollout], most: int) -> list[Rollout]:
     """About so many, from all through the run."""
-    groups = list(dict.fromkeys(each._task for each in rollouts))
+    groups = list(dict.fromkeys(each.task for each in rollouts))
     chosen = evenly_spaced(groups, ceil(len(groups) * most / len(rollouts)))
-    return [each for group in chosen for each in group._rollouts]
+    return [each for group in chosen for each in group.rollouts]
 
 
 def _spreading(rollouts: Sequence[Rollout], measure: Measure) -> list[Phrase]:
@@ -62,7 +62,7 @@ def _spreading(rollouts: Sequence[Rollout], measure: Measure) -> list[Phrase]:
     grown = {phrase for phrase in common if growth[phrase] >= measure.spread_frac * size}
 
     # What the prompts hold is a format that was asked for, or the topic of new tasks.
-    prompts = (f"{each._task.system_prompt}\n{each._task.prompt}" for each in late)
+    prompts = (f"{each.task.system_prompt}\n{each.task.prompt}" for each in late)
     prompted = Counter(phrase for each in prompts for phrase in grown & _phrases(each, measure))
     asked = {phrase for phrase, n in prompted.items() if 2 * n > counts[phrase]}
     chosen: list[Phrase] = []

@@ -61,7 +61,7 @@ def _number(samples: Sequence[Sample], rollouts: Sequence[Rollout]) -> None:
     for sample, number in zip(samples, number_tasks([s.task_id for s in samples]), strict=True):
         sample.sample = number
     for place, rollout in enumerate(rollouts):
-        rollout._index, rollout.sample = place, rollout._task.sample
+        rollout.index, rollout.sample = place, rollout.task.sample
 
 
 def _add_steps(
@@ -82,8 +82,8 @@ def _add_steps(
         paid = _paid_frac(tally, document["pay"])
         right = tally.right_frac if source == GOLD else _scaled(tally, grader)
         step = Step(
-            _measure=measure,
-            _samples=tasks.get(key, ()),
+            measure=measure,
+            samples=tasks.get(key, ()),
             step=key.step,
             env=key.env or None,
             rollouts=tally.rollouts,
@@ -107,7 +107,7 @@ def _add_steps(
         (steps if key in tasks else document["evaluations"]).append(step)
     for part in parts:
         part["steps"] = [
-            Point(_measure=measure, step=each.step, groups=each.groups, value=value)
+            Point(measure=measure, step=each.step, groups=each.groups, value=value)
             for each in steps
             if (value := each.metrics.get(part["name"])) is not None
         ]

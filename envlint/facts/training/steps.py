@@ -5,14 +5,14 @@ from typing import Annotated, TypedDict
 
 from envlint.facts.measure import Measure
 from envlint.facts.rows import Row, Sample
-from envlint.records import Doc, Record
+from envlint.records import Doc, Internal, Record
 
 
 class Step(Row, Record, kw_only=True):
     """The figures of one training step, for one environment."""
 
-    _measure: Measure
-    _samples: Sequence[Sample]  # none for an evaluation
+    measure: Internal[Measure]
+    samples: Internal[Sequence[Sample]]  # none for an evaluation
 
     step: int
     env: Annotated[str | None, Doc("The environment's name, where the rollouts give one", "")]
@@ -44,7 +44,7 @@ class Step(Row, Record, kw_only=True):
 class Point(Row, Record, kw_only=True):
     """One figure at one step."""
 
-    _measure: Measure
+    measure: Internal[Measure]
 
     step: int
     groups: int

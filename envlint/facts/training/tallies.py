@@ -50,7 +50,7 @@ def pack(step: Streamed, places: Sequence[tuple[str, Hashable]]) -> bytes:
         locators.extend([locator for (_, locator), _ in own])
         files.append((name, locators, array("q", [each.fingerprint() for _, each in own])))
     for rollout in step.rollouts:
-        rollout._source = rollout._task = _UNLINKED
+        rollout.source = rollout.task = _UNLINKED
     return zlib.compress(pickle.dumps((step, files)), 1)
 
 
@@ -61,10 +61,10 @@ def unpack(packed: bytes, fetch: Fetch, path: str, measure: Measure) -> Streamed
     for name, locators, fingerprints in files:
         source = Source(cast(Reader, _File(name, fetch)), path, measure, locators, fingerprints)
         for place, rollout in zip(range(len(fingerprints)), rollouts, strict=False):
-            rollout._source, rollout._place = source, place
+            rollout.source, rollout.place = source, place
     for sample in step.samples:
-        for rollout in sample._rollouts:
-            rollout._task = sample
+        for rollout in sample.rollouts:
+            rollout.task = sample
     return step
 
 
@@ -99,7 +99,7 @@ class Tally(Record):
 
 
 def tally_step(samples: Sequence[Sample], measure: Measure) -> Tally:
-    rollouts = [each for sample in samples for each in sample._rollouts]
+    rollouts = [each for sample in samples for each in sample.rollouts]
     scored = scored_in(rollouts)
     cuts = [each.truncated for each in rollouts if each.truncated is not None]
     names = sorted({name for each in scored for name in each.metrics})[:COMPARED_NAMES]
@@ -154,7 +154,7 @@ def _is_right(rollout: Rollout, measure: Measure) -> bool | None:
         return rollout.correct or rollout.states_gold
     row = rollout.transcript()
     gold = read_gold(row.gold, measure)
-    return gold is not None and gives_gold(row.text, rollout._task.prompt, gold, measure)
+    return gold is not None and gives_gold(row.text, rollout.task.prompt, gold, measure)
 
 
 def _declines(rollout: Rollout, measure: Measure) -> bool:
@@ -172,8 +172,8 @@ def _declines(rollout: Rollout, measure: Measure) -> bool:
 def _only_echoes(rollout: Rollout) -> bool:
     """What passes for its answer is the question's own, as in "I will not add 4 and 5"."""
     answer = rollout.final_answer
-    is_number = rollout.gold_kind == "number" and not rollout._task.gold_in_prompt
-    return is_number and answer is not None and holds_word(rollout._task.prompt, answer)
+    is_number = rollout.gold_kind == "number" and not rollout.task.gold_in_prompt
+    return is_number and answer is not None and holds_word(rollout.task.prompt, answer)
 
 
 def _is_broken(rollout: Rollout, measure: Measure) -> bool:
@@ -187,7 +187,7 @@ def _is_broken(rollout: Rollout, measure: Measure) -> bool:
 
 
 def _is_flat(sample: Sample) -> bool | None:
-    rewards = [each.reward for each in sample._rollouts if each.reward is not None or each.error]
+    rewards = [each.reward for each in sample.rollouts if each.reward is not None or each.error]
     return len(set(rewards)) == 1 if len(rewards) > 1 else None
 
 

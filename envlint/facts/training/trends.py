@@ -43,7 +43,7 @@ def share_by_step(rollouts: Sequence[Rollout], holds: Callable[[Rollout], bool])
     steps = [(step, list(rows)) for step, rows in groupby(dated, lambda each: each.step or 0)]
     return [
         Point(
-            _measure=rows[0]._source.measure,
+            measure=rows[0].source.measure,
             step=step,
             groups=len({each.sample for each in rows}),
             value=round(mean([holds(each) for each in rows]), 6),
@@ -103,7 +103,7 @@ def windows(rows: Sequence[Dated], onset: int, midway: int) -> tuple[list[Dated]
     """The later half of each side, since a model goes on changing; or all of a short side."""
 
     def later_half(side: list[Dated]) -> list[Dated]:
-        return side and side[-max(len(side) // 2, side[0]._measure.level_steps) :]
+        return side and side[-max(len(side) // 2, side[0].measure.level_steps) :]
 
     return (
         later_half([each for each in rows if each.step < onset]),
@@ -125,7 +125,7 @@ def _extreme_stretch(points: Sequence[Point], direction: int) -> tuple[int, int]
 
 def _ramps(points: Sequence[Point], direction: int) -> Iterator[tuple[float, int, int]]:
     """Each ramp with enough steps on both sides: how well it fits, its onset and its midway."""
-    size, level, measure = len(points), _level(points), points[0]._measure
+    size, level, measure = len(points), _level(points), points[0].measure
     weights = [each.groups for each in points]
     offsets = [each.groups * (each.value - level) for each in points]
     # Running sums of weight, and of weighted offset, times each power of the place.
@@ -201,7 +201,7 @@ class _Shift(Record):
 
 
 def task_change(steps: Sequence[Step], onset: int, midway: int, settings: Settings) -> TaskChange:
-    whole = [[s for step in side for s in step._samples] for side in windows(steps, onset, midway)]
+    whole = [[s for step in side for s in step.samples] for side in windows(steps, onset, midway)]
     if not all(whole):
         return TaskChange(field=None, wording=None, alike=None)
     sides = [evenly_spaced(each, COMPARED_GROUPS) for each in whole]
@@ -210,8 +210,8 @@ def task_change(steps: Sequence[Step], onset: int, midway: int, settings: Settin
         for shifts in (_of_metadata(sides, settings), _of_wording(sides, settings))
     )
     # The same tasks are the best control, unless their prompts are missing or one shared opening.
-    is_varied = len({each._wording for each in whole[0]}) >= steps[0]._measure.trend_groups
-    alike = _levels(whole, lambda t: t._wording if t._prompt else t) if is_varied else None
+    is_varied = len({each.wording_hash for each in whole[0]}) >= steps[0].measure.trend_groups
+    alike = _levels(whole, lambda t: t.wording_hash if t.prompt_hash else t) if is_varied else None
     if not alike and (shift := field or wording) and shift.is_exact:
         alike = _levels(sides, shift.kinds.get)
     return TaskChange(
@@ -246,7 +246,7 @@ def _labels(task: Sample, settings: Settings) -> dict[str, Any]:
     levels = [n for n in task.first().metrics if matches(n.lower(), settings["difficulty_names"])]
     first, *rest = (
         {name: each.metrics.get(name) for name in levels} | dict(_flat(each.info))
-        for each in task._rollouts[:COMPARED_ROLLOUTS]
+        for each in task.rollouts[:COMPARED_ROLLOUTS]
     )
     return {k: v if all(each.get(k) == v for each in rest) else None for k, v in first.items()}
 
@@ -302,7 +302,7 @@ def _levels(sides: Sides, kind_of: Callable[[Sample], Hashable]) -> Levels | Non
     early, late = (_successes_by_kind(side, kind_of) for side in sides)
     weights = {k: 1 / (1 / len(early[k]) + 1 / len(late[k])) for k in early if k in late}
     total = fsum(weights.values())
-    if 2 * total < sides[0][0].first()._source.measure.trend_groups:
+    if 2 * total < sides[0][0].first().source.measure.trend_groups:
         return None
     before, after = (
         fsum(weight * mean(side[kind]) for kind, weight in weights.items()) / total

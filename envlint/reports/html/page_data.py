@@ -80,7 +80,7 @@ def _about(document: Document, outcomes: Sequence[Outcome]) -> dict[Topic, list[
     for outcome in outcomes:
         if outcome.rollouts:
             # By their place in the file, since a locked rule's may have been measured apart.
-            own = (document["rollouts"][each._index] for each in outcome.rollouts)
+            own = (document["rollouts"][each.index] for each in outcome.rollouts)
             about.setdefault((outcome.id, outcome.subject), []).extend(own)
     return about
 
@@ -89,7 +89,7 @@ def _quoted(document: Document, outcomes: Sequence[Outcome]) -> dict[Rollout, li
     evidence = [each for o in outcomes if o.finding for each in o.finding.evidence]
     numbers = {each.sample for each in evidence}
     tasks = (each for each in document["samples"] if each.sample in numbers)
-    by_key = {(each.sample, each.rollout): each for task in tasks for each in task._rollouts}
+    by_key = {(each.sample, each.rollout): each for task in tasks for each in task.rollouts}
     quoted: dict[Rollout, list[Evidence]] = {}
     for each in evidence:
         quoted.setdefault(by_key[each.sample, each.rollout], []).append(each)
@@ -108,7 +108,7 @@ def _by_step(shown: Shown) -> tuple[int, reward_grid.Key]:
 
 def tasks_to_draw(tasks: Sequence[Sample], quoted: Iterable[Rollout]) -> list[Sample]:
     """The tasks that findings quote and an even sample of the others, in order."""
-    chosen = set(islice(dict.fromkeys(each._task for each in quoted), limits.GRID_TASKS))
+    chosen = set(islice(dict.fromkeys(each.task for each in quoted), limits.GRID_TASKS))
     others = [each for each in tasks if each not in chosen]
     chosen.update(evenly_spaced(others, limits.GRID_TASKS - len(chosen)))
     return sorted(chosen, key=lambda each: (each.step or 0, each.sample))
@@ -116,7 +116,7 @@ def tasks_to_draw(tasks: Sequence[Sample], quoted: Iterable[Rollout]) -> list[Sa
 
 def extremes(task: Sample) -> list[Rollout]:
     """The best and the worst paid, which make the most telling pair."""
-    scored = [each for each in task._rollouts if each.reward is not None] or task._rollouts
+    scored = [each for each in task.rollouts if each.reward is not None] or task.rollouts
     best = max(scored, key=lambda each: each.reward or 0)
     worst = min(scored, key=lambda each: (each.reward or 0, each is best))
     return [best] if worst is best else [best, worst]
@@ -126,7 +126,7 @@ def extremes_first(tasks: Sequence[Sample]) -> Iterator[Rollout]:
     """A pair of each task, and then the rest. Any number of the first spans the whole run."""
     scattered = [tasks[at] for at in sorted(range(len(tasks)), key=lambda at: f"{at:08b}"[::-1])]
     yield from chain.from_iterable(map(extremes, scattered))
-    yield from in_turn(task._rollouts[: limits.GRID_ROLLOUTS] for task in scattered)
+    yield from in_turn(task.rollouts[: limits.GRID_ROLLOUTS] for task in scattered)
 
 
 def spread(rollouts: Sequence[Rollout]) -> list[Rollout]:
@@ -146,7 +146,7 @@ def within_budget(
     most = min(limits.RUN_TRANSCRIPTS, limits.PAGE_TRANSCRIPTS // full_runs, held)
     room = limits.PAGE_CHARS // full_runs
     size = min(room // max(len(quoted), 8), limits.TRANSCRIPT_CHARS)
-    partners = (each for rollout in quoted for each in extremes(rollout._task))
+    partners = (each for rollout in quoted for each in extremes(rollout.task))
     flagged = list(in_turn([evenly_spaced(each, most) for each in of_findings]))
     # By turns, so that however soon the room runs out, there is something to compare with.
     rest = in_turn([flagged, list(others)])

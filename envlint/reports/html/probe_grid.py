@@ -67,7 +67,7 @@ def most_telling(tasks: Sequence[Sample]) -> list[Rollout]:
 
 
 def _probes(tasks: Sequence[Sample]) -> list[tuple[Rollout, Probe]]:
-    return [(each, each.probe) for task in tasks for each in task._rollouts if each.probe]
+    return [(each, each.probe) for task in tasks for each in task.rollouts if each.probe]
 
 
 def _cell(rollout: Rollout, probe: Probe) -> Cell:

@@ -44,9 +44,9 @@ def grid_of(tasks: Sequence[Sample], earlier: Mapping[int, float]) -> Grid:
             task=task.sample,
             step=task.step,
             cells=list(map(cell_of, _drawn(task))),
-            is_whole=len(task._rollouts) <= limits.GRID_ROLLOUTS,
+            is_whole=len(task.rollouts) <= limits.GRID_ROLLOUTS,
             mean=mean_reward(task),
-            earlier_mean=earlier.get(task._digest),
+            earlier_mean=earlier.get(task.digest),
         )
         for task in tasks
     ]
@@ -78,7 +78,7 @@ def _by_rank(reward: float, levels: Sequence[float]) -> int:
 def _drawn(task: Sample) -> list[Rollout]:
     """Of too many rollouts, the best and the worst are kept, or the task might look flat."""
     scored = sorted(
-        (each for each in task._rollouts if each.reward is not None), key=lambda r: r.reward or 0
+        (each for each in task.rollouts if each.reward is not None), key=lambda r: r.reward or 0
     )
-    wanted = list(dict.fromkeys([*scored[:1], *scored[-1:], *task._rollouts]))
+    wanted = list(dict.fromkeys([*scored[:1], *scored[-1:], *task.rollouts]))
     return sorted(wanted[: limits.GRID_ROLLOUTS], key=lambda each: each.rollout)

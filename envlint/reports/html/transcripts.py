@@ -73,7 +73,7 @@ class Shown(NamedTuple):
 
 def show(rollout: Rollout, findings: Sequence[str], quotes: Iterable[Evidence], size: int) -> Shown:
     transcript = rollout.transcript(needs_line=True)
-    messages = messages_of(transcript, rollout._source.measure)
+    messages = messages_of(transcript, rollout.source.measure)
     found = {(each.source, each.quote): quoted_in(messages, each) for each in quotes}
     quoted = {quote: number for quote, number in found.items() if number is not None}
     most_metrics = min(max(size // (2 * _METRIC_MARKUP), _FEWEST_METRICS), limits.METRICS)
