@@ -3,10 +3,11 @@
 Python takes ten times as long to define a named tuple or a dataclass, and a run needs a hundred.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 from math import isfinite
-from types import NoneType, UnionType
+from operator import attrgetter
+from types import UnionType
 from typing import (
     Annotated,
     Any,
@@ -19,7 +20,7 @@ from typing import (
     get_origin,
 )
 
-from msgspec import Struct, field, structs
+from msgspec import Meta, Struct, field, json, structs
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
@@ -37,18 +38,11 @@ _T = TypeVar("_T")
 _INTERNAL = "internal"
 Internal = Annotated[_T, _INTERNAL]  # A field for envlint's own use, which no rule or report sees.
 
-_JSON_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", NoneType: "null"}
 
-
-class Doc(Record):
-    """What a field means.
-
-    A fact that is null throughout a run was not recorded, unless `needs` says that null is an
-    answer: it then names the fact that must be recorded, or is empty if none must.
-    """
-
-    description: str
-    needs: str | None = None
+def Doc(description: str, needs: str | None = None) -> Meta:
+    """What a field means. For `needs`, see `Fact` in facts/declaration.py."""
+    extra = None if needs is None else {"x-needs": needs}
+    return Meta(description=description, extra_json_schema=extra)
 
 
 @cache
@@ -69,29 +63,33 @@ def fields_of(record: Any) -> dict[str, Any]:
 
 
 def schema_of(kind: Any) -> Schema:
+    """With each record written out in its place, as `fields_of` has it."""
+    return _with_types(json.schema(_opaque(kind), schema_hook=attrgetter("schema")))
+
+
+def _opaque(kind: Any) -> Any:
+    """msgspec would describe a record as it is stored: with its internals, and no properties."""
     origin, arguments = get_origin(kind), get_args(kind)
     if origin is Annotated:
-        doc = arguments[1]
-        needs = {} if doc.needs is None else {"x-needs": doc.needs}
-        return {"description": doc.description} | schema_of(arguments[0]) | needs
-    if kind is Any:
-        return {}
-    if origin in (Union, UnionType) and len(arguments) > 2:
-        return {"type": [_JSON_TYPES[each] for each in arguments]}
-    if origin in (Union, UnionType):  # a type or None
-        schema = schema_of(arguments[0])
-        enum = {"enum": [*schema["enum"], None]} if "enum" in schema else {}
-        return schema | {"type": [schema["type"], "null"]} | enum
-    if origin is Literal:
-        return {"type": "string", "enum": list(arguments)}
-    if origin in (list, Sequence):
-        return {"type": "array", "items": schema_of(arguments[0])}
-    if origin in (dict, Mapping):
-        return {"type": "object", "additionalProperties": schema_of(arguments[1])}
-    if kind in _JSON_TYPES:
-        return {"type": _JSON_TYPES[kind]}
-    properties = {name: schema_of(field) for name, field in fields_of(kind).items()}
-    return {"type": "object", "properties": properties, "required": list(properties)}
+        return Annotated[_opaque(arguments[0]), *arguments[1:]]
+    if origin and origin is not Literal:
+        return (Union if origin is UnionType else origin)[*map(_opaque, arguments)]
+    if kind is Any or not isinstance(kind, type) or kind.__module__ == "builtins":
+        return kind
+    fields = {name: schema_of(each) for name, each in fields_of(kind).items()}
+    schema = {"type": "object", "properties": fields, "required": list(fields)}
+    return type(kind.__name__, (), {"schema": schema})
+
+
+def _with_types(schema: Schema) -> Schema:
+    """A union as a list of types, which is shorter to read and to follow."""
+    options = [_with_types(each) for each in schema.pop("anyOf", ())]
+    for option in options:
+        schema = option | schema | {"type": [each["type"] for each in options]}
+    if "enum" in schema:
+        schema = {"type": "string"} | schema | {"enum": schema["enum"] + [None] * bool(options)}
+    is_map = "object" in schema.get("type", ()) and "properties" not in schema
+    return {"additionalProperties": {}} | schema if is_map else schema
 
 
 def plain(value: Any) -> Any:

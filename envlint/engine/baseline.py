@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from math import fsum
+from statistics import fmean
 
 from envlint.engine.curves import curves_of
 from envlint.engine.results import Comparison, Curve, RunReport, rules_with_findings
@@ -14,7 +15,6 @@ from envlint.facts.baseline import Summary, compare, summarise
 from envlint.facts.document import Document, Measured, RunInfo
 from envlint.facts.measure import Measure
 from envlint.facts.rows import Rollout, Sample
-from envlint.facts.statistics import mean
 from envlint.policy.accepted import same_name
 from envlint.readers.transcript import PHASES, Phases
 from envlint.records import Record
@@ -44,7 +44,7 @@ def outline_of(run: Measured) -> Outline:
 
 def mean_reward(task: Sample) -> float | None:
     rewards = [each.reward for each in task.rollouts if each.reward is not None]
-    return mean(rewards) if rewards else None
+    return fmean(rewards) if rewards else None
 
 
 def mean_phases(rollouts: Sequence[Rollout]) -> Phases:

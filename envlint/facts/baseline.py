@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable
 from math import copysign, log, sqrt
+from statistics import fmean
 
 from envlint.facts.document import Baseline, Change, Changes, Document, RunInfo, Stats
 from envlint.facts.measure import Measure
 from envlint.facts.rows import Rollout
-from envlint.facts.statistics import as_normal, mean, variance
+from envlint.facts.statistics import as_normal, variance
 from envlint.records import Record
 
 _CERTAIN_Z = 99.0
@@ -85,7 +86,9 @@ def _figure(
     if not values:
         return None
     of_rollouts = variance([each for task in by_task.values() for each in task])
-    return Figure(mean(values), {k: mean(v) for k, v in by_task.items()}, len(values), of_rollouts)
+    return Figure(
+        fmean(values), {k: fmean(v) for k, v in by_task.items()}, len(values), of_rollouts
+    )
 
 
 def _z(before: Figure, after: Figure, measure: Measure) -> float:
@@ -93,10 +96,10 @@ def _z(before: Figure, after: Figure, measure: Measure) -> float:
     shared = [task for task in before.by_task if task in after.by_task]
     if len(shared) >= measure.paired_frac * max(len(before.by_task), len(after.by_task)):
         differences = [after.by_task[task] - before.by_task[task] for task in shared]
-        shift, noise, tasks = mean(differences), variance(differences) / len(shared), len(shared)
+        shift, noise, tasks = fmean(differences), variance(differences) / len(shared), len(shared)
     else:
         old, new = list(before.by_task.values()), list(after.by_task.values())
-        shift, noise = mean(new) - mean(old), variance(old) / len(old) + variance(new) / len(new)
+        shift, noise = fmean(new) - fmean(old), variance(old) / len(old) + variance(new) / len(new)
         tasks = min(len(old), len(new))
     if tasks < measure.few_tasks:
         noise = max(noise, before.variance / before.rollouts + after.variance / after.rollouts)

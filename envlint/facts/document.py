@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Literal, TypedDict
 
+from envlint.facts.declaration import PROMPT, REPLY, ROW, Fact
 from envlint.facts.probe import Grader
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.training.steps import Behaviour, Point, Step
@@ -69,13 +70,23 @@ class Stats(TypedDict):
     samples: Annotated[int, Doc("Tasks")]
     errors: Annotated[int | None, Doc("Rollouts with an error")]
     error_frac: float | None
-    truncated: Annotated[int | None, Doc("Rollouts whose truncation flag is true")]
-    truncated_frac: Annotated[float | None, Doc("`truncated` over all rollouts")]
-    mean_reward: Annotated[float | None, Doc("Over the rollouts that have a reward")]
-    tail_ratio: Annotated[float | None, Doc("p90 over p50")]
+    truncated: Annotated[
+        int | None, Fact("Rollouts whose truncation flag is true", ROW, made_from="truncated")
+    ]
+    truncated_frac: Annotated[
+        float | None, Fact("`truncated` over all rollouts", ROW, made_from="truncated")
+    ]
+    mean_reward: Annotated[
+        float | None, Fact("Over the rollouts that have a reward", ROW, made_from="reward")
+    ]
+    tail_ratio: Annotated[float | None, Fact("p90 over p50", ROW, made_from="latency_s")]
     timing: Annotated[
         Timing | None,
-        Doc("A cache's own block if it counts these rollouts, or else computed from the rows"),
+        Fact(
+            "A cache's own block if it counts these rollouts, or else computed from the rows",
+            ROW,
+            made_from="latency_s",
+        ),
     ]
 
 
@@ -116,7 +127,7 @@ class RewardPart(TypedDict):
         float | None, Doc("Its weight times its range, as a share of that of all the parts", "")
     ]
     role: Annotated[Role | None, Doc("`correctness`, `partial_credit` or `format`, if known", "")]
-    follows_gold: Annotated[bool, Doc("It is high on right answers, and low on wrong ones")]
+    follows_gold: Annotated[bool, Fact("It is high on right answers, and low on wrong ones", REPLY)]
     steps: Annotated[list[Point], Doc("Its mean at each step of a training run, before weighting")]
 
 
@@ -139,7 +150,9 @@ class Ranking(TypedDict):
 
 class Format(TypedDict):
     marker: Annotated[str, Doc("`\\boxed{}`, a tag, `####`, `Answer:`, `JSON` or `code fence`")]
-    mentioned: Annotated[bool, Doc("Some system, user or environment message refers to it")]
+    mentioned: Annotated[
+        bool, Fact("Some system, user or environment message refers to it", PROMPT)
+    ]
     paid_with: Annotated[int, Doc("Paid rollouts that have it")]
     paid_frac: Annotated[float, Doc("Their share of all paid rollouts")]
     paid_tasks: Annotated[int, Doc("The tasks that they span")]
@@ -199,14 +212,21 @@ class Document(TypedDict):
     run: RunInfo
     stats: Stats
     row_timing: Annotated[Timing | None, Doc("Timing computed from the rows, even for a cache")]
-    pay: Annotated[Pay, Doc('What success means in this run; a successful rollout is "paid"')]
+    pay: Annotated[
+        Pay,
+        Fact(
+            'What success means in this run; a successful rollout is "paid"',
+            ROW,
+            made_from="reward",
+        ),
+    ]
     rewards: Annotated[list[RewardPart], Doc("The sub-rewards. Counters are only in `metrics`")]
     ranking: Annotated[
         list[Ranking], Doc("What higher-ranked rollouts have more of, the strongest trait first")
     ]
     ranking_among_equals: Annotated[list[Ranking], Doc("The same, among equally right rollouts")]
-    formats: Annotated[list[Format], Doc("The markers that paid replies use")]
-    tools: list[Tool]
+    formats: Annotated[list[Format], Fact("The markers that paid replies use", REPLY)]
+    tools: Annotated[list[Tool], Fact("What each tool replied", ROW, needs="turns")]
     grader: Annotated[Grader | None, Doc("What [probes](grader.md) of the environment showed")]
     baseline: Annotated[Baseline | None, Doc("The `stats` of the run given with `--baseline`")]
     steps: Annotated[list[Step], Doc("Each step of a training run, in order; else empty")]

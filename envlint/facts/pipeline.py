@@ -1,6 +1,7 @@
 """Stream a run once and build the document that rules see."""
 
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 
 from envlint.errors import EnvlintError, Location, unknown
 from envlint.facts.document import Document, Pay, RewardPart
@@ -27,7 +28,6 @@ from envlint.facts.rewards.success import (
 from envlint.facts.rollouts import blank_rollouts, measure_rollouts, record_replies
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.source import FILES_OWN_GOLD, Source, as_declared
-from envlint.facts.statistics import mean
 from envlint.facts.stats import row_timing, run_info, run_stats
 from envlint.facts.tasks import (
     TaskKey,
@@ -217,7 +217,7 @@ def _record_groups(samples: Sequence[Sample], worth: float, measure: Measure) ->
         sample.size, sample.paid = len(scored), len(scored) - len(unpaid)
         sample.output_tokens = sum(tokens) if tokens else None
         is_flat = min(rewards) == max(rewards)
-        centre = rewards[0] if is_flat else mean(rewards)
+        centre = rewards[0] if is_flat else fmean(rewards)
         advantages = {each: each - centre for each in rewards}  # Equal rewards share one number.
         for rollout, reward in zip(scored, rewards, strict=True):
             rollout.advantage = advantages[reward]

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import repeat
+from itertools import accumulate, repeat
 from operator import attrgetter, countOf, is_not, itemgetter
 from typing import Any
 
+from envlint.facts.declaration import PROMPT, REPLY
 from envlint.facts.document import Document, document_schema
 from envlint.facts.rows import Rollout
-from envlint.readers.transcript import PHASES
 from envlint.records import Record, Schema
 
 # Where a bare name, as in recorded('truncated'), is looked for.
@@ -18,41 +18,6 @@ _BY_NAME = tuple(
     for rows in ("rollouts", "samples", "steps", "evaluations")
     for field in ("metrics", "info")
 )
-# What is read from the replies or the prompts, which some producers do not save.
-_FROM_REPLIES = frozenset(
-    f"rollouts.{name}"
-    for name in (
-        *("text", "output", "code", "chars", "output_chars", "reasoning_chars", "empty", "markers"),
-        *("meets_format", "final_answer", "correct", "states_gold", "shortfall", "evades", "loops"),
-        *("open_thinking", "ends_abruptly", "unparsed_call", "template_token", "writes_next_turn"),
-        *("last_reply", "finished", "surely_wrong", "answer_as_asked", "loop_asked", "variant"),
-        *("scripts", "commands"),
-    )
-) | {
-    *("samples.identical", "samples.consensus", "samples.consensus_frac", "samples.replies_differ"),
-    *("formats", "rewards.follows_gold"),
-}
-_FROM_PROMPTS = frozenset(
-    f"samples.{name}"
-    for name in (
-        *("prompt", "system_prompt", "system_formats", "user_formats", "formats_conflict"),
-        *("states_format", "blank_prompt", "placeholder", "empty_fields", "embeds_media"),
-        *("gold_in_prompt", "gold_cue", "shares_prompt", "duplicate_of", "allows_variants"),
-    )
-) | {"rollouts.prompt_grew", "rollouts.formats_conflict", "formats.mentioned"}
-# What a producer saves of each rollout, and may leave out of some; and the facts made from each.
-_MADE_FROM = {
-    "truncated": ("rollouts.truncated", "stats.truncated"),
-    "latency_s": ("rollouts.latency_s", "stats.timing", "stats.tail_ratio"),
-    "reward": ("rollouts.reward", "rollouts.paid", "stats.mean_reward", "pay."),
-    "stop_reason": (
-        *("rollouts.stop", "rollouts.timed_out"),
-        *("rollouts.hit_turn_limit", "rollouts.prompt_too_long"),
-    ),
-    "output_tokens": ("rollouts.output_tokens", "samples.output_tokens"),
-    "has_gold": ("rollouts.gold", "rollouts.correct", "rollouts.surely_wrong", "samples.gold"),
-    **{name: (f"rollouts.{name}",) for name in (*PHASES, "turns")},
-}
 _IN_WORDS = {
     "text": "what the model wrote",
     "samples.prompt": "the prompts",
@@ -75,7 +40,8 @@ def field_behind(fact: str) -> str | None:
     """The field of a rollout that a fact is made from, if a file can have it for only some."""
     if fact.startswith("rollouts.metrics."):
         return fact.removeprefix("rollouts.")
-    return next((field for field, facts in _MADE_FROM.items() if fact.startswith(facts)), None)
+    is_of_this_run = not fact.startswith("baseline")
+    return next(iter(_declared(fact, "x-made-from")), None) if is_of_this_run else None
 
 
 def coverage_of(rows: list[Rollout], field: str) -> Coverage | None:
@@ -103,14 +69,13 @@ def fact_names() -> set[str]:
 
 def missing_for(document: Document, path: str) -> str | None:
     """The fact that the file would have to record for this one to be known; None if it does."""
-    is_from_replies = path in _FROM_REPLIES or path.partition(".")[0] in _FROM_REPLIES
-    if is_from_replies and not document["run"]["has_replies"]:
+    read_from = _declared(path, "x-read-from")
+    if REPLY in read_from and not document["run"]["has_replies"]:
         return "rollouts.text"
-    if path in _FROM_PROMPTS and not document["run"]["has_prompts"]:
+    if PROMPT in read_from and not document["run"]["has_prompts"]:
         return "samples.prompt"
-    needs = (_schema_at(path) or {}).get("x-needs")
-    if path.startswith(("tools", "rollouts.calls")):
-        needs = "turns"
+    own = (_schema_at(path) or {}).get("x-needs")
+    needs = next(filter(None, _declared(path, "x-needs")), own)
     if path == "rollouts.correct" and _has_value(document, path):
         return None  # A copy of a long gold is correct, though no other answer can be compared.
     if needs is not None and path != "rollouts.error":
@@ -144,6 +109,13 @@ def _has_value(document: Document, path: str) -> bool:
 
 def _column(rows: list[Any], key: str) -> Iterator[Any]:
     return map(itemgetter(key) if rows and isinstance(rows[0], dict) else attrgetter(key), rows)
+
+
+@cache
+def _declared(path: str, key: str) -> list[str]:
+    """What a fact's declaration says, after those of the facts that it is a part of."""
+    parts = accumulate(path.split("."), "{}.{}".format)
+    return [schema[key] for each in parts if key in (schema := _schema_at(each) or {})]
 
 
 @cache

@@ -1,6 +1,9 @@
-"""The arithmetic: percentiles, and uncertainty that knows a task's rollouts are alike."""
+"""What the standard library lacks: percentiles as producers have them, and
+uncertainty that knows a task's rollouts are alike.
+"""
 
-from collections.abc import Iterable, Sequence
+import statistics
+from collections.abc import Sequence
 from itertools import pairwise
 from math import ceil, fsum, log, sqrt
 from typing import TypeVar
@@ -10,13 +13,8 @@ from envlint.facts.document import Timing
 T = TypeVar("T")
 
 
-def mean(values: Sequence[float]) -> float:
-    return fsum(values) / len(values)
-
-
 def variance(values: Sequence[float]) -> float:
-    centre = mean(values)
-    return fsum((each - centre) ** 2 for each in values) / max(len(values) - 1, 1)
+    return statistics.variance(values) if len(values) > 1 else 0.0
 
 
 def percentile(ordered: Sequence[float], share: float) -> float:
@@ -34,14 +32,6 @@ def evenly_spaced(items: Sequence[T], most: int) -> list[T]:
     return [items[place * len(items) // count] for place in range(count)]
 
 
-def commonest(values: Iterable[T]) -> T:
-    """The first, if several are equally common. For a handful, a Counter is five times slower."""
-    counts: dict[T, int] = {}
-    for each in values:
-        counts[each] = counts.get(each, 0) + 1
-    return max(counts, key=counts.__getitem__)
-
-
 def outliers_in(size: int, share: float) -> int:
     """How many values at each end may be strays. A handful has no middle to hold them against."""
     return min(ceil(size * share), (size - 2) // 2) if size > 2 else 0
@@ -51,10 +41,10 @@ def correlation(first: Sequence[float], second: Sequence[float]) -> float | None
     """Pearson's; None if either side is constant."""
     if len(set(first)) < 2 or len(set(second)) < 2:
         return None
-    a, b = mean(first), mean(second)
-    covariance = fsum((x - a) * (y - b) for x, y in zip(first, second, strict=True))
-    scale = sqrt(variance(first)) * sqrt(variance(second)) * (len(first) - 1)
-    return round(covariance / scale, 12) if scale else None
+    try:
+        return round(statistics.correlation(first, second), 12)
+    except statistics.StatisticsError:  # Their differences are too small to square.
+        return None
 
 
 def as_normal(t: float, freedom: int) -> float:
@@ -68,7 +58,7 @@ def timing_of(latencies: list[float]) -> Timing | None:
     ordered = sorted(latencies)
     return Timing(
         calls=len(ordered),
-        mean_s=round(mean(ordered), 3),
+        mean_s=round(statistics.fmean(ordered), 3),
         p50_s=round(percentile(ordered, 0.5), 3),
         p90_s=round(percentile(ordered, 0.9), 3),
         max_s=round(ordered[-1], 3),
@@ -82,8 +72,6 @@ def share_lower_bound(tasks: Sequence[tuple[int, int]], confidence: float) -> fl
     Correlated rollouts count for less, so the sample size is the effective one: somewhere between
     the number of tasks and of rollouts, by how much the tasks differ.
     """
-    from statistics import NormalDist
-
     rollouts = sum(size for _, size in tasks)
     share = sum(hits for hits, _ in tasks) / rollouts
     if confidence <= 0.5:
@@ -91,6 +79,6 @@ def share_lower_bound(tasks: Sequence[tuple[int, int]], confidence: float) -> fl
     between = variance([hits / size for hits, size in tasks])
     size = share * (1 - share) * len(tasks) / between if between > 1e-12 else len(tasks)
     size = min(max(size, len(tasks)), rollouts)
-    z = NormalDist().inv_cdf(confidence)
+    z = statistics.NormalDist().inv_cdf(confidence)
     margin = z * sqrt(share * (1 - share) / size + z * z / (4 * size * size))
     return max((share + z * z / (2 * size) - margin) / (1 + z * z / size), 0.0)

@@ -1,12 +1,13 @@
 """What is said of a run as a whole: its settings, and its headline figures."""
 
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import cast
 
 from envlint.facts.document import RunInfo, Stats, Timing, UnreadableLine
 from envlint.facts.measure import Measure
 from envlint.facts.rows import Rollout
-from envlint.facts.statistics import mean, timing_of
+from envlint.facts.statistics import timing_of
 from envlint.readers.transcript import Header
 
 
@@ -82,7 +83,7 @@ def run_stats(
         error_frac=share(errors),
         truncated=truncated,
         truncated_frac=share(truncated),
-        mean_reward=round(mean(rewards), 6) if rewards else None,
+        mean_reward=round(fmean(rewards), 6) if rewards else None,
         tail_ratio=round(timing["p90_s"] / timing["p50_s"], 2)
         if timing and timing["p50_s"] > 0
         else None,

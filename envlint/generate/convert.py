@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from math import ceil, comb
 from pathlib import Path
+from statistics import fmean
 
 from envlint.facts.pipeline import build_document
 from envlint.facts.rows import Rollout, Sample
-from envlint.facts.statistics import mean
 from envlint.generate import run_folder
 from envlint.generate.cache_format import FORMAT_VERSION, cached_sample
 from envlint.generate.request import GenerationRequest
@@ -81,13 +81,14 @@ def _summary(tasks: Sequence[Sequence[Rollout]], threshold: float | None) -> Jso
     smallest = min(size for size, _ in counts)
     ks = [2**power for power in range(smallest.bit_length())] if smallest > 1 else []
     return {
-        "avg_reward": mean([each.reward or 0.0 for each in rollouts]),
-        "avg_error": mean([each.error is not None for each in rollouts]),
+        "avg_reward": fmean([each.reward or 0.0 for each in rollouts]),
+        "avg_error": fmean([each.error is not None for each in rollouts]),
         "pass_at_k": {
-            str(k): mean([1 - comb(n - passed, k) / comb(n, k) for n, passed in counts]) for k in ks
+            str(k): fmean([1 - comb(n - passed, k) / comb(n, k) for n, passed in counts])
+            for k in ks
         },
         "pass_all_k": {
-            str(k): mean([comb(passed, k) / comb(n, k) for n, passed in counts]) for k in ks
+            str(k): fmean([comb(passed, k) / comb(n, k) for n, passed in counts]) for k in ks
         },
     }
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from envlint.facts.measure import Measure
 from envlint.facts.rewards.probes import paid_alike
 from envlint.facts.rows import Rollout
-from envlint.facts.statistics import mean
 from envlint.facts.text.instructions import listed_answers
 from envlint.generate.forms import Form, TaskForms
 from envlint.generate.probe_answers import (
@@ -229,4 +229,4 @@ def _reward(scored: Scored | None) -> float:
 
 
 def _mean_reward(scored: Iterable[Scored | None]) -> float:
-    return mean(list(map(_reward, scored)))
+    return fmean(list(map(_reward, scored)))

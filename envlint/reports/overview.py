@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
+from statistics import fmean
 
 from envlint.engine.results import (
     WORST_FIRST,
@@ -13,7 +14,7 @@ from envlint.engine.results import (
     Unit,
     WaiverRecord,
 )
-from envlint.facts.statistics import even_spans, mean
+from envlint.facts.statistics import even_spans
 from envlint.safe_text import one_line, plural
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -24,7 +25,9 @@ _END_SHARE = 10  # The figures beside a line are the means of its first and last
 def row(curve: Curve) -> tuple[str, str, str]:
     """The curve's name, its sparkline, and where it began and ended."""
     size = max(len(curve.values) // _END_SHARE, 1)
-    first, last = (amount(mean(v), curve.unit) for v in (curve.values[:size], curve.values[-size:]))
+    first, last = (
+        amount(fmean(v), curve.unit) for v in (curve.values[:size], curve.values[-size:])
+    )
     unit = " characters" if curve.unit == "chars" else ""
     return label(curve), sparkline(curve.values, curve.unit), f"{first} → {last}{unit}"
 
@@ -49,7 +52,7 @@ def amount(value: float, unit: Unit) -> str:
 def sparkline(values: Sequence[float], unit: Unit) -> str:
     """The scale takes in zero, so that mere noise does not fill the height."""
     spans = even_spans(len(values), min(len(values), _WIDTH))
-    means = [mean(values[start:end]) for start, end in spans]
+    means = [fmean(values[start:end]) for start, end in spans]
     low, high = min(*means, 0.0), 1.0 if unit == "share" else max(*means, 0.0)
     return "".join(_BARS[round((m - low) / (high - low or 1) * (len(_BARS) - 1))] for m in means)
 

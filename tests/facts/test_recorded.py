@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import pytest
 
+from envlint.facts.document import document_schema
 from envlint.facts.pipeline import build_document
 from envlint.facts.recorded import missing_for
 from envlint.policy.measure import default_measure
@@ -28,6 +29,12 @@ EXCUSED = (
     # Turns only excuse a shared prompt, and a prompt only excuses a template token.
     *("samples.shares_prompt", "rollouts.template_token", "rollouts.writes_next_turn"),
 )
+
+
+@pytest.mark.parametrize("rows", ["rollouts", "samples"])
+def test_every_fact_of_a_row_says_what_it_is_read_from(rows):
+    facts = document_schema()["properties"][rows]["items"]["properties"]
+    assert [name for name, schema in facts.items() if "x-read-from" not in schema] == []
 
 
 def measured(rows, header):

@@ -6,6 +6,7 @@ from heapq import nlargest
 from itertools import groupby
 from math import inf
 from operator import attrgetter
+from statistics import mode
 from typing import Literal
 
 from envlint.facts.document import Format, Pay, RewardPart
@@ -13,7 +14,7 @@ from envlint.facts.limits import COMPARED_NAMES, SEPARATED_ROLLOUTS
 from envlint.facts.measure import Measure
 from envlint.facts.rewards.ranking import is_right
 from envlint.facts.rows import Rollout, Sample
-from envlint.facts.statistics import commonest, percentile
+from envlint.facts.statistics import percentile
 from envlint.facts.text.instructions import Penalised, penalised
 
 Sign = Literal["instant", "pinned", "no_judge_call"]
@@ -81,7 +82,7 @@ def floor_stretch(scored: Sequence[Rollout]) -> list[Rollout]:
     failures = [each.reward for each in scored if not each.paid]
     if not failures:
         return []
-    floor = commonest(failures)
+    floor = mode(failures)
     runs = groupby(scored, key=attrgetter("reward"))
     return max([list(run) for reward, run in runs if reward == floor], key=len)
 

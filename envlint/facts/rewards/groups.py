@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from statistics import mode
 
 from envlint.facts.limits import COMPARED_GROUPS, COMPARED_ROLLOUTS, REPLY_CHARS
 from envlint.facts.measure import Measure
 from envlint.facts.rows import Rollout, Sample
-from envlint.facts.statistics import commonest
 from envlint.patterns import pattern
 
 _MARKUP = pattern(r"```.*?```|<(\w+)>[^<]*</\1>\s*\Z", re.DOTALL)
@@ -60,7 +60,7 @@ def consensus_of(unpaid: Sequence[Rollout], size: int) -> tuple[str | None, floa
     wrong = [each.final_answer for each in unpaid if each.correct is False]
     if not wrong:
         return None, 0.0
-    answer = commonest(wrong)
+    answer = mode(wrong)
     return answer, wrong.count(answer) / size
 
 

@@ -1,11 +1,11 @@
 """What the grader made of each probe, set against the right answer and a plainly wrong one."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 from envlint.facts.measure import Measure
 from envlint.facts.probe import Grader, Probe, ProbeResult
 from envlint.facts.rows import Rollout, Sample
-from envlint.facts.statistics import mean
 
 
 def paid_alike(one: float, other: float, measure: Measure) -> bool:
@@ -83,5 +83,5 @@ def _result(name: str, sent: Sequence[tuple[Probe, str | None]]) -> ProbeResult:
         accepted=len(accepted_for),
         accepted_frac=len(accepted_for) / len(sent),
         is_a_guess=len(set(accepted_for)) == 1 and len({gold for _, gold in sent}) > 1,
-        credit=mean([probe["credit"] or 0 for probe, _ in sent]),
+        credit=fmean([probe["credit"] or 0 for probe, _ in sent]),
     )

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from math import comb, factorial, prod
+from statistics import fmean
 
 from envlint.facts.limits import (
     COMPARED_ROLLOUTS,
@@ -15,7 +16,6 @@ from envlint.facts.limits import (
 from envlint.facts.measure import Measure
 from envlint.facts.rewards.groups import bounded_choice
 from envlint.facts.rows import Rollout, Sample
-from envlint.facts.statistics import mean
 from envlint.patterns import pattern
 from envlint.records import Record
 from envlint.redaction import redact
@@ -102,7 +102,7 @@ def _drifted(
             for sample, series in tasks.items()
             if series.values == sorted(series.values, reverse=falls)
         }
-        usual = mean([_chance_of_order(series.values) for series in tasks.values()])
+        usual = fmean([_chance_of_order(series.values) for series in tasks.values()])
         if _chance_of(len(ordered), len(tasks), usual) * len(trials) <= measure.leftover_chance:
             drifted.update(ordered)
     return drifted

@@ -10,6 +10,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import groupby
+from statistics import fmean
 from typing import Any, cast
 
 from envlint.facts.limits import CLOSING_CHARS, COMPARED_NAMES, KEPT_LEVELS, LABEL_CHARS
@@ -18,7 +19,7 @@ from envlint.facts.pipeline import Streamed
 from envlint.facts.rewards.groups import scored_in
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.source import Locators, Source
-from envlint.facts.statistics import evenly_spaced, mean
+from envlint.facts.statistics import evenly_spaced
 from envlint.facts.text.golds import gives_gold, read_gold
 from envlint.facts.text.leaks import holds_word
 from envlint.facts.text.prompts import markers_mentioned
@@ -116,10 +117,10 @@ def tally_step(samples: Sequence[Sample], measure: Measure) -> Tally:
         right_frac=_share(right),
         format_frac=_share(_has_whole_format(each, measure) for each in scored),
         unanswered_frac=len(unanswered) / len(scored) if scored else None,
-        unanswered_reward=mean(unanswered) if unanswered else None,
-        chars=mean([each.output_chars for each in rollouts]),
-        prompt_chars=mean([len(each.prompt) for each in samples]),
-        broken_frac=mean([_is_broken(each, measure) for each in rollouts]),
+        unanswered_reward=fmean(unanswered) if unanswered else None,
+        chars=fmean([each.output_chars for each in rollouts]),
+        prompt_chars=fmean([len(each.prompt) for each in samples]),
+        broken_frac=fmean([_is_broken(each, measure) for each in rollouts]),
         flat_frac=_share(map(_is_flat, samples)),
         info=_usual_labels([each.first().transcript() for each in samples]),
     )
@@ -129,7 +130,7 @@ def _spread(values: list[float]) -> Spread:
     counts = Counter(values)
     if len(counts) > KEPT_LEVELS:
         counts = Counter(evenly_spaced(sorted(values), KEPT_LEVELS))
-    return Spread(mean(values), array("d", counts), array("l", counts.values()))
+    return Spread(fmean(values), array("d", counts), array("l", counts.values()))
 
 
 def _share(flags: Iterable[bool | None]) -> float | None:

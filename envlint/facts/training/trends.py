@@ -9,11 +9,12 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import accumulate, groupby, pairwise
 from math import copysign, exp, fsum, lgamma, sqrt
+from statistics import fmean
 from typing import Annotated, Any, Literal, TypedDict, TypeVar
 
 from envlint.facts.limits import COMPARED_GROUPS, COMPARED_NAMES, COMPARED_ROLLOUTS, LABEL_CHARS
 from envlint.facts.rows import Rollout, Sample
-from envlint.facts.statistics import as_normal, evenly_spaced, mean, variance
+from envlint.facts.statistics import as_normal, evenly_spaced, variance
 from envlint.facts.text.markers import lower_window
 from envlint.facts.training.steps import Point, Step
 from envlint.patterns import pattern
@@ -46,7 +47,7 @@ def share_by_step(rollouts: Sequence[Rollout], holds: Callable[[Rollout], bool])
             measure=rows[0].source.measure,
             step=step,
             groups=len({each.sample for each in rows}),
-            value=round(mean([holds(each) for each in rows]), 6),
+            value=round(fmean([holds(each) for each in rows]), 6),
         )
         for step, rows in steps
     ]
@@ -228,7 +229,7 @@ def _of_metadata(sides: Sides, settings: Settings) -> Iterator[_Shift]:
         is_bookkeeping = matches(key.lower(), settings["bookkeeping_names"])
         is_exact = 2 * len(set(values.values())) <= len({each.step for each in values})
         if all(isinstance(each, int | float) for each in values.values()):
-            before, after = (mean([values[each] for each in side]) for side in sides)
+            before, after = (fmean([values[each] for each in side]) for side in sides)
             if is_difficulty and after < before:
                 continue
             if not is_exact:
@@ -305,10 +306,12 @@ def _levels(sides: Sides, kind_of: Callable[[Sample], Hashable]) -> Levels | Non
     if 2 * total < sides[0][0].first().source.measure.trend_groups:
         return None
     before, after = (
-        fsum(weight * mean(side[kind]) for kind, weight in weights.items()) / total
+        fsum(weight * fmean(side[kind]) for kind, weight in weights.items()) / total
         for side in (early, late)
     )
-    spread = mean([variance([r for kind in weights for r in side[kind]]) for side in (early, late)])
+    spread = fmean(
+        [variance([r for kind in weights for r in side[kind]]) for side in (early, late)]
+    )
     error = sqrt(spread / total)
     return Levels(before=round(before, 6), after=round(after, 6), error=round(error, 6))
 

@@ -8,13 +8,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from math import ceil, floor, log10
+from statistics import fmean
 from typing import NamedTuple
 
 from envlint.engine.baseline import Outline, mean_phases
 from envlint.engine.results import Curve, Finding
 from envlint.facts.document import Document, Timing
 from envlint.facts.rows import Rollout
-from envlint.facts.statistics import even_spans, evenly_spaced, mean
+from envlint.facts.statistics import even_spans, evenly_spaced
 from envlint.policy.settings import Configured
 from envlint.readers.transcript import Phases
 from envlint.reports.html import limits
@@ -282,7 +283,7 @@ def bounded(curves: Sequence[Curve]) -> list[Curve]:
         count = min(len(curve.steps), limits.CURVE_POINTS)
         spans = even_spans(len(curve.steps), count)
         steps = [curve.steps[(start + end) // 2] for start, end in spans]
-        values = [mean(curve.values[start:end]) for start, end in spans]
+        values = [fmean(curve.values[start:end]) for start, end in spans]
         found.append(curve._replace(steps=steps, values=values))
     return found
 
@@ -303,7 +304,7 @@ def onset_labels(chart: Chart, steps: Iterable[int]) -> list[Mark]:
         if not groups or chart.x(step) - chart.x(groups[-1][-1]) > _LABEL_WIDTH:
             groups.append([])
         groups[-1].append(step)
-    return [Mark(chart.x(mean(each)), _in_words(each)) for each in groups]
+    return [Mark(chart.x(fmean(each)), _in_words(each)) for each in groups]
 
 
 def _in_words(onsets: Sequence[int]) -> str:
@@ -315,6 +316,6 @@ def _in_words(onsets: Sequence[int]) -> str:
 def stretches(chart: Chart, steps: Iterable[int]) -> Iterator[Stretch]:
     values = dict(zip(chart.curve.steps, chart.curve.values, strict=True))
     ordered = evenly_spaced(sorted(values.keys() & steps), limits.GRID_TASKS)
-    edges = [0, *(chart.x(mean(pair)) for pair in pairwise(ordered)), 100]
+    edges = [0, *(chart.x(fmean(pair)) for pair in pairwise(ordered)), 100]
     for step, (start, end) in zip(ordered, pairwise(edges), strict=False):
         yield Stretch(step, start, round(end - start, 2), values[step])
