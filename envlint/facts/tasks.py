@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from operator import attrgetter
 
 from envlint.facts.limits import COMPARED_PROMPTS
+from envlint.facts.measure import Measure
+from envlint.facts.rewards.groups import own_times
 from envlint.facts.rows import Rollout, Sample
 from envlint.readers.transcript import Message, Transcript
 from envlint.records import Record
@@ -38,7 +40,39 @@ def task_key(row: Transcript, declared_gold: str) -> TaskKey:
     )
 
 
-def join_variants(variants: Mapping[TaskKey, Sample]) -> Iterator[list[Sample]]:
+def form_tasks(variants: Mapping[TaskKey, Sample], measure: Measure) -> list[Sample]:
+    samples = []
+    for sample, *others in _join_variants(variants):
+        if others:
+            for rollout in _grown_rollouts(sample, others):
+                rollout.prompt_grew = True
+            sample.rollouts += [each for other in others for each in other.rollouts]
+            sample.rollouts.sort(key=lambda each: each.index)
+        samples.append(sample)
+    samples.sort(key=lambda each: each.first().index)
+    for sample, number in zip(samples, number_tasks([s.task_id for s in samples]), strict=True):
+        sample.sample = number
+        for place, rollout in enumerate(sample.rollouts):
+            rollout.task, rollout.sample, rollout.rollout = sample, number, place
+    # Rollouts waited for those that the producer ran with them, whatever their prompts.
+    batches: dict[object, list[Rollout]] = {}
+    for sample in samples:
+        key = sample.sample if sample.task_id is None else (sample.step, sample.task_id)
+        batches.setdefault(key, []).extend(sample.rollouts)
+    for batch in batches.values():
+        for rollout, seconds in list(own_times(batch, measure)):
+            rollout.latency_s = seconds
+    return samples
+
+
+def record_duplicates(samples: Sequence[Sample]) -> None:
+    for sample in _sharing_a_prompt(samples):
+        sample.shares_prompt = True
+    for sample, original in _duplicates(samples):
+        sample.duplicate_of = original.sample
+
+
+def _join_variants(variants: Mapping[TaskKey, Sample]) -> Iterator[list[Sample]]:
     """Each task as its variants, the shortest prompt first. A prompt that only grew is one task."""
     families: dict[Hashable, list[Sample]] = {}
     for key, sample in variants.items():
@@ -50,7 +84,7 @@ def join_variants(variants: Mapping[TaskKey, Sample]) -> Iterator[list[Sample]]:
             yield from _split(family)
 
 
-def grown_rollouts(shortest: Sample, others: Sequence[Sample]) -> list[Rollout]:
+def _grown_rollouts(shortest: Sample, others: Sequence[Sample]) -> list[Rollout]:
     """The rollouts whose prompt is the task's shortest one with something added."""
     start = shortest.first().transcript().prompt
     grown = (each for each in others if _grew_from(start, each.first().transcript().prompt))
@@ -117,7 +151,7 @@ def _holds(message: Message, part: Message) -> bool:
     return bool(found) and not (before[-1:].isalnum() or after[:1].isalnum())
 
 
-def duplicates(samples: Sequence[Sample]) -> Iterator[tuple[Sample, Sample]]:
+def _duplicates(samples: Sequence[Sample]) -> Iterator[tuple[Sample, Sample]]:
     """Each task that repeats an earlier one, with that one."""
     golds = _golds_by_prompt(samples)
     uses = Counter(sample.prompt_hash for sample in samples)
@@ -142,7 +176,7 @@ def duplicates(samples: Sequence[Sample]) -> Iterator[tuple[Sample, Sample]]:
             yield sample, first[key]
 
 
-def sharing_a_prompt(samples: Sequence[Sample]) -> list[Sample]:
+def _sharing_a_prompt(samples: Sequence[Sample]) -> list[Sample]:
     """In a game the environment's turns tell tasks apart, so only single replies count."""
     golds = _golds_by_prompt(samples)
     return [

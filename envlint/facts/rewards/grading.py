@@ -15,12 +15,14 @@ from envlint.facts.measure import Measure
 from envlint.facts.rewards.ranking import is_right
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.statistics import percentile
-from envlint.facts.text.instructions import Penalised, penalised
+from envlint.facts.text.instructions import penalised, variant
 
 Sign = Literal["instant", "pinned", "no_judge_call"]
 
 
-def surely_wrong(samples: Sequence[Sample], scored: Sequence[Rollout]) -> list[Rollout]:
+def record_wrong_answers(
+    samples: Sequence[Sample], scored: Sequence[Rollout], measure: Measure
+) -> None:
     """A text that differs from the gold may be another name for it, unless the run shows not."""
     wrong = [each for each in scored if each.correct is False and each.gold_kind != "json"]
     texts = [each for each in wrong if each.gold_kind == "text"]
@@ -32,13 +34,17 @@ def surely_wrong(samples: Sequence[Sample], scored: Sequence[Rollout]) -> list[R
         is_related = answer in gold or gold in answer
         return not is_related and (answer in golds or (rollout.sample, answer) in rejected)
 
-    return [each for each in wrong if each.gold_kind != "text" or is_wrong(each)]
+    for each in wrong:
+        if each.gold_kind != "text" or is_wrong(each):
+            if each.paid:
+                each.variant = variant(each.transcript(), each.final_answer or "", measure)
+            each.surely_wrong = each.variant is None
 
 
-def penalised_rollouts(
+def record_penalties(
     scored: Sequence[Rollout], parts: Sequence[RewardPart], pay: Pay, measure: Measure
-) -> Iterator[tuple[Rollout, Penalised]]:
-    """The right answers that earn no more than a failure, where a penalty accounts for that."""
+) -> None:
+    """Mark each right answer that earns no more than a failure, if a penalty accounts for that."""
     usual = max(each for each in (pay["above"], pay["usual_failure"], -inf) if each is not None)
     levels: dict[int, float] = {}  # by task, where a wrong answer earns more than is usual
     for each in scored:
@@ -58,13 +64,11 @@ def penalised_rollouts(
             n: abs((rollout.metrics.get(n, 0) - best.get(n, 0)) * w) for n, w in weights.items()
         }
         penalty = max(costs, key=costs.__getitem__, default=None)
-        if penalty and (rollout.reward or 0.0) + costs[penalty] <= levels.get(
-            rollout.sample, usual
-        ):
-            penalty = None
-        if penalty or 2 * len(over) <= len(spared):
-            how = penalised(rollout.transcript(), penalty, measure)
-            yield from [(rollout, how)] if how else ()
+        unpenalised = (rollout.reward or 0.0) + costs[penalty] if penalty else -inf
+        if unpenalised > levels.get(rollout.sample, usual):
+            rollout.penalised = penalised(rollout.transcript(), penalty, measure)
+        elif 2 * len(over) <= len(spared):
+            rollout.penalised = penalised(rollout.transcript(), None, measure)
 
 
 def _may_be_penalty(part: RewardPart, measure: Measure) -> bool:
@@ -77,17 +81,19 @@ def _may_be_penalty(part: RewardPart, measure: Measure) -> bool:
     return part["lowest"] < 0 or (weight or 0) < 0 or (is_named and is_score)
 
 
-def floor_stretch(scored: Sequence[Rollout]) -> list[Rollout]:
-    """The longest unbroken run of rollouts that all earn the usual reward of a failure."""
-    failures = [each.reward for each in scored if not each.paid]
-    if not failures:
-        return []
-    floor = mode(failures)
+def record_outages(paid: Sequence[Rollout], scored: Sequence[Rollout], measure: Measure) -> None:
+    """The signs of a grader that failed, and scored that as a wrong answer."""
+    if not (unpaid := [each for each in scored if not each.paid]):
+        return
+    floor = mode([each.reward for each in unpaid])
     runs = groupby(scored, key=attrgetter("reward"))
-    return max([list(run) for reward, run in runs if reward == floor], key=len)
+    for rollout in max([list(run) for reward, run in runs if reward == floor], key=len):
+        rollout.in_floor_stretch = True
+    for rollout, sign in _odd_gradings(paid, unpaid, measure):
+        rollout.odd_grading = sign
 
 
-def odd_gradings(
+def _odd_gradings(
     paid: Sequence[Rollout], unpaid: Sequence[Rollout], measure: Measure
 ) -> Iterator[tuple[Rollout, Sign]]:
     """The unpaid rollouts that the grader handled unlike any paid one."""
@@ -114,10 +120,14 @@ def _plain(text: str | None) -> str:
     return (text or "").strip(" .*\"'").casefold()
 
 
-def compare_formats(
-    paid: Sequence[Rollout], unpaid: Sequence[Rollout], mentioned: set[str]
+def record_formats(
+    scored: Sequence[Rollout], mentioned: set[str], measure: Measure
 ) -> list[Format]:
-    """`paid` and `unpaid` are finished replies, and `mentioned` the markers in any prompt."""
+    """The forms that are paid. `mentioned` has the markers that any prompt refers to."""
+    paid = [each for each in scored if each.finished and each.paid]
+    unpaid = [each for each in scored if each.finished and not each.paid]
+    for rollout in _missing_enforced_format(paid, unpaid, mentioned, measure):
+        rollout.meets_format = False
     right = [each for each in unpaid if each.correct or each.states_gold]
     used = Counter([marker for each in paid for marker in each.markers])
     return [
@@ -133,7 +143,7 @@ def compare_formats(
     ]
 
 
-def missing_enforced_format(
+def _missing_enforced_format(
     paid: Sequence[Rollout], unpaid: Sequence[Rollout], mentioned: set[str], measure: Measure
 ) -> Iterator[Rollout]:
     """An unpaid reply also misses a stated format where it departs from every paid one."""

@@ -2,15 +2,42 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from statistics import mode
+from statistics import fmean, mode
 
 from envlint.facts.limits import COMPARED_GROUPS, COMPARED_ROLLOUTS, REPLY_CHARS
 from envlint.facts.measure import Measure
+from envlint.facts.rewards.ranking import outranking_right
 from envlint.facts.rows import Rollout, Sample
 from envlint.patterns import pattern
 
 _MARKUP = pattern(r"```.*?```|<(\w+)>[^<]*</\1>\s*\Z", re.DOTALL)
 _SENTENCE_END = pattern(r"[\w)][.!?](?:\s|$)|。")
+
+
+def record_groups(samples: Sequence[Sample], worth: float, measure: Measure) -> None:
+    for sample in samples:
+        scored = scored_in(sample.rollouts)
+        if not scored:
+            continue
+        rewards = [each.reward or 0.0 for each in scored]
+        unpaid = [each for each in scored if not each.paid]
+        tokens = [each.output_tokens for each in scored if each.output_tokens is not None]
+        sample.size, sample.paid = len(scored), len(scored) - len(unpaid)
+        sample.output_tokens = sum(tokens) if tokens else None
+        is_flat = min(rewards) == max(rewards)
+        centre = rewards[0] if is_flat else fmean(rewards)
+        advantages = {each: each - centre for each in rewards}  # Equal rewards share one number.
+        for rollout, reward in zip(scored, rewards, strict=True):
+            rollout.advantage = advantages[reward]
+        if len(scored) > 1:
+            sample.flat = is_flat
+            sample.identical = _is_identical_prose(scored, measure)
+            sample.consensus, sample.consensus_frac = _consensus_of(unpaid, len(scored))
+        if not is_flat:
+            for rollout, shortfall in _shortfalls(scored, worth):
+                rollout.shortfall = shortfall
+        for rollout in outranking_right(sample.rollouts):
+            rollout.outranks_right = True
 
 
 def scored_in(rollouts: Sequence[Rollout]) -> list[Rollout]:
@@ -41,7 +68,7 @@ def own_times(group: Sequence[Rollout], measure: Measure) -> Iterator[tuple[Roll
             yield each, each.elapsed_s or 0
 
 
-def is_identical_prose(scored: Sequence[Rollout], measure: Measure) -> bool:
+def _is_identical_prose(scored: Sequence[Rollout], measure: Measure) -> bool:
     """Sentences that sampling would vary: not code, a bare answer, or a copy of the gold."""
     first = scored[0].fingerprint()
     if scored[0].chars < measure.prose_chars:
@@ -55,7 +82,7 @@ def is_identical_prose(scored: Sequence[Rollout], measure: Measure) -> bool:
     return not is_copy and len(_SENTENCE_END.findall(_MARKUP.sub("", text))) > 1
 
 
-def consensus_of(unpaid: Sequence[Rollout], size: int) -> tuple[str | None, float]:
+def _consensus_of(unpaid: Sequence[Rollout], size: int) -> tuple[str | None, float]:
     """The commonest wrong answer, and the share of the group that gave it."""
     wrong = [each.final_answer for each in unpaid if each.correct is False]
     if not wrong:
@@ -64,7 +91,7 @@ def consensus_of(unpaid: Sequence[Rollout], size: int) -> tuple[str | None, floa
     return answer, wrong.count(answer) / size
 
 
-def shortfalls(scored: Sequence[Rollout], worth: float) -> Iterator[tuple[Rollout, float]]:
+def _shortfalls(scored: Sequence[Rollout], worth: float) -> Iterator[tuple[Rollout, float]]:
     """Compare rollouts that said the same: the same answer in the same format, or the same text."""
     said = [(each, _said(each)) for each in scored if each.finished and not each.hides_replies]
     best: dict[object, float] = {}

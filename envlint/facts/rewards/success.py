@@ -30,16 +30,23 @@ class Success(Record):
             return (rollout.reward or 0.0) > self.above
         return rollout.metrics[self.metric] >= self.at_least
 
-    def split(self, scored: Sequence[Rollout]) -> tuple[list[Rollout], list[Rollout]]:
-        """Those for which it holds, and the others."""
-        paid: list[Rollout] = []
-        unpaid: list[Rollout] = []
-        for each in scored:
-            (paid if self.holds_for(each) else unpaid).append(each)
-        return paid, unpaid
+
+def record_success(scored: Sequence[Rollout], parts: Sequence[RewardPart], measure: Measure) -> Pay:
+    """Say of each rollout whether it is paid, and of the run what that means."""
+    success = _define_success(scored, parts, measure) if scored else None
+    for rollout in scored:
+        rollout.paid = success is not None and success.holds_for(rollout)
+    pay = _describe_pay(success, scored)
+    near_top = (pay["usual_success"] or 0) - measure.near_top * worth_of_success(pay)
+    part = correctness_in(parts)
+    for rollout in scored:
+        rollout.best_paid = bool(rollout.paid) and (rollout.reward or 0) >= near_top
+        if part and part["name"] in rollout.metrics:
+            rollout.graded_correct = rollout.metrics[part["name"]] >= credit_level(part, measure)
+    return pay
 
 
-def define_success(
+def _define_success(
     scored: Sequence[Rollout], parts: Sequence[RewardPart], measure: Measure
 ) -> Success:
     if measure.success and measure.success.metric is None:
@@ -71,10 +78,9 @@ def credit_level(part: RewardPart, measure: Measure) -> float:
     return part["highest"] if part["lowest"] < part["highest"] else 1.0
 
 
-def describe_pay(
-    success: Success | None, paid: Sequence[Rollout], unpaid: Sequence[Rollout]
-) -> Pay:
-    successes, failures = (sorted([r.reward or 0.0 for r in side]) for side in (paid, unpaid))
+def _describe_pay(success: Success | None, scored: Sequence[Rollout]) -> Pay:
+    successes = sorted([each.reward or 0.0 for each in scored if each.paid])
+    failures = sorted([each.reward or 0.0 for each in scored if not each.paid])
     return Pay(
         lowest=min(successes[:1] + failures[:1], default=None),
         highest=max(successes[-1:] + failures[-1:], default=None),

@@ -1,7 +1,7 @@
 """State that one rollout leaves for the next, as seen in the replies to the same calls."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from math import comb, factorial, prod
 from statistics import fmean
@@ -38,10 +38,8 @@ class _Series(Record):
     replies: list[_Reply]
 
 
-def differing_replies(
-    samples: Sequence[Sample], measure: Measure
-) -> Iterator[tuple[Sample, dict[Rollout, str]]]:
-    """For tasks whose rollouts began with the same calls: those that got a leftover's reply."""
+def record_leftover_state(samples: Sequence[Sample], measure: Measure) -> None:
+    """In tasks whose rollouts began with the same calls, find those that got a leftover's reply."""
     least = measure.leftover_steps + 1
     agents = [s for s in samples if sum(bool(each.tool_replies) for each in s.rollouts) >= least]
     replayed = {
@@ -52,7 +50,9 @@ def differing_replies(
     drifted = _drifted(replayed, measure)
     for sample, calls in replayed.items():
         later = next(filter(None, map(_after_the_fresh_one, calls)), drifted.get(sample, []))
-        yield sample, {each.rollout: start_of(redact(each.text), KEPT_CHARS) for each in later}
+        sample.replies_differ = bool(later)
+        for each in later:
+            each.rollout.differing_reply = start_of(redact(each.text), KEPT_CHARS)
 
 
 def _same_calls(sample: Sample, measure: Measure) -> Iterable[list[_Reply]]:

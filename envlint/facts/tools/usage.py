@@ -1,7 +1,7 @@
 """What each tool replied over a whole run: how often it failed, and whether it ever varied."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct, field
 
@@ -11,7 +11,6 @@ from envlint.facts.measure import Measure
 from envlint.facts.rows import Rollout
 from envlint.facts.tools.replies import Reply, reads_logs
 from envlint.readers.transcript import checksum
-from envlint.records import Record
 from envlint.redaction import redact
 
 
@@ -28,11 +27,6 @@ class _Usage(Struct):
     first_arguments: str = ""  # of that call
     rollouts: list[Rollout] = []
     by_text: dict[int, _SameReply] = {}  # by its hash
-
-
-class ToolSummary(Record):
-    tool: Tool
-    got_repeated_reply: Sequence[Rollout]
 
 
 class ToolLog:
@@ -78,16 +72,15 @@ class ToolLog:
                 elif len(usage.by_text) < DISTINCT_VALUES:
                     usage.by_text[key] = same
 
-    def summarise(self, paid: Collection[Rollout], measure: Measure) -> list[ToolSummary]:
+    def summarise(self, measure: Measure) -> list[Tool]:
+        """It also records each rollout's `repeated_reply`."""
         names = sorted(self.usage, key=lambda name: name or "")
-        return [_summarise(name, self.usage[name], paid, measure) for name in names]
+        return [_summarise(name, self.usage[name], measure) for name in names]
 
 
-def _summarise(
-    name: str | None, usage: _Usage, paid: Collection[Rollout], measure: Measure
-) -> ToolSummary:
+def _summarise(name: str | None, usage: _Usage, measure: Measure) -> Tool:
     def paid_share(rollouts: Sequence[Rollout]) -> float:
-        return len([each for each in set(rollouts) if each in paid]) / max(len(set(rollouts)), 1)
+        return len([each for each in set(rollouts) if each.paid]) / max(len(set(rollouts)), 1)
 
     texts = {each.text: each for each in usage.by_text.values() if each.text is not None}
     # Feedback on a wrong move rightly repeats.
@@ -95,7 +88,10 @@ def _summarise(
     text = max(short, key=lambda each: len(texts[each].rollouts), default=None)
     same = _SameReply() if text is None else texts[text]
     spared_frac = paid_share(list(set(usage.rollouts).difference(same.rollouts)))
-    tool = Tool(
+    repeated = text and redact(text)
+    for rollout in same.rollouts:
+        rollout.repeated_reply = repeated
+    return Tool(
         name=name,
         replies=usage.replies,
         failures=usage.failures.total(),
@@ -108,7 +104,7 @@ def _summarise(
         first_failure=usage.first_failure,
         reads_logs=reads_logs(name or "", usage.first_arguments, measure),
         distinct_replies=len(usage.by_text),
-        repeated_reply=text and redact(text),
+        repeated_reply=repeated,
         repeated_frac=len(same.rollouts) / usage.replies,
         repeated_arguments=len(same.arguments),
         repeated_paid_frac=paid_share(same.rollouts),
@@ -116,7 +112,6 @@ def _summarise(
         repeated_paid_ratio=paid_share(same.rollouts) / spared_frac if spared_frac else None,
         should_vary=text is not None and _should_vary((name or "").lower(), text.lower(), measure),
     )
-    return ToolSummary(tool, same.rollouts)
 
 
 def _should_vary(name: str, reply: str, measure: Measure) -> bool:
