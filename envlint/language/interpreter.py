@@ -1,41 +1,21 @@
-"""Run a checked JMESPath tree: the library's interpreter, with variables, a budget and a fast path.
+"""Run a checked JMESPath tree: the library's interpreter, with variables and a budget.
 
-path that filters rows a whole list at a time, where the library would walk the tree for each row.
+Its fast path filters rows a whole list at a time, where the library walks the tree for each row.
 """
 
 import operator
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Iterable
 from itertools import compress, repeat
-from operator import attrgetter
 from typing import Any
 
 from jmespath.visitor import Options, TreeInterpreter
 
 from envlint.errors import Mistake
-from envlint.facts.rows import Rollout
 from envlint.language.query_checker import Node
 from envlint.language.query_functions import QueryFunctions
-from envlint.records import fields_of
-
-_STORED = [name for name in fields_of(Rollout) if name in Rollout.__struct_fields__]
-
-
-def uniform_fields(rollouts: Sequence[Rollout]) -> frozenset[str]:
-    """One pass finds them all, and saves one for each query that asks about any of them."""
-    first, rest, names = rollouts[0], iter(rollouts), _STORED
-    while len(names) > 1:
-        read = attrgetter(*names)
-        usual = read(first)
-        other = next(filter(usual.__ne__, map(read, rest)), None)
-        if other is None:
-            return frozenset(names)
-        names = [name for name, a, b in zip(names, usual, other, strict=True) if a == b]
-    return frozenset()
-
 
 _OPTIONS = Options(custom_functions=QueryFunctions())
 _NUMBERS = (int, float)
-_CONSTANT = frozenset({"literal", "variable"})
 _COMPARE = {
     "eq": operator.eq,
     "ne": operator.ne,
@@ -48,12 +28,10 @@ _IDENTITY = {"eq": operator.is_, "ne": operator.is_not}  # quicker, for null, tr
 
 
 class Interpreter(TreeInterpreter):
-    def __init__(self, variable: Callable[[str], Any], budget: int, uniform: Set[str]) -> None:
-        """`uniform` has the fields that are the same in every rollout."""
+    def __init__(self, variable: Callable[[str], Any], budget: int) -> None:
         super().__init__(_OPTIONS)
         self.variable = variable
         self.budget = budget
-        self.uniform = uniform
 
     def visit(self, node: Any, value: Any) -> Any:
         # The library's cache of methods is a cycle, which would keep every query's rows alive.
@@ -83,7 +61,7 @@ class Interpreter(TreeInterpreter):
             return super().visit_filter_projection(node, value)
         base, each, test = node["children"]
         rows = self.visit(base, value)
-        return rows and self._project(each, self._narrow(self._simplified(test, rows), rows))
+        return rows and self._project(each, self._narrow(test, rows))
 
     def _project(self, node: Node, rows: list[Any]) -> list[Any]:
         if node["type"] == "identity":
@@ -94,42 +72,20 @@ class Interpreter(TreeInterpreter):
         """The value of a node for each row."""
         if not rows:
             return ()
-        if self._is_alike(node, rows):
+        if _is_constant(node):
             return repeat(self.visit(node, rows[0]), len(rows))
         if node["type"] == "field":
             return map(operator.attrgetter(node["value"]), rows)
-        if node["type"] == "or_expression" and self._is_alike(node["children"][1], rows):
+        if node["type"] == "or_expression" and _is_constant(node["children"][1]):
             values = self._column(node["children"][0], rows)
             default = self.visit(node["children"][1], rows[0])
             return [value if value or type(value) in _NUMBERS else default for value in values]
         return [self.visit(node, row) for row in rows]
 
-    def _is_alike(self, node: Node, rows: list[Any], leaves: Set[str] = _CONSTANT) -> bool:
-        """Whether a node has the same value for every row, so that it need run only once."""
-        if node["type"] == "field":
-            return type(rows[0]) is Rollout and node["value"] in self.uniform
-        if node["type"] in ("subexpression", "index_expression"):
-            return self._is_alike(node["children"][0], rows, leaves)
-        if node["type"] in ("or_expression", "and_expression", "not_expression", "comparator"):
-            return all(self._is_alike(each, rows, leaves) for each in node["children"])
-        return node["type"] in leaves
-
-    def _simplified(self, test: Node, rows: list[Any]) -> Node:
-        """Without the parts that uniform facts settle. A variable waits until a row needs it."""
-        if test["type"] not in ("and_expression", "or_expression"):
-            return test
-        first, second = (self._simplified(each, rows) for each in test["children"])
-        for side, other in ((first, second), (second, first)):
-            if self._is_alike(side, rows, {"literal"}):
-                holds = not _is_false(self.visit(side, rows[0]))
-                decides = holds if test["type"] == "or_expression" else not holds
-                return side if decides else other
-        return test | {"children": [first, second]}
-
     def _narrow(self, test: Node, rows: list[Any]) -> list[Any]:
         if not rows:
             return rows
-        if self._is_alike(test, rows):
+        if _is_constant(test):
             return [] if _is_false(self.visit(test, rows[0])) else rows
         if test["type"] == "and_expression":
             first, second = test["children"]
@@ -144,7 +100,7 @@ class Interpreter(TreeInterpreter):
         kind, children = test["type"], test["children"]
         if not rows:
             return ()
-        if self._is_alike(test, rows):
+        if _is_constant(test):
             return repeat(not _is_false(self.visit(test, rows[0])), len(rows))
         if kind == "field":
             return self._column(test, rows)
@@ -177,8 +133,8 @@ class Interpreter(TreeInterpreter):
         if test["value"] not in _IDENTITY:
             pairs = zip(left, right, strict=True)
             return [a is not None and b is not None and compare(a, b) for a, b in pairs]
-        is_constant = other["type"] == "literal" and isinstance(other["value"], bool | None)
-        return map(_IDENTITY[test["value"]] if is_constant else compare, left, right)
+        is_flag = other["type"] == "literal" and isinstance(other["value"], bool | None)
+        return map(_IDENTITY[test["value"]] if is_flag else compare, left, right)
 
 
 _VISITS = {
@@ -186,6 +142,15 @@ _VISITS = {
     for name in dir(Interpreter)
     if name.startswith("visit_")
 }
+
+
+def _is_constant(node: Node) -> bool:
+    """Whether it has the same value for every row, so that it need run only once."""
+    if node["type"] in ("subexpression", "index_expression"):
+        return _is_constant(node["children"][0])
+    if node["type"] in ("or_expression", "and_expression", "not_expression", "comparator"):
+        return all(map(_is_constant, node["children"]))
+    return node["type"] in ("literal", "variable")
 
 
 def _is_false(value: Any) -> bool:

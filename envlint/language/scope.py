@@ -16,7 +16,7 @@ from envlint.facts.document import Document
 from envlint.facts.recorded import Coverage, coverage_of, field_behind, in_words, missing_for
 from envlint.facts.rows import Rollout
 from envlint.language.expressions import FUNCTIONS, Expression
-from envlint.language.interpreter import Interpreter, uniform_fields
+from envlint.language.interpreter import Interpreter
 from envlint.language.queries import ITEM, Names, Query
 from envlint.language.query_checker import Search
 from envlint.language.templates import Template, show
@@ -89,10 +89,6 @@ class Facts:
         self.evaluator = SimpleEval(_OPERATORS, dict(_FUNCTIONS), {}, allowed_attrs={})
 
     @cached_property
-    def uniform(self) -> frozenset[str]:
-        return uniform_fields(self.document["rollouts"])
-
-    @cached_property
     def without_error(self) -> list[Rollout]:
         return [each for each in self.document["rollouts"] if not each.error]
 
@@ -104,15 +100,13 @@ class Facts:
     def coverage(self, fact: str) -> Coverage | None:
         """How many rollouts have what a fact is made from, where only some do."""
         if (field := field_behind(fact)) and field not in self.coverages:
-            is_uniform = field in self.uniform
-            self.coverages[field] = None if is_uniform else coverage_of(self.without_error, field)
+            self.coverages[field] = coverage_of(self.without_error, field)
         return self.coverages[field] if field else None
 
     def without(self, facts: Iterable[str]) -> "Facts":
         """The same run, as if it did not record these."""
         lacking = Facts(self.document)
         lacking.gaps, lacking.shared = self.gaps | {each: each for each in facts}, self.shared
-        lacking.uniform = self.uniform
         return lacking
 
 
@@ -142,7 +136,7 @@ class Scope:
         return scope.for_item(self.values[ITEM]) if self.outer else scope
 
     def select(self, query: Query) -> Any:
-        interpreter = Interpreter(self._value, (self.outer or self).budget, self.facts.uniform)
+        interpreter = Interpreter(self._value, (self.outer or self).budget)
         try:
             selected = interpreter.visit(query.tree, self.facts.document)
         except _CRASHES as error:
@@ -158,7 +152,7 @@ class Scope:
                 raise Unknown(NOT_RECORDED + in_words(gap), gap)
 
     def searched_for(self, search: Search) -> Any:
-        return Interpreter(self._value, self.budget, frozenset()).visit(search.wanted, None)
+        return Interpreter(self._value, self.budget).visit(search.wanted, None)
 
     def holds(self, condition: Expression) -> bool:
         """Raises Unknown, with the reason, where the run cannot tell."""

@@ -140,10 +140,3 @@ def test_keys_that_have_no_order_are_refused(document, key):
 def test_a_key_that_could_not_be_checked_reads_only_facts(document, key):
     query = compile_query(f"max_by(to_array(rollouts), &{key})", Names())
     assert Scope(Facts(document), Names(), {}).select(query) is None
-
-
-def test_the_facts_that_are_tested_only_once(document):
-    uniform = Facts(document).uniform
-    rows = plain(document["rollouts"])
-    assert {"loops", "has_gold", "tool_calls"} <= uniform
-    assert all(row[name] == rows[0][name] for row in rows for name in uniform)

@@ -14,8 +14,8 @@ from envlint.facts.limits import COMPARED_NAMES, SEPARATED_ROLLOUTS
 from envlint.facts.measure import Measure
 from envlint.facts.rewards.ranking import is_right
 from envlint.facts.rows import Rollout, Sample
-from envlint.facts.statistics import percentile
-from envlint.facts.text.instructions import penalised, variant
+from envlint.facts.statistics import evenly_spaced, percentile
+from envlint.facts.text.instructions import Penalised, penalised, variant
 
 Sign = Literal["instant", "pinned", "no_judge_call"]
 
@@ -59,16 +59,23 @@ def record_penalties(
     weights = {p["name"]: p["weight"] or 1 for p in parts if _may_be_penalty(p, measure)}
     # A limit that most paid replies ignore is not what the others lost by.
     over = [each for each in spared if penalised(each.transcript(), None, measure) == "stated"]
-    for rollout in low:
+
+    def account_for(rollout: Rollout) -> Penalised | None:
+        own = rollout.metrics
         costs = {
-            n: abs((rollout.metrics.get(n, 0) - best.get(n, 0)) * w) for n, w in weights.items()
+            name: abs((own.get(name, 0) - best.get(name, 0)) * w) for name, w in weights.items()
         }
         penalty = max(costs, key=costs.__getitem__, default=None)
         unpenalised = (rollout.reward or 0.0) + costs[penalty] if penalty else -inf
         if unpenalised > levels.get(rollout.sample, usual):
-            rollout.penalised = penalised(rollout.transcript(), penalty, measure)
-        elif 2 * len(over) <= len(spared):
-            rollout.penalised = penalised(rollout.transcript(), None, measure)
+            return penalised(rollout.transcript(), penalty, measure)
+        is_enforced = 2 * len(over) <= len(spared)
+        return penalised(rollout.transcript(), None, measure) if is_enforced else None
+
+    # Each is read again from the file, and most runs have no such penalty.
+    if any(map(account_for, evenly_spaced(low, SEPARATED_ROLLOUTS))):
+        for rollout in low:
+            rollout.penalised = account_for(rollout)
 
 
 def _may_be_penalty(part: RewardPart, measure: Measure) -> bool:
