@@ -131,7 +131,9 @@ def stream(source: Source) -> Streamed:
                 info_keys.update(name for name, value in row.info.items() if value is not None)
             if row.weights is not None:
                 weights = {**row.weights, **(weights or {})}
-    samples = form_tasks({key: task.sample for key, task in tasks.items()}, measure)
+    variants = {key: task.sample for key, task in tasks.items()}
+    tasks.clear()  # This is the peak of a large run's memory.
+    samples = form_tasks(variants, measure)
     return Streamed(rollouts, samples, tools, mentioned, info_keys, weights)
 
 

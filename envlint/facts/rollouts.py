@@ -10,7 +10,7 @@ from envlint.facts.measure import Measure
 from envlint.facts.probe import labelled
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.source import Source
-from envlint.facts.text import endings, instructions
+from envlint.facts.text import endings
 from envlint.facts.text.answers import JSON, LABEL, Answer, final_answer, thinking_is_open
 from envlint.facts.text.golds import concludes_with_gold, copies_gold, equals_gold
 from envlint.facts.text.leaks import shown_gold
@@ -202,9 +202,7 @@ def _record_flaws(
     rollout: Rollout, row: Transcript, turns: list[Message], last: Message, measure: Measure
 ) -> None:
     reply = last.text
-    if passage := endings.looping_passage(reply or last.reasoning, measure):
-        rollout.loops = True
-        rollout.loop_asked = instructions.loop_asked(row, reply, passage, measure)
+    rollout.loops = endings.looping_passage(reply or last.reasoning, measure) is not None
     if rollout.finished and endings.has_call_markup(reply, measure):
         # Markup that the environment has answered earlier in the rollout is a text protocol.
         is_protocol = any(endings.has_call_markup(turn.text, measure) for turn in turns[:-1])
@@ -221,8 +219,6 @@ def record_replies(
     failures = [each.failure for each in replies if each.failure]
     outages = [each for each in failures if each.cause == "outage"]
     rollout.stuck_on = stuck_on(replies, measure)
-    if rollout.hit_turn_limit is not False:
-        rollout.game_over = instructions.game_over(row, replies[-1].text, measure)
     if task.gold:
         rollout.shown_gold = shown_gold(_before_last_turn(row, replies), task.gold, measure)
     if failures:

@@ -16,7 +16,7 @@ from envlint.facts.limits import COMPARED_ROLLOUTS
 from envlint.facts.probe import Probe
 from envlint.facts.source import Source
 from envlint.facts.text.golds import GoldKind, is_blank_gold, read_gold
-from envlint.facts.text.instructions import LoopAsked, Penalised, Variant
+from envlint.facts.text.instructions import LoopAsked, Penalised, Variant, game_over, loop_asked
 from envlint.facts.text.leaks import shown_gold_varies
 from envlint.facts.text.markers import lower_window
 from envlint.facts.tools.commands import Command, commands_in, scripts_in
@@ -140,10 +140,6 @@ class Rollout(Row, Struct, eq=False):
             made_from="stop_reason",
         ),
     ] = None
-    game_over: Annotated[
-        bool | None,
-        Fact("It has used up the moves that the task allows; null if unsaid", ROW, needs=NOTHING),
-    ] = None
     prompt_too_long: Annotated[
         bool | None, Fact("The prompt overflowed the model's context", ROW, made_from="stop_reason")
     ] = None
@@ -190,14 +186,6 @@ class Rollout(Row, Struct, eq=False):
         bool, Fact("With no answer, it stops mid-sentence, at a colon or in open markup", REPLY)
     ] = False
     loops: Annotated[bool, Fact("It ends in one passage repeated over and over", REPLY)] = False
-    loop_asked: Annotated[
-        LoopAsked | None,
-        Fact(
-            "The prompt asks for about so many repeats (`count`), or gives no number (`vaguely`)",
-            REPLY,
-            needs=NOTHING,
-        ),
-    ] = None
     unparsed_call: Annotated[bool, Fact("It ends on tool-call markup that nothing ran", REPLY)] = (
         False
     )
@@ -364,6 +352,29 @@ class Rollout(Row, Struct, eq=False):
         self,
     ) -> Annotated[list[Command], Fact("The same, with a shell's commands apart; likewise", REPLY)]:
         return commands_in(self.transcript(), self.source.measure)
+
+    @property
+    def loop_asked(
+        self,
+    ) -> Annotated[
+        LoopAsked | None,
+        Fact(
+            "The prompt asks for about so many repeats (`count`), or gives no number (`vaguely`)",
+            REPLY,
+            needs=NOTHING,
+        ),
+    ]:
+        return loop_asked(self.transcript(), self.source.measure) if self.loops else None
+
+    @property
+    def game_over(
+        self,
+    ) -> Annotated[
+        bool | None,
+        Fact("It has used up the moves that the task allows; null if unsaid", ROW, needs=NOTHING),
+    ]:
+        may_be = self.tool_replies and self.hit_turn_limit is not False
+        return game_over(self.transcript(), self.source.measure) if may_be else None
 
     @property
     def task_id(self) -> Annotated[int | str | None, Fact("As in `samples`", ROW)]:

@@ -253,15 +253,15 @@ def posed(prompt, reply="", gold="100"):
 
 
 def over_after_one_move(prompt, measure):
-    return instructions.game_over(posed(prompt), "", measure)
+    return instructions.game_over(posed(prompt), measure)
 
 
 def over_on(reply, measure):
-    return instructions.game_over(posed(""), reply, measure)
+    return instructions.game_over(posed("")._replace(messages=[Message("user", reply)]), measure)
 
 
 def loop_asked(prompt, measure):
-    return instructions.loop_asked(posed(prompt), "la " * 100, "la ", measure)
+    return instructions.loop_asked(posed(prompt, "la " * 100), measure)
 
 
 def variant(prompt, measure):

@@ -1,12 +1,13 @@
 """What a task allows or demands, which can make a sound rollout look like a fault."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from envlint.facts.limits import CLOSING_CHARS
 from envlint.facts.measure import Measure, Patterns
 from envlint.facts.text.answers import Answer
+from envlint.facts.text.endings import looping_passage
 from envlint.facts.text.golds import equals_gold, read_gold
 from envlint.facts.text.markers import prompt_window
 from envlint.patterns import pattern
@@ -25,8 +26,9 @@ _TOKEN = pattern(r"\w{1,6}|\S")  # Roughly, where the file has no count.
 _NUMBER = pattern(r"\d{1,12}(?:\.\d{1,12})?")
 
 
-def game_over(row: Transcript, last_reply: str, measure: Measure) -> bool | None:
+def game_over(row: Transcript, measure: Measure) -> bool | None:
     """Whether the rollout made all the moves that the task allows; None if that is unsaid."""
+    last_reply = next((m.text for m in reversed(row.messages) if m.role != "assistant"), "")
     words = last_reply[-CLOSING_CHARS:].lower()
     if left := _amounts(words, measure.moves_left_patterns):
         # A last move often gets no reply, so the count is from before it.
@@ -36,9 +38,13 @@ def game_over(row: Transcript, last_reply: str, measure: Measure) -> bool | None
     return measure.game_over_patterns.found_in(words) or None
 
 
-def loop_asked(row: Transcript, reply: str, passage: str, measure: Measure) -> LoopAsked | None:
-    """Whether the task asks for a passage about as often as a reply repeats it."""
-    repeats, words = reply.count(passage), _instructions(row, measure)
+def loop_asked(row: Transcript, measure: Measure) -> LoopAsked | None:
+    """Whether the task asks for a passage about as often as the last reply repeats it."""
+    last = next(each for each in reversed(row.messages) if each.role == "assistant")
+    passage = looping_passage(last.text, measure) or ""
+    if not passage:
+        return None
+    repeats, words = last.text.count(passage), _instructions(row, measure)
     counts = [count for count, _ in _amounts(words, measure.repeat_requests)]
     if (in_gold := row.gold.count(passage)) >= measure.loop_repeats:
         counts.append(in_gold)
@@ -139,12 +145,12 @@ def _instructions(row: Transcript, measure: Measure) -> str:
 
 @lru_cache(maxsize=16)  # The rollouts of a task usually come together.
 def _in_digits(text: str, measure: Measure) -> str:
-    digits = measure.number_words
-    return re.sub(
-        rf"\b(?:{'|'.join(map(re.escape, digits))})\b",
-        lambda word: str(digits.get(word[0], "")),
-        text.lower(),
-    )
+    return _any_number_word(measure).sub(lambda w: str(measure.number_words[w[0]]), text.lower())
+
+
+@cache
+def _any_number_word(measure: Measure) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(map(re.escape, measure.number_words)) or '(?!)'})\b")
 
 
 @lru_cache(maxsize=16)
