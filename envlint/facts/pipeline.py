@@ -12,7 +12,7 @@ from envlint.facts.rewards.probes import measure_probes
 from envlint.facts.rewards.ranking import among_equals, rank_traits, ranked_pairs
 from envlint.facts.rewards.sub_rewards import reward_parts
 from envlint.facts.rewards.success import record_success, worth_of_success
-from envlint.facts.rollouts import blank_rollouts, measure_rollouts, record_replies
+from envlint.facts.rollouts import measure_rollouts, record_replies
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.source import FILES_OWN_GOLD, Source, as_declared
 from envlint.facts.stats import row_timing, run_info, run_stats
@@ -20,7 +20,6 @@ from envlint.facts.tasks import (
     TaskKey,
     form_tasks,
     record_duplicates,
-    task_fields,
     task_key,
 )
 from envlint.facts.text.prompts import Task, markers_mentioned, measure_task
@@ -100,23 +99,19 @@ def document_of(run: Streamed, header: Header, path: str, measure: Measure) -> D
 
 
 def stream(source: Source) -> Streamed:
-    measure, blanks = source.measure, blank_rollouts(source)
+    measure = source.measure
     tasks: dict[TaskKey, Task] = {}
     rollouts: list[Rollout] = []
     tools, mentioned, info_keys = ToolLog(), set[str](), set[str]()
     weights: dict[str, float] | None = None
-    latest = None
     for rows in source.batches():
         batch = []
         for saved in rows:
-            rollout, row = next(blanks), as_declared(saved, measure)
-            # A task's rollouts usually come together, and comparing is quicker than hashing.
-            if (posed := (task_fields(saved), row.gold)) != latest:
-                latest, key = posed, task_key(saved, row.gold)
-                if key not in tasks:
-                    tasks[key] = measure_task(row, measure)
-                    mentioned.update(markers_mentioned(row.prompt, measure))
-                task = tasks[key]
+            row = as_declared(saved, measure)
+            if (task := tasks.get(key := task_key(saved, row.gold))) is None:
+                task = tasks[key] = measure_task(row, measure)
+                mentioned.update(markers_mentioned(row.prompt, measure))
+            rollout = Rollout(source, place := len(rollouts), place)
             batch.append((rollout, row, task))
             rollouts.append(rollout)
             task.sample.rollouts.append(rollout)

@@ -1,7 +1,7 @@
 """Reduce one transcript to its record of facts."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, TypeVar
 
@@ -9,7 +9,6 @@ from envlint.facts.limits import CLOSING_CHARS, KEPT_CHARS
 from envlint.facts.measure import Measure
 from envlint.facts.probe import labelled
 from envlint.facts.rows import Rollout, Sample
-from envlint.facts.source import Source
 from envlint.facts.text import endings
 from envlint.facts.text.answers import JSON, LABEL, Answer, final_answer, thinking_is_open
 from envlint.facts.text.golds import concludes_with_gold, copies_gold, equals_gold
@@ -22,7 +21,6 @@ from envlint.safe_text import start_of
 
 _Value = TypeVar("_Value")
 _SHARED_VALUES = 8192
-_BLOCK = 4096
 
 
 class _Shared(dict[_Value, _Value]):
@@ -39,15 +37,6 @@ _FLOATS, _COUNTS, _TEXTS = _Shared[float](), _Shared[int](), _Shared[str]()
 _NO_REPLY = Message("assistant", "")
 _NO_METRICS: dict[str, float] = {}
 _NO_TOOLS: list[str] = []
-
-
-def blank_rollouts(source: Source) -> Iterator[Rollout]:
-    """Made in blocks, they lie side by side in memory, where a rule reads them thrice as fast."""
-    start = 0
-    while True:
-        end = start + min(start + 1, _BLOCK)
-        yield from [Rollout(source, index, index) for index in range(start, end)]
-        start = end
 
 
 def measure_rollouts(batch: Sequence[tuple[Rollout, Transcript, Task]], measure: Measure) -> None:

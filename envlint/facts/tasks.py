@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from operator import attrgetter
 
 from envlint.facts.limits import COMPARED_PROMPTS
 from envlint.facts.measure import Measure
@@ -10,11 +9,6 @@ from envlint.facts.rewards.groups import own_times
 from envlint.facts.rows import Rollout, Sample
 from envlint.readers.transcript import Message, Transcript
 from envlint.records import Record
-
-# All that `task_key` reads of a row.
-task_fields = attrgetter(
-    "task_id", "task_key", "step", "env", "evaluation", "seat", "gold", "prompt"
-)
 
 
 class TaskKey(Record):
