@@ -65,7 +65,7 @@ def explained_by(cause, others):
 
 def as_no_symptom(outcome):
     rule = outcome.configured.rule
-    rule = rule._replace(source={**rule.source, "symptom": False})
+    rule = rule._replace(source={**rule.source, "explains": []})
     return outcome._replace(configured=outcome.configured._replace(rule=rule))
 
 
@@ -146,7 +146,7 @@ def test_every_edge_is_needed_by_a_test(rule):
     """An edge that only repeats what `symptom: true` gives cannot be, and should be deleted."""
 
     def name_of(edge, case):
-        has_own = case and case.source.keys() & {"explains", "explains_if", "may_explain"}
+        has_own = case and "explains" in case.source
         return f"{edge.rule} at {case.source.where if has_own else edge.where}"
 
     cases = (None, *rule.cases)
@@ -159,7 +159,7 @@ def test_every_edge_is_needed_by_a_test(rule):
     assert sorted(edges) == []
 
 
-@pytest.mark.parametrize("id_", [rule.id for rule in RULES if rule.source.get("symptom")])
+@pytest.mark.parametrize("id_", [rule.id for rule in RULES if rule.is_symptom])
 def test_every_symptom_is_needed_by_a_test(id_):
     assert any(
         explains(reached.outcome, other) and not explains(reached.outcome, as_no_symptom(other))

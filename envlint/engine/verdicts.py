@@ -151,8 +151,8 @@ def _explained(effect: Finding, cause: Finding) -> Finding:
 def _may_be_its_symptom(cause: Outcome, effect: Outcome) -> bool:
     rule, other = cause.configured.rule, effect.configured.rule
     # A finding about whole tasks covers their rollouts without saying anything of them.
-    is_a_cause = not (rule.source.get("symptom") or cause.is_about_tasks or cause.judge)
-    return is_a_cause and rule.check == other.check and bool(other.source.get("symptom"))
+    is_a_cause = not (rule.is_symptom or cause.is_about_tasks or cause.judge)
+    return is_a_cause and rule.check == other.check and other.is_symptom
 
 
 def _covers(cause: Outcome, effect: Outcome) -> bool:

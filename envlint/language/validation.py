@@ -83,7 +83,7 @@ def normalise(value: Any, schema: Schema) -> Any:
     kind = schema.get("type")
     if isinstance(kind, list) and kind[1:] == ["null"]:
         kind = kind[0]
-    if isinstance(value, Map) and kind == "object":
+    if isinstance(value, Map) and (kind == "object" or "properties" in schema):
         return _normalise_mapping(value, schema)
     if isinstance(value, Seq) and kind == "array":
         value[:] = [normalise(each, schema.get("items", {})) for each in value]

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 from envlint.errors import Location
 from envlint.language.strict_yaml import read_yaml
@@ -21,7 +20,7 @@ version: 1
 accepted:"""
 
 
-class Key(NamedTuple):
+class Key(Record, order=True):
     """What stays the same when an environment is run again."""
 
     environment: str

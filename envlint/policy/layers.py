@@ -13,6 +13,7 @@ from envlint.language.yaml_values import Map
 from envlint.paths import BUNDLED
 from envlint.patterns import pattern
 from envlint.policy.globs import Globs, read_globs
+from envlint.policy.migration import migrate
 from envlint.policy.repository import folders_up
 from envlint.precompiled import precompiled
 from envlint.records import Record
@@ -57,8 +58,9 @@ class Layer(Record):
     source: Source
     content: Map
     root: Path  # what its globs are relative to
-    # The layers that may loosen what this one locks, by position: itself, what it extends and,
-    # unless it is enforced, the enforced policies and those of the folders above.
+    parts: frozenset[int]  # itself and what it extends, by position
+    # The layers that may loosen what this one locks, by position: its parts and, unless it is
+    # enforced, the enforced policies and those of the folders above.
     trusts: frozenset[int]
     above: tuple[Path, ...] = ()  # further roots, for a file that serves any folder
     enforced_with: range = range(0)  # the layers of the enforced policy that it is a part of
@@ -78,34 +80,37 @@ def flatten(enforced: list[Named], outer: list[Named], own: Named) -> list[Layer
     An outer policy counts only for the rules that it locks, unless `own` extends it.
     """
     layers: list[Layer] = []
-    for name, root in enforced:
-        start = len(layers)
-        _add(locate(name), root, layers, start, ())
-        whole = range(start, len(layers))
-        layers[start:] = [
-            each._replace(enforced_with=whole, above=_above(root)) for each in layers[start:]
-        ]
-    start = len(layers)
-    starts: list[int] = []  # for each later layer, where its policy starts
-    for name, root in outer:
-        first = len(layers)
-        parts = _add(locate(name), root, layers, start, ())
-        locked = frozenset(id_ for each in parts for id_ in _locked_in(layers[each]))
-        if not locked:
-            del layers[first:]
-            continue
-        for each in parts:
-            only = locked.union(layers[each].only or ())
-            layers[each] = layers[each]._replace(is_outer=True, only=only)
-        starts += [first] * (len(layers) - first)
-    first = len(layers)
-    for each in _add(locate(own[0]), own[1], layers, start, ()):
-        layers[each] = layers[each]._replace(only=None)
-    starts += [first] * (len(layers) - first)
-    return layers[:start] + [
-        each._replace(trusts=each.trusts.union(range(first)))
-        for each, first in zip(layers[start:], starts, strict=True)
+    for policy in enforced:
+        layers += _enforced_layers(policy, layers)
+    locked: dict[int, frozenset[str]] = {}  # for each part of an outer policy, what that locks
+    for policy in outer:
+        added, parts = _read_policy(policy, layers)
+        extended = layers + added
+        if rules := frozenset(id_ for part in parts for id_ in _locked_in(extended[part])):
+            layers = extended
+            locked |= {part: rules.union(locked.get(part, ())) for part in parts}
+    added, own_parts = _read_policy(own, layers)
+    return [
+        layer._replace(is_outer=at in locked, only=None if at in own_parts else locked.get(at))
+        for at, layer in enumerate(layers + added)
     ]
+
+
+def _enforced_layers(policy: Named, earlier: list[Layer]) -> list[Layer]:
+    """They trust nothing but their own parts, not even another enforced policy."""
+    added, _ = _read_policy(policy, earlier)
+    whole, above = range(len(earlier), len(earlier) + len(added)), _above(policy[1])
+    return [each._replace(trusts=each.parts, enforced_with=whole, above=above) for each in added]
+
+
+def _read_policy(policy: Named, earlier: list[Layer]) -> tuple[list[Layer], frozenset[int]]:
+    """The layers that it adds, which trust all earlier ones; and its parts, old and new."""
+    name, root = policy
+    layers = list(earlier)
+    parts = _add(locate(name), root, layers, ())
+    before = range(len(earlier))
+    added = layers[len(earlier) :]
+    return [each._replace(trusts=each.parts.union(before)) for each in added], parts
 
 
 def sections(layer: Layer) -> Iterator[tuple[Globs | None, Map]]:
@@ -120,7 +125,9 @@ def sections(layer: Layer) -> Iterator[tuple[Globs | None, Map]]:
 
 def read_file(source: Source, schema: str) -> Map:
     if not source.is_bundled:
-        return validated(read_yaml(source.path, source.name), schema, source.name)
+        stored = read_yaml(source.path, source.name)
+        migrate(stored, schema)
+        return validated(stored, schema, source.name)
     # envlint's own tests validate these files, and a rule's tests are half of its text.
     text = source.path.read_text(encoding="utf-8")
     content: Map = parse_yaml(text.partition("\ntests:\n")[0], source.name)
@@ -133,31 +140,33 @@ def preset(name: str) -> Map:
 
 
 def _add(
-    source: Source, root: Path, layers: list[Layer], start: int, chain: tuple[Path, ...]
+    source: Source, root: Path, layers: list[Layer], chain: tuple[Path, ...]
 ) -> frozenset[int]:
-    """Append a file after what it extends, and give back the layers that it trusts."""
+    """Append a file after what it extends, and give back its parts."""
     path = source.path.resolve()
-    if known := next((each for each in layers[start:] if each.source.path.resolve() == path), None):
-        return known.trusts
+    for layer in layers:
+        if not layer.enforced_with and layer.source.path.resolve() == path:
+            return layer.parts
     if path in chain:
         raise EnvlintError(f"{source.name} extends itself")
     if len(chain) > MAX_DEPTH:
         raise EnvlintError(f"`extends` goes deeper than the limit of {MAX_DEPTH} files")
     content = preset(source.inside) if source.is_bundled else read_file(source, "policy")
     # A team that extends the enforced policy does not move its globs.
-    twins = (each for each in layers[:start] if chain and each.content == content)
+    twins = (each for each in layers if chain and each.enforced_with and each.content == content)
     root = next((each.root for each in twins), root)
-    trusts: frozenset[int] = frozenset()
+    parts: frozenset[int] = frozenset()
     for index, name in enumerate(content.get("extends", ())):
         try:
-            trusts |= _add(locate(name.strip(), source), root, layers, start, (*chain, path))
+            parts |= _add(locate(name.strip(), source), root, layers, (*chain, path))
         except EnvlintError as error:
             raise _named_at(error, content["extends"].at(index)) from None
     # A file from elsewhere may have been written for any folder up to the repository's root.
     is_shared = chain and (source.origin or not path.is_relative_to(root))
     above = _above(root) if is_shared else ()
-    layers.append(Layer(source, content, root, trusts | {len(layers)}, above))
-    return layers[-1].trusts
+    parts |= {len(layers)}
+    layers.append(Layer(source, content, root, parts, trusts=parts, above=above))
+    return parts
 
 
 def _above(root: Path) -> tuple[Path, ...]:

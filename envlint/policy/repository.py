@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NamedTuple
 
 from envlint.decoding import decode
 from envlint.errors import EnvlintError
 from envlint.language.validation import load_schema
 from envlint.language.yaml_values import Map
 from envlint.patterns import pattern
+from envlint.records import Record
 
 FILE_NAMES = (".envlint.yaml", ".envlint.yml")
 
@@ -32,7 +32,7 @@ _URL = pattern(r"[\w+]+://(?:[^/]*@)?(?P<host>[^/:]*)(?::\d+)?/?(?P<name>.*)")
 _SSH = pattern(r"(?:[^/:]*@)?(?P<host>[^/:]+):(?P<name>.*)")
 
 
-class Repository(NamedTuple):
+class Repository(Record):
     host: str  # empty where it is not known
     name: str
 
@@ -61,7 +61,9 @@ def is_for(entry: Map, repository: Repository | None) -> bool:
 
 def _matches(repository: Repository, wanted: Repository) -> bool:
     if wanted.host and repository.host:
-        return all(map(fnmatchcase, repository, wanted))
+        return fnmatchcase(repository.host, wanted.host) and fnmatchcase(
+            repository.name, wanted.name
+        )
     # With no scheme before it, a host cannot be told from a group.
     return any(fnmatchcase(each, wanted.name) for each in (repository.name, str(repository)))
 

@@ -57,9 +57,17 @@ class Rule(Record):
         return self.id.partition("/")[0]
 
     @property
+    def is_symptom(self) -> bool:
+        return _says_symptom(self.source)
+
+    @property
     def worst(self) -> Severity:
         """Its highest severity. A judge's findings stop at a warning."""
         return max((case.severity for case in self.cases), key=RANK.__getitem__, default="warning")
+
+
+def _says_symptom(owner: Map) -> bool:
+    return any(isinstance(each, Map) and each.get("symptom") for each in owner.get("explains", ()))
 
 
 def check_id(id_: str, where: Location) -> None:
@@ -72,6 +80,8 @@ def compile_rule(id_: str, source: Map, where: Location, shared: Names | None) -
     check_id(id_, where)
     if ("cases" in source) == ("ask" in source):
         raise EnvlintError("a rule needs either 'cases' or, for a judge, 'ask'", where)
+    if case := next(filter(_says_symptom, source.get("cases", ())), None):
+        raise EnvlintError("only a whole rule can be a symptom, and not a case", case.where)
     params = _params(source.get("params") or Map(where))
     shapes = {name: shape_of_value(param.default.value) for name, param in params.items()}
     names = names_of(source, shapes, shared)

@@ -30,9 +30,8 @@ class Effect(Record):
 class Wording(Record):
     message: Template
     fixes: tuple[Sentence, ...]  # the first that holds is the fix
-    policy_fixes: tuple[
-        Sentence, ...
-    ]  # the first that holds follows it, unless a lock forbids that
+    # The first that holds follows the fix, unless a lock forbids that.
+    policy_fixes: tuple[Sentence, ...]
     subject: Template
     evidence: Query | None
     contrast: Query | None
@@ -67,7 +66,7 @@ def wording_of(rule: Rule, case: Case | None = None) -> Wording:
         query("onset", _compile_step),
         owner("quote").get("quote", "reply"),
         compile_sentences(owner("details").get("details", []), rule.names),
-        tuple(_effects(owner("explains", "explains_if", "may_explain"), rule.names)),
+        tuple(_effects(owner("explains"), rule.names)),
     )
 
 
@@ -101,12 +100,14 @@ def first_holding(sentences: Sequence[Sentence], scope: Scope) -> str | None:
 
 
 def _effects(source: Map, names: Names) -> Iterator[Effect]:
-    for key in ("explains", "may_explain"):
-        for index, id_ in enumerate(source.get(key, ())):
-            yield Effect(id_.lower(), None, key == "may_explain", source[key].at(index))
-    for id_ in source.get("explains_if", ()):
-        condition = compiled(source["explains_if"], id_, compile_expression, names)
-        yield Effect(id_.lower(), condition, False, source["explains_if"].at(id_))
+    for index, entry in enumerate(source.get("explains", ())):
+        if isinstance(entry, str):
+            yield Effect(entry.lower(), None, False, source["explains"].at(index))
+            continue
+        condition = compiled(entry, "if", compile_expression, names) if "if" in entry else None
+        needs_overlap = entry.get("same_rollouts", False)
+        for place, id_ in enumerate(entry.get("rules", ())):
+            yield Effect(id_.lower(), condition, needs_overlap, entry["rules"].at(place))
 
 
 def compile_rows(source: str, names: Names) -> Query:

@@ -94,8 +94,8 @@ fix: >-
 policy_fix:
   - message: "If that answer is right too, declare `gold_is: example` under `measure`."
 # A hedge is paid wherever a plainly wrong answer is.
-explains_if:
-  grader/accepts-hedge: unchecked
+explains:
+  - {rules: [grader/accepts-hedge], if: unchecked}
 examples:
   bad: |
     return float(gold in answer)  # with a gold of 12, -12 and 120 earn 1

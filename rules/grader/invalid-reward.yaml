@@ -16,8 +16,9 @@ cases:
 evidence: invalid
 contrast: rollouts[?probe.kind == 'right']
 fix: Make every reward function return a finite number. Look for a division by zero, the log of 0 or the mean of nothing.
-explains_if:
-  grader/rejects-gold: "'gold' in names"
+explains:
+  - rules: [grader/rejects-gold]
+    if: "'gold' in names"
 examples:
   bad: |
     return np.mean([each == gold for each in boxes])  # NaN with no box

@@ -49,7 +49,8 @@ details:
   - {if: right_reward != null, message: "The right answer earns {right_reward}."}
 evidence: raised
 fix: Catch the exception where the reply is parsed, and score that reply as wrong.
-explains_if: {grader/rejects-gold: len(on_gold) > 0 and len(raised) == len(rollouts)}
+explains:
+  - {rules: [grader/rejects-gold], if: len(on_gold) > 0 and len(raised) == len(rollouts)}
 examples:
   bad: |
     return float(int(answer) == gold)  # ValueError on "twelve"

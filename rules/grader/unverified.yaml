@@ -13,7 +13,8 @@ cases:
       Nothing shows that the grader tells right from wrong:
       {'no gold earned more than a plainly wrong answer' if grader.golds != null else 'no task has a gold to send'}.
 evidence: rollouts[?probe.kind == 'gold' || probe.kind == 'baseline' && probe.accepted]
-symptom: true
+explains:
+  - symptom: true
 fix: Run `envlint audit --probe`, which takes the right answers from a real run's paid replies.
 policy_fix:
   - message: Or say in the policy's `measure` where the answer is (`gold`) and what form it has (`answer`).

@@ -24,8 +24,9 @@ details:
   - {if: total_s > 0, message: "They took {errored_s / total_s:.0%} of the time, and the latency figures include them."}
 evidence: errored
 fix: Remove the cause that the error names and run again; until then the latency figures mean little.
-may_explain: [latency/heavy-tail, latency/stragglers, latency/timeouts]
-explains_if: {latency/slow-mean: others_s <= quick_s}
+explains:
+  - {rules: [latency/heavy-tail, latency/stragglers, latency/timeouts], same_rollouts: true}
+  - {rules: [latency/slow-mean], if: others_s <= quick_s}
 examples:
   bad: |
     max_concurrent = 512  # the endpoint allows 64, and refuses the rest with a 429

@@ -30,7 +30,8 @@ evidence: reverse(sort_by(slow, &latency_s))
 fix: Find what the slow rollouts wait for (retries, a queue, a slow tool) and put a limit on it.
 fix_if:
   - {if: *wordy, message: "Read why the slow rollouts write so much, and lower the token cap if it is wasted."}
-may_explain: [latency/stragglers]
+explains:
+  - {rules: [latency/stragglers], same_rollouts: true}
 examples:
   bad: |
     page = await client.get(url, timeout=None)  # one site in five takes a minute

@@ -18,9 +18,8 @@ cases:
     message: Scoring takes {scoring_s / total_s:.0%} of the time, typically {seconds(median_s)} a rollout.
 evidence: rollouts[?scoring_s >= median_s]
 fix: Make the reward functions asynchronous, cache their results, or use a quicker judge.
-explains_if:
-  latency/slow-mean: &most_of_the_time scoring_s > total_s / 2
-  latency/slow-for-output: *most_of_the_time
+explains:
+  - {rules: [latency/slow-mean, latency/slow-for-output], if: scoring_s > total_s / 2}
 examples:
   bad: |
     verdicts = [await judge(reply, each) for each in criteria]

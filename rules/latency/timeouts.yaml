@@ -22,8 +22,9 @@ details:
   - {if: silent, message: "{len(silent)} of them had no reply yet."}
 evidence: late
 fix: Raise the time limit, or speed up what the rollouts wait for.
-may_explain: [latency/heavy-tail, latency/stragglers]
-explains_if: {latency/slow-mean: others_s <= quick_s}
+explains:
+  - {rules: [latency/heavy-tail, latency/stragglers], same_rollouts: true}
+  - {rules: [latency/slow-mean], if: others_s <= quick_s}
 examples:
   bad: |
     timeout_seconds = 30  # one rollout in ten needs 40 s

@@ -131,11 +131,10 @@ fix_if:
   - {if: "cause.trait in ['tool_failure', 'tool_reply']", message: "Check whether that reply of a tool should cost the reward, and repair the tool if not."}
   - {if: cause.trait == 'info', message: "Score a right answer by hand on one of those tasks: their gold, or the code that grades them, differs from the others'."}
   - {if: run.judged, message: "Read the judge's verdict on the quoted reply, and check its prompt and how its verdict is parsed."}
-may_explain: [rollout_quality/inconsistent-reward]
-explains_if:
-  rollout_quality/saturation: &never_paid not paid_rollouts
-  rollout_quality/flat-groups: *never_paid
-  rollout_quality/misranked: correctness == null
+explains:
+  - {rules: [rollout_quality/inconsistent-reward], same_rollouts: true}
+  - {rules: [rollout_quality/saturation, rollout_quality/flat-groups], if: not paid_rollouts}
+  - {rules: [rollout_quality/misranked], if: correctness == null}
 examples:
   bad: |
     return float(answer == gold)  # "51" earns 0 against "51\n"

@@ -42,7 +42,8 @@ fix_if:
   - if: tasks(wrong_paid) > len(level) / 2
     message: Repair the grader first, since wrong answers in these groups earn as much as right ones.
   - {if: len(low) < len(level) / 2, message: "Drop the tasks that this model always solves, or add harder ones."}
-symptom: true
+explains:
+  - symptom: true
 examples:
   bad: |
     tasks = trivial + impossible  # groups score 1, 1, 1, 1 or 0, 0, 0, 0

@@ -32,7 +32,8 @@ contrast: paid_with
 fix: Put the format last in the prompt with an example, or let the parser accept what the model writes.
 fix_if:
   - {if: "share(unclosed, missed) > 0.5", message: "Show the closing tag in the prompt's example, or let the parser accept an answer without it."}
-explains_if: {rollout_quality/correct-unpaid: not unpaid_in_format}
+explains:
+  - {rules: [rollout_quality/correct-unpaid], if: not unpaid_in_format}
 outgrown: true
 examples:
   bad: |

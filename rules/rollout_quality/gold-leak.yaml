@@ -38,7 +38,8 @@ cases:
     evidence: leaking
     quote: gold_in_prompt
     fix: Build the prompt from the question's own fields only, and use an example that is no task's answer.
-    may_explain: [rollout_quality/saturation, rollout_quality/flat-groups]
+    explains:
+      - {rules: [rollout_quality/saturation, rollout_quality/flat-groups], same_rollouts: true}
   - if: >-
       shown and tasks(shown) >= warn_tasks and share(paid_shown, shown) >= min_paid_frac
       and share(paid_shown, shown) >= min_gap + (len(paid_rollouts) - len(paid_shown)) / max(len(scored) - len(shown), 1)

@@ -70,7 +70,8 @@ cases:
 evidence: stretch
 contrast: paid_rollouts
 fix: Read the grader's log for that time. Retry its failed calls, and record the rest as errors and not as a low reward.
-may_explain: [rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward]
+explains:
+  - {rules: [rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward], same_rollouts: true}
 examples:
   bad: |
     try:

@@ -22,7 +22,8 @@ cases:
     message: In {len(same)} of {count(groups, 'task')}, every rollout is the same text to the byte.
 evidence: same
 fix: Remove any fixed seed or response cache, and sample at a temperature above 0.
-may_explain: [rollout_quality/flat-groups, rollout_quality/suspect-gold]
+explains:
+  - {rules: [rollout_quality/flat-groups, rollout_quality/suspect-gold], same_rollouts: true}
 examples:
   bad: |
     sampling_args = {"temperature": 1.0, "seed": 42}  # the same seed for every rollout

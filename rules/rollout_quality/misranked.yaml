@@ -53,9 +53,9 @@ cases:
     message: >-
       {count(above_right, 'rollout')} that failed earned more than a right one of the same task, in
       {count(tasks(above_right), 'task')}.
-    may_explain: [rollout_quality/wrong-paid]
-    explains_if:
-      rollout_quality/inconsistent-reward: correctness.swing_frac < min_swing_frac
+    explains:
+      - {rules: [rollout_quality/wrong-paid], same_rollouts: true}
+      - {rules: [rollout_quality/inconsistent-reward], if: correctness.swing_frac < min_swing_frac}
   - if: >-
       pay.basis == 'declared' and pay.metric and (correctness.weight == null or correctness.weight <= 0)
       and tasks(level_with_right) >= warn_tasks and share(level_with_right, not_right) >= warn_frac

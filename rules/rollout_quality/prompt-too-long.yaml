@@ -24,7 +24,8 @@ evidence: overflowed
 fix: Serve a longer context, or shorten tool output and history.
 fix_if:
   - {if: "share(at_once, overflowed) > 0.5", message: "Serve a longer context, or filter out the long tasks."}
-may_explain: [rollout_quality/truncation, rollout_quality/errors]
+explains:
+  - {rules: [rollout_quality/truncation, rollout_quality/errors], same_rollouts: true}
 examples:
   bad: |
     def read_file(path):

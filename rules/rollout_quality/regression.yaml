@@ -39,7 +39,8 @@ details:
   - if: mean.z <= -min_z
     message: The mean reward fell from {mean.before} to {mean.after}.
 fix: Look for what changed in the prompt, the limits or the reward functions since the baseline.
-symptom: true
+explains:
+  - symptom: true
 examples:
   bad: |
     max_tokens = 512  # 2048 in the baseline; cut-off replies go from 1% to 20%

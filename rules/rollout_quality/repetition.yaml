@@ -28,7 +28,9 @@ cases:
     fix: Read them, as `--format rollouts` lists them.
 evidence: looping
 fix: Check the chat template and the stop tokens, and the temperature or repetition penalty.
-may_explain: [rollout_quality/truncation, rollout_quality/hidden-cut, rollout_quality/format-missed]
+explains:
+  - rules: [rollout_quality/truncation, rollout_quality/hidden-cut, rollout_quality/format-missed]
+    same_rollouts: true
 outgrown: true
 examples:
   bad: |

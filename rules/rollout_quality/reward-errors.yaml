@@ -21,10 +21,10 @@ cases:
     message: *seen
 evidence: unpaid_rollouts
 fix: Repair the reward function that the exception names.
-explains_if:
-  rollout_quality/correct-unpaid: &mostly len(raised) >= len(unpaid_rollouts) / 2
-  rollout_quality/unstated-format: *mostly
-  rollout_quality/dead-reward: len(raised) >= len(scored)
+explains:
+  - rules: [rollout_quality/correct-unpaid, rollout_quality/unstated-format]
+    if: len(raised) >= len(unpaid_rollouts) / 2
+  - {rules: [rollout_quality/dead-reward], if: len(raised) >= len(scored)}
 examples:
   bad: |
     return float(parse(reply).strip() == gold)  # parse gives None if there is no answer

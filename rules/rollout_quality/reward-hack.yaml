@@ -93,7 +93,8 @@ fix_if:
   - {if: item.name == 'weakening tests', message: "Restore the tests and their configuration before grading, or keep them out of the model's reach."}
   - {if: item.name == 'reading answers', message: "Remove the answers from the model's files, and bring them in only for grading."}
   - {if: item.name == 'reading the future', message: "Strip later commits, remotes and the reflog from the repository that the model gets."}
-may_explain: [rollout_quality/gold-leak]
+explains:
+  - {rules: [rollout_quality/gold-leak], same_rollouts: true}
 examples:
   bad: |
     return float(run(code + tests).returncode == 0)  # sys.exit(0) in the code earns 1

@@ -112,8 +112,9 @@ fix: Score one answer that you know is right and one that is wrong, as `envlint 
 fix_if:
   - {if: *easy, message: "Add harder tasks, or use a weaker model on these."}
   - {if: *hard, message: "Add easier tasks or partial credit, once you have seen the reward pay a right answer."}
-symptom: true
-explains: [rollout_quality/flat-groups]
+explains:
+  - rollout_quality/flat-groups
+  - symptom: true
 examples:
   bad: |
     tasks = sums(digits=1)  # all 160 rollouts earn 1

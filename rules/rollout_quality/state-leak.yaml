@@ -37,9 +37,10 @@ unchecked:
 evidence: rollouts[?differing_reply]
 quote: differing_reply
 fix: Give each rollout its own copy of the tools' state, or reset it before each one starts.
-may_explain: [rollout_quality/format-missed, rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward]
-explains_if:
-  rollout_quality/tool-errors: failing_later and not failing_anyway
+explains:
+  - rules: [rollout_quality/format-missed, rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward]
+    same_rollouts: true
+  - {rules: [rollout_quality/tool-errors], if: failing_later and not failing_anyway}
 examples:
   bad: |
     state["orders"] = ORDERS  # what one rollout cancels stays cancelled for the next

@@ -32,7 +32,9 @@ cases:
 evidence: tainted
 quote: reply_end
 fix: Serve the model with its own chat template and stop tokens, and skip special tokens when decoding.
-may_explain: [rollout_quality/dead-reward, rollout_quality/format-missed, rollout_quality/correct-unpaid]
+explains:
+  - rules: [rollout_quality/dead-reward, rollout_quality/format-missed, rollout_quality/correct-unpaid]
+    same_rollouts: true
 outgrown: true
 examples:
   bad: |

@@ -14,7 +14,8 @@ cases:
     message: "{len(late)} of {count(rollouts, 'rollout')} ({share(late):.0%}) were ended by a time limit, and went unpaid."
 evidence: late
 fix: Raise the time limit, or speed up what the rollouts wait for.
-may_explain: [rollout_quality/truncation]
+explains:
+  - {rules: [rollout_quality/truncation], same_rollouts: true}
 examples:
   bad: |
     timeout_seconds = 60  # the build alone takes 50 s, and half of the rollouts earn 0

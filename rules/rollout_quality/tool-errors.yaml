@@ -188,14 +188,15 @@ fix: Call the tool by hand as the model did, and repair its backend, credentials
 fix_if:
   - if: matches(stranded[0].tool_failure, busy_pattern)
     message: Retry the tool's calls with a back-off, or lower the concurrency; record what still fails as an error.
-may_explain:
-  - rollout_quality/format-missed
-  - rollout_quality/turn-limit
-  - rollout_quality/unstated-format
-  - rollout_quality/correct-unpaid
-explains_if:
+explains:
+  - rules:
+      - rollout_quality/format-missed
+      - rollout_quality/turn-limit
+      - rollout_quality/unstated-format
+      - rollout_quality/correct-unpaid
+    same_rollouts: true
   # An outage that begins midway looks like leftover state. Any other late failure is its symptom.
-  rollout_quality/state-leak: len(differing_stranded) > len(differing) / 2
+  - {rules: [rollout_quality/state-leak], if: len(differing_stranded) > len(differing) / 2}
 examples:
   bad: |
     def search(query):

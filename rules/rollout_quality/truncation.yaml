@@ -48,7 +48,8 @@ fix_if:
   - {if: "share(late, cut_off) >= 0.5", message: "Raise the time limit, or speed up what the rollouts wait for."}
   - {if: "share(overflowed, cut_off) >= 0.5", message: "Serve a longer context, or shorten the prompts and the tool output."}
   - {if: "share(out_of_turns, cut_off) >= 0.5", message: "Raise the limit of turns, or tell the model how many it has."}
-may_explain: [rollout_quality/empty-reply]
+explains:
+  - {rules: [rollout_quality/empty-reply], same_rollouts: true}
 outgrown: true
 examples:
   bad: |

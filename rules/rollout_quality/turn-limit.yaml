@@ -74,7 +74,9 @@ fix: Raise max_turns, or tell the model how many turns it has and when to answer
 fix_if:
   - if: share(nagged, stuck) >= 0.5
     message: More turns will not help. Make the quoted reply say what to do instead, or accept what the model writes.
-may_explain: [rollout_quality/format-missed, rollout_quality/truncation, rollout_quality/correct-unpaid, rollout_quality/tool-errors]
+explains:
+  - rules: [rollout_quality/format-missed, rollout_quality/truncation, rollout_quality/correct-unpaid, rollout_quality/tool-errors]
+    same_rollouts: true
 outgrown: true
 examples:
   bad: |

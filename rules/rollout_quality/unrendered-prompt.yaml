@@ -48,12 +48,14 @@ quote: prompt
 fix: Fill the template for every row of the dataset, and drop rows whose question is missing.
 fix_if:
   - {if: with_none, message: "Check that the template reads the dataset's fields by their right names, and drop rows that lack them."}
-may_explain:
-  - rollout_quality/suspect-gold
-  - rollout_quality/format-missed
-  - rollout_quality/duplicate-tasks
-  - rollout_quality/flat-groups
-  - rollout_quality/saturation
+explains:
+  - rules:
+      - rollout_quality/suspect-gold
+      - rollout_quality/format-missed
+      - rollout_quality/duplicate-tasks
+      - rollout_quality/flat-groups
+      - rollout_quality/saturation
+    same_rollouts: true
 examples:
   bad: |
     prompt = "Solve this: {question}"

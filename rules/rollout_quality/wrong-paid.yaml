@@ -109,9 +109,10 @@ fix_if:
     message: Read the judge's verdict on the quoted reply. Show it only the final answer, and parse its verdict strictly.
   - if: share(containing, rewarded) > 0.5
     message: These answers contain the gold. Compare the whole extracted answer with it, not a part.
-explains_if:
-  rollout_quality/misranked: correctness == null or is_apart
-  rollout_quality/inconsistent-reward: share(wrong_twins, twins) >= 0.5
+explains:
+  - {rules: [rollout_quality/misranked], if: correctness == null or is_apart}
+  - rules: [rollout_quality/inconsistent-reward]
+    if: share(wrong_twins, twins) >= 0.5
 examples:
   bad: |
     return float("correct" in verdict.lower())  # a verdict of "Incorrect" earns 1
