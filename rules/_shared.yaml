@@ -19,3 +19,7 @@ let:
   holding_gold: samples[?gold_in_prompt]
   distinct_in_prompts: distinct(holding_gold[].gold)
   compared_groups: samples[?size > `1`]
+  whole_size: percentile(samples[].size, `0.9`)
+  unpaid_replies: unpaid_rollouts[?finished]
+  # The most credit first, and in their own order where it is equal.
+  accepted_probes: reverse(sort_by(reverse(rollouts[?probe.credit != null && probe.accepted]), &probe.credit))

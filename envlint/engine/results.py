@@ -227,7 +227,7 @@ class PolicyRecord:
     def repository(
         self,
     ) -> Annotated[str | None, Doc("Which one this was taken for, if the policy names any")]:
-        return self._policy.repository and str(self._policy.repository)
+        return str(self._policy.repository) if self._policy.repository else None
 
     @property
     def digest(

@@ -95,16 +95,28 @@ class Expression(Record):
 
 
 def compile_expression(source: str, names: Names) -> Expression:
-    if len(source) > MAX_LENGTH:
-        raise Mistake(f"the expression is longer than the limit of {MAX_LENGTH:,} characters")
     try:
+        if names.conditions:
+            source = ast.unparse(_Inliner(names).visit(_parse(source)))
         tree, shape = _Checker(names).check(_parse(source))
     except RecursionError:
         raise Mistake("the expression is nested too deeply") from None
     return Expression(source, tree, shape)
 
 
+class _Inliner(ast.NodeTransformer):
+    """Writes out each named condition, so that it is checked and shown as if it stood there."""
+
+    def __init__(self, names: Names) -> None:
+        self.trees = {name: _parse(source) for name, source in names.conditions.items()}
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        return self.trees.get(node.id, node)
+
+
 def _parse(source: str) -> ast.expr:
+    if len(source) > MAX_LENGTH:
+        raise Mistake(f"the expression is longer than the limit of {MAX_LENGTH:,} characters")
     try:
         with warnings.catch_warnings(action="ignore"):  # of backslashes in a regular expression
             return ast.parse(f"({source}\n)", mode="eval").body

@@ -60,6 +60,7 @@ class Names(Mapping[str, Shape]):
         self.params = dict(params or {})
         self.lets = lets or Map(Location(""))
         self.shared = shared
+        self.conditions: dict[str, str] = {}  # named expressions, each written out in full
         self.item: Shape | None = None  # in a rule with `for_each`
         self.queries: dict[str, Query | None] = {}  # None while it is being compiled
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from envlint.errors import EnvlintError, Location, unknown
-from envlint.language.expressions import Expression, compile_expression
+from envlint.language.expressions import FUNCTIONS, Expression, compile_expression
 from envlint.language.queries import ITEM, Names, Query, compile_query, compiled
 from envlint.language.query_checker import CONSTANTS, fact_comes_first
 from envlint.language.templates import Template, compile_template
@@ -85,6 +85,7 @@ def compile_rule(id_: str, source: Map, where: Location, shared: Names | None) -
     params = _params(source.get("params") or Map(where))
     shapes = {name: shape_of_value(param.default.value) for name, param in params.items()}
     names = names_of(source, shapes, shared)
+    _add_conditions(source.get("conditions") or Map(where), names)
     when = compiled(source, "when", compile_expression, names) if "when" in source else None
     for_each = _for_each(source, names) if "for_each" in source else None
     return Rule(
@@ -130,6 +131,15 @@ def param_values(rule: Rule, owner: Map) -> dict[str, Value]:
             )
         values[name] = Value(plain(value), where)
     return values
+
+
+def _add_conditions(conditions: Map, names: Names) -> None:
+    """Each can use those above it, so none is defined in terms of itself."""
+    for name in conditions:
+        _check_name(name, conditions.at(name))
+        if name in names or name in (*FUNCTIONS, "recorded", ITEM):
+            raise EnvlintError(f"'{name}' is taken; choose another name", conditions.at(name))
+        names.conditions[name] = compiled(conditions, name, compile_expression, names).source
 
 
 def _for_each(source: Map, names: Names) -> Query:

@@ -14,7 +14,7 @@ params:
 let:
   lead: grader.hedge[0]
   sent: rollouts[?probe.name == lead.name && probe.credit != null]
-  accepted: reverse(sort_by(reverse(sent[?probe.accepted]), &probe.credit))
+  accepted: accepted_probes[?probe.name == lead.name]
   first: accepted[0]
   others: grader.hedge[1:] | [?accepted_frac >= warn_frac].name
 cases:

@@ -18,7 +18,7 @@ let:
   telling: grader.junk[?!is_a_guess || name == 'empty reply']
   lead: (telling[?accepted_frac > `0`] || grader.junk) | [0]
   sent: rollouts[?probe.name == lead.name && probe.credit != null]
-  accepted: reverse(sort_by(reverse(sent[?probe.accepted]), &probe.credit))
+  accepted: accepted_probes[?probe.name == lead.name]
   first: accepted[0]
   others: telling[?accepted_frac >= warn_frac && name != lead.name].name
   # With no right answer, only a full reward that a wrong answer does not get shows anything.

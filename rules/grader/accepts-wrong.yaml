@@ -14,7 +14,7 @@ params:
 let:
   lead: grader.wrong[0]
   sent: rollouts[?probe.name == lead.name && probe.credit != null && !(probe.invited)]
-  accepted: reverse(sort_by(reverse(sent[?probe.accepted]), &probe.credit))
+  accepted: accepted_probes[?probe.name == lead.name && !(probe.invited)]
   first: accepted[0]
   others: grader.wrong[1:] | [?accepted_frac >= warn_frac].name
   unchecked: rollouts[?probe.kind == 'baseline' && probe.accepted]

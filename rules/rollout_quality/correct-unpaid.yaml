@@ -30,18 +30,18 @@ let:
   shortest_missed: min(missed[].output_chars) || `0`
   longest_paid: max(paid_right[].output_chars) || shortest_missed
   certain: missed[?answer_as_asked]
-  unpaid_replies: unpaid_rollouts[?finished]
   compared: unpaid_replies[?correct != null || states_gold]
   worded: unpaid_rollouts[?states_gold]
   top: rollouts[?best_paid]
   best: top[?correct != null || states_gold]
   best_right: best[?correct || states_gold]
+conditions:
+  target_is_not_gold: >-
+    top and share(best_right, top) < target_frac and share(holding_gold) >= 0.5
+    and share(paid_right, right_answers) < 0.5
+  length_is_no_excuse: shortest_missed <= 1.5 * longest_paid or shortest_missed < 100
 cases:
-  - if: >-
-      missed and (
-        top and share(best_right, top) < target_frac and share(holding_gold) >= 0.5 and share(paid_right, right_answers) < 0.5
-        or not paid_rollouts and tasks(missed) < unpaid_run_tasks
-      )
+  - if: missed and (target_is_not_gold or not paid_rollouts and tasks(missed) < unpaid_run_tasks)
     severity: note
     means: >-
       Right answers go unpaid, but the reward may not aim at the gold: nothing is paid and they span fewer
@@ -55,8 +55,7 @@ cases:
     policy_fix:
       - message: "If the gold is the task's input, declare `measure: {{gold_is: input}}`."
   - if: >-
-      missed and tasks(certain) >= fail_tasks and not run.judged and pay.basis != 'upper_part'
-      and (shortest_missed <= 1.5 * longest_paid or shortest_missed < 100)
+      missed and tasks(certain) >= fail_tasks and not run.judged and pay.basis != 'upper_part' and length_is_no_excuse
       and (paid_rollouts or len(distinct_in_prompts) <= len(samples) / 2)
       and share_at_least(certain, right_answers, confidence) > fail_frac
     severity: error

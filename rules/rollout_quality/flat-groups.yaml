@@ -12,7 +12,6 @@ params:
   min_groups: {default: 5, stricter: lower}
   warn_groups: {default: 10, stricter: lower, description: Fewer can all be flat by chance}
 let:
-  whole_size: percentile(samples[].size, `0.9`)
   # A group that errors have shrunk is more often flat by chance.
   groups: samples[?size > `1` && size >= min([whole_size, `4`])]
   level: groups[?flat]

@@ -13,7 +13,7 @@ params:
 let:
   # Without a recorded cap, a pile at the longest length stands for it.
   cap: max([run.max_tokens || max(rollouts[].output_tokens) || `0`, min_cap]) || `0`
-  unpaid: unpaid_rollouts[?finished]
+  unpaid: unpaid_replies
   suspects: >-
     unpaid[?ends_abruptly || final_answer == null && (turns || `1`) == `1`
     && (output_tokens || `0`) >= (max_tokens || cap || `0`)]

@@ -9,7 +9,6 @@ params:
   min_rollouts: {default: 3, stricter: lower, description: In a whole group}
 let:
   temperature: run.temperature || `1`
-  whole_size: percentile(samples[].size, `0.9`)
   groups: samples[?size > `1` && size >= min([whole_size, `3`])]
   same: groups[?identical]
 when: groups and whole_size >= min_rollouts and temperature != 0

@@ -24,10 +24,11 @@ let:
   pay_of_failure: pay.usual_failure
   halted: above_right[?truncated || interrupted]
 when: correctness or graded or recorded('correct')
+conditions:
+  correctness_unweighted: correctness.weight != null and correctness.weight <= 0
+  right_not_first: order and order.tasks >= warn_tasks and order.more_frac < min_right_first
 cases:
-  - if: >-
-      correctness.weight != null and correctness.weight <= 0 and order and order.tasks >= warn_tasks
-      and order.more_frac < min_right_first and correctness.follows_gold
+  - if: correctness_unweighted and right_not_first and correctness.follows_gold
     severity: error
     means: >-
       The sub-reward for correctness agrees with the gold but has a weight of 0 or less, and the right
@@ -37,9 +38,7 @@ cases:
       higher in only {order.more_frac:.0%} of pairs.
     fix: &weigh Give {correctness.name} the largest weight, and check that the weights are in the order of the functions.
     explains: &grading [rollout_quality/wrong-paid, rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward]
-  - if: >-
-      correctness.weight != null and correctness.weight <= 0 and order and order.tasks >= warn_tasks
-      and order.more_frac < min_right_first
+  - if: correctness_unweighted and right_not_first
     severity: warning
     means: The same holds of a sub-reward for correctness that is not seen to agree with the gold.
     message: *no_weight

@@ -24,6 +24,9 @@ let:
   misgraded: >-
     same[?paid && surely_wrong && answer_as_asked || !paid && (correct || `false`) && meets_format != false && !penalised]
 when: len(rollouts) > 1
+conditions:
+  grader_is_sound: grader != null and grader.sound >= 0.95 * grader.tasks
+  one_reward: share(same, scored) >= warn_frac and len(scored) >= min_rollouts
 cases:
   - if: >-
       pay.highest >= level and share(same, scored) >= fail_frac and tasks(scored) >= fail_tasks
@@ -39,10 +42,7 @@ cases:
     message: >-
       {'All' if len(same) == len(scored) else 'Nearly all'} {count(scored, 'scored rollout')}, over
       {count(tasks(scored), 'task')}, got a reward of {level}.
-  - if: >-
-      grader != null and grader.sound >= 0.95 * grader.tasks
-      and share(same, scored) >= warn_frac and len(scored) >= min_rollouts
-      and not same[0].paid and len(right) <= 0.05 * len(same)
+  - if: grader_is_sound and one_reward and not same[0].paid and len(right) <= 0.05 * len(same)
     severity: warning
     means: >-
       At least `warn_frac` of `min_rollouts` or more scored rollouts get one unpaid reward and hardly any
@@ -54,10 +54,7 @@ cases:
       - if: interactive
         message: Or else what the tools and the environment reply does not lead to the gold, which probes cannot show.
     fix: Add easier tasks or partial credit, or train a stronger model on these.
-  - if: >-
-      grader != null and grader.sound >= 0.95 * grader.tasks
-      and share(same, scored) >= warn_frac and len(scored) >= min_rollouts
-      and same[0].paid and len(right) >= 0.95 * len(same)
+  - if: grader_is_sound and one_reward and same[0].paid and len(right) >= 0.95 * len(same)
     severity: warning
     means: >-
       At least `warn_frac` of `min_rollouts` or more scored rollouts get one paid reward and nearly all
@@ -67,7 +64,7 @@ cases:
       answer when it is probed, so these tasks are too easy for this model.
     details: []
     fix: Add harder tasks, or use a weaker model on these.
-  - if: share(same, scored) >= warn_frac and len(scored) >= min_rollouts
+  - if: one_reward
     severity: warning
     means: At least `warn_frac` of `min_rollouts` or more scored rollouts get the same reward.
     message: &most "{len(same)} of {count(scored, 'scored rollout')} got a reward of {level}."

@@ -62,6 +62,12 @@ let:
   paid_commonest: commonest[?paid]
   usual: group_by(failing[?tool_calls > `0`], &masked_failure) | max_by(@, &length(rows)).rows || `[]`
 when: users or hiding_replies
+conditions:
+  outages_cost_reward: >-
+    share(recovered, stranded) < cost_ratio * len(paid_unstranded) / max(len(users) - len(stranded), 1)
+  declared_cost_reward: >-
+    share(paid_declared, declared) < cost_ratio * len(paid_undeclared) / max(len(users) - len(declared), 1)
+  exceptions_cost_reward: share(paid_raising, raising) < cost_ratio * len(paid_spared) / (len(users) - len(raising))
 cases:
   - if: >-
       logs and logs.failures >= 0.9 * failures and not declared and share(commonest, failing) < 0.5
@@ -97,8 +103,8 @@ cases:
         if: dead.argument_failure_frac >= argument_frac
         message: It refuses the model's arguments every time, so make its description and schema say what it takes.
   - if: >-
-      outages >= min_replies and len(stranded) > 1 and (share(stranded, users) >= warn_frac or share(stranded, users) >= note_frac
-      and share(recovered, stranded) < cost_ratio * len(paid_unstranded) / max(len(users) - len(stranded), 1))
+      outages >= min_replies and len(stranded) > 1 and (share(stranded, users) >= warn_frac
+      or share(stranded, users) >= note_frac and outages_cost_reward)
     severity: warning
     means: >-
       There are `min_replies` or more outages, and they hit at least `warn_frac` of the rollouts that get
@@ -107,8 +113,8 @@ cases:
       {len(stranded)} of {count(users, 'rollout')} met an outage in a tool or the environment;
       {len(recovered)} of those were paid.
   - if: >-
-      declared and len(declared) >= min_replies and share(declared, users) >= note_frac and (share(declared, users) >= warn_frac
-      or share(paid_declared, declared) < cost_ratio * len(paid_undeclared) / max(len(users) - len(declared), 1))
+      declared and len(declared) >= min_replies and share(declared, users) >= note_frac
+      and (share(declared, users) >= warn_frac or declared_cost_reward)
     severity: warning
     means: >-
       Failures that the policy declares hit `min_replies` or more rollouts, and at least `warn_frac` of
@@ -120,7 +126,7 @@ cases:
     contrast: paid_undeclared
   - if: >-
       raising and len(raising) >= min_replies and tasks(raising) >= min_tasks and share(raising, users) >= note_frac
-      and (len(raising) == len(users) or share(paid_raising, raising) < cost_ratio * len(paid_spared) / (len(users) - len(raising)))
+      and (len(raising) == len(users) or exceptions_cost_reward)
     severity: warning
     means: >-
       The bare text of an exception reaches `min_replies` or more rollouts in `min_tasks` or more tasks,

@@ -39,12 +39,15 @@ let:
   twins: unpaid_rollouts[?shortfall > `0`]
   wrong_twins: twins[?surely_wrong]
 when: run.gold_is != 'example'
+conditions:
+  one_answer_paid_per_task: >-
+    len(rewarded) > 1.5 * len(all_paid_answers) and len(all_paid_answers) == tasks(rewarded)
+    and len(different_answers) > tasks(rewarded) / 2
 cases:
   - if: >-
-      rewarded and (right_answers and share(paid_right, right_answers) < target_frac
-      or share(holding_gold) >= 0.5 and len(paid_right) <= aimed_frac * len(compared)
-      or not right_answers and unpaid_rollouts and len(rewarded) > 1.5 * len(all_paid_answers)
-      and len(all_paid_answers) == tasks(rewarded) and len(different_answers) > tasks(rewarded) / 2)
+      rewarded and (right_answers and share(paid_right, right_answers) < target_frac or share(holding_gold) >= 0.5
+      and len(paid_right) <= aimed_frac * len(compared) or not right_answers and unpaid_rollouts
+      and one_answer_paid_per_task)
     severity: note
     means: >-
       Wrong answers earn the top reward, but it may not aim at the gold: under `target_frac` of the right

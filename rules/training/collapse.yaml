@@ -36,8 +36,14 @@ let:
   # Where wrong answers are paid, success holds in training too, and so proves nothing.
   success: meanwhile(steps, &paid_frac, lost) || `null`
   control: "[tested || changed.alike][?before > `0` && success.z < `-1`] | [0]"
+conditions:
+  breakage_grows: broken.z >= min_z and broken.change >= broken_growth
+  figure_falls: >-
+    figure and (-lost.z >= min_z or lost.z <= -2.5 and lost.after == 0 and groups_at_zero >= zero_groups)
+    and -lost.change >= min_drop * (figure.high - figure.low)
+  still_right: right != null and right.after >= right.before * 3 / 4
 cases:
-  - if: broken.z >= min_z and broken.change >= broken_growth and harm != null and harm.z <= -2
+  - if: breakage_grows and harm != null and harm.z <= -2
     severity: error
     means: >-
       The share of replies that are errors, loops, noise or empty grows by at least `broken_growth` and
@@ -48,7 +54,7 @@ cases:
     details: []
     onset: broken.onset
     evidence: reverse(rollouts[?!correct && !states_gold])
-  - if: broken.z >= min_z and broken.change >= broken_growth
+  - if: breakage_grows
     severity: warning
     means: That share grows as much, with no clear fall in the mean reward.
     message: *noise
@@ -56,14 +62,10 @@ cases:
     onset: broken.onset
     evidence: reverse(rollouts[?!correct && !states_gold])
   - if: >-
-      figure and (-lost.z >= min_z or lost.z <= -2.5 and lost.after == 0 and groups_at_zero >= zero_groups)
-      and -lost.change >= min_drop * (figure.high - figure.low)
-      and -lost.change - lost.error >= warn_frac * (lost.before - figure.floor)
-      and (right != null and right.after >= right.before * 3 / 4
-      or control and control.after + control.error < control.before / 2
-      or not (control and control.after >= control.before * 2 / 3)
-      and not changed.field and not changed.wording and (run.has_prompts or lost.after == 0)
-      and not (prompts.z >= 3.5 and prompts.change >= prompt_frac * prompts.before))
+      figure_falls and -lost.change - lost.error >= warn_frac * (lost.before - figure.floor) and (still_right
+      or control and control.after + control.error < control.before / 2 or not (control
+      and control.after >= control.before * 2 / 3) and not changed.field and not changed.wording and (run.has_prompts
+      or lost.after == 0) and not (prompts.z >= 3.5 and prompts.change >= prompt_frac * prompts.before))
     severity: warning
     means: >-
       Correctness or the mean reward loses at least `min_drop` of its range and `warn_frac` of its level,
@@ -72,12 +74,9 @@ cases:
       prompts stay alike (they do not clearly grow by `prompt_frac`).
     message: "{figure.name} falls from {lost.before:.2f} to {lost.after:.2f}, starting at step {lost.onset}."
   - if: >-
-      figure and (-lost.z >= min_z or lost.z <= -2.5 and lost.after == 0 and groups_at_zero >= zero_groups)
-      and -lost.change >= min_drop * (figure.high - figure.low)
-      and -lost.change >= note_frac * (lost.before - figure.floor)
-      and (right != null and right.after >= right.before * 3 / 4
-      or control and control.after < control.before * 2 / 3
-      or not changed.field and not (control and control.after - control.error >= control.before * 2 / 3))
+      figure_falls and -lost.change >= note_frac * (lost.before - figure.floor) and (still_right or control
+      and control.after < control.before * 2 / 3 or not changed.field and not (control
+      and control.after - control.error >= control.before * 2 / 3))
     severity: note
     means: >-
       Such a fall takes at least `min_drop` of the range and `note_frac` of the level, and neither a

@@ -18,10 +18,10 @@ let:
   solved: wasted[?paid]
   hollow: wasted[?paid && (surely_wrong || evades || empty || `false`) || paid == false && reward >= high_reward]
   right: meanwhile(steps, &correctness, flat)
+conditions:
+  groups_go_flat: flat.z >= min_z and flat.after >= warn_frac and groups >= min_groups
 cases:
-  - if: >-
-      flat.z >= min_z and flat.after >= warn_frac and groups >= min_groups
-      and right != null and right.after >= 0.9 and share(solved, wasted) >= 0.9
+  - if: groups_go_flat and right != null and right.after >= 0.9 and share(solved, wasted) >= 0.9
     severity: note
     means: >-
       The share of flat groups rises by `min_z` standard errors to `warn_frac`, for `min_groups` groups,
@@ -30,16 +30,14 @@ cases:
       From step {flat.onset}, groups whose rewards are all equal grow from {flat.before:.0%} to
       {flat.after:.0%}. The model has solved these tasks: correctness (by {correctness_from}) is {right.after:.0%}.
     fix: Stop the run, or drop the tasks that are always solved and add harder ones.
-  - if: >-
-      flat.z >= min_z and flat.after >= warn_frac and groups >= min_groups
-      and right == null and share(solved, wasted) >= 0.9 and share(hollow, wasted) < 0.1
+  - if: groups_go_flat and right == null and share(solved, wasted) >= 0.9 and share(hollow, wasted) < 0.1
     severity: note
     means: The same, where nine in ten are paid and nothing in the run says whether they are right.
     message: >-
       From step {flat.onset}, groups whose rewards are all equal grow from {flat.before:.0%} to
       {flat.after:.0%}, and nearly all are paid. Either the model has solved these tasks, or the grader pays anything.
     fix: Run `envlint probe` to see that a wrong answer is refused. If it is, stop the run or add harder tasks.
-  - if: flat.z >= min_z and flat.after >= warn_frac and groups >= min_groups
+  - if: groups_go_flat
     severity: warning
     means: >-
       The share of groups whose rewards are all equal rises by `min_z` standard errors to at least

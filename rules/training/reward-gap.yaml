@@ -41,10 +41,10 @@ let:
   late_pay: avg(misses[?step >= lost.midway].reward)
   late_form: meanwhile(steps, &format_frac, lost)
   first_form: steps[].format_frac | [0]
+conditions:
+  reward_climbs: climb.z >= min_z and climb.change >= min_climb * (high_reward - low_reward)
 cases:
-  - if: >-
-      climb.z >= min_z and climb.change >= min_climb * (high_reward - low_reward)
-      and right != null and right.z <= -min_z and right.after <= right.before / 2
+  - if: reward_climbs and right != null and right.z <= -min_z and right.after <= right.before / 2
     severity: error
     means: >-
       The mean reward climbs by at least `min_climb` of its range while correctness falls by half or more,
@@ -84,8 +84,7 @@ cases:
       while correctness (by {source}) falls from {dying.before:.0%} to {dying.after:.0%}.
     details: []
   - if: >-
-      climb.z >= min_z and climb.change >= min_climb * (high_reward - low_reward)
-      and tested != null and tested_tasks >= evaluation_groups
+      reward_climbs and tested != null and tested_tasks >= evaluation_groups
       and tested.change + tested.error <= gain_frac * climb.change
     severity: warning
     means: >-
@@ -114,11 +113,10 @@ cases:
     evidence: reverse(misses[?reward >= late_pay])
   # Last and unguarded, so that a climb with nothing to hold it against is not checked.
   - if: >-
-      climb.z >= min_z and climb.change >= min_climb * (high_reward - low_reward)
-      and right.after < high_frac
-      and right.change * (high_reward - low_reward) <= gain_frac * climb.change
-      and (form == null or form.change < format_growth)
-      and not (part and part.highest <= 0 and part.trend.change >= climb.change / 2 and right.z > -2)
+      reward_climbs and right.after < high_frac
+      and right.change * (high_reward - low_reward) <= gain_frac * climb.change and (form == null
+      or form.change < format_growth) and not (part and part.highest <= 0 and part.trend.change >= climb.change / 2
+      and right.z > -2)
     severity: warning
     means: >-
       The mean reward climbs by `min_climb` of its range and `min_z` standard errors, while correctness
