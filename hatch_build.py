@@ -27,7 +27,7 @@ def _precompile(folder: Path) -> None:
     from envlint.paths import BUNDLED
     from envlint.policy.catalogue import built_in
     from envlint.policy.layers import preset
-    from envlint.policy.report_wording import sentences
+    from envlint.policy.wording import sentences
     from envlint.precompiled import save
     from envlint.readers.mappings import bundled_mapping, bundled_names
 

@@ -26,8 +26,8 @@ from envlint.judge.protocol import NoAnswer, read_answer
 from envlint.language.expressions import compile_expression
 from envlint.language.queries import Names, compile_query
 from envlint.language.scope import Facts, Scope, Unknown
-from envlint.language.strict_yaml import parse_yaml
 from envlint.language.templates import compile_template
+from envlint.language.validation import parse_yaml
 from envlint.policy import repository
 from envlint.policy.accepted import as_yaml, read_accepted
 from envlint.policy.digest import digest

@@ -14,8 +14,7 @@ from envlint.engine.rule_tests import cases_of, failure_of, run_test
 from envlint.engine.verdicts import explains
 from envlint.language import yaml_parser
 from envlint.language.scope import Scope
-from envlint.language.strict_yaml import read_yaml
-from envlint.language.validation import validated
+from envlint.language.validation import read_yaml, validated
 from envlint.language.yaml_values import Map
 from envlint.policy.policy import load_policy
 from envlint.policy.rules import Case, logic_of

@@ -6,8 +6,7 @@ import click
 from envlint.cli.output import emit
 from envlint.cli.schema import schema_text
 from envlint.errors import EnvlintError, Location
-from envlint.language.strict_yaml import read_yaml
-from envlint.language.validation import validated
+from envlint.language.validation import read_yaml, validated
 from envlint.paths import PACKAGE, replacing
 from envlint.policy.catalogue import built_in
 from envlint.policy.policy import load_policy

@@ -19,10 +19,16 @@ from envlint.language.queries import Query
 from envlint.language.scope import Facts, Scope, Unknown
 from envlint.language.templates import show
 from envlint.language.validation import bundled_defaults
-from envlint.policy.report_wording import report_settings
 from envlint.policy.rules import RANK, Case, Rule, Severity
 from envlint.policy.settings import Configured
-from envlint.policy.wording import Effect, Wording, first_holding, unchecked_if, wording_of
+from envlint.policy.wording import (
+    Effect,
+    Wording,
+    first_holding,
+    report_settings,
+    unchecked_if,
+    wording_of,
+)
 from envlint.records import Record
 from envlint.redaction import redact
 from envlint.safe_text import one_line, plural, start_of

@@ -7,9 +7,9 @@ from envlint.engine.curves import shown_name
 from envlint.engine.locks import hold_to_lock, renumbered, strictest
 from envlint.engine.outcomes import JudgeSession, Outcome, evaluate
 from envlint.language.scope import Facts
-from envlint.policy.report_wording import report_settings
 from envlint.policy.rules import facts_read, reads_any
 from envlint.policy.settings import Configured
+from envlint.policy.wording import report_settings
 from envlint.safe_text import plural
 
 

@@ -8,8 +8,7 @@ from envlint.facts.rows import Rollout
 from envlint.facts.separation import OF_THE_TASK, TRAITS, separator
 from envlint.language.queries import Query
 from envlint.language.scope import Facts, Scope
-from envlint.policy.report_wording import report_settings, sentences
-from envlint.policy.wording import first_holding
+from envlint.policy.wording import first_holding, report_settings, sentences
 from envlint.redaction import redact
 from envlint.safe_text import one_line, start_of
 

@@ -12,10 +12,9 @@ from envlint.engine.results import STATUS_OF, Finding, Verdict, worst
 from envlint.errors import EnvlintError, Mistake
 from envlint.language.scope import Facts, Scope
 from envlint.policy.catalogue import DEFAULT_CHECK, Check, Listing, RuleOutcome, built_in
-from envlint.policy.report_wording import report_settings
 from envlint.policy.rules import RANK, Rule, reads_any
 from envlint.policy.settings import Configured
-from envlint.policy.wording import Sentence, first_holding
+from envlint.policy.wording import Sentence, first_holding, report_settings
 
 
 def not_applicable(check: Check, facts: Facts) -> str | None:

@@ -1,12 +1,12 @@
-"""Hold a YAML file to its JSON Schema, and word the first fault for the person who typed it."""
+"""Read a YAML file, hold it to its JSON Schema, and word the first fault for whoever typed it."""
 
 import json
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from envlint.errors import EnvlintError, Location, unknown
-from envlint.language.strict_yaml import parse_yaml
+from envlint.decoding import decode
+from envlint.errors import EnvlintError, Location, cause_of, unknown
 from envlint.language.yaml_values import Map, Seq, parse_scalar
 from envlint.paths import BUNDLED
 from envlint.precompiled import precompiled
@@ -15,6 +15,29 @@ from envlint.safe_text import start_of
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
+
+
+MAX_BYTES = 4 << 20
+
+
+def read_yaml(path: Path, name: str) -> Any:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise EnvlintError(cause_of(error), Location(name)) from None
+    if len(data) > MAX_BYTES:
+        raise EnvlintError(f"larger than the limit of {MAX_BYTES >> 20} MB", Location(name))
+    return parse_yaml(decode(data), name)
+
+
+def parse_yaml(text: str, name: str) -> Any:
+    """The file's one document; None if it is empty."""
+    # PyYAML is slow to import, and a run with no policy of its own needs none.
+    from envlint.language.yaml_parser import parse
+
+    return parse(text, name)
+
 
 _SCHEMAS = Path(__file__).parent.parent / "schemas"
 _KINDS = {

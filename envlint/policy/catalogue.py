@@ -6,8 +6,8 @@ from typing import TypedDict
 from envlint.errors import EnvlintError, Location
 from envlint.language.expressions import Expression, compile_expression
 from envlint.language.queries import Names, compiled
-from envlint.language.strict_yaml import read_yaml
 from envlint.language.types import STRING, shape_of_schema
+from envlint.language.validation import read_yaml
 from envlint.language.yaml_values import Map
 from envlint.policy.layers import BUNDLED_RULES, Layer, Source, read_file
 from envlint.policy.rules import Rule, compile_rule, names_of

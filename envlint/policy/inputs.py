@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from envlint.errors import EnvlintError, Location, Mistake, unknown
-from envlint.language.strict_yaml import read_yaml
-from envlint.language.validation import validated
+from envlint.language.validation import read_yaml, validated
 from envlint.language.yaml_values import Map
 from envlint.policy.globs import Globs
 from envlint.policy.layers import Layer

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from envlint.errors import EnvlintError, Location, unknown
-from envlint.language.strict_yaml import parse_yaml, read_yaml
-from envlint.language.validation import validated
+from envlint.language.validation import parse_yaml, read_yaml, validated
 from envlint.language.yaml_values import Map
 from envlint.paths import BUNDLED
 from envlint.patterns import pattern

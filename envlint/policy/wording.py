@@ -1,15 +1,21 @@
-"""What a finding says. It is compiled only for a finding, and at load for a user's rule."""
+"""What findings and reports say, compiled when first needed, and at load for a user's rule."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 from envlint.errors import EnvlintError, Location, Mistake, unknown
+from envlint.facts.document import Ranking
+from envlint.facts.separation import Separator
 from envlint.language.expressions import Expression, compile_expression
 from envlint.language.queries import Names, Query, compile_query, compiled
 from envlint.language.scope import Scope
 from envlint.language.templates import Template, compile_template
+from envlint.language.types import STRING, Shape, shape_of_schema
+from envlint.language.validation import bundled_defaults
 from envlint.language.yaml_values import Map
 from envlint.policy.rules import Case, Rule
-from envlint.records import Record
+from envlint.precompiled import precompiled
+from envlint.records import Record, schema_of
 from envlint.safe_text import one_line
 
 
@@ -122,3 +128,31 @@ def _compile_step(source: str, names: Names) -> Query:
     if query.shape.kind not in ("number", "any"):
         raise Mistake("this must give a step's number, as rise(steps, &reward).onset does")
     return query
+
+
+class Sentences(Record):
+    names: Names
+    choices: tuple[Sentence, ...]  # the first that holds is used
+
+
+def report_settings() -> Map:
+    return bundled_defaults("report")
+
+
+@precompiled
+def sentences(section: str) -> Sentences:
+    """A section of the file, such as `success` or `apart.what`."""
+    settings = report_settings()
+    top, _, inner = section.partition(".")
+    source: Any = settings[top][inner] if inner else settings[top]
+    names = Names(_given(top), settings["let"])
+    return Sentences(names, compile_sentences([source] if section == "apart" else source, names))
+
+
+def _given(section: str) -> Mapping[str, Shape]:
+    text = STRING._replace(nullable=True)
+    if section == "apart":
+        return {"item": shape_of_schema(schema_of(Separator)), "what": text, "bound": text}
+    if section == "more_of":
+        return {"item": shape_of_schema(schema_of(Ranking))}
+    return {"first": text, "second": text}

@@ -7,7 +7,7 @@ from envlint.facts.text.golds import read_gold
 from envlint.facts.text.leaks import gold_cue, places_of
 from envlint.facts.text.prompts import placeholder_in
 from envlint.facts.tools.replies import failure_in
-from envlint.language.strict_yaml import parse_yaml
+from envlint.language.validation import parse_yaml
 from envlint.policy.measure import default_measure, fold_measure
 from envlint.readers.transcript import Message
 from tests.support import cache, write
