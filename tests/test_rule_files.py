@@ -187,7 +187,7 @@ def test_every_conditional_fix_is_advised_in_a_test(rule):
 @every_rule
 def test_rule_uses_every_name(rule):
     logic = repr(logic_of(rule))
-    names = [*rule.params, *rule.names.lets]
+    names = [*rule.params, *rule.names.lets, *rule.names.conditions]
     assert [name for name in names if len(re.findall(rf"\b{name}\b", logic)) < 2] == []
 
 

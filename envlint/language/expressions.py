@@ -96,7 +96,7 @@ class Expression(Record):
 
 def compile_expression(source: str, names: Names) -> Expression:
     try:
-        if names.conditions:
+        if names.conditions.keys() & re.findall(r"\w+", source):
             source = ast.unparse(_Inliner(names).visit(_parse(source)))
         tree, shape = _Checker(names).check(_parse(source))
     except RecursionError:
