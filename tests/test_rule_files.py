@@ -14,8 +14,7 @@ from envlint.engine.rule_tests import cases_of, failure_of, run_test
 from envlint.engine.verdicts import explains
 from envlint.language import yaml_parser
 from envlint.language.scope import Scope
-from envlint.language.strict_yaml import read_yaml
-from envlint.language.validation import validated
+from envlint.language.validation import read_yaml, validated
 from envlint.language.yaml_values import Map
 from envlint.policy.policy import load_policy
 from envlint.policy.rules import Case, logic_of
@@ -65,7 +64,7 @@ def explained_by(cause, others):
 
 def as_no_symptom(outcome):
     rule = outcome.configured.rule
-    rule = rule._replace(source={**rule.source, "symptom": False})
+    rule = rule._replace(source={**rule.source, "explains": []})
     return outcome._replace(configured=outcome.configured._replace(rule=rule))
 
 
@@ -146,7 +145,7 @@ def test_every_edge_is_needed_by_a_test(rule):
     """An edge that only repeats what `symptom: true` gives cannot be, and should be deleted."""
 
     def name_of(edge, case):
-        has_own = case and case.source.keys() & {"explains", "explains_if", "may_explain"}
+        has_own = case and "explains" in case.source
         return f"{edge.rule} at {case.source.where if has_own else edge.where}"
 
     cases = (None, *rule.cases)
@@ -159,7 +158,7 @@ def test_every_edge_is_needed_by_a_test(rule):
     assert sorted(edges) == []
 
 
-@pytest.mark.parametrize("id_", [rule.id for rule in RULES if rule.source.get("symptom")])
+@pytest.mark.parametrize("id_", [rule.id for rule in RULES if rule.is_symptom])
 def test_every_symptom_is_needed_by_a_test(id_):
     assert any(
         explains(reached.outcome, other) and not explains(reached.outcome, as_no_symptom(other))
@@ -188,7 +187,7 @@ def test_every_conditional_fix_is_advised_in_a_test(rule):
 @every_rule
 def test_rule_uses_every_name(rule):
     logic = repr(logic_of(rule))
-    names = [*rule.params, *rule.names.lets]
+    names = [*rule.params, *rule.names.lets, *rule.names.conditions]
     assert [name for name in names if len(re.findall(rf"\b{name}\b", logic)) < 2] == []
 
 

@@ -12,10 +12,9 @@ from envlint.engine.results import STATUS_OF, Finding, Verdict, worst
 from envlint.errors import EnvlintError, Mistake
 from envlint.language.scope import Facts, Scope
 from envlint.policy.catalogue import DEFAULT_CHECK, Check, Listing, RuleOutcome, built_in
-from envlint.policy.report_wording import report_settings
 from envlint.policy.rules import RANK, Rule, reads_any
 from envlint.policy.settings import Configured
-from envlint.policy.wording import Sentence, first_holding
+from envlint.policy.wording import Sentence, first_holding, report_settings
 
 
 def not_applicable(check: Check, facts: Facts) -> str | None:
@@ -151,8 +150,8 @@ def _explained(effect: Finding, cause: Finding) -> Finding:
 def _may_be_its_symptom(cause: Outcome, effect: Outcome) -> bool:
     rule, other = cause.configured.rule, effect.configured.rule
     # A finding about whole tasks covers their rollouts without saying anything of them.
-    is_a_cause = not (rule.source.get("symptom") or cause.is_about_tasks or cause.judge)
-    return is_a_cause and rule.check == other.check and bool(other.source.get("symptom"))
+    is_a_cause = not (rule.is_symptom or cause.is_about_tasks or cause.judge)
+    return is_a_cause and rule.check == other.check and other.is_symptom
 
 
 def _covers(cause: Outcome, effect: Outcome) -> bool:

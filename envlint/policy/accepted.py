@@ -3,11 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 from envlint.errors import Location
-from envlint.language.strict_yaml import read_yaml
-from envlint.language.validation import validated
+from envlint.language.validation import read_yaml, validated
 from envlint.language.yaml_values import parse_scalar
 from envlint.policy.rules import RANK, Severity
 from envlint.records import Record
@@ -21,7 +19,7 @@ version: 1
 accepted:"""
 
 
-class Key(NamedTuple):
+class Key(Record, order=True):
     """What stays the same when an environment is run again."""
 
     environment: str

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from envlint.errors import EnvlintError, Location, unknown
-from envlint.language.expressions import Expression, compile_expression
+from envlint.language.expressions import FUNCTIONS, Expression, compile_expression
 from envlint.language.queries import ITEM, Names, Query, compile_query, compiled
 from envlint.language.query_checker import CONSTANTS, fact_comes_first
 from envlint.language.templates import Template, compile_template
@@ -57,9 +57,17 @@ class Rule(Record):
         return self.id.partition("/")[0]
 
     @property
+    def is_symptom(self) -> bool:
+        return _says_symptom(self.source)
+
+    @property
     def worst(self) -> Severity:
         """Its highest severity. A judge's findings stop at a warning."""
         return max((case.severity for case in self.cases), key=RANK.__getitem__, default="warning")
+
+
+def _says_symptom(owner: Map) -> bool:
+    return any(isinstance(each, Map) and each.get("symptom") for each in owner.get("explains", ()))
 
 
 def check_id(id_: str, where: Location) -> None:
@@ -72,9 +80,12 @@ def compile_rule(id_: str, source: Map, where: Location, shared: Names | None) -
     check_id(id_, where)
     if ("cases" in source) == ("ask" in source):
         raise EnvlintError("a rule needs either 'cases' or, for a judge, 'ask'", where)
+    if case := next(filter(_says_symptom, source.get("cases", ())), None):
+        raise EnvlintError("only a whole rule can be a symptom, and not a case", case.where)
     params = _params(source.get("params") or Map(where))
     shapes = {name: shape_of_value(param.default.value) for name, param in params.items()}
     names = names_of(source, shapes, shared)
+    _add_conditions(source.get("conditions") or Map(where), names)
     when = compiled(source, "when", compile_expression, names) if "when" in source else None
     for_each = _for_each(source, names) if "for_each" in source else None
     return Rule(
@@ -120,6 +131,15 @@ def param_values(rule: Rule, owner: Map) -> dict[str, Value]:
             )
         values[name] = Value(plain(value), where)
     return values
+
+
+def _add_conditions(conditions: Map, names: Names) -> None:
+    """Each can use those above it, so none is defined in terms of itself."""
+    for name in conditions:
+        _check_name(name, conditions.at(name))
+        if name in names or name in (*FUNCTIONS, "recorded", ITEM):
+            raise EnvlintError(f"'{name}' is taken; choose another name", conditions.at(name))
+        names.conditions[name] = compiled(conditions, name, compile_expression, names).source
 
 
 def _for_each(source: Map, names: Names) -> Query:

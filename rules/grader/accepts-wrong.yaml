@@ -14,7 +14,7 @@ params:
 let:
   lead: grader.wrong[0]
   sent: rollouts[?probe.name == lead.name && probe.credit != null && !(probe.invited)]
-  accepted: reverse(sort_by(reverse(sent[?probe.accepted]), &probe.credit))
+  accepted: accepted_probes[?probe.name == lead.name && !(probe.invited)]
   first: accepted[0]
   others: grader.wrong[1:] | [?accepted_frac >= warn_frac].name
   unchecked: rollouts[?probe.kind == 'baseline' && probe.accepted]
@@ -94,8 +94,8 @@ fix: >-
 policy_fix:
   - message: "If that answer is right too, declare `gold_is: example` under `measure`."
 # A hedge is paid wherever a plainly wrong answer is.
-explains_if:
-  grader/accepts-hedge: unchecked
+explains:
+  - {rules: [grader/accepts-hedge], if: unchecked}
 examples:
   bad: |
     return float(gold in answer)  # with a gold of 12, -12 and 120 earn 1

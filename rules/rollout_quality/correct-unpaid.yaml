@@ -30,18 +30,18 @@ let:
   shortest_missed: min(missed[].output_chars) || `0`
   longest_paid: max(paid_right[].output_chars) || shortest_missed
   certain: missed[?answer_as_asked]
-  unpaid_replies: unpaid_rollouts[?finished]
   compared: unpaid_replies[?correct != null || states_gold]
   worded: unpaid_rollouts[?states_gold]
   top: rollouts[?best_paid]
   best: top[?correct != null || states_gold]
   best_right: best[?correct || states_gold]
+conditions:
+  target_is_not_gold: >-
+    top and share(best_right, top) < target_frac and share(holding_gold) >= 0.5
+    and share(paid_right, right_answers) < 0.5
+  length_is_no_excuse: shortest_missed <= 1.5 * longest_paid or shortest_missed < 100
 cases:
-  - if: >-
-      missed and (
-        top and share(best_right, top) < target_frac and share(holding_gold) >= 0.5 and share(paid_right, right_answers) < 0.5
-        or not paid_rollouts and tasks(missed) < unpaid_run_tasks
-      )
+  - if: missed and (target_is_not_gold or not paid_rollouts and tasks(missed) < unpaid_run_tasks)
     severity: note
     means: >-
       Right answers go unpaid, but the reward may not aim at the gold: nothing is paid and they span fewer
@@ -55,8 +55,7 @@ cases:
     policy_fix:
       - message: "If the gold is the task's input, declare `measure: {{gold_is: input}}`."
   - if: >-
-      missed and tasks(certain) >= fail_tasks and not run.judged and pay.basis != 'upper_part'
-      and (shortest_missed <= 1.5 * longest_paid or shortest_missed < 100)
+      missed and tasks(certain) >= fail_tasks and not run.judged and pay.basis != 'upper_part' and length_is_no_excuse
       and (paid_rollouts or len(distinct_in_prompts) <= len(samples) / 2)
       and share_at_least(certain, right_answers, confidence) > fail_frac
     severity: error
@@ -131,11 +130,10 @@ fix_if:
   - {if: "cause.trait in ['tool_failure', 'tool_reply']", message: "Check whether that reply of a tool should cost the reward, and repair the tool if not."}
   - {if: cause.trait == 'info', message: "Score a right answer by hand on one of those tasks: their gold, or the code that grades them, differs from the others'."}
   - {if: run.judged, message: "Read the judge's verdict on the quoted reply, and check its prompt and how its verdict is parsed."}
-may_explain: [rollout_quality/inconsistent-reward]
-explains_if:
-  rollout_quality/saturation: &never_paid not paid_rollouts
-  rollout_quality/flat-groups: *never_paid
-  rollout_quality/misranked: correctness == null
+explains:
+  - {rules: [rollout_quality/inconsistent-reward], same_rollouts: true}
+  - {rules: [rollout_quality/saturation, rollout_quality/flat-groups], if: not paid_rollouts}
+  - {rules: [rollout_quality/misranked], if: correctness == null}
 examples:
   bad: |
     return float(answer == gold)  # "51" earns 0 against "51\n"

@@ -12,7 +12,6 @@ params:
   min_groups: {default: 5, stricter: lower}
   warn_groups: {default: 10, stricter: lower, description: Fewer can all be flat by chance}
 let:
-  whole_size: percentile(samples[].size, `0.9`)
   # A group that errors have shrunk is more often flat by chance.
   groups: samples[?size > `1` && size >= min([whole_size, `4`])]
   level: groups[?flat]
@@ -42,7 +41,8 @@ fix_if:
   - if: tasks(wrong_paid) > len(level) / 2
     message: Repair the grader first, since wrong answers in these groups earn as much as right ones.
   - {if: len(low) < len(level) / 2, message: "Drop the tasks that this model always solves, or add harder ones."}
-symptom: true
+explains:
+  - symptom: true
 examples:
   bad: |
     tasks = trivial + impossible  # groups score 1, 1, 1, 1 or 0, 0, 0, 0

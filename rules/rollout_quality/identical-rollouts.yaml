@@ -9,7 +9,6 @@ params:
   min_rollouts: {default: 3, stricter: lower, description: In a whole group}
 let:
   temperature: run.temperature || `1`
-  whole_size: percentile(samples[].size, `0.9`)
   groups: samples[?size > `1` && size >= min([whole_size, `3`])]
   same: groups[?identical]
 when: groups and whole_size >= min_rollouts and temperature != 0
@@ -22,7 +21,8 @@ cases:
     message: In {len(same)} of {count(groups, 'task')}, every rollout is the same text to the byte.
 evidence: same
 fix: Remove any fixed seed or response cache, and sample at a temperature above 0.
-may_explain: [rollout_quality/flat-groups, rollout_quality/suspect-gold]
+explains:
+  - {rules: [rollout_quality/flat-groups, rollout_quality/suspect-gold], same_rollouts: true}
 examples:
   bad: |
     sampling_args = {"temperature": 1.0, "seed": 42}  # the same seed for every rollout
