@@ -9,7 +9,8 @@ params:
   min_rollouts: {default: 3, stricter: lower, description: In a whole group}
 let:
   temperature: run.temperature || `1`
-  groups: samples[?size > `1` && size >= min([whole_size, `3`])]
+  least_size: max([min([whole_size, `3`]), `2`])
+  groups: samples[?size >= least_size]
   same: groups[?identical]
 when: groups and whole_size >= min_rollouts and temperature != 0
 cases:

@@ -94,7 +94,10 @@ def test_rollouts_that_ended_in_an_error_need_not_have_it(cli, lock):
 def test_a_team_s_measure_does_not_fill_the_gap(cli, lock):
     lock("rollout_quality/correct-unpaid")
     write(".envlint.yaml", "measure: {gold: info.g}")
-    sparse = results(lambda task, _: {"answer": "" if task else "7", "info": {"g": "7"}})
+    sparse = [
+        row | {"answer": row["answer"] * (place < 4), "info": {"g": row["answer"]}}
+        for place, row in enumerate(results())
+    ]
     write("results.jsonl", sparse)
     result = cli("check")
     assert (result.code, "only 4 of 80 rollouts record a gold" in result.out) == (1, True)
