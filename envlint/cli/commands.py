@@ -9,23 +9,24 @@ import click
 from envlint.safe_text import safe_lines
 from envlint.version import __version__
 
-NAMES = (
-    "check",
-    "probe",
-    "audit",
-    "rescore",
-    "watch",
-    "accept",
-    "rollouts",
-    "demo",
-    "rules",
-    "explain",
-    "facts",
-    "init",
-    "validate",
-    "test",
-    "schema",
-)
+_COMMANDS = {
+    "check": "check:command",
+    "probe": "probe:command",
+    "audit": "audit:command",
+    "rescore": "rescore:command",
+    "watch": "watch:command",
+    "accept": "accept:command",
+    "rollouts": "rollouts:command",
+    "demo": "demo:command",
+    "rules": "policies:rules_command",
+    "explain": "explain:command",
+    "facts": "facts:command",
+    "init": "init:command",
+    "validate": "policies:validate_command",
+    "test": "policies:test_command",
+    "schema": "schema:command",
+}
+NAMES = tuple(_COMMANDS)
 
 
 class _Commands(click.Group):
@@ -33,8 +34,11 @@ class _Commands(click.Group):
         return list(NAMES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        name = cmd_name.lower()
-        return import_module(f"envlint.cli.{name}").command if name in NAMES else None
+        if cmd_name.lower() not in _COMMANDS:
+            return None
+        module, function = _COMMANDS[cmd_name.lower()].split(":")
+        command: click.Command = getattr(import_module(f"envlint.cli.{module}"), function)
+        return command
 
 
 @click.group("envlint", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

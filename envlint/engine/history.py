@@ -17,15 +17,15 @@ from envlint.facts.training.documents import training_documents
 from envlint.facts.training.tallies import Fetch, Tally, pack, tally_step, unpack
 from envlint.readers.joined import InFile, JoinedReader, merge_headers
 from envlint.readers.layout import in_order
-from envlint.readers.steps import Index, Opener, Span, StepKey, Whereabouts, index_of, read_steps
-from envlint.readers.transcript import ChangedWhileRead, HeldReader, Reader, Transcript
+from envlint.readers.steps import Index, Opener, Span, SpansByFile, StepKey, index_of, read_steps
+from envlint.readers.transcript import ChangedWhileRead, InMemoryReader, Reader, Transcript
 from envlint.records import Record
 
 
 class _Summary(Record):
     """Of one step. It has a tally and its packed rollouts for each measure."""
 
-    whereabouts: Whereabouts
+    whereabouts: SpansByFile
     tallies: Sequence[Tally]
     packed: Sequence[bytes]
 
@@ -115,13 +115,13 @@ def _index(
 
 
 def _summarise(
-    open_file: Opener, measures: Sequence[Measure], steps: Sequence[tuple[StepKey, Whereabouts]]
+    open_file: Opener, measures: Sequence[Measure], steps: Sequence[tuple[StepKey, SpansByFile]]
 ) -> Iterator[tuple[StepKey, _Summary]]:
     whereabouts = dict(steps)
     for key, rows in read_steps(open_file, whereabouts):
         files = [file for file, span in whereabouts[key].items() for _ in range(span.rollouts)]
         places = [(file, row.locator) for file, row in zip(files, rows, strict=True)]
-        held = HeldReader([row._replace() for row in rows])  # It gives its rows other locators.
+        held = InMemoryReader([row._replace() for row in rows])  # It gives its rows other locators.
         measured = [stream(Source(held, "", each)) for each in measures]
         tallies = [tally_step(s.samples, m) for s, m in zip(measured, measures, strict=True)]
         yield key, _Summary(whereabouts[key], tallies, [pack(each, places) for each in measured])

@@ -30,7 +30,7 @@ from envlint.policy.rules import Rule, param_values
 from envlint.policy.settings import fold
 from envlint.policy.wording import compile_rows
 from envlint.readers.producers.cache import CacheReader
-from envlint.readers.transcript import PHASES, Header, HeldReader, Phases, Transcript
+from envlint.readers.transcript import PHASES, Header, InMemoryReader, Phases, Transcript
 from envlint.readers.values import Json
 from envlint.records import Record, fields_of, plain
 
@@ -165,7 +165,7 @@ def _training_run(given: Mapping[str, Any], name: str, measure: Measure) -> Docu
             rows += [each._replace(**changes) for each in _reader(dealt, given, name)]
         if len(rows) > _MOST_ROLLOUTS:
             raise EnvlintError(f"a test's limit is {_MOST_ROLLOUTS:,} rollouts", stretch.where)
-    reader = HeldReader(rows, Header(format="cache", records_errors=True))
+    reader = InMemoryReader(rows, Header(format="cache", records_errors=True))
     return measure_run(reader, name, [measure])[measure].document
 
 

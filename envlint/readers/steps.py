@@ -54,7 +54,7 @@ class Index(Record):
         return self.header._replace(unreadable=lines)
 
 
-Whereabouts = Mapping[str, Span]  # of one step, by file
+SpansByFile = Mapping[str, Span]  # of one step, by file
 
 
 def key_of(row: Transcript) -> StepKey:
@@ -74,7 +74,7 @@ def index_of(reader: Reader, earlier: Index | None = None) -> Index:
 
 
 def read_steps(
-    open_file: Opener, steps: Mapping[StepKey, Whereabouts]
+    open_file: Opener, steps: Mapping[StepKey, SpansByFile]
 ) -> Iterator[tuple[StepKey, list[Transcript]]]:
     """Each step as soon as it is whole, so that only unfinished ones are held."""
     files: dict[str, dict[StepKey, Span]] = {}

@@ -237,7 +237,7 @@ class Reader(Protocol):
 _NO_HEADER = Header(format="held", records_errors=False)
 
 
-class HeldReader:
+class InMemoryReader:
     def __init__(self, rows: Sequence[Transcript], header: Header = _NO_HEADER) -> None:
         self.rows = rows
         self._header = header

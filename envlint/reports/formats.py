@@ -9,18 +9,19 @@ from envlint.engine.results import FailOn, Report
 from envlint.policy.policy import Policy
 from envlint.records import Record
 
-NAMES = (
-    "text",
-    "json",
-    "verdicts",
-    "sarif",
-    "junit",
-    "github",
-    "gitlab",
-    "markdown",
-    "html",
-    "rollouts",
-)
+_RENDERERS = {
+    "text": "envlint.reports.text:render",
+    "json": "envlint.reports.machine:render_json",
+    "verdicts": "envlint.reports.machine:render_verdicts",
+    "sarif": "envlint.reports.sarif:render",
+    "junit": "envlint.reports.junit:render",
+    "github": "envlint.reports.machine:render_github",
+    "gitlab": "envlint.reports.machine:render_gitlab",
+    "markdown": "envlint.reports.markdown:render",
+    "html": "envlint.reports.html:render",
+    "rollouts": "envlint.reports.rollouts:render",
+}
+NAMES = tuple(_RENDERERS)
 # Their modules also have `collect(runs, document, outcomes, baseline)`.
 _NEED_THE_RUN = ("html", "rollouts")
 
@@ -44,5 +45,6 @@ def collectors(names: Iterable[str], runs: int) -> dict[str, Collector]:
 
 
 def render(name: str, report: Report, context: Context) -> str:
-    content: str = import_module(f"envlint.reports.{name}").render(report, context)
+    module, function = _RENDERERS[name].split(":")
+    content: str = getattr(import_module(module), function)(report, context)
     return content

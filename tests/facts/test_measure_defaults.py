@@ -28,7 +28,7 @@ from envlint.facts.training.trends import find_change
 from envlint.generate.divergence import follows
 from envlint.language.validation import bundled_defaults
 from envlint.policy.measure import default_measure
-from envlint.readers.transcript import HeldReader, Message, Transcript
+from envlint.readers.transcript import InMemoryReader, Message, Transcript
 
 SPECS = bundled_defaults("measure")
 PROSE = "I read the question first. " + "Then I look at each of the numbers, and add it on. " * 2
@@ -189,7 +189,7 @@ def reply_at(step, text):
 
 
 def trained(rows, measure):
-    return measure_run(HeldReader(rows), "run", [measure])[measure].document
+    return measure_run(InMemoryReader(rows), "run", [measure])[measure].document
 
 
 def correctness_from(right, size, measure):

@@ -9,7 +9,7 @@ from envlint.facts.pipeline import build_document
 from envlint.facts.recorded import missing_for
 from envlint.policy.measure import default_measure
 from envlint.readers.registry import as_found, open_run
-from envlint.readers.transcript import HeldReader
+from envlint.readers.transcript import InMemoryReader
 from envlint.records import plain
 from tests.forms import FORMS
 from tests.support import write
@@ -39,7 +39,7 @@ def test_every_fact_of_a_row_says_what_it_is_read_from(rows):
 
 def measured(rows, header):
     """A document, and the values of each of its facts."""
-    document = build_document(HeldReader(rows, header), "run", default_measure())
+    document = build_document(InMemoryReader(rows, header), "run", default_measure())
     columns = defaultdict(list)
     for section, content in plain(document).items():
         for item in content if isinstance(content, list) else [content]:
