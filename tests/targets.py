@@ -21,7 +21,6 @@ from envlint.facts.text.golds import concludes_with_gold, equals_gold, read_gold
 from envlint.facts.text.leaks import gold_cue
 from envlint.facts.text.prompts import placeholder_in
 from envlint.facts.tools.replies import failure_in
-from envlint.generate.probe_answers import wrong_answers
 from envlint.judge.protocol import NoAnswer, read_answer
 from envlint.language.expressions import compile_expression
 from envlint.language.queries import Names, compile_query
@@ -34,6 +33,7 @@ from envlint.policy.digest import digest
 from envlint.policy.inputs import read_mapping
 from envlint.policy.measure import default_measure
 from envlint.policy.policy import default_policy, load_policy
+from envlint.probes.answers import wrong_answers
 from envlint.readers.layout import place_of
 from envlint.readers.registry import AS_FOUND, Input
 from envlint.records import plain

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.generate.conftest import endpoint as endpoint
-from tests.generate.endpoint import MODEL
-from tests.generate.support import ENVS
+from tests.graders.conftest import endpoint as endpoint
+from tests.graders.endpoint import MODEL
+from tests.graders.support import ENVS
 from tests.support import ENVLINT, EXAMPLES, HEALTHY, TRUNCATED, write
 from tests.tools import python_3_12, python_with, snapshot
 

@@ -2,14 +2,24 @@ import re
 
 from tests.support import ROOT
 
-ORDER = ["readers", "facts", "language", "policy", "judge", "engine", "reports", "generate", "cli"]
+ORDER = ["readers", "facts", "language", "policy", "judge", "engine", "reports"]
+ORDER += ["graders", "probes", "rescore", "audit", "cli"]
+
+
+def modules_of(name):
+    return [*ROOT.glob(f"envlint/{name}/**/*.py"), *ROOT.glob(f"envlint/{name}.py")]
+
+
+def test_probes_and_rescore_know_no_kind_of_grader():
+    text = "".join(each.read_text() for each in (*modules_of("probes"), *modules_of("rescore")))
+    assert set(re.findall(r"envlint\.graders\.(\w+)", text)) == {"protocol", "caches", "matching"}
 
 
 def test_imports_run_one_way():
     backwards = [
         f"{path.relative_to(ROOT)} imports {imported}"
         for place, folder in enumerate(ORDER)
-        for path in ROOT.glob(f"envlint/{folder}/**/*.py")
+        for path in modules_of(folder)
         for imported in re.findall(
             r"(?:from|import) envlint\.(\w+)", path.read_text(encoding="utf-8")
         )

@@ -8,16 +8,16 @@ from pathlib import Path
 import pytest
 
 import envlint
-from envlint.generate.cache_format import cached_sample
-from envlint.generate.divergence import divergence
+from envlint.graders.caches import cached_sample
 from envlint.policy.measure import default_measure
 from envlint.readers.transcript import Message
 from envlint.readers.values import error_text
 from envlint.redaction import redact
 from envlint.reports.formats import NAMES
+from envlint.rescore import divergence
 from envlint.safe_text import end_of, ends_of, start_of
 from tests.credentials import made_up, shows
-from tests.generate.stand_in import task
+from tests.graders.stand_in import task
 from tests.support import HEALTHY, cache, cut, rollout, write
 
 RANDOM = "q7Zk2Vb9XmT4rLw8Hd3NpY6c"

@@ -12,11 +12,11 @@ from envlint.version import __version__
 _COMMANDS = {
     "check": "check:command",
     "probe": "probe:command",
-    "audit": "audit:command",
+    "audit": "audit:audit",
     "rescore": "rescore:command",
     "watch": "watch:command",
     "accept": "accept:command",
-    "rollouts": "rollouts:command",
+    "rollouts": "audit:rollouts",
     "demo": "demo:command",
     "rules": "policies:rules_command",
     "explain": "explain:command",

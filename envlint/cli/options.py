@@ -187,3 +187,8 @@ lint_options = combined(
     ),
     judge_options,
 )
+
+
+def take_lint_options(flags: dict[str, Any]) -> LintOptions:
+    """What is left in `flags` is the command's own."""
+    return LintOptions(**{name: flags.pop(name) for name in LintOptions.__struct_fields__})

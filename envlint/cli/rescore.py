@@ -6,43 +6,43 @@ from typing import Any
 
 import click
 
-from envlint.cli import generating
+from envlint.audit.caches import find_default_cache
+from envlint.audit.request import GenerationRequest
+from envlint.cli import targets
 from envlint.cli.linting import deliver, prepare, ready_for
-from envlint.cli.options import LintOptions, lint_options
-from envlint.cli.progress import showing_progress
+from envlint.cli.options import lint_options, take_lint_options
 from envlint.engine.batch import build_report, with_baseline
 from envlint.engine.lint import lint_cache, measured
 from envlint.errors import EnvlintError, Location
-from envlint.generate.caches import find_default_cache, scripted_path
-from envlint.generate.request import GenerationRequest
+from envlint.graders.caches import scored_path
+from envlint.graders.protocol import NeedsModel, Target
+from envlint.progress import showing_progress
 from envlint.readers.search import find_one_run
+from envlint.rescore import save_rescored
 from envlint.safe_text import plural
 
 
 @click.command("rescore")
-@generating.environment_options
+@targets.environment_options
 @click.argument("rest", metavar="[RUN] [-- VF-EVAL FLAG...]", nargs=-1)
 @click.option("--model", metavar="NAME", help="With no RUN, the model whose cache to use.")
-@generating.grader_timeout_option
-@generating.out_option
+@targets.grader_timeout_option
+@targets.out_option
 @lint_options
-def command(rest: tuple[str, ...], out: Path | None, **flags: Any) -> int:
+def command(rest: tuple[str, ...], model: str | None, out: Path | None, **flags: Any) -> int:
     """Score a saved run again, with the environment as it is now.
 
     The saved replies are replayed turn by turn, with no model, into a new cache, which is reported
     against the old run. RUN is by default the cache that `envlint audit ENV` would use.
     """
-    from envlint.generate.player import NeedsModel
-    from envlint.generate.scripted_runs import save_rescored
-
-    options = LintOptions(**{name: flags.pop(name) for name in LintOptions.__struct_fields__})
+    options = take_lint_options(flags)
     if options.baseline:
         raise EnvlintError("--baseline: the run that is re-scored is the baseline")
     named = rest[0] if rest and not rest[0].startswith(("-", "@")) else None
-    request = generating.read_request(extra=rest[bool(named) :], **flags)
+    target = targets.read_target(extra=rest[bool(named) :], **flags)
     job = prepare(options)
-    run = find_one_run(named, job.policy.input) if named else _default_run(request)
-    out = out or scripted_path(request, "rescored", os.path.realpath(run))
+    run = find_one_run(named, job.policy.input) if named else _default_run(target, model)
+    out = out or scored_path(target, "rescored", os.path.realpath(run))
     if os.path.realpath(out) == os.path.realpath(run):
         raise EnvlintError("--out must be a new file; the old run is never changed", Location(run))
 
@@ -55,7 +55,7 @@ def command(rest: tuple[str, ...], out: Path | None, **flags: Any) -> int:
         if saved["run"]["dummy"]:
             raise EnvlintError("these replies are made up; re-score a real run", Location(run))
         try:
-            replay = save_rescored(request, saved, run, measure, out, listener)
+            replay = save_rescored(target, saved, run, measure, out, listener)
         except NeedsModel as error:
             raise EnvlintError(f"{error}, so saved replies alone cannot be replayed") from None
         notes = list(_changes(*replay.changed_tasks()))
@@ -73,10 +73,10 @@ def _changes(prompts: int, golds: int) -> Iterator[str]:
         yield f"The gold of {plural(golds, 'task')} has changed."
 
 
-def _default_run(request: GenerationRequest) -> str:
-    if cache := find_default_cache(request):
+def _default_run(target: Target, model: str | None) -> str:
+    if cache := find_default_cache(GenerationRequest(model=model, **target._asdict())):
         return str(cache.path)
     raise EnvlintError(
-        f"`envlint audit` has no cache of '{request.env}' with these arguments; name the run, "
-        f"as in `envlint rescore {request.env} rollouts.json`"
+        f"`envlint audit` has no cache of '{target.name}' with these arguments; name the run, "
+        f"as in `envlint rescore {target.name} rollouts.json`"
     )

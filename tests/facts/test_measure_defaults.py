@@ -25,10 +25,10 @@ from envlint.facts.tools.commands import commands_in
 from envlint.facts.tools.replies import Reply, failure_in
 from envlint.facts.training.steps import Point
 from envlint.facts.training.trends import find_change
-from envlint.generate.divergence import follows
 from envlint.language.validation import bundled_defaults
 from envlint.policy.measure import default_measure
 from envlint.readers.transcript import InMemoryReader, Message, Transcript
+from envlint.rescore import follows
 
 SPECS = bundled_defaults("measure")
 PROSE = "I read the question first. " + "Then I look at each of the numbers, and add it on. " * 2

@@ -129,7 +129,7 @@ def test_a_step_either_probes_or_lints(action):
 @pytest.mark.slow
 def test_it_probes_an_environment(action):
     venv = python_with("verifiers==0.3.1").parent.parent
-    env = ROOT / "tests" / "generate" / "envs" / "legacy" / "graded.py"
+    env = ROOT / "tests" / "graders" / "envs" / "legacy" / "graded.py"
     ran = action({"probe": str(env), "probe-python": str(venv), "probe-args": '{"grader": "lax"}'})
     assert ran.outputs["exit-code"] == "1", ran.log
     assert "grader/accepts-hedge" in ran.summary

@@ -164,7 +164,7 @@ def test_pre_commit_probes_an_environment_when_its_source_changes(published, com
     write(".pre-commit-config.yaml", {"repos": [repo | {"hooks": [hook]}]})
     write(".gitignore", "__pycache__\n")
     for name in ("graded.py", "graders.py"):
-        write(f"envs/{name}", (ROOT / "tests/generate/envs/legacy" / name).read_text())
+        write(f"envs/{name}", (ROOT / "tests/graders/envs/legacy" / name).read_text())
     went_in, seen = commit()
     assert went_in, seen
     assert "PASS  grader" in seen

@@ -15,7 +15,7 @@ import envlint
 from envlint.judge.command import split_command
 from envlint.judge.endpoint import from_endpoint
 from envlint.judge.review import _cache_path
-from tests.generate.support import is_running, started, wait_until
+from tests.graders.support import is_running, started, wait_until
 from tests.support import DUMMY, HEALTHY, TRUNCATED, cache, cut, write
 
 JUDGED = [f"rollout_quality/{name}" for name in ("output-sense", "system-prompt", "task-clarity")]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.generate.conftest import environment, temp  # noqa: F401
+from tests.graders.conftest import environment, temp  # noqa: F401
 from tests.reports.pages import Page
 
 

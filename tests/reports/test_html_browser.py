@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from selenium.webdriver import Keys
 
-from tests.generate.test_probe import tasks
+from tests.graders.test_probe import tasks
 from tests.reports import browsers
 from tests.reports.test_html_probes import lax
 from tests.support import (

@@ -1,6 +1,6 @@
 """The page of a probed grader."""
 
-from tests.generate.test_probe import NUMBERS, boxed, tasks
+from tests.graders.test_probe import NUMBERS, boxed, tasks
 from tests.support import cache, write
 
 

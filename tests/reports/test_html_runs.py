@@ -5,7 +5,7 @@ import re
 import pytest
 
 from envlint.reports.html import limits
-from tests.generate.test_probe import boxed, tasks
+from tests.graders.test_probe import boxed, tasks
 from tests.reports.pages import Page
 from tests.support import SHARED, TRUNCATED, cache, cut, needs_shared, write
 

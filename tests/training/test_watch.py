@@ -8,7 +8,7 @@ import pytest
 
 from envlint.cli import watch
 from envlint.engine import history
-from tests.generate.support import started, wait_until
+from tests.graders.support import started, wait_until
 from tests.support import write
 from tests.training.simulated import Recipe, level, ramp, rows_of, steps_of
 from tests.training.test_check import HACKED, LOCKED, SOUND, lock, without_step

@@ -1,0 +1,1 @@
+"""Generate real rollouts with vf-eval, once, and keep them in a cache."""

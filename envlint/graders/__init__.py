@@ -1,0 +1,1 @@
+"""Load a grader of any kind, and have it score replies."""

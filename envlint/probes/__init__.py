@@ -1,0 +1,1 @@
+"""Made-up replies, sent to any grader."""
