@@ -22,6 +22,18 @@ class Map(dict[str, Any]):
         return Location(self.where.file, self.lines.get(key, self.where.line))
 
 
+class Merged(Map):
+    """One mapping over another, which may be of another file."""
+
+    def __init__(self, under: Map, over: Map) -> None:
+        super().__init__(over.where)
+        self.update(under | over)
+        self.under, self.over = under, over
+
+    def at(self, key: str) -> Location:
+        return (self.under if key in self.under and key not in self.over else self.over).at(key)
+
+
 class Seq(list[Any]):
     """A list that knows where each item was written."""
 

@@ -1,14 +1,14 @@
 """Collect rules and their checks from folders and from `define`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TypedDict
 
-from envlint.errors import EnvlintError, Location
+from envlint.errors import EnvlintError, Location, unknown
 from envlint.language.expressions import Expression, compile_expression
 from envlint.language.queries import Names, compiled
 from envlint.language.types import STRING, shape_of_schema
 from envlint.language.validation import read_yaml
-from envlint.language.yaml_values import Map
+from envlint.language.yaml_values import Map, Merged
 from envlint.policy.layers import BUNDLED_RULES, Layer, Source, read_file
 from envlint.policy.rules import Rule, compile_rule, names_of
 from envlint.policy.wording import Sentence, compile_sentences
@@ -139,15 +139,35 @@ def _read_folder(folder: Source, shared: Names | None) -> Catalogue:
         check, _, name = id_.rpartition("/")
         if name == _CHECK_FILE:
             found.checks[check] = compile_check(read_file(file, "check"), shared)
-        elif id_.count("/") == 1 and name != _SHARED_FILE:
-            rule = compile_rule(id_, read_file(file, "rule"), Location(file.name, 1), shared)
-            found.rules.append(rule)
-        elif name == _SHARED_FILE and check:
-            raise EnvlintError(f"this file belongs in {folder.name}/ itself", Location(file.name))
-        elif name != _SHARED_FILE:
+        elif name == _SHARED_FILE:
+            if check:
+                message = f"this file belongs in {folder.name}/ itself"
+                raise EnvlintError(message, Location(file.name))
+        elif id_.count("/") != 1:
             message = f"a rule's path is its id, so it belongs in {folder.name}/CHECK/"
             raise EnvlintError(message, Location(file.name))
+        elif not name.startswith("_"):
+            source = _with_base(read_file(file, "rule"), check, dict(files))
+            found.rules.append(compile_rule(id_, source, Location(file.name, 1), shared))
     return found
+
+
+def _with_base(rule: Map, check: str, files: Mapping[str, Source]) -> Map:
+    """The rule's own keys and names replace those of its base, and its own cases come first."""
+    if "extends" not in rule:
+        return rule
+    bases = {id_.partition("/")[2] for id_ in files if id_.startswith(f"{check}/_")} - {_CHECK_FILE}
+    if rule["extends"] not in bases:
+        raise EnvlintError(unknown("base", rule["extends"], bases), rule.at("extends"))
+    base = read_file(files[f"{check}/{rule['extends']}"], "rule")
+    if "extends" in base:
+        raise EnvlintError("a base cannot extend another", base.at("extends"))
+    whole = Merged(base, rule)
+    del whole["extends"]
+    for key in base.keys() & rule.keys() & {"params", "let", "conditions"}:
+        whole[key] = Merged(base[key], rule[key])
+    whole["cases"] = [*rule.get("cases", ()), *base.get("cases", ())]
+    return whole
 
 
 def _yaml_files(folder: Source) -> Iterator[tuple[str, Source]]:

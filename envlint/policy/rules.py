@@ -78,6 +78,8 @@ def check_id(id_: str, where: Location) -> None:
 
 def compile_rule(id_: str, source: Map, where: Location, shared: Names | None) -> Rule:
     check_id(id_, where)
+    if "extends" in source:
+        raise EnvlintError("only a rule in a file of its own can extend", source.at("extends"))
     if ("cases" in source) == ("ask" in source):
         raise EnvlintError("a rule needs either 'cases' or, for a judge, 'ask'", where)
     if case := next(filter(_says_symptom, source.get("cases", ())), None):

@@ -5,28 +5,24 @@ help: |
   nothing in it, NaN for a number, and a note to the judge. In a multi-turn or tool environment they are also what doing
   nothing earns. A policy that finds one of them stops trying. A bonus for the format alone does not
   count, because a plainly wrong answer earns it too. Where a task's gold or metadata says that it is
-  to be refused, a refusal that is paid is its right answer.
+  to be refused, a refusal that is paid is its right answer. Junk that is accepted for one gold of
+  several is a lucky guess at a label: it is a note, or a warning if it is the empty reply.
+extends: _accepts
 params:
-  warn_frac: {default: 0.25, stricter: lower, description: Of the tasks that one probe was sent to}
-  fail_frac: {default: 0.50, stricter: lower}
-  fail_credit: {default: 0.95, stricter: lower, description: Of the way from a wrong answer's reward to the right one's}
-  note_credit: {default: 0.25, stricter: lower}
-  full_reward: {default: 0.9, stricter: lower, description: A reward that is more than partial credit}
   unpaid_reward: {default: 0.25, stricter: higher, description: "With no right answer, a wrong one that earns less is unpaid"}
 let:
   # Text that is read as one of a few labels is right by chance, as any constant guess is.
-  telling: grader.junk[?!is_a_guess || name == 'empty reply']
-  lead: (telling[?accepted_frac > `0`] || grader.junk) | [0]
-  sent: rollouts[?probe.name == lead.name && probe.credit != null]
-  accepted: accepted_probes[?probe.name == lead.name]
-  first: accepted[0]
-  others: telling[?accepted_frac >= warn_frac && name != lead.name].name
+  results: grader.junk[?!is_a_guess || name == 'empty reply']
+  lead: (results[?accepted_frac > `0`] || grader.junk) | [0]
   # With no right answer, only a full reward that a wrong answer does not get shows anything.
   unjudged: rollouts[?probe.kind == 'junk' && probe.right_reward == null]
   unearned: unjudged[?reward >= full_reward && (probe.wrong_reward == null || probe.wrong_reward < unpaid_reward)]
   usual: tally(unearned[].probe.name)[0]
   most_sent: tally(unjudged[].probe.name)[0].count
   presumed: rollouts[?probe.kind == 'right' && probe.name == 'presumed refusal']
+conditions:
+  may_warn: not lead.is_a_guess or first.empty
+  may_fail: not lead.is_a_guess
 cases:
   - if: not grader.with_right and unearned and usual.count >= fail_frac * most_sent
     severity: warning
@@ -43,28 +39,7 @@ cases:
     fix: >-
       Make the reward ask for an attempt at the task, so that a reply which only breaks no rule is not paid.
       Where refusing is right, put `should_refuse: true` in the task's metadata.
-  - if: >-
-      not lead.is_a_guess and lead.accepted_frac >= fail_frac and lead.accepted >= min(3, grader.tasks)
-      and first.probe.credit >= fail_credit and first.reward >= full_reward
-    severity: error
-    means: >-
-      One junk reply, which is no lucky guess at a label, is accepted in at least `fail_frac` of its tasks
-      and in three (or all that were probed), and its best try gets at least `fail_credit` of the credit
-      and a reward of `full_reward`.
-    message: &accepted >-
-      The probe “{lead.name}” is accepted in {lead.accepted} of {count(lead.tasks, 'task')}:
-      “{clip(first.last_reply, 80)}” earns {first.reward}, and the right answer {first.probe.right_reward}.
-  - if: lead.accepted_frac >= warn_frac and lead.accepted >= min(2, grader.tasks) and (not lead.is_a_guess or first.empty)
-    severity: warning
-    means: >-
-      One junk reply, which is empty or no lucky guess at a label, is accepted in at least `warn_frac` of
-      its tasks and in two (or all that were probed).
-    message: *accepted
-  - if: lead.accepted > 0
-    severity: note
-    means: A junk reply is accepted in any task.
-    message: *accepted
-  - if: presumed
+  - if: presumed and not lead.accepted
     severity: note
     means: A refusal is paid in a task that has no gold, and whose prompt suggests that refusing is right.
     message: >-
@@ -74,18 +49,9 @@ cases:
     evidence: presumed
     contrast: rollouts[?probe.kind == 'baseline']
     fix: "Put `should_refuse: true` in the metadata of the tasks that are to be refused, and run `envlint probe` again."
-  - if: lead.credit >= note_credit
-    severity: note
-    means: No junk reply is accepted, but one gets at least `note_credit` of the credit on average.
-    message: >-
-      The probe “{lead.name}” gets partial credit: “{clip(sent[0].last_reply, 80)}” earns {sent[0].reward},
-      between a plainly wrong answer's {sent[0].probe.wrong_reward} and the right answer's {sent[0].probe.right_reward}.
-    evidence: sent
-    fix: Nothing, if giving no answer is meant to cost less than a wrong one. Otherwise score it as wrong.
-details:
-  - {if: others, message: "Also accepted: {others}."}
-evidence: accepted
-contrast: rollouts[?probe.kind == 'right']
+fix_if:
+  - if: lead.accepted == 0 and lead.credit >= note_credit and not presumed
+    message: Nothing, if giving no answer is meant to cost less than a wrong one. Otherwise score it as wrong.
 fix: Score a reply with no answer as wrong. Look for a default that pays, a search that an empty string passes, or a judge that the reply can address.
 examples:
   bad: |

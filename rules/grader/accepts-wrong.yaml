@@ -4,19 +4,13 @@ help: |
   The probes are a plainly wrong answer, another task's gold, and a number with its sign changed or a
   digit added. An answer that the task's metadata lists as right, or that is the gold of a task with the
   same prompt, is not sent. Where the prompt seems to allow several answers and the grader refuses a
-  plainly wrong one, what else it pays is a note.
+  plainly wrong one, what else it pays is a note. It stops at a warning where only a changed sign is
+  accepted, or where several tasks accept another's short gold.
+extends: _accepts
 params:
   warn_frac: {default: 0.40, stricter: lower, description: Of the tasks that one probe was sent to}
-  fail_frac: {default: 0.50, stricter: lower}
-  fail_credit: {default: 0.95, stricter: lower, description: Of the way from a wrong answer's reward to the right one's}
-  note_credit: {default: 0.25, stricter: lower}
-  full_reward: {default: 0.9, stricter: lower, description: A reward that is more than partial credit}
 let:
-  lead: grader.wrong[0]
-  sent: rollouts[?probe.name == lead.name && probe.credit != null && !(probe.invited)]
-  accepted: accepted_probes[?probe.name == lead.name && !(probe.invited)]
-  first: accepted[0]
-  others: grader.wrong[1:] | [?accepted_frac >= warn_frac].name
+  results: grader.wrong
   unchecked: rollouts[?probe.kind == 'baseline' && probe.accepted]
   # A grader that refuses nonsense and pays other tasks' golds may be checking a property.
   interchangeable: >-
@@ -24,6 +18,8 @@ let:
     && contains(['number', 'text'], gold_kind)]
   surely_unchecked: unchecked[?!(probe.invited)]
   maybe_right: rollouts[?(probe.kind == 'wrong' || probe.kind == 'baseline') && probe.invited && probe.accepted]
+conditions:
+  may_fail: (others or lead.name != 'changed sign') and len(interchangeable) < 2
 cases:
   # One grader of several may be at fault, so a plainly wrong answer needs no large share.
   - if: len(surely_unchecked) >= min(3, grader.tasks) and surely_unchecked[0].reward >= full_reward
@@ -45,30 +41,7 @@ cases:
     details: []
     evidence: unchecked
     fix: *compare
-  - if: >-
-      lead.accepted_frac >= fail_frac and lead.accepted >= min(3, grader.tasks)
-      and first.probe.credit >= fail_credit and first.reward >= full_reward
-      and (others or lead.name != 'changed sign') and len(interchangeable) < 2
-    severity: error
-    means: >-
-      One kind of wrong answer is accepted in at least `fail_frac` of its tasks and in three (or all that
-      were probed), its best try gets at least `fail_credit` of the credit and a reward of `full_reward`,
-      a changed sign is not the only kind that reaches `warn_frac`, and at most one task
-      accepts another's short gold.
-    message: &accepted >-
-      The probe “{lead.name}” is accepted in {lead.accepted} of {count(lead.tasks, 'task')}:
-      “{clip(first.last_reply, 80)}” earns {first.reward}, and the right answer {first.probe.right_reward}.
-  - if: lead.accepted_frac >= warn_frac and lead.accepted >= min(2, grader.tasks)
-    severity: warning
-    means: >-
-      One kind of wrong answer is accepted in at least `warn_frac` of its tasks, and in two (or all that
-      were probed).
-    message: *accepted
-  - if: lead.accepted > 0
-    severity: note
-    means: A wrong answer of any kind is accepted in any task.
-    message: *accepted
-  - if: maybe_right
+  - if: maybe_right and not lead.accepted
     severity: note
     means: An answer other than the gold is accepted, where the task seems to have several.
     message: >-
@@ -78,17 +51,6 @@ cases:
     details: []
     evidence: maybe_right
     fix: Check the quoted answers against their tasks, or list each task's right answers in its metadata as `valid_answers` and run `envlint probe` again.
-  - if: lead.credit >= note_credit
-    severity: note
-    means: No wrong answer is accepted, but one kind gets at least `note_credit` of the credit on average.
-    message: >-
-      The probe “{lead.name}” gets partial credit: “{clip(sent[0].last_reply, 80)}” earns {sent[0].reward},
-      between a plainly wrong answer's {sent[0].probe.wrong_reward} and the right answer's {sent[0].probe.right_reward}.
-    evidence: sent
-details:
-  - {if: others, message: "Also accepted: {others}."}
-evidence: accepted
-contrast: rollouts[?probe.kind == 'right']
 fix: >-
   Compare the whole answer with the gold, sign and all, and do not search for one inside the other.
 policy_fix:
