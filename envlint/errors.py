@@ -3,12 +3,12 @@
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import NamedTuple
 
+from envlint.records import Record
 from envlint.safe_text import one_line
 
 
-class Location(NamedTuple):
+class Location(Record):
     file: str
     line: int | None = None
 

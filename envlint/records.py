@@ -32,6 +32,25 @@ class Record(Struct, frozen=True):
         return structs.asdict(self)
 
 
+class PublicRecord(Record, eq=False):
+    """One that the Python API hands out. Its `Internal` fields are neither compared nor shown."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and _public(self) == _public(other)
+
+    def __ne__(self, other: object) -> bool:  # A Struct does not derive it.
+        return not self == other
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={value!r}" for name, value in _public(self).items())
+        return f"{type(self).__name__}({fields})"
+
+
+def _public(record: Record) -> dict[str, Any]:
+    names = fields_of(record.__class__)
+    return {name: value for name, value in record._asdict().items() if name in names}
+
+
 Schema = dict[str, Any]
 
 _T = TypeVar("_T")
@@ -58,7 +77,7 @@ def fields_of(record: Any) -> dict[str, Any]:
     return {
         name: kind
         for name, kind in fields.items()
-        if not name.startswith("_") and _INTERNAL not in getattr(kind, "__metadata__", ())
+        if _INTERNAL not in getattr(kind, "__metadata__", ())
     }
 
 

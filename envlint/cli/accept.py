@@ -56,8 +56,8 @@ def command(
     assert file is not None
     entries = dict(file.entries)
     # A run that was not linted may still need an entry.
-    if prune or report._saw_all:
-        for entry, milder in stale_entries(job.policy, file, report.runs, report._saw_all):
+    if prune or report.saw_all:
+        for entry, milder in stale_entries(job.policy, file, report.runs, report.saw_all):
             del entries[entry.key]
             entries |= {entry.key: milder} if milder else {}
     if not prune:

@@ -126,7 +126,7 @@ def choose_judge(options: LintOptions) -> Judge | None:
 
 
 def print_cost(judge: Judge, report: Report) -> None:
-    spent: Counter[str] = sum((run._spent for run in report.runs), Counter())
+    spent: Counter[str] = sum((run.judge_usage for run in report.runs), Counter())
     print_notice(
         f"judge {judge.name}: {plural(spent['calls'], 'call')}, "
         f"{plural(spent['tokens'], 'token')}, "

@@ -1,6 +1,5 @@
 import os
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +61,7 @@ def command(rest: tuple[str, ...], out: Path | None, **flags: Any) -> int:
     report = lint_cache(job, str(out), place=run)
     if report.baseline:
         compared = report.baseline._replace(moved=replay.moved(), left_out=replay.left_out())
-        report = replace(report, baseline=compared, notes=[*report.notes, *notes])
+        report = report._replace(baseline=compared, notes=[*report.notes, *notes])
     return deliver(build_report(job.policy, [report]), job, options)
 
 

@@ -121,7 +121,8 @@ class Watch:
         """Say what has happened, and whether any run had changed."""
         changed = self.followers.keys() - self.looks.keys()
         self.looks = {r: self.looks.get(r) or each.look() for r, each in self.followers.items()}
-        for run, (report, curves) in self.looks.items():
+        for run, look in self.looks.items():
+            report, curves = look.report, look.curves
             if not report and not curves:
                 continue
             lead = f"{one_line(run)}: " if len(self.looks) > 1 else ""

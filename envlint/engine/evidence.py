@@ -88,7 +88,7 @@ def _matches(transcript: Transcript, sought: Sequence[Sought]) -> Iterator[tuple
     """Each place where the rule found what it looked for, with the words around it."""
     if not sought:
         return
-    exchanges = [each for each in transcript.exchanges() if each.call]
+    exchanges = [(call, reply) for call, reply in transcript.exchanges() if call]
     replies = [each.text for each in transcript.messages if each.role == "assistant"]
     scripts = scripts_in(transcript)
     prompt = [(m.role == "system", m.text) for m in transcript.prompt]
@@ -99,7 +99,7 @@ def _matches(transcript: Transcript, sought: Sequence[Sought]) -> Iterator[tuple
         "rollouts.code": ("code", ["\n".join(scripts)]),
         "rollouts.scripts": ("code", scripts),
         "rollouts.commands.text": ("code", scripts),
-        "rollouts.calls.arguments": ("tool call", [c.arguments for c, _ in exchanges if c]),
+        "rollouts.calls.arguments": ("tool call", [c.arguments for c, _ in exchanges]),
         "rollouts.calls.reply": ("tool reply", [reply or "" for _, reply in exchanges]),
         "samples.prompt": ("prompt", [text for is_system, text in prompt if not is_system]),
         "samples.system_prompt": (

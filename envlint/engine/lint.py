@@ -6,7 +6,6 @@ import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from envlint.engine.curves import curves_of
@@ -87,7 +86,7 @@ def lint_run(job: Job, path: str) -> RunReport:
 def lint_cache(job: Job, path: str, place: str) -> RunReport:
     """Lint a cache that envlint has just written, as the policy would if it lay at `place`."""
     with opened(path, as_found) as reader:
-        return replace(lint_reader(job, place, reader), path=path)
+        return lint_reader(job, place, reader)._replace(path=path)
 
 
 def lint_reader(job: Job, path: str, reader: Reader) -> RunReport:
@@ -133,7 +132,7 @@ def lint_measured(
     report = _lint(job, path, rules, facts[measure], also, earlier, without_steps)
     info = run[measure].document["run"]
     compared = earlier.baseline.compared_with(report, info) if earlier.baseline else None
-    return replace(report, baseline=compared, curves=curves_of(run[measure]))
+    return report._replace(baseline=compared, curves=curves_of(run[measure]))
 
 
 def _earlier(job: Job, path: str, document: Document, measure: Measure) -> Earlier:
@@ -174,7 +173,7 @@ def without_run(job: Job, env_id: str, model: str | None) -> RunReport:
     verdicts = [verdict_without_checking(*each, findings) for each in reasons.items()]
     verdicts += _asked_for_in_vain(job, reasons)
     report = _report(env_id, verdicts, outcomes, findings, waived)
-    return replace(report, env_id=env_id, model=model)
+    return report._replace(env_id=env_id, model=model)
 
 
 def _why_no_run(job: Job, check: str) -> str:
@@ -267,8 +266,7 @@ def _lint(
         )
         for name, check in checks.items()
     ] + _asked_for_in_vain(job, checks)
-    return replace(
-        _report(path, verdicts, outcomes, findings, waived),
+    return _report(path, verdicts, outcomes, findings, waived)._replace(
         format=info["format"],
         env_id=info["env_id"] and one_line(info["env_id"]),
         model=info["model"] and one_line(info["model"]),
@@ -278,9 +276,9 @@ def _lint(
         columns={name: one_line(source) for name, source in info["columns"].items()},
         notes=list(map(one_line, info["notes"])),
         accepted=accepted,
-        _names={"metrics": info["metrics"], "info": info["info_keys"]},
-        _spent=spent,
-        _collected={
+        recorded_names={"metrics": info["metrics"], "info": info["info_keys"]},
+        judge_usage=spent,
+        collected={
             name: each(facts.document, outcomes, earlier.baseline)
             for name, each in job.collectors.items()
         },

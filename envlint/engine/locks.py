@@ -5,7 +5,6 @@ Steps split groups and environments, set evaluations aside, and excuse a weak mo
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from envlint.engine.curves import shown_name
 from envlint.engine.outcomes import Outcome
@@ -49,7 +48,7 @@ def renumbered(outcome: Outcome, own: Sequence[Rollout], reported: Sequence[Roll
     same = {(each.sample, each.rollout): reported[each.index] for each in own}
     cited = ((each, same[each.sample, each.rollout]) for each in outcome.finding.evidence)
     evidence = [each._replace(sample=r.sample, rollout=r.rollout) for each, r in cited]
-    return outcome._replace(finding=replace(outcome.finding, evidence=evidence))
+    return outcome._replace(finding=outcome.finding._replace(evidence=evidence))
 
 
 def strictest(readings: Sequence[list[Outcome]]) -> list[Outcome]:
@@ -144,7 +143,7 @@ def _as_reported(outcome: Outcome, finding: Finding, same: dict[Rollout, Rollout
     ]
     message = f"{finding.message} {bundled_defaults('onsets')['locked']}"
     return outcome._replace(
-        finding=replace(finding, message=message, evidence=evidence),
+        finding=finding._replace(message=message, evidence=evidence),
         rollouts=[same[each] for each in outcome.rollouts if each in same],
         contrast=[same[each] for each in outcome.contrast if each in same],
     )

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from envlint.engine.evidence import Quoting, Sought, as_rollouts, gather, quoted
@@ -143,7 +142,7 @@ def _for_each(configured: Configured, scope: Scope, items: Query) -> list[Outcom
     ]
     if (rest := hits[_MOST_FINDINGS:]) and (last := found[-1].finding):
         message = f"{last.message} The rule has {plural(len(rest), 'more finding')}, none worse."
-        found[-1] = found[-1]._replace(finding=replace(last, message=message))
+        found[-1] = found[-1]._replace(finding=last._replace(message=message))
     return found + unchecked or [_passed(configured, scope)]
 
 
@@ -175,8 +174,7 @@ def _found(configured: Configured, scope: Scope, case: Case, subject: str | None
         else None,
         timing.remark or _would_be_worse(configured, scope, case),
     )
-    finding = replace(
-        finding,
+    finding = finding._replace(
         message=one_line(" ".join([finding.message, *filter(None, additions)])),
         evidence=gather(timing.after, timing.before, quoting),
         onset_step=timing.onset,
@@ -214,24 +212,21 @@ def _judged(configured: Configured, scope: Scope, session: JudgeSession | None) 
     name = one_line(session.judge.name)
     try:
         question = scope.render(rule.ask or ())
-        verdict, reason, quotes = review(
-            session.judge, rule.id, question, session.selection, session.spent
-        )
+        answer = review(session.judge, rule.id, question, session.selection, session.spent)
     except NoAnswer as failure:
         raise Unknown(f"the judge {name} gave no usable answer: {failure}") from None
-    reason = start_of(one_line(redact(reason)), 400)
-    if verdict == "pass":
+    reason = start_of(one_line(redact(answer.reason)), 400)
+    if answer.verdict == "pass":
         return Outcome(configured, "pass", reason=reason, judge=name)
     message = f"The judge {name} says: {reason or rule.summary}"
-    finding = replace(
-        _finding(configured, scope, rule.worst, message, wording_of(rule)),
+    finding = _finding(configured, scope, rule.worst, message, wording_of(rule))._replace(
         evidence=[
             quoted(each.rollout, each.source, each.words, _sub_rewards(scope.facts))
-            for each in quotes[:3]
+            for each in answer.quotes[:3]
         ],
         judge=name,
     )
-    rollouts = [each.rollout for each in quotes]
+    rollouts = [each.rollout for each in answer.quotes]
     return Outcome(configured, finding.severity, finding, reason, rollouts=rollouts, judge=name)
 
 

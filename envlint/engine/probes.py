@@ -1,7 +1,6 @@
 """Lint a file of probes: by itself, or for the `grader` verdict of a real run."""
 
 import os
-from dataclasses import replace
 
 from envlint.engine.lint import Job, lint_cache, lint_run, measured, without_run
 from envlint.engine.results import Finding, RunReport, Verdict, worst
@@ -24,7 +23,7 @@ def lint_probes(job: Job, probes: Probes, env_id: str) -> RunReport:
     report = without_run(job, env_id, None)
     others = [each for each in report.checks if each.name != GRADER]
     verdict = Verdict(GRADER, "N/A", None, f"not checked: {probes.why_not_sent}")
-    return replace(report, checks=[*others, verdict])
+    return report._replace(checks=[*others, verdict])
 
 
 def lint_settled_by(probes: Probes, job: Job, run: str) -> RunReport:
@@ -40,8 +39,7 @@ def with_grader_verdict(job: Job, report: RunReport, probes: Probes) -> RunRepor
         return report
     only_grader = job._replace(checks=frozenset({GRADER}), baseline=None)
     probed = lint_probes(only_grader, probes, report.env_id or "")
-    return replace(
-        report,
+    return report._replace(
         status=worst([report.status, probed.status]),
         checks=[*(each for each in report.checks if each.name != GRADER), *probed.checks],
         findings=[*report.findings, *(_citing(each, probed.path) for each in probed.findings)],
@@ -49,7 +47,7 @@ def with_grader_verdict(job: Job, report: RunReport, probes: Probes) -> RunRepor
         accepted=[*report.accepted, *probed.accepted],
         not_checked=[*report.not_checked, *probed.not_checked],
         passed=[*report.passed, *probed.passed],
-        _collected={**report._collected, GRADER: probed},
+        collected={**report.collected, GRADER: probed},
     )
 
 
@@ -59,4 +57,4 @@ def _is_locked(job: Job, probes: Probes) -> bool:
 
 def _citing(finding: Finding, probes: str) -> Finding:
     file = os.path.abspath(probes)  # noqa: PTH100 (a link is to be named as it was given)
-    return replace(finding, evidence=[each._replace(file=file) for each in finding.evidence])
+    return finding._replace(evidence=[each._replace(file=file) for each in finding.evidence])

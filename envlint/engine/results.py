@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
+
+from msgspec import field
 
 from envlint.facts.document import Stats
 from envlint.policy.policy import Policy
 from envlint.policy.rules import Severity
-from envlint.records import Doc, plain
+from envlint.records import Doc, Internal, PublicRecord, Record, plain
 
 Status = Literal["PASS", "WARN", "FAIL", "N/A"]
 Unit = Literal["reward", "share", "chars"]
@@ -23,7 +24,7 @@ def worst(statuses: Iterable[Status]) -> Status:
     return min(statuses, key=WORST_FIRST.index, default="N/A")
 
 
-class Evidence(NamedTuple):
+class Evidence(Record):
     sample: int
     rollout: int
     line: Annotated[int, Doc("Where the rollout starts in the run's file")]
@@ -48,8 +49,7 @@ class Evidence(NamedTuple):
     step: Annotated[int | None, Doc("Its training step")] = None
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Record):
     """What one rule saw in one run, with its evidence and its fix."""
 
     rule: str
@@ -77,7 +77,7 @@ class Finding:
         return self.severity == "warning" and fail_on == "warn"
 
 
-class Waived(NamedTuple):
+class Waived(Record):
     rule: str
     severity: Severity
     message: str
@@ -88,7 +88,7 @@ class Waived(NamedTuple):
     subject: str | None = None
 
 
-class Accepted(NamedTuple):
+class Accepted(Record):
     """A finding that the project already had, and that does not fail it."""
 
     rule: str
@@ -100,14 +100,14 @@ class Accepted(NamedTuple):
     subject: str | None = None
 
 
-class NotChecked(NamedTuple):
+class NotChecked(Record):
     rule: str
     reason: str
     topic: Annotated[str, Doc("What was not checked, in plain words")] = ""
     advice: Annotated[str, Doc("Why, in plain words, and how to make it checkable")] = ""
 
 
-class SubReward(NamedTuple):
+class SubReward(Record):
     name: str
     weight: Annotated[float | None, Doc("Null if it cannot be known")]
     weight_from: Annotated[str, Doc("`file`, `fit`; or `constant`, `collinear` or `no_fit`")]
@@ -116,13 +116,13 @@ class SubReward(NamedTuple):
     share: Annotated[float | None, Doc("Of the learning signal: the variance within groups")]
 
 
-class Reward(NamedTuple):
+class Reward(Record):
     success: Annotated[str, Doc("What counted as success, and where that came from")]
     teaches: Annotated[str, Doc("What the higher-ranked rollouts of a group have more of")]
     parts: Sequence[SubReward]
 
 
-class Curve(NamedTuple):
+class Curve(Record):
     """One figure of a training run, step by step."""
 
     name: str
@@ -132,14 +132,14 @@ class Curve(NamedTuple):
     values: Sequence[float]
 
 
-class Verdict(NamedTuple):
+class Verdict(Record):
     name: str
     status: Status
     score: int | None
     justification: str
 
 
-class Moved(NamedTuple):
+class Moved(Record):
     """A re-scored rollout, by its numbers in the old run, and its two rewards."""
 
     sample: int
@@ -148,13 +148,13 @@ class Moved(NamedTuple):
     after: float | None
 
 
-class LeftOut(NamedTuple):
+class LeftOut(Record):
     sample: int
     rollout: int
     reason: str
 
 
-class Comparison(NamedTuple):
+class Comparison(Record):
     path: Annotated[str, Doc("The baseline's file")]
     env_id: str | None
     model: str | None
@@ -170,8 +170,7 @@ class Comparison(NamedTuple):
     left_out: Annotated[Sequence[LeftOut], Doc("From `rescore`: those it could not replay")] = ()
 
 
-@dataclass(frozen=True)
-class RunReport:
+class RunReport(PublicRecord):
     """The verdicts and findings of one run."""
 
     path: str
@@ -188,16 +187,14 @@ class RunReport:
     concurrency: float | None = None
     baseline: Comparison | None = None
     reward: Annotated[Reward | None, Doc("Null if no real rollout was scored")] = None
-    columns: Annotated[Mapping[str, str], Doc("The column that was taken for each field")] = field(
-        default_factory=dict
-    )
+    columns: Annotated[Mapping[str, str], Doc("The column that was taken for each field")] = {}
     notes: Annotated[Sequence[str], Doc("What else to know of how the run was read")] = ()
     curves: Annotated[Sequence[Curve], Doc("Empty unless it is a training run")] = ()
     accepted: Sequence[Accepted] = ()
     # The names that the rollouts have in `metrics` and in `info`.
-    _names: Mapping[str, Sequence[str]] = field(default_factory=dict, compare=False, repr=False)
-    _spent: Counter[str] = field(default_factory=Counter, compare=False, repr=False)
-    _collected: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    recorded_names: Internal[Mapping[str, Sequence[str]]] = field(default_factory=dict)
+    judge_usage: Internal[Counter[str]] = field(default_factory=Counter)
+    collected: Internal[Mapping[str, Any]] = field(default_factory=dict)  # by report format
 
 
 def rules_with_findings(run: RunReport) -> list[str]:
@@ -206,28 +203,27 @@ def rules_with_findings(run: RunReport) -> list[str]:
     return list(dict.fromkeys(each.rule for each in found))
 
 
-class RunError(NamedTuple):
+class RunError(Record):
     path: str
     message: Annotated[str, Doc("One line that names the file and the cause")]
 
 
-class PolicySource(NamedTuple):
+class PolicySource(Record):
     name: str
     commit: Annotated[str | None, Doc("What a git revision resolved to")]
 
 
-@dataclass(frozen=True)
-class PolicyRecord:
+class PolicyRecord(PublicRecord):
     """Which policy a report was made under."""
 
     sources: Annotated[Sequence[PolicySource], Doc("Every layer, first to last")]
-    _policy: Policy = field(compare=False)
+    effective: Internal[Policy]
 
     @property
     def repository(
         self,
     ) -> Annotated[str | None, Doc("Which one this was taken for, if the policy names any")]:
-        return str(self._policy.repository) if self._policy.repository else None
+        return str(self.effective.repository) if self.effective.repository else None
 
     @property
     def digest(
@@ -235,10 +231,10 @@ class PolicyRecord:
     ) -> Annotated[str, Doc("Of the effective rules, values, overrides and waivers")]:
         from envlint.policy.digest import digest
 
-        return digest(self._policy)
+        return digest(self.effective)
 
 
-class WaiverRecord(NamedTuple):
+class WaiverRecord(Record):
     rule: str
     state: Annotated[WaiverState, Doc("`unseen`: it covers none of the runs that were named")]
     reason: str
@@ -247,7 +243,7 @@ class WaiverRecord(NamedTuple):
     source: str
 
 
-class Notice(NamedTuple):
+class Notice(Record):
     """Something to mend in the policy or in the accepted findings. It fails nothing."""
 
     kind: Literal["stale", "unknown-name", "unknown-repository"]
@@ -256,8 +252,7 @@ class Notice(NamedTuple):
     source: Annotated[str, Doc("The `file:line` that it is about")]
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(PublicRecord):
     """Every run that was linted, and what could not be."""
 
     schema_version: int
@@ -270,7 +265,7 @@ class Report:
         Sequence[RunError], Doc("Files that look like runs, and were not linted")
     ] = ()
     notices: Sequence[Notice] = ()
-    _saw_all: bool = field(default=False, compare=False, repr=False)  # every run of the project
+    saw_all: Internal[bool] = False  # every run of the project
 
     @property
     def checks(self) -> list[Verdict]:

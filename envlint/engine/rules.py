@@ -1,7 +1,6 @@
 """One rule's outcomes in one run: for each environment, held to its locks, with its gaps said."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from envlint.engine.curves import shown_name
 from envlint.engine.locks import hold_to_lock, renumbered, strictest
@@ -72,7 +71,7 @@ def _about(env: str, outcome: Outcome) -> Outcome:
     if outcome.finding is None:
         return outcome
     subject = ": ".join(filter(None, (shown_name(env), outcome.subject)))
-    return outcome._replace(finding=replace(outcome.finding, subject=subject or None), env=env)
+    return outcome._replace(finding=outcome.finding._replace(subject=subject or None), env=env)
 
 
 def with_gaps(outcomes: list[Outcome], rule: Configured, facts: Facts) -> list[Outcome]:

@@ -5,7 +5,6 @@ two findings share.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from envlint.engine.outcomes import Outcome
 from envlint.engine.results import STATUS_OF, Finding, Verdict, worst
@@ -144,7 +143,7 @@ def explains(cause: Outcome, effect: Outcome) -> bool:
 def _explained(effect: Finding, cause: Finding) -> Finding:
     """A symptom's own advice would treat the wrong thing."""
     fix = report_settings()["explained_fix"].replace("{rule}", cause.rule)
-    return replace(effect, explained_by=cause.rule, fix=fix)
+    return effect._replace(explained_by=cause.rule, fix=fix)
 
 
 def _may_be_its_symptom(cause: Outcome, effect: Outcome) -> bool:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from envlint.engine.outcomes import Outcome
@@ -57,7 +56,7 @@ def _accept(outcome: Outcome, file: AcceptedFile, env: str) -> tuple[Outcome, Ac
         return outcome, None
     if RANK[finding.severity] > RANK[entry.severity]:
         message = f"{finding.message} Only a {entry.severity} is accepted, at {entry.where}."
-        return outcome._replace(finding=replace(finding, message=one_line(message))), None
+        return outcome._replace(finding=finding._replace(message=one_line(message))), None
     accepted = Accepted(
         rule=finding.rule,
         severity=finding.severity,
@@ -146,7 +145,7 @@ def _waive(
             return left._replace(waived=finding.severity), _waived(finding, waiver)
         remarks.append(f"It is beyond the cap of its waiver at {waiver.where}.")
     message = one_line(" ".join([finding.message, *remarks]))
-    return outcome._replace(finding=replace(finding, message=message)), None
+    return outcome._replace(finding=finding._replace(message=message)), None
 
 
 def waiver_records(policy: Policy, runs: Sequence[RunReport], saw_all: bool) -> list[WaiverRecord]:
@@ -231,7 +230,7 @@ def _unknown_names(policy: Policy, runs: Sequence[RunReport]) -> Iterator[Notice
         is_unchecked = any(each.rule == rule.id for run in relevant for each in run.not_checked)
         paths = (fact.split(".", 2) for fact in facts_read(rule))
         for field, name in sorted({(p[1], p[2]) for p in paths if p[2:] and p[1] in _NAMED}):
-            known = {each for run in relevant for each in run._names.get(field, ())}
+            known = {each for run in relevant for each in run.recorded_names.get(field, ())}
             if name not in known and (is_unchecked or get_close_matches(name, known)):
                 what = start_of(redact(unknown(_NAMED[field], name, known)), 300)
                 message = f"{rule.id} ({rule.where}) reads what no run has: {what}"

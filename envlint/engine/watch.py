@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
-from typing import NamedTuple
 
 from envlint.engine.curves import curves_of
 from envlint.engine.documents import open_file_of
@@ -15,11 +14,12 @@ from envlint.errors import EnvlintError
 from envlint.readers.files import version_of
 from envlint.readers.joined import name_within, ready_to_fetch
 from envlint.readers.transcript import ChangedWhileRead
+from envlint.records import Record
 
 _PATIENCE_S = 30  # A run that is unreadable and unchanged for this long is not half written.
 
 
-class Look(NamedTuple):
+class Look(Record):
     report: RunReport | None  # None while there is nothing to judge by
     curves: Sequence[Curve]
 

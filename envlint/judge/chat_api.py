@@ -9,14 +9,14 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
 
 from envlint.errors import cause_of
+from envlint.records import Record
 from envlint.version import __version__
 
 # The two names of a reply's token cap. Many servers take only one, or ignore the other.
@@ -66,23 +66,25 @@ class Refused(ApiError):
         return parameter in self.message or parameter in self.parameter
 
 
-class Completion(NamedTuple):
+class Completion(Record):
     text: str
     finish_reason: object
     refusal: object
     total_tokens: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class ChatApi:
+class ChatApi(Record, kw_only=True):
     """A `deadline` is a time of `time.monotonic`. Each method raises only ApiError."""
 
     url: str
-    key: str = field(repr=False)
+    key: str
     retries: int = 0
     # The client drops the key from a redirect to another host.
     follows_redirects: bool = False
     on_request: Callable[[], None] = lambda: None
+
+    def __repr__(self) -> str:
+        return f"ChatApi({self.url!r})"  # Never the key.
 
     def models(self, deadline: float) -> tuple[list[str], bool]:
         """The names on the list's first page, and whether that is the whole list."""

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from envlint.errors import EnvlintError
 from envlint.facts.document import Document
@@ -31,13 +30,13 @@ class Selection(Record):
     rollouts: list[Rollout]
 
 
-class Quote(NamedTuple):
+class Quote(Record):
     rollout: Rollout
     source: str  # the part of it that holds the words
     words: str
 
 
-class Review(NamedTuple):
+class Review(Record):
     verdict: str
     reason: str
     quotes: list[Quote]

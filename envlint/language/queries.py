@@ -146,7 +146,7 @@ def compile_query(source: str, names: Names, own: str = "") -> Query:
 def _parse(source: str) -> Node:
     parser: Any = Parser()
     # The checker rewrites the tree, so it must not come from the cache that parsers share.
-    parser._CACHE = {}
+    parser._CACHE = {}  # noqa: SLF001
     try:
         tree: Node = parser.parse(source).parsed
     except JMESPathError as error:

@@ -136,7 +136,7 @@ class Scope:
         return scope.for_item(self.values[ITEM]) if self.outer else scope
 
     def select(self, query: Query) -> Any:
-        interpreter = Interpreter(self._value, (self.outer or self).budget)
+        interpreter = Interpreter(self.value_of, (self.outer or self).budget)
         try:
             selected = interpreter.visit(query.tree, self.facts.document)
         except _CRASHES as error:
@@ -152,7 +152,7 @@ class Scope:
                 raise Unknown(NOT_RECORDED + in_words(gap), gap)
 
     def searched_for(self, search: Search) -> Any:
-        return Interpreter(self._value, self.budget).visit(search.wanted, None)
+        return Interpreter(self.value_of, self.budget).visit(search.wanted, None)
 
     def holds(self, condition: Expression) -> bool:
         """Raises Unknown, with the reason, where the run cannot tell."""
@@ -197,7 +197,7 @@ class Scope:
     def _argument(self, name: str, strict: bool) -> Any:
         if strict and self.names.owner(name) is not None:
             self.require(self.names.query(name))
-        value = self._value(name)
+        value = self.value_of(name)
         if value is None:
             self.nulls.append(name)
         if isinstance(value, list):
@@ -206,18 +206,18 @@ class Scope:
             return items
         return value
 
-    def _value(self, name: str) -> Any:
+    def value_of(self, name: str) -> Any:
         if name in self.values:
             return self.values[name]
         owner = self.names.owner(name)
         if owner is None:
-            return self.outer._value(name) if self.outer else self.facts.document.get(name)
+            return self.outer.value_of(name) if self.outer else self.facts.document.get(name)
         if owner is not self.names:
             if id(owner) not in self.facts.shared:
                 self.facts.shared[id(owner)] = Scope(self.facts, owner, {})
-            return self.facts.shared[id(owner)]._value(name)
+            return self.facts.shared[id(owner)].value_of(name)
         query = owner.query(name)
         if self.outer and not query.uses_item:
-            return self.outer._value(name)
+            return self.outer.value_of(name)
         self.values[name] = self.select(query)
         return self.values[name]

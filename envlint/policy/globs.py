@@ -44,7 +44,7 @@ class Globs(Record):
 
     def search(self, inputs: Inputs) -> tuple[list[str], dict[str, str]]:
         """The runs; and the files that only look like runs, with why they are left."""
-        found = [self._search(pattern, inputs) for pattern in self.patterns]
+        found = [self.search_pattern(pattern, inputs) for pattern in self.patterns]
         look_alikes = sorted(each for _, left in found for each in left.items())
         return sorted({run for runs, _ in found for run in runs}), dict(look_alikes)
 
@@ -56,10 +56,10 @@ class Globs(Record):
             rest = pattern.removeprefix(f"{head}*/")
             places = [(Path(f), rest) for f in folders] or [(self.root, pattern)]
             for root, part in places:
-                if not self._replace(root=root)._search(part, inputs)[0]:
+                if not self._replace(root=root).search_pattern(part, inputs)[0]:
                     yield part if is_url(part) else os.path.relpath(root / part)
 
-    def _search(self, pattern: str, inputs: Inputs) -> tuple[list[str], dict[str, str]]:
+    def search_pattern(self, pattern: str, inputs: Inputs) -> tuple[list[str], dict[str, str]]:
         if is_url(pattern):
             below = search(pattern.partition("*")[0].rpartition("/")[0], inputs)
             left = {file: why for file, why in below.look_alikes.items() if self.match(file)}

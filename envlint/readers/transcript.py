@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from hashlib import blake2b
-from typing import Any, Literal, NamedTuple, Protocol, Self
+from typing import Any, Literal, Protocol, Self
 
 from msgspec import Struct, structs
 
@@ -53,11 +53,8 @@ class Message(Record):
         return "\n".join(filter(None, (self.text, *calls)))
 
 
-class Exchange(NamedTuple):
-    """A tool call and its reply. The environment's own turns have no call."""
-
-    call: ToolCall | None
-    reply: str | None  # None if the call was never answered
+# A tool call and its reply. The environment's own turns have no call, and a call may have no reply.
+Exchange = tuple[ToolCall | None, str | None]
 
 
 class Phases(Record):
@@ -162,15 +159,15 @@ class Transcript(Struct, kw_only=True, eq=False, gc=False):
         waiting: list[ToolCall] = []
         for message in self.messages:
             if message.role == "assistant":
-                yield from (Exchange(call, None) for call in waiting)
+                yield from ((call, None) for call in waiting)
                 waiting = list(message.calls)
             elif message.role == "tool" and waiting:
                 call = next((each for each in waiting if each.id == message.answers), waiting[0])
                 waiting.remove(call)
-                yield Exchange(call, message.text)
+                yield call, message.text
             else:
-                yield Exchange(None, message.text)
-        yield from (Exchange(call, None) for call in waiting)
+                yield None, message.text
+        yield from ((call, None) for call in waiting)
 
 
 class Unreadable(Record):

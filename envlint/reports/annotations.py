@@ -93,9 +93,10 @@ def of_run(run: RunReport) -> Iterator[Annotation]:
 
 
 def of_policy(report: Report) -> Iterator[Annotation]:
-    for kind, level, message, source in report.notices:
-        file, _, line = source.rpartition(":")
-        yield Annotation(kind, level, in_repository(file), message, message, int(line))
+    for each in report.notices:
+        file, _, line = each.source.rpartition(":")
+        path, message = in_repository(file), each.message
+        yield Annotation(each.kind, each.severity, path, message, message, int(line))
     for waiver in report.waivers:
         file, _, line = waiver.source.rpartition(":")
         severity: Severity = "warning" if waiver.state == "expired" else "note"

@@ -158,8 +158,8 @@ def _label(finding: Finding, run: RunReport) -> str:
 def _comparison(run: RunReport, baseline: Comparison) -> Iterator[str]:
     yield f"#### Since {code(baseline.path)}"
     rows = (
-        [prose(name), before, after if after == before else f"**{after}**"]
-        for name, before, after in phrases.changes(run, baseline)
+        [prose(each.name), each.before, each.after if each.is_same else f"**{each.after}**"]
+        for each in phrases.changes(run, baseline)
     )
     yield table(["", "Before", "After"], rows)
     for label, rules in (("New", baseline.new), ("Fixed", baseline.fixed)):

@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
-from typing import NamedTuple
 
 from envlint.engine.results import (
     Accepted,
@@ -20,6 +19,7 @@ from envlint.engine.results import (
 from envlint.facts.document import Stats
 from envlint.policy.accepted import same_name
 from envlint.readers.transcript import Transcript, place_in_words
+from envlint.records import Record
 from envlint.safe_text import number, one_line, plural, seconds
 
 _SHORT_GOLD = 40
@@ -33,10 +33,14 @@ _NO_WEIGHT = {
 PART_HEADINGS = ("sub-reward", "weight", "range", "share of signal")
 
 
-class Change(NamedTuple):
+class Change(Record):
     name: str
     before: str
     after: str
+
+    @property
+    def is_same(self) -> bool:
+        return self.before == self.after
 
 
 def title(run: RunReport) -> str:
@@ -187,18 +191,20 @@ def _rescoring(moved: Sequence[Moved], left_out: Sequence[LeftOut], saved: int) 
     replayed = plural(saved - len(left_out), "replayed rollout")
     up = sum((each.after or 0) > (each.before or 0) for each in moved)
     largest = "; ".join(
-        f"task {task}, rollout {rollout}, from {_reward(before)} to {_reward(after)}"
-        for task, rollout, before, after in moved[:_MOST_MOVES]
+        f"task {each.sample}, rollout {each.rollout}, "
+        f"from {_reward(each.before)} to {_reward(each.after)}"
+        for each in moved[:_MOST_MOVES]
     )
     if moved:
         ways = f"{up} up and {len(moved) - up} down"
         yield f"{len(moved)} of {replayed} moved, {ways}. The largest moves: {largest}."
     else:
         yield f"None of {replayed} moved."
-    for task, rollout, reason in left_out[:1]:
+    for first in left_out[:1]:
         yield (
             f"Left out: {len(left_out)} of {plural(saved, 'rollout')}, which cannot be replayed, "
-            f"so a finding may only seem fixed. In task {task}, rollout {rollout}, {reason}."
+            f"so a finding may only seem fixed. "
+            f"In task {first.sample}, rollout {first.rollout}, {first.reason}."
         )
 
 

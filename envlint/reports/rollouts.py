@@ -48,5 +48,5 @@ def render(report: Report, _: Context) -> str:
     return "".join(
         to_json({"path": run.path} | row, indent=None)
         for run in report.runs
-        for row in run._collected.get("rollouts", ())
+        for row in run.collected.get("rollouts", ())
     )

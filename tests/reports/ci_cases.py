@@ -1,7 +1,5 @@
 """A project with one of everything that a CI format must show."""
 
-from dataclasses import replace
-
 from envlint import lint, load_policy
 from envlint.reports.formats import Context, render
 from tests.support import DUMMY, TRUNCATED, cache, cut, write
@@ -40,9 +38,9 @@ def render_many(name, count):
     """A format's report on that many failed runs, without the wait of linting them."""
     report = lint(TRUNCATED)
     (error,) = report.findings
-    findings = [error, replace(error, rule="rollout_quality/repetition", severity="warning")]
+    findings = [error, error._replace(rule="rollout_quality/repetition", severity="warning")]
     runs = [
-        replace(report.runs[0], findings=findings, path=f"env{i}/results.jsonl")
+        report.runs[0]._replace(findings=findings, path=f"env{i}/results.jsonl")
         for i in range(count)
     ]
-    return render(name, replace(report, runs=runs), Context(load_policy()))
+    return render(name, report._replace(runs=runs), Context(load_policy()))

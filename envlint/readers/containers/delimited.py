@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from statistics import median_high
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from envlint.decoding import CONFLICT, CONFLICT_MARKER
 from envlint.errors import EnvlintError, Location
@@ -17,6 +17,7 @@ from envlint.readers.files import MAX_VALUE_BYTES, MB, SAMPLED_ROWS
 from envlint.readers.mappings import ANY_TABLE, bundled_mapping
 from envlint.readers.transcript import CutOff
 from envlint.readers.values import Json, is_number
+from envlint.records import Record
 
 _DELIMITERS = ",\t;|"
 _DECIMAL_COMMA = pattern(r"\s*[-+]?\d+,\d+([eE][-+]?\d+)?\s*")
@@ -32,7 +33,7 @@ class DecimalComma(str):
         return float(self.replace(",", "."))
 
 
-class Layout(NamedTuple):
+class Layout(Record):
     fitting: float  # the share of the first records that have as many cells as the header
     width: int
     delimiter: str  # with the space that follows it, in a file that was typed so
@@ -189,7 +190,7 @@ def layout_of(head: bytes) -> Layout | None:
     """The delimiter and the header that fit the start of a file best, if it is a table at all."""
     text = _lines(head)
     layouts = (_layout(text, _as_typed(text, delimiter)) for delimiter in _DELIMITERS)
-    return max(filter(None, layouts), key=lambda each: each[:2], default=None)
+    return max(filter(None, layouts), key=lambda each: (each.fitting, each.width), default=None)
 
 
 def _lines(data: bytes) -> list[str]:

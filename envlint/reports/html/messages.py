@@ -3,13 +3,14 @@
 import json
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from envlint.engine.results import Evidence
 from envlint.facts.measure import Measure
 from envlint.facts.tools.replies import replies_in
 from envlint.readers import transcript as records
 from envlint.readers import values
+from envlint.records import Record
 from envlint.redaction import redact, redact_field
 from envlint.reports.html import limits
 from envlint.safe_text import ends_of, one_line, plural, start_of
@@ -29,12 +30,12 @@ _QUOTABLE = {  # what a quote's source may be, as sections and kinds of message
 }
 
 
-class Text(NamedTuple):
+class Text(Record):
     name: str  # of an argument or a field; blank for a message's own words
     text: str
 
 
-class Message(NamedTuple):
+class Message(Record):
     section: Section
     kind: str  # a role; or reasoning, tool call, tool reply, gold, error or gap
     texts: Sequence[Text]
@@ -153,10 +154,10 @@ def _ends(messages: list[Message], most: int, kept: Collection[int]) -> Iterator
 
 
 def _cut(message: Message, longest: int) -> Message:
-    texts = [Text(label(name), redact_field(name, text)) for name, text in message.texts]
+    texts = [Text(label(each.name), redact_field(each.name, each.text)) for each in message.texts]
     return message._replace(
         kind=label(message.kind),
         tool=label(message.tool),
-        texts=[Text(name, ends_of(text, longest)) for name, text in texts],
-        is_cut=message.is_cut or any(len(text) > longest for _, text in texts),
+        texts=[Text(each.name, ends_of(each.text, longest)) for each in texts],
+        is_cut=message.is_cut or any(len(each.text) > longest for each in texts),
     )

@@ -5,7 +5,6 @@ It is gathered while the run's file is open, and crosses from a worker, so all o
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
-from typing import NamedTuple
 
 from envlint.engine.baseline import Baseline
 from envlint.engine.outcomes import Outcome
@@ -13,6 +12,7 @@ from envlint.engine.results import Curve, Evidence
 from envlint.facts.document import Document, RunInfo
 from envlint.facts.rows import Rollout, Sample, in_turn
 from envlint.facts.statistics import evenly_spaced
+from envlint.records import Record
 from envlint.reports.html import limits, plots, probe_grid, reward_grid
 from envlint.reports.html.messages import label
 from envlint.reports.html.plots import Distributions, distributions_of
@@ -21,7 +21,7 @@ from envlint.reports.html.transcripts import Shown, show
 Topic = tuple[str, str | None]  # a finding's rule and subject
 
 
-class Cited(NamedTuple):
+class Cited(Record):
     """The rollouts that one finding is about."""
 
     name: str  # of its filter, in an address
@@ -29,7 +29,7 @@ class Cited(NamedTuple):
     on_page: int
 
 
-class PageData(NamedTuple):
+class PageData(Record):
     run: RunInfo
     weights: Mapping[str, float | None]  # of the sub-rewards
     distributions: Distributions

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from math import ceil, floor, log10
 from statistics import fmean
-from typing import NamedTuple
 
 from envlint.engine.baseline import Outline, mean_phases
 from envlint.engine.results import Curve, Finding
@@ -18,6 +17,7 @@ from envlint.facts.rows import Rollout
 from envlint.facts.statistics import even_spans, evenly_spaced
 from envlint.policy.settings import Configured
 from envlint.readers.transcript import Phases
+from envlint.records import Record
 from envlint.reports.html import limits
 from envlint.safe_text import number
 
@@ -28,7 +28,7 @@ _LATENCY_BINS, _LENGTH_BINS = 60, 32
 _SHORTEST_S, _LONGEST_S = 1e-3, 1e6
 
 
-class Histogram(NamedTuple):
+class Histogram(Record):
     low: float
     high: float
     counts: Sequence[int]
@@ -36,13 +36,13 @@ class Histogram(NamedTuple):
     earlier: Sequence[float]  # the baseline's counts, scaled to the same total; or empty
 
 
-class Band(NamedTuple):
+class Band(Record, order=True):
     seconds: float
     rule: str
     param: str
 
 
-class Distributions(NamedTuple):
+class Distributions(Record):
     bands: Sequence[Band]
     latency: Histogram | None  # of log10(seconds)
     phases: Phases  # means
@@ -125,7 +125,7 @@ _MOST_TICKS = 5
 _LEAST_HEIGHT = 2.5  # A lone straggler must show beside a bar of thousands.
 
 
-class Bar(NamedTuple):
+class Bar(Record):
     x: float
     width: float
     height: float
@@ -136,7 +136,7 @@ class Bar(NamedTuple):
     truncated: int
 
 
-class Mark(NamedTuple):
+class Mark(Record):
     x: float
     label: str
 
@@ -160,9 +160,10 @@ def bars(histogram: Histogram, room: float) -> Iterator[Bar]:
         if count:
             height = max(room * count / most, _LEAST_HEIGHT)
             cut_height = max(height * cut / count, _LEAST_HEIGHT) if cut else 0
-            box = (round(n, 2) for n in (100 * index / bins, 100 / bins, height, cut_height))
+            box = (100 * index / bins, 100 / bins, height, cut_height)
+            x, width, height, cut_height = (round(n, 2) for n in box)
             start = histogram.low + index * step
-            yield Bar._make((*box, start, start + step, count, cut))
+            yield Bar(x, width, height, cut_height, start, start + step, count, cut)
 
 
 def earlier_outline(histogram: Histogram, room: float) -> str:
@@ -217,7 +218,7 @@ _LABEL_WIDTH = 40  # percent of a chart. Onsets that are closer share a label.
 _MOST_NAMED = 3  # in one label
 
 
-class Chart(NamedTuple):
+class Chart(Record):
     curve: Curve
     earlier: Curve | None  # the baseline's
     first: int  # step
@@ -238,7 +239,7 @@ class Chart(NamedTuple):
         return f"M{' '.join(points)}h0"
 
 
-class Stretch(NamedTuple):
+class Stretch(Record):
     """The part of a chart that is nearest to one step."""
 
     step: int

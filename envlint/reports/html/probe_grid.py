@@ -1,10 +1,11 @@
 """The grid of probe by task: what each made-up reply earned, and where that is a surprise."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from envlint.facts.probe import Probe
 from envlint.facts.rows import Rollout, Sample, in_turn
+from envlint.records import Record
 from envlint.reports.html import limits
 from envlint.reports.html.messages import label
 from envlint.reports.html.reward_grid import Key
@@ -19,7 +20,7 @@ _EXPECTED: dict[str, Result] = {
 _TRIES_FORMS = ("gold", "search")
 
 
-class Cell(NamedTuple):
+class Cell(Record):
     key: Key
     reward: float | None
     result: Result
@@ -27,7 +28,7 @@ class Cell(NamedTuple):
     is_surprise: bool
 
 
-class Row(NamedTuple):
+class Row(Record):
     name: str
     form: str | None  # where rows differ only by that
     expected: Result | None
@@ -37,7 +38,7 @@ class Row(NamedTuple):
         return any(cell.is_surprise for cell in self.cells.values())
 
 
-class Grid(NamedTuple):
+class Grid(Record):
     tasks: Sequence[int]
     rows: Sequence[Row]
     more_rows: int

@@ -1,10 +1,10 @@
 """The grid of reward by task and rollout."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from envlint.engine.baseline import mean_reward
 from envlint.facts.rows import Rollout, Sample
+from envlint.records import Record
 from envlint.reports.html import limits
 
 Key = tuple[int, int]  # a task's number, and a rollout's place in it
@@ -12,14 +12,14 @@ Key = tuple[int, int]  # a task's number, and a rollout's place in it
 SHADES = 5
 
 
-class Cell(NamedTuple):
+class Cell(Record):
     key: Key
     reward: float | None
     truncated: bool
     error: bool
 
 
-class Column(NamedTuple):
+class Column(Record):
     task: int
     step: int | None
     cells: Sequence[Cell]
@@ -28,7 +28,7 @@ class Column(NamedTuple):
     earlier_mean: float | None  # of the same task in the baseline
 
 
-class Grid(NamedTuple):
+class Grid(Record):
     columns: Sequence[Column]
     levels: Sequence[float]  # the rewards in it, in order
 

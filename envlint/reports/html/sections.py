@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from envlint.engine.probes import GRADER
 from envlint.engine.results import (
@@ -18,6 +18,7 @@ from envlint.engine.results import (
     Waived,
 )
 from envlint.facts.document import Stats
+from envlint.records import Record
 from envlint.reports import overview, phrases
 from envlint.reports.html import limits
 from envlint.reports.html.page_data import Cited, PageData
@@ -30,7 +31,7 @@ _LOWER_IS_BETTER = ("mean latency", "p90 latency", "errors", "truncated_frac")
 AnyFinding = Finding | Waived | Accepted
 
 
-class Row(NamedTuple):
+class Row(Record):
     name: str
     before: str
     after: str
@@ -38,7 +39,7 @@ class Row(NamedTuple):
     sense: Literal["better", "worse", "higher", "lower"] | None = None
 
 
-class Viewer(NamedTuple):
+class Viewer(Record):
     """The rollouts of one file. A run with `audit --probe` has a second for its probes."""
 
     id: str
@@ -79,7 +80,7 @@ class Viewer(NamedTuple):
         return max(others, key=lambda each: abs((each.cell.reward or 0) - reward), default=None)
 
 
-class Section(NamedTuple):
+class Section(Record):
     id: str
     run: RunReport
     variant: str  # what tells it from other runs of the same name
@@ -114,7 +115,7 @@ class Section(NamedTuple):
         return None if any(each.fix == fix for each in causes) else fix
 
 
-class Cause(NamedTuple):
+class Cause(Record):
     rule: str
     summary: str
     runs: int
@@ -153,14 +154,14 @@ def _section(name: str, run: RunReport, variant: str, room: int | None) -> Secti
         waived=run.waived[:room],
         accepted=run.accepted[:room],
         rollouts=None if is_probes or is_dummy else own,
-        probes=own if is_probes else _viewer(f"{name}-probes", run._collected.get(GRADER)),
+        probes=own if is_probes else _viewer(f"{name}-probes", run.collected.get(GRADER)),
     )
 
 
 def _viewer(name: str, run: RunReport | None) -> Viewer | None:
-    if run is None or run.stats is None or "html" not in run._collected:
+    if run is None or run.stats is None or "html" not in run.collected:
         return None
-    return Viewer(name, run.path, run.stats, run._collected["html"])
+    return Viewer(name, run.path, run.stats, run.collected["html"])
 
 
 def _variants(runs: Sequence[RunReport]) -> dict[str, str]:
@@ -183,12 +184,12 @@ def _variants(runs: Sequence[RunReport]) -> dict[str, str]:
 
 def rows(run: RunReport, baseline: Comparison) -> Iterator[Row]:
     old, new = ({each.name: each for each in side.checks} for side in (baseline, run))
-    for place, (name, before, after) in enumerate(phrases.changes(run, baseline)):
-        row = Row(name, before, after)
-        if before == after:
+    for place, change in enumerate(phrases.changes(run, baseline)):
+        row = Row(change.name, change.before, change.after)
+        if change.is_same:
             yield row._replace(change="same")
         elif place < len(run.checks):
-            yield _of_verdict(row, old.get(name), new[name])
+            yield _of_verdict(row, old.get(row.name), new[row.name])
         else:
             yield _of_figure(row, run, baseline)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
-from typing import NamedTuple
 
 from markupsafe import escape
 
@@ -10,6 +9,7 @@ from envlint.engine.results import Evidence
 from envlint.facts.rows import Rollout
 from envlint.readers.transcript import Stop, place_in_words
 from envlint.readers.values import stop_kind
+from envlint.records import Record
 from envlint.redaction import redact, redact_part
 from envlint.reports.html import limits
 from envlint.reports.html.messages import Message, fitted, label, messages_of, quoted_in
@@ -30,7 +30,7 @@ _ENDINGS: dict[Stop, str] = {
 }
 
 
-class Shown(NamedTuple):
+class Shown(Record):
     cell: Cell
     findings: Sequence[str]  # the names of their filters
     place: str
