@@ -19,7 +19,7 @@ from envlint.language.yaml_values import Map
 from envlint.policy.policy import load_policy
 from envlint.policy.rules import Case, logic_of
 from envlint.policy.settings import fold
-from envlint.policy.wording import first_holding, verify, wording_of
+from envlint.policy.wording import compile_wording, first_holding, wording_of
 from tests.support import ROOT
 
 BY_ID = load_policy("envlint:organisation").rules
@@ -87,7 +87,7 @@ def test_rule(case):
 @every_rule
 def test_rule_has_help_a_fix_and_a_test_of_each_outcome(rule):
     expected = {case.source["expect"] for case in cases_of(rule)}
-    verify(rule, BY_ID)
+    compile_wording(rule, BY_ID)
     assert rule.source["help"]
     assert all(wording_of(rule, case).fixes[-1].message for case in rule.cases)
     assert expected >= {"pass", *(case.severity for case in rule.cases)}

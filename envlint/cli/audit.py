@@ -8,7 +8,7 @@ from envlint.cli import generating
 from envlint.cli.linting import deliver, lint_into_report, prepare, ready_for
 from envlint.cli.options import LintOptions, lint_options
 from envlint.engine.batch import build_report, with_baseline
-from envlint.engine.lint import Job, lint_run, without_run
+from envlint.engine.lint import Job, lint_run, report_without_run
 from envlint.engine.probes import lint_settled_by, with_grader_verdict
 from envlint.engine.results import RunReport
 from envlint.errors import print_notice
@@ -49,7 +49,7 @@ def command(cache: Path | None, probe: bool, **flags: Any) -> int:
     elif run:
         return deliver(lint_into_report(job, [run], options), job, options)
     else:
-        report = without_run(job, request.env, request.model)
+        report = report_without_run(job, request.env, request.model)
     return deliver(build_report(job.policy, [report]), job, options)
 
 
@@ -59,7 +59,7 @@ def _with_probes(job: Job, request: GenerationRequest, run: str | None, stale: b
     out = scripted_path(request, "probes", run or "")
     probes = send_probes(job, request, out, run or place_of(request, out), run)
     if run is None:
-        report = without_run(job, request.env, request.model)
+        report = report_without_run(job, request.env, request.model)
     else:  # What today's grader does cannot settle what an earlier one did.
         report = lint_run(job, run) if stale else lint_settled_by(probes, job, run)
     return with_grader_verdict(job, report, probes)

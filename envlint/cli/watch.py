@@ -16,7 +16,7 @@ from envlint.engine.batch import build_report, select_runs
 from envlint.engine.documents import open_file_of
 from envlint.engine.lint import Job
 from envlint.engine.results import Report, RunReport
-from envlint.engine.watch import Follower, Look
+from envlint.engine.watch import Snapshot, WatchedRun
 from envlint.errors import EnvlintError, print_notice
 from envlint.readers.candidates import is_candidate
 from envlint.readers.files import STDIN
@@ -53,7 +53,9 @@ def command(path: str, interval: float, jobs: int | None, cluster: str | None, *
             from envlint.engine import workers
 
             pool = stack.enter_context(workers.start(jobs, cluster))
-            job = job._replace(folder=str(Path.cwd()), spread=partial(workers.spread, *pool))
+            job = job._replace(
+                folder=str(Path.cwd()), parallel_map=partial(workers.parallel_map, *pool)
+            )
         # A script's background job ignores Ctrl-C, unless it asks for it.
         for each in (signal.SIGINT, signal.SIGTERM):
             stack.callback(signal.signal, each, signal.signal(each, signal.default_int_handler))
@@ -63,8 +65,8 @@ def command(path: str, interval: float, jobs: int | None, cluster: str | None, *
                 time.sleep(interval)
         except KeyboardInterrupt:
             watch.catch_up()
-            watch.look()
-            if watch.followers:
+            watch.print_news()
+            if watch.watched:
                 watch.finish(watch.final_report())
             raise
         return watch.finish(report)
@@ -75,8 +77,8 @@ class Watch:
 
     def __init__(self, job: Job, path: str, options: LintOptions) -> None:
         self.job, self.path, self.options = job, path, options
-        self.followers: dict[str, Follower] = {}
-        self.looks: dict[str, Look] = {}  # of the runs that have not changed since
+        self.watched: dict[str, WatchedRun] = {}
+        self.snapshots: dict[str, Snapshot] = {}  # of the runs that have not changed since
         self.shown_steps: dict[str, set[int]] = {}
         self.noticed: set[str] = set()
         self.statuses: dict[tuple[str, str], str] = {}
@@ -84,9 +86,11 @@ class Watch:
     def failing_report(self) -> Report | None:
         """Take in what is new, and give the final report if that is the end."""
         self.catch_up()
-        if not self.look():
+        if not self.print_news():
             return None
-        report = build_report(self.job.policy, [e.report for e in self.looks.values() if e.report])
+        report = build_report(
+            self.job.policy, [e.report for e in self.snapshots.values() if e.report]
+        )
         for failure in write_reports(report, self.job, self.options) if report.runs else ():
             self._notice(f"{failure}; still watching")
         if not any(map(self._must_stop, report.runs)):
@@ -100,33 +104,37 @@ class Watch:
     def catch_up(self) -> None:
         found = search(self.path, self.job.policy.input)
         runs = found.runs
-        known = {run: self.followers.get(run) or Follower(self.job, run) for run in runs}
-        for run, follower in known.items():
-            if follower.catch_up(runs[run]):
-                self.looks.pop(run, None)
+        known = {run: self.watched.get(run) or WatchedRun(self.job, run) for run in runs}
+        for run, watched in known.items():
+            if watched.catch_up(runs[run]):
+                self.snapshots.pop(run, None)
         self.shown_steps = {run: each for run, each in self.shown_steps.items() if run in runs}
-        self.followers = {run: each for run, each in known.items() if each.versions}
-        self.looks = {run: look for run, look in self.looks.items() if run in self.followers}
-        for run, follower in self.followers.items():
-            for file, cause in follower.problems():
+        self.watched = {run: each for run, each in known.items() if each.versions}
+        self.snapshots = {
+            run: snapshot for run, snapshot in self.snapshots.items() if run in self.watched
+        }
+        for run, watched in self.watched.items():
+            for file, cause in watched.problems():
                 self._notice(f"{within(run, file) if file else run}: cannot be read yet: {cause}")
         for file, cause in found.look_alikes.items():
             self._notice(f"{file}: not watched: {cause}")
-        if not self.followers:
+        if not self.watched:
             self._notice(f"waiting for rollouts in {self.path}")
             if not found.look_alikes and (error := self._why_no_run()):
                 self._notice(f"not watched: {error}")
 
-    def look(self) -> bool:
+    def print_news(self) -> bool:
         """Say what has happened, and whether any run had changed."""
-        changed = self.followers.keys() - self.looks.keys()
-        self.looks = {r: self.looks.get(r) or each.look() for r, each in self.followers.items()}
-        for run, look in self.looks.items():
-            report, curves = look.report, look.curves
+        changed = self.watched.keys() - self.snapshots.keys()
+        self.snapshots = {
+            r: self.snapshots.get(r) or each.snapshot() for r, each in self.watched.items()
+        }
+        for run, snapshot in self.snapshots.items():
+            report, curves = snapshot.report, snapshot.curves
             if not report and not curves:
                 continue
-            lead = f"{one_line(run)}: " if len(self.looks) > 1 else ""
-            history, lines = self.followers[run].history, overview.step_lines(curves)
+            lead = f"{one_line(run)}: " if len(self.snapshots) > 1 else ""
+            history, lines = self.watched[run].history, overview.step_lines(curves)
             # A trainer that restarts from a checkpoint writes the later steps again.
             shown = self.shown_steps[run] = self.shown_steps.get(run, set()) & lines.keys()
             # The latest step may be only partly written, until it has rested or another follows.
@@ -138,21 +146,21 @@ class Watch:
             if report:
                 self._say_verdicts(lead, report, max(lines, default=None))
         if changed:
-            gc.collect()  # A look's rollouts and tasks refer to each other, and would pile up.
+            gc.collect()  # A snapshot's rollouts and tasks refer to each other, and would pile up.
         return bool(changed)
 
     def final_report(self) -> Report:
         skipped = select_runs(self.job.policy, [self.path]).skipped
-        return build_report(self.job.policy, map(Follower.final, self.followers.values()), skipped)
+        return build_report(self.job.policy, map(WatchedRun.final, self.watched.values()), skipped)
 
     def finish(self, report: Report) -> int:
-        self.look()  # The latest step has not had its line.
+        self.print_news()  # The latest step has not had its line.
         self._say("")
         return deliver(report, self.job, self.options)
 
     def _must_stop(self, run: RunReport) -> bool:
         """At the first step only a lock stops a run; but not one that is waiting for more steps."""
-        is_first = self.followers[run.path].is_at_first_step()
+        is_first = self.watched[run.path].is_at_first_step()
         checks, begun = self.job.policy.checks, {each.partition("/")[0] for each in run.passed}
         unchecked = {each.rule for each in run.not_checked}
         return any(

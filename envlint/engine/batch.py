@@ -104,8 +104,8 @@ def lint_runs(
         return
     job = job._replace(folder=str(Path.cwd()))
     if len(runs) == 1 and not cluster:
-        with pool_when_needed(jobs) as spread:
-            yield _lint_one(job._replace(spread=spread), runs[0])
+        with pool_when_needed(jobs) as parallel_map:
+            yield _lint_one(job._replace(parallel_map=parallel_map), runs[0])
         return
     from envlint.engine import workers
 
@@ -115,7 +115,7 @@ def lint_runs(
     with workers.start(size, cluster) as (pool, count):
         whole = [run for run in runs if run not in by_step]
         results = workers.distribute(pool, count, partial(_lint_batch, job), whole, _lost)
-        sharing = job._replace(spread=partial(workers.spread, pool, count))
+        sharing = job._replace(parallel_map=partial(workers.parallel_map, pool, count))
         for run in runs:
             yield _lint_one(sharing, run) if run in by_step else next(results)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
 
-from envlint.engine.parallel import Spread, in_this_process
+from envlint.engine.parallel import ParallelMap, in_this_process
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.facts.document import Measured
 from envlint.facts.measure import Measure
@@ -21,7 +21,7 @@ def measure_run(
     path: str,
     measures: Sequence[Measure],
     inputs: Inputs = as_found,
-    spread: Spread = in_this_process,
+    parallel_map: ParallelMap = in_this_process,
 ) -> dict[Measure, Measured]:
     if not _has_steps(reader):
         return {each: Measured(build_document(reader, path, each)) for each in measures}
@@ -30,8 +30,8 @@ def measure_run(
 
     names = reader.names if isinstance(reader, JoinedReader) else [""]
     can_reopen = is_url(path) or os.path.isfile(path)  # noqa: PTH113
-    if names != [""] or (can_reopen and spread is not in_this_process):
-        history = History(partial(open_file_of, path, inputs), measures, spread)
+    if names != [""] or (can_reopen and parallel_map is not in_this_process):
+        history = History(partial(open_file_of, path, inputs), measures, parallel_map)
         ready_to_fetch(reader)
     else:
         history = History(lambda _: nullcontext(reader), measures)

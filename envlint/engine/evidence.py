@@ -19,7 +19,7 @@ _LONGEST_QUOTE = 300
 _AFTER_ANSWER = 60
 
 
-class Sought(Record):
+class SearchTerm(Record):
     """What a rule searched a text for."""
 
     fact: str
@@ -29,7 +29,7 @@ class Sought(Record):
 
 class Quoting(Record):
     part: str = "reply"  # as a rule's `quote` names it
-    sought: Sequence[Sought] = ()
+    sought: Sequence[SearchTerm] = ()
     sub_rewards: Sequence[str] = ()
 
 
@@ -41,7 +41,9 @@ def as_rollouts(selected: Any) -> list[Rollout]:
     return [each for each in dict.fromkeys(rows) if each is not None]
 
 
-def gather(faulty: Sequence[Rollout], sound: Sequence[Rollout], quoting: Quoting) -> list[Evidence]:
+def gather_evidence(
+    faulty: Sequence[Rollout], sound: Sequence[Rollout], quoting: Quoting
+) -> list[Evidence]:
     """The first two are a contrasting pair where there is one, of the same task if possible."""
     at_fault = set(faulty)
     sound = [each for each in sound if each not in at_fault]
@@ -84,7 +86,7 @@ def _cite(rollout: Rollout, quoting: Quoting) -> Evidence:
     return quoted(rollout, source, words, quoting.sub_rewards)
 
 
-def _matches(transcript: Transcript, sought: Sequence[Sought]) -> Iterator[tuple[str, str]]:
+def _matches(transcript: Transcript, sought: Sequence[SearchTerm]) -> Iterator[tuple[str, str]]:
     """Each place where the rule found what it looked for, with the words around it."""
     if not sought:
         return
@@ -114,7 +116,7 @@ def _matches(transcript: Transcript, sought: Sequence[Sought]) -> Iterator[tuple
                 yield source, _around(text, *span)
 
 
-def _span(text: str, sought: Sought) -> tuple[int, int] | None:
+def _span(text: str, sought: SearchTerm) -> tuple[int, int] | None:
     if sought.is_regex:
         return next(match_spans(text, sought.wanted), None)
     start = text.find(sought.wanted)
@@ -131,7 +133,9 @@ def _quote(rollout: Rollout, transcript: Transcript, part: str) -> tuple[str, st
     """The part of a rollout that is quoted, and its words."""
     asked = [m.text for m in transcript.prompt if m.role != "system"]
     if part == "gold_in_prompt" and (gold := transcript.gold.strip()):
-        places = (Sought(f"samples.{name}", False, gold) for name in ("prompt", "system_prompt"))
+        places = (
+            SearchTerm(f"samples.{name}", False, gold) for name in ("prompt", "system_prompt")
+        )
         return next(_matches(transcript, list(places)), None) or _quote(
             rollout, transcript, "prompt"
         )

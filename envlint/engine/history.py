@@ -7,7 +7,7 @@ only on the files as they now are, so the two give the same report.
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import partial
 
-from envlint.engine.parallel import Spread, in_this_process
+from envlint.engine.parallel import ParallelMap, in_this_process
 from envlint.errors import EnvlintError
 from envlint.facts.document import Measured
 from envlint.facts.measure import Measure
@@ -32,9 +32,12 @@ class _Summary(Record):
 
 class History:
     def __init__(
-        self, open_file: Opener, measures: Sequence[Measure], spread: Spread = in_this_process
+        self,
+        open_file: Opener,
+        measures: Sequence[Measure],
+        parallel_map: ParallelMap = in_this_process,
     ) -> None:
-        self.open_file, self.measures, self.spread = open_file, measures, spread
+        self.open_file, self.measures, self.parallel_map = open_file, measures, parallel_map
         self.indexes: dict[str, Index] = {}
         self.failures: dict[str, EnvlintError] = {}
         self.summaries: dict[StepKey, _Summary] = {}
@@ -42,7 +45,7 @@ class History:
     def read(self, files: Sequence[str], gone: Collection[str] = ()) -> None:
         """Take in files that are new, changed or gone, and measure the steps that differ for it."""
         asked = [(file, self.indexes.get(file)) for file in files]
-        found = dict(self.spread(partial(_index, self.open_file), asked))
+        found = dict(self.parallel_map(partial(_index, self.open_file), asked))
         known = {**self.indexes, **self.failures, **found}
         ordered = [(file, known[file]) for file in sorted(known, key=in_order) if file not in gone]
         self.indexes = {file: each for file, each in ordered if isinstance(each, Index)}
@@ -50,7 +53,9 @@ class History:
         steps = self._steps()
         self.summaries = {k: s for k, s in self.summaries.items() if s.whereabouts == steps.get(k)}
         stale = [each for each in steps.items() if each[0] not in self.summaries]
-        self.summaries |= self.spread(partial(_summarise, self.open_file, self.measures), stale)
+        self.summaries |= self.parallel_map(
+            partial(_summarise, self.open_file, self.measures), stale
+        )
 
     def unfinished(self) -> list[str]:
         """The files that cannot be read to their end, as one that is half written cannot."""

@@ -12,15 +12,15 @@ from envlint.engine.curves import curves_of
 from envlint.engine.documents import measure_run
 from envlint.engine.locks import is_read_without_steps, stepless_document, with_stepless
 from envlint.engine.outcomes import JudgeSession, Outcome
-from envlint.engine.parallel import Spread, in_this_process
+from envlint.engine.parallel import ParallelMap, in_this_process
 from envlint.engine.results import Finding, NotChecked, RunReport, Verdict, Waived, worst
 from envlint.engine.rules import outcomes_of, unchecked, uncompared
 from envlint.engine.summaries import advice_for, describe_reward
 from envlint.engine.verdicts import (
-    arrange,
+    applicable_checks,
     form_verdict,
-    listed,
     not_applicable,
+    order_by_cause,
     verdict_without_checking,
 )
 from envlint.engine.waivers import apply_accepted, apply_waivers
@@ -58,13 +58,13 @@ class Job(Record):
     collectors: Mapping[str, Collector] = {}
     grader: Grader | None = None  # what probes of the run's environment showed
     probing: bool = False  # the command sent probes, so a lock cannot ask it for real rollouts
-    spread: Spread = in_this_process  # shares out the steps of a training run
+    parallel_map: ParallelMap = in_this_process  # shares out the steps of a training run
 
     def locate(self, path: str) -> str:
         return path if path == STDIN or is_url(path) else os.path.join(self.folder, path)  # noqa: PTH118
 
 
-class Earlier(Record):
+class PairedBaseline(Record):
     """What a run is compared with."""
 
     baseline: Baseline | None = None
@@ -91,7 +91,7 @@ def lint_cache(job: Job, path: str, place: str) -> RunReport:
 
 def lint_reader(job: Job, path: str, reader: Reader) -> RunReport:
     measures, inputs = measures_of(job, path), job.policy.input
-    run = measure_run(reader, job.locate(path), measures, inputs, job.spread)
+    run = measure_run(reader, job.locate(path), measures, inputs, job.parallel_map)
     return lint_measured(job, path, run, reader)
 
 
@@ -113,7 +113,7 @@ def lint_measured(
     checks = job.policy.checks
     twice = [r for r in rules if has_steps and is_read_without_steps(r, checks[r.rule.check])]
     stepless = {used: Facts(stepless_document(reader, located, used)) for used in run if twice}
-    earlier = _earlier(job, located, run[measure].document, measure)
+    earlier = _paired_baseline(job, located, run[measure].document, measure)
     for used, each in (*facts.items(), *stepless.items()):
         document = each.document
         if earlier.baseline and not earlier.why_unrelated:
@@ -135,16 +135,16 @@ def lint_measured(
     return report._replace(baseline=compared, curves=curves_of(run[measure]))
 
 
-def _earlier(job: Job, path: str, document: Document, measure: Measure) -> Earlier:
+def _paired_baseline(job: Job, path: str, document: Document, measure: Measure) -> PairedBaseline:
     if job.baseline is None:
-        return Earlier()
+        return PairedBaseline()
     from envlint.engine.baseline import identity_of, pair
 
     paired = pair(job.baseline, identity_of(path, document), measure.paired_frac)
     if paired.earlier is None:
-        return Earlier(None, paired.why_unrelated)
+        return PairedBaseline(None, paired.why_unrelated)
     earlier = job.baseline.held or read_baseline(job, paired.earlier.path, path)[0]
-    return Earlier(earlier, paired.why_unrelated)
+    return PairedBaseline(earlier, paired.why_unrelated)
 
 
 def read_baseline(job: Job, path: str, compared_with: str) -> tuple[Baseline, Identity]:
@@ -156,11 +156,13 @@ def read_baseline(job: Job, path: str, compared_with: str) -> tuple[Baseline, Id
     measure, inputs = job.policy.measure(compared_with), job.policy.input
     with opened(job.locate(path), inputs) as reader:
         run = measure_run(reader, job.locate(path), [measure], inputs)[measure]
-        report = _lint(job, path, rules, Facts(run.document, run.environments), {}, Earlier())
+        report = _lint(
+            job, path, rules, Facts(run.document, run.environments), {}, PairedBaseline()
+        )
         return as_baseline(run, report), identity_of(path, run.document)
 
 
-def without_run(job: Job, env_id: str, model: str | None) -> RunReport:
+def report_without_run(job: Job, env_id: str, model: str | None) -> RunReport:
     """The report on an environment that has no rollouts, and no way to make any."""
     rules = [each for each in _rules(job, None) if not job.policy.checks[each.rule.check].when]
     reasons = {each.rule.check: _why_no_run(job, each.rule.check) for each in rules}
@@ -169,9 +171,9 @@ def without_run(job: Job, env_id: str, model: str | None) -> RunReport:
         return [unchecked(rule, reasons[rule.rule.check])]
 
     outcomes, waived = apply_waivers([each for rule in rules for each in run(rule)], run)
-    findings = arrange(outcomes)
+    findings = order_by_cause(outcomes)
     verdicts = [verdict_without_checking(*each, findings) for each in reasons.items()]
-    verdicts += _asked_for_in_vain(job, reasons)
+    verdicts += _inapplicable_verdicts(job, reasons)
     report = _report(env_id, verdicts, outcomes, findings, waived)
     return report._replace(env_id=env_id, model=model)
 
@@ -180,7 +182,7 @@ def _why_no_run(job: Job, check: str) -> str:
     return job.policy.checks[check].without_run or built_in().checks[DEFAULT_CHECK].without_run
 
 
-def _asked_for_in_vain(job: Job, shown: Collection[str]) -> list[Verdict]:
+def _inapplicable_verdicts(job: Job, shown: Collection[str]) -> list[Verdict]:
     """A check that `--check` names is N/A, and not left out, where its `when` does not hold."""
     return [
         Verdict(name, "N/A", None, _why_no_run(job, name))
@@ -213,14 +215,14 @@ def _lint(
     rules: list[Configured],
     facts: Facts,
     also: Mapping[str, list[Facts]],
-    earlier: Earlier,
+    earlier: PairedBaseline,
     without_steps: Mapping[str, list[Facts]] = {},
 ) -> RunReport:
     """`also` has, by rule, the run as the owners of its locks would have it measured.
 
     `without_steps` has `facts` and then those again, as they would be if the run had no steps.
     """
-    listing = list(listed(job.policy.checks, rules, facts))
+    listing = list(applicable_checks(job.policy.checks, rules, facts))
     checks = {name: check for name, check, _ in listing}
     kept = {each.rule.id for _, _, own in listing for each in own}
     rules = [each for each in rules if each.rule.id in kept]
@@ -253,7 +255,7 @@ def _lint(
         outcomes, job.policy.accepted, job.locate(path), info["env_id"]
     )
 
-    findings = arrange(outcomes)
+    findings = order_by_cause(outcomes)
     verdicts = [
         verdict_without_checking(name, reason, findings)
         if (reason := inapplicable[name])
@@ -265,7 +267,7 @@ def _lint(
             facts,
         )
         for name, check in checks.items()
-    ] + _asked_for_in_vain(job, checks)
+    ] + _inapplicable_verdicts(job, checks)
     return _report(path, verdicts, outcomes, findings, waived)._replace(
         format=info["format"],
         env_id=info["env_id"] and one_line(info["env_id"]),

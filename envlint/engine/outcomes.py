@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from envlint.engine.evidence import Quoting, Sought, as_rollouts, gather, quoted
+from envlint.engine.evidence import Quoting, SearchTerm, as_rollouts, gather_evidence, quoted
 from envlint.engine.results import Finding
 from envlint.engine.summaries import what_sets_apart
 from envlint.errors import EnvlintError, Mistake
@@ -161,7 +161,11 @@ def _found(configured: Configured, scope: Scope, case: Case, subject: str | None
     searches = [(s, scope.searched_for(s)) for s in selection.searches] if selection else []
     quoting = Quoting(
         wording.quote,
-        [Sought(s.fact, s.is_regex, wanted) for s, wanted in searches if isinstance(wanted, str)],
+        [
+            SearchTerm(s.fact, s.is_regex, wanted)
+            for s, wanted in searches
+            if isinstance(wanted, str)
+        ],
         _sub_rewards(facts),
     )
     timing = timing_of(configured.rule, wording, scope, faulty, sound)
@@ -176,7 +180,7 @@ def _found(configured: Configured, scope: Scope, case: Case, subject: str | None
     )
     finding = finding._replace(
         message=one_line(" ".join([finding.message, *filter(None, additions)])),
-        evidence=gather(timing.after, timing.before, quoting),
+        evidence=gather_evidence(timing.after, timing.before, quoting),
         onset_step=timing.onset,
         subject=one_line(scope.render(wording.subject)) or subject,
     )

@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import Any
 
 # Gives `work(items)`, perhaps by sharing the items among other processes.
-Spread = Callable[[Callable[[Sequence[Any]], Iterable[Any]], Sequence[Any]], Iterable[Any]]
+ParallelMap = Callable[[Callable[[Sequence[Any]], Iterable[Any]], Sequence[Any]], Iterable[Any]]
 
 
 def in_this_process(
@@ -16,14 +16,14 @@ def in_this_process(
 
 
 @contextmanager
-def pool_when_needed(jobs: int | None) -> Iterator[Spread]:
+def pool_when_needed(jobs: int | None) -> Iterator[ParallelMap]:
     """Only a training run has anything to share, and the pool's modules are slow to import."""
 
     @cache
-    def start() -> Spread:
+    def start() -> ParallelMap:
         from envlint.engine import workers
 
-        return partial(workers.spread, *stack.enter_context(workers.start(jobs, None)))
+        return partial(workers.parallel_map, *stack.enter_context(workers.start(jobs, None)))
 
     with ExitStack() as stack:
         yield lambda work, items: start()(work, items)

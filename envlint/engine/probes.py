@@ -2,7 +2,7 @@
 
 import os
 
-from envlint.engine.lint import Job, lint_cache, lint_run, measured, without_run
+from envlint.engine.lint import Job, lint_cache, lint_run, measured, report_without_run
 from envlint.engine.results import Finding, RunReport, Verdict, worst
 from envlint.readers.registry import as_found
 from envlint.records import Record
@@ -20,7 +20,7 @@ def lint_probes(job: Job, probes: Probes, env_id: str) -> RunReport:
     job = job._replace(probing=True, judge=None)
     if probes.path:
         return lint_cache(job, probes.path, probes.place)
-    report = without_run(job, env_id, None)
+    report = report_without_run(job, env_id, None)
     others = [each for each in report.checks if each.name != GRADER]
     verdict = Verdict(GRADER, "N/A", None, f"not checked: {probes.why_not_sent}")
     return report._replace(checks=[*others, verdict])

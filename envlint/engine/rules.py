@@ -46,11 +46,11 @@ def uncompared(outcome: Outcome, reason: str) -> Outcome:
 
 
 def _reading(rule: Configured, facts: Facts, session: JudgeSession | None = None) -> list[Outcome]:
-    outcomes = with_gaps(evaluate_apart(rule, facts, session), rule, facts)
+    outcomes = with_gaps(evaluate_by_environment(rule, facts, session), rule, facts)
     return [hold_to_lock(each) for each in outcomes]
 
 
-def evaluate_apart(
+def evaluate_by_environment(
     rule: Configured, facts: Facts, session: JudgeSession | None = None
 ) -> list[Outcome]:
     """As for `for_each`: every finding, and one outcome if any environment was not checked."""

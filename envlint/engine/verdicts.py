@@ -10,7 +10,7 @@ from envlint.engine.outcomes import Outcome
 from envlint.engine.results import STATUS_OF, Finding, Verdict, worst
 from envlint.errors import EnvlintError, Mistake
 from envlint.language.scope import Facts, Scope
-from envlint.policy.catalogue import DEFAULT_CHECK, Check, Listing, RuleOutcome, built_in
+from envlint.policy.catalogue import DEFAULT_CHECK, Check, CheckCondition, RuleOutcome, built_in
 from envlint.policy.rules import RANK, Rule, reads_any
 from envlint.policy.settings import Configured
 from envlint.policy.wording import Sentence, first_holding, report_settings
@@ -77,7 +77,7 @@ def _first(check: Check, sentences: Sequence[Sentence], scope: Scope) -> str | N
         raise EnvlintError(str(mistake), check.source.where) from None
 
 
-def listed(
+def applicable_checks(
     checks: Mapping[str, Check], rules: Sequence[Configured], facts: Facts
 ) -> Iterator[tuple[str, Check, list[Configured]]]:
     """Those that every run has come first."""
@@ -90,21 +90,21 @@ def listed(
             yield name, built_in().checks[DEFAULT_CHECK], for_any_run
 
 
-def _holds(check: Check, when: Listing, facts: Facts) -> bool:
+def _holds(check: Check, when: CheckCondition, facts: Facts) -> bool:
     try:
         return Scope(facts, when.names, {"outcomes": []}).surely_holds(when.condition)
     except Mistake as mistake:
         raise EnvlintError(str(mistake), check.source.where) from None
 
 
-def _is_for_any_run(rule: Rule, when: Listing) -> bool:
+def _is_for_any_run(rule: Rule, when: CheckCondition) -> bool:
     """A user's check may have had its name before a built-in one did, and must go on running."""
     if not when.own_facts or any(rule is each for each in built_in().rules):
         return False
     return not reads_any(rule, *when.own_facts)
 
 
-def arrange(outcomes: Sequence[Outcome]) -> list[Finding]:
+def order_by_cause(outcomes: Sequence[Outcome]) -> list[Finding]:
     """Each root cause followed by what it explains, the worst of them first."""
     pairs = [(each, each.finding) for each in outcomes if each.finding]
     pairs.sort(key=lambda pair: -RANK[pair[1].severity])

@@ -15,7 +15,7 @@ from envlint.engine.results import (
     WaiverState,
     rules_with_findings,
 )
-from envlint.engine.verdicts import arrange
+from envlint.engine.verdicts import order_by_cause
 from envlint.errors import unknown
 from envlint.policy.accepted import AcceptedFile, Entry, Key, key_of, most_severe, same_name
 from envlint.policy.catalogue import BUILT_IN
@@ -41,7 +41,9 @@ def apply_accepted(
     if not file or not file.entries:
         return outcomes, []
     # Causes first, so that a justification names the cause and not one of its symptoms.
-    places = {(each.rule, each.subject): place for place, each in enumerate(arrange(outcomes))}
+    places = {
+        (each.rule, each.subject): place for place, each in enumerate(order_by_cause(outcomes))
+    }
     ordered = sorted(outcomes, key=lambda each: places.get((each.id, each.subject), len(places)))
     env = environment_of(file, path, env_id)
     pairs = [_accept(each, file, env) for each in ordered]

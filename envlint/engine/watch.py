@@ -19,18 +19,18 @@ from envlint.records import Record
 _PATIENCE_S = 30  # A run that is unreadable and unchanged for this long is not half written.
 
 
-class Look(Record):
+class Snapshot(Record):
     report: RunReport | None  # None while there is nothing to judge by
     curves: Sequence[Curve]
 
 
-class Follower:
+class WatchedRun:
     """One run. A file is read again only if it has changed, and then only its new steps."""
 
     def __init__(self, job: Job, path: str) -> None:
         self.job, self.path = job, path
         opener = partial(open_file_of, job.locate(path), job.policy.input)
-        self.history = History(opener, measures_of(job, path), job.spread)
+        self.history = History(opener, measures_of(job, path), job.parallel_map)
         self.versions: dict[str, str] = {}
         self.changed_at = time.monotonic()
 
@@ -52,28 +52,28 @@ class Follower:
         self.changed_at = time.monotonic()
         return True
 
-    def look(self) -> Look:
+    def snapshot(self) -> Snapshot:
         """The run so far. It is blank if the run changed meanwhile, and will be read again."""
         job = self.job._replace(judge=None)  # It is paid by the call, so kept for the final report.
         history, located = self.history, job.locate(self.path)
         has_rollouts = any(each.spans for each in history.indexes.values())
         is_whole = has_rollouts and not history.unfinished()
         if not history.summaries and not is_whole:
-            return Look(None, [])
+            return Snapshot(None, [])
         with ExitStack() as stack:
             try:
                 reader = ready_to_fetch(stack.enter_context(opened(located, job.policy.input)))
             except EnvlintError:  # It could be read a moment ago.
-                return Look(None, [])
+                return Snapshot(None, [])
             try:
                 run = history.measured(located, reader, is_final=False) if history.summaries else {}
                 if self._has_steps():
                     report = lint_measured(job, self.path, run, reader)
-                    return Look(report, report.curves)
+                    return Snapshot(report, report.curves)
                 curves = next((curves_of(each) for each in run.values()), [])
-                return Look(lint_reader(job, self.path, reader) if is_whole else None, curves)
+                return Snapshot(lint_reader(job, self.path, reader) if is_whole else None, curves)
             except ChangedWhileRead:
-                return Look(None, [])
+                return Snapshot(None, [])
 
     def final(self) -> RunReport:
         if not self._has_steps():

@@ -107,7 +107,7 @@ def distribute(
             )
 
 
-def spread(
+def parallel_map(
     pool: Executor, workers: int, work: Callable[[Sequence[Any]], Iterable[T]], items: Sequence[Any]
 ) -> Iterator[T]:
     """Share the files or steps of one run. Batches are few, since each may unpack a whole file."""

@@ -30,7 +30,7 @@ from envlint.readers.transcript import Header, Reader
 from envlint.records import Record
 
 
-class Streamed(Record):
+class StreamedRun(Record):
     """Only the facts that need no comparison of the tasks, and no definition of success."""
 
     rollouts: list[Rollout]
@@ -47,7 +47,7 @@ def build_document(reader: Reader, path: str, measure: Measure) -> Document:
     return document_of(run, reader.header(), path, measure)
 
 
-def document_of(run: Streamed, header: Header, path: str, measure: Measure) -> Document:
+def document_of(run: StreamedRun, header: Header, path: str, measure: Measure) -> Document:
     """Every step after `stream`, in order. Each reads what those before it have recorded."""
     rollouts, samples = run.rollouts, run.samples
     if not rollouts:
@@ -98,7 +98,7 @@ def document_of(run: Streamed, header: Header, path: str, measure: Measure) -> D
     )
 
 
-def stream(source: Source) -> Streamed:
+def stream(source: Source) -> StreamedRun:
     measure = source.measure
     tasks: dict[TaskKey, Task] = {}
     rollouts: list[Rollout] = []
@@ -129,7 +129,7 @@ def stream(source: Source) -> Streamed:
     variants = {key: task.sample for key, task in tasks.items()}
     tasks.clear()  # This is the peak of a large run's memory.
     samples = form_tasks(variants, measure)
-    return Streamed(rollouts, samples, tools, mentioned, info_keys, weights)
+    return StreamedRun(rollouts, samples, tools, mentioned, info_keys, weights)
 
 
 def _no_rollouts(header: Header, path: str) -> EnvlintError:

@@ -309,7 +309,7 @@ def _of_reply(rollout: Rollout, row: Transcript) -> Iterator[tuple[Key, float | 
     if answer and (at := text.rfind(answer)) >= 0:
         following = len(text) - at - len(answer)
         yield Key("after_answer"), following if following > _CLOSING_MARKUP_CHARS else 0
-        yield from ((key, None) for key in _dressing(answer, row.gold.strip()))
+        yield from ((key, None) for key in _answer_formatting(answer, row.gold.strip()))
 
 
 @lru_cache(maxsize=4096)
@@ -317,7 +317,7 @@ def _words(token: str) -> frozenset[Key]:
     return frozenset(Key("word", word) for word in _WORD.findall(token))
 
 
-def _dressing(answer: str, gold: str) -> Iterator[Key]:
+def _answer_formatting(answer: str, gold: str) -> Iterator[Key]:
     """How an answer is written: what stands around the gold in it, and each sign that it has."""
     if gold and gold in answer and len(answer) > len(gold) + 1:  # One more is a sign.
         yield Key("wrapper", redact(answer).replace(gold, "…"))

@@ -18,7 +18,7 @@ _DECODER = json.JSONDecoder(strict=False)  # A quote of several lines may come w
 _OBJECT_OR_END_OF_THOUGHT = pattern(r'\{(?=\s*")|</think(?:ing)?>')
 
 
-class Shown(TypedDict):
+class ShownRollout(TypedDict):
     """One rollout as the judge sees it."""
 
     sample: int
@@ -35,7 +35,7 @@ class ReviewRequest(TypedDict):
     rule: str
     question: str
     system_prompt: str
-    samples: list[Shown]
+    samples: list[ShownRollout]
 
 
 class Answer(Record):

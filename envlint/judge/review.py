@@ -10,7 +10,7 @@ from pathlib import Path
 from envlint.errors import EnvlintError
 from envlint.facts.document import Document
 from envlint.facts.rows import Rollout, in_turn, one_per_task
-from envlint.judge.protocol import Answer, Judge, NoAnswer, ReviewRequest, Shown, read_answer
+from envlint.judge.protocol import Answer, Judge, NoAnswer, ReviewRequest, ShownRollout, read_answer
 from envlint.paths import cache_dir, replacing
 from envlint.readers.transcript import Message
 from envlint.records import Record
@@ -26,7 +26,7 @@ _SHORTEST_QUOTE = 4  # Less than this is found anywhere, unless it is a whole re
 
 class Selection(Record):
     system_prompt: str
-    shown: list[Shown]
+    shown: list[ShownRollout]
     rollouts: list[Rollout]
 
 
@@ -120,9 +120,9 @@ def choose(document: Document, flagged: Sequence[Rollout]) -> Selection:
     )
 
 
-def _show(rollout: Rollout, system: list[Message]) -> Shown:
+def _show(rollout: Rollout, system: list[Message]) -> ShownRollout:
     transcript = rollout.transcript()
-    return Shown(
+    return ShownRollout(
         sample=rollout.sample,
         rollout=rollout.rollout,
         prompt=_bounded(_script([m for m in transcript.prompt if m not in system]), _PROMPT_CHARS),

@@ -29,7 +29,7 @@ class RuleOutcome(TypedDict):
     reason: str | None  # the judge's
 
 
-class Listing(Record):
+class CheckCondition(Record):
     """Which runs have a check's verdict at all."""
 
     condition: Expression
@@ -39,7 +39,7 @@ class Listing(Record):
 
 class Check(Record):
     names: Names
-    when: Listing | None  # None for every run
+    when: CheckCondition | None  # None for every run
     without_run: str
     not_applicable: tuple[Sentence, ...]
     unverified: tuple[Sentence, ...]
@@ -56,7 +56,7 @@ def compile_check(source: Map, shared: Names | None) -> Check:
     own_facts = tuple(source.get("own_facts", ()))
     return Check(
         names,
-        Listing(compiled(source, "when", compile_expression, names), names, own_facts)
+        CheckCondition(compiled(source, "when", compile_expression, names), names, own_facts)
         if "when" in source
         else None,
         source.get("without_run", ""),

@@ -47,21 +47,21 @@ from envlint.policy.settings import (
     read_settings,
     read_waivers,
 )
-from envlint.policy.wording import verify
+from envlint.policy.wording import compile_wording
 from envlint.readers.files import is_url
 from envlint.readers.registry import Input
 from envlint.records import Record
 
 
-class Scoped(Protocol):
+class HasFiles(Protocol):
     @property
     def files(self) -> Globs | None: ...
 
 
-T = TypeVar("T", bound=Scoped)
+T = TypeVar("T", bound=HasFiles)
 
 
-class ByPath(Generic[T]):
+class PathIndex(Generic[T]):
     """Each pattern is filed under a word with which some name in a matching path must start."""
 
     def __init__(self, entries: Sequence[T]) -> None:
@@ -198,20 +198,20 @@ class Policy(Record, dict=True, weakref=True):
         return {id_: self._configure(id_, settings, waivers) for id_ in self.rules}
 
     @cached_property
-    def _settings(self) -> ByPath[Setting]:
-        return ByPath(self.settings)
+    def _settings(self) -> PathIndex[Setting]:
+        return PathIndex(self.settings)
 
     @cached_property
-    def _waivers(self) -> ByPath[Waiver]:
-        return ByPath(self.waivers)
+    def _waivers(self) -> PathIndex[Waiver]:
+        return PathIndex(self.waivers)
 
     @cached_property
-    def _declarations(self) -> ByPath[Declaration]:
-        return ByPath(self.declarations)
+    def _declarations(self) -> PathIndex[Declaration]:
+        return PathIndex(self.declarations)
 
     @cached_property
-    def _inputs(self) -> ByPath[DeclaredInput]:
-        return ByPath(self.inputs)
+    def _inputs(self) -> PathIndex[DeclaredInput]:
+        return PathIndex(self.inputs)
 
 
 def load_policy(
@@ -290,7 +290,7 @@ def _assemble(layers: list[Layer]) -> Policy:
     declarations: list[Declaration] = []
     for index, (layer, found) in enumerate(zip(layers, catalogues, strict=True)):
         for rule in found.rules:  # envlint's own tests verify the built-in ones.
-            verify(rule, known)
+            compile_wording(rule, known)
             # A team that extends the enforced policy repeats its rules and waivers word for word.
             is_same = _is_same_rule(rule, in_force[rule.id])
             alike = defined_in[rule.id] - {BUILT_IN} if is_same else ()

@@ -80,7 +80,7 @@ def unchecked_if(rule: Rule) -> tuple[Sentence, ...]:
     return compile_sentences(rule.source.get("unchecked", []), rule.names)
 
 
-def verify(rule: Rule, rules: Mapping[str, Rule]) -> None:
+def compile_wording(rule: Rule, rules: Mapping[str, Rule]) -> None:
     """Compile the rest of a rule, so that no mistake in it waits for the run that would show it."""
     rule.names.compile_all()
     unchecked_if(rule)

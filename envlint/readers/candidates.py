@@ -34,15 +34,15 @@ _COMMON_FORMATS = (CACHE, "results", "traces", "table")
 NOT_NAMED_AS_ONE = "it looks like a run, but is not named as one; name it to lint it"
 
 
-class Kind(Enum):
+class FileKind(Enum):
     RUN = auto()  # or a part of one, if its path says so
     LOG = auto()  # always a run by itself
     LOOK_ALIKE = auto()  # not linted, but worth a mention
     OTHER = auto()
 
 
-class Examined(Record):
-    kind: Kind
+class Classification(Record):
+    kind: FileKind
     why_not: str = ""
     format: str | None = None
 
@@ -54,40 +54,42 @@ def is_candidate(path: str) -> bool:
     return bool(is_data) and not _SIDE_FILES.fullmatch(name) and not name.startswith("._")
 
 
-def examine(path: str, how: Input) -> Examined:
+def classify(path: str, how: Input) -> Classification:
     name = _name(path)
     if not is_url(path) and Path(path).is_fifo():  # Opening it would wait for a writer.
-        return Examined(Kind.LOOK_ALIKE, "it is a named pipe; name it to lint it")
+        return Classification(FileKind.LOOK_ALIKE, "it is a named pipe; name it to lint it")
     if _ALWAYS_A_RUN.fullmatch(name):
-        return Examined(Kind.RUN)
+        return Classification(FileKind.RUN)
     is_usual = bool(_USUAL.fullmatch(name))
     is_step = place_of(path).below != ""
     if is_step and _COPY.search(name):
-        return Examined(
-            Kind.LOOK_ALIKE, "it is named as a copy of another file; name it to lint it"
+        return Classification(
+            FileKind.LOOK_ALIKE, "it is named as a copy of another file; name it to lint it"
         )
     is_expected = is_usual or is_step or how != AS_FOUND
     try:
         format_ = _format(path, how, whole=is_usual)
     except NotARun:
-        return Examined(Kind.OTHER)
+        return Classification(FileKind.OTHER)
     except Unmapped as error:
         # Settings are kept in .json files, under any name and beside any run.
         is_table = not name.lower().endswith(".json")
         if is_table and is_usual and how != AS_FOUND:
-            return Examined(Kind.RUN)  # Linting it will report the fault.
+            return Classification(FileKind.RUN)  # Linting it will report the fault.
         is_near = error.is_near or (is_table and (is_usual or how != AS_FOUND))
-        return Examined(Kind.LOOK_ALIKE if is_near else Kind.OTHER, error.message)
+        return Classification(FileKind.LOOK_ALIKE if is_near else FileKind.OTHER, error.message)
     except Refused as error:
-        return Examined(Kind.LOOK_ALIKE, error.message)
+        return Classification(FileKind.LOOK_ALIKE, error.message)
     except EnvlintError as error:  # Linting it will report the fault.
         if is_usual or (is_expected and name.lower().endswith((".parquet", ".csv", ".tsv"))):
-            return Examined(Kind.RUN)
+            return Classification(FileKind.RUN)
         is_suggestive = is_expected or _SUGGESTIVE.match(name)
-        return Examined(Kind.LOOK_ALIKE if is_suggestive else Kind.OTHER, error.message)
+        return Classification(
+            FileKind.LOOK_ALIKE if is_suggestive else FileKind.OTHER, error.message
+        )
     if format_ in _COMMON_FORMATS and not (is_expected and _DATA.fullmatch(name)):
-        return Examined(Kind.LOOK_ALIKE, NOT_NAMED_AS_ONE)
-    return Examined(Kind.LOG if format_ == "inspect" else Kind.RUN, format=format_)
+        return Classification(FileKind.LOOK_ALIKE, NOT_NAMED_AS_ONE)
+    return Classification(FileKind.LOG if format_ == "inspect" else FileKind.RUN, format=format_)
 
 
 def _name(path: str) -> str:

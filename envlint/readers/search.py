@@ -10,7 +10,13 @@ from pathlib import Path, PurePosixPath
 
 from envlint.errors import EnvlintError, Location
 from envlint.patterns import pattern
-from envlint.readers.candidates import NOT_NAMED_AS_ONE, Examined, Kind, examine, is_candidate
+from envlint.readers.candidates import (
+    NOT_NAMED_AS_ONE,
+    Classification,
+    FileKind,
+    classify,
+    is_candidate,
+)
 from envlint.readers.files import (
     STDIN,
     SUFFIXES,
@@ -36,17 +42,17 @@ _NAMES_A_FILE = pattern(r"(?i)\.(jsonl?|ndjson|parquet|csv|tsv|eval|gz|zstd?|bz2
 _NOT_ROLLOUTS = pattern(r"(^|/)traces/(annotations|live)/")
 
 
-class Found(Record):
+class FoundRuns(Record):
     runs: dict[str, list[str]]  # the files of each, in order
     look_alikes: dict[str, str]  # files that are not linted, and why not
 
 
-def search(path: str, inputs: Inputs = as_found) -> Found:
+def search(path: str, inputs: Inputs = as_found) -> FoundRuns:
     """What lies below a folder. Any other path is taken to be a run itself."""
     if _is_job_result(path):
         path = within(beside(path, ""), "")
     if not is_folder(path):
-        return Found({path: [path]}, {})
+        return FoundRuns({path: [path]}, {})
     files, unlisted = files_below(path)
     found = _gather(path, files, inputs)
     # Opening these fails in turn, so a folder that cannot be listed is reported, not passed over.
@@ -70,7 +76,7 @@ def files_of(run: str, inputs: Inputs = as_found) -> list[str]:
     return search(run, inputs).runs.get(within(run, ""), []) if is_folder(run) else [run]
 
 
-def runs_with(files: Iterable[str], inputs: Inputs = as_found, any_name: bool = True) -> Found:
+def runs_with(files: Iterable[str], inputs: Inputs = as_found, any_name: bool = True) -> FoundRuns:
     """The whole runs that some local files belong to. Without `any_name`, as a search finds."""
     searched, is_job = cache(partial(search, inputs=inputs)), cache(_is_job_result)
     runs: dict[str, list[str]] = {}
@@ -89,7 +95,7 @@ def runs_with(files: Iterable[str], inputs: Inputs = as_found, any_name: bool = 
             runs[name] = [name]
         elif name in found.look_alikes:
             look_alikes[name] = found.look_alikes[name]
-    return Found(runs, look_alikes)
+    return FoundRuns(runs, look_alikes)
 
 
 def without_repeats(paths: Iterable[str]) -> list[str]:
@@ -100,7 +106,7 @@ def without_repeats(paths: Iterable[str]) -> list[str]:
     return list(first.values())
 
 
-def _gather(top: str, files: Sequence[str], inputs: Inputs) -> Found:
+def _gather(top: str, files: Sequence[str], inputs: Inputs) -> FoundRuns:
     """`files` are paths from `top`."""
     trials = _trials(top, files, inputs)
     runs: dict[str, list[str]] = {}
@@ -111,10 +117,10 @@ def _gather(top: str, files: Sequence[str], inputs: Inputs) -> Found:
     ]
     named: dict[str, str] = {}  # by run, the first file of the series that trains it
     for series in sorted(_series(top, others), key=len, reverse=True):
-        verdict = _examine_series([within(top, each) for each in series], inputs)
+        verdict = _classify_series([within(top, each) for each in series], inputs)
         place = place_of(within(top, series[0]))
         if (
-            verdict.kind == Kind.RUN
+            verdict.kind == FileKind.RUN
             and place.below
             and "/" not in place.below
             and not place.evaluation
@@ -122,11 +128,11 @@ def _gather(top: str, files: Sequence[str], inputs: Inputs) -> Found:
             first = named.setdefault(_run_of(top, series[0], verdict.kind), series[0])
             if first != series[0]:  # Such as qwen_step_1.jsonl beside llama_step_1.jsonl.
                 why = f"it is not named like {first}, so it may be another run; lint it by itself"
-                verdict = Examined(Kind.LOOK_ALIKE, why)
-        if verdict.kind == Kind.LOOK_ALIKE:
+                verdict = Classification(FileKind.LOOK_ALIKE, why)
+        if verdict.kind == FileKind.LOOK_ALIKE:
             rest = f" (and so for {len(series) - 1} more like it)" if series[1:] else ""
             look_alikes[within(top, series[0])] = verdict.why_not + rest
-        elif verdict.kind != Kind.OTHER:
+        elif verdict.kind != FileKind.OTHER:
             for file in series:
                 runs.setdefault(_run_of(top, file, verdict.kind), []).append(within(top, file))
     # One step is simply a file.
@@ -134,7 +140,7 @@ def _gather(top: str, files: Sequence[str], inputs: Inputs) -> Found:
     for trial in trials:
         job = within(top, "/".join(trial.parent.parts))
         runs.setdefault(job, []).append(as_saved(within(top, str(trial / RESULT_FILE))))
-    return Found(
+    return FoundRuns(
         {run: sorted(parts, key=in_order) for run, parts in runs.items()},
         dict(sorted(look_alikes.items())),
     )
@@ -147,7 +153,7 @@ def _trials(top: str, files: Sequence[str], inputs: Inputs) -> set[PurePosixPath
     for folder, path in sorted(results.items()):
         if folder.parent not in jobs and _is_job_result(path):
             jobs.add(folder)
-        elif folder.parent in jobs or examine(path, inputs(path)).format == "harbor":
+        elif folder.parent in jobs or classify(path, inputs(path)).format == "harbor":
             trials.add(folder)
     return trials
 
@@ -183,20 +189,20 @@ def _repeats_others(path: str) -> bool:
     return folder.endswith("effective") and exists(as_saved(whole))
 
 
-def _examine_series(files: Sequence[str], inputs: Inputs) -> Examined:
-    def verdicts() -> Iterator[Examined]:
+def _classify_series(files: Sequence[str], inputs: Inputs) -> Classification:
+    def verdicts() -> Iterator[Classification]:
         # The first steps may be empty, and the last may be half written.
         for file in dict.fromkeys([*files[:2], files[len(files) // 2], files[-1]]):
-            yield (verdict := examine(file, inputs(file)))
-            if verdict.kind not in (Kind.LOOK_ALIKE, Kind.OTHER):
+            yield (verdict := classify(file, inputs(file)))
+            if verdict.kind not in (FileKind.LOOK_ALIKE, FileKind.OTHER):
                 return
 
     return min(verdicts(), key=lambda each: each.kind.value)
 
 
-def _run_of(top: str, file: str, kind: Kind) -> str:
+def _run_of(top: str, file: str, kind: FileKind) -> str:
     """A run's folder is never above the one that is searched."""
-    below = place_of(within(top, file)).below if kind == Kind.RUN else ""
+    below = place_of(within(top, file)).below if kind == FileKind.RUN else ""
     names = file.split("/")
     return within(top, "/".join(names[: -len(below.split("/"))] if below else names))
 

@@ -22,14 +22,14 @@ _WIDTH = 40
 _END_SHARE = 10  # The figures beside a line are the means of its first and last tenth.
 
 
-def row(curve: Curve) -> tuple[str, str, str]:
+def curve_row(curve: Curve) -> tuple[str, str, str]:
     """The curve's name, its sparkline, and where it began and ended."""
     size = max(len(curve.values) // _END_SHARE, 1)
     first, last = (
         amount(fmean(v), curve.unit) for v in (curve.values[:size], curve.values[-size:])
     )
     unit = " characters" if curve.unit == "chars" else ""
-    return label(curve), sparkline(curve.values, curve.unit), f"{first} → {last}{unit}"
+    return curve_label(curve), sparkline(curve.values, curve.unit), f"{first} → {last}{unit}"
 
 
 def step_lines(curves: Sequence[Curve]) -> dict[int, str]:
@@ -37,11 +37,11 @@ def step_lines(curves: Sequence[Curve]) -> dict[int, str]:
     steps: dict[int, list[str]] = {}
     for curve in curves:
         for step, value in zip(curve.steps, curve.values, strict=True):
-            steps.setdefault(step, []).append(f"{label(curve)} {amount(value, curve.unit)}")
+            steps.setdefault(step, []).append(f"{curve_label(curve)} {amount(value, curve.unit)}")
     return {step: f"step {step}: {', '.join(steps[step])}" for step in sorted(steps)}
 
 
-def label(curve: Curve) -> str:
+def curve_label(curve: Curve) -> str:
     return f"{curve.env}: {curve.name}" if curve.env else curve.name
 
 

@@ -7,7 +7,6 @@ import click
 
 from envlint.engine.results import Comparison, Finding, Report, Reward, RunReport
 from envlint.reports import overview, phrases
-from envlint.reports import overview as sparklines
 from envlint.reports.formats import Context
 from envlint.safe_text import one_line, plural
 
@@ -44,7 +43,7 @@ def _run(run: RunReport, width: int | None) -> Iterator[list[str]]:
         lines.append(_wrap(lead, check.justification, width))
     yield lines
     yield [_dim(_wrap("  read: ", line, width)) for line in phrases.reading(run)]
-    yield list(_table([sparklines.row(each) for each in run.curves], indent="  "))
+    yield list(_table([overview.curve_row(each) for each in run.curves], indent="  "))
     if run.reward:
         yield list(_reward(run.reward, width))
     if run.baseline:

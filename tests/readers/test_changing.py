@@ -8,7 +8,7 @@ import pytest
 
 from envlint.engine import documents, lint
 from envlint.engine.history import History
-from envlint.engine.watch import Follower
+from envlint.engine.watch import WatchedRun
 from envlint.facts import pipeline
 from envlint.policy.policy import load_policy
 from tests.support import cache, results, write
@@ -107,10 +107,10 @@ def test_a_stray_byte_in_a_sample_is_not_taken_for_a_change(facts):
 
 def test_watching_waits_for_a_run_that_changes_under_it(monkeypatch):
     path = write("run", results(unpaid("first")))
-    follower = Follower(lint.Job(load_policy(None)), "run")
-    follower.catch_up(["run"])
+    watched = WatchedRun(lint.Job(load_policy(None)), "run")
+    watched.catch_up(["run"])
     with monkeypatch.context() as patch:
         before(patch, lint, "lint_measured", lambda: write(path, results(unpaid("much more "))))
-        assert follower.look().report is None
-    assert follower.catch_up(["run"])
-    assert follower.look().report.stats["rollouts"] == 80
+        assert watched.snapshot().report is None
+    assert watched.catch_up(["run"])
+    assert watched.snapshot().report.stats["rollouts"] == 80

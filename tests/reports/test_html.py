@@ -10,7 +10,7 @@ from hashlib import sha256
 import pytest
 
 from envlint.engine.batch import build_report
-from envlint.engine.lint import Job, without_run
+from envlint.engine.lint import Job, report_without_run
 from envlint.policy.policy import default_policy
 from envlint.reports.formats import Context, render
 from tests.reports.pages import Page
@@ -262,7 +262,7 @@ def test_runs_with_nothing_to_judge(page):
     assert dummy.of_class("plots") == []
     assert "Not linted missing.json: no such file" in page("missing.json").text
     policy = default_policy()
-    report = build_report(policy, [without_run(Job(policy), "sums", None)])
+    report = build_report(policy, [report_without_run(Job(policy), "sums", None)])
     absent = Page(render("html", report, Context(policy)))
     assert "N/A sums N/A latency no model endpoint provided" in absent.text
 

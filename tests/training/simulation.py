@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from envlint.engine.lint import Job
-from envlint.engine.watch import Follower
+from envlint.engine.watch import WatchedRun
 from envlint.policy.policy import default_policy
 from tests.training.simulated import FAULTY, SOUND, steps_of
 
@@ -22,15 +22,15 @@ def follow(recipe, seed, every_step):
     """The warnings of the whole run, and whether a look after any one step had some."""
     with tempfile.TemporaryDirectory() as folder:
         files = [f"{folder}/results.jsonl"]
-        follower, warned = Follower(JOB, files[0]), False
+        watched, warned = WatchedRun(JOB, files[0]), False
         for rows in steps_of(recipe, seed):
             with Path(files[0]).open("a") as file:
                 file.writelines(json.dumps(row) + "\n" for row in rows)
             if every_step and not warned:
-                follower.catch_up(files)
-                warned = bool(warnings(follower.look().report))
-        follower.catch_up(files)
-        return warnings(follower.final()), warned
+                watched.catch_up(files)
+                warned = bool(warnings(watched.snapshot().report))
+        watched.catch_up(files)
+        return warnings(watched.final()), warned
 
 
 def false_alarms(kind, runs):

@@ -14,7 +14,7 @@ import pytest
 import envlint
 from envlint.engine import workers
 from envlint.engine.lint import Job, lint_run
-from envlint.engine.watch import Follower
+from envlint.engine.watch import WatchedRun
 from envlint.policy.policy import default_policy
 from envlint.readers.search import files_of
 from tests.support import results, rollout, write
@@ -107,10 +107,10 @@ def test_quotes_come_from_any_container_whoever_streamed_it(form):
     path, job = str(SAVED[form](steps)), Job(default_policy())
     report = lint_run(job, path)
     assert {bool(each.evidence) for each in report.findings} == {True}
-    assert lint_run(job._replace(spread=lambda work, items: work(items)), path) == report
-    follower = Follower(job, path)
-    follower.catch_up(files_of(path))
-    assert follower.look().report == follower.final() == report
+    assert lint_run(job._replace(parallel_map=lambda work, items: work(items)), path) == report
+    watched = WatchedRun(job, path)
+    watched.catch_up(files_of(path))
+    assert watched.snapshot().report == watched.final() == report
 
 
 def test_groups_without_rewards_are_not_known_to_be_flat(check):
@@ -192,7 +192,10 @@ def test_steps_that_were_measured_under_another_hash_seed_are_the_same(monkeypat
     expected = lint_run(job, path := str(write("results.jsonl", rows)))
     monkeypatch.setenv("PYTHONHASHSEED", "7")
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        assert lint_run(job._replace(spread=partial(workers.spread, pool, 1)), path) == expected
+        assert (
+            lint_run(job._replace(parallel_map=partial(workers.parallel_map, pool, 1)), path)
+            == expected
+        )
 
 
 def lock(rule):

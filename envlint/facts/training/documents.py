@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from envlint.facts.document import Document, Measured, Pay, RewardPart
 from envlint.facts.limits import DISTINCT_VALUES
 from envlint.facts.measure import Measure
-from envlint.facts.pipeline import Streamed, document_of
+from envlint.facts.pipeline import StreamedRun, document_of
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.stats import row_timing, run_info, run_stats
 from envlint.facts.tasks import number_tasks
@@ -23,14 +23,14 @@ def training_documents(
     header: Header,
     path: str,
     tallies: Mapping[StepKey, Tally],
-    trained: Iterable[tuple[StepKey, Streamed]],
+    trained: Iterable[tuple[StepKey, StreamedRun]],
     measure: Measure,
 ) -> Measured:
     """Both are in the order of their steps. `trained` has the steps that were trained on."""
-    runs: dict[str, Streamed] = {}
+    runs: dict[str, StreamedRun] = {}
     tasks: dict[StepKey, Sequence[Sample]] = {}
     for key, step in trained:
-        so_far = runs.get(key.env) or Streamed([], [], ToolLog(), set(), set(), None)
+        so_far = runs.get(key.env) or StreamedRun([], [], ToolLog(), set(), set(), None)
         runs[key.env], tasks[key] = _extended(so_far, step), step.samples
     documents: dict[str, Document] = {}
     for name in sorted(runs):
@@ -45,7 +45,7 @@ def training_documents(
     return Measured(_joined(list(documents.values()), header, measure), documents)
 
 
-def _extended(run: Streamed, step: Streamed) -> Streamed:
+def _extended(run: StreamedRun, step: StreamedRun) -> StreamedRun:
     run.rollouts.extend(step.rollouts)
     run.samples.extend(step.samples)
     run.tools.extend(step.tools)

@@ -15,7 +15,7 @@ from typing import Any, cast
 
 from envlint.facts.limits import CLOSING_CHARS, COMPARED_NAMES, KEPT_LEVELS, LABEL_CHARS
 from envlint.facts.measure import Measure
-from envlint.facts.pipeline import Streamed
+from envlint.facts.pipeline import StreamedRun
 from envlint.facts.rewards.groups import scored_in
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.source import Locators, Source
@@ -43,7 +43,7 @@ class _File(Record):
         return self.fetch_from(self.name, locator)
 
 
-def pack(step: Streamed, places: Sequence[tuple[str, Hashable]]) -> bytes:
+def pack(step: StreamedRun, places: Sequence[tuple[str, Hashable]]) -> bytes:
     """`places` has each rollout's file and locator. The records are of no use afterwards."""
     files = []
     for name, pairs in groupby(zip(places, step.rollouts, strict=True), lambda pair: pair[0][0]):
@@ -55,8 +55,8 @@ def pack(step: Streamed, places: Sequence[tuple[str, Hashable]]) -> bytes:
     return zlib.compress(pickle.dumps((step, files)), 1)
 
 
-def unpack(packed: bytes, fetch: Fetch, path: str, measure: Measure) -> Streamed:
-    both: tuple[Streamed, Any] = pickle.loads(zlib.decompress(packed))
+def unpack(packed: bytes, fetch: Fetch, path: str, measure: Measure) -> StreamedRun:
+    both: tuple[StreamedRun, Any] = pickle.loads(zlib.decompress(packed))
     step, files = both
     rollouts = iter(step.rollouts)
     for name, locators, fingerprints in files:
@@ -69,7 +69,7 @@ def unpack(packed: bytes, fetch: Fetch, path: str, measure: Measure) -> Streamed
     return step
 
 
-class Spread(Record):
+class Distribution(Record):
     """How a number fell within a step, so that success can be counted once it is defined."""
 
     mean: float
@@ -86,8 +86,8 @@ class Tally(Record):
     groups: int
     errors: int
     truncated: int | None
-    reward: Spread | None
-    metrics: dict[str, Spread]
+    reward: Distribution | None
+    metrics: dict[str, Distribution]
     right_frac: float | None  # by the gold
     format_frac: float | None
     unanswered_frac: float | None
@@ -112,8 +112,8 @@ def tally_step(samples: Sequence[Sample], measure: Measure) -> Tally:
         groups=len(samples),
         errors=sum(bool(each.error) for each in rollouts),
         truncated=sum(cuts) if cuts else None,
-        reward=_spread([each.reward or 0.0 for each in scored]) if scored else None,
-        metrics={n: _spread([r.metrics[n] for r in scored if n in r.metrics]) for n in names},
+        reward=_distribution([each.reward or 0.0 for each in scored]) if scored else None,
+        metrics={n: _distribution([r.metrics[n] for r in scored if n in r.metrics]) for n in names},
         right_frac=_share(right),
         format_frac=_share(_has_whole_format(each, measure) for each in scored),
         unanswered_frac=len(unanswered) / len(scored) if scored else None,
@@ -126,11 +126,11 @@ def tally_step(samples: Sequence[Sample], measure: Measure) -> Tally:
     )
 
 
-def _spread(values: list[float]) -> Spread:
+def _distribution(values: list[float]) -> Distribution:
     counts = Counter(values)
     if len(counts) > KEPT_LEVELS:
         counts = Counter(evenly_spaced(sorted(values), KEPT_LEVELS))
-    return Spread(fmean(values), array("d", counts), array("l", counts.values()))
+    return Distribution(fmean(values), array("d", counts), array("l", counts.values()))
 
 
 def _share(flags: Iterable[bool | None]) -> float | None:

@@ -23,7 +23,7 @@ from envlint.redaction import redact
 from envlint.regex import matches
 from envlint.safe_text import start_of
 
-Dated = TypeVar("Dated", Point, Step)
+StepRow = TypeVar("StepRow", Point, Step)
 
 _RAMP_GROWTH = 1.4  # from one length that is tried to the next
 _LEAST_CHANCE = 1e-300
@@ -100,10 +100,12 @@ def compare_at(points: Sequence[Point], onset: int, midway: int) -> Trend | None
     )
 
 
-def windows(rows: Sequence[Dated], onset: int, midway: int) -> tuple[list[Dated], list[Dated]]:
+def windows(
+    rows: Sequence[StepRow], onset: int, midway: int
+) -> tuple[list[StepRow], list[StepRow]]:
     """The later half of each side, since a model goes on changing; or all of a short side."""
 
-    def later_half(side: list[Dated]) -> list[Dated]:
+    def later_half(side: list[StepRow]) -> list[StepRow]:
         return side and side[-max(len(side) // 2, side[0].measure.level_steps) :]
 
     return (
@@ -174,7 +176,7 @@ def _groups(points: Sequence[Point]) -> int:
 
 
 Settings = Mapping[str, Any]  # `new_tasks` in policies/defaults/onsets.yaml
-Sides = Sequence[Sequence[Sample]]  # the tasks before a change, and the latest
+BeforeAndAfter = Sequence[Sequence[Sample]]  # the tasks before a change, and the latest
 
 _TOKEN = pattern(r"\d+|[^\W\d]+|\S")
 _SIZES = "numbers or golds of each size"
@@ -220,7 +222,7 @@ def task_change(steps: Sequence[Step], onset: int, midway: int, settings: Settin
     )
 
 
-def _of_metadata(sides: Sides, settings: Settings) -> Iterator[_Shift]:
+def _of_metadata(sides: BeforeAndAfter, settings: Settings) -> Iterator[_Shift]:
     labels = {task: _labels(task, settings) for side in sides for task in side}
     outcomes = {key for each in labels.values() for key, value in each.items() if value is None}
     for key in sorted({key for each in labels.values() for key in each} - outcomes):
@@ -266,7 +268,7 @@ def _only_climbs(values: Mapping[Sample, float]) -> bool:
     return all(a <= b for (_, a), (_, b) in pairwise(ordered))
 
 
-def _of_wording(sides: Sides, settings: Settings) -> Iterator[_Shift]:
+def _of_wording(sides: BeforeAndAfter, settings: Settings) -> Iterator[_Shift]:
     """A word marks only some tasks of a new kind, so those that lack it are no control."""
     texts = {t: set(_TOKEN.findall(lower_window(redact(t.prompt)))) for s in sides for t in s}
     counts = Counter(word for each in texts.values() for word in each if not word.isdecimal())
@@ -285,7 +287,9 @@ def _of_wording(sides: Sides, settings: Settings) -> Iterator[_Shift]:
         yield _Shift(_SIZES, sizes, z, is_exact=True)
 
 
-def _shift_z(sides: Sides, kinds: Mapping[Sample, Hashable], settings: Settings) -> float | None:
+def _shift_z(
+    sides: BeforeAndAfter, kinds: Mapping[Sample, Hashable], settings: Settings
+) -> float | None:
     """How sure it is that the mix of kinds differs. None unless it clearly does, and by much."""
     early, late = (Counter(kinds[each] for each in side) for side in sides)
     n, m, both = early.total(), late.total(), early + late
@@ -298,7 +302,7 @@ def _shift_z(sides: Sides, kinds: Mapping[Sample, Hashable], settings: Settings)
     return z if z >= settings["min_z"] else None
 
 
-def _levels(sides: Sides, kind_of: Callable[[Sample], Hashable]) -> Levels | None:
+def _levels(sides: BeforeAndAfter, kind_of: Callable[[Sample], Hashable]) -> Levels | None:
     """Each kind weighs the same on both sides, so a change in their mix moves nothing."""
     early, late = (_successes_by_kind(side, kind_of) for side in sides)
     weights = {k: 1 / (1 / len(early[k]) + 1 / len(late[k])) for k in early if k in late}

@@ -11,11 +11,8 @@ from markupsafe import Markup
 
 from envlint.engine.results import Report
 from envlint.reports import overview, phrases
-from envlint.reports import overview as sparklines
 from envlint.reports.formats import Context
 from envlint.reports.html import plots, reward_grid, safety, sections
-from envlint.reports.html import plots as curves
-from envlint.reports.html import sections as changes
 from envlint.reports.html.page_data import collect
 from envlint.safe_text import end_of, number, plural, seconds, start_of
 from envlint.version import __version__
@@ -59,19 +56,16 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.globals.update(
-        changes=changes,
-        curves=curves,
         overview=overview,
         phrases=phrases,
         plots=plots,
         reward_grid=reward_grid,
         sections=sections,
-        sparklines=sparklines,
         plural=plural,
         most_items=_MOST_ITEMS,
     )
     environment.filters.update(
-        amount=sparklines.amount, end_of=end_of, number=number, seconds=seconds, start_of=start_of
+        amount=overview.amount, end_of=end_of, number=number, seconds=seconds, start_of=start_of
     )
     return environment
 

@@ -16,7 +16,7 @@ from envlint.records import Record
 from envlint.reports.html import limits, plots, probe_grid, reward_grid
 from envlint.reports.html.messages import label
 from envlint.reports.html.plots import Distributions, distributions_of
-from envlint.reports.html.transcripts import Shown, show
+from envlint.reports.html.transcripts import ShownRollout, show
 
 Topic = tuple[str, str | None]  # a finding's rule and subject
 
@@ -36,7 +36,7 @@ class PageData(Record):
     rewards: reward_grid.Grid
     probes: probe_grid.Grid | None
     earlier_curves: Sequence[Curve]
-    shown: Mapping[reward_grid.Key, Shown]
+    shown: Mapping[reward_grid.Key, ShownRollout]
     cited: Mapping[Topic, Cited]
     own_fixes: Mapping[Topic, str]  # The report gives an explained finding that of its cause.
 
@@ -52,11 +52,11 @@ def collect(
     probes = document["run"]["probes"]
     order = probe_grid.most_telling(tasks) if probes else extremes_first(tasks)
 
-    def transcript(rollout: Rollout, size: int) -> Shown:
+    def transcript(rollout: Rollout, size: int) -> ShownRollout:
         findings = [name for name, each in members.items() if rollout in each]
         return show(rollout, findings, quoted.get(rollout, ()), size)
 
-    wanted = chain(order, spread(document["rollouts"]))
+    wanted = chain(order, varied_rollouts(document["rollouts"]))
     shown = list(within_budget(quoted, about.values(), wanted, runs_on_page, transcript))
     is_mixed = len({step.env for step in document["steps"]}) > 1
     return PageData(
@@ -102,7 +102,7 @@ def _filter_names(rules: Sequence[str]) -> list[str]:
     return [f"{rule}.{n + 1}" if n else rule for rule, n in zip(rules, earlier, strict=True)]
 
 
-def _by_step(shown: Shown) -> tuple[int, reward_grid.Key]:
+def _by_step(shown: ShownRollout) -> tuple[int, reward_grid.Key]:
     return shown.step or 0, shown.cell.key
 
 
@@ -129,7 +129,7 @@ def extremes_first(tasks: Sequence[Sample]) -> Iterator[Rollout]:
     yield from in_turn(task.rollouts[: limits.GRID_ROLLOUTS] for task in scattered)
 
 
-def spread(rollouts: Sequence[Rollout]) -> list[Rollout]:
+def varied_rollouts(rollouts: Sequence[Rollout]) -> list[Rollout]:
     return evenly_spaced(rollouts, limits.RUN_TRANSCRIPTS)
 
 
@@ -138,8 +138,8 @@ def within_budget(
     of_findings: Iterable[Sequence[Rollout]],
     others: Iterable[Rollout],
     runs_on_page: int,
-    show: Callable[[Rollout, int], Shown],
-) -> Iterator[Shown]:
+    show: Callable[[Rollout, int], ShownRollout],
+) -> Iterator[ShownRollout]:
     """All that are quoted, and then what fits. `show` cuts a rollout to so many characters."""
     full_runs = min(runs_on_page, limits.FULL_RUNS)
     held = max(limits.GATHERED_TRANSCRIPTS // runs_on_page, limits.FEWEST_TRANSCRIPTS)

@@ -23,7 +23,7 @@ from envlint.reports import overview, phrases
 from envlint.reports.html import limits
 from envlint.reports.html.page_data import Cited, PageData
 from envlint.reports.html.reward_grid import Key
-from envlint.reports.html.transcripts import Shown
+from envlint.reports.html.transcripts import ShownRollout
 
 # The others are neither better nor worse: a higher reward may be a hack, and a lower one its fix.
 _LOWER_IS_BETTER = ("mean latency", "p90 latency", "errors", "truncated_frac")
@@ -73,7 +73,7 @@ class Viewer(Record):
         before = sum(count for step, count in self.steps().items() if step < onset)
         return before, self.steps().total() - before
 
-    def partner(self, shown: Shown) -> Shown | None:
+    def partner(self, shown: ShownRollout) -> ShownRollout | None:
         """The rollout of the same task whose reward differs most."""
         (task, _), reward = shown.cell.key, shown.cell.reward or 0
         others = (e for e in self.data.shown.values() if e.cell.key[0] == task and e is not shown)

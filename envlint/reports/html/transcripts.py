@@ -30,7 +30,7 @@ _ENDINGS: dict[Stop, str] = {
 }
 
 
-class Shown(Record):
+class ShownRollout(Record):
     cell: Cell
     findings: Sequence[str]  # the names of their filters
     place: str
@@ -71,7 +71,9 @@ class Shown(Record):
         )
 
 
-def show(rollout: Rollout, findings: Sequence[str], quotes: Iterable[Evidence], size: int) -> Shown:
+def show(
+    rollout: Rollout, findings: Sequence[str], quotes: Iterable[Evidence], size: int
+) -> ShownRollout:
     transcript = rollout.transcript(needs_line=True)
     messages = messages_of(transcript, rollout.source.measure)
     found = {(each.source, each.quote): quoted_in(messages, each) for each in quotes}
@@ -80,7 +82,7 @@ def show(rollout: Rollout, findings: Sequence[str], quotes: Iterable[Evidence], 
     metrics = islice(rollout.metrics.items(), most_metrics)
     has_own_id = rollout.task_id not in (None, rollout.sample)
     said = transcript.text[-_REDACTED_TAIL:]
-    return Shown(
+    return ShownRollout(
         cell=cell_of(rollout),
         findings=findings,
         place=place_in_words(transcript.line, transcript.part, transcript.file),
