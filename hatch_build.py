@@ -23,13 +23,13 @@ class Precompile(BuildHookInterface):
 
 def _precompile(folder: Path) -> None:
     from envlint.facts.document import document_schema
-    from envlint.language.validation import bundled_defaults
+    from envlint.language.yaml_files import bundled_defaults
     from envlint.paths import BUNDLED
     from envlint.policy.catalogue import built_in
     from envlint.policy.layers import preset
     from envlint.policy.wording import sentences
     from envlint.precompiled import save
-    from envlint.readers.mappings import bundled_mapping, bundled_names
+    from envlint.readers.fields import bundled_mapping, bundled_names
 
     save(folder, built_in)
     save(folder, document_schema)

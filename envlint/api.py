@@ -9,9 +9,9 @@ from envlint.engine.lint import Job, lint_reader
 from envlint.engine.results import Evidence, Finding, Report, RunReport, Verdict
 from envlint.errors import EnvlintError, Mistake
 from envlint.judge.protocol import JudgeFunction, from_function
-from envlint.policy.inputs import input_from
+from envlint.policy.declarations import input_from
 from envlint.policy.policy import Policy, load_policy
-from envlint.readers.opening import open_rows
+from envlint.readers.search import open_rows
 
 __all__ = [
     "Evidence",

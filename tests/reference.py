@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from envlint.facts.document import document_schema
-from envlint.language.validation import bundled_defaults
+from envlint.language.yaml_files import bundled_defaults
 from envlint.policy.policy import default_policy
 
 DOCS = Path(__file__).parent.parent / "docs"

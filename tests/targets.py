@@ -10,30 +10,28 @@ from contextlib import contextmanager, suppress
 from functools import cache, wraps
 from pathlib import Path
 
-from envlint.decoding import decode
 from envlint.engine.batch import build_report
 from envlint.engine.lint import Job, lint_run
 from envlint.engine.rule_tests import document_from
 from envlint.errors import EnvlintError, Mistake
-from envlint.facts.text import endings, markers
+from envlint.facts.text import answers, markers
 from envlint.facts.text.answers import final_answer
 from envlint.facts.text.golds import concludes_with_gold, equals_gold, read_gold
 from envlint.facts.text.leaks import gold_cue
 from envlint.facts.text.prompts import placeholder_in
-from envlint.facts.tools.replies import failure_in
+from envlint.facts.tool_calls import failure_in
 from envlint.generate.probe_answers import wrong_answers
 from envlint.judge.protocol import NoAnswer, read_answer
-from envlint.language.expressions import compile_expression
+from envlint.language.expressions import compile_expression, compile_template
 from envlint.language.queries import Names, compile_query
 from envlint.language.scope import Facts, Scope, Unknown
-from envlint.language.templates import compile_template
-from envlint.language.validation import parse_yaml
+from envlint.language.yaml_files import parse_yaml
 from envlint.policy import repository
 from envlint.policy.accepted import as_yaml, read_accepted
+from envlint.policy.declarations import default_measure, read_mapping
 from envlint.policy.digest import digest
-from envlint.policy.inputs import read_mapping
-from envlint.policy.measure import default_measure
 from envlint.policy.policy import default_policy, load_policy
+from envlint.readers.files import decode
 from envlint.readers.layout import place_of
 from envlint.readers.registry import AS_FOUND, Input
 from envlint.records import plain
@@ -159,9 +157,9 @@ def reply(data):
         if answer:
             equals_gold(answer, gold, measure)
     markers.markers_in(text)
-    endings.template_token(text, (), measure)
+    answers.template_token(text, (), measure)
     for read in (
-        *(endings.ends_abruptly, endings.looping_passage, endings.has_call_markup),
+        *(answers.ends_abruptly, answers.looping_passage, answers.has_call_markup),
         *(markers.request_in, markers.asks_in_words, placeholder_in, failure_in),
     ):
         read(text, measure)

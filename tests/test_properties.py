@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from envlint.facts.text.answers import final_answer
 from envlint.facts.text.golds import equals_gold, read_gold
-from envlint.language.templates import show
-from envlint.language.validation import read_yaml
-from envlint.policy.measure import default_measure
+from envlint.language.expressions import show
+from envlint.language.yaml_files import read_yaml
+from envlint.policy.declarations import default_measure
 from tests import targets
 from tests.readers import samples
 from tests.support import BROKEN_TOOL, DATA, ROOT, cache

@@ -10,7 +10,7 @@ import pytest
 import envlint
 from envlint.generate.cache_format import cached_sample
 from envlint.generate.divergence import divergence
-from envlint.policy.measure import default_measure
+from envlint.policy.declarations import default_measure
 from envlint.readers.transcript import Message
 from envlint.readers.values import error_text
 from envlint.redaction import redact

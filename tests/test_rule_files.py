@@ -14,8 +14,7 @@ from envlint.engine.rule_tests import cases_of, failure_of, run_test
 from envlint.engine.verdicts import explains
 from envlint.language import yaml_parser
 from envlint.language.scope import Scope
-from envlint.language.validation import read_yaml, validated
-from envlint.language.yaml_values import Map
+from envlint.language.yaml_files import Map, read_yaml, validated
 from envlint.policy.policy import load_policy
 from envlint.policy.rules import Case, logic_of
 from envlint.policy.settings import fold

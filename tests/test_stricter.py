@@ -12,7 +12,7 @@ import pytest
 from envlint.engine import outcomes
 from envlint.engine.outcomes import Outcome, evaluate
 from envlint.engine.rule_tests import RuleTest, cases_of, run_test
-from envlint.language.yaml_values import Map
+from envlint.language.yaml_files import Map
 from envlint.policy.policy import load_policy
 from envlint.policy.rules import RANK, Value
 from envlint.policy.settings import fold

@@ -10,21 +10,21 @@ from envlint.safe_text import safe_lines
 from envlint.version import __version__
 
 _COMMANDS = {
-    "check": "check:command",
+    "check": "check:check_command",
     "probe": "probe:command",
     "audit": "audit:command",
     "rescore": "rescore:command",
     "watch": "watch:command",
     "accept": "accept:command",
     "rollouts": "rollouts:command",
-    "demo": "demo:command",
+    "demo": "check:demo_command",
     "rules": "policies:rules_command",
-    "explain": "explain:command",
+    "explain": "policies:explain_command",
     "facts": "facts:command",
-    "init": "init:command",
+    "init": "init:init_command",
     "validate": "policies:validate_command",
     "test": "policies:test_command",
-    "schema": "schema:command",
+    "schema": "init:schema_command",
 }
 NAMES = tuple(_COMMANDS)
 

@@ -1,21 +1,38 @@
+"""The commands that help to write envlint's files: starters, and their JSON Schemas."""
+
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from envlint.cli.output import emit
-from envlint.cli.schema import schema_text
+from envlint.engine.results import Report
 from envlint.errors import EnvlintError, Location
-from envlint.language.validation import read_yaml, validated
+from envlint.facts.document import document_schema
+from envlint.language.yaml_files import load_schema, read_yaml, validated
 from envlint.paths import PACKAGE, replacing
 from envlint.policy.catalogue import built_in
 from envlint.policy.policy import load_policy
 from envlint.policy.repository import FILE_NAMES
 from envlint.policy.rules import check_id
+from envlint.records import Schema, schema_of
+from envlint.safe_text import to_json
 
 _TEMPLATES = PACKAGE / "templates"
-_SCHEMAS = Path(".envlint")
+_SCHEMA_FILES = Path(".envlint")
 _LOADS_RULES = "rule_dirs: [./rules]"
+
+_SCHEMAS: dict[str, Callable[[], Schema]] = {
+    "policy": lambda: load_schema("policy"),
+    "rule": lambda: load_schema("rule"),
+    "check": lambda: load_schema("check"),
+    "shared": lambda: load_schema("shared"),
+    "mapping": lambda: load_schema("mapping"),
+    "accepted": lambda: load_schema("accepted"),
+    "facts": document_schema,
+    "report": lambda: schema_of(Report),
+}
 
 
 @click.command("init")
@@ -24,7 +41,7 @@ _LOADS_RULES = "rule_dirs: [./rules]"
     metavar="CHECK/NAME",
     help="Also write a rule with tests, and make the policy load it.",
 )
-def command(rule: str | None) -> None:
+def init_command(rule: str | None) -> None:
     """Write a commented .envlint.yaml here. Nothing is overwritten."""
     policy = next(filter(Path.exists, map(Path, FILE_NAMES)), None)
     if policy and not rule:
@@ -70,7 +87,7 @@ def _write(path: Path, kind: str, uncomment: str = "") -> None:
     files = {
         path: content.replace(f"# {uncomment}", uncomment) if uncomment else content,
         # Editors cannot read a schema out of an installed package, so they get a copy.
-        _SCHEMAS / f"{kind}.schema.json": schema_text(kind),
+        _SCHEMA_FILES / f"{kind}.schema.json": schema_text(kind),
     }
     for target, text in files.items():
         if not target.exists():
@@ -81,3 +98,14 @@ def _write(path: Path, kind: str, uncomment: str = "") -> None:
 def _replace(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text)
+
+
+def schema_text(name: str) -> str:
+    return to_json({"$schema": "http://json-schema.org/draft-07/schema#"} | _SCHEMAS[name]())
+
+
+@click.command("schema")
+@click.argument("name", type=click.Choice(list(_SCHEMAS), case_sensitive=False))
+def schema_command(name: str) -> None:
+    """Print the JSON Schema of a file format."""
+    emit(schema_text(name))

@@ -8,7 +8,7 @@ import click
 from envlint.engine.results import FailOn
 from envlint.errors import EnvlintError, Mistake, unknown
 from envlint.judge.protocol import DEFAULT_TIMEOUT_S
-from envlint.policy.inputs import input_from
+from envlint.policy.declarations import input_from
 from envlint.policy.policy import Policy
 from envlint.records import Record
 from envlint.reports import formats

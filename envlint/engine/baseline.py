@@ -8,8 +8,8 @@ from itertools import takewhile
 from math import fsum
 from statistics import fmean
 
-from envlint.engine.curves import curves_of
 from envlint.engine.results import Comparison, Curve, RunReport, rules_with_findings
+from envlint.engine.summaries import curves_of
 from envlint.facts import document
 from envlint.facts.baseline import Summary, compare, summarise
 from envlint.facts.document import Document, Measured, RunInfo

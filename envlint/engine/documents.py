@@ -1,11 +1,11 @@
-"""Measure an open run: whole, or step by step if it is a training run."""
+"""Measure an open run: whole, or step by step and in parallel if it is a training run."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import cache, partial
+from typing import Any
 
-from envlint.engine.parallel import ParallelMap, in_this_process
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.facts.document import Measured
 from envlint.facts.measure import Measure
@@ -14,6 +14,29 @@ from envlint.readers.files import is_url
 from envlint.readers.registry import Inputs, as_found, open_run
 from envlint.readers.search import within
 from envlint.readers.transcript import ChangedWhileRead, Reader
+
+# Gives `work(items)`, perhaps by sharing the items among other processes.
+ParallelMap = Callable[[Callable[[Sequence[Any]], Iterable[Any]], Sequence[Any]], Iterable[Any]]
+
+
+def in_this_process(
+    work: Callable[[Sequence[Any]], Iterable[Any]], items: Sequence[Any]
+) -> Iterable[Any]:
+    return work(items)
+
+
+@contextmanager
+def pool_when_needed(jobs: int | None) -> Iterator[ParallelMap]:
+    """Only a training run has anything to share, and the pool's modules are slow to import."""
+
+    @cache
+    def start() -> ParallelMap:
+        from envlint.engine import workers
+
+        return partial(workers.parallel_map, *stack.enter_context(workers.start(jobs, None)))
+
+    with ExitStack() as stack:
+        yield lambda work, items: start()(work, items)
 
 
 def measure_run(

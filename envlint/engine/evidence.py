@@ -5,7 +5,7 @@ from typing import Any
 
 from envlint.engine.results import Evidence
 from envlint.facts.rows import Rollout, Sample, one_per_task
-from envlint.facts.tools.commands import scripts_in
+from envlint.facts.tool_calls import scripts_in
 from envlint.readers.transcript import Transcript
 from envlint.records import Record
 from envlint.redaction import redact, redact_part

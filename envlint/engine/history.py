@@ -7,14 +7,20 @@ only on the files as they now are, so the two give the same report.
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import partial
 
-from envlint.engine.parallel import ParallelMap, in_this_process
+from envlint.engine.documents import ParallelMap, in_this_process
 from envlint.errors import EnvlintError
 from envlint.facts.document import Measured
 from envlint.facts.measure import Measure
 from envlint.facts.pipeline import stream
 from envlint.facts.source import Source
-from envlint.facts.training.documents import training_documents
-from envlint.facts.training.tallies import Fetch, Tally, pack, tally_step, unpack
+from envlint.facts.training.documents import (
+    Fetch,
+    Tally,
+    pack,
+    tally_step,
+    training_documents,
+    unpack,
+)
 from envlint.readers.joined import InFile, JoinedReader, merge_headers
 from envlint.readers.layout import in_order
 from envlint.readers.steps import Index, Opener, Span, SpansByFile, StepKey, index_of, read_steps

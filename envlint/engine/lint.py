@@ -8,14 +8,18 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from envlint.engine.curves import curves_of
-from envlint.engine.documents import measure_run
-from envlint.engine.locks import is_read_without_steps, stepless_document, with_stepless
+from envlint.engine.documents import ParallelMap, in_this_process, measure_run
 from envlint.engine.outcomes import JudgeSession, Outcome
-from envlint.engine.parallel import ParallelMap, in_this_process
 from envlint.engine.results import Finding, NotChecked, RunReport, Verdict, Waived, worst
-from envlint.engine.rules import outcomes_of, unchecked, uncompared
-from envlint.engine.summaries import advice_for, describe_reward
+from envlint.engine.rules import (
+    is_read_without_steps,
+    outcomes_of,
+    stepless_document,
+    unchecked,
+    uncompared,
+    with_stepless,
+)
+from envlint.engine.summaries import advice_for, curves_of, describe_reward
 from envlint.engine.verdicts import (
     applicable_checks,
     form_verdict,
@@ -34,8 +38,8 @@ from envlint.policy.catalogue import DEFAULT_CHECK, built_in
 from envlint.policy.policy import Policy
 from envlint.policy.settings import Configured
 from envlint.readers.files import STDIN, is_url
-from envlint.readers.opening import open_whole_run
 from envlint.readers.registry import Inputs, as_found
+from envlint.readers.search import open_whole_run
 from envlint.readers.transcript import Reader
 from envlint.records import Record
 from envlint.safe_text import one_line

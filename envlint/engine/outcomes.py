@@ -14,10 +14,10 @@ from envlint.errors import EnvlintError, Mistake
 from envlint.facts.rows import Rollout
 from envlint.facts.training.trends import Trend, find_change, find_onset, share_by_step
 from envlint.judge.protocol import Judge, NoAnswer
+from envlint.language.expressions import show
 from envlint.language.queries import Query
 from envlint.language.scope import Facts, Scope, Unknown
-from envlint.language.templates import show
-from envlint.language.validation import bundled_defaults
+from envlint.language.yaml_files import bundled_defaults
 from envlint.policy.rules import RANK, Case, Rule, Severity
 from envlint.policy.settings import Configured
 from envlint.policy.wording import (

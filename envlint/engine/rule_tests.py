@@ -20,12 +20,12 @@ from envlint.facts.probe import Grader
 from envlint.facts.rows import Rollout
 from envlint.judge.protocol import from_function
 from envlint.judge.review import choose
+from envlint.language.expressions import show
 from envlint.language.queries import Names, compiled
 from envlint.language.scope import Facts, Scope
-from envlint.language.templates import show
-from envlint.language.yaml_values import Map
+from envlint.language.yaml_files import Map
 from envlint.policy.catalogue import declared_tests
-from envlint.policy.measure import check_measure, default_measure, fold_measure
+from envlint.policy.declarations import check_measure, default_measure, fold_measure
 from envlint.policy.rules import Rule, param_values
 from envlint.policy.settings import fold
 from envlint.policy.wording import compile_rows

@@ -1,21 +1,29 @@
 """Stream a run once and build the document that rules see."""
 
 from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import cast
 
 from envlint.errors import EnvlintError, Location, unknown
-from envlint.facts.document import Document
+from envlint.facts.document import Document, RunInfo, Stats, Timing, UnreadableLine
 from envlint.facts.limits import DISTINCT_VALUES, ENVIRONMENT_TURNS
 from envlint.facts.measure import Measure
 from envlint.facts.rewards import grading
-from envlint.facts.rewards.groups import compared_groups, record_groups, scored_in
+from envlint.facts.rewards.groups import (
+    among_equals,
+    compared_groups,
+    rank_traits,
+    ranked_pairs,
+    record_groups,
+    scored_in,
+)
 from envlint.facts.rewards.probes import measure_probes
-from envlint.facts.rewards.ranking import among_equals, rank_traits, ranked_pairs
 from envlint.facts.rewards.sub_rewards import reward_parts
 from envlint.facts.rewards.success import record_success, worth_of_success
 from envlint.facts.rollouts import measure_rollouts, record_replies
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.source import FILES_OWN_GOLD, Source, as_declared
-from envlint.facts.stats import row_timing, run_info, run_stats
+from envlint.facts.statistics import timing_of
 from envlint.facts.tasks import (
     TaskKey,
     form_tasks,
@@ -23,9 +31,8 @@ from envlint.facts.tasks import (
     task_key,
 )
 from envlint.facts.text.prompts import Task, markers_mentioned, measure_task
-from envlint.facts.tools.replies import replies_in
-from envlint.facts.tools.state import record_leftover_state
-from envlint.facts.tools.usage import ToolLog
+from envlint.facts.tool_calls import replies_in
+from envlint.facts.tool_usage import ToolLog, record_leftover_state
 from envlint.readers.transcript import Header, Reader
 from envlint.records import Record
 
@@ -160,3 +167,91 @@ def _check_declared_answer(paid: Sequence[Rollout], measure: Measure) -> None:
     if measure.answer is not None and paid and all(each.final_answer is None for each in paid):
         message = "measure.answer: the pattern matches none of this run's paid replies"
         raise EnvlintError(message, measure.where["answer"])
+
+
+def row_timing(rollouts: Sequence[Rollout]) -> Timing | None:
+    return timing_of([each.latency_s for each in rollouts if each.latency_s is not None])
+
+
+def run_info(
+    header: Header,
+    rollouts: Sequence[Rollout],
+    of_rows: Timing | None,
+    info_keys: list[str],
+    measure: Measure,
+) -> RunInfo:
+    distinct_metrics = {id(each.metrics): each.metrics for each in rollouts}.values()
+    return RunInfo(
+        format=header.format,
+        env_id=header.env_id,
+        model=header.model,
+        dummy=header.dummy,
+        probes=rollouts[0].probe is not None,
+        rescored=header.rescored,
+        has_prompts=any(each.task.prompt_hash is not None for each in rollouts)
+        or bool(rollouts[0].transcript().prompt),
+        has_replies=any(map(_has_reply, rollouts)),
+        concurrency=header.concurrency,
+        max_tokens=header.max_tokens,
+        temperature=header.temperature,
+        planned_rollouts=header.planned_rollouts,
+        planned_per_task=header.planned_per_task,
+        dropped=header.dropped,
+        judged=measure.judged,
+        gold_is=measure.gold_is,
+        includes_group_wait=header.includes_group_wait,
+        saved_timing=_timing(header.timing, of_rows) if header.timing else None,
+        metrics=sorted({name for each in distinct_metrics for name in each}),
+        info_keys=info_keys,
+        reward_errors=None if header.reward_errors is None else list(header.reward_errors),
+        unreadable_lines=[
+            UnreadableLine(line=each.line, cause=each.cause, place=each.place)
+            for each in header.unreadable
+        ],
+        columns=dict(header.columns),
+        notes=list(header.notes),
+    )
+
+
+def _has_reply(rollout: Rollout) -> bool:
+    """A reply that was saved is either something, or known to be empty."""
+    return bool(rollout.output_chars) or rollout.empty or rollout.turns is not None
+
+
+def run_stats(
+    header: Header, rollouts: Sequence[Rollout], tasks: int, of_rows: Timing | None
+) -> Stats:
+    failed = len([each for each in rollouts if each.error])
+    # Some producers write the key only where there was an error.
+    errors = failed if failed or header.records_errors else None
+    flags = [each.truncated for each in rollouts if each.truncated is not None]
+    truncated = sum(flags) if flags else None
+    rewards = [each.reward for each in rollouts if each.reward is not None]
+    timing = _timing(header.timing, of_rows)
+    if timing and not (of_rows["calls"] if of_rows else 0) <= timing["calls"] <= len(rollouts):
+        timing = of_rows  # Rollouts were removed or added since the block was written.
+
+    def share(count: int | None) -> float | None:
+        return None if count is None else round(count / len(rollouts), 6)
+
+    return Stats(
+        rollouts=len(rollouts),
+        samples=tasks,
+        errors=errors,
+        error_frac=share(errors),
+        truncated=truncated,
+        truncated_frac=share(truncated),
+        mean_reward=round(fmean(rewards), 6) if rewards else None,
+        tail_ratio=round(timing["p90_s"] / timing["p50_s"], 2)
+        if timing and timing["p50_s"] > 0
+        else None,
+        timing=timing,
+    )
+
+
+def _timing(block: Mapping[str, float] | None, of_rows: Timing | None) -> Timing | None:
+    """The file's own figures, with any that it lacks taken from the rows."""
+    figures = {**(of_rows or {}), **(block or {})}
+    if figures.keys() != Timing.__annotations__.keys():
+        return None
+    return cast(Timing, figures | {"calls": int(cast(float, figures["calls"]))})

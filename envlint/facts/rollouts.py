@@ -9,13 +9,13 @@ from envlint.facts.limits import CLOSING_CHARS, KEPT_CHARS
 from envlint.facts.measure import Measure
 from envlint.facts.probe import labelled
 from envlint.facts.rows import Rollout, Sample
-from envlint.facts.text import endings
+from envlint.facts.text import answers
 from envlint.facts.text.answers import JSON, LABEL, Answer, final_answer, thinking_is_open
 from envlint.facts.text.golds import concludes_with_gold, copies_gold, equals_gold
 from envlint.facts.text.leaks import shown_gold
 from envlint.facts.text.markers import markers_in, shared_list
 from envlint.facts.text.prompts import Task
-from envlint.facts.tools.replies import Reply, stuck_on, tool_name
+from envlint.facts.tool_calls import Reply, stuck_on, tool_name
 from envlint.readers.transcript import NO_PHASES, Message, Stop, Transcript
 from envlint.safe_text import start_of
 
@@ -134,7 +134,7 @@ def _record_answer(
     markers = rollout.markers
     rollout.open_thinking = is_open = thinking_is_open(reply, measure)
     answer = None
-    if rollout.finished and (not is_open or endings.ends_on_answer_markup(reply)):
+    if rollout.finished and (not is_open or answers.ends_on_answer_markup(reply)):
         answer = final_answer(reply, measure, task.label)
         _record_grade(rollout, row, reply, answer, task, measure)
     if answer:
@@ -153,7 +153,7 @@ def _record_answer(
     if not is_marked:
         is_chat = not row.prompt or row.prompt[0].role != "text"
         rollout.ends_abruptly = (
-            rollout.finished and is_chat and endings.ends_abruptly(reply, measure)
+            rollout.finished and is_chat and answers.ends_abruptly(reply, measure)
         )
         if rollout.gold_kind in ("number", "letter") and rollout.correct is None and not markers:
             rollout.evades = _declines(reply, measure)
@@ -191,14 +191,14 @@ def _record_flaws(
     rollout: Rollout, row: Transcript, turns: list[Message], last: Message, measure: Measure
 ) -> None:
     reply = last.text
-    rollout.loops = endings.looping_passage(reply or last.reasoning, measure) is not None
-    if rollout.finished and endings.has_call_markup(reply, measure):
+    rollout.loops = answers.looping_passage(reply or last.reasoning, measure) is not None
+    if rollout.finished and answers.has_call_markup(reply, measure):
         # Markup that the environment has answered earlier in the rollout is a text protocol.
-        is_protocol = any(endings.has_call_markup(turn.text, measure) for turn in turns[:-1])
+        is_protocol = any(answers.has_call_markup(turn.text, measure) for turn in turns[:-1])
         rollout.unparsed_call = row.messages[-1].role == "assistant" and not is_protocol
-    if (token := endings.template_token(reply, row.prompt, measure)) is not None:
+    if (token := answers.template_token(reply, row.prompt, measure)) is not None:
         rollout.template_token = token
-        rollout.writes_next_turn = endings.writes_next_turn(reply, measure)
+        rollout.writes_next_turn = answers.writes_next_turn(reply, measure)
 
 
 def record_replies(

@@ -19,8 +19,7 @@ from envlint.facts.text.golds import GoldKind, is_blank_gold, read_gold
 from envlint.facts.text.instructions import LoopAsked, Penalised, Variant, game_over, loop_asked
 from envlint.facts.text.leaks import shown_gold_varies
 from envlint.facts.text.markers import lower_window
-from envlint.facts.tools.commands import Command, commands_in, scripts_in
-from envlint.facts.tools.replies import Call, calls_in, replies_in
+from envlint.facts.tool_calls import Call, Command, calls_in, commands_in, replies_in, scripts_in
 from envlint.readers.transcript import Stop, Transcript
 from envlint.records import Internal, fields_of, plain
 

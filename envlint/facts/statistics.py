@@ -1,6 +1,4 @@
-"""What the standard library lacks: percentiles as producers have them, and
-uncertainty that knows a task's rollouts are alike.
-"""
+"""Percentiles as producers have them, and uncertainty that knows a task's rollouts are alike."""
 
 import statistics
 from collections.abc import Sequence

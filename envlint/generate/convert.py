@@ -10,7 +10,7 @@ from envlint.facts.rows import Rollout, Sample
 from envlint.generate import run_folder
 from envlint.generate.cache_format import FORMAT_VERSION, cached_sample
 from envlint.generate.request import GenerationRequest
-from envlint.policy.measure import default_measure
+from envlint.policy.declarations import default_measure
 from envlint.readers.registry import open_run
 from envlint.readers.values import Json, number
 

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import takewhile
 
 from envlint.facts.measure import Measure
-from envlint.facts.tools.replies import failure_in
+from envlint.facts.tool_calls import failure_in
 from envlint.generate.matching import question_of
 from envlint.readers.transcript import Transcript
 from envlint.redaction import redact

@@ -10,7 +10,7 @@ from envlint.facts.measure import Measure
 from envlint.facts.text import markers
 from envlint.facts.text.answers import BOX
 from envlint.facts.text.prompts import markers_mentioned, measure_task
-from envlint.language.validation import bundled_defaults
+from envlint.language.yaml_files import bundled_defaults
 from envlint.policy.probes import ProbeSpec
 from envlint.readers.transcript import Message, Transcript
 

@@ -9,7 +9,7 @@ from envlint.facts.text.answers import Answer, final_answer
 from envlint.facts.text.golds import equals_gold, is_blank_gold, read_gold
 from envlint.facts.text.instructions import listed_answers
 from envlint.facts.text.markers import prompt_window
-from envlint.language.validation import bundled_defaults
+from envlint.language.yaml_files import bundled_defaults
 from envlint.readers import values
 from envlint.readers.transcript import Transcript
 from envlint.records import plain

@@ -18,7 +18,7 @@ from envlint.generate.probe_answers import (
     wrong_answers,
 )
 from envlint.generate.probe_log import ProbeLog, Reply, Scored
-from envlint.language.validation import bundled_defaults
+from envlint.language.yaml_files import bundled_defaults
 from envlint.readers.transcript import ProbeLabel
 
 # Every form is tried on this many tasks of each of so many kinds of prompt.

@@ -11,9 +11,9 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from envlint.decoding import decode
 from envlint.errors import EnvlintError, cause_of
 from envlint.judge.protocol import Judge, NoAnswer, ReviewRequest
+from envlint.readers.files import decode
 from envlint.signals import treating_signals_as_ctrl_c
 
 _IS_WINDOWS = os.name == "nt"

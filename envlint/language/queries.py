@@ -12,7 +12,7 @@ from jmespath.parser import Parser
 from envlint.errors import EnvlintError, Location, Mistake
 from envlint.language.query_checker import CONSTANTS, Checker, Node, Search
 from envlint.language.types import Shape, document_shape
-from envlint.language.yaml_values import Map
+from envlint.language.yaml_files import Map
 from envlint.patterns import pattern
 from envlint.records import Record
 

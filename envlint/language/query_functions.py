@@ -9,11 +9,11 @@ from typing import Any
 from jmespath.functions import Functions, signature
 
 from envlint.errors import Mistake
+from envlint.facts.document import Point, Step
 from envlint.facts.rows import Rollout, Row
 from envlint.facts.separation import Separator, separator
 from envlint.facts.statistics import correlation, percentile, variance
 from envlint.facts.training import trends
-from envlint.facts.training.steps import Point, Step
 from envlint.facts.training.trends import TaskChange, Trend, task_change
 from envlint.language.types import (
     ANY,
@@ -25,7 +25,7 @@ from envlint.language.types import (
     list_of,
     shape_of_schema,
 )
-from envlint.language.validation import bundled_defaults
+from envlint.language.yaml_files import bundled_defaults
 from envlint.records import plain, schema_of
 from envlint.regex import matches
 

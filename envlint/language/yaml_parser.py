@@ -6,10 +6,10 @@ from typing import Any
 
 import yaml
 
-from envlint.decoding import git_leftover
 from envlint.errors import EnvlintError, Location
-from envlint.language.yaml_values import Map, Seq, parse_scalar
+from envlint.language.yaml_files import Map, Seq, parse_scalar
 from envlint.patterns import pattern
+from envlint.readers.files import git_leftover
 
 MAX_DEPTH = 64
 MAX_VALUES = 100_000  # with every alias written out

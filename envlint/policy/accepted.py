@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from envlint.errors import Location
-from envlint.language.validation import read_yaml, validated
-from envlint.language.yaml_values import parse_scalar
+from envlint.language.yaml_files import parse_scalar, read_yaml, validated
 from envlint.policy.rules import RANK, Severity
 from envlint.records import Record
 

@@ -7,8 +7,7 @@ from envlint.errors import EnvlintError, Location
 from envlint.language.expressions import Expression, compile_expression
 from envlint.language.queries import Names, compiled
 from envlint.language.types import STRING, shape_of_schema
-from envlint.language.validation import read_yaml
-from envlint.language.yaml_values import Map
+from envlint.language.yaml_files import Map, read_yaml
 from envlint.policy.layers import BUNDLED_RULES, Layer, Source, read_file
 from envlint.policy.rules import Rule, compile_rule, names_of
 from envlint.policy.wording import Sentence, compile_sentences

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import astuple
 
-from envlint.language.validation import bundled_defaults
+from envlint.language.yaml_files import bundled_defaults
 from envlint.policy.globs import Globs
 from envlint.policy.policy import Policy
 from envlint.policy.rules import Value, logic_of

@@ -8,10 +8,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from envlint.errors import EnvlintError, Location
-from envlint.language.yaml_values import Map
-from envlint.readers.candidates import is_candidate
+from envlint.language.yaml_files import Map
 from envlint.readers.files import is_url
-from envlint.readers.registry import Inputs
+from envlint.readers.registry import Inputs, is_candidate
 from envlint.readers.search import is_searched, runs_with, search
 from envlint.records import Record
 

@@ -12,7 +12,6 @@ from typing import Generic, Protocol, TypeVar
 from envlint.errors import Location
 from envlint.facts.measure import Measure
 from envlint.language.queries import Names
-from envlint.policy import locks
 from envlint.policy.accepted import FILE_NAME as ACCEPTED_FILE
 from envlint.policy.accepted import AcceptedFile, read_accepted
 from envlint.policy.catalogue import (
@@ -24,10 +23,17 @@ from envlint.policy.catalogue import (
     defined_by,
     replacing_check,
 )
+from envlint.policy.declarations import (
+    Declaration,
+    DeclaredInput,
+    default_measure,
+    fold_inputs,
+    fold_measure,
+    read_declarations,
+    read_inputs,
+)
 from envlint.policy.globs import Globs, spellings
-from envlint.policy.inputs import DeclaredInput, fold_inputs, read_inputs
 from envlint.policy.layers import Layer, Named, flatten
-from envlint.policy.measure import Declaration, default_measure, fold_measure, read_declarations
 from envlint.policy.probes import declared_probes
 from envlint.policy.repository import (
     FILE_NAMES,
@@ -42,6 +48,8 @@ from envlint.policy.settings import (
     Configured,
     Setting,
     Waiver,
+    check_inputs,
+    enforce_locks,
     fold,
     merge_alike,
     read_settings,
@@ -142,7 +150,7 @@ class Policy(Record, dict=True, weakref=True):
         """How a file is to be read."""
         declared = [each for each in self._inputs.at(self._spelt(path)) if each.input != Input()]
         if declared:
-            locks.check_inputs(self.configured(path), declared)
+            check_inputs(self.configured(path), declared)
         return fold_inputs(each.input for each in declared)
 
     def with_input(self, how: Input) -> "Policy":
@@ -181,7 +189,7 @@ class Policy(Record, dict=True, weakref=True):
         own = [each for each in settings if each.rule == id_]
         effective = fold(self.rules[id_], own)
         effective = effective._replace(waivers=[each for each in waivers if each.rule == id_])
-        return locks.enforce(effective, self.defined_in[id_], own, self.layers)
+        return enforce_locks(effective, self.defined_in[id_], own, self.layers)
 
     @cached_property
     def _has_globs(self) -> bool:

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from string import Template
 
 from envlint.errors import EnvlintError, Location, Mistake, unknown
-from envlint.language.validation import bundled_defaults
-from envlint.language.yaml_values import Map
+from envlint.language.yaml_files import Map, bundled_defaults
 from envlint.policy.layers import Layer
 from envlint.records import Record
 from envlint.regex import check_replacement, compile_regex

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from envlint.decoding import decode
 from envlint.errors import EnvlintError
-from envlint.language.validation import load_schema
-from envlint.language.yaml_values import Map
+from envlint.language.yaml_files import Map, load_schema
 from envlint.patterns import pattern
+from envlint.readers.files import decode
 from envlint.records import Record
 
 FILE_NAMES = (".envlint.yaml", ".envlint.yml")

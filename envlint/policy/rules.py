@@ -5,12 +5,17 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from envlint.errors import EnvlintError, Location, unknown
-from envlint.language.expressions import FUNCTIONS, Expression, compile_expression
+from envlint.language.expressions import (
+    FUNCTIONS,
+    Expression,
+    Template,
+    compile_expression,
+    compile_template,
+)
 from envlint.language.queries import ITEM, Names, Query, compile_query, compiled
 from envlint.language.query_checker import CONSTANTS, fact_comes_first
-from envlint.language.templates import Template, compile_template
 from envlint.language.types import ANY, WORDS, Shape, document_shape, shape_of_value
-from envlint.language.yaml_values import Map, parse_scalar
+from envlint.language.yaml_files import Map, parse_scalar
 from envlint.patterns import pattern
 from envlint.records import Record, plain
 

@@ -6,13 +6,11 @@ from typing import Any
 from envlint.errors import EnvlintError, Location, Mistake, unknown
 from envlint.facts.document import Ranking
 from envlint.facts.separation import Separator
-from envlint.language.expressions import Expression, compile_expression
+from envlint.language.expressions import Expression, Template, compile_expression, compile_template
 from envlint.language.queries import Names, Query, compile_query, compiled
 from envlint.language.scope import Scope
-from envlint.language.templates import Template, compile_template
 from envlint.language.types import STRING, Shape, shape_of_schema
-from envlint.language.validation import bundled_defaults
-from envlint.language.yaml_values import Map
+from envlint.language.yaml_files import Map, bundled_defaults
 from envlint.policy.rules import Case, Rule
 from envlint.precompiled import precompiled
 from envlint.records import Record, schema_of

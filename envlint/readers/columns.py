@@ -11,11 +11,19 @@ from typing import Any
 
 from envlint.readers import values
 from envlint.readers.containers.table import Table
-from envlint.readers.fields import MERGED, Fields, columns_in, folded, is_cut_short, is_in, look_up
+from envlint.readers.fields import (
+    MERGED,
+    ColumnMapping,
+    Fields,
+    columns_in,
+    folded,
+    is_cut_short,
+    is_in,
+    look_up,
+)
 from envlint.readers.files import SAMPLED_ROWS
-from envlint.readers.mappings import ColumnMapping
 from envlint.readers.refusals import Unmapped
-from envlint.readers.totals import is_label
+from envlint.readers.rows import is_label
 from envlint.readers.values import MALFORMED, Json
 from envlint.regex import matches
 from envlint.safe_text import start_of

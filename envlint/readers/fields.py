@@ -1,23 +1,33 @@
-"""The fields of a rollout that can be mapped, and how each is read from a row's columns."""
+"""The fields of a rollout, and the mappings that say which columns hold them (see formats/)."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import fsum, isnan
 from typing import Any
 
+from envlint.paths import BUNDLED
 from envlint.patterns import pattern
+from envlint.precompiled import precompiled
 from envlint.readers import chats, values
 from envlint.readers.chats import ChatTemplate, unflattened
 from envlint.readers.transcript import Message
 from envlint.readers.values import Json, finish_kind, was_cut
 from envlint.records import Record
-from envlint.regex import last_group
+from envlint.regex import last_group, matches
 
 _TERM = pattern(r"\s*(?:(-?(?:\d+\.?\d*|\.\d+))\s*\*)?(.*)", re.DOTALL)
 _INDEX = pattern(r"-?\d{1,9}")
 _ABSENT = object()  # There is no such key, which may be a slip.
 _CUT_SHORT = object()  # Something on the way there is null or empty, which says nothing of the key.
+
+
+# As NumPy and PyTorch print one, which is not JSON.
+_LIST = pattern(r"\s*\[+([^\[\]]*)\]+\s*")
+# These take every source that they are given.
+MERGED = ("metrics", "info")
+
+ANY_TABLE = "table"
 
 
 @lru_cache(maxsize=1024)
@@ -87,10 +97,6 @@ def _terms(source: str) -> tuple[tuple[float, str], ...]:
     return tuple((float(each[1] or 1), each[2].strip()) for each in terms)
 
 
-# As NumPy and PyTorch print one, which is not JSON.
-_LIST = pattern(r"\s*\[+([^\[\]]*)\]+\s*")
-
-
 def _reward(value: Any) -> float | None:
     """A list has a reward for each token or turn."""
     found = values.decoded(value)
@@ -120,8 +126,6 @@ _PLAIN: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "env": ("env", values.name),
     "split": ("evaluation", values.is_evaluation),
 }
-# These take every source that they are given.
-MERGED = ("metrics", "info")
 NAMES = (
     *("prompt", "system", "completion", "messages"),
     *_PLAIN,
@@ -235,3 +239,65 @@ def _ending(cells: Json) -> Json:
     reason, flag = values.name(cells.get("stop_reason")), values.flag(cells.get("truncated"))
     truncated = was_cut(reason) if flag is None else flag
     return {"truncated": truncated, "stop_reason": reason, "stop": finish_kind(reason, truncated)}
+
+
+class ColumnMapping(Record):
+    """`schemas/mapping.json` describes each key."""
+
+    name: str
+    recognise: Sequence[str] = ()
+    unless: Sequence[str] = ()
+    own_file: str | None = None
+    fields: Mapping[str, Sequence[str]] = {}
+    unambiguous: Sequence[str] = ()
+    doubtful_golds: Sequence[str] = ()
+    doubtful_seconds: Mapping[str, float] = {}
+    totals: Sequence[str] = ()
+    extract: Mapping[str, str] = {}
+    reward_parts_after: str | None = None
+    ignore: Sequence[str] = ()
+    skip_rows: Mapping[str, str] = {}
+    last_row_of_id: bool = False
+    evaluation_has: str | None = None
+    templates: Sequence[ChatTemplate] = ()
+
+    def fits(self, columns: Iterable[str], path: str) -> bool:
+        names = set(map(folded, columns))
+        if not names >= set(map(folded, self.recognise)):
+            return False
+        return names.isdisjoint(map(folded, self.unless)) or (
+            self.own_file is not None and matches(path, rf"(?i)(?:^|[/\\])(?:{self.own_file})$")
+        )
+
+
+def mapping_from(name: str, content: Mapping[str, Any]) -> ColumnMapping:
+    """What the content leaves out is as for any table."""
+    base = ColumnMapping(name) if name == ANY_TABLE else bundled_mapping(ANY_TABLE)
+    own = {key: value for key, value in content.items() if key in ColumnMapping.__struct_fields__}
+    fields = {k: [v] if isinstance(v, str) else list(v) for k, v in own.pop("fields", {}).items()}
+    templates = [ChatTemplate(**each) for each in own.pop("templates", ())]
+    return base._replace(
+        name=name,
+        fields=fields,
+        templates=[*templates, *base.templates],
+        ignore=[*own.pop("ignore", ()), *base.ignore],
+        **{"unambiguous": (), "doubtful_seconds": {}, **own},
+    )
+
+
+@cache
+def bundled_names() -> list[str]:
+    """The one for any table comes last, as it fits all."""
+    names = (path.stem for path in (BUNDLED / "formats").glob("*.yaml"))
+    return sorted(names, key=lambda name: (name == ANY_TABLE, name))
+
+
+@precompiled
+def bundled_mapping(name: str) -> ColumnMapping:
+    import yaml
+
+    # envlint's own tests hold these to the schema.
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return mapping_from(
+        name, yaml.load((BUNDLED / "formats" / f"{name}.yaml").read_bytes(), loader)
+    )

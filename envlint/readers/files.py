@@ -5,6 +5,7 @@ import io
 import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
@@ -12,7 +13,6 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-from envlint.decoding import encoding_of, git_leftover
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.paths import writing_temporary_files
 from envlint.readers.refusals import is_binary
@@ -29,11 +29,23 @@ SAMPLED_ROWS = 100
 SAMPLED_BYTES = 4 * MB
 
 
+ZSTD_MODULE = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
+
+
+STDIN = "-"
+
+CONFLICT_MARKER = "<<<<<<< "
+CONFLICT = "the file has merge-conflict markers; resolve the conflict first"
+
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_OPENING_BYTES = 256
+_BLOCK_BYTES = 16 << 10
+_SEARCHED_BLOCKS = 16 << 10
+_SAMPLED_BLOCKS = 8
+
+
 def unpacked_limit(packed_bytes: int) -> int:
     return max(MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO * packed_bytes)
-
-
-ZSTD_MODULE = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 
 
 class Codec(Record):
@@ -73,9 +85,6 @@ def unpacked(file: IO[bytes], codec: Codec) -> Iterator[bytes]:
         raise EnvlintError(message) from None
     if chunk:
         raise EnvlintError(f"it unpacks to more than the limit of {limit // MB} MB")
-
-
-STDIN = "-"
 
 
 def is_url(path: str) -> bool:
@@ -236,3 +245,47 @@ def _recoded(file: IO[bytes], encoding: str) -> Iterator[bytes]:
     with io.TextIOWrapper(file, encoding, errors="replace") as text:
         while chunk := text.read(MB):
             yield chunk.encode()
+
+
+def encoding_of(file: IO[bytes]) -> str:
+    """The file is left at its start."""
+    sample = _sample(file)
+    file.seek(0)
+    if not sample:  # There is nothing to decide, and chardet takes 0.1 s to load.
+        return "utf-8"
+    import chardet
+
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)
+    return found["encoding"] or "utf-8"
+
+
+def decode(data: bytes) -> str:
+    """The text of a whole file."""
+    return data.decode(encoding_of(io.BytesIO(data)), "replace").removeprefix("\ufeff")
+
+
+def _sample(file: IO[bytes]) -> bytes:
+    """What is not plain ASCII: a mark, an opening with zeros, or the commoner half of the rest.
+
+    Detectors rule UTF-8 out for one bad byte, so they are not shown what is rare.
+    """
+    if (opening := file.read(_OPENING_BYTES)).startswith(codecs.BOM_UTF8):
+        return codecs.BOM_UTF8
+    if b"\0" in opening:
+        return opening
+    file.seek(0)
+    blocks = iter(lambda: file.read(_BLOCK_BYTES) + file.readline(_BLOCK_BYTES), b"")
+    telling = (each for each in islice(blocks, _SEARCHED_BLOCKS) if not each.isascii())
+    found = re.findall(rb"[\x80-\xff][\x80-\xbf]*", b"".join(islice(telling, _SAMPLED_BLOCKS)))
+    counts = Counter(found)
+    found.sort(key=lambda each: (counts[each], len(each)))
+    return b"".join(each + b" " for each in dict.fromkeys(found[len(found) // 2 :]))
+
+
+def git_leftover(text: str) -> tuple[int, str] | None:
+    """The line and the cause, if git left something other than the content in a file."""
+    if text.startswith("version https://git-lfs"):
+        return 1, "this is a Git LFS pointer; `git lfs pull` fetches the file"
+    if (at := f"\n{text}".find(f"\n{CONFLICT_MARKER}")) >= 0:
+        return text.count("\n", 0, at) + 1, CONFLICT
+    return None

@@ -1,28 +1,68 @@
-"""The input formats, and the choice among them: by what a file holds."""
+"""Tell from its content whether a file is a run, in which container and format, and open it."""
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from enum import Enum, auto
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, cast
+from typing import IO, TYPE_CHECKING, cast
 
-from envlint.errors import EnvlintError
-from envlint.readers.containers.json_values import JsonDocument
-from envlint.readers.containers.registry import open_table
+from envlint.errors import EnvlintError, Location
+from envlint.patterns import pattern
+from envlint.readers import refusals
+from envlint.readers.containers.json_values import (
+    ColumnsAndData,
+    JsonDocument,
+    JsonValues,
+    opening_members,
+)
 from envlint.readers.containers.table import JsonLines, Table
-from envlint.readers.files import open_bytes, reading
+from envlint.readers.files import (
+    MB,
+    SAMPLED_BYTES,
+    git_leftover,
+    is_url,
+    open_bytes,
+    reading,
+    unpacked_limit,
+    without_suffix,
+)
+from envlint.readers.layout import place_of
 from envlint.readers.producers.cache import CacheReader
-from envlint.readers.refusals import NOT_A_RUN, NotARun, Unmapped, refuse_by_keys
+from envlint.readers.refusals import NOT_A_RUN, NotARun, Refused, Unmapped, refuse_by_keys
 from envlint.readers.transcript import Reader
-from envlint.readers.values import Json, dig
+from envlint.readers.values import MALFORMED, Json, describe, dig
 from envlint.records import Record
 
 if TYPE_CHECKING:
-    from envlint.readers.mappings import ColumnMapping
+    from envlint.readers.fields import ColumnMapping
+
 
 CACHE = "cache"
+
+
+# The reader of each format that needs code. Its module also has `recognises(row)`, and is imported
+# only when the formats before it have been ruled out.
+ROW_FORMATS = {
+    "nemo-gym": "NemoGymReader",
+    "results": "ResultsReader",
+    "traces": "TracesReader",
+    "inspect": "InspectReader",
+    "harbor": "HarborReader",
+}
+
+_ROW_ON_A_LINE = re.compile(rb'(?m)^\{ *"[^"].*\}\s*$')
+_INSPECT_HEADERS = ("header.json", "_journal/start.json")  # The first is written last.
+# Where an object that wraps a table keeps its rows.
+_ROW_KEYS = ("samples", "trial_results", "rollouts", "rows", "records", "results", "data")
+# Anyone may keep data in these formats, so that their content alone does not make a run.
+_COMMON_FORMATS = (CACHE, "results", "traces", "table")
+NOT_NAMED_AS_ONE = "it looks like a run, but is not named as one; name it to lint it"
 
 
 class Input(Record):
@@ -40,19 +80,8 @@ def as_found(_: str) -> Input:
     return AS_FOUND
 
 
-# The reader of each format that needs code. Its module also has `recognises(row)`, and is imported
-# only when the formats before it have been ruled out.
-ROW_FORMATS = {
-    "nemo-gym": "NemoGymReader",
-    "results": "ResultsReader",
-    "traces": "TracesReader",
-    "inspect": "InspectReader",
-    "harbor": "HarborReader",
-}
-
-
 def format_names() -> list[str]:
-    from envlint.readers.mappings import bundled_names
+    from envlint.readers.fields import bundled_names
 
     return [CACHE, *ROW_FORMATS, *bundled_names()]
 
@@ -139,3 +168,162 @@ def _format_of_document(table: Table) -> str | None:
     first = next(iter(table.top.get("samples") or ()), None)
     is_task = not isinstance(first, dict) or "rollouts" in first
     return CACHE if is_task and "samples" in table.top else None
+
+
+def open_table(file: IO[bytes], path: str, stack: ExitStack) -> Table:
+    """`stack` gets whatever must be closed with the table."""
+    start = file.tell()
+    head = file.read(MB)
+    file.seek(start)
+    if head.startswith(b"PAR1"):
+        return _parquet(file, path, stack)
+    if head.startswith(b"PK\x03\x04"):
+        return _inspect_zip(file)
+    refusals.refuse_by_start(head, path)
+    if leftover := git_leftover(head[:100].decode(errors="replace")):
+        raise EnvlintError(leftover[1], Location(path, leftover[0]))
+    if not (content := head.lstrip()) and not file.read().strip():
+        raise EnvlintError("the file is empty")
+    file.seek(start)
+    if re.match(rb"\[\s*[{\]]", content):
+        return JsonValues(file, path)
+    top = opening_members(file, path) if content.startswith(b"{") else {}
+    return _document(file, path, top) or _text_table(file, path, head)
+
+
+def _parquet(file: IO[bytes], path: str, stack: ExitStack) -> Table:
+    from envlint.readers.containers.copied import copy_of, parquet_rows
+
+    limit = unpacked_limit(file.seek(0, os.SEEK_END))
+    return stack.enter_context(copy_of(parquet_rows(file, path), path, limit))
+
+
+def _inspect_zip(file: IO[bytes]) -> Table:
+    from envlint.readers.containers.zipped import Zipped
+
+    table = Zipped(file, "samples/")
+    header = next((name for name in _INSPECT_HEADERS if name in table.members), None)
+    refusals.refuse_by_members(table.members, is_inspect=header is not None)
+    try:
+        table.top = table.parse(header)
+    except MALFORMED as error:
+        raise EnvlintError(f"{header} cannot be read: {describe(error)}") from None
+    return table
+
+
+def _document(file: IO[bytes], path: str, top: Json) -> Table | None:
+    """The table inside a file that is one object, if it is."""
+    lists = {key: value for key, value in top.items() if isinstance(value, list)}
+    if "columns" in lists and "data" in lists:
+        return ColumnsAndData(file, path, "data", top)
+    if not top.keys().isdisjoint({"completion", "reward", "score", "traces", "nodes"}):
+        return None  # It is a row itself.
+    key = next((k for k in _ROW_KEYS if lists.get(k) and isinstance(lists[k][0], dict)), None)
+    if key or "samples" in lists or "eval" in top:
+        return JsonDocument(file, path, key or "samples", top)
+    return None
+
+
+def _text_table(file: IO[bytes], path: str, saved: bytes) -> Table:
+    head = saved.lstrip()
+    # Pasted commands or a torn line may come before the first row of JSONL.
+    if _ROW_ON_A_LINE.search(head) or (head.startswith(b"{") and b"\n" not in head):
+        return JsonLines(file, path)
+    if head.startswith(b"{"):
+        return JsonValues(file, path)
+    if head.startswith((b"```", b"//")) or re.match(rb"#.*\s*\{", head):
+        raise refusals.NotARun(
+            "not a run: it starts with a comment or a code fence, which must be removed"
+        )
+    from envlint.readers.containers.delimited import Delimited, layout_of
+
+    # A tab at the very start follows a column with no name, such as pandas' index.
+    layout = None if head.startswith(b"[") or b"\0" in head[:100] else layout_of(saved)
+    return Delimited(file, path, layout) if layout else JsonLines(file, path)
+
+
+def _names(source: str) -> re.Pattern[str]:
+    return pattern(source, re.IGNORECASE)
+
+
+_ALWAYS_A_RUN = _names(r"results\.jsonl|traces\.jsonl|rollouts\.json")
+_USUAL = _names(r".*rollouts.*\.(jsonl?|ndjson|parquet|csv|tsv)|stream\.jsonl|.*\.eval")
+_DATA = _names(r".*\.(jsonl?|ndjson|parquet|csv|tsv)")
+_SUGGESTIVE = _names(r"(result|trace|rollout|completion|trajector|sample)[^/]*(/[^/]*)?$")
+_PACKED = _names(r".*\.(zip|tar|tgz|7z|pt|pkl|bin|xlsx|ods|feather|arrow|jsonl?\W.*|eval\W.*)")
+_COPY = _names(r" \(\d+\)\.| copy\b|[_.-](copy|backup|bak|old|orig|filtered)\.")
+_SIDE_FILES = _names(
+    r"(metadata|config|lock|trainer_state|trajectory.*)\.json|aggregated_results\.jsonl|.*\.tmp"
+    r"|.*_(materialized_inputs|failures|aggregate_metrics|reward_profiling)\.jsonl?"
+)
+
+
+class FileKind(Enum):
+    RUN = auto()  # or a part of one, if its path says so
+    LOG = auto()  # always a run by itself
+    LOOK_ALIKE = auto()  # not linted, but worth a mention
+    OTHER = auto()
+
+
+class Classification(Record):
+    kind: FileKind
+    why_not: str = ""
+    format: str | None = None
+
+
+def is_candidate(path: str) -> bool:
+    name = _name(path)
+    is_packed = _PACKED.fullmatch(name) and _SUGGESTIVE.search(path.replace("\\", "/"))
+    is_data = _DATA.fullmatch(name) or _USUAL.fullmatch(name) or is_packed
+    return bool(is_data) and not _SIDE_FILES.fullmatch(name) and not name.startswith("._")
+
+
+def classify(path: str, how: Input) -> Classification:
+    name = _name(path)
+    if not is_url(path) and Path(path).is_fifo():  # Opening it would wait for a writer.
+        return Classification(FileKind.LOOK_ALIKE, "it is a named pipe; name it to lint it")
+    if _ALWAYS_A_RUN.fullmatch(name):
+        return Classification(FileKind.RUN)
+    is_usual = bool(_USUAL.fullmatch(name))
+    is_step = place_of(path).below != ""
+    if is_step and _COPY.search(name):
+        return Classification(
+            FileKind.LOOK_ALIKE, "it is named as a copy of another file; name it to lint it"
+        )
+    is_expected = is_usual or is_step or how != AS_FOUND
+    try:
+        format_ = _format(path, how, whole=is_usual)
+    except NotARun:
+        return Classification(FileKind.OTHER)
+    except Unmapped as error:
+        # Settings are kept in .json files, under any name and beside any run.
+        is_table = not name.lower().endswith(".json")
+        if is_table and is_usual and how != AS_FOUND:
+            return Classification(FileKind.RUN)  # Linting it will report the fault.
+        is_near = error.is_near or (is_table and (is_usual or how != AS_FOUND))
+        return Classification(FileKind.LOOK_ALIKE if is_near else FileKind.OTHER, error.message)
+    except Refused as error:
+        return Classification(FileKind.LOOK_ALIKE, error.message)
+    except EnvlintError as error:  # Linting it will report the fault.
+        if is_usual or (is_expected and name.lower().endswith((".parquet", ".csv", ".tsv"))):
+            return Classification(FileKind.RUN)
+        is_suggestive = is_expected or _SUGGESTIVE.match(name)
+        return Classification(
+            FileKind.LOOK_ALIKE if is_suggestive else FileKind.OTHER, error.message
+        )
+    if format_ in _COMMON_FORMATS and not (is_expected and _DATA.fullmatch(name)):
+        return Classification(FileKind.LOOK_ALIKE, NOT_NAMED_AS_ONE)
+    return Classification(FileKind.LOG if format_ == "inspect" else FileKind.RUN, format=format_)
+
+
+def _name(path: str) -> str:
+    return without_suffix(path.replace("\\", "/").rpartition("/")[2])
+
+
+def _format(path: str, how: Input, whole: bool) -> str:
+    with open_bytes(path, None if whole else SAMPLED_BYTES) as file, ExitStack() as stack:
+        table = open_table(file, path, stack)
+        chosen, rows = identify(table, path, how)
+        if chosen != CACHE:
+            reader_of(table, path, how._replace(format=chosen), rows)
+        return chosen if isinstance(chosen, str) else chosen.name

@@ -1,22 +1,17 @@
-"""Find the runs in a folder, a tree or a remote store, and the files that make each one."""
+"""Find the runs in a folder, a tree or a remote store, and open all the files of one."""
 
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from envlint.errors import EnvlintError, Location
 from envlint.patterns import pattern
-from envlint.readers.candidates import (
-    NOT_NAMED_AS_ONE,
-    Classification,
-    FileKind,
-    classify,
-    is_candidate,
-)
 from envlint.readers.files import (
     STDIN,
     SUFFIXES,
@@ -29,7 +24,20 @@ from envlint.readers.files import (
     without_suffix,
 )
 from envlint.readers.layout import RESULT_FILE, in_order, is_result_file, place_of
-from envlint.readers.registry import Inputs, as_found
+from envlint.readers.registry import (
+    NOT_NAMED_AS_ONE,
+    Classification,
+    FileKind,
+    Input,
+    Inputs,
+    as_found,
+    classify,
+    identify,
+    is_candidate,
+    open_run,
+    reader_of,
+)
+from envlint.readers.transcript import Reader
 from envlint.readers.values import MALFORMED, mapping
 from envlint.records import Record
 
@@ -269,3 +277,37 @@ def _remote(url: str) -> Iterator[str]:
         store, inside = filesystem(url)
         below = [found.removeprefix(inside.rstrip("/")).lstrip("/") for found in store.find(inside)]
     return (each for each in below if all(map(is_searched, each.split("/")[:-1])))
+
+
+@contextmanager
+def open_whole_run(path: str, inputs: Inputs = as_found) -> Iterator[Reader]:
+    files = files_of(path, inputs)
+    if not files:
+        raise EnvlintError("the folder is not itself a run", Location(path))
+    if files == [path]:
+        with open_run(path, inputs(path)) as reader:
+            yield reader
+    else:
+        from envlint.readers.joined import JoinedReader
+
+        with closing(
+            JoinedReader(path, files, lambda file: open_run(file, inputs(file)))
+        ) as joined:
+            yield joined
+
+
+@contextmanager
+def open_rows(rows: Iterable[Any], name: str, how: Input) -> Iterator[Reader]:
+    """Rows that are already in memory. `name` stands for them in errors."""
+    from envlint.readers.containers.copied import copy_of
+
+    rows = iter(rows)
+    first_row = next(rows, None)
+    if not isinstance(first_row, Mapping):
+        kind = f"a row must be a dictionary, and the first is a {type(first_row).__name__}"
+        raise EnvlintError("there are no rows" if first_row is None else kind, Location(name))
+    with copy_of(chain([first_row], rows), name) as table:
+        with reading(name):
+            chosen, first = identify(table, name, how)
+            reader = reader_of(table, "-", how._replace(format=chosen), first)
+        yield reader

@@ -7,16 +7,17 @@ from importlib import import_module
 from envlint.engine.lint import Collector
 from envlint.engine.results import FailOn, Report
 from envlint.policy.policy import Policy
-from envlint.records import Record
+from envlint.records import Record, plain
+from envlint.safe_text import to_json
 
 _RENDERERS = {
     "text": "envlint.reports.text:render",
-    "json": "envlint.reports.machine:render_json",
-    "verdicts": "envlint.reports.machine:render_verdicts",
+    "json": "envlint.reports.formats:render_json",
+    "verdicts": "envlint.reports.formats:render_verdicts",
     "sarif": "envlint.reports.sarif:render",
     "junit": "envlint.reports.junit:render",
-    "github": "envlint.reports.machine:render_github",
-    "gitlab": "envlint.reports.machine:render_gitlab",
+    "github": "envlint.reports.annotations:render_github",
+    "gitlab": "envlint.reports.annotations:render_gitlab",
     "markdown": "envlint.reports.markdown:render",
     "html": "envlint.reports.html:render",
     "rollouts": "envlint.reports.rollouts:render",
@@ -48,3 +49,13 @@ def render(name: str, report: Report, context: Context) -> str:
     module, function = _RENDERERS[name].split(":")
     content: str = getattr(import_module(module), function)(report, context)
     return content
+
+
+def render_json(report: Report, _: Context) -> str:
+    """The whole report, as `envlint schema report` describes it."""
+    return to_json(report.to_dict())
+
+
+def render_verdicts(report: Report, _: Context) -> str:
+    """The verdict objects alone, one a line."""
+    return "".join(to_json(plain(check), indent=None) for check in report.checks)

@@ -9,7 +9,7 @@ from envlint.engine.outcomes import evaluate
 from envlint.engine.rule_tests import document_from
 from envlint.facts import baseline
 from envlint.language.scope import Facts
-from envlint.policy.measure import default_measure
+from envlint.policy.declarations import default_measure
 from envlint.policy.policy import default_policy
 from tests.support import BROKEN_TOOL, DATA, HEALTHY, TRUNCATED, cache, write
 

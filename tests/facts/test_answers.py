@@ -2,7 +2,7 @@ import pytest
 
 from envlint.facts.text.answers import final_answer
 from envlint.facts.text.golds import concludes_with_gold, equals_gold, read_gold
-from envlint.policy.measure import default_measure
+from envlint.policy.declarations import default_measure
 
 MEASURE = default_measure()
 

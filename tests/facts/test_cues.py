@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from envlint.facts.measure import Patterns, cues_of
-from envlint.policy.measure import default_measure
+from envlint.policy.declarations import default_measure
 
 LISTS = {name: each for name, each in vars(default_measure()).items() if isinstance(each, Patterns)}
 

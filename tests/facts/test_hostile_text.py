@@ -7,7 +7,7 @@ import pytest
 
 from envlint.engine.rule_tests import document_from
 from envlint.facts.measure import Patterns
-from envlint.policy.measure import default_measure
+from envlint.policy.declarations import default_measure
 
 MEASURE = default_measure()
 LISTS = {name: value for name, value in vars(MEASURE).items() if isinstance(value, Patterns)}

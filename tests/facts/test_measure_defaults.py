@@ -12,22 +12,21 @@ import pytest
 from envlint.engine.documents import measure_run
 from envlint.engine.rule_tests import document_from
 from envlint.facts import baseline
+from envlint.facts.document import Point
 from envlint.facts.measure import DeclaredSuccess, Measure, Patterns
 from envlint.facts.rewards.groups import own_times
 from envlint.facts.rewards.probes import paid_alike
 from envlint.facts.separation import TRAITS, separator
-from envlint.facts.text import endings, instructions, markers
+from envlint.facts.text import answers, instructions, markers
 from envlint.facts.text.answers import final_answer
 from envlint.facts.text.golds import concludes_with_gold, equals_gold, read_gold
 from envlint.facts.text.leaks import gold_cue, shown_gold
 from envlint.facts.text.prompts import placeholder_in
-from envlint.facts.tools.commands import commands_in
-from envlint.facts.tools.replies import Reply, failure_in
-from envlint.facts.training.steps import Point
+from envlint.facts.tool_calls import Reply, commands_in, failure_in
 from envlint.facts.training.trends import find_change
 from envlint.generate.divergence import follows
-from envlint.language.validation import bundled_defaults
-from envlint.policy.measure import default_measure
+from envlint.language.yaml_files import bundled_defaults
+from envlint.policy.declarations import default_measure
 from envlint.readers.transcript import InMemoryReader, Message, Transcript
 
 SPECS = bundled_defaults("measure")
@@ -75,7 +74,7 @@ def tool_shows_gold(text, measure):
 
 
 def token(reply, measure):
-    return endings.template_token(reply, (), measure)
+    return answers.template_token(reply, (), measure)
 
 
 def cause(reply, measure):
@@ -244,7 +243,7 @@ def set_apart(hits, size, peer_hits, peers, measure):
 
 
 def loops(reply, measure):
-    return endings.looping_passage(reply, measure) is not None
+    return answers.looping_passage(reply, measure) is not None
 
 
 def posed(prompt, reply="", gold="100"):
@@ -298,7 +297,7 @@ def each(read, expected, *texts):
     return [(read, text, expected) for text in texts]
 
 
-abrupt, in_words = endings.ends_abruptly, markers.asks_in_words
+abrupt, in_words = answers.ends_abruptly, markers.asks_in_words
 meets_format = last("meets_format", system="Reply with the name only.")
 empty = last("empty", unrecorded=["messages"])
 LOG = "ERROR: no reply from db\nWARN: retrying"
@@ -544,7 +543,7 @@ EXAMPLES = {
         )
     ],
     "call_markup_patterns": each(
-        endings.has_call_markup,
+        answers.has_call_markup,
         True,
         "<tool_call>add(1, 2)</tool_call>",
         "[TOOL_CALLS]add[ARGS]{}",
@@ -555,8 +554,8 @@ EXAMPLES = {
         for special in ("<|im_end|>", "<end_of_turn>", "[/INST]", "<\uff5cUser\uff5c>")
     ],
     "next_turn_patterns": [
-        *each(endings.writes_next_turn, True, "4<start_of_turn>user\nThanks", "4</s>[INST] Thanks"),
-        (endings.writes_next_turn, "4<|user|>", False),
+        *each(answers.writes_next_turn, True, "4<start_of_turn>user\nThanks", "4</s>[INST] Thanks"),
+        (answers.writes_next_turn, "4<|user|>", False),
     ],
     "empty_tokens": [
         (empty, {"text": "", "output_tokens": 5}, True),

@@ -7,7 +7,7 @@ import pytest
 from envlint.facts.document import document_schema
 from envlint.facts.pipeline import build_document
 from envlint.facts.recorded import missing_for
-from envlint.policy.measure import default_measure
+from envlint.policy.declarations import default_measure
 from envlint.readers.registry import as_found, open_run
 from envlint.readers.transcript import InMemoryReader
 from envlint.records import plain

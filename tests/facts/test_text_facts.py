@@ -2,13 +2,13 @@ import pytest
 
 from envlint.engine.rule_tests import document_from
 from envlint.facts.measure import Measure, Patterns
-from envlint.facts.text import endings, markers
+from envlint.facts.text import answers, markers
 from envlint.facts.text.golds import read_gold
 from envlint.facts.text.leaks import gold_cue, places_of
 from envlint.facts.text.prompts import placeholder_in
-from envlint.facts.tools.replies import failure_in
-from envlint.language.validation import parse_yaml
-from envlint.policy.measure import default_measure, fold_measure
+from envlint.facts.tool_calls import failure_in
+from envlint.language.yaml_files import parse_yaml
+from envlint.policy.declarations import default_measure, fold_measure
 from envlint.readers.transcript import Message
 from tests.support import cache, write
 
@@ -94,7 +94,7 @@ def test_a_format_in_words(prompt, states):
     ],
 )
 def test_ends_abruptly(reply, abrupt):
-    assert endings.ends_abruptly(reply, MEASURE) is abrupt
+    assert answers.ends_abruptly(reply, MEASURE) is abrupt
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_ends_abruptly(reply, abrupt):
     ids=range(11),
 )
 def test_loops(reply, loops):
-    assert bool(endings.looping_passage(reply, MEASURE)) is loops
+    assert bool(answers.looping_passage(reply, MEASURE)) is loops
 
 
 @pytest.mark.parametrize(
@@ -229,7 +229,7 @@ def test_formats_conflict_unless_one_can_hold_the_other(system, user, conflict):
     ],
 )
 def test_template_token(reply, prompt, token):
-    assert endings.template_token(reply, [Message("user", prompt)], MEASURE) == token
+    assert answers.template_token(reply, [Message("user", prompt)], MEASURE) == token
 
 
 def test_a_gold_inside_a_longer_word_or_number_is_not_a_copy():

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from envlint.generate.divergence import follows
-from envlint.policy.measure import default_measure
+from envlint.policy.declarations import default_measure
 from tests.generate.stand_in import task
 from tests.generate.support import CACHE, rollouts_in, saved
 from tests.generate.test_probe import boxed, tasks

@@ -9,7 +9,7 @@ from envlint.engine.rule_tests import document_from
 from envlint.errors import Mistake
 from envlint.language.queries import Names, compile_query
 from envlint.language.scope import Facts, Scope
-from envlint.policy.measure import default_measure
+from envlint.policy.declarations import default_measure
 from envlint.records import plain
 
 FIELDS = {

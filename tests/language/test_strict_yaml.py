@@ -1,7 +1,7 @@
 import pytest
 
 from envlint.errors import EnvlintError
-from envlint.language.validation import parse_yaml
+from envlint.language.yaml_files import parse_yaml
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ import json
 
 import pytest
 
+from envlint.cli.watch import WatchedRun
 from envlint.engine import documents, lint
 from envlint.engine.history import History
-from envlint.engine.watch import WatchedRun
 from envlint.facts import pipeline
 from envlint.policy.policy import load_policy
 from tests.support import cache, results, write

@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from envlint.decoding import decode, encoding_of
+from envlint.readers.files import decode, encoding_of
 from tests.readers.samples import delimited, jsonl
 from tests.support import write
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from envlint.policy.inputs import read_mapping
-from envlint.readers.mappings import bundled_mapping, bundled_names
+from envlint.policy.declarations import read_mapping
+from envlint.readers.fields import bundled_mapping, bundled_names
 from tests.readers.samples import parquet, verl_row, wandb
 from tests.support import HEALTHY, ROOT, write
 

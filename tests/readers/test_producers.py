@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from envlint.readers.opening import open_whole_run
+from envlint.readers.search import open_whole_run
 from tests.readers.samples import (
     INSPECT_HEADER,
     episode,

@@ -7,7 +7,7 @@ import pyarrow
 import pytest
 
 import envlint
-from envlint.readers.containers.parquet import parquet_rows
+from envlint.readers.containers.copied import parquet_rows
 from tests.readers.samples import (
     COMPRESSIONS,
     CONTAINERS,

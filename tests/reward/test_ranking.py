@@ -1,5 +1,5 @@
 from envlint.engine.rule_tests import document_from
-from envlint.policy.measure import default_measure
+from envlint.policy.declarations import default_measure
 
 
 def test_one_outlier_does_not_decide_what_the_reward_teaches():

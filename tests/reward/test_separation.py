@@ -7,7 +7,7 @@ import pytest
 import envlint
 from envlint.engine.rule_tests import document_from
 from envlint.facts.separation import _read
-from envlint.policy.measure import default_measure
+from envlint.policy.declarations import default_measure
 from tests.support import called, results, write
 
 QUERY = "separator(right_answers[?!paid], right_answers[?paid]).[trait, name, has]"

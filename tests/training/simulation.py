@@ -6,8 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from envlint.cli.watch import WatchedRun
 from envlint.engine.lint import Job
-from envlint.engine.watch import WatchedRun
 from envlint.policy.policy import default_policy
 from tests.training.simulated import FAULTY, SOUND, steps_of
 

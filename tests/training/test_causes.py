@@ -8,11 +8,11 @@ import envlint
 from envlint.engine.documents import measure_run
 from envlint.engine.outcomes import evaluate
 from envlint.language.scope import Facts
-from envlint.policy.measure import default_measure
+from envlint.policy.declarations import default_measure
 from envlint.policy.policy import default_policy
 from envlint.policy.rules import RANK
-from envlint.readers.opening import open_rows
 from envlint.readers.registry import AS_FOUND
+from envlint.readers.search import open_rows
 from tests.training.simulated import FAULTY, Recipe, ramp, rows_of
 
 STEPS, CHANGE = 30, 15

@@ -12,9 +12,9 @@ import pyarrow.parquet
 import pytest
 
 import envlint
+from envlint.cli.watch import WatchedRun
 from envlint.engine import workers
 from envlint.engine.lint import Job, lint_run
-from envlint.engine.watch import WatchedRun
 from envlint.policy.policy import default_policy
 from envlint.readers.search import files_of
 from tests.support import results, rollout, write

@@ -1,8 +1,8 @@
 import pytest
 
-from envlint.facts.training.steps import Point
+from envlint.facts.document import Point
 from envlint.facts.training.trends import compare_at
-from envlint.policy.measure import default_measure
+from envlint.policy.declarations import default_measure
 
 
 def error_of(noise):

@@ -12,7 +12,7 @@ from typing import Literal
 from envlint.facts.document import Format, Pay, RewardPart
 from envlint.facts.limits import COMPARED_NAMES, SEPARATED_ROLLOUTS
 from envlint.facts.measure import Measure
-from envlint.facts.rewards.ranking import is_right
+from envlint.facts.rewards.groups import is_right
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.statistics import evenly_spaced, percentile
 from envlint.facts.text.instructions import Penalised, penalised, variant

@@ -6,8 +6,7 @@ from typing import Literal
 
 from envlint.facts.limits import CLOSING_CHARS
 from envlint.facts.measure import Measure, Patterns
-from envlint.facts.text.answers import Answer
-from envlint.facts.text.endings import looping_passage
+from envlint.facts.text.answers import Answer, looping_passage
 from envlint.facts.text.golds import equals_gold, read_gold
 from envlint.facts.text.markers import prompt_window
 from envlint.patterns import pattern

@@ -8,7 +8,7 @@ from envlint.facts.limits import GOLD_LEAD_CHARS, REPLY_CHARS, WORD_PLACES
 from envlint.facts.measure import Measure
 from envlint.facts.text.answers import final_answer
 from envlint.facts.text.golds import Gold, equals_gold
-from envlint.facts.tools.replies import Reply
+from envlint.facts.tool_calls import Reply
 from envlint.patterns import pattern
 from envlint.readers.transcript import Message
 from envlint.redaction import redact

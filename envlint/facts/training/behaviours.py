@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from math import ceil, sqrt
 
+from envlint.facts.document import Behaviour
 from envlint.facts.limits import (
     BEHAVIOURS,
     FOLLOWED_ROLLOUTS,
@@ -16,7 +17,6 @@ from envlint.facts.limits import (
 from envlint.facts.measure import Measure
 from envlint.facts.rows import Rollout
 from envlint.facts.statistics import evenly_spaced
-from envlint.facts.training.steps import Behaviour
 from envlint.facts.training.trends import share_by_step
 from envlint.patterns import pattern
 from envlint.redaction import redact

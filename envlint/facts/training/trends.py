@@ -12,11 +12,11 @@ from math import copysign, exp, fsum, lgamma, sqrt
 from statistics import fmean
 from typing import Annotated, Any, Literal, TypedDict, TypeVar
 
+from envlint.facts.document import Point, Step
 from envlint.facts.limits import COMPARED_GROUPS, COMPARED_NAMES, COMPARED_ROLLOUTS, LABEL_CHARS
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.statistics import as_normal, evenly_spaced, variance
 from envlint.facts.text.markers import lower_window
-from envlint.facts.training.steps import Point, Step
 from envlint.patterns import pattern
 from envlint.records import Doc, Record
 from envlint.redaction import redact

@@ -1,4 +1,4 @@
-"""Rows that cannot be read again where they are, so that they are copied as they pass."""
+"""Rows from memory or parquet, which cannot be read again in place and so are copied to disk."""
 
 import json
 import os
@@ -7,10 +7,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import IO, Any
 
-from envlint.errors import EnvlintError, Location
+from envlint.errors import EnvlintError, Location, cause_of
 from envlint.readers.containers.table import JsonLines, Position
 from envlint.readers.files import MAX_VALUE_BYTES, MB
-from envlint.readers.values import MALFORMED, checksum, describe
+from envlint.readers.values import MALFORMED, Json, checksum, describe
+
+_BATCH_ROWS = 64
+_BUFFER_BYTES = 1 << 20
+_NOT_INSTALLED = (
+    "reading parquet needs envlint's `parquet` extra: pip install 'rl-envlint[parquet]'"
+)
 
 
 class Copied(JsonLines):
@@ -69,3 +75,46 @@ def _as_json(value: Any) -> Any:
 
 def _is_utf8(value: bytes) -> bool:
     return value.decode(errors="ignore").encode() == value
+
+
+def parquet_rows(file: IO[bytes], path: str) -> Iterator[Json]:
+    try:
+        import pyarrow.parquet
+    except ImportError:
+        raise EnvlintError(_NOT_INSTALLED, Location(path)) from None
+    try:
+        # With a buffer, a row group is read a page at a time, however large it is.
+        table = pyarrow.parquet.ParquetFile(file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+        kind = pyarrow.struct(table.schema_arrow)
+        has_json = "arrow.json" in str(kind)
+        for batch in table.iter_batches(_BATCH_ROWS, use_threads=False):
+            for row in _in_microseconds(batch).to_pylist(maps_as_pydicts="lossy"):
+                yield _decoded(row, kind) if has_json else row
+    except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
+        message = f"the parquet data is cut off or corrupt: {cause_of(error)}"
+        raise EnvlintError(message, Location(path)) from None
+
+
+def _in_microseconds(batch: Any) -> Any:
+    """Without pandas, pyarrow refuses a time in nanoseconds, which is how pandas saves one."""
+    import pyarrow
+
+    for place, field in enumerate(batch.schema):
+        if getattr(kind := field.type, "unit", None) == "ns":
+            if pyarrow.types.is_timestamp(kind):
+                kind = pyarrow.timestamp("us", kind.tz)
+            elif pyarrow.types.is_duration(kind):
+                kind = pyarrow.duration("us")
+            batch = batch.set_column(place, field.name, batch.column(place).cast(kind, safe=False))
+    return batch
+
+
+def _decoded(value: Any, kind: Any) -> Any:
+    """Where a field's type differs from row to row, `datasets` saves it as JSON text."""
+    if isinstance(value, str):
+        return json.loads(value) if getattr(kind, "extension_name", "") == "arrow.json" else value
+    if isinstance(value, list) and hasattr(kind, "value_type"):
+        return [_decoded(each, kind.value_type) for each in value]
+    if isinstance(value, dict) and hasattr(kind, "fields"):
+        return {each.name: _decoded(value[each.name], each.type) for each in kind.fields}
+    return value

@@ -8,13 +8,11 @@ from itertools import chain, islice
 from statistics import median_high
 from typing import IO, Any
 
-from envlint.decoding import CONFLICT, CONFLICT_MARKER
 from envlint.errors import EnvlintError, Location
 from envlint.patterns import pattern
 from envlint.readers.containers.table import Position, Table, lines
-from envlint.readers.fields import folded
-from envlint.readers.files import MAX_VALUE_BYTES, MB, SAMPLED_ROWS
-from envlint.readers.mappings import ANY_TABLE, bundled_mapping
+from envlint.readers.fields import ANY_TABLE, bundled_mapping, folded
+from envlint.readers.files import CONFLICT, CONFLICT_MARKER, MAX_VALUE_BYTES, MB, SAMPLED_ROWS
 from envlint.readers.transcript import CutOff
 from envlint.readers.values import Json, is_number
 from envlint.records import Record

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, Any
 
-from envlint.decoding import CONFLICT, CONFLICT_MARKER
 from envlint.errors import EnvlintError, Location
 from envlint.readers.containers.table import JsonLines, Position
-from envlint.readers.files import MAX_VALUE_BYTES, MB
+from envlint.readers.files import CONFLICT, CONFLICT_MARKER, MAX_VALUE_BYTES, MB
 from envlint.readers.values import MALFORMED, Json, describe, mapping, parse_json, sequence, text
 
 _WHITE_SPACE = b" \t\r\n"

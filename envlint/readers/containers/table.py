@@ -6,9 +6,15 @@ from contextlib import suppress
 from itertools import islice
 from typing import IO, Any
 
-from envlint.decoding import CONFLICT, CONFLICT_MARKER
 from envlint.errors import EnvlintError, Location
-from envlint.readers.files import MAX_VALUE_BYTES, MB, SAMPLED_BYTES, SAMPLED_ROWS
+from envlint.readers.files import (
+    CONFLICT,
+    CONFLICT_MARKER,
+    MAX_VALUE_BYTES,
+    MB,
+    SAMPLED_BYTES,
+    SAMPLED_ROWS,
+)
 from envlint.readers.transcript import CutOff
 from envlint.readers.values import MALFORMED, Json, mapping, parse_json
 from envlint.records import Record

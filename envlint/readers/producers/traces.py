@@ -6,8 +6,7 @@ from itertools import takewhile
 
 from envlint.readers import chats, values
 from envlint.readers.containers.table import Position, Table
-from envlint.readers.fields import NO_FIELDS, Fields, folded
-from envlint.readers.mappings import ANY_TABLE, bundled_mapping
+from envlint.readers.fields import ANY_TABLE, NO_FIELDS, Fields, bundled_mapping, folded
 from envlint.readers.rows import RowReader
 from envlint.readers.transcript import Header, Message, Phases, Transcript
 from envlint.readers.values import Json, dig, mapping, number, sequence, stop_kind

@@ -1,5 +1,6 @@
 """One page that works offline: verdicts, findings, plots and the rollouts behind them."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterable
 from functools import cache
@@ -10,11 +11,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from envlint.engine.results import Report
+from envlint.redaction import redact
 from envlint.reports import overview, phrases
 from envlint.reports.formats import Context
-from envlint.reports.html import plots, reward_grid, safety, sections
+from envlint.reports.html import plots, reward_grid, sections
 from envlint.reports.html.page_data import collect
-from envlint.safe_text import end_of, number, plural, seconds, start_of
+from envlint.safe_text import end_of, escape_unprintable, number, plural, seconds, start_of
 from envlint.version import __version__
 
 __all__ = ["collect", "render"]
@@ -23,6 +25,9 @@ _HERE = Path(__file__).parent
 _STYLES = ("page", "findings", "overview", "plots", "probes", "rollouts")
 _SCRIPTS = ("address", "search", "filters", "pair", "navigation")
 _MOST_ITEMS = 100  # of a list that grows with the input
+
+_LONGEST = 2000
+_COMMAND = re.compile(r"#(?=#(?:vso)?\[)|^[^\S\n]*:(?=:)", re.MULTILINE)
 
 
 def render(report: Report, _: Context) -> str:
@@ -41,7 +46,7 @@ def render(report: Report, _: Context) -> str:
             "img-src data:; base-uri 'none'; form-action 'none'"
         ),
     )
-    return safety.inert(page)
+    return _inert(page)
 
 
 @cache  # Compiling the templates takes longer than filling them, and `watch` renders often.
@@ -49,7 +54,7 @@ def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(_HERE / "templates"),
         autoescape=True,
-        finalize=safety.bounded,
+        finalize=_bounded,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -77,3 +82,16 @@ def _joined(names: Iterable[str]) -> str:
 def _hash(source: str) -> str:
     """The security policy allows this very text, and no other script or style."""
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
+
+
+def _bounded(value: object) -> object:
+    """Every value that a template prints. Markup is ours, or was bounded and escaped before."""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return start_of(redact(value), _LONGEST)
+    return value
+
+
+def _inert(page: str) -> str:
+    """The page with control characters spelt out, and nothing that a CI log would obey."""
+    page = escape_unprintable(page.replace("\r\n", "\n"))
+    return _COMMAND.sub(lambda found: f"{found[0][:-1]}&#{ord(found[0][-1])};", page)

@@ -14,9 +14,8 @@ from envlint.facts.rows import Rollout, Sample, in_turn
 from envlint.facts.statistics import evenly_spaced
 from envlint.records import Record
 from envlint.reports.html import limits, plots, probe_grid, reward_grid
-from envlint.reports.html.messages import label
 from envlint.reports.html.plots import Distributions, distributions_of
-from envlint.reports.html.transcripts import ShownRollout, show
+from envlint.reports.html.transcripts import ShownRollout, label, show
 
 Topic = tuple[str, str | None]  # a finding's rule and subject
 

@@ -7,8 +7,8 @@ from envlint.facts.probe import Probe
 from envlint.facts.rows import Rollout, Sample, in_turn
 from envlint.records import Record
 from envlint.reports.html import limits
-from envlint.reports.html.messages import label
 from envlint.reports.html.reward_grid import Key
+from envlint.reports.html.transcripts import label
 
 Result = Literal["accepted", "rejected", "raised", "hung", "changed", "not compared"]
 

@@ -1,15 +1,15 @@
-"""Read a YAML file, hold it to its JSON Schema, and word the first fault for whoever typed it."""
+"""Read a YAML file into values that know their lines, and hold it to its JSON Schema."""
 
 import json
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from envlint.decoding import decode
 from envlint.errors import EnvlintError, Location, cause_of, unknown
-from envlint.language.yaml_values import Map, Seq, parse_scalar
 from envlint.paths import BUNDLED
+from envlint.patterns import pattern
 from envlint.precompiled import precompiled
+from envlint.readers.files import decode
 from envlint.records import Schema, plain
 from envlint.safe_text import start_of
 
@@ -17,7 +17,59 @@ if TYPE_CHECKING:
     from jsonschema import ValidationError
 
 
+_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_INTEGER = pattern(r"[-+]?[0-9]{1,30}")
+_FLOAT = pattern(r"[-+]?(?:[0-9]{1,30}\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
+
+
 MAX_BYTES = 4 << 20
+
+
+_SCHEMAS = Path(__file__).parent.parent / "schemas"
+_KINDS = {
+    "object": "a mapping of keys to values",
+    "array": "a list, such as [a, b]",
+    "string": "text",
+    "number": "a number",
+    "integer": "a whole number",
+    "boolean": "true or false",
+    "null": "null",
+}
+_YAML_1_1_FLAGS = {"yes": True, "on": True, "no": False, "off": False}
+
+
+class Map(dict[str, Any]):
+    """A mapping that knows where each key was written."""
+
+    def __init__(self, where: Location) -> None:
+        super().__init__()
+        self.where = where
+        self.lines: dict[Any, int | None] = {}
+
+    def at(self, key: str) -> Location:
+        return Location(self.where.file, self.lines.get(key, self.where.line))
+
+
+class Seq(list[Any]):
+    """A list that knows where each item was written."""
+
+    def __init__(self, where: Location) -> None:
+        super().__init__()
+        self.where = where
+        self.lines: dict[Any, int | None] = {}
+
+    def at(self, index: int) -> Location:
+        return Location(self.where.file, self.lines[index])
+
+
+def parse_scalar(text: str) -> Any:
+    if len(text) < 6 and text.lower() in _WORDS:
+        return _WORDS[text.lower()]
+    if text[0] not in "+-.0123456789":
+        return text
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    return float(text) if _FLOAT.fullmatch(text) else text
 
 
 def read_yaml(path: Path, name: str) -> Any:
@@ -37,19 +89,6 @@ def parse_yaml(text: str, name: str) -> Any:
     from envlint.language.yaml_parser import parse
 
     return parse(text, name)
-
-
-_SCHEMAS = Path(__file__).parent.parent / "schemas"
-_KINDS = {
-    "object": "a mapping of keys to values",
-    "array": "a list, such as [a, b]",
-    "string": "text",
-    "number": "a number",
-    "integer": "a whole number",
-    "boolean": "true or false",
-    "null": "null",
-}
-_YAML_1_1_FLAGS = {"yes": True, "on": True, "no": False, "off": False}
 
 
 @cache

@@ -1,1 +1,0 @@
-"""What a rollout did with its tools, and what they replied."""
