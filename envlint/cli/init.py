@@ -20,7 +20,7 @@ from envlint.records import Schema, schema_of
 from envlint.safe_text import to_json
 
 _TEMPLATES = PACKAGE / "templates"
-_SCHEMA_FILES = Path(".envlint")
+_SCHEMA_FOLDER = Path(".envlint")
 _LOADS_RULES = "rule_dirs: [./rules]"
 
 _SCHEMAS: dict[str, Callable[[], Schema]] = {
@@ -68,11 +68,11 @@ def _add_rule_dirs(policy: Path, rule: str) -> None:
         newline = "\r\n" if "\r\n" in before else "\n"
         after, found = re.subn(f"(?m)^# {re.escape(_LOADS_RULES)}", _LOADS_RULES, before, count=1)
         added = f"{before.removesuffix(newline)}{newline}{_LOADS_RULES}{newline}"
-        _replace(policy, after if found else added)
+        _save(policy, after if found else added)
         try:
             load_policy(policy)
         except EnvlintError:
-            _replace(policy, before)
+            _save(policy, before)
             raise
     except (EnvlintError, UnicodeDecodeError) as error:
         message = f"{rule} will not run until this file has `{_LOADS_RULES}`, which fails: {error}"
@@ -87,15 +87,15 @@ def _write(path: Path, kind: str, uncomment: str = "") -> None:
     files = {
         path: content.replace(f"# {uncomment}", uncomment) if uncomment else content,
         # Editors cannot read a schema out of an installed package, so they get a copy.
-        _SCHEMA_FILES / f"{kind}.schema.json": schema_text(kind),
+        _SCHEMA_FOLDER / f"{kind}.schema.json": schema_text(kind),
     }
     for target, text in files.items():
         if not target.exists():
-            _replace(target, text)
+            _save(target, text)
             emit(f"wrote {target}\n")
 
 
-def _replace(path: Path, text: str) -> None:
+def _save(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text)
 

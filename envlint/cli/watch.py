@@ -34,6 +34,52 @@ from envlint.safe_text import one_line
 _PATIENCE_S = 30  # A run that is unreadable and unchanged for this long is not half written.
 
 
+@click.command("watch")
+@click.argument("path")
+@click.option(
+    "--interval",
+    metavar="SECONDS",
+    type=SECONDS,
+    default=5,
+    show_default=True,
+    help="How long to wait between looks.",
+)
+@lint_options
+@parallel_options
+def command(path: str, interval: float, jobs: int | None, cluster: str | None, **flags: Any) -> int:
+    """Follow a training run, and exit 1 once it reaches --fail-on.
+
+    PATH is the folder or the file that the trainer writes, and need not exist yet. On Ctrl-C or
+    `kill`, envlint prints the final report and exits 130.
+    """
+    if path == STDIN:
+        raise EnvlintError("standard input cannot be watched; name the trainer's file or folder")
+    options = LintOptions(**flags)
+    job = ready_for([path], prepare(options), options)
+    with ExitStack() as stack:
+        if cluster or (jobs or 1) > 1:
+            from envlint.engine import workers
+
+            pool = stack.enter_context(workers.start(jobs, cluster))
+            job = job._replace(
+                folder=str(Path.cwd()), parallel_map=partial(workers.parallel_map, *pool)
+            )
+        # A script's background job ignores Ctrl-C, unless it asks for it.
+        for each in (signal.SIGINT, signal.SIGTERM):
+            stack.callback(signal.signal, each, signal.signal(each, signal.default_int_handler))
+        watch = Watch(job, path, options)
+        try:
+            while not (report := watch.failing_report()):
+                time.sleep(interval)
+        except KeyboardInterrupt:
+            watch.catch_up()
+            watch.print_news()
+            if watch.watched:
+                watch.finish(watch.final_report())
+            raise
+        return watch.finish(report)
+
+
 class Snapshot(Record):
     report: RunReport | None  # None while there is nothing to judge by
     curves: Sequence[Curve]
@@ -113,52 +159,6 @@ class WatchedRun:
 
     def _has_steps(self) -> bool:
         return len({key.step for key in self.history.summaries} - {None}) > 1
-
-
-@click.command("watch")
-@click.argument("path")
-@click.option(
-    "--interval",
-    metavar="SECONDS",
-    type=SECONDS,
-    default=5,
-    show_default=True,
-    help="How long to wait between looks.",
-)
-@lint_options
-@parallel_options
-def command(path: str, interval: float, jobs: int | None, cluster: str | None, **flags: Any) -> int:
-    """Follow a training run, and exit 1 once it reaches --fail-on.
-
-    PATH is the folder or the file that the trainer writes, and need not exist yet. On Ctrl-C or
-    `kill`, envlint prints the final report and exits 130.
-    """
-    if path == STDIN:
-        raise EnvlintError("standard input cannot be watched; name the trainer's file or folder")
-    options = LintOptions(**flags)
-    job = ready_for([path], prepare(options), options)
-    with ExitStack() as stack:
-        if cluster or (jobs or 1) > 1:
-            from envlint.engine import workers
-
-            pool = stack.enter_context(workers.start(jobs, cluster))
-            job = job._replace(
-                folder=str(Path.cwd()), parallel_map=partial(workers.parallel_map, *pool)
-            )
-        # A script's background job ignores Ctrl-C, unless it asks for it.
-        for each in (signal.SIGINT, signal.SIGTERM):
-            stack.callback(signal.signal, each, signal.signal(each, signal.default_int_handler))
-        watch = Watch(job, path, options)
-        try:
-            while not (report := watch.failing_report()):
-                time.sleep(interval)
-        except KeyboardInterrupt:
-            watch.catch_up()
-            watch.print_news()
-            if watch.watched:
-                watch.finish(watch.final_report())
-            raise
-        return watch.finish(report)
 
 
 class Watch:

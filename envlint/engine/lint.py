@@ -47,6 +47,7 @@ from envlint.safe_text import one_line
 if TYPE_CHECKING:
     from envlint.engine.baseline import Baseline, Baselines, Identity
 
+
 # What a report format gathers of a run while its file is still open.
 Collector: TypeAlias = "Callable[[Document, Sequence[Outcome], Baseline | None], Any]"
 
@@ -73,6 +74,15 @@ class PairedBaseline(Record):
 
     baseline: Baseline | None = None
     why_unrelated: str | None = None
+
+
+@contextmanager
+def opened(path: str, inputs: Inputs) -> Iterator[Reader]:
+    try:
+        with open_whole_run(path, inputs) as reader:
+            yield reader
+    except OSError as error:
+        raise EnvlintError(cause_of(error), Location(path)) from None
 
 
 @contextmanager
@@ -194,15 +204,6 @@ def _inapplicable_verdicts(job: Job, shown: Collection[str]) -> list[Verdict]:
     ]
 
 
-@contextmanager
-def opened(path: str, inputs: Inputs) -> Iterator[Reader]:
-    try:
-        with open_whole_run(path, inputs) as reader:
-            yield reader
-    except OSError as error:
-        raise EnvlintError(cause_of(error), Location(path)) from None
-
-
 def _rules(job: Job, path: str | None) -> list[Configured]:
     """The rules of the chosen checks. A check with a locked rule cannot be left out."""
     rules = job.policy.configured(path)
@@ -249,10 +250,10 @@ def _lint(
 
     outcomes = [each for rule in rules if not rule.rule.ask for each in run(rule)]
     if job.judge:
-        from envlint.judge.review import choose
+        from envlint.judge.review import choose_rollouts
 
         flagged = [rollouts[first.index] for each in outcomes for first in each.rollouts[:1]]
-        session = JudgeSession(job.judge, choose(facts.document, flagged), spent)
+        session = JudgeSession(job.judge, choose_rollouts(facts.document, flagged), spent)
     outcomes += [each for rule in rules if rule.rule.ask for each in run(rule)]
     outcomes, waived = apply_waivers(outcomes, run)
     outcomes, accepted = apply_accepted(

@@ -19,7 +19,7 @@ from envlint.facts.pipeline import build_document
 from envlint.facts.probe import Grader
 from envlint.facts.rows import Rollout
 from envlint.judge.protocol import from_function
-from envlint.judge.review import choose
+from envlint.judge.review import choose_rollouts
 from envlint.language.expressions import show
 from envlint.language.queries import Names, compiled
 from envlint.language.scope import Facts, Scope
@@ -127,7 +127,7 @@ def _failures(
 
 
 def _scripted(verdict: str, document: Document) -> JudgeSession:
-    selection = choose(document, [])
+    selection = choose_rollouts(document, [])
     quotes = [selection.shown[0]["prompt"]]
     answer = {"verdict": verdict, "reason": "As scripted.", "quotes": quotes}
     return JudgeSession(from_function(lambda _: answer), selection, Counter())

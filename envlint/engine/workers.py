@@ -1,4 +1,4 @@
-"""Spread runs, or one run's steps, over local processes or a Dask cluster, keeping their order."""
+"""Share runs, or one run's steps, among local processes or a Dask cluster, keeping their order."""
 
 import gc
 import os

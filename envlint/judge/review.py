@@ -42,6 +42,49 @@ class Review(Record):
     quotes: list[Quote]
 
 
+def choose_rollouts(document: Document, flagged: Sequence[Rollout]) -> Selection:
+    rollouts = document["rollouts"]
+    kinds = (
+        flagged,
+        [each for each in rollouts if each.paid],
+        [each for each in rollouts if each.paid is False and not each.truncated],
+        [each for each in rollouts if each.truncated],
+    )
+    varied = in_turn(one_per_task(kind, MOST_ROLLOUTS) for kind in kinds)
+    candidates = [*varied, *rollouts[:MOST_ROLLOUTS]]
+    chosen = list(dict.fromkeys(candidates))[:MOST_ROLLOUTS]
+    system = [m for m in chosen[0].transcript().prompt if m.role == "system"]
+    return Selection(
+        _bounded("\n".join(m.text for m in system), _SYSTEM_CHARS),
+        [_show(each, system) for each in chosen],
+        chosen,
+    )
+
+
+def _show(rollout: Rollout, system: list[Message]) -> ShownRollout:
+    transcript = rollout.transcript()
+    return ShownRollout(
+        sample=rollout.sample,
+        rollout=rollout.rollout,
+        prompt=_bounded(_script([m for m in transcript.prompt if m not in system]), _PROMPT_CHARS),
+        text=_bounded(_script(transcript.messages), _REPLY_CHARS),
+        answer=_bounded(transcript.gold, _GOLD_CHARS),
+        reward=rollout.reward,
+        truncated=rollout.truncated,
+        error=rollout.error_message if rollout.error else None,
+    )
+
+
+def _script(messages: Sequence[Message]) -> str:
+    if len(messages) == 1 and not messages[0].calls:
+        return messages[0].text
+    return "\n".join(f"[{message.role}] {message.with_calls}" for message in messages)
+
+
+def _bounded(text: str, size: int) -> str:
+    return ends_of(redact(text), size)  # In this order, or the cut could split a key.
+
+
 def review(
     judge: Judge, rule: str, question: str, selection: Selection, spent: Counter[str]
 ) -> Review:
@@ -99,46 +142,3 @@ def _locate(quote: str, selection: Selection) -> Quote:
         if wanted and (wanted == text or (len(wanted) >= _SHORTEST_QUOTE and wanted in text)):
             return place._replace(words=wanted)
     raise NoAnswer("its complaint has a quote that is not in what it was shown, so it was dropped")
-
-
-def choose(document: Document, flagged: Sequence[Rollout]) -> Selection:
-    rollouts = document["rollouts"]
-    kinds = (
-        flagged,
-        [each for each in rollouts if each.paid],
-        [each for each in rollouts if each.paid is False and not each.truncated],
-        [each for each in rollouts if each.truncated],
-    )
-    varied = in_turn(one_per_task(kind, MOST_ROLLOUTS) for kind in kinds)
-    candidates = [*varied, *rollouts[:MOST_ROLLOUTS]]
-    chosen = list(dict.fromkeys(candidates))[:MOST_ROLLOUTS]
-    system = [m for m in chosen[0].transcript().prompt if m.role == "system"]
-    return Selection(
-        _bounded("\n".join(m.text for m in system), _SYSTEM_CHARS),
-        [_show(each, system) for each in chosen],
-        chosen,
-    )
-
-
-def _show(rollout: Rollout, system: list[Message]) -> ShownRollout:
-    transcript = rollout.transcript()
-    return ShownRollout(
-        sample=rollout.sample,
-        rollout=rollout.rollout,
-        prompt=_bounded(_script([m for m in transcript.prompt if m not in system]), _PROMPT_CHARS),
-        text=_bounded(_script(transcript.messages), _REPLY_CHARS),
-        answer=_bounded(transcript.gold, _GOLD_CHARS),
-        reward=rollout.reward,
-        truncated=rollout.truncated,
-        error=rollout.error_message if rollout.error else None,
-    )
-
-
-def _script(messages: Sequence[Message]) -> str:
-    if len(messages) == 1 and not messages[0].calls:
-        return messages[0].text
-    return "\n".join(f"[{message.role}] {message.with_calls}" for message in messages)
-
-
-def _bounded(text: str, size: int) -> str:
-    return ends_of(redact(text), size)  # In this order, or the cut could split a key.

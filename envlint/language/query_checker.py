@@ -25,6 +25,13 @@ from envlint.paths import PACKAGE
 from envlint.records import Record
 from envlint.regex import compile_regex
 
+Node = dict[str, Any]
+
+CONSTANTS = {"true": True, "false": False, "null": None, "none": None}
+_FALSE = (False, "false")  # as a literal, and as the bare word
+_MARKER_LISTS = (".markers", "_formats")
+_SIGNATURES: Any = QueryFunctions.FUNCTION_TABLE
+
 
 def fact_comes_first(record: str | None, name: str) -> bool:
     """True for the facts that a record was released with, which rules were written around.
@@ -41,14 +48,6 @@ def _first_facts() -> dict[str, list[str]]:
         (PACKAGE / "schemas" / "first-facts.json").read_bytes()
     )
     return facts
-
-
-Node = dict[str, Any]
-
-CONSTANTS = {"true": True, "false": False, "null": None, "none": None}
-_FALSE = (False, "false")  # as a literal, and as the bare word
-_MARKER_LISTS = (".markers", "_formats")
-_SIGNATURES: Any = QueryFunctions.FUNCTION_TABLE
 
 
 class Search(Record):

@@ -14,6 +14,10 @@ from envlint.policy.wording import Sentence, compile_sentences
 from envlint.precompiled import precompiled
 from envlint.records import Record, schema_of
 
+BUILT_IN = -1  # the position of the built-in rules, before every layer
+DEFAULT_CHECK = ""  # the settings of a check that has none of its own
+_CHECK_FILE, _SHARED_FILE = "_check", "_shared"
+
 
 class RuleOutcome(TypedDict):
     """How one rule of the check came out, for the justification to draw on."""
@@ -72,11 +76,6 @@ def replacing_check(earlier: Check, later: Check) -> Check:
         message = "`when` can be set only by the layer that defines the check's first rule"
         raise EnvlintError(message, later.source.at("when"))
     return later._replace(when=earlier.when)
-
-
-BUILT_IN = -1  # the position of the built-in rules, before every layer
-DEFAULT_CHECK = ""  # the settings of a check that has none of its own
-_CHECK_FILE, _SHARED_FILE = "_check", "_shared"
 
 
 class Catalogue(Record):

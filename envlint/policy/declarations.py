@@ -108,7 +108,7 @@ def _check_pattern(pattern: str, where: Location, groups: int | None = None) -> 
         raise EnvlintError(str(mistake), where) from None
 
 
-class Declaration(Record):
+class DeclaredMeasure(Record):
     """One `measure`, at the top of a file or inside an override."""
 
     layer: int
@@ -116,14 +116,14 @@ class Declaration(Record):
     values: Map
 
 
-def read_declarations(
+def read_measures(
     index: int, layer: Layer, repository: Repository | None
-) -> Iterator[Declaration]:
+) -> Iterator[DeclaredMeasure]:
     for files, section in sections(layer):
         if values := section.get("measure"):
             check_measure(values)
             if is_for(section, repository):
-                yield Declaration(index, files, values)
+                yield DeclaredMeasure(index, files, values)
 
 
 @cache

@@ -1,4 +1,7 @@
-"""Find a policy's files by their names, and flatten what they extend into one ordered list."""
+"""Find a policy's files by their names, and flatten what they extend into one ordered list.
+
+A stored rule's `may_explain`, `explains_if` and `symptom` are read as entries of `explains`.
+"""
 
 import os
 import posixpath

@@ -24,13 +24,13 @@ from envlint.policy.catalogue import (
     replacing_check,
 )
 from envlint.policy.declarations import (
-    Declaration,
     DeclaredInput,
+    DeclaredMeasure,
     default_measure,
     fold_inputs,
     fold_measure,
-    read_declarations,
     read_inputs,
+    read_measures,
 )
 from envlint.policy.globs import Globs, spellings
 from envlint.policy.layers import Layer, Named, flatten
@@ -59,6 +59,9 @@ from envlint.policy.wording import compile_wording
 from envlint.readers.files import is_url
 from envlint.readers.registry import Input
 from envlint.records import Record
+
+DEFAULT = "envlint:recommended"
+ENFORCE_VARIABLE = "ENVLINT_ENFORCE"
 
 
 class HasFiles(Protocol):
@@ -104,10 +107,6 @@ def _starts_of_names(pattern: str) -> list[str]:
     return [each for each in starts if each not in ("", "..")]
 
 
-DEFAULT = "envlint:recommended"
-ENFORCE_VARIABLE = "ENVLINT_ENFORCE"
-
-
 class Policy(Record, dict=True, weakref=True):
     """The effective policy: all its layers, merged."""
 
@@ -117,7 +116,7 @@ class Policy(Record, dict=True, weakref=True):
     checks: Mapping[str, Check]
     settings: Sequence[Setting]
     waivers: Sequence[Waiver]
-    declarations: Sequence[Declaration]
+    declarations: Sequence[DeclaredMeasure]
     shared: Names | None
     files: Globs | None
     inputs: Sequence[DeclaredInput]
@@ -214,7 +213,7 @@ class Policy(Record, dict=True, weakref=True):
         return PathIndex(self.waivers)
 
     @cached_property
-    def _declarations(self) -> PathIndex[Declaration]:
+    def _declarations(self) -> PathIndex[DeclaredMeasure]:
         return PathIndex(self.declarations)
 
     @cached_property
@@ -295,7 +294,7 @@ def _assemble(layers: list[Layer]) -> Policy:
         if "repository" in entry
     ]
     repository = this_repository() if for_repositories else None
-    declarations: list[Declaration] = []
+    declarations: list[DeclaredMeasure] = []
     for index, (layer, found) in enumerate(zip(layers, catalogues, strict=True)):
         for rule in found.rules:  # envlint's own tests verify the built-in ones.
             compile_wording(rule, known)
@@ -310,7 +309,7 @@ def _assemble(layers: list[Layer]) -> Policy:
         # A layer's params are those of the rule that it knew, which a later one may redefine.
         settings += read_settings(index, layer, in_force, repository)
         waivers += read_waivers(index, layer, in_force, repository)
-        declarations += read_declarations(index, layer, repository)
+        declarations += read_measures(index, layer, repository)
         if layer.only is None:
             files = layer.globs(layer.content) or files
     if any("probes" in layer.content for layer in layers):

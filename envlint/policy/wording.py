@@ -1,4 +1,4 @@
-"""What findings and reports say, compiled when first needed, and at load for a user's rule."""
+"""The wording of findings and reports. A user's is compiled at load, the built-in on first use."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any

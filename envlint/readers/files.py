@@ -1,4 +1,4 @@
-"""Open any run as seekable UTF-8 bytes, unpacked, so that readers can come back to a position."""
+"""Open any run as seekable UTF-8 bytes, unpacked and decoded, so that readers can come back."""
 
 import codecs
 import io

@@ -42,6 +42,36 @@ _STATE = "trainer_state.json"
 _ROUNDING = 1e-4  # of 32-bit numbers, summed
 
 
+def fitting_mapping(rows: Sequence[Json], path: str) -> str:
+    columns = columns_of(rows)
+    return next(name for name in bundled_names() if bundled_mapping(name).fits(columns, path))
+
+
+def table_reader(
+    table: Table,
+    path: str,
+    mapping: str | ColumnMapping | None,
+    mapped: Sources,
+    rows: Sequence[Json],
+) -> Reader:
+    if not isinstance(mapping, ColumnMapping):
+        mapping = bundled_mapping(mapping or ANY_TABLE)
+    columns = Columns(rows, mapping, mapped)
+    reader_class = MappedReader if "reward" in columns.fields.sources else SummedReader
+    return reader_class(table, path, columns)
+
+
+def as_results(table: Table, path: str, rows: Sequence[Json], unmapped: Unmapped) -> Reader:
+    """JSONL with the keys of verifiers needs no `--map`, unless another key may be its reward."""
+    columns = columns_of(rows)
+    others = numeric_columns(rows, [name for name in columns if name not in ROW_KEYS])
+    if "completion" not in columns or (others and "reward" not in columns):
+        raise unmapped
+    reader = ResultsReader(table, path)
+    reader.notes[f"It is taken for results of verifiers. As a table, {unmapped.message}"] = None
+    return reader
+
+
 class MappedReader(RowReader):
     def __init__(self, table: Table, path: str, columns: Columns) -> None:
         super().__init__(table, path, columns.fields)
@@ -179,33 +209,3 @@ def _fitted(state: str, _modified: int, parts: tuple[str, ...]) -> dict[str, flo
     if found.error > _ROUNDING or len(steps) < len(means) + 2 or any(found.repeats.values()):
         return None
     return {name: round(found.weights.get(name, 1.0), 4) for name in means}
-
-
-def fitting_mapping(rows: Sequence[Json], path: str) -> str:
-    columns = columns_of(rows)
-    return next(name for name in bundled_names() if bundled_mapping(name).fits(columns, path))
-
-
-def table_reader(
-    table: Table,
-    path: str,
-    mapping: str | ColumnMapping | None,
-    mapped: Sources,
-    rows: Sequence[Json],
-) -> Reader:
-    if not isinstance(mapping, ColumnMapping):
-        mapping = bundled_mapping(mapping or ANY_TABLE)
-    columns = Columns(rows, mapping, mapped)
-    reader_class = MappedReader if "reward" in columns.fields.sources else SummedReader
-    return reader_class(table, path, columns)
-
-
-def as_results(table: Table, path: str, rows: Sequence[Json], unmapped: Unmapped) -> Reader:
-    """JSONL with the keys of verifiers needs no `--map`, unless another key may be its reward."""
-    columns = columns_of(rows)
-    others = numeric_columns(rows, [name for name in columns if name not in ROW_KEYS])
-    if "completion" not in columns or (others and "reward" not in columns):
-        raise unmapped
-    reader = ResultsReader(table, path)
-    reader.notes[f"It is taken for results of verifiers. As a table, {unmapped.message}"] = None
-    return reader

@@ -22,6 +22,10 @@ _WIDTH = 40
 _END_SHARE = 10  # The figures beside a line are the means of its first and last tenth.
 
 
+_MOST_RULES = 5
+_EXPIRING = timedelta(days=30)
+
+
 def curve_row(curve: Curve) -> tuple[str, str, str]:
     """The curve's name, its sparkline, and where it began and ended."""
     size = max(len(curve.values) // _END_SHARE, 1)
@@ -55,10 +59,6 @@ def sparkline(values: Sequence[float], unit: Unit) -> str:
     means = [fmean(values[start:end]) for start, end in spans]
     low, high = min(*means, 0.0), 1.0 if unit == "share" else max(*means, 0.0)
     return "".join(_BARS[round((m - low) / (high - low or 1) * (len(_BARS) - 1))] for m in means)
-
-
-_MOST_RULES = 5
-_EXPIRING = timedelta(days=30)
 
 
 def worst_first(report: Report) -> list[RunReport]:

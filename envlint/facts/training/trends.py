@@ -29,6 +29,13 @@ _RAMP_GROWTH = 1.4  # from one length that is tried to the next
 _LEAST_CHANCE = 1e-300
 
 
+Settings = Mapping[str, Any]  # `new_tasks` in policies/defaults/onsets.yaml
+BeforeAndAfter = Sequence[Sequence[Sample]]  # the tasks before a change, and the latest
+
+_TOKEN = pattern(r"\d+|[^\W\d]+|\S")
+_SIZES = "numbers or golds of each size"
+
+
 class Trend(TypedDict):
     onset: Annotated[int, Doc("The step at which the change began")]
     midway: Annotated[int, Doc("The step by which half of it had happened")]
@@ -173,13 +180,6 @@ def _level(points: Sequence[Point]) -> float:
 
 def _groups(points: Sequence[Point]) -> int:
     return sum(each.groups for each in points)
-
-
-Settings = Mapping[str, Any]  # `new_tasks` in policies/defaults/onsets.yaml
-BeforeAndAfter = Sequence[Sequence[Sample]]  # the tasks before a change, and the latest
-
-_TOKEN = pattern(r"\d+|[^\W\d]+|\S")
-_SIZES = "numbers or golds of each size"
 
 
 class Levels(TypedDict):

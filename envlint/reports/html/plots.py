@@ -28,6 +28,14 @@ _LATENCY_BINS, _LENGTH_BINS = 60, 32
 _SHORTEST_S, _LONGEST_S = 1e-3, 1e6
 
 
+_MOST_TICKS = 5
+_LEAST_HEIGHT = 2.5  # A lone straggler must show beside a bar of thousands.
+
+
+_LABEL_WIDTH = 40  # percent of a chart. Onsets that are closer share a label.
+_MOST_NAMED = 3  # in one label
+
+
 class Histogram(Record):
     low: float
     high: float
@@ -121,10 +129,6 @@ def _histogram(values: Values, earlier: Tally, low: float, high: float, bins: in
     return Histogram(low, high, counts, truncated, scaled)
 
 
-_MOST_TICKS = 5
-_LEAST_HEIGHT = 2.5  # A lone straggler must show beside a bar of thousands.
-
-
 class Bar(Record):
     x: float
     width: float
@@ -212,10 +216,6 @@ def phases(means: Phases | None, timing: Timing | None) -> dict[str, float]:
 def percent(value: float, low: float, high: float) -> float:
     """How far a value is from `low` to `high`, kept within the plot."""
     return round(100 * min(max((value - low) / (high - low or 1), 0), 1), 2)
-
-
-_LABEL_WIDTH = 40  # percent of a chart. Onsets that are closer share a label.
-_MOST_NAMED = 3  # in one label
 
 
 class Chart(Record):
