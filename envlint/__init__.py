@@ -6,17 +6,9 @@ from envlint.errors import EnvlintError
 from envlint.version import __version__
 
 if TYPE_CHECKING:
-    from envlint.api import (
-        Evidence,
-        Finding,
-        Policy,
-        Report,
-        RunReport,
-        Verdict,
-        lint,
-        lint_rows,
-        load_policy,
-    )
+    from envlint.api import lint, lint_rows
+    from envlint.engine.results import Evidence, Finding, Report, RunReport, Verdict
+    from envlint.policy.policy import Policy, load_policy
 
 __all__ = [
     "EnvlintError",

@@ -12,7 +12,7 @@ from envlint.errors import EnvlintError, Location
 from envlint.facts.document import Document
 from envlint.facts.measure import Measure
 from envlint.facts.rows import Rollout, Sample
-from envlint.facts.tools.replies import failure_in
+from envlint.facts.tool_calls import failure_in
 from envlint.graders.caches import loaded_for, write_scored
 from envlint.graders.matching import is_unchanged, match_tasks, question_of
 from envlint.graders.protocol import Grader, Group, Scores, Target, Turn

@@ -9,7 +9,7 @@ import pytest
 
 import envlint
 from envlint.graders.caches import cached_sample
-from envlint.policy.measure import default_measure
+from envlint.policy.declarations import default_measure
 from envlint.readers.transcript import Message
 from envlint.readers.values import error_text
 from envlint.redaction import redact

@@ -11,7 +11,7 @@ from envlint.facts.pipeline import build_document
 from envlint.facts.rows import Rollout, Sample
 from envlint.graders.caches import FORMAT_VERSION, cached_sample
 from envlint.graders.process import verifiers_version
-from envlint.policy.measure import default_measure
+from envlint.policy.declarations import default_measure
 from envlint.readers.registry import open_run
 from envlint.readers.values import Json, number
 

@@ -17,7 +17,7 @@ from envlint.cli.options import combined, lint_options, take_lint_options
 from envlint.cli.output import emit
 from envlint.cli.probe import place_of, send_probes
 from envlint.engine.batch import build_report, with_baseline
-from envlint.engine.lint import Job, lint_run, without_run
+from envlint.engine.lint import Job, lint_run, report_without_run
 from envlint.engine.probes import lint_settled_by, with_grader_verdict
 from envlint.engine.results import RunReport
 from envlint.errors import EnvlintError, print_notice
@@ -95,7 +95,7 @@ _generation_options = combined(
 @click.option("--probe", is_flag=True, help="Also probe the grader, as `envlint probe` does.")
 @targets.grader_timeout_option
 @lint_options
-def audit(cache: Path | None, probe: bool, **flags: Any) -> int:
+def audit_command(cache: Path | None, probe: bool, **flags: Any) -> int:
     """Generate an environment's rollouts once, and lint them.
 
     If there is a cache, nothing is generated. With no cache and no endpoint, the checks are N/A.
@@ -123,13 +123,13 @@ def audit(cache: Path | None, probe: bool, **flags: Any) -> int:
     elif run:
         return deliver(lint_into_report(job, [run], options), job, options)
     else:
-        report = without_run(job, request.name, request.model)
+        report = report_without_run(job, request.name, request.model)
     return deliver(build_report(job.policy, [report]), job, options)
 
 
 @click.command("rollouts")
 @_generation_options
-def rollouts(cache: Path | None, **flags: Any) -> int:
+def rollouts_command(cache: Path | None, **flags: Any) -> int:
     """Generate an environment's rollouts, without linting them.
 
     Prints the cache's summary as JSON, with its path in `cache_path`.
@@ -149,7 +149,7 @@ def _with_probes(job: Job, request: GenerationRequest, run: str | None, stale: b
     out = scored_path(request, "probes", run or "")
     probes = send_probes(job, request, request.samples, out, run or place_of(request, out), run)
     if run is None:
-        report = without_run(job, request.name, request.model)
+        report = report_without_run(job, request.name, request.model)
     else:  # What today's grader does cannot settle what an earlier one did.
         report = lint_run(job, run) if stale else lint_settled_by(probes, job, run)
     return with_grader_verdict(job, report, probes)

@@ -1,7 +1,10 @@
+"""The `watch` command: follow runs while they are being written."""
+
 import gc
 import signal
 import sys
 import time
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -14,16 +17,21 @@ from envlint.cli.options import SECONDS, LintOptions, lint_options, parallel_opt
 from envlint.cli.output import emit
 from envlint.engine.batch import build_report, select_runs
 from envlint.engine.documents import open_file_of
-from envlint.engine.lint import Job
-from envlint.engine.results import Report, RunReport
-from envlint.engine.watch import Follower, Look
+from envlint.engine.history import History
+from envlint.engine.lint import Job, lint_measured, lint_reader, lint_run, measures_of, opened
+from envlint.engine.results import Curve, Report, RunReport
+from envlint.engine.summaries import curves_of
 from envlint.errors import EnvlintError, print_notice
-from envlint.readers.candidates import is_candidate
-from envlint.readers.files import STDIN
+from envlint.readers.files import STDIN, version_of
+from envlint.readers.joined import name_within, ready_to_fetch
+from envlint.readers.registry import is_candidate
 from envlint.readers.search import files_below, is_folder, search, within
 from envlint.readers.transcript import ChangedWhileRead
+from envlint.records import Record
 from envlint.reports import overview, phrases
 from envlint.safe_text import one_line
+
+_PATIENCE_S = 30  # A run that is unreadable and unchanged for this long is not half written.
 
 
 @click.command("watch")
@@ -53,7 +61,9 @@ def command(path: str, interval: float, jobs: int | None, cluster: str | None, *
             from envlint.engine import workers
 
             pool = stack.enter_context(workers.start(jobs, cluster))
-            job = job._replace(folder=str(Path.cwd()), spread=partial(workers.spread, *pool))
+            job = job._replace(
+                folder=str(Path.cwd()), parallel_map=partial(workers.parallel_map, *pool)
+            )
         # A script's background job ignores Ctrl-C, unless it asks for it.
         for each in (signal.SIGINT, signal.SIGTERM):
             stack.callback(signal.signal, each, signal.signal(each, signal.default_int_handler))
@@ -63,11 +73,92 @@ def command(path: str, interval: float, jobs: int | None, cluster: str | None, *
                 time.sleep(interval)
         except KeyboardInterrupt:
             watch.catch_up()
-            watch.look()
-            if watch.followers:
+            watch.print_news()
+            if watch.watched:
                 watch.finish(watch.final_report())
             raise
         return watch.finish(report)
+
+
+class Snapshot(Record):
+    report: RunReport | None  # None while there is nothing to judge by
+    curves: Sequence[Curve]
+
+
+class WatchedRun:
+    """One run. A file is read again only if it has changed, and then only its new steps."""
+
+    def __init__(self, job: Job, path: str) -> None:
+        self.job, self.path = job, path
+        opener = partial(open_file_of, job.locate(path), job.policy.input)
+        self.history = History(opener, measures_of(job, path), job.parallel_map)
+        self.versions: dict[str, str] = {}
+        self.changed_at = time.monotonic()
+
+    def catch_up(self, files: Sequence[str]) -> bool:
+        """Whether anything was new."""
+        names = {name_within(self.path, file) if file != self.path else "": file for file in files}
+        versions = {name: now for name, file in names.items() if (now := version_of(file))}
+        if versions == self.versions:
+            failures = [] if self.history.indexes else list(self.history.failures.values())
+            if failures and time.monotonic() - self.changed_at > _PATIENCE_S:
+                raise failures[0]
+            return False
+        changed = [name for name in versions if versions[name] != self.versions.get(name)]
+        try:
+            self.history.read(changed, gone=self.versions.keys() - versions.keys())
+        except ChangedWhileRead:
+            return False  # It will be read again.
+        self.versions = versions
+        self.changed_at = time.monotonic()
+        return True
+
+    def snapshot(self) -> Snapshot:
+        """The run so far. It is blank if the run changed meanwhile, and will be read again."""
+        job = self.job._replace(judge=None)  # It is paid by the call, so kept for the final report.
+        history, located = self.history, job.locate(self.path)
+        has_rollouts = any(each.spans for each in history.indexes.values())
+        is_whole = has_rollouts and not history.unfinished()
+        if not history.summaries and not is_whole:
+            return Snapshot(None, [])
+        with ExitStack() as stack:
+            try:
+                reader = ready_to_fetch(stack.enter_context(opened(located, job.policy.input)))
+            except EnvlintError:  # It could be read a moment ago.
+                return Snapshot(None, [])
+            try:
+                run = history.measured(located, reader, is_final=False) if history.summaries else {}
+                if self._has_steps():
+                    report = lint_measured(job, self.path, run, reader)
+                    return Snapshot(report, report.curves)
+                curves = next((curves_of(each) for each in run.values()), [])
+                return Snapshot(lint_reader(job, self.path, reader) if is_whole else None, curves)
+            except ChangedWhileRead:
+                return Snapshot(None, [])
+
+    def final(self) -> RunReport:
+        if not self._has_steps():
+            return lint_run(self.job, self.path)
+        located = self.job.locate(self.path)
+        with opened(located, self.job.policy.input) as reader:
+            run = self.history.measured(located, ready_to_fetch(reader))
+            return lint_measured(self.job, self.path, run, reader)
+
+    def problems(self) -> Iterator[tuple[str, str]]:
+        """Each file that cannot be read, or has a whole row that cannot, with the cause."""
+        for file, error in self.history.failures.items():
+            yield file, error.message
+        for file, index in self.history.indexes.items():
+            # A last row may be half written, but not two of them.
+            rows = index.without_torn_end().unreadable or index.header.unreadable[:-1]
+            yield from ((file, f"{row.place}: {row.cause}") for row in rows[:1])
+
+    def is_at_first_step(self) -> bool:
+        """One step reads as an ordinary run, which is judged as if no training would follow."""
+        return bool(self.history.summaries) and not self._has_steps()
+
+    def _has_steps(self) -> bool:
+        return len({key.step for key in self.history.summaries} - {None}) > 1
 
 
 class Watch:
@@ -75,8 +166,8 @@ class Watch:
 
     def __init__(self, job: Job, path: str, options: LintOptions) -> None:
         self.job, self.path, self.options = job, path, options
-        self.followers: dict[str, Follower] = {}
-        self.looks: dict[str, Look] = {}  # of the runs that have not changed since
+        self.watched: dict[str, WatchedRun] = {}
+        self.snapshots: dict[str, Snapshot] = {}  # of the runs that have not changed since
         self.shown_steps: dict[str, set[int]] = {}
         self.noticed: set[str] = set()
         self.statuses: dict[tuple[str, str], str] = {}
@@ -84,9 +175,11 @@ class Watch:
     def failing_report(self) -> Report | None:
         """Take in what is new, and give the final report if that is the end."""
         self.catch_up()
-        if not self.look():
+        if not self.print_news():
             return None
-        report = build_report(self.job.policy, [e.report for e in self.looks.values() if e.report])
+        report = build_report(
+            self.job.policy, [e.report for e in self.snapshots.values() if e.report]
+        )
         for failure in write_reports(report, self.job, self.options) if report.runs else ():
             self._notice(f"{failure}; still watching")
         if not any(map(self._must_stop, report.runs)):
@@ -100,32 +193,37 @@ class Watch:
     def catch_up(self) -> None:
         found = search(self.path, self.job.policy.input)
         runs = found.runs
-        known = {run: self.followers.get(run) or Follower(self.job, run) for run in runs}
-        for run, follower in known.items():
-            if follower.catch_up(runs[run]):
-                self.looks.pop(run, None)
+        known = {run: self.watched.get(run) or WatchedRun(self.job, run) for run in runs}
+        for run, watched in known.items():
+            if watched.catch_up(runs[run]):
+                self.snapshots.pop(run, None)
         self.shown_steps = {run: each for run, each in self.shown_steps.items() if run in runs}
-        self.followers = {run: each for run, each in known.items() if each.versions}
-        self.looks = {run: look for run, look in self.looks.items() if run in self.followers}
-        for run, follower in self.followers.items():
-            for file, cause in follower.problems():
+        self.watched = {run: each for run, each in known.items() if each.versions}
+        self.snapshots = {
+            run: snapshot for run, snapshot in self.snapshots.items() if run in self.watched
+        }
+        for run, watched in self.watched.items():
+            for file, cause in watched.problems():
                 self._notice(f"{within(run, file) if file else run}: cannot be read yet: {cause}")
         for file, cause in found.look_alikes.items():
             self._notice(f"{file}: not watched: {cause}")
-        if not self.followers:
+        if not self.watched:
             self._notice(f"waiting for rollouts in {self.path}")
             if not found.look_alikes and (error := self._why_no_run()):
                 self._notice(f"not watched: {error}")
 
-    def look(self) -> bool:
+    def print_news(self) -> bool:
         """Say what has happened, and whether any run had changed."""
-        changed = self.followers.keys() - self.looks.keys()
-        self.looks = {r: self.looks.get(r) or each.look() for r, each in self.followers.items()}
-        for run, (report, curves) in self.looks.items():
+        changed = self.watched.keys() - self.snapshots.keys()
+        self.snapshots = {
+            r: self.snapshots.get(r) or each.snapshot() for r, each in self.watched.items()
+        }
+        for run, snapshot in self.snapshots.items():
+            report, curves = snapshot.report, snapshot.curves
             if not report and not curves:
                 continue
-            lead = f"{one_line(run)}: " if len(self.looks) > 1 else ""
-            history, lines = self.followers[run].history, overview.step_lines(curves)
+            lead = f"{one_line(run)}: " if len(self.snapshots) > 1 else ""
+            history, lines = self.watched[run].history, overview.step_lines(curves)
             # A trainer that restarts from a checkpoint writes the later steps again.
             shown = self.shown_steps[run] = self.shown_steps.get(run, set()) & lines.keys()
             # The latest step may be only partly written, until it has rested or another follows.
@@ -137,21 +235,21 @@ class Watch:
             if report:
                 self._say_verdicts(lead, report, max(lines, default=None))
         if changed:
-            gc.collect()  # A look's rollouts and tasks refer to each other, and would pile up.
+            gc.collect()  # A snapshot's rollouts and tasks refer to each other, and would pile up.
         return bool(changed)
 
     def final_report(self) -> Report:
         skipped = select_runs(self.job.policy, [self.path]).skipped
-        return build_report(self.job.policy, map(Follower.final, self.followers.values()), skipped)
+        return build_report(self.job.policy, map(WatchedRun.final, self.watched.values()), skipped)
 
     def finish(self, report: Report) -> int:
-        self.look()  # The latest step has not had its line.
+        self.print_news()  # The latest step has not had its line.
         self._say("")
         return deliver(report, self.job, self.options)
 
     def _must_stop(self, run: RunReport) -> bool:
         """At the first step only a lock stops a run; but not one that is waiting for more steps."""
-        is_first = self.followers[run.path].is_at_first_step()
+        is_first = self.watched[run.path].is_at_first_step()
         checks, begun = self.job.policy.checks, {each.partition("/")[0] for each in run.passed}
         unchecked = {each.rule for each in run.not_checked}
         return any(

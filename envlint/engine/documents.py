@@ -1,11 +1,11 @@
-"""Measure an open run: whole, or step by step if it is a training run."""
+"""Measure an open run: whole, or step by step and in parallel if it is a training run."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import cache, partial
+from typing import Any
 
-from envlint.engine.parallel import Spread, in_this_process
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.facts.document import Measured
 from envlint.facts.measure import Measure
@@ -15,13 +15,36 @@ from envlint.readers.registry import Inputs, as_found, open_run
 from envlint.readers.search import within
 from envlint.readers.transcript import ChangedWhileRead, Reader
 
+# Gives `work(items)`, perhaps by sharing the items among other processes.
+ParallelMap = Callable[[Callable[[Sequence[Any]], Iterable[Any]], Sequence[Any]], Iterable[Any]]
+
+
+def in_this_process(
+    work: Callable[[Sequence[Any]], Iterable[Any]], items: Sequence[Any]
+) -> Iterable[Any]:
+    return work(items)
+
+
+@contextmanager
+def pool_when_needed(jobs: int | None) -> Iterator[ParallelMap]:
+    """Only a training run has anything to share, and the pool's modules are slow to import."""
+
+    @cache
+    def start() -> ParallelMap:
+        from envlint.engine import workers
+
+        return partial(workers.parallel_map, *stack.enter_context(workers.start(jobs, None)))
+
+    with ExitStack() as stack:
+        yield lambda work, items: start()(work, items)
+
 
 def measure_run(
     reader: Reader,
     path: str,
     measures: Sequence[Measure],
     inputs: Inputs = as_found,
-    spread: Spread = in_this_process,
+    parallel_map: ParallelMap = in_this_process,
 ) -> dict[Measure, Measured]:
     if not _has_steps(reader):
         return {each: Measured(build_document(reader, path, each)) for each in measures}
@@ -30,8 +53,8 @@ def measure_run(
 
     names = reader.names if isinstance(reader, JoinedReader) else [""]
     can_reopen = is_url(path) or os.path.isfile(path)  # noqa: PTH113
-    if names != [""] or (can_reopen and spread is not in_this_process):
-        history = History(partial(open_file_of, path, inputs), measures, spread)
+    if names != [""] or (can_reopen and parallel_map is not in_this_process):
+        history = History(partial(open_file_of, path, inputs), measures, parallel_map)
         ready_to_fetch(reader)
     else:
         history = History(lambda _: nullcontext(reader), measures)

@@ -7,13 +7,16 @@ from envlint.errors import EnvlintError, Location, unknown
 from envlint.language.expressions import Expression, compile_expression
 from envlint.language.queries import Names, compiled
 from envlint.language.types import STRING, shape_of_schema
-from envlint.language.validation import read_yaml
-from envlint.language.yaml_values import Map, Merged
+from envlint.language.yaml_files import Map, Merged, read_yaml
 from envlint.policy.layers import BUNDLED_RULES, Layer, Source, read_file
 from envlint.policy.rules import Rule, compile_rule, names_of
 from envlint.policy.wording import Sentence, compile_sentences
 from envlint.precompiled import precompiled
 from envlint.records import Record, schema_of
+
+BUILT_IN = -1  # the position of the built-in rules, before every layer
+DEFAULT_CHECK = ""  # the settings of a check that has none of its own
+_CHECK_FILE, _SHARED_FILE = "_check", "_shared"
 
 
 class RuleOutcome(TypedDict):
@@ -29,7 +32,7 @@ class RuleOutcome(TypedDict):
     reason: str | None  # the judge's
 
 
-class Listing(Record):
+class CheckCondition(Record):
     """Which runs have a check's verdict at all."""
 
     condition: Expression
@@ -39,7 +42,7 @@ class Listing(Record):
 
 class Check(Record):
     names: Names
-    when: Listing | None  # None for every run
+    when: CheckCondition | None  # None for every run
     without_run: str
     not_applicable: tuple[Sentence, ...]
     unverified: tuple[Sentence, ...]
@@ -56,7 +59,7 @@ def compile_check(source: Map, shared: Names | None) -> Check:
     own_facts = tuple(source.get("own_facts", ()))
     return Check(
         names,
-        Listing(compiled(source, "when", compile_expression, names), names, own_facts)
+        CheckCondition(compiled(source, "when", compile_expression, names), names, own_facts)
         if "when" in source
         else None,
         source.get("without_run", ""),
@@ -73,11 +76,6 @@ def replacing_check(earlier: Check, later: Check) -> Check:
         message = "`when` can be set only by the layer that defines the check's first rule"
         raise EnvlintError(message, later.source.at("when"))
     return later._replace(when=earlier.when)
-
-
-BUILT_IN = -1  # the position of the built-in rules, before every layer
-DEFAULT_CHECK = ""  # the settings of a check that has none of its own
-_CHECK_FILE, _SHARED_FILE = "_check", "_shared"
 
 
 class Catalogue(Record):

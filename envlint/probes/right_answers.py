@@ -8,7 +8,7 @@ from envlint.facts.measure import Measure
 from envlint.facts.rewards.probes import paid_alike
 from envlint.facts.rows import Rollout
 from envlint.facts.text.instructions import listed_answers
-from envlint.language.validation import bundled_defaults
+from envlint.language.yaml_files import bundled_defaults
 from envlint.probes.answers import (
     hints_at_refusing,
     is_to_be_refused,

@@ -82,6 +82,7 @@ tests:
     given: {tasks: 4, rollouts: [*right, *wrong, {probe: *probe, reward: 0.74, repeat: 4}]}
     expect: note
     says: partial credit
+    advises: meant to cost less
     evidence: *sent
     contrast: *rights
   - name: one task may be luck

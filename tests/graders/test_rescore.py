@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from envlint.policy.measure import default_measure
+from envlint.policy.declarations import default_measure
 from envlint.rescore import follows
 from tests.graders.stand_in import task
 from tests.graders.support import CACHE, rollouts_in, saved

@@ -184,7 +184,8 @@ def _weighted(rubric: Any) -> Iterator[tuple[str, float]]:
         for member in members:
             yield from _weighted(member)
     elif any(rubric.weights) or not type(rubric).__name__.endswith("MonitorRubric"):
-        yield from zip(rubric._get_reward_func_names(), rubric.weights, strict=False)
+        names = rubric._get_reward_func_names()  # noqa: SLF001 (verifiers has no public one)
+        yield from zip(names, rubric.weights, strict=False)
 
 
 def _extra_env_kwargs(job: Job) -> Json:
