@@ -27,14 +27,27 @@ params:
 let:
   users: rollouts[?tool_replies > `0`]
   replies: sum(users[].tool_replies)
+  failing: users[?tool_failures > `0`]
   failures: sum(users[].tool_failures)
+  commonest: group_by(failing[?tool_calls > `0`], &masked_failure) | max_by(@, &length(rows)).rows || `[]`
+  paid_commonest: commonest[?paid]
+  logs: tools[?reads_logs && failures > `0` && paid_frac > max_paid_frac && distinct_replies > few_wordings] | max_by(@, &failures)
+
+  # Three kinds of failure: who met each, who was paid all the same, and who was paid without it.
   outages: sum(users[].tool_outages)
   stranded: users[?tool_outages > `0`]
-  recovered: stranded[?paid]
+  paid_stranded: stranded[?paid]
   paid_unstranded: users[?tool_outages == `0` && paid]
+  declared: users[?declared_failures > `0`]
+  paid_declared: declared[?paid]
+  paid_undeclared: users[?declared_failures == `0` && paid]
+  raising: users[?tool_exceptions > `0`]
+  paid_raising: raising[?paid]
+  paid_spared: users[?tool_exceptions == `0` && paid]
+  worst: max_by(tools, &failures)
   differing: users[?differing_reply]
   differing_stranded: stranded[?differing_reply]
-  failing: users[?tool_failures > `0`]
+
   # Failures that all differ, in rollouts that are paid, are the task's own tracebacks or logs.
   always_failing: >-
     tools[?failure_frac >= constant_frac && rollouts > `1` && (paid_frac <= max_paid_frac || distinct_replies <= few_wordings)]
@@ -43,13 +56,8 @@ let:
     && (argument_failure_frac < argument_frac || replies >= many_replies)]
   unnamed: always_failing[?!name]
   dead: max_by(broken || always_failing, &replies)
-  declared: users[?declared_failures > `0`]
-  paid_declared: declared[?paid]
-  paid_undeclared: users[?declared_failures == `0` && paid]
-  raising: users[?tool_exceptions > `0`]
-  paid_raising: raising[?paid]
-  paid_spared: users[?tool_exceptions == `0` && paid]
-  worst: max_by(tools, &failures)
+
+  # Tools that give one reply, whatever the arguments.
   repeating: >-
     tools[?name && repeated_arguments >= min_replies && tasks >= stuck_tasks && argument_failures == `0`
     && (should_vary && repeated_frac >= constant_frac
@@ -57,21 +65,15 @@ let:
     && (should_vary || repeated_paid_frac < spared_paid_frac))]
   harmful: repeating[?should_vary && (repeated_frac >= constant_frac || failure_frac >= warn_frac) || repeated_paid_ratio < cost_ratio]
   stuck: harmful[0] || repeating[0]
-  logs: tools[?reads_logs && failures > `0` && paid_frac > max_paid_frac && distinct_replies > few_wordings] | max_by(@, &failures)
-  commonest: group_by(failing, &masked_failure) | max_by(@, &length(rows)).rows || `[]`
-  paid_commonest: commonest[?paid]
-  usual: group_by(failing[?tool_calls > `0`], &masked_failure) | max_by(@, &length(rows)).rows || `[]`
 when: users or hiding_replies
 conditions:
-  outages_cost_reward: >-
-    share(recovered, stranded) < cost_ratio * len(paid_unstranded) / max(len(users) - len(stranded), 1)
-  declared_cost_reward: >-
-    share(paid_declared, declared) < cost_ratio * len(paid_undeclared) / max(len(users) - len(declared), 1)
+  outages_cost_reward: share(paid_stranded, stranded) < cost_ratio * len(paid_unstranded) / max(len(users) - len(stranded), 1)
+  declared_cost_reward: share(paid_declared, declared) < cost_ratio * len(paid_undeclared) / max(len(users) - len(declared), 1)
   exceptions_cost_reward: share(paid_raising, raising) < cost_ratio * len(paid_spared) / (len(users) - len(raising))
 cases:
   - if: >-
       logs and logs.failures >= 0.9 * failures and not declared and share(commonest, failing) < 0.5
-      and share(paid_commonest, commonest) >= cost_ratio * logs.paid_frac
+      and len(paid_commonest) >= cost_ratio * logs.paid_frac * len(commonest)
     severity: note
     means: >-
       The failures come from a tool that reads logs, in over `few_wordings` forms, with over `max_paid_frac`
@@ -89,7 +91,7 @@ cases:
       outages.
     message: >-
       {outages} of {count(replies, 'reply', 'replies')} from tools or the environment
-      ({outages / replies:.0%}) were outages, in {count(stranded, 'rollout')}; {len(recovered)} of those were paid.
+      ({outages / replies:.0%}) were outages, in {count(stranded, 'rollout')}; {len(paid_stranded)} of those were paid.
   - if: broken
     severity: warning
     means: >-
@@ -111,7 +113,7 @@ cases:
       a reply, or hit `note_frac` and cost the reward (`cost_ratio`).
     message: &met >-
       {len(stranded)} of {count(users, 'rollout')} met an outage in a tool or the environment;
-      {len(recovered)} of those were paid.
+      {len(paid_stranded)} of those were paid.
   - if: >-
       declared and len(declared) >= min_replies and share(declared, users) >= note_frac
       and (share(declared, users) >= warn_frac or declared_cost_reward)
@@ -179,13 +181,13 @@ cases:
       or more.
     message: *declared
     evidence: declared
-  - if: len(usual) >= min_replies and share(usual, users) >= note_frac
+  - if: len(commonest) >= min_replies and share(commonest, users) >= note_frac
     severity: note
     means: >-
       One and the same failure of a tool hits at least `note_frac` of the rollouts that get a reply, and
       `min_replies` or more.
-    message: "{len(usual)} of {count(users, 'rollout')} got the same failure from a tool."
-    evidence: usual
+    message: "{len(commonest)} of {count(users, 'rollout')} got the same failure from a tool."
+    evidence: commonest
     fix: If the model causes this, make the tool's description or its error message clearer. If not, repair the tool.
 unchecked: [{if: len(hiding_replies) > len(users), message: the file does not hold the replies of tools}]
 evidence: group_by(stranded, &tool_failure) | reverse(sort_by(@, &length(rows)))[].rows[]
