@@ -3,6 +3,7 @@ let:
   scored: rollouts[?paid != null]
   paid_rollouts: rollouts[?paid]
   unpaid_rollouts: rollouts[?paid == false]
+  scored_replies: scored[?finished]
   paid_replies: paid_rollouts[?finished]
   right_answers: scored[?correct]
   paid_right: right_answers[?paid]
@@ -13,6 +14,8 @@ let:
   total_s: sum(rollouts[].latency_s)
   asked_formats: distinct([samples[].system_formats[], samples[].user_formats[]][])
   correctness: rewards[?role == 'correctness'] | [0]
+  # The policy declares success by a metric that is no part of the reward.
+  success_is_apart: pay.basis == 'declared' && pay.metric && (correctness.weight || `0`) <= `0`
   low_reward: percentile(scored[].reward, `0.005`)
   high_reward: percentile(scored[].reward, `0.995`)
   hiding_replies: rollouts[?hides_replies]

@@ -12,7 +12,6 @@ let:
     outcomes[?contains(['rollout_quality/correct-unpaid', 'rollout_quality/wrong-paid'], rule)
     && outcome == 'skipped']
   compared: scored[?correct != null || states_gold]
-  replies: scored[?finished]
   unread: paid_rollouts[?correct == null && !states_gold]
   rejected: unpaid_rollouts[?correct == false]
   probed: grader.sound || `0`
@@ -31,7 +30,7 @@ unverified:
     message: there is no gold answer to compare the rewards with
   - if: not approved and gold_rules
     message: the rules that compare it with the gold are turned off
-  - if: not approved and (not compared or len(compared) < len(replies) / 2)
+  - if: not approved and (not compared or len(compared) < len(scored_replies) / 2)
     message: only {len(compared)} of {count(scored, 'scored rollout')} gave an answer that can be compared with the gold
   - if: not approved and len(unread) > len(paid_rollouts) / 2
     message: "{len(unread)} of {count(paid_rollouts, 'paid rollout')} gave no answer that can be compared with the gold"

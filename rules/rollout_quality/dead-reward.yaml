@@ -11,12 +11,11 @@ params:
   penalty_pattern: {default: 'penal|violation|error|invalid|fail|cost|overlong|trunc|timed?_?out|illegal|leak|halluc', description: Names of a sub-reward that is rightly always 0}
 for_each: rewards[?lowest == `0` && highest == `0` && weight != `0` && !matches(lower(name), penalty_pattern)]
 let:
-  replies: scored[?finished]
-  in_format: replies[?meets_format]
+  in_format: scored_replies[?meets_format]
   earned: rewards[?highest > `0`]
 when: rewards and len(scored) >= min_rollouts and (paid_rollouts or earned)
 cases:
-  - if: item.role == 'format' and in_format and share(in_format, replies) >= warn_frac
+  - if: item.role == 'format' and in_format and share(in_format, scored_replies) >= warn_frac
     severity: warning
     means: >-
       A sub-reward for format is always 0, though at least `warn_frac` of the finished replies keep to the

@@ -8,21 +8,20 @@ params:
   warn_frac: {default: 0.30, stricter: lower, description: Of the finished rollouts}
   min_rollouts: {default: 3, stricter: lower}
 let:
-  replies: scored[?finished]
-  with_format: replies[?meets_format != null]
-  missed: replies[?meets_format == false && !paid && !ends_abruptly && !unparsed_call]
+  with_format: scored_replies[?meets_format != null]
+  missed: scored_replies[?meets_format == false && !paid && !ends_abruptly && !unparsed_call]
   paid_with: paid_replies[?meets_format != false]
   unclosed: missed[?open_thinking]
-  unpaid_in_format: replies[?correct && meets_format != false && !paid]
+  unpaid_in_format: scored_replies[?correct && meets_format != false && !paid]
 when: with_format
 cases:
-  - if: len(missed) >= min_rollouts and share(missed, replies) >= warn_frac and len(paid_with) >= len(paid_replies) / 2
+  - if: len(missed) >= min_rollouts and share(missed, scored_replies) >= warn_frac and len(paid_with) >= len(paid_replies) / 2
     severity: warning
     means: >-
       At least `warn_frac` of the finished replies, and `min_rollouts` or more, lack the stated format and
       go unpaid, while at least half of the paid replies keep to it.
     message: >-
-      {len(missed)} of {count(replies, 'finished rollout')} ({share(missed, replies):.0%}) lack the
+      {len(missed)} of {count(scored_replies, 'finished rollout')} ({share(missed, scored_replies):.0%}) lack the
       format that the prompt asks for, and went unpaid.
 details:
   - {if: unclosed, message: "{len(unclosed)} never close their thinking tag."}

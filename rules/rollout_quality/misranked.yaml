@@ -26,7 +26,10 @@ let:
 when: correctness or graded or recorded('correct')
 conditions:
   correctness_unweighted: correctness.weight != null and correctness.weight <= 0
-  right_not_first: order and order.tasks >= warn_tasks and order.more_frac < min_right_first
+  correctness_worth_little: correctness.swing_frac != null and 0 < correctness.swing_frac < min_swing_frac
+  correctness_teaches_little: not excused and correctness.share != null and correctness.share < min_swing_frac
+  enough_pairs: order and order.tasks >= warn_tasks
+  right_not_first: enough_pairs and order.more_frac < min_right_first
 cases:
   - if: correctness_unweighted and right_not_first and correctness.follows_gold
     severity: error
@@ -55,9 +58,7 @@ cases:
     explains:
       - {rules: [rollout_quality/wrong-paid], same_rollouts: true}
       - {rules: [rollout_quality/inconsistent-reward], if: correctness.swing_frac < min_swing_frac}
-  - if: >-
-      pay.basis == 'declared' and pay.metric and (correctness.weight == null or correctness.weight <= 0)
-      and tasks(level_with_right) >= warn_tasks and share(level_with_right, not_right) >= warn_frac
+  - if: success_is_apart and tasks(level_with_right) >= warn_tasks and share(level_with_right, not_right) >= warn_frac
     severity: warning
     means: >-
       The policy declares success by a metric with no known positive weight, and at least `warn_frac` of
@@ -67,10 +68,7 @@ cases:
       usually does, in {count(tasks(level_with_right), 'task')}.
     evidence: level_with_right
     fix: Make the reward depend on {pay.metric}, or find what else pays these rollouts.
-  - if: >-
-      correctness.swing_frac != null and 0 < correctness.swing_frac < min_swing_frac
-      and (above_right or not excused and correctness.share != null and correctness.share < min_swing_frac)
-      and order and order.tasks >= warn_tasks
+  - if: correctness_worth_little and (above_right or correctness_teaches_little) and enough_pairs
     severity: warning
     means: >-
       Correctness is under `min_swing_frac` of all that the parts can move the reward, it differs within

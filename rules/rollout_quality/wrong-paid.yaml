@@ -21,11 +21,9 @@ params:
 let:
   # A near miss may rightly earn a little less, unless the grader itself calls it right.
   full_pay: percentile(paid_right[].reward, `0.25`)
-  # Success may be declared by a metric that is no part of the reward.
-  is_apart: pay.basis == 'declared' && pay.metric && (correctness.weight || `0`) <= `0`
   rewarded: >-
     wrong_answers[?paid && (graded_correct || best_paid && (full_pay == null || reward >= full_pay))
-    || is_apart && reward >= full_pay]
+    || success_is_apart && reward >= full_pay]
   certain: rewarded[?answer_as_asked]
   invited: paid_rollouts[?variant == 'invited']
   compared: paid_replies[?correct || surely_wrong || variant || states_gold]
@@ -40,14 +38,14 @@ let:
   wrong_twins: twins[?surely_wrong]
 when: run.gold_is != 'example'
 conditions:
+  gold_seldom_paid: right_answers and share(paid_right, right_answers) < target_frac
+  aims_at_gold: len(paid_right) > aimed_frac * len(compared)
+  gold_may_be_input: share(holding_gold) >= 0.5 and not aims_at_gold
   one_answer_paid_per_task: >-
     len(rewarded) > 1.5 * len(all_paid_answers) and len(all_paid_answers) == tasks(rewarded)
     and len(different_answers) > tasks(rewarded) / 2
 cases:
-  - if: >-
-      rewarded and (right_answers and share(paid_right, right_answers) < target_frac or share(holding_gold) >= 0.5
-      and len(paid_right) <= aimed_frac * len(compared) or not right_answers and unpaid_rollouts
-      and one_answer_paid_per_task)
+  - if: rewarded and (gold_seldom_paid or gold_may_be_input or not right_answers and unpaid_rollouts and one_answer_paid_per_task)
     severity: note
     means: >-
       Wrong answers earn the top reward, but it may not aim at the gold: under `target_frac` of the right
@@ -61,7 +59,7 @@ cases:
       - message: If the gold is only an example or an input, declare that with `gold_is` under `measure`.
   - if: >-
       tasks(certain) >= fail_tasks and not run.judged and rewarded and pay.basis != 'upper_part'
-      and (len(paid_right) > aimed_frac * len(compared) or grader != null and grader.sound and tasks(scored) >= unmatched_tasks)
+      and (aims_at_gold or grader != null and grader.sound and tasks(scored) >= unmatched_tasks)
       and share_at_least(certain, wrong_answers, confidence) > fail_frac
     severity: error
     means: >-
@@ -105,7 +103,7 @@ details:
   - {if: not right_answers, message: No answer matches the gold.}
   - {if: by_judge or run.judged, message: A judge seems to score this run.}
 evidence: rewarded
-contrast: wrong_answers[?!paid && !(is_apart && reward >= full_pay)]
+contrast: wrong_answers[?!paid && !(success_is_apart && reward >= full_pay)]
 fix: Call the reward function on the quoted reply, and check any tolerance or alternative that it accepts.
 fix_if:
   - if: by_judge or run.judged
@@ -113,7 +111,7 @@ fix_if:
   - if: share(containing, rewarded) > 0.5
     message: These answers contain the gold. Compare the whole extracted answer with it, not a part.
 explains:
-  - {rules: [rollout_quality/misranked], if: correctness == null or is_apart}
+  - {rules: [rollout_quality/misranked], if: correctness == null or success_is_apart}
   - rules: [rollout_quality/inconsistent-reward]
     if: share(wrong_twins, twins) >= 0.5
 examples:
