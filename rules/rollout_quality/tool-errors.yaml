@@ -57,7 +57,7 @@ let:
   unnamed: always_failing[?!name]
   dead: max_by(broken || always_failing, &replies)
 
-  # Tools that give one reply, whatever the arguments.
+  # Tools that give one reply, whatever the arguments. An acknowledgement counts only if it costs pay.
   repeating: >-
     tools[?name && repeated_arguments >= min_replies && tasks >= stuck_tasks && argument_failures == `0`
     && (should_vary && repeated_frac >= constant_frac
@@ -313,6 +313,9 @@ tests:
     expect: pass
   - name: an acknowledgement in tasks that are hard
     given: {rollouts: [{messages: [&write {role: assistant, tool_calls: [{name: write, arguments: $task}]}, {role: tool, content: File written.}], reward: 0, repeat: 20}]}
+    expect: pass
+  - name: among other replies, which earn no more
+    given: {rollouts: [{messages: [*write, {role: tool, content: File written.}], reward: 0, repeat: 15}, {messages: [*write, *result], reward: 0, repeat: 5}]}
     expect: pass
   - name: a tool echoes its argument
     given: {rollouts: [{messages: [&cd {role: assistant, tool_calls: [{name: cd, arguments: '{"path": "/srv/$task"}'}]}, {role: tool, content: /srv/$task}], repeat: 20}]}
