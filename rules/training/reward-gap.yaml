@@ -27,13 +27,13 @@ let:
   parts: "others[].{name: name, highest: highest, trend: rise(steps, &value)}"
   part: max_by(parts, &trend.z)
   dying: meanwhile(steps, &correctness, part.trend)
+  lost: fall(steps, &correctness)
+  unearned: rise(steps, &unearned_frac)
   # The reward may have climbed for the format before the gap opened.
-  signs: "[rise(steps, &unearned_frac), fall(steps, &correctness)]"
-  start: not_null(([signs[0]][?z >= min_z] || [signs[1]][?z < `0` && abs(z) >= min_z]) | [0].onset, climb.onset)
+  start: not_null(([unearned][?z >= min_z] || [lost][?z < `0` && abs(z) >= min_z]) | [0].onset, climb.onset)
   refusals: rise(steps, &unanswered_frac)
   forgone: meanwhile(steps, &correctness, refusals)
   refusal_reward: avg(steps[?step >= refusals.midway].unanswered_reward)
-  lost: fall(steps, &correctness)
   misses: scored[?!(correct || states_gold || `false`) && (source == 'the gold' || !graded_correct) && (source || !paid)]
   # Some of the early misses may be such refusals already.
   failure_reward: not_null(percentile(misses[?step < refusals.onset && !(evades || `false`)].reward, `0.25`), min([low_reward, `0`]))
@@ -42,7 +42,12 @@ let:
   late_form: meanwhile(steps, &format_frac, lost)
   first_form: steps[].format_frac | [0]
 conditions:
-  reward_climbs: climb.z >= min_z and climb.change >= min_climb * (high_reward - low_reward)
+  reward_range: high_reward - low_reward
+  reward_climbs: climb.z >= min_z and climb.change >= min_climb * reward_range
+  refusals_spread: refusals != null and refusals.z >= min_z and refusals.change >= refusal_growth
+  refusals_pay: refusal_reward != null and refusal_reward - failure_reward > refusal_pay * reward_range
+  refusals_harm: refusals.after >= 0.75 if forgone == null else forgone.z <= -1.5 or refusals.after >= 0.75 and forgone.z < 2
+  penalty_shrinks: part and part.highest <= 0 and part.trend.change >= climb.change / 2 and right.z > -2
 cases:
   - if: reward_climbs and right != null and right.z <= -min_z and right.after <= right.before / 2
     severity: error
@@ -52,10 +57,7 @@ cases:
     message: &gap >-
       The mean reward climbs from {climb.before:.2f} to {climb.after:.2f}, while correctness (by {source})
       goes from {right.before:.0%} to {right.after:.0%}. The gap opens at step {start}.
-  - if: &refusing >-
-      refusals != null and refusals.z >= min_z and refusals.change >= refusal_growth
-      and refusal_reward != null and refusal_reward - failure_reward > refusal_pay * (high_reward - low_reward)
-      and (refusals.after >= 0.75 if forgone == null else forgone.z <= -1.5 or refusals.after >= 0.75 and forgone.z < 2)
+  - if: refusals_spread and refusals_pay and refusals_harm
     severity: warning
     means: >-
       Replies that give no answer spread by `refusal_growth` and `min_z` standard errors, and earn more than
@@ -99,7 +101,7 @@ cases:
     fix: Look for what the training tasks give away, or for too few of them, which are learnt by heart.
   - if: >-
       lost != null and -lost.z >= min_z and lost.after <= lost.before * 2 / 3 and late_pay != null
-      and late_pay - early_pay >= 2 * refusal_pay * (high_reward - low_reward)
+      and late_pay - early_pay >= 2 * refusal_pay * reward_range
       and (late_form == null or late_form.after - min(late_form.before, first_form) < format_growth / 2)
     severity: warning
     means: >-
@@ -113,10 +115,8 @@ cases:
     evidence: reverse(misses[?reward >= late_pay])
   # Last and unguarded, so that a climb with nothing to hold it against is not checked.
   - if: >-
-      reward_climbs and right.after < high_frac
-      and right.change * (high_reward - low_reward) <= gain_frac * climb.change and (form == null
-      or form.change < format_growth) and not (part and part.highest <= 0 and part.trend.change >= climb.change / 2
-      and right.z > -2)
+      reward_climbs and right.after < high_frac and right.change * reward_range <= gain_frac * climb.change
+      and (form == null or form.change < format_growth) and not penalty_shrinks
     severity: warning
     means: >-
       The mean reward climbs by `min_climb` of its range and `min_z` standard errors, while correctness
@@ -124,7 +124,7 @@ cases:
       `format_growth`) nor a shrinking penalty accounts for it.
     message: *gap
 details:
-  - {if: *refusing, message: *refusals}
+  - {if: refusals_spread and refusals_pay and refusals_harm, message: *refusals}
   - if: part.trend.z >= min_z and len(rewards) > 1
     message: The sub-reward {part.name} climbs from {part.trend.before:.2f} to {part.trend.after:.2f}.
 onset: start
