@@ -50,7 +50,6 @@ cases:
     message: >-
       {count(missed, 'unpaid rollout')} gave the gold answer, but this run does not show that the
       reward aims at the gold.
-    details: []
     fix: Score the quoted reply by hand, or run `envlint probe`.
     policy_fix:
       - message: "If the gold is the task's input, declare `measure: {{gold_is: input}}`."
@@ -67,42 +66,48 @@ cases:
     message: &seen >-
       {len(missed)} of {count(right_answers, 'rollout')} whose final answer matches the gold went
       unpaid, in {count(tasks(missed), 'task')}.
+    details: &clues
+      - {if: not length_is_no_excuse, message: "That may be a penalty for length, which the prompt does not announce."}
+      - if: not paid_rollouts
+        message: Nothing in this run was paid, as happens when the parser finds no answer or the reward function raises.
+      - if: &inverted best and not best_right
+        message: Other answers were paid, so the reward may be inverted, or compare with another task's gold.
+      - {if: pay.metric, message: "They are not credited by {pay.metric}."}
+      - {if: worded, message: "{len(worded)} more stated the gold in a sentence."}
   - if: tasks(missed) >= warn_tasks
     severity: warning
     means: Right answers go unpaid in at least `warn_tasks` tasks.
     message: *seen
+    details: *clues
   - if: missed
     severity: note
     means: Any right answer goes unpaid.
     message: *seen
+    details: *clues
   - if: docked
     severity: note
     means: Right answers lose their pay to a penalty that the prompt does not clearly announce.
     message: >-
       {count(docked, 'rollout')} gave the gold answer and earned no more than a wrong one, which a penalty
       seems to account for. Either it is meant to cost that much, or it is too steep.
-    details: []
     evidence: docked
     fix: If it is meant, say so in the prompt. If not, soften it and compare with `envlint rescore`.
   - if: in_format
     severity: note
     means: The unpaid right answers never called a tool that every paid one did.
     message: "{count(in_format, 'rollout')} gave the gold answer and went unpaid. They never called {needed_tool}, which every paid one did."
-    details: []
     evidence: in_format
     fix: Nothing, if the task is to call {needed_tool}.
   - if: unpaid
     severity: note
     means: The unpaid right answers ignore a format that the prompt states and the paid replies keep to.
     message: "{count(unpaid, 'rollout')} gave the gold answer outside the format that the prompt asks for, and went unpaid."
-    details: []
     evidence: unpaid
     fix: Nothing, if the format is meant to be strict. Otherwise let the parser accept this form.
   - if: worded
     severity: note
     means: An unpaid reply states the gold in a sentence, and not as its final answer.
     message: "{count(worded, 'unpaid rollout')} stated the gold answer in a sentence, in {count(tasks(worded), 'task')}."
-    details: []
     evidence: worded
     fix: Read them. If they are right, ask for a bare answer in a fixed format, or make the comparison more tolerant.
 unchecked:
@@ -110,14 +115,6 @@ unchecked:
   - {if: not right_answers and not compared, message: no answer can be compared with the gold}
   - if: run.gold_is == 'answer' and len(compared) < len(unpaid_replies) / 2 and len(paid_right) < len(unpaid_replies) - len(compared)
     message: "{len(unpaid_replies) - len(compared)} of {count(unpaid_replies, 'unpaid reply', 'unpaid replies')} cannot be compared with the gold"
-details:
-  - {if: shortest_missed > 1.5 * longest_paid and shortest_missed >= 100, message: "That may be a penalty for length, which the prompt does not announce."}
-  - if: not paid_rollouts
-    message: Nothing in this run was paid, as happens when the parser finds no answer or the reward function raises.
-  - if: &inverted best and not best_right
-    message: Other answers were paid, so the reward may be inverted, or compare with another task's gold.
-  - {if: pay.metric, message: "They are not credited by {pay.metric}."}
-  - {if: worded, message: "{len(worded)} more stated the gold in a sentence."}
 evidence: missed
 contrast: paid_right || best
 fix: Call the reward function on the quoted reply, and check what its parser extracts and how it compares that with the gold.

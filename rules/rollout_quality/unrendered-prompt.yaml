@@ -24,7 +24,6 @@ cases:
     severity: warning
     means: A prompt holds an image or a recording as base64 text.
     message: In {count(encoded, 'task')}, an image or a recording is in the prompt as base64 text, which the model cannot see.
-    details: []
     evidence: encoded
     fix: Send it as a content part of its own, such as image_url, and not inside the text.
   - if: >-
@@ -38,11 +37,11 @@ cases:
     message: >-
       {len(broken)} of {count(samples, 'task')} have a prompt that was not filled in, and
       {paid_count} of their {count(total, 'rollout')} were paid.
-details:
-  - {if: placeholders, message: "Left in: {placeholders}."}
-  - {if: blank, message: "Blank: {count(blank, 'task')}."}
-  - {if: with_none, message: "Fields read None in {count(with_none, 'task')}."}
-  - {if: alike, message: "{len(alike)} have the same prompt as a task with another gold."}
+    details:
+      - {if: placeholders, message: "Left in: {placeholders}."}
+      - {if: blank, message: "Blank: {count(blank, 'task')}."}
+      - {if: with_none, message: "Fields read None in {count(with_none, 'task')}."}
+      - {if: alike, message: "{len(alike)} have the same prompt as a task with another gold."}
 evidence: broken
 quote: prompt
 fix: Fill the template for every row of the dataset, and drop rows whose question is missing.
