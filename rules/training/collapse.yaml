@@ -42,6 +42,11 @@ conditions:
     figure and (-lost.z >= min_z or lost.z <= -2.5 and lost.after == 0 and groups_at_zero >= zero_groups)
     and -lost.change >= min_drop * (figure.high - figure.low)
   still_right: right != null and right.after >= right.before * 3 / 4
+  control_holds: control and control.after >= control.before * 2 / 3
+  control_surely_holds: control and control.after - control.error >= control.before * 2 / 3
+  control_surely_halves: control and control.after + control.error < control.before / 2
+  prompts_grow: prompts.z >= 3.5 and prompts.change >= prompt_frac * prompts.before
+  tasks_look_alike: not changed.field and not changed.wording and (run.has_prompts or lost.after == 0) and not prompts_grow
 cases:
   - if: breakage_grows and harm != null and harm.z <= -2
     severity: error
@@ -62,10 +67,8 @@ cases:
     onset: broken.onset
     evidence: reverse(rollouts[?!correct && !states_gold])
   - if: >-
-      figure_falls and -lost.change - lost.error >= warn_frac * (lost.before - figure.floor) and (still_right
-      or control and control.after + control.error < control.before / 2 or not (control
-      and control.after >= control.before * 2 / 3) and not changed.field and not changed.wording and (run.has_prompts
-      or lost.after == 0) and not (prompts.z >= 3.5 and prompts.change >= prompt_frac * prompts.before))
+      figure_falls and -lost.change - lost.error >= warn_frac * (lost.before - figure.floor)
+      and (still_right or control_surely_halves or not control_holds and tasks_look_alike)
     severity: warning
     means: >-
       Correctness or the mean reward loses at least `min_drop` of its range and `warn_frac` of its level,
@@ -74,21 +77,20 @@ cases:
       prompts stay alike (they do not clearly grow by `prompt_frac`).
     message: "{figure.name} falls from {lost.before:.2f} to {lost.after:.2f}, starting at step {lost.onset}."
   - if: >-
-      figure_falls and -lost.change >= note_frac * (lost.before - figure.floor) and (still_right or control
-      and control.after < control.before * 2 / 3 or not changed.field and not (control
-      and control.after - control.error >= control.before * 2 / 3))
+      figure_falls and -lost.change >= note_frac * (lost.before - figure.floor)
+      and (still_right or control and not control_holds or not changed.field and not control_surely_holds)
     severity: note
     means: >-
       Such a fall takes at least `min_drop` of the range and `note_frac` of the level, and neither a
       control that keeps two thirds of its level nor the tasks' metadata shows a curriculum.
     message: >-
       {figure.name} falls from {lost.before:.2f} to {lost.after:.2f}, starting at step {lost.onset}.
-      {'Either the tasks got harder, or the model got worse.' if right == null or right.after < right.before * 3 / 4 else ''}
+      {'Either the tasks got harder, or the model got worse.' if not still_right else ''}
     fix: >-
       If the tasks were meant to get harder, nothing. To tell, run `envlint audit ENV --model CHECKPOINT` on a
       checkpoint from before that step and on the latest: on the same tasks, only a worse model earns less.
 details:
-  - if: right != null and right.after >= right.before * 3 / 4
+  - if: still_right
     message: Correctness goes from {right.before:.0%} to {right.after:.0%}, so suspect the grader.
   - if: control
     message: >-
@@ -96,7 +98,7 @@ details:
       to {control.after:.0%}.
   - {if: changed.field, message: "The tasks' info.{changed.field} changed with it."}
   - {if: changed.wording and not changed.field, message: "The share of the tasks with {changed.wording} changed with it."}
-  - if: prompts.z >= 3.5 and prompts.change >= prompt_frac * prompts.before
+  - if: prompts_grow
     message: The prompts grew with it, from {prompts.before:.0f} to {prompts.after:.0f} characters.
 onset: lost.onset
 evidence: reverse(rollouts[?!correct && !states_gold && !graded_correct])
