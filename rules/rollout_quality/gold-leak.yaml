@@ -20,10 +20,11 @@ let:
   paid_shown: shown[?paid]
   varying: samples[?shown_gold_varies]
 when: recorded('gold_kind')
+conditions:
+  leaking_paid_frac: paid_count / total
+  others_paid_frac: (len(paid_rollouts) - paid_count) / max(len(scored) - total, 1)
 cases:
-  - if: >-
-      leaking and len(leaking) >= warn_tasks and paid_count / total >= min_paid_frac
-      and paid_count / total >= min_gap + (len(paid_rollouts) - paid_count) / max(len(scored) - total, 1)
+  - if: leaking and len(leaking) >= warn_tasks and leaking_paid_frac >= max(min_paid_frac, min_gap + others_paid_frac)
     severity: warning
     means: >-
       The prompt gives the gold away in at least `warn_tasks` tasks, and the share of their rollouts that
@@ -31,10 +32,10 @@ cases:
     message: >-
       In {len(leaking)} of {count(samples, 'task')} the prompt holds the gold
       {'under a label' if cue == 'label' else 'as its example' if cue == 'example' else 'in a record' if cue == 'record' else 'as the reply to the same question in an earlier turn'},
-      and {paid_count / total:.0%} of their rollouts were paid.
+      and {leaking_paid_frac:.0%} of their rollouts were paid.
     details:
       - if: total < len(scored)
-        message: Of the others, {(len(paid_rollouts) - paid_count) / (len(scored) - total):.0%} were.
+        message: Of the others, {others_paid_frac:.0%} were.
     evidence: leaking
     quote: gold_in_prompt
     fix: Build the prompt from the question's own fields only, and use an example that is no task's answer.

@@ -11,7 +11,7 @@ params:
   warn_tasks: {default: 3, stricter: lower}
   rare_frac: {default: 0.05, stricter: higher, description: A reward that fewer of the other rollouts get is rare}
 let:
-  failures: unpaid_rollouts[?finished && meets_format != false]
+  failures: unpaid_replies[?meets_format != false]
   odd: failures[?odd_grading]
   pinned: odd[?odd_grading == 'pinned']
   ordinary: scored[?!odd_grading && !best_paid]
@@ -29,6 +29,10 @@ let:
   right_unpaid_elsewhere: elsewhere[?correct && !paid]
   levels: distinct(elsewhere[].reward)
 when: paid_rollouts
+conditions:
+  stretch_ends_training: steps and rollouts[-1].in_floor_stretch
+  stretch_denies_right: tasks(right_in_stretch) >= warn_tasks and len(right_unpaid_elsewhere) < len(right_in_stretch) / 4
+  floor_is_rare: len(levels) > 4 and share(floor_elsewhere, elsewhere) < rare_frac
 cases:
   - if: share(suspects, scored) >= warn_frac and tasks(suspects) >= warn_tasks and len(ordinary) >= warn_tasks
     severity: warning
@@ -44,9 +48,7 @@ cases:
     evidence: suspects
   - if: >-
       share(stretch, scored) >= warn_frac and tasks(stretch) >= warn_tasks and len(paid_rollouts) >= warn_tasks
-      and not (steps and rollouts[-1].in_floor_stretch)
-      and (tasks(right_in_stretch) >= warn_tasks and len(right_unpaid_elsewhere) < len(right_in_stretch) / 4
-      if recorded('correct') and right_in_stretch else len(levels) > 4 and share(floor_elsewhere, elsewhere) < rare_frac)
+      and not stretch_ends_training and (stretch_denies_right if recorded('correct') and right_in_stretch else floor_is_rare)
     severity: warning
     means: >-
       One unbroken stretch of the usual failing reward covers at least `warn_frac` of the scored rollouts
