@@ -115,7 +115,7 @@ cases:
     evidence: level
 unchecked: [{if: not scored, message: no rollout has a reward that counts}]
 evidence: blank
-contrast: unpaid_rollouts[?finished]
+contrast: unpaid_replies
 fix: Give the lowest reward to an empty or missing answer, before any comparison or judge sees it.
 fix_if:
   - if: actors and len(paid_idle) > len(blank) > 0

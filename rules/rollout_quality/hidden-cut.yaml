@@ -13,9 +13,8 @@ params:
 let:
   # Without a recorded cap, a pile at the longest length stands for it.
   cap: max([run.max_tokens || max(rollouts[].output_tokens) || `0`, min_cap]) || `0`
-  unpaid: unpaid_replies
   suspects: >-
-    unpaid[?ends_abruptly || final_answer == null && (turns || `1`) == `1`
+    unpaid_replies[?ends_abruptly || final_answer == null && (turns || `1`) == `1`
     && (output_tokens || `0`) >= (max_tokens || cap || `0`)]
   abrupt: rollouts[?ends_abruptly && !best_paid]
   all_abrupt: rollouts[?ends_abruptly]
@@ -25,7 +24,7 @@ let:
   known_cap: run.max_tokens
   short_of_cap: suspects[?output_tokens < known_cap]
 cases:
-  - if: len(suspects) >= min_rollouts and share(suspects) >= warn_frac and (not styled or share(styled, best) < share(suspects, unpaid) / 2)
+  - if: len(suspects) >= min_rollouts and share(suspects) >= warn_frac and (not styled or share(styled, best) < share(suspects, unpaid_replies) / 2)
     severity: warning
     means: >-
       At least `warn_frac` of the rollouts, and `min_rollouts` or more, are unflagged and unpaid, and end
