@@ -48,9 +48,6 @@ _HINTS = {
     r"\d%": "write a share as a fraction, such as 0.1",
 }
 
-
-Checked = tuple[ast.expr, Shape]
-
 _MOST_ITEMS = 5
 _LONGEST_VALUE = 300
 _LARGEST_EXACT = 2**53  # A float would change the last digits of a larger id.
@@ -138,6 +135,9 @@ def _parse(source: str) -> ast.expr:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         hint = next((f"; {h}" for pattern, h in _HINTS.items() if re.search(pattern, source)), "")
         raise Mistake(f"not a valid expression{hint}") from None
+
+
+Checked = tuple[ast.expr, Shape]
 
 
 class _Checker:
