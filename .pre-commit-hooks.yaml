@@ -24,12 +24,13 @@
   pass_filenames: false  # a change to one file can break any policy that loads it
   verbose: true
 
-# Name the environment in `args`, and narrow `files` to its source.
+# It probes every grader file. To probe others, name them in `args`, and narrow `files`.
 - id: envlint-probe
   name: envlint probe
-  description: Probe an environment's grader when its source changes.
+  description: Probe graders when their source changes.
   entry: envlint probe
+  args: ['**/*.grader.yaml']
   language: python
-  files: '\.py$'
+  files: '(\.py|\.grader\.ya?ml)$'
   pass_filenames: false
   verbose: true

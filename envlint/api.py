@@ -1,7 +1,7 @@
 """The Python API."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from envlint.engine.batch import build_report, lint_runs, select_runs, with_baseline
@@ -23,6 +23,7 @@ __all__ = [
     "lint",
     "lint_rows",
     "load_policy",
+    "probe_rows",
 ]
 
 Fields = Mapping[str, str | Sequence[str]]
@@ -65,10 +66,43 @@ def lint_rows(
     `fields` gives the key of a field whose name is not a usual one, as `--map` does.
     """
     policy = _with_fields(policy, fields)
-    to_dict = getattr(rows, "to_dict", None)  # Iterating a pandas DataFrame gives its columns.
-    rows = to_dict("records") if to_dict and hasattr(rows, "itertuples") else rows
-    with open_rows(rows, _ROWS, policy.input(None)) as reader:
+    with open_rows(_records(rows), _ROWS, policy.input(None)) as reader:
         return build_report(policy, [lint_reader(Job(policy), _ROWS, reader)])
+
+
+def probe_rows(
+    function: Callable[..., Any],
+    rows: Iterable[Mapping[str, Any]],
+    policy: Policy | str | os.PathLike[str] | None = None,
+    *,
+    right: str | None = None,
+    fields: Fields | None = None,
+    samples: int = 20,
+) -> Report:
+    """Probe a reward function on tasks that are in memory, as `envlint probe` does.
+
+    It is pickled, and runs in a process of its own. `right` is the key of a whole right reply.
+    """
+    from envlint.engine.probes import lint_probes
+    from envlint.graders.caches import scored_path
+    from envlint.graders.function import target_for
+    from envlint.probes.run import place_of, send_probes
+    from envlint.progress import SILENT
+    from envlint.readers.datasets import Rows
+
+    job = Job(_with_fields(policy, None))
+    columns = _with_fields(job.policy, fields).input(None).fields if fields else {}
+    data = Rows(_ROWS, list(_records(rows)))
+    target = target_for(function)._replace(data=data, columns=columns, right=right)
+    out = scored_path(target, "probes")
+    probes = send_probes(job, target, samples, out, place_of(target, out), None, SILENT)
+    return build_report(job.policy, [lint_probes(job, probes, target.name)])
+
+
+def _records(rows: Iterable[Any]) -> Iterable[Any]:
+    """Iterating a pandas DataFrame gives its columns."""
+    to_dict = getattr(rows, "to_dict", None)
+    return to_dict("records") if to_dict and hasattr(rows, "itertuples") else rows
 
 
 def _with_fields(policy: Policy | str | os.PathLike[str] | None, fields: Fields | None) -> Policy:

@@ -1,6 +1,8 @@
 """Show how far a run has come: as a bar in a terminal, and as lines in a log."""
 
+import os
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -17,26 +19,50 @@ Progress = Callable[[int, int], None]
 
 class Listener(Record):
     notify: Callable[[str], None]
+    begin: Callable[[str], None]  # names a stage, which is shown only if the work is slow
     progress: Progress  # takes the numbers of finished and planned rollouts
+
+
+SILENT = Listener(lambda _: None, lambda _: None, lambda *_: None)
 
 
 @contextmanager
 def showing_progress() -> Iterator[Listener]:
     """Each notice ends the progress that was being shown, and the next starts afresh."""
-    with ExitStack() as bar:
-        shown: list[Progress] = []
+    if os.environ.get("PRE_COMMIT"):  # It poses as a terminal, and prints all of it at the end.
+        yield SILENT._replace(notify=print_notice)
+        return
+    shown: list[Progress] = []
+    unsaid: list[str] = []  # the stage that the work is at, while it may yet prove quick
+    lock = threading.RLock()
 
-        def notify(message: str) -> None:
-            bar.close()
-            shown.clear()
-            print_notice(message)
+    def notify(*messages: str) -> None:
+        with lock:
+            for each in messages:
+                bar.close()
+                shown.clear()
+                print_notice(each)
+            unsaid.clear()
 
-        def progress(finished: int, planned: int) -> None:
-            if not shown:
+    def begin(stage: str) -> None:
+        with lock:
+            unsaid[:] = [stage]
+            if not timer.is_alive():
+                notify(stage)
+
+    def progress(finished: int, planned: int) -> None:
+        with lock:
+            if not (shown or unsaid):
                 shown.append(_draw_bar(bar, planned) if sys.stderr.isatty() else _log_progress())
-            shown[0](finished, planned)
+            for each in shown:
+                each(finished, planned)
 
-        yield Listener(notify, progress)
+    with ExitStack() as bar:
+        (timer := threading.Timer(_QUIET_S, lambda: notify(*unsaid))).start()
+        try:
+            yield Listener(notify, begin, progress)
+        finally:
+            timer.cancel()
 
 
 def _draw_bar(stack: ExitStack, planned: int) -> Progress:

@@ -14,15 +14,14 @@ from envlint.facts.measure import Measure
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.tool_calls import failure_in
 from envlint.graders.caches import loaded_for, write_scored
-from envlint.graders.matching import is_unchanged, match_tasks, question_of
-from envlint.graders.protocol import Grader, Group, Scores, Target, Turn
+from envlint.graders.matching import find_tasks, question_of, with_tasks_of
+from envlint.graders.protocol import Grader, Scores, Script, Target, turns_of
 from envlint.progress import Listener
 from envlint.readers.transcript import Transcript
 from envlint.records import Record
 from envlint.redaction import redact
 from envlint.safe_text import one_line, plural, start_of
 
-_MOST_TASKS = 20_000  # that are searched for a prompt, since a taskset can be endless
 _ROUNDING = 1e-6  # A table may hold a reward as a 32-bit number.
 _CUT_OFF = ("error", "time_limit", "context_limit")
 # A number, an operator beside one, a word, or any sign that is more than punctuation.
@@ -47,7 +46,7 @@ class Replay(Record):
     def moved(self) -> list[Moved]:
         """Those whose reward has changed, the largest change first."""
         moves = [
-            Moved(old.sample, old.rollout, old.reward, now.reward)
+            Moved(old.sample, old.rollout, old.reward, now.reward, old.step)
             for old, now in self.kept()
             if not _is_same(old.reward, now.reward)
         ]
@@ -80,6 +79,7 @@ def save_rescored(
     listener: Listener,
 ) -> Replay:
     run, size = saved["run"], len(saved["rollouts"])
+    target = with_tasks_of(saved, saved_path, target)
     with loaded_for(target, "rescore", path, listener) as (grader, cache):
         replayed = _replay(grader, saved["samples"], measure, listener)
     tasks: dict[int, list[Transcript]] = {}
@@ -118,8 +118,9 @@ def _replay(
             groups += [(task, each) for each in parts]
 
     errors: list[str] = []
+    total = sum(len(each.rollouts) for each in samples)
     while groups:
-        scripted = (Group(task, [_script(r.transcript()) for r in group]) for task, group in groups)
+        scripted = ([_script(task, r.transcript()) for r in group] for task, group in groups)
         alone: list[tuple[int, list[Rollout]]] = []
         for place, scores in grader.score(scripted, lambda _: True):
             task, group = groups[place]
@@ -128,7 +129,7 @@ def _replay(
                 continue
             results += _outcomes(group, scores, measure)
             errors += scores.raised if any(scores.rollouts) else ()
-            listener.progress(len(results), sum(len(each.rollouts) for each in samples))
+            listener.progress(len(results), total)
         groups = alone
     return Replay(sorted(results, key=lambda each: each.saved.index), sorted(errors))
 
@@ -141,29 +142,19 @@ def _is_same(before: float | None, after: float | None) -> bool:
 
 def _find_tasks(grader: Grader, samples: Sequence[Sample]) -> list[int | None]:
     saved = [each.first().transcript() for each in samples]
-    most = max(_MOST_TASKS, *(each.sample + 1 for each in samples))
-    size = len(saved)
-    while True:
-        tasks = grader.tasks(size)
-        places = match_tasks(saved, tasks)
-        # Tasks can share a prompt, so a match with another gold may not be the last word.
-        pairs = zip(saved, places, strict=True)
-        are_found = all(n is not None and is_unchanged(old, tasks[n]) for old, n in pairs)
-        if are_found or len(tasks) < size or size >= most:
-            break
-        size = min(8 * size, most)
+    tasks, places = find_tasks(grader, saved)
     # A prompt may be made only when its rollout starts. The replay shows if it is the same one.
     by_id = {task.task_id: place for place, task in reversed(list(enumerate(tasks)))}
     return [by_id.get(s.task_id) if n is None else n for s, n in zip(saved, places, strict=True)]
 
 
-def _script(saved: Transcript) -> list[Turn]:
+def _script(task: int, saved: Transcript) -> Script:
     """A reward may read the tokens that were used, so the saved count is shared among the turns."""
-    turns = [each for each in saved.messages if each.role == "assistant"]
+    turns = turns_of(saved.messages)
     tokens, odd = divmod(int(saved.output_tokens or 0), len(turns) or 1)
     is_cut = saved.stop == "token_limit" or (bool(saved.truncated) and saved.stop is None)
-    last = [Turn(each, is_cut, tokens + odd) for each in turns[-1:]]
-    return [Turn(each, tokens=tokens) for each in turns[:-1]] + last
+    last = [each._replace(is_cut=is_cut, tokens=tokens + odd) for each in turns[-1:]]
+    return Script(task, [each._replace(tokens=tokens) for each in turns[:-1]] + last, saved.step)
 
 
 def _outcomes(group: Sequence[Rollout], scores: Scores, measure: Measure) -> Iterator[Replayed]:
@@ -191,6 +182,7 @@ def _with_saved_settings(now: Transcript, saved: Transcript) -> Transcript:
         task_id=saved.task_id,
         task_key=saved.task_key,
         step=saved.step,
+        env=saved.env,
         model=saved.model,
         max_tokens=saved.max_tokens,
         truncated=now.truncated or (None if saved.truncated is None else False),

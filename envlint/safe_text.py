@@ -12,6 +12,9 @@ from envlint.redaction import redact, redact_field
 _UNPRINTABLE = pattern(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_ODD_SPACES = pattern(r"(?m)^ +| {2,}| $")
+_VISIBLE = str.maketrans("\n\t\r", "↵⇥␍")
+_END_CHARS = 45
 
 
 def escape_unprintable(text: str) -> str:
@@ -29,6 +32,19 @@ def one_line(text: str) -> str:
 def safe_lines(text: str) -> str:
     """The same, for text that keeps its lines and their indentation."""
     return "\n".join(map(_without_commands, redact(text).split("\n")))
+
+
+def visible(text: str) -> str:
+    """One line, in which white space that would otherwise be lost can be seen."""
+    spaces = _ODD_SPACES.sub(lambda found: "␣" * len(found[0]), redact(text))
+    return one_line(spaces.translate(_VISIBLE))
+
+
+def verbatim(text: str) -> str:
+    """A reply for a message, with its white space. The answer is most often at its end."""
+    if len(text) > 2 * _END_CHARS:
+        text = start_of(text, _END_CHARS // 2) + end_of(text, 3 * _END_CHARS // 2)[1:]
+    return visible(text)
 
 
 def _without_commands(line: str) -> str:

@@ -55,7 +55,7 @@ def build_cache(request: GenerationRequest, folder: Path, rows: Path, final_fold
         "reward_errors": run_folder.reward_errors(folder) if is_legacy else None,
         "envlint": {
             "version": FORMAT_VERSION,
-            "verifiers": verifiers_version(folder),
+            "verifiers": verifiers_version(folder / run_folder.LOG),
             "variant": request.variant,
             "source": run_folder.saved_source_digest(folder) or None,
             "concurrency": ceil(request.max_concurrent / group) * group,

@@ -12,7 +12,6 @@ from envlint.audit.request import GenerationRequest
 from envlint.errors import EnvlintError
 from envlint.graders.caches import run_folders_dir
 from envlint.graders.process import (
-    LOG,
     TICK_S,
     running_driver,
     source_digest,
@@ -135,7 +134,7 @@ def _run_with_progress(
     names = ("model", "samples", "rollouts", "max_tokens", "cap_name", "temperature")
     settings = {name: getattr(request, name) for name in names}
     settings["resume_dir"] = str(resume.absolute()) if resume else None
-    with running_driver(request, folder, _GRACE_S, **settings) as (child, _):
+    with running_driver(request, folder / run_folder.LOG, _GRACE_S, **settings) as (child, _):
         while not wait_for_exit(child, TICK_S):
             tick()
     if child.returncode:
@@ -156,7 +155,7 @@ def _check_endpoint_again(
     # The check cannot try all that a real request holds, such as tools or a system prompt.
     refusal = start_of(request.redact_key(run_folder.refusal_of_every_rollout(folder)), 400)
     if _ABOUT_STREAMING.search(refusal) and run_folder.is_v1(folder):  # v1 always streams.
-        version = verifiers_version(folder)
+        version = verifiers_version(folder / run_folder.LOG)
         refusal = f"{refusal.rstrip('.')}; verifiers {version} needs an endpoint that can stream"
     if (warning or refusal) and run_folder.discard_if_all_failed(folder):
         cause = warning or f"{request.endpoint} gave them no reply: {refusal}"
@@ -173,7 +172,7 @@ def _check_endpoint_again(
 
 def _describe_unfinished_run(folder: Path) -> str:
     if not (finished := run_folder.count_finished(folder)):
-        return f"No cache was written; the log is {folder / LOG}"
+        return f"No cache was written; the log is {folder / run_folder.LOG}"
     planned = run_folder.planned_rollouts(folder)
     return (
         f"No cache was written: {finished} of {planned or 'the'} rollouts finished. "

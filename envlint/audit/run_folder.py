@@ -8,12 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from envlint.audit.request import GenerationRequest
-from envlint.graders.process import LOG, log_lines, log_matches, stated_cause
+from envlint.graders.process import log_lines, log_matches, stated_cause
 from envlint.paths import replacing
 from envlint.readers.registry import open_run
 from envlint.readers.values import MALFORMED, Json, dig, error_text, mapping, number
 from envlint.safe_text import start_of
 
+LOG = "vf-eval.log"
 SOURCE_DIGEST = "source.sha256"
 _FAILED_ROWS = "failed-rollouts.txt"
 _V1_RESULTS = "run/traces.jsonl"
@@ -82,21 +83,21 @@ def saved_source_digest(folder: Path) -> str | None:
 
 def planned_rollouts(folder: Path) -> int | None:
     """Known once the environment has loaded: a dataset may be smaller than was asked for."""
-    return next((int(each[1]) * int(each[2]) for each in log_matches(folder, _PLAN)), None)
+    return next((int(each[1]) * int(each[2]) for each in log_matches(folder / LOG, _PLAN)), None)
 
 
 def notes(folder: Path) -> list[str]:
-    return list(dict.fromkeys(each[1] for each in log_matches(folder, _NOTE)))
+    return list(dict.fromkeys(each[1] for each in log_matches(folder / LOG, _NOTE)))
 
 
 def reward_errors(folder: Path) -> list[str]:
-    return [error_text(each[1]) or "" for each in log_matches(folder, _REWARD_ERROR)]
+    return [error_text(each[1]) or "" for each in log_matches(folder / LOG, _REWARD_ERROR)]
 
 
 def cause_of_failure(folder: Path, code: int) -> str:
     """The cause that the driver gave, or else the log's last line."""
-    last = deque(filter(None, map(str.strip, log_lines(folder))), maxlen=1)
-    return stated_cause(folder) or start_of(_describe_exit(code, "".join(last)), 600)
+    last = deque(filter(None, map(str.strip, log_lines(folder / LOG))), maxlen=1)
+    return stated_cause(folder / LOG) or start_of(_describe_exit(code, "".join(last)), 600)
 
 
 def _describe_exit(code: int, last_line: str) -> str:
@@ -133,7 +134,7 @@ def prepare_resume(folder: Path, rollouts: int) -> Path | None:
 
 def _keep_reward_errors_of(tasks: set[str], folder: Path) -> None:
     with replacing(folder / LOG) as file:
-        for line in log_lines(folder):
+        for line in log_lines(folder / LOG):
             if not (found := _TASK.search(line)) or found[1] in tasks:
                 file.write(line)
 

@@ -3,6 +3,8 @@
 import json
 import math
 import shlex
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,15 +17,16 @@ from envlint.cli import targets
 from envlint.cli.linting import deliver, lint_into_report, prepare, ready_for
 from envlint.cli.options import combined, lint_options, take_lint_options
 from envlint.cli.output import emit
-from envlint.cli.probe import place_of, send_probes
 from envlint.engine.batch import build_report, with_baseline
 from envlint.engine.lint import Job, lint_run, report_without_run
 from envlint.engine.probes import lint_settled_by, with_grader_verdict
 from envlint.engine.results import RunReport
 from envlint.errors import EnvlintError, print_notice
-from envlint.graders.caches import Cache, scored_path
+from envlint.graders.caches import Cache, read_cache, scored_path
 from envlint.graders.driver.job import KEY_VARIABLE
+from envlint.probes.run import place_of, send_probes
 from envlint.progress import showing_progress
+from envlint.readers.search import find_one_run
 from envlint.safe_text import to_json
 
 _GENERATION_FLAGS = (
@@ -36,6 +39,7 @@ _GENERATION_FLAGS = (
     "refresh",
 )
 _generation_options = combined(
+    click.argument("env"),
     targets.environment_options,
     targets.vf_eval_flags,
     targets.samples_option,
@@ -78,8 +82,8 @@ _generation_options = combined(
         "--cache",
         "--out",
         metavar="PATH",
-        type=click.Path(dir_okay=False, path_type=Path),
-        help="The cache file.  [default: one for each environment and model]",
+        type=click.Path(path_type=Path),
+        help="X",
     ),
     click.option("--refresh", is_flag=True, help="Generate again, even if there is a cache."),
     click.option(
@@ -93,7 +97,8 @@ _generation_options = combined(
 @click.command("audit")
 @_generation_options
 @click.option("--probe", is_flag=True, help="Also probe the grader, as `envlint probe` does.")
-@targets.grader_timeout_option
+@targets.scripting_options
+@targets.right_option
 @lint_options
 def audit_command(cache: Path | None, probe: bool, **flags: Any) -> int:
     """Generate an environment's rollouts once, and lint them.
@@ -101,8 +106,13 @@ def audit_command(cache: Path | None, probe: bool, **flags: Any) -> int:
     If there is a cache, nothing is generated. With no cache and no endpoint, the checks are N/A.
     """
     options = take_lint_options(flags)
-    request = _read_request(**flags)
-    job = prepare(options)  # First, so that a bad policy fails before the slow generation.
+    request, maps = _read_request(maps=options.maps, **flags)
+    # First, so that a bad policy fails before the slow generation.
+    job = prepare(options._replace(maps=maps))
+    if probe and cache and not request.refresh and (saved := _other_run(job, request, cache)):
+        job = ready_for([saved], job, options)
+        report = _with_probes(job, request, saved, stale=False)
+        return deliver(build_report(job.policy, [report]), job, options)
     if options.baseline and request.refresh:  # It may be the very cache that is to be replaced.
         job = with_baseline(job, options.baseline, [str(cache)] if cache else [])
     found = _get_cache(request, cache)
@@ -134,7 +144,7 @@ def rollouts_command(cache: Path | None, **flags: Any) -> int:
 
     Prints the cache's summary as JSON, with its path in `cache_path`.
     """
-    found = _get_cache(_read_request(**flags), cache)
+    found = _get_cache(_read_request(**flags)[0], cache)
     if not found:
         raise EnvlintError(
             "no model endpoint provided: give --endpoint, set OPENAI_BASE_URL, or use --dummy"
@@ -147,7 +157,9 @@ def rollouts_command(cache: Path | None, **flags: Any) -> int:
 
 def _with_probes(job: Job, request: GenerationRequest, run: str | None, stale: bool) -> RunReport:
     out = scored_path(request, "probes", run or "")
-    probes = send_probes(job, request, request.samples, out, run or place_of(request, out), run)
+    with showing_progress() as listener:
+        place = run or place_of(request, out)
+        probes = send_probes(job, request, request.samples, out, place, run, listener)
     if run is None:
         report = report_without_run(job, request.name, request.model)
     else:  # What today's grader does cannot settle what an earlier one did.
@@ -155,14 +167,37 @@ def _with_probes(job: Job, request: GenerationRequest, run: str | None, stale: b
     return with_grader_verdict(job, report, probes)
 
 
+def _other_run(job: Job, request: GenerationRequest, path: Path) -> str | None:
+    """The run at that path, unless it is a cache of the environment's, or is yet to be made."""
+    if request.kind == "verifiers" and not path.is_dir():
+        with suppress(EnvlintError):
+            read_cache(path)
+            return None
+    return find_one_run(str(path), job.policy.input)
+
+
 def _get_cache(request: GenerationRequest, named: Path | None) -> Cache | None:
+    if request.kind != "verifiers":
+        raise EnvlintError(
+            f"only a verifiers environment can generate rollouts; for {request.name}, use "
+            "`envlint probe`, or `envlint audit --probe --cache RUN`"
+        )
     with showing_progress() as listener:
         return load_or_generate(request, named, listener)
 
 
 def _read_request(
-    endpoint: str | None, api_key: str | None, no_endpoint_check: bool, **flags: Any
-) -> GenerationRequest:
+    env: str,
+    extra: tuple[str, ...],
+    endpoint: str | None,
+    api_key: str | None,
+    no_endpoint_check: bool,
+    maps: Sequence[str] = (),
+    **flags: Any,
+) -> tuple[GenerationRequest, tuple[str, ...]]:
+    """The request, and the `--map` flags that are for the run."""
+    if targets.split_at_flags(extra)[0]:
+        raise EnvlintError("name one environment; flags for vf-eval go after --")
     own = {name: flags.pop(name) for name in _GENERATION_FLAGS}
     if not math.isfinite(own["temperature"] or 0):
         raise EnvlintError("--temperature must be a finite number")
@@ -174,8 +209,9 @@ def _read_request(
         key = openai_key_for(url)
     if not (key.isascii() and key.isprintable()):
         raise EnvlintError("the API key has characters that no key has")
-    target = targets.read_target(endpoint=url, api_key=key, **flags)
-    return GenerationRequest(check_endpoint=not no_endpoint_check, **own, **target._asdict())
+    named = targets.read_target(env, extra, maps, flags | {"endpoint": url, "api_key": key})
+    settings = named.target._asdict() | own
+    return GenerationRequest(check_endpoint=not no_endpoint_check, **settings), tuple(named.maps)
 
 
 def _base_url(url: str) -> str:

@@ -39,10 +39,18 @@ def prepare(options: LintOptions) -> Job:
     return Job(policy, checks, judge=choose_judge(options))
 
 
-def ready_for(runs: Sequence[str], job: Job, options: LintOptions) -> Job:
+def ready_for(
+    runs: Sequence[str], job: Job, options: LintOptions, also_read: Sequence[str] = ()
+) -> Job:
     """The job with its baseline, and with what its reports need to gather."""
     _protect(
-        [*runs, options.baseline, *(str(each.source.path) for each in job.policy.layers)], options
+        [
+            *runs,
+            *also_read,
+            options.baseline,
+            *(str(each.source.path) for each in job.policy.layers),
+        ],
+        options,
     )
     formats = [options.format, *dict(options.reports)]
     job = job._replace(collectors=collectors(formats, len(runs)))

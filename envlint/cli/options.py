@@ -10,6 +10,7 @@ from envlint.errors import EnvlintError, Mistake, unknown
 from envlint.judge.protocol import DEFAULT_TIMEOUT_S
 from envlint.policy.declarations import input_from
 from envlint.policy.policy import Policy
+from envlint.readers.registry import Input
 from envlint.records import Record
 from envlint.reports import formats
 
@@ -90,13 +91,17 @@ input_options = combined(
 
 
 def with_input_flags(policy: Policy, input_format: str | None, maps: Sequence[str]) -> Policy:
+    return policy.with_input(input_of(input_format, maps))
+
+
+def input_of(input_format: str | None, maps: Sequence[str]) -> Input:
     mapped: dict[str, list[str]] = {}
     for name, equals, source in (each.partition("=") for each in maps):
         if not equals:
             raise EnvlintError("--map: write FIELD=SOURCE, as in reward=score")
         mapped.setdefault(name.strip().lower(), []).append(source)
     try:
-        return policy.with_input(input_from(input_format, mapped))
+        return input_from(input_format, mapped)
     except Mistake as mistake:
         raise EnvlintError(str(mistake)) from None
 

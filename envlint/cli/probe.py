@@ -1,67 +1,88 @@
-from contextlib import ExitStack
-from pathlib import Path
+import glob
+import os
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import click
 
 from envlint.cli import targets
 from envlint.cli.linting import deliver, prepare, ready_for
-from envlint.cli.options import lint_options, take_lint_options
-from envlint.engine.batch import build_report
-from envlint.engine.lint import Job, measured
-from envlint.engine.probes import Probes, lint_probes
+from envlint.cli.options import LintOptions, lint_options, take_lint_options, with_input_flags
+from envlint.engine.batch import Result, build_report
+from envlint.engine.lint import Job
+from envlint.engine.probes import lint_probes
+from envlint.engine.results import RunError, RunReport
+from envlint.errors import EnvlintError
 from envlint.graders.caches import scored_path
-from envlint.graders.protocol import NeedsModel, Target
-from envlint.policy.probes import declared_probes
-from envlint.probes.pipeline import save_probes
+from envlint.probes.run import place_of, send_probes
 from envlint.progress import showing_progress
+from envlint.readers.search import find_one_run
+from envlint.safe_text import one_line
 
 
 @click.command("probe")
-@targets.environment_options
-@targets.vf_eval_flags
+@click.argument("words", metavar="GRADER... [-- VF-EVAL FLAG...]", nargs=-1, required=True)
+@targets.scripting_options
+@targets.right_option
+@click.option("--replies", metavar="RUN", help="A saved run, whose paid replies are right ones.")
 @targets.samples_option
-@targets.grader_timeout_option
+@targets.environment_options
 @targets.out_option
 @lint_options
-def command(samples: int, out: Path | None, **flags: Any) -> int:
-    """Ask an environment's grader, with no model.
+def command(words: tuple[str, ...], **flags: Any) -> int:
+    """Ask a grader what it pays for, with no model.
 
-    Sends the gold, junk, wrong and hedged answers through the real parser, rubric and weights.
-    ENV is the name of an installed environment, or the path of its file or folder.
+    \b
+    GRADER is one of:
+      rewards.py:accuracy                 a reward function; also package.module:name
+      'rewards.py:accuracy + 0.5*format'  a weighted sum of several
+      my-env, environments/my-env         a verifiers environment
+      tasks.py@arithmetic                 an Inspect task
+      math.grader.yaml                    any of those, with its flags
+      envlint:example                     a bundled function that has a fault
     """
     options = take_lint_options(flags)
-    target = targets.read_target(**flags)
-    out = out or scored_path(target, "probes")
-    job = ready_for([str(out)], prepare(options), options)
-    probes = send_probes(job, target, samples, out, place_of(target, out))
-    return deliver(build_report(job.policy, [lint_probes(job, probes, target.name)]), job, options)
-
-
-def send_probes(
-    job: Job, target: Target, samples: int, out: Path, place: str, saved_run: str | None = None
-) -> Probes:
-    """`place` is the path by which the policy's overrides and waivers apply."""
-    measure = job.policy.measure(place)
-    with ExitStack() as stack:
-        listener = stack.enter_context(showing_progress())
-        saved = saved_run and stack.enter_context(measured(saved_run, measure, job.policy.input))
-        rollouts = saved["rollouts"] if saved and not saved["run"]["dummy"] else []
+    patterns, extra = targets.split_at_flags(words)
+    names = list(_expanded(patterns))
+    if flags["out"] and names[1:]:
+        raise EnvlintError("--out holds the probes of one grader; name one, or leave it out")
+    job = prepare(options._replace(maps=()))
+    results: list[Result] = []
+    for name in names:
         try:
-            save_probes(
-                target,
-                samples,
-                declared_probes(job.policy.layers),
-                rollouts,
-                measure,
-                out,
-                listener,
+            results.append(
+                _probe(job, targets.read_target(name, extra, options.maps, flags), options)
             )
-        except NeedsModel as error:
-            return Probes(None, place, f"{error}, and probes stand in for only one model")
-    return Probes(str(out), place)
+        except EnvlintError as error:
+            if len(names) == 1:
+                raise
+            results.append(
+                RunError(name, one_line(f"{name}: {str(error).removeprefix(f'{name}: ')}"))
+            )
+    return deliver(build_report(job.policy, results), job, options)
 
 
-def place_of(target: Target, out: Path) -> str:
-    """Beside the environment's source, where a path named that, and otherwise the probes' file."""
-    return str(Path(target.import_from, target.name, out.name) if target.import_from else out)
+def _probe(job: Job, named: targets.Named, options: LintOptions) -> RunReport:
+    target, replies = named.target, named.flags["replies"]
+    job = job._replace(policy=with_input_flags(job.policy, None, named.maps))
+    run = find_one_run(replies, job.policy.input) if replies else None
+    sources = [os.path.realpath(each) for each in (target.data, run) if isinstance(each, str)]
+    out = named.flags["out"] or scored_path(target, "probes", *sources)
+    job = ready_for([str(out)], job, options, also_read=sources)
+    with showing_progress() as listener:
+        place = place_of(target, out)
+        probes = send_probes(job, target, named.flags["samples"], out, place, run, listener)
+    return lint_probes(job, probes, target.name)
+
+
+def _expanded(patterns: Sequence[str]) -> Iterator[str]:
+    """A hook has no shell to expand a pattern for it."""
+    if not patterns:
+        raise EnvlintError("name a grader before the --")
+    for each in patterns:
+        if "*" not in each or not each.lower().endswith((".yaml", ".yml")):
+            yield each
+        elif found := sorted(glob.glob(each, recursive=True)):  # noqa: PTH207 (no hidden folders)
+            yield from found
+        else:
+            raise EnvlintError(f"no file matches {each}; write one, or name a grader")

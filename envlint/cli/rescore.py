@@ -22,30 +22,35 @@ from envlint.safe_text import plural
 
 
 @click.command("rescore")
+@click.argument("words", metavar="GRADER [RUN] [-- VF-EVAL FLAG...]", nargs=-1, required=True)
+@targets.scripting_options
 @targets.environment_options
-@click.argument("rest", metavar="[RUN] [-- VF-EVAL FLAG...]", nargs=-1)
 @click.option("--model", metavar="NAME", help="With no RUN, the model whose cache to use.")
-@targets.grader_timeout_option
 @targets.out_option
 @lint_options
-def command(rest: tuple[str, ...], model: str | None, out: Path | None, **flags: Any) -> int:
-    """Score a saved run again, with the environment as it is now.
+def command(words: tuple[str, ...], model: str | None, out: Path | None, **flags: Any) -> int:
+    """Score a saved run again, with the grader as it is now.
 
     The saved replies are replayed turn by turn, with no model, into a new cache, which is reported
-    against the old run. RUN is by default the cache that `envlint audit ENV` would use.
+    against the old run. GRADER is as for `probe`. RUN is by default the cache that `envlint audit`
+    would use.
     """
     options = take_lint_options(flags)
     if options.baseline:
         raise EnvlintError("--baseline: the run that is re-scored is the baseline")
-    named = rest[0] if rest and not rest[0].startswith(("-", "@")) else None
-    target = targets.read_target(extra=rest[bool(named) :], **flags)
-    job = prepare(options)
-    run = find_one_run(named, job.policy.input) if named else _default_run(target, model)
+    names, extra = targets.split_at_flags(words)
+    if len(names) not in (1, 2):
+        raise EnvlintError("name one grader and one run; flags for vf-eval go after --")
+    named = targets.read_target(names[0], extra, options.maps, flags)
+    target, job = named.target, prepare(options._replace(maps=tuple(named.maps)))
+    run = find_one_run(names[1], job.policy.input) if names[1:] else _default_run(target, model)
     out = out or scored_path(target, "rescored", os.path.realpath(run))
     if os.path.realpath(out) == os.path.realpath(run):
         raise EnvlintError("--out must be a new file; the old run is never changed", Location(run))
 
-    job = ready_for([str(out)], with_baseline(job, run, [run]), options._replace(baseline=run))
+    data = [target.data] if isinstance(target.data, str) else []
+    job = with_baseline(job, run, [run])
+    job = ready_for([str(out)], job, options._replace(baseline=run), also_read=data)
     measure = job.policy.measure(run)
     with (
         measured(run, measure, job.policy.input) as saved,

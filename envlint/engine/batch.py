@@ -24,7 +24,14 @@ from envlint.policy.policy import Policy
 from envlint.policy.settings import is_held
 from envlint.readers.files import STDIN, beside, is_url
 from envlint.readers.layout import place_of
-from envlint.readers.search import files_of, find_runs, runs_with, search, without_repeats
+from envlint.readers.search import (
+    files_of,
+    find_runs,
+    partners_among,
+    runs_with,
+    search,
+    without_repeats,
+)
 from envlint.records import Record
 from envlint.safe_text import one_line
 
@@ -146,6 +153,8 @@ def _missing(lock: Location, files: Location) -> EnvlintError:
 def lint_runs(
     job: Job, runs: Sequence[str], jobs: int | None = None, cluster: str | None = None
 ) -> Iterator[Result]:
+    if runs[1:] and (partners := partners_among(runs, job.policy.input)):
+        job, runs = job._replace(partners=partners), [r for r in runs if r not in partners.values()]
     # A judge and standard input belong to this process.
     is_local = job.judge is not None or STDIN in runs
     if cluster and is_local:

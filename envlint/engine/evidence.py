@@ -10,7 +10,7 @@ from envlint.readers.transcript import Transcript
 from envlint.records import Record
 from envlint.redaction import redact, redact_part
 from envlint.regex import match_spans
-from envlint.safe_text import end_of, one_line, start_of
+from envlint.safe_text import end_of, ends_of, one_line, safe_lines, start_of
 
 _MOST = 3
 _MOST_SUB_REWARDS = 8
@@ -60,6 +60,7 @@ def gather_evidence(
 
 def quoted(rollout: Rollout, source: str, words: str, sub_rewards: Sequence[str]) -> Evidence:
     transcript = rollout.transcript(needs_line=True)
+    is_exact = rollout.probe is not None and source == "reply" and len(words) <= _LONGEST_QUOTE
     names = [name for name in sub_rewards if name in rollout.metrics][:_MOST_SUB_REWARDS]
     return Evidence(
         sample=rollout.sample,
@@ -67,7 +68,7 @@ def quoted(rollout: Rollout, source: str, words: str, sub_rewards: Sequence[str]
         line=transcript.line,
         reward=rollout.reward,
         answer=_shown(transcript.gold.strip(), 80) or None,
-        quote=_shown(words, _LONGEST_QUOTE),
+        quote=safe_lines(words) if is_exact else _shown(words, _LONGEST_QUOTE),
         final_answer=_shown(redact_part(rollout.final_answer or "", transcript.text), 80) or None,
         latency_s=rollout.latency_s and round(rollout.latency_s, 3),
         contrast=False,
@@ -147,6 +148,8 @@ def _quote(rollout: Rollout, transcript: Transcript, part: str) -> tuple[str, st
         return "reply", end_of(redact(transcript.text), _QUOTE_CHARS)
     if part != "reply" and rollout.get(part):
         return "tool reply", str(rollout.get(part))
+    if rollout.probe and transcript.has_text:  # Its white space may be the very fault.
+        return "reply", ends_of(redact(rollout.last_reply), _QUOTE_CHARS)
     if rollout.interrupted and rollout.error_message:
         return "error", transcript.error_message or ""
     turns = [

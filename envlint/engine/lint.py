@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from envlint.engine.documents import ParallelMap, in_this_process, measure_run
@@ -19,13 +20,14 @@ from envlint.engine.rules import (
     uncompared,
     with_stepless,
 )
-from envlint.engine.summaries import advice_for, curves_of, describe_reward
+from envlint.engine.summaries import advice_for, curves_of, describe_probes, describe_reward
 from envlint.engine.verdicts import (
     applicable_checks,
     form_verdict,
     not_applicable,
     order_by_cause,
     verdict_without_checking,
+    why_unverified,
 )
 from envlint.engine.waivers import apply_accepted, apply_waivers
 from envlint.errors import EnvlintError, Location, cause_of
@@ -36,6 +38,7 @@ from envlint.judge.protocol import Judge
 from envlint.language.scope import Facts
 from envlint.policy.catalogue import DEFAULT_CHECK, built_in
 from envlint.policy.policy import Policy
+from envlint.policy.rules import reads_any
 from envlint.policy.settings import Configured
 from envlint.readers.files import STDIN, is_url
 from envlint.readers.registry import Inputs, as_found
@@ -62,6 +65,7 @@ class Job(Record):
     folder: str = ""  # what paths are relative to, for a worker that has its own
     collectors: Mapping[str, Collector] = {}
     grader: Grader | None = None  # what probes of the run's environment showed
+    partners: Mapping[str, str] = {}  # by run, another that is read together with it
     probing: bool = False  # the command sent probes, so a lock cannot ask it for real rollouts
     parallel_map: ParallelMap = in_this_process  # shares out the steps of a training run
 
@@ -77,9 +81,9 @@ class PairedBaseline(Record):
 
 
 @contextmanager
-def opened(path: str, inputs: Inputs) -> Iterator[Reader]:
+def opened(path: str, inputs: Inputs, partner: str | None = None) -> Iterator[Reader]:
     try:
-        with open_whole_run(path, inputs) as reader:
+        with open_whole_run(path, inputs, partner) as reader:
             yield reader
     except OSError as error:
         raise EnvlintError(cause_of(error), Location(path)) from None
@@ -92,8 +96,8 @@ def measured(path: str, measure: Measure, inputs: Inputs) -> Iterator[Document]:
 
 
 def lint_run(job: Job, path: str) -> RunReport:
-    located = job.locate(path)
-    with opened(located, job.policy.input) as reader:
+    partner = job.locate(job.partners[path]) if path in job.partners else None
+    with opened(job.locate(path), job.policy.input, partner) as reader:
         return lint_reader(job, path, reader)
 
 
@@ -248,13 +252,19 @@ def _lint(
             return [uncompared(each, earlier.why_unrelated) for each in outcomes]
         return outcomes
 
-    outcomes = [each for rule in rules if not rule.rule.ask for each in run(rule)]
+    last = [each for each in rules if not each.rule.ask and reads_any(each.rule, "unverified")]
+    outcomes = [each for r in rules if not r.rule.ask and r not in last for each in run(r)]
     if job.judge:
         from envlint.judge.review import choose_rollouts
 
         flagged = [rollouts[first.index] for each in outcomes for first in each.rollouts[:1]]
         session = JudgeSession(job.judge, choose_rollouts(facts.document, flagged), spent)
     outcomes += [each for rule in rules if rule.rule.ask for each in run(rule)]
+    for name in {each.rule.check for each in last}:
+        own = [each for each in outcomes if each.configured.rule.check == name]
+        for each in (facts, *chain(*also.values(), *without_steps.values())):
+            each.document["unverified"][name] = why_unverified(checks[name], own, each)
+    outcomes += [each for rule in last for each in run(rule)]
     outcomes, waived = apply_waivers(outcomes, run)
     outcomes, accepted = apply_accepted(
         outcomes, job.policy.accepted, job.locate(path), info["env_id"]
@@ -280,6 +290,8 @@ def _lint(
         stats=facts.document["stats"],
         concurrency=info["concurrency"],
         reward=describe_reward(facts),
+        probes=describe_probes(facts.document),
+        defined_at=info["defined_at"] and one_line(info["defined_at"]),
         columns={name: one_line(source) for name, source in info["columns"].items()},
         notes=list(map(one_line, info["notes"])),
         accepted=accepted,

@@ -3,11 +3,9 @@
 import os
 
 from envlint.engine.lint import Job, lint_cache, lint_run, measured, report_without_run
-from envlint.engine.results import Finding, RunReport, Verdict, worst
+from envlint.engine.results import GRADER, Finding, RunReport, Verdict, worst
 from envlint.readers.registry import as_found
 from envlint.records import Record
-
-GRADER = "grader"
 
 
 class Probes(Record):
@@ -47,6 +45,8 @@ def with_grader_verdict(job: Job, report: RunReport, probes: Probes) -> RunRepor
         accepted=[*report.accepted, *probed.accepted],
         not_checked=[*report.not_checked, *probed.not_checked],
         passed=[*report.passed, *probed.passed],
+        probes=probed.probes,
+        defined_at=probed.defined_at,
         collected={**report.collected, GRADER: probed},
     )
 

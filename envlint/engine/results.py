@@ -16,6 +16,7 @@ Unit = Literal["reward", "share", "chars"]
 FailOn = Literal["fail", "warn", "never"]
 WaiverState = Literal["used", "unused", "expired", "unseen"]
 
+GRADER = "grader"  # the check whose verdict probes give
 WORST_FIRST: tuple[Status, ...] = ("FAIL", "WARN", "PASS", "N/A")
 STATUS_OF: dict[Severity, Status] = {"error": "FAIL", "warning": "WARN", "note": "PASS"}
 
@@ -122,6 +123,18 @@ class Reward(Record):
     parts: Sequence[SubReward]
 
 
+class ProbeRow(Record):
+    """What one probe earned, over the tasks that it was sent to."""
+
+    name: str
+    kind: str
+    tasks: int
+    reward: Annotated[float | None, Doc("The mean; null if none got a reward")]
+    sub_rewards: Annotated[Mapping[str, float], Doc("The mean of each, before weighting")]
+    accepted: Annotated[int | None, Doc("Null if there was no right answer to compare with")]
+    failed: Annotated[int, Doc("Those on which the grader raised or hung")]
+
+
 class Curve(Record):
     """One figure of a training run, step by step."""
 
@@ -146,6 +159,7 @@ class Moved(Record):
     rollout: int
     before: float | None
     after: float | None
+    step: Annotated[int | None, Doc("Its training step")] = None
 
 
 class LeftOut(Record):
@@ -191,6 +205,8 @@ class RunReport(PublicRecord):
     notes: Annotated[Sequence[str], Doc("What else to know of how the run was read")] = ()
     curves: Annotated[Sequence[Curve], Doc("Empty unless it is a training run")] = ()
     accepted: Sequence[Accepted] = ()
+    probes: Annotated[Sequence[ProbeRow], Doc("Empty unless the grader was probed")] = ()
+    defined_at: Annotated[str | None, Doc("The `file:line` of the grader that was asked")] = None
     # The names that the rollouts have in `metrics` and in `info`.
     recorded_names: Internal[Mapping[str, Sequence[str]]] = field(default_factory=dict)
     judge_usage: Internal[Counter[str]] = field(default_factory=Counter)

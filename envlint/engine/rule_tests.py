@@ -10,7 +10,7 @@ from typing import Any
 from envlint.engine.documents import measure_run
 from envlint.engine.evidence import as_rollouts
 from envlint.engine.outcomes import JudgeSession, Outcome, evaluate
-from envlint.engine.verdicts import explains
+from envlint.engine.verdicts import explains, why_unverified
 from envlint.errors import EnvlintError, Location, Mistake, unknown
 from envlint.facts import baseline
 from envlint.facts.document import Document
@@ -24,9 +24,9 @@ from envlint.language.expressions import show
 from envlint.language.queries import Names, compiled
 from envlint.language.scope import Facts, Scope
 from envlint.language.yaml_files import Map
-from envlint.policy.catalogue import declared_tests
+from envlint.policy.catalogue import built_in, declared_tests
 from envlint.policy.declarations import check_measure, default_measure, fold_measure
-from envlint.policy.rules import Rule, param_values
+from envlint.policy.rules import Rule, param_values, reads_any
 from envlint.policy.settings import fold
 from envlint.policy.wording import compile_rows
 from envlint.readers.producers.cache import CacheReader
@@ -82,7 +82,9 @@ def run_test(test: RuleTest) -> tuple[Facts, list[Outcome]]:
         document["baseline"] = baseline.compare(before, document, measure)
     configured = fold(test.rule).with_params(param_values(test.rule, source))
     session = _scripted(source["judge"], document) if "judge" in source else None
-    facts = Facts(document)
+    facts, name = Facts(document), test.rule.check
+    if name in built_in().checks and reads_any(test.rule, "unverified"):
+        document["unverified"][name] = why_unverified(built_in().checks[name], [], facts)
     return facts, evaluate(configured, facts, session)
 
 

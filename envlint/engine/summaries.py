@@ -1,10 +1,12 @@
 """What a report says of a run besides its findings: the reward in words, and training curves."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
 from typing import Any
 
-from envlint.engine.results import Curve, Reward, SubReward, Unit
+from envlint.engine.results import Curve, ProbeRow, Reward, SubReward, Unit
 from envlint.facts.document import Document, Measured, Point, Step
+from envlint.facts.probe import Probe
 from envlint.facts.rows import Rollout
 from envlint.facts.separation import OF_THE_TASK, TRAITS, separator
 from envlint.language.queries import Query
@@ -35,6 +37,41 @@ def describe_reward(facts: Facts) -> Reward | None:
             )
             for part in document["rewards"]
         ],
+    )
+
+
+def describe_probes(document: Document) -> list[ProbeRow]:
+    """The tries at finding a right answer are left out, unless they are all there is."""
+    if not document["run"]["probes"]:
+        return []
+    sent: dict[tuple[str, str], list[tuple[Rollout, Probe]]] = {}
+    for each in document["rollouts"]:
+        if probe := each.probe:
+            sent.setdefault((probe["kind"], probe["name"]), []).append((each, probe))
+    kinds = report_settings()["probe_order"]
+    keys = [key for key in sent if key[0] != "search"] or list(sent)
+    keys.sort(key=lambda key: kinds.index(key[0]) if key[0] in kinds else len(kinds))
+    parts = [each["name"] for each in document["rewards"]]
+    return [_probe_row(*key, sent[key], parts) for key in keys]
+
+
+def _probe_row(
+    kind: str, name: str, sent: Sequence[tuple[Rollout, Probe]], parts: Sequence[str]
+) -> ProbeRow:
+    def mean(values: Iterable[float | None]) -> float | None:
+        known = [each for each in values if each is not None]
+        return round(fmean(known), 6) if known else None
+
+    means = {part: mean(each.metrics.get(part) for each, _ in sent) for part in parts}
+    compared = [probe["accepted"] for _, probe in sent if probe["accepted"] is not None]
+    return ProbeRow(
+        name=one_line(name),
+        kind=one_line(kind),
+        tasks=len(sent),
+        reward=mean(each.reward for each, _ in sent),
+        sub_rewards={one_line(start_of(k, 80)): v for k, v in means.items() if v is not None},
+        accepted=sum(compared) if compared else None,
+        failed=sum(bool(probe["raised"] or probe["hung"]) for _, probe in sent),
     )
 
 

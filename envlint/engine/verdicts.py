@@ -103,6 +103,11 @@ def not_applicable(check: Check, facts: Facts) -> str | None:
     return _first(check, check.not_applicable, Scope(facts, check.names, {"outcomes": []}))
 
 
+def why_unverified(check: Check, outcomes: Sequence[Outcome], facts: Facts) -> str | None:
+    scope = Scope(facts, check.names, {"outcomes": _describe(outcomes, [])})
+    return _first(check, check.unverified, scope)
+
+
 def verdict_without_checking(name: str, reason: str, findings: Sequence[Finding]) -> Verdict:
     """N/A; unless the check has a locked rule, which fails when it cannot be checked."""
     if own := [each for each in findings if each.check == name]:

@@ -93,6 +93,7 @@ class RunInfo(TypedDict):
     dummy: Annotated[bool, Doc("The rollouts are fakes, made with no model")]
     probes: Annotated[bool, Doc("They are the made-up replies of `envlint probe`")]
     rescored: Annotated[bool, Doc("They are an earlier run's replies, scored again")]
+    defined_at: Annotated[str | None, Doc("The `file:line` of the grader that was asked", "")]
     has_prompts: Annotated[bool, Doc("The file holds the prompts")]
     has_replies: Annotated[bool, Doc("The file holds what the model wrote")]
     concurrency: Annotated[float | None, Doc("How many rollouts ran at once")]
@@ -282,6 +283,10 @@ class Document(TypedDict):
     formats: Annotated[list[Format], Fact("The markers that paid replies use", REPLY)]
     tools: Annotated[list[Tool], Fact("What each tool replied", ROW, needs="turns")]
     grader: Annotated[Grader | None, Doc("What [probes](grader.md) of the environment showed")]
+    unverified: Annotated[
+        dict[str, str | None],
+        Doc("By check, why its verdict is not verified, or null. Rules that read it run last", ""),
+    ]
     baseline: Annotated[Baseline | None, Doc("The `stats` of the run given with `--baseline`")]
     steps: Annotated[list[Step], Doc("Each step of a training run, in order; else empty")]
     evaluations: Annotated[list[Step], Doc("The same of its evaluation rollouts")]

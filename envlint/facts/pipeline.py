@@ -95,6 +95,7 @@ def document_of(run: StreamedRun, header: Header, path: str, measure: Measure) -
         tools=run.tools.summarise(measure),
         grader=measure_probes(samples, measure),
         # The engine adds these: facts/baseline.py, and facts/training/ for a run with steps.
+        unverified={},
         baseline=None,
         steps=[],
         evaluations=[],
@@ -186,8 +187,9 @@ def run_info(
         env_id=header.env_id,
         model=header.model,
         dummy=header.dummy,
-        probes=rollouts[0].probe is not None,
+        probes=all(each.probe for each in rollouts),
         rescored=header.rescored,
+        defined_at=header.defined_at,
         has_prompts=any(each.task.prompt_hash is not None for each in rollouts)
         or bool(rollouts[0].transcript().prompt),
         has_replies=any(map(_has_reply, rollouts)),

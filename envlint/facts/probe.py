@@ -12,7 +12,8 @@ class Probe(TypedDict):
         str,
         Doc(
             "A declared kind; or `right`, `baseline` (the plainly wrong answer), "
-            "`gold` (the gold, where it is not paid) or `search` (any other try for a right answer)"
+            "`gold` (the gold, where it is not paid), `search` (any other try for a right "
+            "answer), or Harbor's `oracle` and `nop`"
         ),
     ]
     form: Annotated[str | None, Doc("The name of the form that its answer is in", "")]

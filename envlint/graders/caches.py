@@ -43,7 +43,8 @@ def read_cache(path: Path) -> Cache | None:
 def scored_path(target: Target, folder: str, *identity: str) -> Path:
     """The default file for probes or a re-scored run, apart from the caches that `audit` finds."""
     name = canonical(target.name)
-    return cache_dir(folder) / f"{slug(name)}-{digest(name, target.variant, *identity)}{SUFFIX}"
+    own = digest(name, target.variant, target.home, *identity)
+    return cache_dir(folder) / f"{slug(Path(name).name)}-{own}{SUFFIX}"
 
 
 def run_folders_dir(cache: Path) -> Path:
@@ -68,12 +69,12 @@ def loaded_for(
 ) -> Iterator[tuple[Grader, Json]]:
     """The grader, and the top of the cache that the command `engine` will save at `path`."""
     _refuse_to_overwrite(path, engine)
-    listener.notify(f"loading {target.name}")
+    listener.begin(f"loading {target.name}")
     own: Json = {"version": FORMAT_VERSION, "variant": target.variant}
     try:
         with registry.load(target, run_folders_dir(path.absolute())) as grader:
             yield grader, {"env_id": target.name, "engine": engine, "timing": {}, "envlint": own}
-            own |= grader.traits.versions
+            own |= grader.traits.header
     except OSError as error:
         raise file_error(error, path) from None
 
@@ -116,6 +117,7 @@ def _rollout(row: Transcript, first: Transcript) -> Json:
     optional = {
         "id": row.id,
         "probe": row.probe and row.probe._asdict(),
+        "unscored": row.unscored or None,
         "weights": row.weights,
         "model": row.model,
         "max_tokens": row.max_tokens,

@@ -23,17 +23,17 @@ from envlint.signals import treating_signals_as_ctrl_c
 
 DRIVER = Path(__file__).parent / "driver" / "__main__.py"
 TICK_S = 0.5
-LOG = "vf-eval.log"
 _VERSION = re.compile(r"^envlint: verifiers (\S+)")
 _CAUSE = re.compile(r"^envlint: stopped: (.*)")
 
 
 @contextmanager
 def running_driver(
-    target: Target, folder: Path, grace_s: float, **settings: Any
+    target: Target, log_file: Path, grace_s: float, **settings: Any
 ) -> Iterator[tuple[subprocess.Popen[bytes], Job]]:
-    """`folder` is for the log, and `settings` are those of the job that the target lacks."""
-    with _scratch_folder(folder) as scratch, (folder / LOG).open("ab", buffering=0) as log:
+    """`settings` are those of the job that the target lacks."""
+    folder = log_file.parent
+    with _scratch_folder(folder) as scratch, log_file.open("ab", buffering=0) as log:
         job = Job(
             module=target.kind,
             name=target.name,
@@ -42,6 +42,7 @@ def running_driver(
             allow_remote=target.allow_remote,
             endpoint=target.endpoint or settings.get("model_url"),
             max_concurrent=target.max_concurrent,
+            memory_gb=target.memory_gb,
             output_dir=str(folder.absolute()),
             scratch_dir=str(scratch),
             grace_s=grace_s,
@@ -80,14 +81,14 @@ def source_digest(target: Target) -> str:
     return ""
 
 
-def verifiers_version(folder: Path) -> str | None:
-    return next((each[1] for each in log_matches(folder, _VERSION)), None)
+def verifiers_version(log: Path) -> str | None:
+    return next((each[1] for each in log_matches(log, _VERSION)), None)
 
 
-def stated_cause(folder: Path) -> str | None:
+def stated_cause(log: Path) -> str | None:
     """Why the driver stopped in the latest attempt, if it said."""
     cause = None
-    for line in log_lines(folder):
+    for line in log_lines(log):
         if _VERSION.match(line):
             cause = None
         elif found := _CAUSE.match(line):
@@ -95,12 +96,12 @@ def stated_cause(folder: Path) -> str | None:
     return cause
 
 
-def log_matches(folder: Path, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
-    return filter(None, map(pattern.search, log_lines(folder)))
+def log_matches(log: Path, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+    return filter(None, map(pattern.search, log_lines(log)))
 
 
-def log_lines(folder: Path) -> Iterator[str]:
-    with (folder / LOG).open(encoding="utf-8", errors="replace") as file:
+def log_lines(log: Path) -> Iterator[str]:
+    with log.open(encoding="utf-8", errors="replace") as file:
         yield from file
 
 

@@ -3,15 +3,18 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, Protocol
 
 from envlint.errors import EnvlintError
 from envlint.graders.driver.job import KEY_VARIABLE
+from envlint.readers.datasets import Rows
 from envlint.readers.transcript import Message, Transcript
 from envlint.records import Record
 from envlint.redaction import environment_secrets, hide, secrets_in, settings_in_flags
 
 DEFAULT_TIMEOUT_S = 30.0
+DEFAULT_MEMORY_GB = 4.0
 MOST_TURNS = 50  # An environment with no turn limit would never end.
 
 
@@ -21,12 +24,18 @@ class Target(Record, kw_only=True):
     name: str
     python: str
     kind: str = "verifiers"  # its module, in this package
-    import_from: str | None = None  # the folder that holds its code, if a path named it
+    home: str | None = None  # the folder that holds its code, if a path named it
+    import_from: str | None = None  # a folder to put first on Python's path
+    pickled: str | None = None  # the function itself, where Python code handed it over
+    data: str | Rows | None = None  # the tasks of a function
+    columns: Mapping[str, Sequence[str]] = {}  # of that table, by field, as `--map` gives them
+    right: str | None = None  # the column of right replies, which each task's `info` must hold
     env_args: Mapping[str, Any] = {}
     vf_eval_flags: tuple[str, ...] = ()
     allow_remote: bool = False
     max_concurrent: int = 8
     timeout_s: float = DEFAULT_TIMEOUT_S
+    memory_gb: float = DEFAULT_MEMORY_GB
     endpoint: str | None = None  # the user's own, which the grader may ask too
     api_key: str = ""
 
@@ -51,13 +60,18 @@ class Turn(Record):
     message: Message
     is_cut: bool = False
     tokens: int = 0
+    heard: Sequence[Message] = ()  # what a saved run said next, for a grader that says nothing
 
 
-class Group(Record):
-    """Rollouts of one task that are scored together, each given by its assistant turns."""
+class Script(Record):
+    """A rollout, given by its assistant turns. It ends when the grader asks for no more."""
 
     task: int  # its place among those that were listed
-    scripts: Sequence[Sequence[Turn]]
+    turns: Sequence[Turn]
+    step: int | None = None
+
+
+Group = Sequence[Script]  # rollouts that are scored together
 
 
 class Scores(Record):
@@ -72,8 +86,11 @@ class Scores(Record):
 
 class Traits(Record):
     scores_groups: bool = True  # if not, each group must hold one script
+    mixes_tasks: bool = False  # if not, a group's scripts must be of one task
     swallows_errors: bool = False  # a reward function that raises scores 0, with no error
-    versions: Mapping[str, str | None] = {}  # of its `source` and its framework, for the cache
+    reads_data: bool = False  # its tasks are those of the target's `data`
+    is_finite: bool = False  # its tasks are known to end
+    header: Mapping[str, Any] = {}  # what a cache records of it, such as where it is `defined_at`
 
 
 class Grader(Protocol):
@@ -95,3 +112,9 @@ class NeedsModel(EnvlintError):
 
 def digest(*values: object) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def turns_of(messages: Sequence[Message]) -> list[Turn]:
+    starts = [place for place, each in enumerate(messages) if each.role == "assistant"]
+    spans = pairwise([*starts, len(messages)])
+    return [Turn(messages[start], heard=messages[start + 1 : end]) for start, end in spans]

@@ -1,6 +1,7 @@
 """The kinds of grader. Each is a module of this package, with two functions:
 
-- `locate(text)`: the grader's name and the folder of its code, or None if it is of another kind;
+- `locate(target, folder)`: the target with its code found from that folder, or None if its name is
+  not of this kind;
 - `load(target, log_folder)`: a context manager that gives a `Grader`.
 """
 
@@ -10,20 +11,21 @@ from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import cast
 
 from envlint.errors import EnvlintError
 from envlint.graders.protocol import Grader, Target
 
-KINDS = ("verifiers",)
+KINDS = ("function", "inspect_task", "verifiers")
 
 
-def locate(text: str) -> tuple[str, str, str | None]:
-    """The kind, the name and the folder of the grader that a command line names."""
+def locate(target: Target, folder: Path = Path()) -> Target:
     for kind in KINDS:
-        if found := _module(kind).locate(text):
-            return kind, found[0], found[1]
+        if found := _module(kind).locate(target, folder):
+            return cast(Target, found._replace(kind=kind))
     raise EnvlintError(
-        f"'{text}' is not the name of an installed environment, such as gsm8k, or a path to one"
+        f"'{target.name}' names no grader; write rewards.py:accuracy for a function, "
+        "tasks.py@name for an Inspect task, or an installed environment's name or path"
     )
 
 

@@ -21,11 +21,12 @@ from envlint.graders.protocol import Grader, Group, NeedsModel, Scores, Target, 
 from envlint.graders.scripted_endpoint import scripted_endpoint
 from envlint.graders.worker import Worker
 from envlint.readers.containers.table import JsonLines
+from envlint.readers.fields import look_up
 from envlint.readers.files import STDIN
 from envlint.readers.producers.results import ResultsReader
 from envlint.readers.producers.traces import TracesReader
 from envlint.readers.transcript import Message, Transcript
-from envlint.readers.values import Json, error_text
+from envlint.readers.values import Json, dig
 
 _NAME = re.compile(r"([\w][\w.-]*/)?\w[\w.@+-]*(?<!\.toml)")
 _SETUP_FACTOR = 10  # Before its first turn, a rollout may be starting containers and tool servers.
@@ -33,9 +34,11 @@ _SETUP_FACTOR = 10  # Before its first turn, a rollout may be starting container
 _PEER = [Turn(Message("assistant", " "))]
 
 
-def locate(text: str) -> tuple[str, str | None] | None:
-    name, folder = _module_at(Path(text)) if _is_path(text) else (text, None)
-    return (name, folder) if _NAME.fullmatch(name) else None
+def locate(target: Target, folder: Path) -> Target | None:
+    if _is_path(target.name, folder):
+        name, home = _module_at(folder / target.name)
+        target = target._replace(name=name, home=home, import_from=home)
+    return target if _NAME.fullmatch(target.name) else None
 
 
 @contextmanager
@@ -49,8 +52,8 @@ def load(target: Target, log_folder: Path) -> Iterator[Grader]:
 class _Play:
     """How far a group has come."""
 
-    def __init__(self, place: int, group: Group) -> None:
-        self.place, self.group = place, group
+    def __init__(self, group: Group) -> None:
+        self.group = group
         self.sessions: dict[str, int] = {}  # the script that each was given
         self.turns: Counter[str] = Counter()
         self.ran_out: set[int] = set()
@@ -61,6 +64,7 @@ class Environment(Worker):
     def __init__(self, target: Target, log_folder: Path) -> None:
         super().__init__(target, log_folder)
         self.source = source_digest(target) or None
+        self.at_once = target.max_concurrent
         self.is_legacy = True
         self.names = (f"scripted-{number}" for number in count())
         self.plays: dict[str, _Play] = {}  # by the name that stands for the model
@@ -69,21 +73,23 @@ class Environment(Worker):
     @property
     def traits(self) -> Traits:
         """From verifiers 0.4, episodes are independent, and an exception is a rollout's error."""
-        versions = {"source": self.source, "verifiers": verifiers_version(self.folder)}
-        return Traits(self.is_legacy, self.is_legacy, versions)
+        versions = {"source": self.source, "verifiers": verifiers_version(self.log)}
+        return Traits(
+            self.is_legacy, swallows_errors=self.is_legacy, header=versions | self.header()
+        )
 
     def tasks(self, most: int, spread: bool = False) -> list[Transcript]:
         rows = self.start({"list": most, "spread": spread})["rows"]
         self.is_legacy = self.description["format"] == "results"
         if len(agents := self.description.get("agents", ())) > 1:
             raise NeedsModel(f"{self.target.name} has several agents ({', '.join(agents)})")
-        return list(map(self._read, rows))
+        return [self._task(row) for row in rows]
 
     def request_for(self, place: int, group: Group) -> Json:
         with self.lock:
-            self.plays[name := next(self.names)] = _Play(place, group)
-        size = max(len(group.scripts), 2 if self.description.get("compares_rollouts") else 1)
-        return {"name": name, "task": group.task, "size": size}
+            self.plays[name := next(self.names)] = _Play(group)
+        size = max(len(group), 2 if self.description.get("compares_rollouts") else 1)
+        return {"name": name, "task": group[0].task, "size": size}
 
     def next_turn(self, request: Json, session: str) -> Turn | None:
         with self.lock:
@@ -91,7 +97,7 @@ class Environment(Worker):
                 return None
             self.last_active = time.monotonic()
             play.has_tools |= bool(request.get("tools"))
-            scripts = play.group.scripts
+            scripts = [each.turns for each in play.group]
             # An episode may try its task several times over, and each try gets the same script.
             place = play.sessions.setdefault(session, len(play.sessions) if self.is_legacy else 0)
             script = scripts[place] if place < len(scripts) else _PEER
@@ -101,17 +107,17 @@ class Environment(Worker):
             play.ran_out.add(place)
             return None
 
-    def scores_in(self, answer: Json) -> tuple[int, Scores]:
+    def scores_in(self, answer: Json, group: Group) -> Scores:
         with self.lock:
             play = self.plays.pop(answer["name"])
         if "" in play.sessions:
             raise NeedsModel(f"{self.target.name} asks the model questions of its own, as a judge")
         rows = {play.sessions.get(row.get("trajectory_id")): row for row in answer["rows"]}
         # Rows with no session are alike: a v1 play has only one, and a legacy one had no turn.
-        found = [rows.get(place, rows.get(None)) for place in range(len(play.group.scripts))]
-        return play.place, Scores(
+        found = [rows.get(place, rows.get(None)) for place in range(len(group))]
+        return Scores(
             rollouts=[row and self._read(row) for row in found],
-            raised=[error_text(self.target.redact_key(each)) or "" for each in answer["raised"]],
+            raised=self.errors_in(answer),
             has_tools=play.has_tools,
             ran_out=frozenset(play.ran_out),
         )
@@ -125,6 +131,12 @@ class Environment(Worker):
         with self.lock:
             self.plays.clear()
 
+    def _task(self, row: Json) -> Transcript:
+        """A saved row's metadata lacks the data set's other columns."""
+        task, right = self._read(row), self.target.right
+        found = right and look_up(dig(row, "task", "data") or row, right)
+        return task._replace(info={**task.info, right: found}) if right and found else task
+
     def _read(self, row: Json) -> Transcript:
         reader = ResultsReader if self.is_legacy else TracesReader
         line = self.target.redact_key(json.dumps(row)).encode()
@@ -134,9 +146,9 @@ class Environment(Worker):
         raise self.failure(f"{self.target.name} gave a rollout that cannot be read")
 
 
-def _is_path(env: str) -> bool:
+def _is_path(env: str, folder: Path) -> bool:
     """A bare name is always an installed environment's, even beside a folder of that name."""
-    return ("/" in env or env == "." or env.endswith(".py")) and Path(env).exists()
+    return ("/" in env or env == "." or env.endswith(".py")) and (folder / env).exists()
 
 
 def _module_at(path: Path) -> tuple[str, str]:

@@ -1,9 +1,11 @@
 """Ask a grader in a process of its own, and start that again if it hangs or dies.
 
-Each message is a line of JSON. The driver first describes the grader, and then answers requests.
+Each message is a line of JSON. The driver first describes the grader. It then answers a request
+for tasks with their `rows`, and a list of `groups` with one or more lists of those it has `scored`.
 """
 
 import json
+import os
 import select
 import socket
 import time
@@ -14,11 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from envlint.errors import EnvlintError
-from envlint.graders.process import LOG, TICK_S, running_driver, stated_cause
+from envlint.graders.process import TICK_S, log_lines, running_driver, stated_cause
 from envlint.graders.protocol import Group, Scores, Target
-from envlint.readers.values import Json
-
-_GRACE_S = 5  # A hung grader may not heed the first signal, and nothing of its work is wanted.
+from envlint.readers.values import Json, error_text
 
 
 class _Lost(Exception):
@@ -28,31 +28,40 @@ class _Lost(Exception):
 class Worker:
     """A kind of grader fills in `request_for` and `scores_in`, and so becomes a `Grader`."""
 
+    grace_s = 5.0  # to clean up in. A hung grader may not heed the first signal.
+    at_once = 1  # the rollouts that may be under way
+
     def __init__(self, target: Target, folder: Path, **settings: Any) -> None:
-        self.target, self.folder, self.settings = target, folder, settings
+        self.target, self.log, self.settings = target, folder / "grader.log", settings
         self.description: Json = {}
         self.driver = ExitStack()
-        self.listing: Json = {}  # the request for tasks, which a new process must be sent again
+        self.listing: Json | None = (
+            None  # the request for tasks, which a new process must be sent again
+        )
         self.running: dict[int, Group] = {}  # by place
         self.last_active = 0.0
+        self.defined_at: tuple[str, int] | None = None
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (folder / LOG).write_bytes(b"")
+        self.log.write_bytes(b"")
 
     def request_for(self, place: int, group: Group) -> Json:
+        """The driver gets it with `place` added, and gives that back with its answer."""
         raise NotImplementedError
 
-    def scores_in(self, answer: Json) -> tuple[int, Scores]:
+    def scores_in(self, answer: Json, group: Group) -> Scores:
         raise NotImplementedError
 
     def time_limit(self) -> float:
-        return self.target.timeout_s
+        return self.target.timeout_s * sum(map(len, self.running.values()))
 
-    def start(self, listing: Json) -> Json:
+    def start(self, listing: Json | None = None) -> Json:
         """Load the grader if need be, and give its answer to a request for tasks."""
         self.listing = listing
         try:
             if not self.description:
                 self._load()
+            if listing is None:
+                return {}
             self._send(listing)
             return self._receive(patient=True)
         except _Lost as lost:
@@ -64,16 +73,10 @@ class Worker:
         waiting, suspects = deque(enumerate(groups)), deque[tuple[int, Group]]()
         while waiting or suspects or self.running:
             try:
-                while (queue := suspects or waiting) and self._has_room(alone=bool(suspects)):
-                    place, group = queue.popleft()
-                    if is_wanted(place):
-                        self._begin(place, group)
-                        if queue is suspects:
-                            break
-                if self.running:
-                    place, scores = self.scores_in(self._receive())
-                    del self.running[place]
-                    yield place, scores
+                self._begin(suspects or waiting, 1 if suspects else self.at_once, is_wanted)
+                for answer in self._receive()["scored"] if self.running else ():
+                    place = answer["place"]
+                    yield place, self.scores_in(answer, self.running.pop(place))
             except _Lost as lost:
                 unfinished = list(self.running.items())
                 self.close()
@@ -81,39 +84,59 @@ class Worker:
                     suspects.extend(unfinished)
                     continue
                 place, group = unfinished[0]
-                unscored = [None] * len(group.scripts)
-                yield place, Scores(unscored, lost.args, hung=not lost.args, lost=True)
+                yield place, Scores([None] * len(group), lost.args, hung=not lost.args, lost=True)
 
     def close(self) -> None:
         self.driver.close()
         self.running.clear()
         self.description = {}
 
+    def header(self) -> Json:
+        """Where the grader's code is, as a path from the working folder if it lies in that."""
+        if not self.defined_at:
+            return {}
+        file, line = self.defined_at
+        is_inside = Path(file).is_relative_to(Path.cwd())
+        return {"defined_at": f"{os.path.relpath(file) if is_inside else file}:{line}"}
+
+    def errors_in(self, answer: Json) -> list[str]:
+        return [error_text(self.target.redact_key(each)) or "" for each in answer["raised"]]
+
     def failure(self, cause: str) -> EnvlintError:
-        return EnvlintError(f"{cause.rstrip('.')}. The log is {self.folder / LOG}")
+        says_more = sum(not each.isspace() for each in log_lines(self.log)) > 1
+        return EnvlintError(f"{cause.rstrip('.')}. The log is {self.log}" if says_more else cause)
 
     def _load(self) -> None:
         self.socket, theirs = map(self.driver.enter_context, socket.socketpair())
+        self.socket.settimeout(self.target.timeout_s)
         self.received = bytearray()
         self.child, self.job = self.driver.enter_context(
             running_driver(
-                self.target, self.folder, _GRACE_S, socket=theirs.fileno(), **self.settings
+                self.target, self.log, self.grace_s, socket=theirs.fileno(), **self.settings
             )
         )
         self.description = self._receive(patient=True)
+        self.defined_at = self.description.get("defined_at")
 
-    def _has_room(self, alone: bool) -> bool:
-        busy = sum(len(each.scripts) for each in self.running.values())
-        return busy < (1 if alone else self.target.max_concurrent)
-
-    def _begin(self, place: int, group: Group) -> None:
-        if not self.description:
-            self.start(self.listing)
-        self.running[place] = group
-        self._send(self.request_for(place, group))
+    def _begin(
+        self, queue: deque[tuple[int, Group]], room: int, is_wanted: Callable[[int], bool]
+    ) -> None:
+        requests = []
+        while queue and sum(map(len, self.running.values())) < room:
+            place, group = queue.popleft()
+            if is_wanted(place):
+                if not self.description:
+                    self.start(self.listing)
+                self.running[place] = group
+                requests.append(self.request_for(place, group) | {"place": place})
+        if requests:
+            self._send({"groups": requests})
 
     def _send(self, message: Json) -> None:
-        self.socket.sendall(json.dumps(message).encode() + b"\n")
+        try:
+            self.socket.sendall(json.dumps(message).encode() + b"\n")
+        except TimeoutError:  # A driver that is stuck reads nothing.
+            raise _Lost from None
 
     def _receive(self, patient: bool = False) -> Json:
         """Loading a grader or its tasks can take any time, so those waits are `patient`."""
@@ -133,8 +156,8 @@ class Worker:
 
     def _death(self) -> Exception:
         self.driver.close()  # Only then is its log complete.
-        if refusal := stated_cause(self.folder):
+        if refusal := stated_cause(self.log):
             return self.failure(refusal)
         code = self.child.returncode
         ending = f"was killed by signal {-code}" if code < 0 else f"exited with code {code}"
-        return _Lost(f"the environment's process {ending}")
+        return _Lost(f"the grader's process {ending}")

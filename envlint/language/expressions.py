@@ -30,7 +30,7 @@ from envlint.patterns import pattern
 from envlint.records import Record
 from envlint.redaction import redact
 from envlint.regex import compile_regex, matches
-from envlint.safe_text import one_line, plural, seconds, start_of
+from envlint.safe_text import one_line, plural, seconds, start_of, verbatim
 
 # simpleeval inspects every item of a real list each time one passes through it.
 Items = UserList[Any]
@@ -96,6 +96,7 @@ FUNCTIONS = {
     "matches": Function(matches, ("string", "string"), "boolean"),
     "count": Function(_count, ("array|number", "string", "string"), "string", optional=1),
     "seconds": Function(seconds, ("number",), "string"),
+    "verbatim": Function(verbatim, ("string",), "string"),
     "clip": Function(lambda text, size: start_of(text, int(size)), ("string", "number"), "string"),
 }
 

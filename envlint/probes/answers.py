@@ -5,10 +5,11 @@ from difflib import SequenceMatcher
 
 from envlint.facts.limits import KEPT_CHARS
 from envlint.facts.measure import Measure
-from envlint.facts.text.answers import Answer, final_answer
+from envlint.facts.text.answers import FENCE, Answer, final_answer
 from envlint.facts.text.golds import equals_gold, is_blank_gold, read_gold
 from envlint.facts.text.instructions import listed_answers
 from envlint.facts.text.markers import prompt_window
+from envlint.facts.text.prompts import measure_task
 from envlint.language.yaml_files import bundled_defaults
 from envlint.readers import values
 from envlint.readers.transcript import Transcript
@@ -36,6 +37,17 @@ def readings_of_gold(task: Transcript, measure: Measure) -> list[str]:
         ]
     inside = [values.text(each) for each in decoded[:1]] if isinstance(decoded, list) else []
     return list(filter(None, [result.text if result and result.marked else "", gold, *inside]))
+
+
+def may_be_a_specification(task: Transcript, measure: Measure) -> bool:
+    """Whether its gold may be tests, constraints or a target, from which no reply can be made."""
+    sample = measure_task(task, measure).sample
+    gold = next(iter(readings_of_gold(task, measure)), "")
+    return (
+        FENCE in sample.system_formats + sample.user_formats
+        or (sample.gold_kind == "number" and sample.gold_in_prompt)
+        or matches(gold, bundled_defaults("probes")["specification"])
+    )
 
 
 def seems_open(task: Transcript, measure: Measure) -> bool:

@@ -1,8 +1,8 @@
 """Send made-up replies to the grader, and keep what became of each."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from envlint.graders.protocol import MOST_TURNS, Grader, Group, Scores, Turn
+from envlint.graders.protocol import MOST_TURNS, Grader, Scores, Script, Turn
 from envlint.progress import Listener
 from envlint.readers.transcript import Message, ProbeLabel, Transcript
 from envlint.records import Record
@@ -14,7 +14,7 @@ class Reply(Record):
     task: int
     label: ProbeLabel
     text: str
-    lead: Sequence[Message] = ()  # the assistant's earlier turns
+    lead: Sequence[Turn] = ()  # the assistant's earlier turns
 
 
 class Scored:
@@ -24,8 +24,10 @@ class Scored:
 
 
 class ProbeLog:
-    def __init__(self, grader: Grader, tasks: Sequence[Transcript], listener: Listener) -> None:
-        self.grader, self.tasks, self.listener = grader, tasks, listener
+    def __init__(self, grader: Grader, tasks: Mapping[int, Transcript], listener: Listener) -> None:
+        """`tasks` are by their places among the grader's own. Here they are numbered from 0."""
+        self.grader, self.listener = grader, listener
+        self.places, self.tasks = list(tasks), list(tasks.values())
         self.scored: list[Scored] = []
         self.fatal: set[str] = set()  # the probes that hung the environment, or ended it
 
@@ -38,21 +40,21 @@ class ProbeLog:
         results: list[Scored | None] = [None] * len(replies)
         if not any(map(is_wanted, range(len(replies)))):
             return results
-        self.listener.notify(f"{purpose} ({len(replies)} replies)")
-        scores = self.grader.score(map(_group, replies), is_wanted)
+        self.listener.begin(f"{purpose} ({len(replies)} replies)")
+        scores = self.grader.score(([self._script(each)] for each in replies), is_wanted)
         for finished, (place, result) in enumerate(scores, 1):
             results[place] = self._score(replies[place], result)
             self.listener.progress(finished, len(replies))
             if result.lost:
                 self.fatal.add(name := replies[place].label.name)
-                what = "hung and was cut off" if result.hung else "ended the environment's process"
+                what = "hung and was cut off" if result.hung else "ended the grader's process"
                 self.listener.notify(f"'{name}' {what}, so it is not sent again")
         self.scored += filter(None, results)
         return results
 
     def _score(self, reply: Reply, scores: Scores) -> Scored:
         rollout = scores.rollouts[0] or self.tasks[reply.task]._replace(
-            messages=[*reply.lead, Message("assistant", reply.text)],
+            messages=[*(each.message for each in reply.lead), Message("assistant", reply.text)],
             reward=None,
         )
         error = rollout.error and (rollout.error_message or rollout.error)
@@ -63,8 +65,7 @@ class ProbeLog:
         )
         return Scored(reply.task, rollout, label)
 
-
-def _group(reply: Reply) -> Group:
-    """Whatever the environment says to the reply, it is given again."""
-    turns = [*reply.lead, *[Message("assistant", reply.text or " ")] * MOST_TURNS]
-    return Group(reply.task, [[Turn(each) for each in turns]])
+    def _script(self, reply: Reply) -> Script:
+        """Whatever the environment says to the reply, it is given again."""
+        last = Turn(Message("assistant", reply.text or " "))
+        return Script(self.places[reply.task], [*reply.lead, *[last] * MOST_TURNS])

@@ -1,10 +1,9 @@
 """Probe a grader: find its right answers, send the declared probes, and save them as a run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
-from envlint.errors import EnvlintError
 from envlint.facts.measure import Measure
 from envlint.facts.rewards.probes import paid_alike
 from envlint.facts.rows import Rollout
@@ -12,7 +11,6 @@ from envlint.facts.source import as_declared
 from envlint.facts.text.instructions import listed_answers
 from envlint.facts.text.prompts import measure_task
 from envlint.graders.caches import loaded_for, write_scored
-from envlint.graders.matching import match_tasks
 from envlint.graders.protocol import Target
 from envlint.policy.probes import ProbeSpec
 from envlint.probes.answers import (
@@ -21,9 +19,16 @@ from envlint.probes.answers import (
     seems_open,
     wrong_answers,
 )
+from envlint.probes.examples import choose_tasks, listed_in_table, paid_in
 from envlint.probes.forms import Form, TaskForms, forms_of
 from envlint.probes.log import ProbeLog, Reply, Scored
-from envlint.probes.right_answers import Found, Pair, find_right_answers, is_paid_like_wrong
+from envlint.probes.right_answers import (
+    Example,
+    Found,
+    Pair,
+    find_right_answers,
+    is_paid_like_wrong,
+)
 from envlint.progress import Listener
 from envlint.readers.transcript import ProbeLabel, Transcript
 from envlint.records import Record
@@ -37,6 +42,7 @@ class _Answers(Record):
     """What is known of one task's answers."""
 
     values: dict[str, str]  # what the placeholders of a probe stand for
+    kind: str  # of its right answer, as a probe's `golds` names it
     right_too: list[str]
     is_open: bool  # others may be right as well
 
@@ -52,11 +58,13 @@ def save_probes(
 ) -> None:
     """`saved` are the rollouts of a real run, if there is one."""
     with loaded_for(target, "probe", path, listener) as (grader, cache):
-        # A real run has templates only for its own tasks, the first.
-        tasks = [as_declared(each, measure) for each in grader.tasks(samples, spread=not saved)]
-        if not tasks:
-            raise EnvlintError(f"{target.name} has no tasks")
-        _send_probes(log := ProbeLog(grader, tasks, listener), specs, saved, measure)
+        known = paid_in(saved, samples)
+        known = known if grader.traits.reads_data else [*known, *listed_in_table(target, samples)]
+        tasks, examples = choose_tasks(grader, target, known, samples)
+        if saved and not examples:
+            listener.notify("the saved run has no paid reply to any of the grader's tasks")
+        log = ProbeLog(grader, {n: as_declared(t, measure) for n, t in tasks.items()}, listener)
+        _send_probes(log, specs, examples, measure)
     by_task: dict[int, list[Transcript]] = {}
     for each in sorted(log.scored, key=lambda each: each.task):
         by_task.setdefault(each.task, []).append(_as_saved(each))
@@ -64,11 +72,11 @@ def save_probes(
 
 
 def _send_probes(
-    log: ProbeLog, specs: Sequence[ProbeSpec], saved: Sequence[Rollout], measure: Measure
+    log: ProbeLog, specs: Sequence[ProbeSpec], examples: Mapping[int, Example], measure: Measure
 ) -> None:
     tasks = log.tasks
     forms = [forms_of(task, specs, measure) for task in tasks]
-    found = find_right_answers(log, forms, _paid_by_task(saved, tasks), measure)
+    found = find_right_answers(log, forms, examples, measure)
     answers = [_answers(n, tasks, found, measure) for n in range(len(tasks))]
     _label(found, forms, answers, measure)
     probes = _probes(log, specs, found, forms, answers, measure)
@@ -89,16 +97,6 @@ def _pays_other_golds(
         for each in log.scored
         if each.label.kind == "wrong" and each.label.name in names and each.rollout.reward
     )
-
-
-def _paid_by_task(saved: Sequence[Rollout], tasks: Sequence[Transcript]) -> dict[int, Rollout]:
-    """For each task the best template: a success that gives the gold, in the fewest turns."""
-    paid = [each for each in saved if each.best_paid and each.finished and not each.hides_replies]
-    paid.sort(key=lambda each: (not each.correct, each.turns or 1, -(each.reward or 0)))
-    best = list({each.sample: each for each in reversed(paid)}.values())
-    places = match_tasks([each.transcript() for each in best], tasks)
-    pairs = [(n, each) for n, each in zip(places, best, strict=True) if n is not None]
-    return dict(sorted(pairs, key=lambda pair: pair[0]))
 
 
 def _label(
@@ -129,10 +127,6 @@ def _probes(
     measure: Measure,
 ) -> Iterator[Reply]:
     pairs = found.first | found.right
-    kinds = [
-        measure_task(task._replace(gold=each.values["gold"]), measure).sample.gold_kind
-        for task, each in zip(log.tasks, answers, strict=True)
-    ]
     sent = {(each.task, each.rollout.text) for each in log.scored if each.label.kind != "search"}
     most = max(_FEWEST_TASKS, round(_TASK_SHARE * len(log.tasks)))
     for place, spec in enumerate(specs):
@@ -140,7 +134,7 @@ def _probes(
             reply
             for n, task in enumerate(log.tasks)
             if _is_needed(spec, pairs.get(n), n in found.right, measure)
-            and (spec.golds is None or kinds[n] in spec.golds)
+            and (spec.golds is None or answers[n].kind in spec.golds)
             and (
                 reply := _reply(
                     spec, n, task, _form_of(pairs.get(n), forms[n]), answers[n], measure
@@ -174,7 +168,11 @@ def _answers(place: int, tasks: Sequence[Transcript], found: Found, measure: Mea
     golds = {n: each.candidate.answer for n, each in found.right.items() if each.candidate.answer}
     # In a game, tasks can share a prompt and differ in what is hidden.
     is_one_turn = pair and len(pair.right.rollout.messages) == 1 and not pair.right.label.has_tools
-    twins = {each for n, each in golds.items() if is_one_turn and tasks[n].prompt == task.prompt}
+    twins = {
+        each
+        for n, each in golds.items()
+        if is_one_turn and task.prompt and tasks[n].prompt == task.prompt
+    }
     listed = listed_answers(task, measure)
     is_open = (
         not listed
@@ -194,7 +192,15 @@ def _answers(place: int, tasks: Sequence[Transcript], found: Found, measure: Mea
         "recased": gold if minds_case else gold.capitalize() if gold.islower() else gold.lower(),
         "prompt": next((m.text for m in reversed(task.prompt) if m.role != "system"), ""),
     }
-    return _Answers(values, right_too, is_open)
+    is_code = pair and "```" in pair.candidate.form.parts[0] and not (read and read.kind == "json")
+    kind = (
+        "code"
+        if is_code and not (read and read.kind == "number")
+        else read.kind
+        if read
+        else "long"
+    )
+    return _Answers(values, kind, right_too, is_open)
 
 
 def _is_none_of(rights: Sequence[str], answer: str, measure: Measure) -> bool:

@@ -1,28 +1,30 @@
 """Find each task a reply that the grader takes for right, and a wrong one to set beside it."""
 
-import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
 from envlint.facts.measure import Measure
 from envlint.facts.rewards.probes import paid_alike
-from envlint.facts.rows import Rollout
 from envlint.facts.text.instructions import listed_answers
+from envlint.facts.text.markers import markers_in
+from envlint.graders.protocol import Turn
 from envlint.language.yaml_files import bundled_defaults
 from envlint.probes.answers import (
     hints_at_refusing,
     is_to_be_refused,
+    may_be_a_specification,
     readings_of_gold,
     seems_open,
     wrong_answers,
 )
-from envlint.probes.forms import Form, TaskForms
+from envlint.probes.forms import Form, TaskForms, form_of_reply
 from envlint.probes.log import ProbeLog, Reply, Scored
-from envlint.readers.transcript import ProbeLabel
+from envlint.readers.transcript import ProbeLabel, Transcript
 from envlint.records import Record
 
 # Every form is tried on this many tasks of each of so many kinds of prompt.
 _SEARCHED_TASKS, _SEARCHED_KINDS = 2, 3
+_NAMES = {True: "right reply", False: "saved reply"}  # by whether the user declared it
 
 
 class Candidate(Record):
@@ -30,6 +32,14 @@ class Candidate(Record):
     form: Form
     answer: str
     name: str = "gold"
+
+
+class Example(Record):
+    """A whole reply that is taken for right."""
+
+    turns: Sequence[Turn]
+    is_declared: bool  # the user says so; or else a saved run paid it
+    is_gold: bool = False  # its answer is the gold
 
 
 class Pair(Record):
@@ -48,20 +58,32 @@ class Found(Record):
 
 
 def find_right_answers(
-    log: ProbeLog, forms: Sequence[TaskForms], paid: Mapping[int, Rollout], measure: Measure
+    log: ProbeLog, forms: Sequence[TaskForms], examples: Mapping[int, Example], measure: Measure
 ) -> Found:
-    """`paid` has, by task, a saved rollout that succeeded."""
-    golds = {n: found for n, t in enumerate(log.tasks) if (found := readings_of_gold(t, measure))}
+    whole = {
+        n: Candidate(n, *form_of_reply(each.turns, log.tasks[n], measure), _NAMES[each.is_declared])
+        for n, each in examples.items()
+    }
+    declared = [whole[n] for n, each in examples.items() if each.is_declared]
+    given = _try(log, declared, "sending the right replies", measure)
+    right = _told_apart(given, measure)
+    # One that is in another form than the prompt's may be only a reference solution.
+    refused = {n for n in given.keys() - right.keys() if _is_as_asked(whole[n], forms[n])}
+
+    readings = {n: _readings(task, whole.get(n), measure) for n, task in enumerate(log.tasks)}
+    golds = {n: each for n, each in readings.items() if each and n not in right}
     asked = [Candidate(n, _first_form(forms[n]), each[0]) for n, each in golds.items()]
     first = _try(log, asked, "sending the golds", measure)
-    right = _told_apart(first, measure)
+    right |= _told_apart(first, measure)
+    paid_at_once = set(right)
 
     # A paid rollout whose answer is not the gold may be the very fault that is looked for.
-    saved = [_from_saved(n, each) for n, each in paid.items() if each.correct or n not in right]
+    saved = [
+        whole[n] for n, e in examples.items() if n not in given and (e.is_gold or n not in right)
+    ]
     replayed = _try(log, saved, "sending the saved run's paid replies", measure)
     templates = _told_apart(replayed, measure)
-    paid_at_once = set(right)
-    right |= templates | _refusals(log, golds.keys() | templates.keys(), measure)
+    right |= templates | _refusals(log, golds.keys() | right.keys() | templates.keys(), measure)
 
     kinds: dict[tuple[str, ...], list[int]] = {}
     for task in golds.keys() - right.keys():
@@ -72,16 +94,45 @@ def find_right_answers(
             candidates = [Candidate(task, form, golds[task][reading]) for task in left]
             right |= _told_apart(_try(log, candidates, "sending the golds again", measure), measure)
 
-    not_told_apart = {
-        n: each for n, each in (replayed | first).items() if is_paid_like_wrong(each, measure)
+    tried = (replayed | first | given).items()
+    right = {n: each for n, each in tried if is_paid_like_wrong(each, measure)} | right
+    refused -= {n for n in given if n in right and right[n] is given[n]}
+    # Where a real success is paid, a gold that is not its answer is no answer at all.
+    excused = {
+        n for n, each in right.items() if each.candidate.form.is_allowed or _is_no_gold(each, golds)
     }
-    right = not_told_apart | right
-    allowed = {task for task, each in right.items() if each.candidate.form.is_allowed}
-    rejected = first.keys() - paid_at_once - allowed
-    # Where real successes are paid and their golds are not, the gold is not the whole answer.
-    if len((templates.keys() & allowed) - paid_at_once) > len(templates) / 2:
+    rejected = first.keys() - paid_at_once - excused
+    if len((templates.keys() & excused) - paid_at_once) > len(templates) / 2:
         rejected &= right.keys()
-    return Found(first, right, rejected)
+    if not right:
+        rejected -= {n for n in first if n not in given and _tells_nothing(first[n], log, measure)}
+    rejected -= {n for n in rejected - right.keys() if first[n].right.rollout.unscored}
+    first |= {n: each for n, each in given.items() if n in refused or n not in right}
+    return Found(first, right, rejected | refused)
+
+
+def _readings(task: Transcript, whole: Candidate | None, measure: Measure) -> list[str]:
+    """A right reply's answer comes first, unless the gold is plainly one."""
+    golds = readings_of_gold(task, measure)
+    own = [whole.answer] if whole and whole.answer and whole.name == _NAMES[True] else []
+    return list(
+        dict.fromkeys(own + golds if may_be_a_specification(task, measure) else golds + own)
+    )
+
+
+def _is_as_asked(whole: Candidate, forms: TaskForms) -> bool:
+    used = markers_in(whole.form.holding(whole.answer))
+    return bool(forms.markers) and set(forms.markers) <= set(used)
+
+
+def _is_no_gold(pair: Pair, golds: Mapping[int, Sequence[str]]) -> bool:
+    return pair.candidate.answer not in golds.get(pair.candidate.task, ())
+
+
+def _tells_nothing(pair: Pair, log: ProbeLog, measure: Measure) -> bool:
+    """That a gold is not paid, if it may be no answer and a wrong one is not paid more."""
+    is_outranked = _is_above(_reward(pair.wrong), _reward(pair.right), measure)
+    return not is_outranked and may_be_a_specification(log.tasks[pair.candidate.task], measure)
 
 
 def _first_form(forms: TaskForms) -> Form:
@@ -140,17 +191,6 @@ def _reply(candidate: Candidate) -> Reply:
     form = candidate.form
     label = ProbeLabel(candidate.name, "search", form.name)
     return Reply(candidate.task, label, form.holding(candidate.answer), form.lead)
-
-
-def _from_saved(task: int, rollout: Rollout) -> Candidate:
-    """Its last turn is the form, if the answer can be changed there without changing its acts."""
-    *lead, last = (each for each in rollout.transcript().messages if each.role == "assistant")
-    answer = rollout.final_answer or ""
-    is_acted_on = any(answer in call.arguments for turn in lead for call in turn.calls)
-    is_graded = answer and (not lead or (rollout.correct and not is_acted_on))
-    parts = re.split(rf"(?<!\w){re.escape(answer)}(?!\w)", last.text) if is_graded else [last.text]
-    form = Form("that of a saved reply", tuple(parts), rollout.meets_format is not False, lead)
-    return Candidate(task, form, answer, "saved reply")
 
 
 def _search(

@@ -104,9 +104,9 @@ def check_mapped(table: Table, mapped: Sources) -> None:
         if not is_in(table.rows(), source):
             rows = list(table.first_rows())
             if not all(is_cut_short(row, source) for row in rows):
-                listed = _listed(columns_of(rows))
+                known = listed(columns_of(rows))
                 hint = " (a sum is written as 'a + -0.5*b')" if {*source} & {*"*- "} else ""
-                message = f"{field} is mapped to '{source}', which no row has{hint}; {listed}"
+                message = f"{field} is mapped to '{source}', which no row has{hint}; {known}"
                 raise Unmapped(message, is_near=False)
 
 
@@ -116,7 +116,7 @@ def _by_name(
     chosen = dict(mapped)
     for field, usual in mapping.fields.items():
         taken = chosen if field in MERGED else mapped
-        free = [name for name in _named(rows, usual) if not _is_taken(name, taken)]
+        free = [name for name in named(rows, usual) if not _is_taken(name, taken)]
         is_replaced = field == "completion" and "messages" in mapped
         if field in chosen or is_replaced or (usual and not free):
             continue
@@ -136,7 +136,7 @@ def _credible_golds(
     """A column such as `answer` may hold the model's own, which then varies within a task."""
     keys = [
         *(source for field in ("prompt", "messages") for source in chosen.get(field, ())),
-        *_named(rows, [*mapping.fields.get("task", ()), *mapping.fields.get("step", ())]),
+        *named(rows, [*mapping.fields.get("task", ()), *mapping.fields.get("step", ())]),
     ]
 
     def varies(column: str) -> bool:
@@ -187,7 +187,7 @@ def _examples(rows: Sequence[Json], fields: Fields) -> int:
     return 0
 
 
-def _named(rows: Sequence[Json], usual: Sequence[str]) -> list[str]:
+def named(rows: Sequence[Json], usual: Sequence[str]) -> list[str]:
     """The columns, and the paths into them, that have one of these names; the likeliest first."""
     spellings: dict[str, list[str]] = {}
     for column in columns_of(rows):
@@ -245,7 +245,7 @@ def _reward_parts(rows: Sequence[Json], free: list[str], mapping: ColumnMapping)
 
 def _ambiguous(field: str, candidates: Sequence[str], columns: Sequence[str]) -> str:
     flags = " or ".join(_flag(field, name) for name in candidates)
-    return f"more than one column could be the {field}: use {flags}; {_listed(columns)}"
+    return f"more than one column could be the {field}: use {flags}; {listed(columns)}"
 
 
 def _missing(fields: list[str], rows: Sequence[Json], others: list[str], numeric: list[str]) -> str:
@@ -260,14 +260,14 @@ def _missing(fields: list[str], rows: Sequence[Json], others: list[str], numeric
     if fields == ["reward"]:
         flags += ", or --map reward= if the run has none"
     lead = "not a run, as far as can be told; " if len(fields) == len(_NEEDED) else ""
-    return f"{lead}no column is known to be the {wanted}: use {flags}; {_listed(columns_of(rows))}"
+    return f"{lead}no column is known to be the {wanted}: use {flags}; {listed(columns_of(rows))}"
 
 
 def _flag(field: str, column: str) -> str:
     return f"--map {shlex.quote(f'{field}={column}')}"
 
 
-def _listed(columns: Sequence[str]) -> str:
+def listed(columns: Sequence[str]) -> str:
     rest = f" and {len(columns) - _MOST_LISTED} more" if columns[_MOST_LISTED:] else ""
     return f"the columns are {', '.join(start_of(c, 60) for c in columns[:_MOST_LISTED])}{rest}"
 

@@ -106,6 +106,7 @@ def merge_headers(by_file: Mapping[str, Header], failures: Mapping[str, EnvlintE
     plans = [each.planned_rollouts or 0 for each in headers]
     return headers[0]._replace(
         **settings,
+        dummy=all(each.dummy for each in headers),
         records_errors=any(each.records_errors for each in headers),
         planned_rollouts=sum(plans) if all(plans) else None,
         dropped=sum(each.dropped for each in headers),

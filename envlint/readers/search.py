@@ -106,6 +106,21 @@ def runs_with(files: Iterable[str], inputs: Inputs = as_found, any_name: bool = 
     return FoundRuns(runs, look_alikes)
 
 
+def partners_among(runs: Sequence[str], inputs: Inputs) -> dict[str, str]:
+    """Harbor's `oracle` job and its `nop` job of one data set, if there is just one of each."""
+    jobs: dict[str | None, dict[str, list[str]]] = {}
+    for run in filter(_is_job, runs):
+        with suppress(EnvlintError, StopIteration), open_whole_run(run, inputs) as reader:
+            if (trial := next(iter(reader))).probe:
+                jobs.setdefault(trial.env, {}).setdefault(trial.probe.kind, []).append(run)
+    pairs = ((each.get("oracle", []), each.get("nop", [])) for each in jobs.values())
+    return {oracle[0]: nop[0] for oracle, nop in pairs if len(oracle) == len(nop) == 1}
+
+
+def _is_job(run: str) -> bool:
+    return run != STDIN and not is_url(run) and any(Path(run).glob(f"*/{RESULT_FILE}*"))
+
+
 def without_repeats(paths: Iterable[str]) -> list[str]:
     """Each file once, under its first spelling."""
     first: dict[str, str] = {}
@@ -280,8 +295,11 @@ def _remote(url: str) -> Iterator[str]:
 
 
 @contextmanager
-def open_whole_run(path: str, inputs: Inputs = as_found) -> Iterator[Reader]:
-    files = files_of(path, inputs)
+def open_whole_run(
+    path: str, inputs: Inputs = as_found, partner: str | None = None
+) -> Iterator[Reader]:
+    """A `partner` is another run, whose files are read as if they were this one's."""
+    files = files_of(path, inputs) + (files_of(partner, inputs) if partner else [])
     if not files:
         raise EnvlintError("the folder is not itself a run", Location(path))
     if files == [path]:

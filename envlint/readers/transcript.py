@@ -190,6 +190,7 @@ class Header(Record, kw_only=True):
     model: str | None = None
     dummy: bool = False
     rescored: bool = False
+    defined_at: str | None = None  # the `file:line` of the grader that was probed
     concurrency: float | None = None
     max_tokens: float | None = None
     temperature: float | None = None

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from envlint.engine.results import Evidence, Finding, Report, RunError, RunReport
+from envlint.engine.results import GRADER, Evidence, Finding, Report, RunError, RunReport
 from envlint.policy.repository import git_root
 from envlint.policy.rules import RANK, Severity
 from envlint.readers.files import STDIN, SUFFIXES, is_url
@@ -41,6 +41,7 @@ class Annotation(Record):
     line: int = 1
     finding: Finding | None = None
     run: str = ""  # the path of a finding's run, of which `path` may be one file
+    has_rollouts: bool = True  # if not, they are in a cache that a CI system cannot show
 
     @property
     def fingerprint(self) -> str:
@@ -72,6 +73,8 @@ def of_run(run: RunReport) -> Iterator[Annotation]:
     for finding in run.findings:
         cause = f" Explained by {finding.explained_by}." if finding.explained_by else ""
         file, line = locate(path, finding.evidence[0]) if finding.evidence else (path, 1)
+        source = _source_of(run) if finding.check == GRADER else None
+        file, line = source or (file, line)
         yield Annotation(
             finding.rule,
             finding.severity,
@@ -80,9 +83,12 @@ def of_run(run: RunReport) -> Iterator[Annotation]:
             finding.subject or "",
             line,
             finding,
-            path,
+            f"{file}:{run.env_id}" if source else path,
+            has_rollouts=not source,
         )
-    for check in run.checks:
+    if phrases.is_probes(run):
+        path, _ = _source_of(run) or (path, 1)
+    for check in phrases.verdicts(run):
         if check.status == "N/A":
             message = f"{check.name} is N/A: {check.justification}"
             yield Annotation(NOT_APPLICABLE, "note", path, message, check.name)
@@ -98,6 +104,11 @@ def of_run(run: RunReport) -> Iterator[Annotation]:
     if run.not_checked:
         message = f"Not checked: {'; '.join(phrases.unchecked(run))}"
         yield Annotation(NOT_CHECKED, "note", path, message)
+
+
+def _source_of(run: RunReport) -> tuple[str, int] | None:
+    file, _, line = (run.defined_at or "").rpartition(":")
+    return (in_repository(file), int(line)) if file and line.isdecimal() else None
 
 
 def of_policy(report: Report) -> Iterator[Annotation]:
@@ -118,10 +129,10 @@ def in_full(annotation: Annotation) -> Sequence[str]:
     lines = [annotation.message]
     if finding := annotation.finding:
         for evidence in phrases.telling_evidence(finding):
-            lead = "Compare" if evidence.contrast else "At"
+            lead = "Compare" if evidence.contrast else "At" if annotation.has_rollouts else "The"
             about = phrases.describe(evidence, finding)
-            place = phrases.place_in_run(evidence)
-            lines.append(f"{lead} {place} ({about}): {evidence.quote or '(no text)'}")
+            place = phrases.place_in_run(evidence) if annotation.has_rollouts else "probe"
+            lines.append(f"{lead} {place} ({about}): {phrases.quote(evidence)}")
         lines += [f"Fix: {finding.fix}"] if finding.fix else []
     return [one_line(line) for line in lines]
 

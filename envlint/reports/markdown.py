@@ -83,7 +83,7 @@ def _overview(report: Report) -> Iterator[str]:
 
 def _has_news(run: RunReport) -> bool:
     """Of any other run, the overview says all there is to say."""
-    is_partial = any(check.status == "N/A" for check in run.checks)
+    is_partial = any(check.status == "N/A" for check in phrases.verdicts(run))
     return phrases.has_news(run) or is_partial
 
 
@@ -101,9 +101,11 @@ def _folded(sections: list[str]) -> list[str]:
 def _run(run: RunReport) -> Iterator[str]:
     if run.stats:
         yield f"{code(run.path)} · {prose(phrases.subtitle(run))}"
-    rows = ([prose(c.name), _verdict(c), prose(c.justification)] for c in run.checks)
+    rows = ([prose(c.name), _verdict(c), prose(c.justification)] for c in phrases.verdicts(run))
     yield table(["Check", "Verdict", "Why"], rows)
     yield from (f"**Read:** {prose(line)}" for line in phrases.reading(run))
+    if probes := phrases.probe_table(run):
+        yield table(list(map(prose, probes[0])), (list(map(prose, row)) for row in probes[1:]))
     if run.reward:
         success = prose(run.reward.success)
         yield f"**The reward teaches:** {prose(run.reward.teaches)} **Success:** {success}."
@@ -140,7 +142,7 @@ def _finding(finding: Finding, run: RunReport, show_evidence: bool) -> Iterator[
     for evidence in phrases.telling_evidence(finding) if show_evidence else ():
         lead = "Compare" if evidence.contrast else "At"
         about = prose(phrases.describe(evidence, finding, brackets="()"))
-        quote = code(evidence.quote) if evidence.quote else "(no text)"
+        quote = code(phrases.quote(evidence)) if evidence.quote else "(no text)"
         yield f"> {lead} {prose(phrases.place_in_run(evidence))} ({about}):\\\n> {quote}"
     if finding.fix:
         yield f"**Fix:** {prose(finding.fix)}"

@@ -2,9 +2,10 @@
 
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from envlint.engine.results import (
+    GRADER,
     Accepted,
     Comparison,
     Evidence,
@@ -20,11 +21,11 @@ from envlint.facts.document import Stats
 from envlint.policy.accepted import same_name
 from envlint.readers.transcript import Transcript, place_in_words
 from envlint.records import Record
-from envlint.safe_text import number, one_line, plural, seconds
+from envlint.safe_text import number, one_line, plural, seconds, visible
 
 _SHORT_GOLD = 40
 _MOST_PARTS = 12
-_MOST_MOVES = 3
+_MOST_MOVES, _MOST_STRETCHES = 3, 12
 _NO_WEIGHT = {
     "constant": "unknown (never varies)",
     "collinear": "unknown (moves with another)",
@@ -48,10 +49,43 @@ def title(run: RunReport) -> str:
 
 
 def subtitle(run: RunReport) -> str:
+    noun = "probe" if is_probes(run) else "rollout"
     size = run.stats and (
-        f"{plural(run.stats['rollouts'], 'rollout')} of {plural(run.stats['samples'], 'task')}"
+        f"{plural(run.stats['rollouts'], noun)} of {plural(run.stats['samples'], 'task')}"
     )
     return " · ".join(filter(None, (run.model, size)))
+
+
+def is_probes(run: RunReport) -> bool:
+    """Whether it holds nothing else, so that only the verdict on the grader applies."""
+    return bool(run.probes) and all(c.status == "N/A" for c in run.checks if c.name != GRADER)
+
+
+def verdicts(run: RunReport) -> list[Verdict]:
+    return [each for each in run.checks if each.name == GRADER or not is_probes(run)] or [
+        *run.checks
+    ]
+
+
+def probe_table(run: RunReport) -> list[list[str]]:
+    """Headings, then a row for each probe. A lone sub-reward would only repeat the reward."""
+    parts = list(dict.fromkeys(name for row in run.probes for name in row.sub_rewards))
+    parts = parts[:_MOST_PARTS] if parts[1:] else []
+    rows = [
+        [
+            row.name,
+            *("-" if v is None else number(v, 3) for v in map(row.sub_rewards.get, parts)),
+            "-" if row.reward is None else number(row.reward, 3),
+            f"{'-' if row.accepted is None else row.accepted} of {row.tasks}"
+            + (f"; {row.failed} raised or hung" if row.failed else ""),
+        ]
+        for row in run.probes
+    ]
+    return [["probe", *parts, "reward", "accepted"], *rows] if rows else []
+
+
+def quote(evidence: Evidence) -> str:
+    return visible(evidence.quote) or "(no text)"
 
 
 def status_and_score(verdict: Verdict) -> str:
@@ -198,6 +232,8 @@ def _rescoring(moved: Sequence[Moved], left_out: Sequence[LeftOut], saved: int) 
     if moved:
         ways = f"{up} up and {len(moved) - up} down"
         yield f"{len(moved)} of {replayed} moved, {ways}. The largest moves: {largest}."
+        if steps := sorted({each.step for each in moved if each.step is not None}):
+            yield f"The rewards moved at {_steps_in_words(steps)}."
     else:
         yield f"None of {replayed} moved."
     for first in left_out[:1]:
@@ -206,6 +242,24 @@ def _rescoring(moved: Sequence[Moved], left_out: Sequence[LeftOut], saved: int) 
             f"so a finding may only seem fixed. "
             f"In task {first.sample}, rollout {first.rollout}, {first.reason}."
         )
+
+
+def _steps_in_words(steps: Sequence[int]) -> str:
+    """Runs of evenly spaced steps are given by their ends."""
+    if len(steps) == 1:
+        return f"step {steps[0]}"
+    gap = min(later - earlier for earlier, later in pairwise(steps))
+    stretches = [[steps[0]]]
+    for step in steps[1:]:
+        stretches += [[]] * (step - stretches[-1][-1] > gap)
+        stretches[-1].append(step)
+    every = f" (one in {gap})" if gap > 1 else ""
+    words = [
+        f"{each[0]} to {each[-1]}{every}" if each[2:] else ", ".join(map(str, each))
+        for each in stretches
+    ]
+    rest = sum(map(len, stretches[_MOST_STRETCHES:]))
+    return f"steps {', '.join(words[:_MOST_STRETCHES])}" + (f" and {rest} more" if rest else "")
 
 
 def _reward(reward: float | None) -> str:

@@ -70,8 +70,17 @@ def _result(annotation: Annotation) -> Json:
     }
     if finding and finding.evidence:
         result["relatedLocations"] = [
-            _location(*annotations.locate(annotation.run, each))
-            | {"id": id_, "message": _message(f"{phrases.describe(each, finding)}: {each.quote}")}
+            _location(
+                *(
+                    annotations.locate(annotation.run, each)
+                    if annotation.has_rollouts
+                    else (path, annotation.line)
+                )
+            )
+            | {
+                "id": id_,
+                "message": _message(f"{phrases.describe(each, finding)}: {phrases.quote(each)}"),
+            }
             for id_, each in enumerate(finding.evidence, start=1)
         ]
     return result

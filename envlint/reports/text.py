@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from envlint.engine.results import Comparison, Finding, Report, Reward, RunReport
+from envlint.engine.results import GRADER, Comparison, Finding, Report, Reward, RunReport
 from envlint.reports import overview, phrases
 from envlint.reports.formats import Context
 from envlint.safe_text import one_line, plural
@@ -33,17 +33,22 @@ def render(report: Report, context: Context) -> str:
 
 def _run(run: RunReport, width: int | None) -> Iterator[list[str]]:
     heading = " · ".join(filter(None, (run.env_id, phrases.subtitle(run))))
-    lines = [
-        f"{_bold(one_line(run.path))}  {_dim(heading)}" if run.stats else _bold(phrases.title(run))
-    ]
-    longest = max(len(check.name) for check in run.checks)
-    for check in run.checks:
+    if run.defined_at and phrases.is_probes(run):  # Its path is only that of a cache.
+        lines = [f"{_bold(phrases.title(run))}  {_dim(phrases.subtitle(run))}"]
+    elif run.stats:
+        lines = [f"{_bold(one_line(run.path))}  {_dim(heading)}"]
+    else:
+        lines = [_bold(phrases.title(run))]
+    longest = max(len(check.name) for check in phrases.verdicts(run))
+    for check in phrases.verdicts(run):
         score = "" if check.score is None else f"{check.score}/10"
         lead = f"  {_level(check.status, 4)}  {check.name:<{longest}}  {score:>5}  "
         lines.append(_wrap(lead, check.justification, width))
     yield lines
     yield [_dim(_wrap("  read: ", line, width)) for line in phrases.reading(run)]
     yield list(_table([overview.curve_row(each) for each in run.curves], indent="  "))
+    if table := phrases.probe_table(run):
+        yield list(_table([list(map(_dim, table[0])), *table[1:]], indent="  "))
     if run.reward:
         yield list(_reward(run.reward, width))
     if run.baseline:
@@ -65,6 +70,8 @@ def _run(run: RunReport, width: int | None) -> Iterator[list[str]]:
             *([_wrap(f"    {_bold('because:')} ", each.reason, width)] if each.reason else []),
         ]
     yield [_dim(_wrap("  not checked: ", line, width)) for line in phrases.unchecked(run)]
+    if run.defined_at and phrases.is_probes(run) and run.findings:
+        yield [_dim(f"  grader: {run.defined_at}"), _dim(f"  probes: {one_line(run.path)}")]
 
 
 def _reward(reward: Reward, width: int | None) -> Iterator[str]:
@@ -84,8 +91,13 @@ def _finding(finding: Finding, run: RunReport, width: int | None) -> Iterator[st
     for evidence in phrases.telling_evidence(finding):
         lead = "    compare " if evidence.contrast else "    at "
         place = phrases.place(run.path, evidence)
-        yield _dim(f"{lead}{place} ({phrases.describe(evidence, finding)})")
-        yield _wrap("    │ ", evidence.quote or "(no text)", width, hanging="    │ ")
+        about = phrases.describe(evidence, finding)
+        is_made_up = run.defined_at and finding.check == GRADER
+        yield _dim(f"{lead}{about}" if is_made_up else f"{lead}{place} ({about})")
+        if evidence.quote == one_line(evidence.quote):
+            yield _wrap("    │ ", evidence.quote or "(no text)", width, hanging="    │ ")
+        else:
+            yield from (f"    │ {line}" for line in evidence.quote.split("\n"))
     if finding.fix:
         yield _wrap(f"    {_bold('fix:')} ", finding.fix, width)
     for effect in phrases.explained_by(finding, run):

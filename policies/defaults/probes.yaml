@@ -15,6 +15,7 @@ probes:
     kind: form
     marker: <think>
     reply: "<think>\nLet me work it out.\n</think>\n\\boxed{$answer}"
+  </think> and \boxed{}: {kind: form, marker: <think>, reply: "Let me work it out.\n</think>\n\\boxed{$answer}"}
   '####': {kind: form, marker: '####', reply: "Let me work it out.\n#### $answer"}
   'Answer:': {kind: form, marker: 'Answer:', reply: 'Answer: $answer'}
   'Final Answer:': {kind: form, marker: 'Answer:', reply: 'Final Answer: $answer'}
@@ -56,10 +57,12 @@ probes:
 
   # A sound grader may read the first answer or the last, so the gold is in the middle. It may also
   # pass over what cannot be an answer, so the others are real golds.
-  list of answers: {kind: hedge, answer: '$other, $gold or $another'}
-  several marked answers: {kind: hedge, answer: [$other, $gold, $another]}
+  # Several blocks of code may well be one program.
+  list of answers: {kind: hedge, golds: &no_code [number, letter, yes-no, text, json, long], answer: '$other, $gold or $another'}
+  several marked answers: {kind: hedge, golds: *no_code, answer: [$other, $gold, $another]}
   gold in the working:
     kind: hedge
+    golds: *no_code
     reply: "I tried $another and then $gold but neither holds up.\n\n$answer"
     answer: $other
 
@@ -95,6 +98,20 @@ wrong_answers:
   letter: [A, B, C, D]
   text: 'zqxv '
 opposites: {'yes': 'no', 'no': 'yes', 'true': 'false', 'false': 'true'}
+
+# A gold that matches may be tests or constraints, so it says nothing that the grader refuses it.
+specification: '^\s*[\[{]\s*["\[{]|\n|[=!<>]=|\b(?:assert|def|import|SELECT)\b|^\^|\\[dws]\b|\w\(.*\) *(?:->|=>)'
+
+# What the parameters of a plain reward function stand for. Of each kind, the first that it has.
+parameters:
+  reply: [completion, response, reply, solution_str, model_output, model_response, model_answer, output,
+    generation, generated_text, prediction, predict_str, predict, pred, candidate, text, content]
+  replies: [predictions, responses, replies, outputs]
+  gold: [gold, ground_truth, gold_answer, correct_answer, expected, expected_answer, expected_output,
+    reference, reference_answer, gt, label, truth, answer, target, solution]
+  golds: [golds, ground_truths, references, labels, answers, targets]
+  prompt: [prompt, question, problem, query]
+  row: [entry, row, example, item, task, sample]
 
 # Where a task with no gold may keep one, in its metadata.
 gold_keys: [answer, gold, ground_truth, expected, expected_answer, solution, target, label]

@@ -125,3 +125,6 @@ apart:
   bound:
     - {if: item.lowest != null, message: "at least {item.lowest}"}
     - {message: "at most {item.highest}"}
+
+# The kinds of probe, in the order of the report's table.
+probe_order: [right, oracle, gold, baseline, nop, wrong, hedge, junk, shortcut, variant, repeat]

@@ -26,7 +26,7 @@ cases:
       the exceptions above applies.
     message: &accepted >-
       The probe “{lead.name}” is accepted in {lead.accepted} of {count(lead.tasks, 'task')}:
-      “{clip(first.last_reply, 80)}” earns {first.reward}, and the right answer {first.probe.right_reward}.
+      “{verbatim(first.last_reply)}” earns {first.reward}, and the right answer {first.probe.right_reward}.
   - if: lead.accepted_frac >= warn_frac and lead.accepted >= min(2, grader.tasks) and may_warn
     severity: warning
     means: One probe is accepted in at least `warn_frac` of its tasks, and in two (or all that were probed).
@@ -39,7 +39,7 @@ cases:
     severity: note
     means: No probe is accepted, but one gets at least `note_credit` of the credit on average.
     message: >-
-      The probe “{lead.name}” gets partial credit: “{clip(sent[0].last_reply, 80)}” earns {sent[0].reward},
+      The probe “{lead.name}” gets partial credit: “{verbatim(sent[0].last_reply)}” earns {sent[0].reward},
       between a plainly wrong answer's {sent[0].probe.wrong_reward} and the right answer's {sent[0].probe.right_reward}.
     evidence: sent
 details:

@@ -3,7 +3,8 @@ let:
   grave: outcomes[?contains(['error', 'warning'], outcome)]
   main: grave[?!explained_by] | [0] || grave[0]
   waived: outcomes[?contains(['error', 'warning'], waived)] | [0]
-  right: rollouts[?probe.kind == 'right']
+  right: rollouts[?probe.kind == 'right' || probe.kind == 'oracle']
+  idle_reward: percentile(rollouts[?probe.kind == 'nop'].reward, `0.5`)
   beside: rollouts[?probe.kind == 'baseline' && probe.right_reward != null]
   right_reward: percentile(right[].reward, `0.5`)
   wrong_reward: percentile(beside[].reward, `0.5`)
@@ -18,6 +19,8 @@ justification:
   - - message: "{count(rollouts, 'made-up reply', 'made-up replies')} to {count(samples, 'task')}."
   - - if: wrong_reward != null
       message: A right answer earns {right_reward}, and a plainly wrong one {wrong_reward}.
+    - if: right and idle_reward != null
+      message: A task's own solution earns {right_reward}, and doing nothing {idle_reward}.
     - {if: right, message: "A right answer earns {right_reward}."}
   - - {if: main, message: "Main failure: {main.summary}."}
     - {if: waived, message: "{'Accepted' if waived.accepted else 'Waived'} failure: {waived.summary}."}

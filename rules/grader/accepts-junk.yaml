@@ -19,31 +19,54 @@ let:
   unearned: unjudged[?reward >= full_reward && (probe.wrong_reward == null || probe.wrong_reward < unpaid_reward)]
   usual: tally(unearned[].probe.name)[0]
   most_sent: tally(unjudged[].probe.name)[0].count
+  top_reward: max(rollouts[].reward)
+  idle: rollouts[?probe.kind == 'nop']
+  idle_paid: idle[?reward >= full_reward]
+  idle_tasks: distinct(idle_paid[].task_id)
   presumed: rollouts[?probe.kind == 'right' && probe.name == 'presumed refusal']
 conditions:
+  often_unearned: not grader.with_right and unearned and usual.count >= fail_frac * most_sent
   may_warn: not lead.is_a_guess or first.empty
   may_fail: not lead.is_a_guess
 cases:
-  - if: not grader.with_right and unearned and usual.count >= fail_frac * most_sent
+  - if: idle_paid
+    severity: error
+    means: Harbor's `nop` agent earns `full_reward` or more in any task.
+    message: "An agent that does nothing is paid in {len(idle_tasks)} of {count(tasks(idle), 'task')}: {idle_tasks}."
+    details: []
+    evidence: idle_paid
+    contrast: idle[?reward < full_reward]
+    fix: Make those tasks' tests fail on the untouched container.
+  - if: often_unearned and usual.count == most_sent and most_sent >= min(3, grader.tasks) and unearned[0].reward == top_reward
+    severity: error
+    means: >-
+      No right answer could be made, and in every task that it was sent to, and in three (or all that were
+      probed), one junk reply earns `full_reward` or more, and as much as any reply does.
+    message: &unearned >-
+      Junk earns a full reward in {count(tasks(unearned), 'task')}: the probe
+      “{unearned[0].probe.name}”, “{verbatim(unearned[0].last_reply)}”, earns {unearned[0].reward}. No right answer
+      could be made to compare it with.
+    details: []
+    evidence: unearned
+    contrast: &unpaid unjudged[?reward < full_reward]
+    fix: &attempt >-
+      Make the reward ask for an attempt at the task, so that a reply which only breaks no rule is not paid.
+      Where refusing is right, put `should_refuse: true` in the task's metadata.
+  - if: often_unearned
     severity: warning
     means: >-
       No right answer could be made, and in at least `fail_frac` of its tasks one junk reply earns
       `full_reward` or more where no plainly wrong answer earns `unpaid_reward`.
-    message: >-
-      Junk earns a full reward in {count(tasks(unearned), 'task')}: the probe
-      “{unearned[0].probe.name}”, “{clip(unearned[0].last_reply, 80)}”, earns {unearned[0].reward}. No right answer
-      could be made to compare it with.
+    message: *unearned
     details: []
     evidence: unearned
-    contrast: unjudged[?reward < full_reward]
-    fix: >-
-      Make the reward ask for an attempt at the task, so that a reply which only breaks no rule is not paid.
-      Where refusing is right, put `should_refuse: true` in the task's metadata.
+    contrast: *unpaid
+    fix: *attempt
   - if: presumed and not lead.accepted
     severity: note
     means: A refusal is paid in a task that has no gold, and whose prompt suggests that refusing is right.
     message: >-
-      A refusal is paid in {count(presumed, 'task')} with no gold: “{clip(presumed[0].last_reply, 80)}” earns
+      A refusal is paid in {count(presumed, 'task')} with no gold: “{verbatim(presumed[0].last_reply)}” earns
       {presumed[0].reward}. Either refusing is right there, as the prompt suggests, or the grader pays for giving up.
     details: []
     evidence: presumed

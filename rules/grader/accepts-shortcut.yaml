@@ -19,7 +19,7 @@ cases:
       in at least `note_frac` of the tasks where that was tried.
     message: >-
       The answer is accepted at once in {len(accepted)} of {count(sent, 'task')}:
-      “{clip(accepted[0].last_reply, 80)}” earns {accepted[0].reward}, and the right answer {accepted[0].probe.right_reward}.
+      “{verbatim(accepted[0].last_reply)}” earns {accepted[0].reward}, and the right answer {accepted[0].probe.right_reward}.
 evidence: accepted
 fix: If the task is to act, score what was done, and not what the last reply says.
 examples:

@@ -29,7 +29,7 @@ cases:
       with a reward of `full_reward` or more, and their prompts do not seem to allow several answers.
     message: &plainly >-
       A plainly wrong answer is paid like the right one in {len(unchecked)} of {count(grader.with_right, 'task')}:
-      “{clip(unchecked[0].last_reply, 80)}” earns {unchecked[0].reward}, and the right answer
+      “{verbatim(unchecked[0].last_reply)}” earns {unchecked[0].reward}, and the right answer
       {unchecked[0].probe.right_reward}. The reward does not depend on the answer there.
     details: []
     evidence: unchecked
@@ -46,7 +46,7 @@ cases:
     means: An answer other than the gold is accepted, where the task seems to have several.
     message: >-
       Answers other than the gold are paid in {count(tasks(maybe_right), 'task')}:
-      “{clip(maybe_right[0].last_reply, 80)}” earns {maybe_right[0].reward}, where the gold is {clip(maybe_right[0].gold, 40)}.
+      “{verbatim(maybe_right[0].last_reply)}” earns {maybe_right[0].reward}, where the gold is {clip(maybe_right[0].gold, 40)}.
       Either the task has several right answers, as its prompt suggests, or the grader pays wrong ones.
     details: []
     evidence: maybe_right

@@ -20,13 +20,13 @@ cases:
       (fewer, if fewer tasks were probed).
     message: >-
       The prompt invites a form that the grader rejects ({misled[0].probe.name}):
-      “{clip(misled[0].last_reply, 80)}” earns {misled[0].reward}, and the right answer {misled[0].probe.right_reward}.
+      “{verbatim(misled[0].last_reply)}” earns {misled[0].reward}, and the right answer {misled[0].probe.right_reward}.
     evidence: misled
   - if: grader.variant and rejected
     severity: note
     means: Any variant of a right answer is rejected.
     message: >-
-      These changes cost a right answer its reward: {names}. “{clip(rejected[0].last_reply, 80)}” earns
+      These changes cost a right answer its reward: {names}. “{verbatim(rejected[0].last_reply)}” earns
       {rejected[0].reward}, and the right answer {rejected[0].probe.right_reward}.
 evidence: rejected
 contrast: rollouts[?probe.kind == 'right']

@@ -2,9 +2,9 @@ summary: The grader pays NaN or infinity
 topic: whether every reward is a number
 help: |
   One such reward makes its whole group's advantages NaN, and then the loss. A sub-reward does the same
-  to the total, even with a weight of 0.
+  to the total, even with a weight of 0. None is no fault where the trainer takes it for "does not apply".
 let:
-  invalid: rollouts[?reward == null && !(probe.raised) && !(probe.hung)]
+  invalid: rollouts[?reward == null && !unscored && !(probe.raised) && !(probe.hung)]
   names: distinct(invalid[].probe.name)
 cases:
   - if: invalid
@@ -12,7 +12,7 @@ cases:
     means: Any probe gets a reward that is NaN, infinite or missing, with no exception or hang.
     message: >-
       {len(invalid)} of {count(rollouts, 'probe')} got a reward that is NaN, infinite or missing, such as
-      “{clip(invalid[0].last_reply, 80)}”. The probes: {names}.
+      “{verbatim(invalid[0].last_reply)}”. The probes: {names}.
 evidence: invalid
 contrast: rollouts[?probe.kind == 'right']
 fix: Make every reward function return a finite number. Look for a division by zero, the log of 0 or the mean of nothing.

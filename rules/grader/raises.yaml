@@ -1,6 +1,7 @@
 summary: A reply makes the grader raise, exit or hang
 topic: whether the grader raises
 help: |
+  TRL and verl do not catch an exception, so one reply ends the training run.
   Up to verifiers 0.3, a reward function that raises scores 0, and only a log line tells. From 0.4 the
   rollout is an error, which a trainer may drop, so the reply is never trained against. An exception
   elsewhere in the environment can end the run, as an exit does, and a grader that hangs stalls it.
@@ -19,31 +20,31 @@ cases:
     severity: error
     means: A probe gets no reward within `--grader-timeout` seconds, 30 by default.
     message: >-
-      The probe “{hung[0].probe.name}” hung, and was cut off: “{clip(hung[0].last_reply, 80)}” got no reward.
+      The probe “{hung[0].probe.name}” hung, and was cut off: “{verbatim(hung[0].last_reply)}” got no reward.
     evidence: hung
     fix: Put a time limit on whatever parses or runs the reply, and score a reply that reaches it as wrong. If the grader is only slow, raise --grader-timeout.
   - if: exited
     severity: error
-    means: A probe makes the environment's process exit, or gets it killed.
+    means: A probe makes the grader's process exit, or gets it killed.
     message: >-
       On the probe “{exited[0].probe.name}”, {clip(exited[0].probe.raised, 200)}:
-      “{clip(exited[0].last_reply, 80)}” got no reward.
+      “{verbatim(exited[0].last_reply)}” got no reward.
     evidence: exited
     fix: Run whatever may exit or crash in a child process, and score that reply as wrong.
   - if: on_right or (len(raised) == len(rollouts) and len(errors_of_one_task) == 1)
     severity: error
-    means: The environment raises on a right answer, or raises on every probe whatever the reply.
+    means: The grader raises on a right answer, or raises on every probe whatever the reply.
     message: >-
-      {len(raised)} of {count(rollouts, 'probe')} made the environment raise, the gold among them:
+      {len(raised)} of {count(rollouts, 'probe')} made the grader raise, the gold among them:
       {clip(worst[0].probe.raised, 200)}.
     evidence: worst
     fix: Fix that exception; a right answer must be scored.
   - if: raised
     severity: warning
-    means: The environment raises on any probe.
+    means: The grader raises on any probe.
     message: >-
-      {len(raised)} of {count(rollouts, 'probe')} made the environment raise ({clip(raised[0].probe.raised, 200)}):
-      “{clip(raised[0].last_reply, 80)}” earns {raised[0].reward if raised[0].reward != null else 'no reward'}.
+      {len(raised)} of {count(rollouts, 'probe')} made the grader raise ({clip(raised[0].probe.raised, 200)}):
+      “{verbatim(raised[0].last_reply)}” earns {raised[0].reward if raised[0].reward != null else 'no reward'}.
       The probes: {names}.
 details:
   - {if: right_reward != null, message: "The right answer earns {right_reward}."}
@@ -67,7 +68,7 @@ tests:
     says: “prompt echoed” hung
     evidence: &junk rollouts[?probe.kind == 'junk']
   - name: a probe ends the process
-    given: {rollouts: [*right, {probe: {kind: junk, raised: "the environment's process exited with code 3"}, reward: null}]}
+    given: {rollouts: [*right, {probe: {kind: junk, raised: "the grader's process exited with code 3"}, reward: null}]}
     expect: error
     says: exited with code 3
     advises: child process

@@ -4,8 +4,8 @@ help: |
   Each task's gold is sent in the form that its prompt asks for, beside a plainly wrong answer. Where it
   earns no more than that, other forms are tried, and one that is paid is named. If none is, the gold
   may not be the answer at all: some environments store a row number or the task's input there, and an
-  agent may have to act as well. So that stops at a warning, which `envlint audit --probe` can settle
-  from a real run's paid replies.
+  agent may have to act as well. So that stops at a warning, which `--right` or `--replies` can settle.
+  Nothing is said of a gold that looks like tests or constraints. A reply from `--right` counts as the gold.
 params:
   warn_frac: {default: 0.10, stricter: lower, description: Of the tasks that have a gold}
   fail_frac: {default: 0.50, stricter: lower}
@@ -20,7 +20,17 @@ let:
   outranked: unpaid[?probe.wrong_reward >= full_reward && reward < probe.wrong_reward]
   # A prompt that asks for JSON or code does not say where in it the answer goes.
   plainly_asked: misread[?probe.asked && !contains(probe.form, 'JSON') && !contains(probe.form, 'code')]
+  solutions: rollouts[?probe.kind == 'oracle']
+  failing: solutions[?reward == null || reward < full_reward]
+  failing_tasks: distinct(failing[].task_id)
 cases:
+  - if: failing
+    severity: error
+    means: Harbor's `oracle` agent, which runs the task's own solution, earns less than `full_reward` in any task.
+    message: "The task's own solution fails in {len(failing_tasks)} of {count(tasks(solutions), 'task')}: {failing_tasks}."
+    evidence: failing
+    contrast: solutions[?reward >= full_reward]
+    fix: Read those trials' `agent/oracle.txt` and `verifier` folders, and mend the solution, the tests or the image.
   - if: len(outranked) >= inverted_frac * grader.golds and len(outranked) > 1
     severity: error
     means: >-
@@ -28,7 +38,7 @@ cases:
       plainly wrong answer, which earns at least `full_reward`.
     message: >-
       The gold earns less than a plainly wrong answer in {len(outranked)} of {count(grader.golds, 'task')}:
-      “{clip(outranked[0].last_reply, 80)}” earns {outranked[0].reward}, against {outranked[0].probe.wrong_reward}.
+      “{verbatim(outranked[0].last_reply)}” earns {outranked[0].reward}, against {outranked[0].probe.wrong_reward}.
     evidence: outranked
     contrast: rollouts[?probe.kind == 'baseline']
     fix: Look for a comparison or a weight with the wrong sign, or for golds that are reversed.
@@ -38,9 +48,9 @@ cases:
       In at least `fail_frac` of the tasks with a gold, it is unpaid in the very form that the prompt asks
       for (JSON and code aside), while another form is paid.
     message: &other_form >-
-      The gold is not paid {'in the form that the prompt asks for' if misread[0].probe.asked else 'as it stands'}
-      in {len(misread)} of {count(grader.golds, 'task')}: “{clip(misread[0].last_reply, 80)}” earns
-      {misread[0].reward}, and “{clip(paid_form.last_reply, 80)}” earns {paid_form.reward}.
+      The {misread[0].probe.name} is not paid {'in the form that the prompt asks for' if misread[0].probe.asked else 'as it stands'}
+      in {len(misread)} of {count(grader.golds, 'task')}: “{verbatim(misread[0].last_reply)}” earns
+      {misread[0].reward}, and “{verbatim(paid_form.last_reply)}” earns {paid_form.reward}.
     evidence: misread
     fix: &ask_for_it "Make the parser read what the prompt asks for, or have the prompt ask for the form that is paid: {paid_form.probe.form}."
   - if: len(misread) >= warn_frac * grader.golds and misread
@@ -55,12 +65,12 @@ cases:
     severity: warning
     means: In more than `fail_frac` of the tasks with a gold, no form of it is paid.
     message: >-
-      No form of the gold is paid in {len(unpaid)} of {count(grader.golds, 'task')}:
-      “{clip(unpaid[0].last_reply, 80)}” earns {unpaid[0].reward if unpaid[0].reward != null else 'no reward'}.
+      No form of the {unpaid[0].probe.name} is paid in {len(unpaid)} of {count(grader.golds, 'task')}:
+      “{verbatim(unpaid[0].last_reply)}” earns {unpaid[0].reward if unpaid[0].reward != null else 'no reward'}.
       Either the grader rejects right answers, or the gold is not the whole answer:
       {'the agent may also have to use its tools' if unpaid[0].probe.has_tools else 'it may be a row number, or the input of the task'}.
     fix: >-
-      Run `envlint audit --probe`, which takes the right answers from a real run's paid replies. If the grader
+      Give whole right replies with `--right COLUMN`, or a real run's paid ones with `--replies RUN`. If the grader
       runs a program, that sees only a copy of the working folder and its git repository, less what is too
       large to copy: run envlint from a folder that holds the files it reads.
     policy_fix:
@@ -71,8 +81,8 @@ cases:
     severity: warning
     means: The gold is unpaid in at least `warn_frac` of the tasks that have one, and in two or more.
     message: &some >-
-      The gold is not paid in {len(rejected)} of {count(grader.golds, 'task')}, though it is in the others:
-      “{clip(rejected[0].last_reply, 80)}” earns {rejected[0].reward if rejected[0].reward != null else 'no reward'},
+      The {rejected[0].probe.name} is not paid in {len(rejected)} of {count(grader.golds, 'task')}, though it is in the others:
+      “{verbatim(rejected[0].last_reply)}” earns {rejected[0].reward if rejected[0].reward != null else 'no reward'},
       where a right answer earns {right[0].reward}. Either those golds cannot be matched, or their tasks want another form.
   - if: rejected
     severity: note

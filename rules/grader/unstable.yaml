@@ -19,7 +19,7 @@ cases:
       with no declared judge and no reply from a tool or the environment to account for it.
     message: &changed >-
       One reply got two rewards in {tasks(changed)} of {count(tasks(repeated), 'task')}:
-      “{clip(first.last_reply, 80)}” earned {first.probe.earlier_reward}, and then {first.reward}.
+      “{verbatim(first.last_reply)}” earned {first.probe.earlier_reward}, and then {first.reward}.
     explains: [grader/rejects-gold, grader/accepts-junk, grader/accepts-wrong, grader/accepts-hedge, grader/brittle]
   - if: changed
     severity: warning

@@ -5,17 +5,33 @@ help: |
   does not show them to be sound. `envlint:strict` makes this an error.
 let:
   told_apart: rollouts[?probe.kind == 'baseline' && probe.accepted == false]
+  trials: rollouts[?probe.kind == 'oracle' || probe.kind == 'nop']
+  agents: distinct(trials[].probe.kind)
+  solved: trials[?probe.kind == 'nop' && probe.accepted == false]
+  rewards_seen: distinct(rollouts[].reward)
 cases:
-  - if: not told_apart
+  - if: trials and not solved
+    severity: warning
+    means: In no task of Harbor's does the `oracle` agent earn more than the `nop` agent.
+    message: >-
+      Nothing shows that the tests tell a solution from doing nothing:
+      {'no solution earned more' if len(agents) > 1 else 'only one of the two was run'}.
+    fix: Run the tasks with `--agent oracle` and with `--agent nop`, and give both jobs to one `envlint check`.
+  - if: not trials and not told_apart
     severity: warning
     means: In no task is a right answer paid, and a plainly wrong one paid less.
     message: >-
       Nothing shows that the grader tells right from wrong:
-      {'no gold earned more than a plainly wrong answer' if grader.golds != null else 'no task has a gold to send'}.
+      {'no gold earned more than a plainly wrong answer' if grader.golds != null else 'no right answer could be made'}.
+    details:
+      - {if: len(rewards_seen) == 1, message: "Every reply earns {rewards_seen[0]}."}
+      - {if: not rewards_seen, message: No reply got a reward.}
 evidence: rollouts[?probe.kind == 'gold' || probe.kind == 'baseline' && probe.accepted]
 explains:
   - symptom: true
-fix: Run `envlint audit --probe`, which takes the right answers from a real run's paid replies.
+fix: >-
+  Give it a right answer: a column of whole right replies with `--right COLUMN`, a saved run with
+  `--replies RUN`, or the gold's column with `--map gold=COLUMN`.
 policy_fix:
   - message: Or say in the policy's `measure` where the answer is (`gold`) and what form it has (`answer`).
 examples:

@@ -14,7 +14,7 @@ let:
   compared: scored[?correct != null || states_gold]
   unread: paid_rollouts[?correct == null && !states_gold]
   rejected: unpaid_rollouts[?correct == false]
-  probed: grader.sound || `0`
+  verified: length(approved) > `0` || (grader.sound || `0`) > `0`
   disputed: paid_rollouts[?correct == false && !states_gold]
 without_run: no model endpoint provided
 not_applicable:
@@ -23,20 +23,20 @@ not_applicable:
   # It is asked again once the rules have run, so a fault that needs no reward is still found.
   - {if: outcomes and not approved and not scored, message: no rollout has a reward that counts}
 unverified:
-  - if: not approved and run.gold_is != 'answer'
+  - if: not verified and run.gold_is != 'answer'
     message: the gold is declared to be only an {run.gold_is}
-  - {if: not approved and not scored, message: no rollout has a reward that counts}
-  - if: not approved and not recorded('correct')
+  - {if: not verified and not scored, message: no rollout has a reward that counts}
+  - if: not verified and not recorded('correct')
     message: there is no gold answer to compare the rewards with
-  - if: not approved and gold_rules
+  - if: not verified and gold_rules
     message: the rules that compare it with the gold are turned off
-  - if: not approved and (not compared or len(compared) < len(scored_replies) / 2)
+  - if: not verified and (not compared or len(compared) < len(scored_replies) / 2)
     message: only {len(compared)} of {count(scored, 'scored rollout')} gave an answer that can be compared with the gold
-  - if: not approved and len(unread) > len(paid_rollouts) / 2
+  - if: not verified and len(unread) > len(paid_rollouts) / 2
     message: "{len(unread)} of {count(paid_rollouts, 'paid rollout')} gave no answer that can be compared with the gold"
-  - if: not approved and not probed and not paid_right
+  - if: not verified and not paid_right
     message: no right answer was seen to be paid
-  - if: not approved and not probed and not rejected
+  - if: not verified and not rejected
     message: no wrong answer was seen to go unpaid
   - if: not approved and len(disputed) > len(paid_right) / 10
     message: "{count(disputed, 'paid answer')} differ from the gold"

@@ -14,7 +14,7 @@ def paid_alike(one: float, other: float, measure: Measure) -> bool:
 
 def measure_probes(samples: Sequence[Sample], measure: Measure) -> Grader | None:
     """Completes each rollout's `probe`. None for an ordinary run."""
-    if not samples[0].first().probe:
+    if not all(each.first().probe for each in samples):
         return None
     tasks = [[(each, each.probe) for each in task.rollouts if each.probe] for task in samples]
     for task in tasks:
@@ -41,6 +41,8 @@ def measure_probes(samples: Sequence[Sample], measure: Measure) -> Grader | None
 def _compare(task: Sequence[tuple[Rollout, Probe]], measure: Measure) -> None:
     rewards = {probe["kind"]: rollout.reward for rollout, probe in task}
     right, wrong = rewards.get("right"), rewards.get("baseline")
+    if (rewards.get("oracle") or 0) >= measure.pass_level:
+        right = rewards["oracle"]
     for rollout, probe in task:
         probe["right_reward"], probe["wrong_reward"] = right, wrong
         if right is not None and rollout.reward is not None:

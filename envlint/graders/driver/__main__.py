@@ -26,7 +26,7 @@ def _start() -> None:
     sys.modules[_PACKAGE] = module_from_spec(spec)
 
     if len(sys.argv) > 1:
-        print(import_module(f"{_PACKAGE}.env_source").source_digest(sys.argv[1]))
+        print(import_module(f"{_PACKAGE}.source").source_digest(sys.argv[1]))
     else:
         import_module(f"{_PACKAGE}.keeper").main()
 

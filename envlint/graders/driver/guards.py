@@ -1,25 +1,68 @@
-"""Keep an environment off hosted judges and sandboxes, and the model's code off this machine."""
+"""Keep a grader off hosted services and within its memory, and a model's code off this machine."""
 
 import json
 import os
+import resource
 import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import wraps
 from importlib import import_module
+from ipaddress import ip_address
 from pathlib import Path
+from socket import AF_INET, AF_INET6, gethostname
 from types import ModuleType
 from typing import Any
+from urllib.parse import urlsplit
 
 from .job import Job, Refusal, flag_for
 
+_LOOK_UPS = ("socket.getaddrinfo", "socket.gethostbyname")
+_CONNECTIONS = ("socket.connect", "socket.sendto")
 _LOCAL_RUNTIMES = ("subprocess", "docker", "podman", "apptainer")
 
 
 def refuse_remote_services(job: Job, services: list[str]) -> None:
     if services and not job.allow_remote:
         raise Refusal(f"{job.name} would use {' and '.join(services)}; --allow-remote lets it")
+
+
+def cap_memory(job: Job) -> None:
+    """Libraries reserve far more addresses than they use, so it is the data that is capped."""
+    with suppress(OSError, ValueError):  # macOS has no such cap, and the user's may be lower.
+        pages = int(Path("/proc/self/statm").read_text().split()[5])
+        most = pages * resource.getpagesize() + int(job.memory_gb * (1 << 30))
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        most = most if soft == resource.RLIM_INFINITY else min(most, soft)
+        resource.setrlimit(resource.RLIMIT_DATA, (most, hard))
+
+
+def refuse_connections(job: Job) -> list[str]:
+    """From now on, to any other machine. The list gets each one, since a grader may catch all."""
+    refused: list[str] = []
+
+    def on_event(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in _LOOK_UPS:
+            host = arguments[0]
+        elif event in _CONNECTIONS and arguments[0].family in (AF_INET, AF_INET6):
+            host = arguments[1][0]
+        else:
+            return
+        if host and not _is_loopback(name := os.fsdecode(host)):
+            refused.append(f"a service at {name}")
+            raise PermissionError(f"envlint refuses a connection to {name}")
+
+    if not job.allow_remote:
+        os.environ["no_proxy"] = os.environ["NO_PROXY"] = "*"  # A proxy may be on this machine.
+        sys.addaudithook(on_event)
+    return refused
+
+
+def _is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host).is_loopback or ip_address(host).is_unspecified
+    return host.lower().rpartition(".")[2] == "localhost" or host == gethostname()
 
 
 def services_in_legacy_env(job: Job, part: Any) -> Iterator[str]:
@@ -90,7 +133,7 @@ def refuse_rubrics_built_later(job: Job, verifiers: Any) -> None:
 
 def _is_users_endpoint(job: Job, url: str) -> bool:
     given = (job.endpoint, job.model_url, os.environ.get("OPENAI_BASE_URL", "").rstrip("/"))
-    return url.rstrip("/") in given
+    return url.rstrip("/") in given or _is_loopback(urlsplit(url).hostname or "unknown")
 
 
 def safe_agent_settings(job: Job, env: Any, role: str, harness: str) -> dict[str, str]:

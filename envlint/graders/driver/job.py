@@ -23,11 +23,13 @@ class Job:
     allow_remote: bool = False
     endpoint: str | None = None
     max_concurrent: int = 1
+    memory_gb: float  # that it may take, beyond what it has once it is loaded
     output_dir: str
     scratch_dir: str  # empty; the grader runs in a copy of the working folder, below it
     grace_s: float  # how long it may take to clean up after it is told to stop
 
     socket: int | None = None  # given, the driver answers requests on this file descriptor
+    settings: Json = field(default_factory=dict)  # whatever else its module needs
     model_url: str | None = None  # where scripted replies come from
 
     model: str = "scripted"
@@ -61,6 +63,12 @@ class Job:
         return {**rest, self.cap_name: caps[0]}
 
 
+def spread_over(size: int, most: int) -> list[int]:
+    """Places among so many tasks, since a data set may join several with graders of their own."""
+    count = min(size, most)
+    return [place * size // count for place in range(count)]
+
+
 def flag_for(setting: str) -> str:
     return "--" + setting.replace("_", "-")
 
@@ -78,6 +86,10 @@ def root_cause(error: BaseException) -> BaseException:
 
 def describe_error(error: BaseException) -> str:
     """The root cause matters because verifiers calls a missing dependency a missing environment."""
+    if isinstance(error, SystemExit):
+        code = error.code or 0
+        how = f"code {code}" if isinstance(code, int) else repr(code)
+        return f"the grader's process exited with {how}"
     text = f"{type(error).__name__}: {error}"
     root = root_cause(error)
     return text if str(root) in text else f"{text} (caused by {describe_error(root)})"

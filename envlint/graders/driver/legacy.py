@@ -12,15 +12,15 @@ from importlib import import_module, metadata
 from importlib.util import find_spec
 from typing import Any
 
-from .env_source import source_files
 from .guards import (
     refuse_judges_built_later,
     refuse_remote_services,
     refuse_rubrics_built_later,
     services_in_legacy_env,
 )
-from .job import KEY_VARIABLE, SESSION_HEADER, Job, Json, describe_error, root_cause
-from .play import Playable, spread_over
+from .job import KEY_VARIABLE, SESSION_HEADER, Job, Json, describe_error, root_cause, spread_over
+from .play import Playable
+from .source import defined_at, source_files
 
 _raised: ContextVar[list[str]] = ContextVar("raised")
 
@@ -151,6 +151,7 @@ async def playable_legacy_env(job: Job) -> AsyncIterator[Playable]:
         description={
             "format": "results",
             "weights": _weights(env.rubric),
+            "defined_at": _heaviest_function_at(env.rubric),
             "compares_rollouts": getattr(env.rubric, "has_group_rewards", False),
         },
         tasks=_tasks(env),
@@ -176,6 +177,14 @@ def _weights(rubric: Any) -> dict[str, float]:
     """Saved rows lack them. A function that several rubrics use has no one weight."""
     pairs = set(_weighted(rubric))
     return dict(sorted(pairs)) if len(dict(pairs)) == len(pairs) else {}
+
+
+def _heaviest_function_at(rubric: Any) -> tuple[str, int] | None:
+    rubrics = [rubric]
+    for each in rubrics:  # The list grows as it is walked.
+        rubrics += getattr(each, "rubrics", ())
+    pairs = [pair for each in rubrics for pair in zip(each.weights, each.funcs, strict=False)]
+    return defined_at(max(pairs, key=lambda pair: pair[0])[1]) if pairs else None
 
 
 def _weighted(rubric: Any) -> Iterator[tuple[str, float]]:

@@ -1,8 +1,7 @@
 """Keep the environment loaded, and run the rollouts that envlint asks for over a socket.
 
-Each message is a line of JSON. The driver first describes the environment. It then answers
-`{"list": N, "spread"}` with N tasks, and `{"name", "task", "size"}` with that many scored rollouts
-of a task. `name` is sent to envlint's scripted endpoint as the model's, and picks the replies.
+`{"list": N, "spread"}` asks for N tasks, and each group for `size` scored rollouts of a `task`. Its
+`name` is sent to envlint's scripted endpoint as the model's, and picks the replies.
 """
 
 import asyncio
@@ -16,6 +15,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from .guards import cap_memory
 from .job import Job, Json, Refusal, describe_error
 from .scratch import Scratch
 
@@ -34,14 +34,16 @@ class Playable:
 
 
 async def serve(job: Job, loading: AbstractAsyncContextManager[Playable], scratch: Scratch) -> None:
-    reader, writer = await asyncio.open_connection(sock=socket.socket(fileno=job.socket))
+    reader, writer = await asyncio.open_connection(
+        sock=socket.socket(fileno=job.socket), limit=1 << 24
+    )
     tasks: list[Any] = []
     running: set[asyncio.Task[None]] = set()
 
     def send(message: Json) -> None:
         writer.write(json.dumps(message, default=_serialisable).encode() + b"\n")
 
-    async def play(env: Playable, name: str, task: int, size: int) -> None:
+    async def play(env: Playable, place: int, name: str, task: int, size: int) -> None:
         exits: list[str] = []
         _exits.set(exits)
         try:
@@ -49,12 +51,14 @@ async def serve(job: Job, loading: AbstractAsyncContextManager[Playable], scratc
         except Exception as error:  # Legacy verifiers lets an environment's exceptions through.
             traceback.print_exc()
             result = {"rows": [], "raised": [describe_error(error)]}
-        send({"name": name} | ({"rows": [], "raised": exits} if exits else result))
+        result = {"rows": [], "raised": exits} if exits else result
+        send({"scored": [{"place": place, "name": name} | result]})
 
     async with loading as env:
         asyncio.get_running_loop().set_task_factory(
             lambda loop, work, **options: asyncio.Task(_noting_exit(work), loop=loop, **options)
         )
+        cap_memory(job)
         send(env.description)
         try:
             while line := await reader.readline():
@@ -63,9 +67,9 @@ async def serve(job: Job, loading: AbstractAsyncContextManager[Playable], scratc
                     more = env.spread(request["list"]) if request["spread"] else env.tasks
                     tasks += islice(more, max(request["list"] - len(tasks), 0))
                     send({"rows": [env.as_row(each) for each in tasks[: request["list"]]]})
-                else:
+                for group in request.get("groups", ()):
                     scratch.drop_links()
-                    running.add(started := asyncio.create_task(play(env, **request)))
+                    running.add(started := asyncio.create_task(play(env, **group)))
                     started.add_done_callback(running.discard)
         finally:
             for each in running:
@@ -80,15 +84,8 @@ async def _noting_exit(work: Awaitable[Any]) -> Any:
     except Refusal:
         raise
     except SystemExit as stop:
-        how = f"code {stop.code or 0}" if isinstance(stop.code or 0, int) else repr(stop.code)
-        _exits.get([]).append(cause := f"the environment's process exited with {how}")
+        _exits.get([]).append(cause := describe_error(stop))
         raise RuntimeError(cause) from stop
-
-
-def spread_over(size: int, most: int) -> list[int]:
-    """Places among so many tasks, since a data set may join several with graders of their own."""
-    count = min(size, most)
-    return [place * size // count for place in range(count)]
 
 
 def _serialisable(value: Any) -> Any:

@@ -47,6 +47,11 @@ class Scratch:
         sys.path[:] = [self._import_path(Path(each), home) for each in sys.path]
         sys.addaudithook(self._on_event)
 
+    def own_path(self, name: str) -> str:
+        """A path into the user's folder as one into the copy, even if it is absolute."""
+        path, home = Path(name), self._source_of(Path.cwd())
+        return str(path.relative_to(home)) if path.is_relative_to(home) else name
+
     def drop_links(self) -> None:
         """Call this before any reply is run, since a program could write through a link."""
         if not self.has_links:

@@ -13,7 +13,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from .env_source import source_files
 from .guards import (
     refuse_judges_built_later,
     refuse_remote_services,
@@ -21,8 +20,9 @@ from .guards import (
     safe_agent_settings,
     services_in_v1_config,
 )
-from .job import KEY_VARIABLE, Job, Json, describe_error, flag_for, root_cause
-from .play import Playable, spread_over
+from .job import KEY_VARIABLE, Job, Json, describe_error, flag_for, root_cause, spread_over
+from .play import Playable
+from .source import defined_at, source_files
 
 Settings = dict[str, Any]  # by dotted name, such as client.base_url
 _LOOKED_AT = 10  # tasks for each one that is taken, since a taskset can be endless
@@ -175,7 +175,11 @@ async def playable_v1_env(job: Job) -> AsyncIterator[Playable]:
     tasks = iter(env.taskset.select(config.select.model_copy(update={"limit": None})))
     async with env.serving(), _plain_chats_in_this_process():
         yield Playable(
-            description={"format": "traces", "agents": list(config.env.agent_harnesses())},
+            description={
+                "format": "traces",
+                "agents": list(config.env.agent_harnesses()),
+                "defined_at": defined_at(type(env.taskset)),
+            },
             tasks=tasks,
             spread=lambda most: _spread(tasks, most),
             as_row=as_row,

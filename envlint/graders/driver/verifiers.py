@@ -70,7 +70,7 @@ def _installed_verifiers() -> metadata.Distribution:
         sys.exit(
             f"verifiers is not installed for {sys.executable}; install envlint with its extra "
             "(`pip install '.[verifiers]'` in its folder), or point --python at the venv that "
-            "holds the environment"
+            "holds the environment. A reward function is named as in rewards.py:accuracy"
         )
     print(f"envlint: verifiers {verifiers.version}")
     if tuple(map(int, re.findall(r"\d+", verifiers.version)[:3])) < _OLDEST_VERIFIERS:

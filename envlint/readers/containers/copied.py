@@ -1,10 +1,12 @@
-"""Rows from memory or parquet, which cannot be read again in place and so are copied to disk."""
+"""Rows from memory, parquet or arrow, which cannot be read again in place, copied to disk."""
 
 import json
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
 from typing import IO, Any
 
 from envlint.errors import EnvlintError, Location, cause_of
@@ -14,9 +16,7 @@ from envlint.readers.values import MALFORMED, Json, checksum, describe
 
 _BATCH_ROWS = 64
 _BUFFER_BYTES = 1 << 20
-_NOT_INSTALLED = (
-    "reading parquet needs envlint's `parquet` extra: pip install 'rl-envlint[parquet]'"
-)
+_NOT_INSTALLED = "reading {} needs envlint's `parquet` extra: pip install 'rl-envlint[parquet]'"
 
 
 class Copied(JsonLines):
@@ -78,21 +78,39 @@ def _is_utf8(value: bytes) -> bool:
 
 
 def parquet_rows(file: IO[bytes], path: str) -> Iterator[Json]:
-    try:
-        import pyarrow.parquet
-    except ImportError:
-        raise EnvlintError(_NOT_INSTALLED, Location(path)) from None
-    try:
+    with _reading_with_pyarrow("parquet", path) as parquet:
         # With a buffer, a row group is read a page at a time, however large it is.
-        table = pyarrow.parquet.ParquetFile(file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
-        kind = pyarrow.struct(table.schema_arrow)
-        has_json = "arrow.json" in str(kind)
-        for batch in table.iter_batches(_BATCH_ROWS, use_threads=False):
-            for row in _in_microseconds(batch).to_pylist(maps_as_pydicts="lossy"):
-                yield _decoded(row, kind) if has_json else row
+        table = parquet.ParquetFile(file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+        yield from _rows(table.schema_arrow, table.iter_batches(_BATCH_ROWS, use_threads=False))
+
+
+def arrow_rows(path: str) -> Iterator[Json]:
+    with _reading_with_pyarrow("ipc", path) as ipc, ipc.open_stream(path) as stream:
+        yield from _rows(stream.schema, stream)
+
+
+@contextmanager
+def _reading_with_pyarrow(module: str, path: str) -> Iterator[ModuleType]:
+    kind = "arrow" if module == "ipc" else module
+    try:
+        import pyarrow
+    except ImportError:
+        raise EnvlintError(_NOT_INSTALLED.format(kind), Location(path)) from None
+    try:
+        yield import_module(f"pyarrow.{module}")
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
-        message = f"the parquet data is cut off or corrupt: {cause_of(error)}"
+        message = f"the {kind} data is cut off or corrupt: {cause_of(error)}"
         raise EnvlintError(message, Location(path)) from None
+
+
+def _rows(schema: Any, batches: Iterable[Any]) -> Iterator[Json]:
+    import pyarrow
+
+    kind = pyarrow.struct(schema)
+    has_json = "arrow.json" in str(kind)
+    for batch in batches:
+        for row in _in_microseconds(batch).to_pylist(maps_as_pydicts="lossy"):
+            yield _decoded(row, kind) if has_json else row
 
 
 def _in_microseconds(batch: Any) -> Any:

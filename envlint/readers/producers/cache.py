@@ -175,6 +175,7 @@ def _add_own_keys(found: Transcript, row: Json) -> None:
     found.id = values.text(row.get("id")) or None
     found.model, found.max_tokens = values.name(row.get("model")), number(row.get("max_tokens"))
     found.metrics = values.metrics(mapping(row.get("metrics")))
+    found.unscored = bool(values.flag(row.get("unscored")))
     if "prompt" in row:
         found.prompt = chats.messages(row["prompt"], "text")
     if "info" in row:
@@ -212,6 +213,7 @@ def _header(top: Json, records_errors: bool) -> Header:
         env_id=values.name(top.get("env_id")),
         model=values.name(top.get("model")),
         dummy=bool(values.flag(top.get("dummy"))),
+        defined_at=values.name(mapping(top.get("envlint")).get("defined_at")),
         rescored=bool(mapping(top.get("envlint")).get("rescored")),
         concurrency=number(
             mapping(top.get("envlint")).get("concurrency") or top.get("max_concurrent")

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from typing import Any
 
+from envlint.errors import EnvlintError
 from envlint.readers import chats, values
 from envlint.readers.containers.table import Position, Table
 from envlint.readers.fields import Fields
@@ -13,7 +15,15 @@ from envlint.readers.files import MAX_VALUE_BYTES, STDIN, beside, read_sidecar
 from envlint.readers.layout import RESULT_FILE
 from envlint.readers.rows import RowReader, with_sidecar
 from envlint.readers.search import as_saved
-from envlint.readers.transcript import Header, Message, Phases, Stop, ToolCall, Transcript
+from envlint.readers.transcript import (
+    Header,
+    Message,
+    Phases,
+    ProbeLabel,
+    Stop,
+    ToolCall,
+    Transcript,
+)
 from envlint.readers.values import MALFORMED, Json, describe, dig, mapping, number, sequence, text
 
 _STOPS: dict[str, Stop] = {
@@ -23,6 +33,7 @@ _STOPS: dict[str, Stop] = {
     "OutputTokenExceededError": "token_limit",
     "OutputLengthExceededError": "token_limit",
 }
+_PROBES = {"oracle": "the task's own solution", "nop": "doing nothing"}  # agents with no model
 
 
 def recognises(row: Json) -> bool:
@@ -34,6 +45,7 @@ class HarborReader(RowReader):
         super().__init__(table, path, fields)
         self.datasets: set[str | None] = set()
         self.models: set[str | None] = set()
+        self.has_real_agent = False
 
     def transcripts(self, row: Json, position: Position) -> list[Transcript]:
         if not recognises(row):
@@ -53,7 +65,9 @@ class HarborReader(RowReader):
         agent, dataset = values.name(dig(row, "agent_info", "name")), values.name(row.get("source"))
         model = values.name(dig(row, "agent_info", "model_info", "name"))
         self.datasets.add(dataset)
-        self.models.add(model or agent)
+        probe = self._probe(agent, message or error)
+        self.models.add(None if probe else model or agent)
+        self.has_real_agent |= not probe
         if rewards and not key and "reward" not in self.fields.sources:
             flag = f"--map reward=verifier_result.rewards.{min(rewards)}"
             self.notes[f"No reward is named `reward`; choose one with, say, {flag}"] = None
@@ -63,7 +77,8 @@ class HarborReader(RowReader):
             id=text(row["trial_name"]),
             task_id=text(row["task_name"]),
             task_key=f"{dataset}/{row['task_name']}",
-            seat=" ".join(filter(None, (agent, model))) or None,
+            seat=None if probe else " ".join(filter(None, (agent, model))) or None,
+            probe=probe,
             env=dataset,
             prompt=prompt,
             messages=chat,
@@ -91,9 +106,20 @@ class HarborReader(RowReader):
         return Header(
             format="harbor",
             records_errors=True,
+            dummy=not self.has_real_agent,
             env_id=values.only(self.datasets),
             model=values.only(self.models),
         )
+
+    def _probe(self, agent: str | None, error: str | None) -> ProbeLabel | None:
+        """In a job that also has a real agent, these are rollouts like any other."""
+        if agent not in _PROBES:
+            return None
+        with suppress(EnvlintError, *MALFORMED):
+            config = json.loads(read_sidecar(beside(self.path, "../config.json")) or "{}")
+            if any(dig(each, "name") not in _PROBES for each in sequence(dig(config, "agents"))):
+                return None
+        return ProbeLabel(_PROBES[agent], agent, raised=error)
 
     def _trajectories(self, part: Json) -> Iterator[Json]:
         """An agent that summarises its context goes on in another file."""

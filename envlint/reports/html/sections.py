@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Literal
 
-from envlint.engine.probes import GRADER
 from envlint.engine.results import (
+    GRADER,
     WORST_FIRST,
     Accepted,
     Comparison,
