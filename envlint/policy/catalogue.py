@@ -1,6 +1,7 @@
 """Collect rules and their checks from folders and from `define`."""
 
 from collections.abc import Iterator, Mapping
+from functools import reduce
 from typing import TypedDict
 
 from envlint.errors import EnvlintError, Location, unknown
@@ -9,7 +10,7 @@ from envlint.language.queries import Names, compiled
 from envlint.language.types import STRING, shape_of_schema
 from envlint.language.yaml_files import Map, Merged, read_yaml
 from envlint.policy.layers import BUNDLED_RULES, Layer, Source, read_file
-from envlint.policy.rules import Rule, compile_rule, names_of
+from envlint.policy.rules import RANK, Rule, compile_rule, names_of
 from envlint.policy.wording import Sentence, compile_sentences
 from envlint.precompiled import precompiled
 from envlint.records import Record, schema_of
@@ -145,26 +146,29 @@ def _read_folder(folder: Source, shared: Names | None) -> Catalogue:
             message = f"a rule's path is its id, so it belongs in {folder.name}/CHECK/"
             raise EnvlintError(message, Location(file.name))
         elif not name.startswith("_"):
-            source = _with_base(read_file(file, "rule"), check, dict(files))
+            source = _with_bases(read_file(file, "rule"), check, dict(files))
             found.rules.append(compile_rule(id_, source, Location(file.name, 1), shared))
     return found
 
 
-def _with_base(rule: Map, check: str, files: Mapping[str, Source]) -> Map:
-    """The rule's own keys and names replace those of its base, and its own cases come first."""
+def _with_bases(rule: Map, check: str, files: Mapping[str, Source]) -> Map:
+    """Its own keys and names replace theirs. Its own cases come first, then their gravest."""
     if "extends" not in rule:
         return rule
-    bases = {id_.partition("/")[2] for id_ in files if id_.startswith(f"{check}/_")} - {_CHECK_FILE}
-    if rule["extends"] not in bases:
-        raise EnvlintError(unknown("base", rule["extends"], bases), rule.at("extends"))
-    base = read_file(files[f"{check}/{rule['extends']}"], "rule")
-    if "extends" in base:
-        raise EnvlintError("a base cannot extend another", base.at("extends"))
-    whole = Merged(base, rule)
+    known = {id_.partition("/")[2] for id_ in files if id_.startswith(f"{check}/_")} - {_CHECK_FILE}
+    bases = []
+    for index, name in enumerate(rule["extends"]):
+        if name not in known:
+            raise EnvlintError(unknown("base", name, known), rule["extends"].at(index))
+        bases.append(base := read_file(files[f"{check}/{name}"], "rule"))
+        if "extends" in base:
+            raise EnvlintError("a base cannot extend another", base.at("extends"))
+    whole = reduce(Merged, [*bases, rule])
     del whole["extends"]
-    for key in base.keys() & rule.keys() & {"params", "let", "conditions"}:
-        whole[key] = Merged(base[key], rule[key])
-    whole["cases"] = [*rule.get("cases", ()), *base.get("cases", ())]
+    for key in whole.keys() & {"params", "let", "conditions"}:
+        whole[key] = reduce(Merged, [each[key] for each in (*bases, rule) if key in each])
+    taken = [case for base in bases for case in base.get("cases", ())]
+    whole["cases"] = [*rule.get("cases", ()), *sorted(taken, key=lambda c: -RANK[c["severity"]])]
     return whole
 
 
