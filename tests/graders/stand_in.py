@@ -43,9 +43,8 @@ class StandIn:
     def score(self, groups, is_wanted):
         for place, group in enumerate(groups):
             if is_wanted(place):
-                self.played += len(group.scripts)
-                task = self.all_tasks[group.task]
-                rollouts = [self.rollout(task, each) for each in group.scripts]
+                self.played += len(group)
+                rollouts = [self.rollout(self.all_tasks[each.task], each.turns) for each in group]
                 unfinished = (n for n, r in enumerate(rollouts) if r.stop_reason != "answered")
                 yield place, Scores(rollouts, (), False, bool(self.tool), frozenset(unfinished))
 
