@@ -5,7 +5,7 @@ help: |
   that searches the reply for the gold pays them, and teaches the model to list candidates. The gold is
   always in the middle, so a grader that reads only the first answer or only the last one passes. The
   other answers are other tasks' golds, or plainly wrong ones where such a gold may be right too.
-extends: _accepts
+extends: [_accepts]
 let:
   results: grader.hedge
 fix: Take one final answer from the reply and compare only that. Score a reply with several as wrong.

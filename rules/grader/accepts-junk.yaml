@@ -7,7 +7,7 @@ help: |
   count, because a plainly wrong answer earns it too. Where a task's gold or metadata says that it is
   to be refused, a refusal that is paid is its right answer. Junk that is accepted for one gold of
   several is a lucky guess at a label: it is a note, or a warning if it is the empty reply.
-extends: _accepts
+extends: [_accepts]
 params:
   unpaid_reward: {default: 0.25, stricter: higher, description: "With no right answer, a wrong one that earns less is unpaid"}
 let:

@@ -6,7 +6,7 @@ help: |
   same prompt, is not sent. Where the prompt seems to allow several answers and the grader refuses a
   plainly wrong one, what else it pays is a note. It stops at a warning where only a changed sign is
   accepted, or where several tasks accept another's short gold.
-extends: _accepts
+extends: [_accepts]
 params:
   warn_frac: {default: 0.40, stricter: lower, description: Of the tasks that one probe was sent to}
 let:
