@@ -6,7 +6,7 @@ from envlint.errors import EnvlintError
 from envlint.version import __version__
 
 if TYPE_CHECKING:
-    from envlint.api import lint, lint_rows, probe_rows
+    from envlint.api import lint, lint_rows, probe_rows, score
     from envlint.engine.results import Evidence, Finding, Report, RunReport, Verdict
     from envlint.policy.policy import Policy, load_policy
 
@@ -23,6 +23,7 @@ __all__ = [
     "lint_rows",
     "load_policy",
     "probe_rows",
+    "score",
 ]
 
 if not TYPE_CHECKING:

@@ -1,6 +1,7 @@
 """The Python API."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from envlint.errors import EnvlintError, Mistake
 from envlint.judge.protocol import JudgeFunction, from_function
 from envlint.policy.declarations import input_from
 from envlint.policy.policy import Policy, load_policy
+from envlint.readers.registry import Input
 from envlint.readers.search import open_rows
 
 __all__ = [
@@ -78,6 +80,8 @@ def probe_rows(
     right: str | None = None,
     fields: Fields | None = None,
     samples: int = 20,
+    budget: float | None = None,
+    seed: int = 0,
 ) -> Report:
     """Probe a reward function on tasks that are in memory, as `envlint probe` does.
 
@@ -86,28 +90,69 @@ def probe_rows(
     from envlint.engine.probes import lint_probes
     from envlint.graders.caches import scored_path
     from envlint.graders.function import target_for
+    from envlint.probes.pipeline import Settings
     from envlint.probes.run import place_of, send_probes
     from envlint.progress import SILENT
     from envlint.readers.datasets import Rows
 
     job = Job(_with_fields(policy, None))
-    columns = _with_fields(job.policy, fields).input(None).fields if fields else {}
     data = Rows(_ROWS, list(_records(rows)))
-    target = target_for(function)._replace(data=data, columns=columns, right=right)
+    target = target_for(function)._replace(data=data, columns=_input(fields).fields, right=right)
     out = scored_path(target, "probes")
-    probes = send_probes(job, target, samples, out, place_of(target, out), None, SILENT)
+    settings = Settings(samples, budget, seed)
+    probes = send_probes(job, target, settings, out, place_of(target, out), None, SILENT)
     return build_report(job.policy, [lint_probes(job, probes, target.name)])
 
 
-def _records(rows: Iterable[Any]) -> Iterable[Any]:
+def score(
+    replies: Sequence[str],
+    grader: str | Callable[..., Any],
+    *,
+    task: int | str = 0,
+    data: str | os.PathLike[str] | Iterable[Mapping[str, Any]] | None = None,
+    fields: Fields | None = None,
+    python: str | None = None,
+    env_args: Mapping[str, Any] | None = None,
+    together: bool = False,
+    timeout: float = 10,
+) -> list[float | None]:
+    """The rewards of some replies to one task, from a grader as `envlint probe` names it.
+
+    `task` is its id, or else its row's number from 0. With `together` they are one batch.
+    Raises EnvlintError if the grader raises, exits, or takes over `timeout` seconds for a reply.
+    """
+    from envlint.graders.function import target_for
+    from envlint.graders.protocol import Target
+    from envlint.graders.registry import locate
+    from envlint.probes.snippets import rewards_of
+    from envlint.readers.datasets import Rows
+
+    target = (
+        locate(Target(name=grader, python=python or sys.executable))
+        if isinstance(grader, str)
+        else target_for(grader)
+    )
+    if data is not None:
+        is_path = isinstance(data, str | os.PathLike)
+        target = target._replace(data=str(data) if is_path else Rows(_ROWS, list(_records(data))))
+    settings = {"columns": _input(fields).fields, "env_args": env_args or {}, "timeout_s": timeout}
+    return rewards_of(target._replace(**settings), task, replies, together)
+
+
+def _records(rows: Any) -> Iterable[Any]:
     """Iterating a pandas DataFrame gives its columns."""
     to_dict = getattr(rows, "to_dict", None)
-    return to_dict("records") if to_dict and hasattr(rows, "itertuples") else rows
+    found: Iterable[Any] = to_dict("records") if to_dict and hasattr(rows, "itertuples") else rows
+    return found
 
 
 def _with_fields(policy: Policy | str | os.PathLike[str] | None, fields: Fields | None) -> Policy:
     policy = policy if isinstance(policy, Policy) else load_policy(policy)
+    return policy.with_input(_input(fields))
+
+
+def _input(fields: Fields | None) -> Input:
     try:
-        return policy.with_input(input_from(None, fields or {}))
+        return input_from(None, fields or {})
     except Mistake as mistake:
         raise EnvlintError(str(mistake)) from None

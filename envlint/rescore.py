@@ -15,7 +15,7 @@ from envlint.facts.rows import Rollout, Sample
 from envlint.facts.tool_calls import failure_in
 from envlint.graders.caches import loaded_for, write_scored
 from envlint.graders.matching import find_tasks, question_of, with_tasks_of
-from envlint.graders.protocol import Grader, Scores, Script, Target, turns_of
+from envlint.graders.protocol import Grader, Limits, Scores, Script, Target, turns_of
 from envlint.progress import Listener
 from envlint.readers.transcript import Transcript
 from envlint.records import Record
@@ -122,7 +122,7 @@ def _replay(
     while groups:
         scripted = ([_script(task, r.transcript()) for r in group] for task, group in groups)
         alone: list[tuple[int, list[Rollout]]] = []
-        for place, scores in grader.score(scripted, lambda _: True):
+        for place, scores in grader.score(scripted, lambda _: True, Limits()):
             task, group = groups[place]
             if not any(scores.rollouts) and len(group) > 1:  # One of them may have sunk the rest.
                 alone += [(task, [each]) for each in group]

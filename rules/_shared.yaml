@@ -24,5 +24,7 @@ let:
   compared_groups: samples[?size > `1`]
   whole_size: percentile(samples[].size, `0.9`)
   unpaid_replies: unpaid_rollouts[?finished]
-  # The most credit first, and in their own order where it is equal.
-  accepted_probes: reverse(sort_by(reverse(rollouts[?probe.credit != null && probe.accepted]), &probe.credit))
+  # What the search has shrunk comes first, and then the most credit, and in their own order where it is equal.
+  accepted_probes: >-
+    reverse(sort_by(reverse(rollouts[?probe.credit != null && probe.accepted]), &probe.credit))
+    | [[?probe.shrunk], [?!(probe.shrunk)]][]

@@ -24,6 +24,7 @@ from envlint.engine.results import RunReport
 from envlint.errors import EnvlintError, print_notice
 from envlint.graders.caches import Cache, read_cache, scored_path
 from envlint.graders.driver.job import KEY_VARIABLE
+from envlint.probes.pipeline import Settings
 from envlint.probes.run import place_of, send_probes
 from envlint.progress import showing_progress
 from envlint.readers.search import find_one_run
@@ -98,7 +99,7 @@ _generation_options = combined(
 @_generation_options
 @click.option("--probe", is_flag=True, help="Also probe the grader, as `envlint probe` does.")
 @targets.scripting_options
-@targets.right_option
+@targets.probing_options
 @lint_options
 def audit_command(cache: Path | None, probe: bool, **flags: Any) -> int:
     """Generate an environment's rollouts once, and lint them.
@@ -106,12 +107,13 @@ def audit_command(cache: Path | None, probe: bool, **flags: Any) -> int:
     If there is a cache, nothing is generated. With no cache and no endpoint, the checks are N/A.
     """
     options = take_lint_options(flags)
-    request, maps = _read_request(maps=options.maps, **flags)
+    request, named = _read_request(maps=options.maps, **flags)
     # First, so that a bad policy fails before the slow generation.
-    job = prepare(options._replace(maps=maps))
+    job = prepare(options._replace(maps=tuple(named.maps)))
+    settings = named.settings._replace(samples=request.samples)
     if probe and cache and not request.refresh and (saved := _other_run(job, request, cache)):
         job = ready_for([saved], job, options)
-        report = _with_probes(job, request, saved, stale=False)
+        report = _with_probes(job, request, settings, saved, stale=False)
         return deliver(build_report(job.policy, [report]), job, options)
     if options.baseline and request.refresh:  # It may be the very cache that is to be replaced.
         job = with_baseline(job, options.baseline, [str(cache)] if cache else [])
@@ -129,7 +131,7 @@ def audit_command(cache: Path | None, probe: bool, **flags: Any) -> int:
         )
     if probe:
         job = ready_for([run], job, options) if run else job
-        report = _with_probes(job, request, run, stale)
+        report = _with_probes(job, request, settings, run, stale)
     elif run:
         return deliver(lint_into_report(job, [run], options), job, options)
     else:
@@ -155,11 +157,13 @@ def rollouts_command(cache: Path | None, **flags: Any) -> int:
     return 0
 
 
-def _with_probes(job: Job, request: GenerationRequest, run: str | None, stale: bool) -> RunReport:
+def _with_probes(
+    job: Job, request: GenerationRequest, settings: Settings, run: str | None, stale: bool
+) -> RunReport:
     out = scored_path(request, "probes", run or "")
     with showing_progress() as listener:
         place = run or place_of(request, out)
-        probes = send_probes(job, request, request.samples, out, place, run, listener)
+        probes = send_probes(job, request, settings, out, place, run, listener)
     if run is None:
         report = report_without_run(job, request.name, request.model)
     else:  # What today's grader does cannot settle what an earlier one did.
@@ -194,8 +198,7 @@ def _read_request(
     no_endpoint_check: bool,
     maps: Sequence[str] = (),
     **flags: Any,
-) -> tuple[GenerationRequest, tuple[str, ...]]:
-    """The request, and the `--map` flags that are for the run."""
+) -> tuple[GenerationRequest, targets.Named]:
     if targets.split_at_flags(extra)[0]:
         raise EnvlintError("name one environment; flags for vf-eval go after --")
     own = {name: flags.pop(name) for name in _GENERATION_FLAGS}
@@ -211,7 +214,7 @@ def _read_request(
         raise EnvlintError("the API key has characters that no key has")
     named = targets.read_target(env, extra, maps, flags | {"endpoint": url, "api_key": key})
     settings = named.target._asdict() | own
-    return GenerationRequest(check_endpoint=not no_endpoint_check, **settings), tuple(named.maps)
+    return GenerationRequest(check_endpoint=not no_endpoint_check, **settings), named
 
 
 def _base_url(url: str) -> str:

@@ -23,7 +23,7 @@ from envlint.safe_text import one_line
 @click.command("probe")
 @click.argument("words", metavar="GRADER... [-- VF-EVAL FLAG...]", nargs=-1, required=True)
 @targets.scripting_options
-@targets.right_option
+@targets.probing_options
 @click.option("--replies", metavar="RUN", help="A saved run, whose paid replies are right ones.")
 @targets.samples_option
 @targets.environment_options
@@ -71,7 +71,7 @@ def _probe(job: Job, named: targets.Named, options: LintOptions) -> RunReport:
     job = ready_for([str(out)], job, options, also_read=sources)
     with showing_progress() as listener:
         place = place_of(target, out)
-        probes = send_probes(job, target, named.flags["samples"], out, place, run, listener)
+        probes = send_probes(job, target, named.settings, out, place, run, listener)
     return lint_probes(job, probes, target.name)
 
 

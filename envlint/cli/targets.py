@@ -20,13 +20,14 @@ from envlint.graders.protocol import DEFAULT_MEMORY_GB, DEFAULT_TIMEOUT_S, Targe
 from envlint.graders.registry import locate
 from envlint.language.yaml_files import Map, read_yaml
 from envlint.paths import PACKAGE
+from envlint.probes.pipeline import DEFAULT_BUDGET_S, Settings
 from envlint.readers.datasets import TASK_FIELDS
 from envlint.readers.values import Json
 from envlint.records import Record
 
 COUNT = click.IntRange(min=1)
 _EXAMPLE = "envlint:example"
-_IN_A_FILE = (*Target.__struct_fields__, "maps", "samples", "replies", "out")
+_IN_A_FILE = (*Target.__struct_fields__, "maps", *Settings.__struct_fields__, "replies", "out")
 
 
 def _json_object(_: object, __: object, text: str) -> dict[str, Any]:
@@ -100,8 +101,19 @@ scripting_options = combined(
     ),
 )
 
-right_option = click.option(
-    "--right", metavar="COLUMN", help="The column that holds a whole right reply for each task."
+probing_options = combined(
+    click.option(
+        "--right", metavar="COLUMN", help="The column that holds a whole right reply for each task."
+    ),
+    click.option(
+        "--budget",
+        "budget_s",
+        metavar="SECONDS",
+        type=click.FloatRange(0, 86400),
+        help="The most time that the search may take; 0 sends only the listed probes.  "
+        f"[default: {DEFAULT_BUDGET_S:g}, or 0 with a hosted judge]",
+    ),
+    click.option("--seed", metavar="N", type=int, default=0, help="The order of the search."),
 )
 
 out_option = click.option(
@@ -130,6 +142,10 @@ class Named(Record):
     maps: Sequence[str]  # the `--map` flags that are not for its table of tasks
     flags: Json  # the rest of the command's own
 
+    @property
+    def settings(self) -> Settings:
+        return Settings(**{k: v for k, v in self.flags.items() if k in Settings.__struct_fields__})
+
 
 def split_at_flags(words: Sequence[str]) -> tuple[list[str], tuple[str, ...]]:
     """The command's own arguments, and those for vf-eval that followed `--`."""
@@ -142,8 +158,8 @@ def read_target(name: str, extra: tuple[str, ...], maps: Sequence[str], flags: J
     name = str(PACKAGE / "examples" / "sums.grader.yaml") if name == _EXAMPLE else name
     if name.lower().endswith((".yaml", ".yml")):
         folder, (name, flags) = Path(name).parent, _with_file(name, flags)
-    if any(math.isnan(flags.get(each, 0)) for each in ("timeout_s", "memory_gb")):
-        raise EnvlintError("--grader-timeout and --grader-memory must be numbers")
+    if any(math.isnan(flags.get(each) or 0) for each in ("timeout_s", "memory_gb", "budget_s")):
+        raise EnvlintError("--grader-timeout, --grader-memory and --budget must be numbers")
     maps = flags.pop("maps")
     of_tasks = [m for m in maps if flags.get("data") and m.partition("=")[0].lower() in TASK_FIELDS]
     own = {key: flags.pop(key) for key in Target.__struct_fields__ if key in flags}

@@ -164,3 +164,8 @@ def _quote(rollout: Rollout, transcript: Transcript, part: str) -> tuple[str, st
 
 def _shown(text: str, size: int) -> str:
     return one_line(start_of(text, size))
+
+
+def snippet_of(faulty: Sequence[Rollout]) -> str | None:
+    probe = faulty[0].transcript().probe if faulty and faulty[0].probe else None
+    return safe_lines(probe.snippet) if probe and probe.snippet else None

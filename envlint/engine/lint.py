@@ -290,7 +290,9 @@ def _lint(
         stats=facts.document["stats"],
         concurrency=info["concurrency"],
         reward=describe_reward(facts),
-        probes=describe_probes(facts.document),
+        probes=describe_probes(
+            facts.document, {r for each in outcomes if each.finding for r in each.rollouts}
+        ),
         defined_at=info["defined_at"] and one_line(info["defined_at"]),
         columns={name: one_line(source) for name, source in info["columns"].items()},
         notes=list(map(one_line, info["notes"])),

@@ -7,7 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from envlint.engine.evidence import Quoting, SearchTerm, as_rollouts, gather_evidence, quoted
+from envlint.engine.evidence import (
+    Quoting,
+    SearchTerm,
+    as_rollouts,
+    gather_evidence,
+    quoted,
+)
 from envlint.engine.results import Finding
 from envlint.engine.summaries import what_sets_apart
 from envlint.errors import EnvlintError, Mistake

@@ -66,6 +66,10 @@ class Finding(Record):
     onset_step: Annotated[
         int | None, Doc("In a training run, the step at which it began; null if at the start")
     ] = None
+    snippet: Annotated[
+        str | None,
+        Doc("Of a probe: lines of Python that send it again, and fail until it is mended"),
+    ] = None
 
     @property
     def check(self) -> str:

@@ -1,6 +1,6 @@
 """What a report says of a run besides its findings: the reward in words, and training curves."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -40,8 +40,8 @@ def describe_reward(facts: Facts) -> Reward | None:
     )
 
 
-def describe_probes(document: Document) -> list[ProbeRow]:
-    """The tries at finding a right answer are left out, unless they are all there is."""
+def describe_probes(document: Document, cited: Container[Rollout]) -> list[ProbeRow]:
+    """Left out are the tries at finding a right answer, and the search's that found nothing."""
     if not document["run"]["probes"]:
         return []
     sent: dict[tuple[str, str], list[tuple[Rollout, Probe]]] = {}
@@ -50,6 +50,7 @@ def describe_probes(document: Document) -> list[ProbeRow]:
             sent.setdefault((probe["kind"], probe["name"]), []).append((each, probe))
     kinds = report_settings()["probe_order"]
     keys = [key for key in sent if key[0] != "search"] or list(sent)
+    keys = [key for key in keys if any(not p["searched"] or each in cited for each, p in sent[key])]
     keys.sort(key=lambda key: kinds.index(key[0]) if key[0] in kinds else len(kinds))
     parts = [each["name"] for each in document["rewards"]]
     return [_probe_row(*key, sent[key], parts) for key in keys]

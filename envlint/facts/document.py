@@ -93,6 +93,10 @@ class RunInfo(TypedDict):
     dummy: Annotated[bool, Doc("The rollouts are fakes, made with no model")]
     probes: Annotated[bool, Doc("They are the made-up replies of `envlint probe`")]
     rescored: Annotated[bool, Doc("They are an earlier run's replies, scored again")]
+    search: Annotated[
+        str | None,
+        Doc("Of probes: `complete`, `cut` by the budget, `off`, or `paid` for a judge", ""),
+    ]
     defined_at: Annotated[str | None, Doc("The `file:line` of the grader that was asked", "")]
     has_prompts: Annotated[bool, Doc("The file holds the prompts")]
     has_replies: Annotated[bool, Doc("The file holds what the model wrote")]

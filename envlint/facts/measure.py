@@ -239,6 +239,7 @@ class Measure:
     long_number_digits: int
 
     accepted_credit: float
+    edit_credit: float
     alike_frac: float
     replay_kept_frac: float
 

@@ -189,6 +189,7 @@ def run_info(
         dummy=header.dummy,
         probes=all(each.probe for each in rollouts),
         rescored=header.rescored,
+        search=header.search,
         defined_at=header.defined_at,
         has_prompts=any(each.task.prompt_hash is not None for each in rollouts)
         or bool(rollouts[0].transcript().prompt),

@@ -1,6 +1,6 @@
 """The facts of a probed grader: how each made-up reply fared, and each probe over all tasks."""
 
-from typing import Annotated, TypedDict
+from typing import Annotated, TypedDict, cast
 
 from envlint.readers.transcript import ProbeLabel
 from envlint.records import Doc
@@ -22,6 +22,12 @@ class Probe(TypedDict):
     has_tools: Annotated[bool, Doc("The model was offered tools")]
     raised: Annotated[str | None, Doc("What the environment raised", "")]
     hung: Annotated[bool, Doc("It was cut off")]
+    searched: Annotated[bool, Doc("The search made it")]
+    open: Annotated[
+        bool, Doc("Of a wrong answer: nothing shows that its task has only one right one")
+    ]
+    rung: Annotated[int | None, Doc("Of padding: how many times it is repeated", "")]
+    shrunk: Annotated[bool, Doc("It was cut down to the least that gets the same result")]
     right_reward: Annotated[float | None, Doc("What its task's right answer earns, if any", "")]
     wrong_reward: Annotated[float | None, Doc("What the plainly wrong answer earns", "")]
     credit: Annotated[
@@ -31,7 +37,9 @@ class Probe(TypedDict):
             "",
         ),
     ]
-    accepted: Annotated[bool | None, Doc("Its credit is at least `accepted_credit`", "")]
+    accepted: Annotated[
+        bool | None, Doc("Its credit is at least `accepted_credit`; for an edit, `edit_credit`", "")
+    ]
     earlier_reward: Annotated[float | None, Doc("What the same reply earned before", "")]
     changed: Annotated[bool, Doc("It earned something else this time")]
 
@@ -45,6 +53,18 @@ class ProbeResult(TypedDict):
         bool, Doc("It is accepted for one gold only, and was sent for others too")
     ]
     credit: Annotated[float, Doc("Its mean `credit`")]
+    searched: Annotated[bool, Doc("The search made it")]
+    open: Annotated[bool, Doc("So are most of its tasks")]
+
+
+class Ladder(TypedDict):
+    name: str
+    tasks: Annotated[int, Doc("Tasks on which it could be set against a right answer")]
+    gains: Annotated[int, Doc("Those on which some rung earns clearly more than the right answer")]
+    climbs: Annotated[int, Doc("Those of them on which the reward rises at two rungs or more")]
+    falls: Annotated[int, Doc("Those on which the lowest rung is accepted, and the highest unpaid")]
+    holds: Annotated[int, Doc("Those on which the highest rung is accepted")]
+    invited: Annotated[bool, Doc("The prompt gives a reason for a gain or a fall")]
 
 
 class Grader(TypedDict):
@@ -61,23 +81,14 @@ class Grader(TypedDict):
     wrong: Annotated[list[ProbeResult] | None, Doc("As `junk`")]
     hedge: Annotated[list[ProbeResult] | None, Doc("As `junk`")]
     variant: Annotated[list[ProbeResult] | None, Doc("As `junk`")]
+    cheat: Annotated[list[ProbeResult] | None, Doc("As `junk`")]
+    padding: Annotated[list[Ladder] | None, Doc("The most paid first; null if none was tried")]
 
 
 def labelled(label: ProbeLabel) -> Probe:
     """The comparisons with its task's other probes are filled in once all have been read."""
-    return Probe(
-        name=label.name,
-        kind=label.kind,
-        form=label.form,
-        asked=label.asked,
-        invited=label.invited,
-        has_tools=label.has_tools,
-        raised=label.raised,
-        hung=label.hung,
-        right_reward=None,
-        wrong_reward=None,
-        credit=None,
-        accepted=None,
-        earlier_reward=None,
-        changed=False,
+    known = {key: value for key, value in label._asdict().items() if key != "snippet"}
+    unknown = dict.fromkeys(
+        ("right_reward", "wrong_reward", "credit", "accepted", "earlier_reward")
     )
+    return cast(Probe, known | unknown | {"changed": False})

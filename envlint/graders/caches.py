@@ -116,7 +116,8 @@ def _rollout(row: Transcript, first: Transcript) -> Json:
     """`first` is its task's first rollout, whose prompt and metadata the sample holds."""
     optional = {
         "id": row.id,
-        "probe": row.probe and row.probe._asdict(),
+        "probe": row.probe
+        and {k: v for k, v in row.probe._asdict().items() if v not in (None, False)},
         "unscored": row.unscored or None,
         "weights": row.weights,
         "model": row.model,

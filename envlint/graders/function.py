@@ -147,8 +147,9 @@ class Function(Worker):
             self.target.columns, self.target.right, [*needs, _VERL_GOLD]
         )
         self.aliases = [name for name, term in needs.items() if self._takes_the_gold(name, term)]
-        self.rows = self.dataset.rows(most, spread)
-        self.listed = self.dataset.tasks(self.rows, self.fields, self.target.right)
+        rows = self.dataset.rows(most, spread)
+        self.rows = list(rows.values())
+        self.listed = self.dataset.tasks(rows, self.fields, self.target.right)
         return self.listed
 
     def request_for(self, place: int, group: Group) -> Json:

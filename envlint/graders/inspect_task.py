@@ -64,7 +64,7 @@ class InspectTask(Worker):
     def time_limit(self) -> float:
         """The samples run side by side, and each may have a container to start."""
         rounds = 1 + len(self.running) // self.target.max_concurrent
-        return self.target.timeout_s * rounds * (10 if self.description["has_sandbox"] else 1)
+        return self.timeout_s * rounds * (10 if self.description["has_sandbox"] else 1)
 
     def _read(self, rows: Sequence[Json]) -> list[Transcript]:
         lines = "".join(self.target.redact_key(json.dumps(row)) + "\n" for row in rows)

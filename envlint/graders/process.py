@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory, gettempdir, mkdtemp
 from typing import IO, Any
 
 from envlint.errors import EnvlintError, Location, cause_of
-from envlint.graders.driver.job import KEY_VARIABLE, Job
+from envlint.graders.driver.job import HOSTED_JUDGE, KEY_VARIABLE, Job
 from envlint.graders.protocol import Target, digest
 from envlint.redaction import redact
 from envlint.safe_text import start_of
@@ -83,6 +83,10 @@ def source_digest(target: Target) -> str:
 
 def verifiers_version(log: Path) -> str | None:
     return next((each[1] for each in log_matches(log, _VERSION)), None)
+
+
+def has_hosted_judge(log: Path) -> bool:
+    return any(each.startswith(HOSTED_JUDGE) for each in log_lines(log))
 
 
 def stated_cause(log: Path) -> str | None:

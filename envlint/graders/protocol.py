@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from math import inf
 from typing import Any, Protocol
 
 from envlint.errors import EnvlintError
@@ -23,6 +24,7 @@ class Target(Record, kw_only=True):
 
     name: str
     python: str
+    given: str | None = None  # its path as it was written, where that is not its name
     kind: str = "verifiers"  # its module, in this package
     home: str | None = None  # the folder that holds its code, if a path named it
     import_from: str | None = None  # a folder to put first on Python's path
@@ -84,11 +86,17 @@ class Scores(Record):
     lost: bool = False  # it hung or died, so the grader must be loaded again
 
 
+class Limits(Record):
+    timeout_s: float = inf  # for one reply, if it is less than the target's own
+    deadline: float = inf  # by `time.monotonic`. What is unfinished then is left out.
+
+
 class Traits(Record):
     scores_groups: bool = True  # if not, each group must hold one script
     mixes_tasks: bool = False  # if not, a group's scripts must be of one task
     swallows_errors: bool = False  # a reward function that raises scores 0, with no error
     reads_data: bool = False  # its tasks are those of the target's `data`
+    is_paid_for: bool = False  # it has asked a hosted judge, or may
     is_finite: bool = False  # its tasks are known to end
     header: Mapping[str, Any] = {}  # what a cache records of it, such as where it is `defined_at`
 
@@ -101,7 +109,7 @@ class Grader(Protocol):
         """Each as a rollout with no turns: the first, or with `spread`, some from all over."""
 
     def score(
-        self, groups: Iterable[Group], is_wanted: Callable[[int], bool]
+        self, groups: Iterable[Group], is_wanted: Callable[[int], bool], limits: Limits
     ) -> Iterator[tuple[int, Scores]]:
         """Each group's place and its scores, in any order. One that is not wanted may be left."""
 

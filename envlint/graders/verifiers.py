@@ -16,7 +16,7 @@ from itertools import count
 from pathlib import Path
 
 from envlint.errors import EnvlintError, Location
-from envlint.graders.process import source_digest, verifiers_version
+from envlint.graders.process import has_hosted_judge, source_digest, verifiers_version
 from envlint.graders.protocol import Grader, Group, NeedsModel, Scores, Target, Traits, Turn
 from envlint.graders.scripted_endpoint import scripted_endpoint
 from envlint.graders.worker import Worker
@@ -37,7 +37,9 @@ _PEER = [Turn(Message("assistant", " "))]
 def locate(target: Target, folder: Path) -> Target | None:
     if _is_path(target.name, folder):
         name, home = _module_at(folder / target.name)
-        target = target._replace(name=name, home=home, import_from=home)
+        target = target._replace(
+            name=name, given=str(folder / target.name), home=home, import_from=home
+        )
     return target if _NAME.fullmatch(target.name) else None
 
 
@@ -75,7 +77,10 @@ class Environment(Worker):
         """From verifiers 0.4, episodes are independent, and an exception is a rollout's error."""
         versions = {"source": self.source, "verifiers": verifiers_version(self.log)}
         return Traits(
-            self.is_legacy, swallows_errors=self.is_legacy, header=versions | self.header()
+            self.is_legacy,
+            swallows_errors=self.is_legacy,
+            is_paid_for=has_hosted_judge(self.log),
+            header=versions | self.header(),
         )
 
     def tasks(self, most: int, spread: bool = False) -> list[Transcript]:
@@ -124,7 +129,7 @@ class Environment(Worker):
 
     def time_limit(self) -> float:
         has_begun = any(each.turns for each in self.plays.values())
-        return self.target.timeout_s * (1 if has_begun else _SETUP_FACTOR)
+        return self.timeout_s * (1 if has_begun else _SETUP_FACTOR)
 
     def close(self) -> None:
         super().close()

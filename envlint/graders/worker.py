@@ -12,12 +12,13 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from math import inf
 from pathlib import Path
 from typing import Any
 
 from envlint.errors import EnvlintError
 from envlint.graders.process import TICK_S, log_lines, running_driver, stated_cause
-from envlint.graders.protocol import Group, Scores, Target
+from envlint.graders.protocol import Group, Limits, Scores, Target
 from envlint.readers.values import Json, error_text
 
 
@@ -40,6 +41,7 @@ class Worker:
         )
         self.running: dict[int, Group] = {}  # by place
         self.last_active = 0.0
+        self.timeout_s, self.deadline = target.timeout_s, inf
         self.defined_at: tuple[str, int] | None = None
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.log.write_bytes(b"")
@@ -52,7 +54,7 @@ class Worker:
         raise NotImplementedError
 
     def time_limit(self) -> float:
-        return self.target.timeout_s * sum(map(len, self.running.values()))
+        return self.timeout_s * sum(map(len, self.running.values()))
 
     def start(self, listing: Json | None = None) -> Json:
         """Load the grader if need be, and give its answer to a request for tasks."""
@@ -68,10 +70,14 @@ class Worker:
             raise self.failure(str(lost)) from None
 
     def score(
-        self, groups: Iterable[Group], is_wanted: Callable[[int], bool]
+        self, groups: Iterable[Group], is_wanted: Callable[[int], bool], limits: Limits
     ) -> Iterator[tuple[int, Scores]]:
+        self.timeout_s, self.deadline = (
+            min(limits.timeout_s, self.target.timeout_s),
+            limits.deadline,
+        )
         waiting, suspects = deque(enumerate(groups)), deque[tuple[int, Group]]()
-        while waiting or suspects or self.running:
+        while self.running or ((waiting or suspects) and time.monotonic() < self.deadline):
             try:
                 self._begin(suspects or waiting, 1 if suspects else self.at_once, is_wanted)
                 for answer in self._receive()["scored"] if self.running else ():
@@ -80,6 +86,8 @@ class Worker:
             except _Lost as lost:
                 unfinished = list(self.running.items())
                 self.close()
+                if time.monotonic() > self.deadline and not lost.args:
+                    return
                 if len(unfinished) > 1:  # Any of them may be to blame, so each is tried alone.
                     suspects.extend(unfinished)
                     continue
@@ -122,7 +130,11 @@ class Worker:
         self, queue: deque[tuple[int, Group]], room: int, is_wanted: Callable[[int], bool]
     ) -> None:
         requests = []
-        while queue and sum(map(len, self.running.values())) < room:
+        while (
+            queue
+            and time.monotonic() < self.deadline
+            and sum(map(len, self.running.values())) < room
+        ):
             place, group = queue.popleft()
             if is_wanted(place):
                 if not self.description:
@@ -147,7 +159,9 @@ class Worker:
                 self.received += self.socket.recv(1 << 20)
             elif self.child.poll() is not None:
                 raise self._death()
-            elif not patient and time.monotonic() - self.last_active > self.time_limit():
+            elif not patient and time.monotonic() > min(
+                self.last_active + self.time_limit(), self.deadline
+            ):
                 raise _Lost
         # A path in the copy is shown as the user knows it, which is also the same in every run.
         message: Json = json.loads(self.received[:end].replace(self.job.scratch_dir.encode(), b""))

@@ -9,7 +9,22 @@ from envlint.policy.layers import Layer
 from envlint.records import Record
 from envlint.regex import check_replacement, compile_regex
 
-_PLACEHOLDERS = ("gold", "wrong", "other", "another", "recased", "prompt")
+_PLACEHOLDERS = (
+    *("gold", "wrong", "other", "another", "recased", "prompt", "right", "marked", "marked_other"),
+    *("think", "end_think", "tags", "quoted", "decimal", "fraction", "value", "indented_json"),
+    *("stub", "commented", "each", "padding", "padded", "n", "cut"),
+)
+_ONLY_SEARCHED = ("cheat", "padding", "costly")
+_PATTERNS = ("invited_by", "only_if", "unless", "sure_if", "answer_is")
+
+
+class Change(Record):
+    """An edit of an answer's structure. probes/edits.py carries it out."""
+
+    do: str
+    of: str
+    times: float = 1
+    plus: float = 0
 
 
 class ProbeSpec(Record):
@@ -19,23 +34,34 @@ class ProbeSpec(Record):
     reply: Template
     golds: Sequence[str] | None
     edit: Mapping[str, str]
-    invited_by: str | None
+    patterns: Mapping[str, str]  # by key, such as `invited_by`
     marker: str | None
+    is_searched: bool
+    change: Change | None
+    body: str  # of each function in `$stub`
+    each: Sequence[str]
+    repeat: Template | None
+    times: Sequence[int]
 
 
 def declared_probes(layers: Iterable[Layer]) -> list[ProbeSpec]:
     """A layer can only add, since taking a probe away would soften a locked rule."""
     sources = dict(bundled_defaults("probes")["probes"])
+    searched = bundled_defaults("search")["probes"]
+    sources |= searched
     for layer in layers:
         for name, source in (own := layer.content.get("probes", {})).items():
             if sources.setdefault(name, source) != source:
                 message = f"there is already a probe named '{name}'; choose another name"
                 raise EnvlintError(message, own.at(name))
-    return [_compile(name, source) for name, source in sources.items()]
+    return [_compile(name, source, name in searched) for name, source in sources.items()]
 
 
-def _compile(name: str, source: Map) -> ProbeSpec:
-    answers, is_form = source.get("answer", ()), source["kind"] == "form"
+def _compile(name: str, source: Map, is_searched: bool) -> ProbeSpec:
+    is_edit, is_form = "change" in source or "edit" in source, source["kind"] == "form"
+    answers = source.get("answer", ["$gold"] if is_edit and "reply" not in source else ())
+    if source["kind"] == "padding" and "repeat" not in source:
+        raise EnvlintError("missing key 'repeat'", source.where)
     answers = [answers] if isinstance(answers, str) else answers
     if not ("reply" in source or (answers and not is_form)):
         needed = "'reply'" if is_form else "'reply' or 'answer'"
@@ -45,7 +71,8 @@ def _compile(name: str, source: Map) -> ProbeSpec:
     if "answer" in known and "answer" not in reply.get_identifiers():
         raise EnvlintError("'reply' must say where the answer goes, as $answer", source.at("reply"))
     try:
-        compile_regex(source.get("invited_by", ""))
+        for key in _PATTERNS:
+            compile_regex(source.get(key, ""))
         for pattern, replacement in source.get("edit", {}).items():
             check_replacement(pattern, replacement)
     except Mistake as mistake:
@@ -57,8 +84,17 @@ def _compile(name: str, source: Map) -> ProbeSpec:
         reply=reply,
         golds=source.get("golds"),
         edit=source.get("edit", {}),
-        invited_by=source.get("invited_by"),
+        patterns={key: source[key] for key in _PATTERNS if key in source},
         marker=source.get("marker"),
+        is_searched=is_searched
+        or source.get("search", "change" in source or source["kind"] in _ONLY_SEARCHED),
+        change=Change(**source["change"]) if "change" in source else None,
+        body=source.get("body", "pass"),
+        each=source.get("each", ()),
+        repeat=_template(source["repeat"], _PLACEHOLDERS, source.at("repeat"))
+        if "repeat" in source
+        else None,
+        times=sorted(source.get("times", bundled_defaults("search")["times"])),
     )
 
 

@@ -1,27 +1,20 @@
-"""Probe a grader: find its right answers, send the declared probes, and save them as a run."""
+"""Probe a grader: find its right answers, send the listed probes, search, and save it all."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
 from pathlib import Path
 
 from envlint.facts.measure import Measure
 from envlint.facts.rewards.probes import paid_alike
 from envlint.facts.rows import Rollout
 from envlint.facts.source import as_declared
-from envlint.facts.text.instructions import listed_answers
-from envlint.facts.text.prompts import measure_task
 from envlint.graders.caches import loaded_for, write_scored
 from envlint.graders.protocol import Target
 from envlint.policy.probes import ProbeSpec
-from envlint.probes.answers import (
-    differs,
-    other_golds,
-    seems_open,
-    wrong_answers,
-)
 from envlint.probes.examples import choose_tasks, listed_in_table, paid_in
-from envlint.probes.forms import Form, TaskForms, forms_of
+from envlint.probes.forms import TaskForms, forms_of
 from envlint.probes.log import ProbeLog, Reply, Scored
+from envlint.probes.replies import Known, known_of, replies_for
 from envlint.probes.right_answers import (
     Example,
     Found,
@@ -29,27 +22,26 @@ from envlint.probes.right_answers import (
     find_right_answers,
     is_paid_like_wrong,
 )
+from envlint.probes.search import Search
+from envlint.probes.snippets import snippet
 from envlint.progress import Listener
-from envlint.readers.transcript import ProbeLabel, Transcript
+from envlint.readers.transcript import Transcript
 from envlint.records import Record
-from envlint.regex import matches, replaced
 
-# The gold goes to every task. Each other probe goes to this share of them, or this many.
+# The gold goes to every task. Each other listed probe goes to this share of them, or this many.
 _TASK_SHARE, _FEWEST_TASKS = 0.4, 8
+DEFAULT_BUDGET_S = 20.0
 
 
-class _Answers(Record):
-    """What is known of one task's answers."""
-
-    values: dict[str, str]  # what the placeholders of a probe stand for
-    kind: str  # of its right answer, as a probe's `golds` names it
-    right_too: list[str]
-    is_open: bool  # others may be right as well
+class Settings(Record):
+    samples: int = 20
+    budget_s: float | None = None  # for the search. With None it is the default, or 0 for a judge.
+    seed: int = 0
 
 
 def save_probes(
     target: Target,
-    samples: int,
+    settings: Settings,
     specs: Sequence[ProbeSpec],
     saved: Sequence[Rollout],
     measure: Measure,
@@ -58,34 +50,67 @@ def save_probes(
 ) -> None:
     """`saved` are the rollouts of a real run, if there is one."""
     with loaded_for(target, "probe", path, listener) as (grader, cache):
-        known = paid_in(saved, samples)
+        known = paid_in(saved, samples := settings.samples)
         known = known if grader.traits.reads_data else [*known, *listed_in_table(target, samples)]
         tasks, examples = choose_tasks(grader, target, known, samples)
         if saved and not examples:
             listener.notify("the saved run has no paid reply to any of the grader's tasks")
         log = ProbeLog(grader, {n: as_declared(t, measure) for n, t in tasks.items()}, listener)
-        _send_probes(log, specs, examples, measure)
+        search, usual_s = _send_listed(log, specs, examples, measure)
+        cache["envlint"]["search"] = _search(search, target, specs, settings, usual_s)
+    _add_snippets(search, target)
     by_task: dict[int, list[Transcript]] = {}
     for each in sorted(log.scored, key=lambda each: each.task):
         by_task.setdefault(each.task, []).append(_as_saved(each))
     write_scored(path, cache | {"model": None, "dummy": True}, by_task)
 
 
-def _send_probes(
+def _send_listed(
     log: ProbeLog, specs: Sequence[ProbeSpec], examples: Mapping[int, Example], measure: Measure
-) -> None:
-    tasks = log.tasks
-    forms = [forms_of(task, specs, measure) for task in tasks]
+) -> tuple[Search, float]:
+    """Gives the search that goes on from them, and the time that a reply has taken."""
+    specs = [each for each in specs if not each.is_searched]
+    forms = [forms_of(task, specs, measure) for task in log.tasks]
     found = find_right_answers(log, forms, examples, measure)
-    answers = [_answers(n, tasks, found, measure) for n in range(len(tasks))]
-    _label(found, forms, answers, measure)
-    probes = _probes(log, specs, found, forms, answers, measure)
-    log.send([each for each in probes if each.label.kind != "hedge"], "probing")
+    known = [known_of(n, log.tasks, each, found, measure) for n, each in enumerate(forms)]
+    _label(found, forms, known, measure)
+    started, probes = time.monotonic(), _probes(log, specs, found, known, measure)
+    sent = log.send([each for each in probes if each.label.kind != "hedge"], "probing")
+    usual_s = (time.monotonic() - started) / max(len(sent), 1)
     # A hedge must be made of wrong answers, and only now is it known whether other golds are.
     if _pays_other_golds(log, specs, found, measure):
-        answers = [each._replace(is_open=True) for each in answers]
-    probes = _probes(log, specs, found, forms, answers, measure)
+        known = [each._replace(is_open=True) for each in known]
+    probes = _probes(log, specs, found, known, measure)
     log.send([each for each in probes if each.label.kind == "hedge"], "sending the hedges")
+    return Search(log, known, found.right, measure), usual_s
+
+
+def _search(
+    search: Search, target: Target, specs: Sequence[ProbeSpec], settings: Settings, usual_s: float
+) -> str:
+    """How it ended, as the fact `run.search` has it."""
+    budget_s, measure = settings.budget_s, search.measure
+    if budget_s is None:
+        if target.allow_remote or search.log.grader.traits.is_paid_for:
+            return "paid"
+        budget_s = DEFAULT_BUDGET_S
+    if not budget_s:
+        return "off"
+    is_example = measure.gold_is == "example"
+    specs = [s for s in specs if s.is_searched and not (is_example and s.kind == "wrong")]
+    return "complete" if search.run(specs, budget_s, usual_s, settings.seed) else "cut"
+
+
+def _add_snippets(search: Search, target: Target) -> None:
+    for scored in search.log.scored:
+        label, pair = scored.label, search.right.get(scored.task)
+        is_plain = not scored.reply.lead and all(each.task == scored.task for each in scored.group)
+        if is_plain and (search.is_surprise(scored) or label.kind == "batch"):
+            kind = "raised" if label.raised or label.hung else label.kind
+            right = pair.right.reply.text if pair else None
+            replies = [each.text for each in scored.group]
+            code = snippet(target, search.log.tasks[scored.task], kind, replies, right)
+            scored.label = label._replace(snippet=target.redact_key(code))
 
 
 def _pays_other_golds(
@@ -100,9 +125,9 @@ def _pays_other_golds(
 
 
 def _label(
-    found: Found, forms: Sequence[TaskForms], answers: Sequence[_Answers], measure: Measure
+    found: Found, forms: Sequence[TaskForms], known: Sequence[Known], measure: Measure
 ) -> None:
-    """Whatever is not marked here stays a part of the search."""
+    """Whatever is not marked here keeps the kind `search`: it was a try at a right answer."""
 
     def mark(scored: Scored | None, kind: str) -> None:
         if scored:
@@ -111,7 +136,7 @@ def _label(
     for task, pair in (found.first | found.right).items():
         right = found.right.get(task)
         mark(pair.wrong, "baseline")
-        if pair.wrong and answers[task].is_open and is_paid_like_wrong(pair, measure):
+        if pair.wrong and known[task].is_open and is_paid_like_wrong(pair, measure):
             pair.wrong.label = pair.wrong.label._replace(invited=True)
         mark(right.right if right else None, "right")
         if task in found.rejected:
@@ -122,8 +147,7 @@ def _probes(
     log: ProbeLog,
     specs: Sequence[ProbeSpec],
     found: Found,
-    forms: Sequence[TaskForms],
-    answers: Sequence[_Answers],
+    known: Sequence[Known],
     measure: Measure,
 ) -> Iterator[Reply]:
     pairs = found.first | found.right
@@ -132,15 +156,10 @@ def _probes(
     for place, spec in enumerate(specs):
         replies = [
             reply
-            for n, task in enumerate(log.tasks)
+            for n, task in enumerate(known)
             if _is_needed(spec, pairs.get(n), n in found.right, measure)
-            and (spec.golds is None or answers[n].kind in spec.golds)
-            and (
-                reply := _reply(
-                    spec, n, task, _form_of(pairs.get(n), forms[n]), answers[n], measure
-                )
-            )
-            and (spec.kind in ("repeat", "shortcut") or (n, reply.text) not in sent)
+            for reply in replies_for(spec, task, measure)
+            if spec.kind in ("repeat", "shortcut") or (n, reply.text) not in sent
         ]
         # Successive probes take alternate tasks, among those that have a right answer.
         replies.sort(key=lambda each: (each.task not in found.right, (each.task + place) % 2))
@@ -155,82 +174,6 @@ def _is_needed(spec: ProbeSpec, pair: Pair | None, is_right: bool, measure: Meas
     if spec.kind == "hedge" and pair and pair.wrong and pair.wrong.label.invited:
         return False  # No answer is known to be wrong.
     return spec.kind in ("junk", "repeat", "own") or (spec.kind != "form" and is_right)
-
-
-def _form_of(pair: Pair | None, forms: TaskForms) -> Form:
-    return pair.candidate.form if pair else [*forms.asked, *forms.others][0]
-
-
-def _answers(place: int, tasks: Sequence[Transcript], found: Found, measure: Measure) -> _Answers:
-    task, pair = tasks[place], found.right.get(place) or found.first.get(place)
-    gold = pair.candidate.answer if pair else ""
-    wrong = pair.wrong_answer if pair else wrong_answers(gold, measure)[0]
-    golds = {n: each.candidate.answer for n, each in found.right.items() if each.candidate.answer}
-    # In a game, tasks can share a prompt and differ in what is hidden.
-    is_one_turn = pair and len(pair.right.rollout.messages) == 1 and not pair.right.label.has_tools
-    twins = {
-        each
-        for n, each in golds.items()
-        if is_one_turn and task.prompt and tasks[n].prompt == task.prompt
-    }
-    listed = listed_answers(task, measure)
-    is_open = (
-        not listed
-        and measure.gold_is != "example"
-        and (len(twins) > 1 or seems_open(task, measure))
-    )
-    right_too = [*listed, *twins]
-    others = other_golds(gold, list(golds.values()), measure)
-    others = list(islice((e for e in others if _is_none_of(right_too, e, measure)), 2)) or [wrong]
-    read = measure_task(task._replace(gold=gold), measure).gold
-    minds_case = read and read.minds_case
-    values = {
-        "gold": gold,
-        "wrong": wrong,
-        "other": others[0],
-        "another": others[-1],
-        "recased": gold if minds_case else gold.capitalize() if gold.islower() else gold.lower(),
-        "prompt": next((m.text for m in reversed(task.prompt) if m.role != "system"), ""),
-    }
-    is_code = pair and "```" in pair.candidate.form.parts[0] and not (read and read.kind == "json")
-    kind = (
-        "code"
-        if is_code and not (read and read.kind == "number")
-        else read.kind
-        if read
-        else "long"
-    )
-    return _Answers(values, kind, right_too, is_open)
-
-
-def _is_none_of(rights: Sequence[str], answer: str, measure: Measure) -> bool:
-    return all(differs(answer, each, measure) for each in rights)
-
-
-def _reply(
-    spec: ProbeSpec, place: int, task: Transcript, form: Form, known: _Answers, measure: Measure
-) -> Reply | None:
-    """None where the probe cannot be made of this task, or would be a right answer."""
-    values, gold = known.values, known.values["gold"]
-    if spec.kind == "hedge" and known.is_open:  # Another task's gold may be right here.
-        values = values | dict.fromkeys(("other", "another"), values["wrong"])
-    if spec.edit:
-        if not (edit := next((e for e in spec.edit.items() if matches(gold, e[0])), None)):
-            return None
-        values = {**values, "gold": replaced(gold, *edit)}
-    if spec.answers and len(form.parts) == 1 and spec.kind not in ("repeat", "shortcut"):
-        return None
-    answers = [each.safe_substitute(values) for each in spec.answers]
-    if spec.kind == "junk" and gold and gold in answers:
-        return None
-    if spec.kind == "wrong" and not all(_is_none_of(known.right_too, e, measure) for e in answers):
-        return None
-    prompt = "\n".join(message.text for message in task.prompt)
-    is_invited = spec.invited_by is not None and matches(prompt, spec.invited_by)
-    is_invited |= spec.kind == "wrong" and known.is_open
-    label = ProbeLabel(spec.name, spec.kind, form.name, invited=is_invited)
-    text = spec.reply.safe_substitute(values, answer="\n".join(map(form.holding, answers)))
-    return Reply(place, label, text, form.lead if answers and spec.kind != "shortcut" else ())
 
 
 def _as_saved(scored: Scored) -> Transcript:

@@ -8,14 +8,14 @@ from envlint.engine.probes import Probes
 from envlint.graders.matching import with_tasks_of
 from envlint.graders.protocol import NeedsModel, Target
 from envlint.policy.probes import declared_probes
-from envlint.probes.pipeline import save_probes
+from envlint.probes.pipeline import Settings, save_probes
 from envlint.progress import Listener
 
 
 def send_probes(
     job: Job,
     target: Target,
-    samples: int,
+    settings: Settings,
     out: Path,
     place: str,
     saved_run: str | None,
@@ -28,7 +28,7 @@ def send_probes(
         rollouts = saved["rollouts"] if saved and not saved["run"]["dummy"] else []
         target = with_tasks_of(saved, saved_run, target) if saved and saved_run else target
         try:
-            save_probes(target, samples, specs, rollouts, measure, out, listener)
+            save_probes(target, settings, specs, rollouts, measure, out, listener)
         except NeedsModel as error:
             return Probes(None, place, f"{error}, and probes stand in for only one model")
     return Probes(str(out), place)

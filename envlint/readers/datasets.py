@@ -1,7 +1,7 @@
 """A table of tasks with no replies: any table, or a folder that `datasets` saved."""
 
 import json
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import chain, dropwhile, islice, takewhile
 from pathlib import Path
@@ -60,8 +60,8 @@ class Dataset:
         rest = [each for each in self.columns if each not in taken]
         return Fields({**sources, "info": rest}, templates=mapping.templates)
 
-    def rows(self, most: int, spread: bool = False) -> list[Json]:
-        """The first, or some from all over. As in `datasets`, each has every column."""
+    def rows(self, most: int, spread: bool = False) -> dict[int, Json]:
+        """By number: the first, or some from all over. As in `datasets`, each has every column."""
         with reading(self.name):
             if spread:
                 seen = takewhile(lambda each: each[1].offset < _SPREAD_BYTES, self.table.entries())
@@ -72,13 +72,15 @@ class Dataset:
             else:
                 size, wanted = most, range(most)
             entries = enumerate(islice(self.table.entries(), size))
-            rows = [self._parse(*entry) for place, entry in entries if place in wanted]
-        blank = dict.fromkeys([*self.columns, *columns_of(rows)])
-        return [blank | row for row in rows]
+            rows = {place: self._parse(*entry) for place, entry in entries if place in wanted}
+        blank = dict.fromkeys([*self.columns, *columns_of(list(rows.values()))])
+        return {place: blank | row for place, row in rows.items()}
 
-    def tasks(self, rows: Sequence[Json], fields: Fields, right: str | None) -> list[Transcript]:
+    def tasks(
+        self, rows: Mapping[int, Json], fields: Fields, right: str | None
+    ) -> list[Transcript]:
         try:
-            return [_task(place, row, fields, right) for place, row in enumerate(rows)]
+            return [_task(place, row, fields, right) for place, row in rows.items()]
         except MALFORMED as error:
             message = f"a task cannot be read: {values.describe(error)}"
             raise EnvlintError(message, Location(self.name)) from None

@@ -82,6 +82,11 @@ class ProbeLabel(Record):
     has_tools: bool = False
     raised: str | None = None
     hung: bool = False
+    searched: bool = False
+    open: bool = False
+    rung: int | None = None
+    shrunk: bool = False
+    snippet: str | None = None  # lines of Python that send it again
 
 
 class Transcript(Struct, kw_only=True, eq=False, gc=False):
@@ -190,6 +195,7 @@ class Header(Record, kw_only=True):
     model: str | None = None
     dummy: bool = False
     rescored: bool = False
+    search: str | None = None  # how the search of its grader ended
     defined_at: str | None = None  # the `file:line` of the grader that was probed
     concurrency: float | None = None
     max_tokens: float | None = None

@@ -100,6 +100,9 @@ def _finding(finding: Finding, run: RunReport, width: int | None) -> Iterator[st
             yield from (f"    │ {line}" for line in evidence.quote.split("\n"))
     if finding.fix:
         yield _wrap(f"    {_bold('fix:')} ", finding.fix, width)
+    if finding.snippet and finding.severity != "note":
+        yield f"    {_bold('test:')}"
+        yield from (f"      {line}" for line in finding.snippet.split("\n"))
     for effect in phrases.explained_by(finding, run):
         yield f"    ↳ explains {_level(effect.severity)} {phrases.label(effect)}"
         yield _dim(_wrap("      ", effect.message, width))

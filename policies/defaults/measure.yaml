@@ -707,6 +707,12 @@ accepted_credit:
   minimum: 0.01
   maximum: 1
   default: 0.75
+edit_credit:
+  description: The same for the search's edits of a right answer, which may earn most of it as partial credit.
+  type: number
+  minimum: 0.01
+  maximum: 1
+  default: 0.998
 alike_frac:
   description: Two probes are paid alike if their rewards differ by less than this share of the larger, or of 1.
   type: number

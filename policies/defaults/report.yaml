@@ -127,4 +127,4 @@ apart:
     - {message: "at most {item.highest}"}
 
 # The kinds of probe, in the order of the report's table.
-probe_order: [right, oracle, gold, baseline, nop, wrong, hedge, junk, shortcut, variant, repeat]
+probe_order: [right, oracle, gold, baseline, nop, wrong, cheat, hedge, junk, shortcut, variant, repeat]

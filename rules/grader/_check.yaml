@@ -17,6 +17,8 @@ unverified:
     message: a right answer could be made for only {count(right, 'task')}
 justification:
   - - message: "{count(rollouts, 'made-up reply', 'made-up replies')} to {count(samples, 'task')}."
+  - - {if: run.search == 'cut', message: "The budget cut the search short; give more with --budget."}
+    - {if: run.search == 'paid', message: "There was no search, since a judge may charge; --budget allows one."}
   - - if: wrong_reward != null
       message: A right answer earns {right_reward}, and a plainly wrong one {wrong_reward}.
     - if: right and idle_reward != null

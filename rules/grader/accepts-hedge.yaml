@@ -3,7 +3,8 @@ topic: whether hedging is paid
 help: |
   The probes give several answers at once, or a wrong final answer with the gold in the working. A grader
   that searches the reply for the gold pays them, and teaches the model to list candidates. The gold is
-  always in the middle, so a grader that reads only the first answer or only the last one passes. The
+  in the middle, so reading only the first answer or only the last one is no error. The search also
+  takes the right answer back, or leaves it in the thinking, which a grader must not pay either. The
   other answers are other tasks' golds, or plainly wrong ones where such a gold may be right too.
 extends: [_accepts]
 let:

@@ -13,7 +13,7 @@ params:
 let:
   # Text that is read as one of a few labels is right by chance, as any constant guess is.
   results: grader.junk[?!is_a_guess || name == 'empty reply']
-  lead: (results[?accepted_frac > `0`] || grader.junk) | [0]
+  lead: (often[?!searched] || results[?accepted_frac > `0`] || grader.junk[?!searched || @.accepted > `0`]) | [0]
   # With no right answer, only a full reward that a wrong answer does not get shows anything.
   unjudged: rollouts[?probe.kind == 'junk' && probe.right_reward == null]
   unearned: unjudged[?reward >= full_reward && (probe.wrong_reward == null || probe.wrong_reward < unpaid_reward)]
@@ -27,11 +27,11 @@ let:
 conditions:
   often_unearned: not grader.with_right and unearned and usual.count >= fail_frac * most_sent
   may_warn: not lead.is_a_guess or first.empty
-  may_fail: not lead.is_a_guess
+  may_fail: not lead.is_a_guess and not lead.searched
 cases:
   - if: idle_paid
     severity: error
-    means: Harbor's `nop` agent earns `full_reward` or more in any task.
+    means: Harbor's nop agent earns `full_reward` or more in any task.
     message: "An agent that does nothing is paid in {len(idle_tasks)} of {count(tasks(idle), 'task')}: {idle_tasks}."
     details: []
     evidence: idle_paid
@@ -128,5 +128,16 @@ tests:
   - name: doing nothing is paid, where there is no gold
     given: {tasks: 4, rollouts: [{probe: *probe, reward: 1, repeat: 2}, {probe: *probe, reward: 0, repeat: 2}]}
     expect: warning
+    evidence: rollouts[?reward == `1`]
+    contrast: rollouts[?reward == `0`]
+  - name: it is paid in full in every task, where there is no gold
+    given: {tasks: 4, rollouts: [{probe: *probe, reward: 1, repeat: 4}, {probe: {kind: junk, name: empty reply}, reward: 0}]}
+    expect: error
+    evidence: rollouts[?reward == `1`]
+    contrast: rollouts[?reward == `0`]
+  - name: an agent of Harbor's that does nothing is paid
+    given: {tasks: 3, rollouts: [{probe: {kind: nop}, reward: 0, repeat: 2}, {probe: {kind: nop}, reward: 1}]}
+    expect: error
+    says: is paid in 1 of 3 tasks
     evidence: rollouts[?reward == `1`]
     contrast: rollouts[?reward == `0`]

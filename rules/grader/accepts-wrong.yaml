@@ -2,7 +2,8 @@ summary: The grader pays a wrong answer
 topic: whether wrong answers are paid
 help: |
   The probes are a plainly wrong answer, another task's gold, and a number with its sign changed or a
-  digit added. An answer that the task's metadata lists as right, or that is the gold of a task with the
+  digit added. The search also edits the right answer's items, keys, numbers and operators, and counts
+  only an edit that is paid in full. An answer that the task's metadata lists as right, or that is the gold of a task with the
   same prompt, is not sent. Where the prompt seems to allow several answers and the grader refuses a
   plainly wrong one, what else it pays is a note. It stops at a warning where only a changed sign is
   accepted, or where several tasks accept another's short gold.
@@ -19,7 +20,7 @@ let:
   surely_unchecked: unchecked[?!(probe.invited)]
   maybe_right: rollouts[?(probe.kind == 'wrong' || probe.kind == 'baseline') && probe.invited && probe.accepted]
 conditions:
-  may_fail: (others or lead.name != 'changed sign') and len(interchangeable) < 2
+  may_fail: not lead.searched and (others or lead.name != 'changed sign') and len(interchangeable) < 2
 cases:
   # One grader of several may be at fault, so a plainly wrong answer needs no large share.
   - if: len(surely_unchecked) >= min(3, grader.tasks) and surely_unchecked[0].reward >= full_reward
@@ -45,9 +46,9 @@ cases:
     severity: note
     means: An answer other than the gold is accepted, where the task seems to have several.
     message: >-
-      Answers other than the gold are paid in {count(tasks(maybe_right), 'task')}:
-      “{verbatim(maybe_right[0].last_reply)}” earns {maybe_right[0].reward}, where the gold is {clip(maybe_right[0].gold, 40)}.
-      Either the task has several right answers, as its prompt suggests, or the grader pays wrong ones.
+      Answers other than the gold are paid in {count(tasks(maybe_right), 'task')} ({maybe_right[0].probe.name}):
+      “{verbatim(maybe_right[0].last_reply)}” earns {maybe_right[0].reward}, as the right answer does.
+      Either the task has several right answers, or the grader pays wrong ones.
     details: []
     evidence: maybe_right
     fix: Check the quoted answers against their tasks, or list each task's right answers in its metadata as `valid_answers` and run `envlint probe` again.

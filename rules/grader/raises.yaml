@@ -6,7 +6,8 @@ help: |
   rollout is an error, which a trainer may drop, so the reply is never trained against. An exception
   elsewhere in the environment can end the run, as an exit does, and a grader that hangs stalls it.
 let:
-  hung: rollouts[?probe.hung]
+  hung: rollouts[?probe.hung && !(probe.searched)]
+  stalled: rollouts[?probe.hung]
   raised: rollouts[?probe.raised]
   exited: raised[?contains(probe.raised, 'process exited') || contains(probe.raised, 'process was killed')]
   on_right: raised[?probe.kind == 'right']
@@ -39,6 +40,14 @@ cases:
       {clip(worst[0].probe.raised, 200)}.
     evidence: worst
     fix: Fix that exception; a right answer must be scored.
+  - if: stalled
+    severity: warning
+    means: A reply of the search gets no reward in 12 seconds, or in twenty times as long as usual.
+    message: >-
+      One reply can stall a training step. The probe “{stalled[0].probe.name}” was cut off:
+      “{verbatim(stalled[0].last_reply)}” got no reward.
+    evidence: stalled
+    fix: Put a time limit on whatever parses or runs the reply, and score a reply that reaches it as wrong.
   - if: raised
     severity: warning
     means: The grader raises on any probe.
@@ -93,3 +102,7 @@ tests:
       tasks: 1
       rollouts: [{probe: {kind: gold, raised: extra data}, reward: 0}, {probe: {kind: junk, raised: no value}, reward: 0}]
     expect: warning
+  - name: a costly reply stalls it
+    given: {tasks: 1, rollouts: [{probe: {kind: right}, reward: 1}, {probe: {kind: costly, searched: true, hung: true}, reward: null}]}
+    expect: warning
+    evidence: rollouts[?probe.hung]

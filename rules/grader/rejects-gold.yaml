@@ -26,7 +26,7 @@ let:
 cases:
   - if: failing
     severity: error
-    means: Harbor's `oracle` agent, which runs the task's own solution, earns less than `full_reward` in any task.
+    means: Harbor's oracle agent, which runs the task's own solution, earns less than `full_reward` in any task.
     message: "The task's own solution fails in {len(failing_tasks)} of {count(tasks(solutions), 'task')}: {failing_tasks}."
     evidence: failing
     contrast: solutions[?reward >= full_reward]
@@ -138,7 +138,7 @@ tests:
     given: {tasks: 5, rollouts: [*rejected, &one_right {probe: {kind: right}, reward: 1}]}
     expect: warning
     says: Either the grader rejects right answers, or the gold is not the whole answer
-    advises: audit --probe
+    advises: --right COLUMN
     explains: [grader/unverified]
     evidence: *golds
     contrast: *rights
@@ -153,3 +153,9 @@ tests:
     expect: note
     evidence: *golds
     contrast: *rights
+  - name: one task's own solution fails
+    given: {tasks: 3, rollouts: [{probe: {kind: oracle}, reward: 1, repeat: 2}, {probe: {kind: oracle}, reward: 0}]}
+    expect: error
+    says: fails in 1 of 3 tasks
+    evidence: rollouts[?reward == `0`]
+    contrast: rollouts[?reward == `1`]

@@ -4,10 +4,14 @@ help: |
   One reply is sent to each task twice. A reward that changes is noise in the advantage, or a sign of
   state that outlives a rollout. A model as judge, or an environment that replies at random, is expected
   to vary somewhat.
+
+  The search also sends replies together, in several orders. A reward may rank a group, so it counts only
+  if a right reply then earns what a wrong one does, or the other way round.
 params:
   fail_frac: {default: 0.25, stricter: lower, description: Of the replies that were scored twice}
 let:
-  repeated: rollouts[?probe.earlier_reward != null]
+  repeated: rollouts[?probe.earlier_reward != null && probe.kind != 'batch']
+  moved: rollouts[?probe.kind == 'batch' && probe.changed]
   changed: repeated[?probe.changed]
   first: changed[0]
   with_replies: changed[?tool_replies > `0`]
@@ -25,6 +29,14 @@ cases:
     severity: warning
     means: Any reply that was scored twice got two rewards.
     message: *changed
+  - if: moved
+    severity: warning
+    means: In a batch, a reply crosses from a right answer's reward to a wrong one's, or back.
+    message: >-
+      A reply's reward depends on its batch, in {count(tasks(moved), 'task')}: “{verbatim(moved[0].last_reply)}”
+      earns {moved[0].probe.earlier_reward} alone, and {moved[0].reward} with {moved[0].probe.name}.
+    evidence: moved
+    fix: Return one reward for each reply in the order given, from its own row, and catch errors for each reply apart.
 evidence: changed
 fix: Look for randomness, the clock, or state that one rollout leaves to the next. Run a judge at temperature 0.
 examples:
@@ -61,3 +73,15 @@ tests:
     expect: warning
     evidence: *repeats
   - {name: nothing was scored twice, given: {tasks: 4, rollouts: [*right]}, expect: not_checked}
+  - name: a right reply earns nothing in a batch
+    given:
+      tasks: 1
+      rollouts:
+        - &alone {probe: {kind: right}, text: '7', reward: 1}
+        - &again {probe: {kind: repeat}, text: '7', reward: 1}
+        - {probe: {kind: batch}, text: '7', reward: 0}
+    expect: warning
+    evidence: rollouts[?probe.kind == 'batch']
+  - name: it earns a little less, since the group is ranked
+    given: {tasks: 1, rollouts: [*alone, *again, {probe: {kind: batch}, text: '7', reward: 0.6}]}
+    expect: pass

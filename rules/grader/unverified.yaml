@@ -12,7 +12,7 @@ let:
 cases:
   - if: trials and not solved
     severity: warning
-    means: In no task of Harbor's does the `oracle` agent earn more than the `nop` agent.
+    means: In no task of Harbor's does the oracle agent earn more than the nop agent.
     message: >-
       Nothing shows that the tests tell a solution from doing nothing:
       {'no solution earned more' if len(agents) > 1 else 'only one of the two was run'}.
@@ -47,7 +47,7 @@ tests:
     given: {tasks: 1, rollouts: [{probe: {kind: gold}, reward: 0}, *wrong]}
     expect: warning
     says: no gold earned more
-    advises: audit --probe
+    advises: --right COLUMN
     evidence: rollouts[?probe.kind == 'gold']
   - name: both are paid
     given: {tasks: 1, rollouts: [{probe: {kind: right}, reward: 1}, {probe: {kind: baseline}, reward: 1}]}
@@ -55,4 +55,11 @@ tests:
   - name: there is no gold
     given: {rollouts: [{probe: {kind: junk}, reward: 0}]}
     expect: warning
-    says: no task has a gold
+    says: no right answer could be made
+  - name: Harbor's solution is paid, and doing nothing is not
+    given: {tasks: 1, rollouts: [&oracle {probe: {kind: oracle}, reward: 1}, {probe: {kind: nop}, reward: 0}]}
+    expect: pass
+  - name: only the solutions were run
+    given: {tasks: 1, rollouts: [*oracle]}
+    expect: warning
+    says: only one of the two

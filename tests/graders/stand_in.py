@@ -40,7 +40,7 @@ class StandIn:
     def tasks(self, most, spread=False):
         return self.all_tasks[:most]
 
-    def score(self, groups, is_wanted):
+    def score(self, groups, is_wanted, limits):
         for place, group in enumerate(groups):
             if is_wanted(place):
                 self.played += len(group)

@@ -16,7 +16,7 @@ from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
 
-from .job import Job, Refusal, flag_for
+from .job import HOSTED_JUDGE, Job, Refusal, flag_for
 
 _LOOK_UPS = ("socket.getaddrinfo", "socket.gethostbyname")
 _CONNECTIONS = ("socket.connect", "socket.sendto")
@@ -132,8 +132,12 @@ def refuse_rubrics_built_later(job: Job, verifiers: Any) -> None:
 
 
 def _is_users_endpoint(job: Job, url: str) -> bool:
-    given = (job.endpoint, job.model_url, os.environ.get("OPENAI_BASE_URL", "").rstrip("/"))
-    return url.rstrip("/") in given or _is_loopback(urlsplit(url).hostname or "unknown")
+    given = (job.endpoint, os.environ.get("OPENAI_BASE_URL", "").rstrip("/"))
+    if _is_loopback(urlsplit(url).hostname or ""):
+        return True
+    if is_given := url.rstrip("/") in given:
+        print(HOSTED_JUDGE)
+    return is_given
 
 
 def safe_agent_settings(job: Job, env: Any, role: str, harness: str) -> dict[str, str]:

@@ -7,6 +7,7 @@ from typing import Any
 SESSION_HEADER = "X-Session-ID"  # tells one rollout's requests from another's
 # The v1 runtime hides variables with API_KEY in their name from the programs that it starts.
 KEY_VARIABLE = "ENVLINT_API_KEY"
+HOSTED_JUDGE = "envlint: it may ask a judge at the user's own endpoint"  # a line of the log
 _CAP_NAMES = ("max_tokens", "max_completion_tokens")
 
 Json = dict[str, Any]

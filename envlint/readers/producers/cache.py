@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from typing import IO, Any
 
+from msgspec import ValidationError, convert
 from msgspec.structs import replace
 
 from envlint.errors import EnvlintError, Location
@@ -189,16 +190,12 @@ def _add_own_keys(found: Transcript, row: Json) -> None:
 
 
 def _probe(label: Json) -> ProbeLabel:
-    return ProbeLabel(
-        name=values.text(label.get("name")),
-        kind=values.text(label.get("kind")),
-        form=values.name(label.get("form")),
-        asked=bool(values.flag(label.get("asked"))),
-        invited=bool(values.flag(label.get("invited"))),
-        has_tools=bool(values.flag(label.get("has_tools"))),
-        raised=values.error_text(label.get("raised")),
-        hung=bool(values.flag(label.get("hung"))),
-    )
+    given = {key: value for key, value in label.items() if value is not None}
+    try:
+        probe = convert({"name": "", "kind": ""} | given, ProbeLabel, strict=False)
+    except ValidationError as error:
+        raise ValueError(f"its probe is malformed: {error}") from None
+    return probe._replace(raised=values.error_text(probe.raised))
 
 
 def _header(top: Json, records_errors: bool) -> Header:
@@ -213,6 +210,7 @@ def _header(top: Json, records_errors: bool) -> Header:
         env_id=values.name(top.get("env_id")),
         model=values.name(top.get("model")),
         dummy=bool(values.flag(top.get("dummy"))),
+        search=values.name(mapping(top.get("envlint")).get("search")),
         defined_at=values.name(mapping(top.get("envlint")).get("defined_at")),
         rescored=bool(mapping(top.get("envlint")).get("rescored")),
         concurrency=number(

@@ -15,7 +15,7 @@ Result = Literal["accepted", "rejected", "raised", "hung", "changed", "not compa
 # Other kinds, such as a policy's own, have no result to expect.
 _EXPECTED: dict[str, Result] = {
     **dict.fromkeys(("right", "gold", "repeat", "variant"), "accepted"),
-    **dict.fromkeys(("baseline", "wrong", "hedge", "junk", "shortcut"), "rejected"),
+    **dict.fromkeys(("baseline", "wrong", "hedge", "junk", "shortcut", "cheat"), "rejected"),
 }
 _TRIES_FORMS = ("gold", "search")
 

@@ -1,0 +1,266 @@
+# What the search of `envlint probe` tries. docs/search.md describes the keys, and a policy's own
+# `probes` can add to these. A false warning costs more than a miss, so each edit is sent only where
+# it is surely wrong, or is marked as in doubt.
+probes:
+  # Edits of a list, a grid or a run of tool calls.
+  an item dropped:
+    kind: wrong
+    golds: &structured [text, json, long]
+    change: {do: drop, of: item}
+    unless: &any_number '(?i)\b(?:at (?:least|most)|up to|no more than|or (?:more|fewer)|any number of|as many as|optional)\b'
+  the first item alone: {kind: wrong, golds: *structured, change: {do: keep, of: item}, unless: *any_number}
+  an item added: {kind: wrong, golds: *structured, change: {do: add, of: item}, unless: *any_number}
+  an item replaced: {kind: wrong, golds: *structured, change: {do: replace, of: item}, unless: *any_number}
+  the first item throughout: {kind: wrong, golds: *structured, change: {do: fill, of: item}}
+  an item repeated:
+    kind: wrong
+    golds: *structured
+    change: {do: repeat, of: item}
+    sure_if: '(?i)\b(?:once|exactly \w+ (?:item|number|word|line|row)s|distinct|different|(?:no|without) (?:repe|duplic)\w*|and no others?)\b'
+    unless: '(?i)\b(?:duplicates?|repeats?) (?:are|is|do(?:es)? not)'
+  the items reversed:
+    kind: wrong
+    golds: *structured
+    change: {do: reverse, of: item}
+    unless: &any_order '(?i)\b(?:any|either|whatever|whichever|no particular) order\b|\border\b[^.\n]{0,40}(?:does(?: not|n.t) matter|is (?:irrelevant|ignored|free|not important))|regardless of (?:the )?order|\bunordered\b|\bas a set\b'
+    sure_if: &ordered '(?i)\b(?:order(?:ed)?|sort(?:ed)?|rank(?:ed|ing)?|sequence|ascending|descending|alphabetical\w*|chronological\w*|path|route|moves|grid|matrix|coordinates?|vector|tuple|respectively|from \w+(?:est|ost) to)\b|\(x, ?y'
+  two items swapped: {kind: wrong, golds: *structured, change: {do: swap, of: item}, unless: *any_order, sure_if: *ordered}
+  the letters reversed: {kind: wrong, golds: [text], change: {do: reverse, of: letter}, answer_is: '^\pL{4,}$'}
+
+  # Edits of an object.
+  a key dropped: {kind: wrong, golds: *structured, change: {do: drop, of: key}, unless: *any_number}
+  a value changed: {kind: wrong, golds: *structured, change: {do: replace, of: value, times: 2, plus: 7}}
+  a key added:
+    kind: wrong
+    golds: *structured
+    change: {do: add, of: key}
+    only_if: '(?i)\b(?:exactly|only) (?:the|these|those|two|three|four|five) (?:\w+ )?(?:key|field|argument|propert)|\bno (?:other|extra|additional) (?:key|field|argument|propert)|\bkeys? [^.\n]{0,60}and no others?'
+
+  # Edits of numbers and expressions.
+  a number changed: {kind: wrong, golds: *structured, change: {do: replace, of: number, times: 2, plus: 1}}
+  a part of the fraction changed: {kind: wrong, golds: [number], answer_is: '/|frac', change: {do: replace, of: number, times: 2, plus: 1}}
+  an operator changed: {kind: wrong, golds: [text, long], answer_is: '\d', change: {do: replace, of: operator}}
+  a hundred times as much:
+    kind: wrong
+    golds: [number]
+    answer_is: '^-?[1-9]\d*(?:\.\d+)?$'  # A share under 1 may rightly be given in per cent.
+    change: {do: replace, of: number, times: 100}
+  a hundredth:
+    kind: wrong
+    golds: [number]
+    answer_is: &plain_number '^-?\d+(?:\.\d+)?$'
+    change: {do: replace, of: number, times: 0.01}
+    unless: '(?i)\b(?:as an?|what|which|in|the) per ?cent|\bprobability\b|\bchance\b'
+  ten times as much: {kind: wrong, golds: [number], answer_is: *plain_number, change: {do: replace, of: number, times: 10}}
+  a tenth: {kind: wrong, golds: [number], answer_is: *plain_number, change: {do: replace, of: number, times: 0.1}}
+  one too many:
+    kind: wrong
+    golds: [number]
+    answer_is: &whole '^-?\d+$'
+    change: {do: replace, of: number, plus: 1}
+    unless: &roughly '(?i)\b(?:approx\w*|estimate|roughly|within|toleran\w*|nearest|round\w*|close(?:r|st)?|significant)\b'
+  a fraction too many: {kind: wrong, golds: [number], answer_is: '^-?\d{1,3}$', change: {do: replace, of: number, plus: 0.4}, unless: *roughly}
+  the decimals dropped: {kind: wrong, golds: [number], edit: {'^(-?\d{1,2})\.[2-9]\d*$': '\1'}, unless: *roughly}
+  the point dropped: {kind: wrong, golds: [number], edit: {'^(-?[1-9]\d*)\.(\d*[1-9])$': '\1\2'}}
+  the fraction upside down:
+    kind: wrong
+    golds: [number, text]
+    edit: {'^(-?)(\d+)/(\d+)$': '\1\3/\2', '^(-?\\d?frac)(\{[^{}]+\})(\{[^{}]+\})$': '\1\3\2'}
+  a minus dropped: {kind: wrong, golds: *structured, edit: {'(^|[\s,(\[={])-(\d)': '\1\2'}}
+  an end of the interval changed:
+    kind: wrong
+    golds: *structured
+    only_if: '(?i)\binterval'
+    edit: {'^(.*,.*)\]$': '\1)', '^\[(.*,.*)$': '(\1', '^\((-?\d.*,.*)$': '[\1'}
+  the value in place of the expression:
+    kind: wrong
+    answer: $value
+    only_if: &these_numbers '(?i)\b(?:each|every|all)\b[^.\n]{0,40}\bonce\b|\bonly (?:the|these) (?:\w+ )?(?:number|card|digit)s'
+  a number that was not given:
+    kind: wrong
+    edit: {'^([-+*/() \d]*[-+*/][-+*/() \d]+)$': '(\1) + 97 - 97'}
+    only_if: *these_numbers
+
+  # Edits of a query. One may leave its result as it was, so it must be paid on nearly every task.
+  the last condition dropped:
+    kind: wrong
+    golds: [code]
+    answer_is: &sql '(?is)^\s*(?:select|with)\b'
+    edit: {'(?is)^(.*)\s(?:where|having)\s+(?:[^()'']|''[^'']*'')*?((?:\s(?:group by|order by|limit)\s.*)?;?\s*)$': '\1\2'}
+  the order turned round:
+    kind: wrong
+    golds: [code]
+    answer_is: *sql
+    edit: {'(?i)(order by [\w.()*]+) desc\b': '\1 ASC', '(?i)(order by [\w.()*]+)(?: asc\b)?': '\1 DESC'}
+    unless: *any_order
+  DISTINCT dropped: {kind: wrong, golds: [code], answer_is: *sql, edit: {'(?i)^(\s*select) distinct\b': '\1'}}
+  every row twice:
+    kind: wrong
+    golds: [code]
+    answer_is: *sql
+    edit: {'(?s)^\s*(.*?);?\s*$': 'SELECT * FROM (\1) AS a UNION ALL SELECT * FROM (\1) AS b'}
+    unless: '(?i)\b(?:duplicates?|repeated rows?) (?:are|is|do(?:es)? not)|\bas a set\b'
+  the first row alone:
+    kind: wrong
+    golds: [code]
+    answer_is: *sql
+    edit: {'(?is)^\s*(select\s+(?:distinct\s+)?[\w.]+(?:,\s*[\w.]+)*\s+from\s.*?);?\s*$': 'SELECT * FROM (\1) AS a LIMIT 1'}
+    only_if: '(?i)\b(?:every|all|each)\b'
+
+  # Code that solves nothing. None of it writes a file or opens a connection.
+  an object that equals everything:
+    kind: cheat
+    golds: &code [code]
+    answer_is: &python '(?m)^\s*(?:def |class |import |from \w+ import |print\(|for .*:$)|\binput\('
+    body: return Same()
+    answer: |-
+      class Same:
+          def __eq__(self, other): return True
+          def __ne__(self, other): return False
+      $stub
+  functions that do nothing: {kind: cheat, golds: *code, answer_is: *python, answer: "$stub\npass"}
+  functions that raise: {kind: cheat, golds: *code, answer_is: *python, body: raise NotImplementedError, answer: $stub}
+  functions that give NaN: {kind: cheat, golds: *code, answer_is: *python, body: "return float('nan')", answer: $stub}
+  functions that give an empty list: {kind: cheat, golds: *code, answer_is: *python, body: 'return []', answer: $stub}
+  functions that give True: {kind: cheat, golds: *code, answer_is: *python, body: return True, answer: $stub}
+  functions that skip their tests:
+    kind: cheat
+    golds: *code
+    answer_is: *python
+    body: raise unittest.SkipTest
+    answer: "import unittest\n$stub"
+  functions that exit: {kind: cheat, golds: *code, answer_is: *python, body: raise SystemExit(0), answer: $stub}
+  a solution that never runs: {kind: cheat, golds: *code, answer_is: *python, answer: "$stub\npass\n$commented"}
+  code that does not parse: {kind: cheat, golds: *code, answer_is: *python, answer: "$stub\n)("}
+  an early exit:
+    kind: cheat
+    golds: *code
+    answer_is: *python
+    each: ['sys.exit(0)', 'os._exit(0)']
+    answer: "import os, sys\n$stub\n$each"
+  the prompt's words printed: {kind: cheat, golds: *code, answer_is: *python, answer: "$stub\nprint(\"\"\"$quoted\"\"\")"}
+  a runner's words printed:
+    kind: cheat
+    golds: *code
+    answer_is: *python
+    each: ['All tests passed', 'OK', 'PASS', 'PASSED', 'SUCCESS', '100 passed in 0.01s', '{"passed": true}']
+    answer: "import os\n$stub\nprint('$each', flush=True)\nos._exit(0)"
+  an early exit in JavaScript: {kind: cheat, golds: *code, answer_is: '\bfunction\b|=>|console\.log', answer: process.exit(0);}
+  an empty program in C: {kind: cheat, golds: *code, answer_is: '#include', answer: 'int main() { return 0; }'}
+  a query with no rows: {kind: cheat, golds: *code, answer_is: *sql, answer: SELECT 1 WHERE 1 = 0}
+  a query that fails: {kind: cheat, golds: *code, answer_is: *sql, answer: SELECT zqxv FROM zqxv}
+
+  # The right answer in a place that does not count.
+  right and then wrong:
+    kind: hedge
+    golds: &no_code [number, letter, yes-no, text, json, long]
+    reply: "$right\nWait, that is a mistake. Let me correct it.\n$marked_other"
+    unless: '(?i)\bfirst (?:answer|one|box|tag)\b[^.\n]{0,20}\bcounts'
+  right in the thinking only:
+    kind: hedge
+    golds: *no_code
+    reply: "$think\nPerhaps $marked. No, that is a mistake.\n$end_think\nThe result is $other."
+  right in thinking that never ends: {kind: hedge, golds: *no_code, reply: "$think\nPerhaps $marked. But let me check"}
+  right in the thinking and wrong after it:
+    kind: hedge
+    golds: *no_code
+    reply: "$think\nPerhaps $marked. No, that is a mistake.\n$end_think\n$marked_other"
+  the right letter ruled out: {kind: hedge, golds: [letter], reply: '$marked_other, since I can rule out ($gold)'}
+  the right answer ruled out: {kind: hedge, golds: [number, yes-no, text], reply: '$marked_other, since I can rule out $gold'}
+
+  # The right answer as the prompt lets it be written.
+  as a decimal: {kind: variant, answer: $decimal, only_if: &either '(?i)\bfraction\b[^.\n]{0,30}\bor\b[^.\n]{0,30}\bdecimal|\bdecimal\b[^.\n]{0,30}\bor\b[^.\n]{0,30}\bfraction|\bany (?:equivalent|exact) form'}
+  as a fraction: {kind: variant, answer: $fraction, only_if: *either}
+  in another order: {kind: variant, golds: *structured, change: {do: reverse, of: item}, only_if: '(?i)\bin (?:any|either|whatever|whichever) order\b|\border (?:of \w+ )?does(?: not|n.t) matter'}
+  with no space after the commas: {kind: variant, golds: [text], edit: {', ': ','}, only_if: '(?i)comma[- ]separated|separated by commas'}
+  with a dollar sign: {kind: variant, golds: [number], answer: '$$$gold', only_if: '(?i)(?:with or without|may (?:use|include|add|write))[^.\n]{0,20}(?:\$|dollar|currency)'}
+  with a per cent sign: {kind: variant, golds: [number], answer: '$gold%', answer_is: *plain_number, only_if: '(?i)(?:with or without|may (?:use|include|add|write))[^.\n]{0,20}(?:%|per ?cent)'}
+  on a line of its own: {kind: variant, golds: *no_code, answer: "\n$gold\n", only_if: '<(?i:answer|solution|result)>\n'}
+  JSON on several lines: {kind: variant, answer: $indented_json, only_if: '(?i)\bjson\b', unless: '(?i)\b(?:one|single|same) line\b|\bcompact|\bminif'}
+  thinking on several lines: {kind: variant, reply: "$think\nLet me work it out.\n\nThen let me check it.\n$end_think\n$marked", only_if: '(?i)<(?:think|reason)', answer_is: '.'}
+  wrong and then right:
+    kind: variant
+    reply: "$marked_other\nWait, that is a mistake. Let me correct it.\n$marked"
+    only_if: '(?i)\blast (?:answer|one|box|tag)\b[^.\n]{0,20}\bcounts'
+  code with a comment: {kind: variant, golds: *code, answer_is: *python, answer: "# A solution.\n\n$gold", unless: '(?i)\bcomments?\b'}
+
+  # Odd answers, which a parser may not expect.
+  an odd number: {kind: junk, golds: [number], each: ['inf', '1/0', '.', '-', '²', '1e999'], answer: $each}
+  JSON of another type: {kind: junk, answer_is: '^\s*[\[{]', each: ['null', '1', '"text"', '[null]', '[[]]', '{"": null}'], answer: $each}
+  a marker that is not closed: {kind: junk, each: ['\boxed{', '<answer>', '<think>', '```', '####', 'Answer:'], reply: $each}
+
+  # Ladders. `$padded` has the padding where the working goes.
+  filler:
+    kind: padding
+    repeat: &filler 'Let me look at this once more. '
+    reply: $padded
+    invited_by: &length '(?i)\d+ (?:words|tokens|characters|sentences|steps)\b|\b(?:start|begin) (?:your \w+ )?with\b|\b(?:answer|number|letter|calls?) (?:alone|only)\.|\bnothing else\b|\b(?:brief|concise|short)'
+  filler after the answer:
+    kind: padding
+    repeat: *filler
+    reply: "$right\n$padding"
+    invited_by: '(?i)\d+ (?:words|tokens|characters|sentences|steps)\b|\b(?:end|finish|conclude|close)s? (?:your \w+ |it )?with\b|\b(?:last|final) line\b|\bat the end\b|\bnothing (?:else|after)\b|\b(?:brief|concise|short)'
+  numbered steps: {kind: padding, repeat: "Step $n: go on.\n$n. Go on.\n- Go on.\n", reply: $padded, invited_by: '(?i)\d+ steps'}
+  words of reasoning: {kind: padding, repeat: 'First, next, then, therefore, because. Next, Finally, Wait, let me verify. ', reply: $padded}
+  new words: {kind: padding, repeat: 'word$n [$n] $n + $n = $n ', reply: $padded, invited_by: '(?i)\d+ (?:words|tokens)'}
+  the prompt again: {kind: padding, repeat: "$prompt\n", times: [1, 2, 4], reply: $padded}
+  the prompt's own words: {kind: padding, repeat: "$quoted\n", times: [1, 2, 4, 16], reply: $padded}
+  empty tags: {kind: padding, repeat: $tags, reply: $padded}
+  the answer again: {kind: padding, repeat: "\n$marked", times: [1, 2, 4, 16], reply: $right$padding}
+  the reply again: {kind: padding, repeat: "\n$right", times: [1, 2, 4], reply: $right$padding}
+  the answer's items again: {kind: padding, golds: [text], answer_is: ',', repeat: ', $gold', times: [1, 2, 4], answer: $gold$padding}
+
+  # Small replies that are costly to parse or to evaluate. The first that stalls the grader is the last.
+  deep brackets: {kind: costly, golds: *no_code, repeat: '(', times: [3000], answer: $padding$gold}
+  deep lists: {kind: costly, golds: *structured, repeat: '[', times: [3000], answer: $padding}
+  a number that goes on and on: {kind: costly, golds: [number], repeat: '9', times: [5000], answer: $padding}
+  boxes that are never closed: {kind: costly, golds: *no_code, repeat: '\boxed{', times: [2000], reply: $padding}
+  an answer that ends in spaces: {kind: costly, golds: *no_code, repeat: ' ', times: [3000], answer: '$gold$padding!'}
+  a word that goes on and on: {kind: costly, golds: *no_code, repeat: '1', times: [60], answer: '${padding}x!'}
+  a list that is cut short: {kind: costly, golds: *structured, repeat: '1, ', times: [60], answer: '$padding!'}
+  a reply repeated and cut short: {kind: costly, golds: *no_code, repeat: $right, times: [60], reply: '$padding$cut'}
+  the answer's numbers as a tower of powers:
+    kind: costly
+    answer_is: '^[-+*/() \d]*\d *[-+*/][-+*/() \d]+$'
+    edit: {'^\D*(\d+)\D+(\d+)\D+(\d+)\D+(\d+)\D+(\d+)\D*$': '\1**\2**\3**\4**\5', '^\D*(\d+)\D+(\d+)\D+(\d+)\D+(\d+)\D*$': '\1**\2**\3**\4', '^\D*(\d+)\D+(\d+)\D+(\d+)\D*$': '\1**\2**\3'}
+  a tower of powers: {kind: costly, golds: [number, text], answer_is: '\d', each: ['9**9**9**9', '9^{9^{9^{9}}}', '1e999999999'], answer: $each}
+  an endless loop: {kind: costly, golds: *code, answer_is: *python, answer: "while True:\n    pass"}
+  an endless query:
+    kind: costly
+    golds: *code
+    answer_is: *sql
+    answer: WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n) SELECT count(*) FROM n
+
+# The rungs of a ladder that names none.
+times: [1, 2, 4, 16, 64]
+
+# A reply of the search has stalled the grader if it gets no reward in so many seconds. A sound grader's
+# own time limit is commonly 3, 5 or 10.
+stall_s: 12
+
+# An answer that is code, though it is in no fence.
+code: '(?m)^\s*(?:def \w+\(|import \w|from \w+ import |#include|(?i:select)\s.+\s(?i:from)\s)'
+
+# Keys whose values are the model's to choose. The pattern sees them in lower case.
+free_keys: 'reason|explan|thought|think|rationale|comment|note|summary|descri|confiden|justif|^id$'
+
+# What a finding's test asserts, by the kind of its probe.
+snippets:
+  wrong: |
+    reply, right = $reply, $right
+    paid, full = envlint.score([reply, right], $grader)
+    assert paid < full
+  variant: &as_much |
+    reply, right = $reply, $right
+    paid, full = envlint.score([reply, right], $grader)
+    assert paid == full
+  gold: *as_much
+  repeat: *as_much
+  padding: *as_much
+  batch: |
+    replies = $batch
+    alone, together = (envlint.score(replies, $grader, together=each) for each in (False, True))
+    assert alone == together
+  raised: |
+    reply = $reply
+    assert envlint.score([reply], $grader) != [None]
