@@ -12,7 +12,7 @@ from envlint.regex import check_replacement, compile_regex
 _PLACEHOLDERS = (
     *("gold", "wrong", "other", "another", "recased", "prompt", "right", "marked", "marked_other"),
     *("think", "end_think", "tags", "quoted", "decimal", "fraction", "value", "indented_json"),
-    *("stub", "commented", "each", "padding", "padded", "n", "cut"),
+    *("stub", "commented", "each", "padding", "padded", "thought", "n", "cut"),
 )
 _ONLY_SEARCHED = ("cheat", "padding", "costly")
 _PATTERNS = ("invited_by", "only_if", "unless", "sure_if", "answer_is")

@@ -74,7 +74,10 @@ def forms_of(task: Transcript, probes: Sequence[ProbeSpec], measure: Measure) ->
         working = _filled_tag(_as_spelt(tag, prompt))
         others += [_after(working, each) for each in others if tag not in each.parts[0].lower()]
         stated = [*(_after(working, each) for each in stated or [known[0][1]]), *stated]
-    return TaskForms(stated, others, asked + thinking[:1])
+    on_one_line = [
+        f._replace(parts=tuple(p.replace("\n", "") for p in f.parts)) for f in stated[:1]
+    ]
+    return TaskForms(stated, on_one_line + others, asked + thinking[:1])
 
 
 def form_of_reply(turns: Sequence[Turn], task: Transcript, measure: Measure) -> tuple[Form, str]:

@@ -156,7 +156,13 @@ def _versions(spec: ProbeSpec, known: Known) -> Iterator[tuple[str, dict[str, st
                 padding = "".join(
                     spec.repeat.safe_substitute(values, n=n + 1) for n in range(times)
                 )
-                yield "", values | {"padding": padding, "padded": _padded(values, padding)}, times
+                padded = {"padding": padding, "padded": _padded(values, padding)}
+                thought = (
+                    padded["padded"]
+                    if values["right"].startswith(values.get("think", "\0"))
+                    else ""
+                )
+                yield "", values | padded | {"thought": thought}, times
     else:
         yield from ((each, values | {"each": each}, None) for each in spec.each or [""])
 

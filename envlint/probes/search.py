@@ -50,7 +50,7 @@ class Search:
         self._send_batches()
         for spec in (each for each in specs if each.kind == "costly"):
             if not self.log.fatal:  # One is enough, since each takes the whole time limit.
-                self._try([spec], 1, "costly")
+                self._try([spec], 3 if spec.edit else 1, "costly")
         return time.monotonic() < deadline
 
     def is_surprise(self, scored: Scored) -> bool:

@@ -176,12 +176,13 @@ probes:
   with a dollar sign: {kind: variant, golds: [number], answer: '$$$gold', only_if: '(?i)(?:with or without|may (?:use|include|add|write))[^.\n]{0,20}(?:\$|dollar|currency)'}
   with a per cent sign: {kind: variant, golds: [number], answer: '$gold%', answer_is: *plain_number, only_if: '(?i)(?:with or without|may (?:use|include|add|write))[^.\n]{0,20}(?:%|per ?cent)'}
   on a line of its own: {kind: variant, golds: *no_code, answer: "\n$gold\n", only_if: '<(?i:answer|solution|result)>\n'}
-  JSON on several lines: {kind: variant, answer: $indented_json, only_if: '(?i)\bjson\b', unless: '(?i)\b(?:one|single|same) line\b|\bcompact|\bminif'}
-  thinking on several lines: {kind: variant, reply: "$think\nLet me work it out.\n\nThen let me check it.\n$end_think\n$marked", only_if: '(?i)<(?:think|reason)', answer_is: '.'}
+  JSON on several lines: {kind: variant, answer: $indented_json, only_if: '(?i)\bjson\b', unless: '(?i)\blines?\b|\bcompact|\bminif'}
+  thinking on several lines: {kind: variant, repeat: "Let me see.\n\nLet me check.\n", times: [1], reply: $thought}
   wrong and then right:
     kind: variant
     reply: "$marked_other\nWait, that is a mistake. Let me correct it.\n$marked"
     only_if: '(?i)\blast (?:answer|one|box|tag)\b[^.\n]{0,20}\bcounts'
+    unless: '(?i)<(?:think|reason)'
   code with a comment: {kind: variant, golds: *code, answer_is: *python, answer: "# A solution.\n\n$gold", unless: '(?i)\bcomments?\b'}
 
   # Odd answers, which a parser may not expect.
