@@ -10,67 +10,37 @@ help: |
   Failures are recognised by their wording, in English. `measure` can add `failure_patterns`, and
   `feedback_patterns` for replies that only look like failures. A failure that a policy declares is
   counted whatever its cause.
+extends:
+  - _tool-errors-broken
+  - _tool-errors-outage
+  - _tool-errors-declared
+  - _tool-errors-exception
+  - _tool-errors-stuck
+  - _tool-errors-recurring
 params:
   warn_frac: {default: 0.50, stricter: lower, description: Of the replies or of the rollouts that get one}
   note_frac: {default: 0.20, stricter: lower, description: Of the rollouts that get a reply}
   min_replies: {default: 4, stricter: lower}
   max_paid_frac: {default: 0.35, stricter: higher, description: What guessing earns without the tool}
   constant_frac: {default: 0.90, stricter: lower, description: Of the replies of a tool that should vary}
-  many_replies: {default: 20, stricter: lower, description: So many refused arguments in a row are the tool's fault}
   min_tasks: {default: 2, stricter: lower, description: That a failure must span}
-  stuck_tasks: {default: 3, stricter: lower, description: That a tool with one reply must span}
   few_wordings: {default: 3, stricter: higher, description: A tool that always fails in so few ways is broken even if its rollouts are paid}
-  verdict_replies: {default: 2, stricter: lower, description: "A tool with so few different replies gives a verdict, such as yes or no"}
-  argument_frac: {default: 0.5, stricter: higher, description: "From this share of a tool's replies, the model's arguments are the cause"}
   busy_pattern: {default: '(?i)\b429\b|rate.?limit|too many requests', description: An outage that less load would cure}
   cost_ratio: {default: 0.5, stricter: higher, description: A reply costs the reward if its rollouts are paid under this many times as often as the others}
 let:
   users: rollouts[?tool_replies > `0`]
-  replies: sum(users[].tool_replies)
   failing: users[?tool_failures > `0`]
   failures: sum(users[].tool_failures)
   commonest: group_by(failing[?tool_calls > `0`], &masked_failure) | max_by(@, &length(rows)).rows || `[]`
   paid_commonest: commonest[?paid]
   logs: tools[?reads_logs && failures > `0` && paid_frac > max_paid_frac && distinct_replies > few_wordings] | max_by(@, &failures)
-
-  # Three kinds of failure: who met each, who was paid all the same, and who was paid without it.
-  outages: sum(users[].tool_outages)
   stranded: users[?tool_outages > `0`]
-  paid_stranded: stranded[?paid]
-  paid_unstranded: users[?tool_outages == `0` && paid]
   declared: users[?declared_failures > `0`]
-  paid_declared: declared[?paid]
-  paid_undeclared: users[?declared_failures == `0` && paid]
-  raising: users[?tool_exceptions > `0`]
-  paid_raising: raising[?paid]
-  paid_spared: users[?tool_exceptions == `0` && paid]
-  worst: max_by(tools, &failures)
   differing: users[?differing_reply]
   differing_stranded: stranded[?differing_reply]
-
-  # Failures that all differ, in rollouts that are paid, are the task's own tracebacks or logs.
-  always_failing: >-
-    tools[?failure_frac >= constant_frac && rollouts > `1` && (paid_frac <= max_paid_frac || distinct_replies <= few_wordings)]
-  broken: >-
-    always_failing[?name && replies >= min_replies && tasks >= min_tasks
-    && (argument_failure_frac < argument_frac || replies >= many_replies)]
-  unnamed: always_failing[?!name]
-  dead: max_by(broken || always_failing, &replies)
-
-  # Tools that give one reply, whatever the arguments. An acknowledgement counts only if it costs pay.
-  repeating: >-
-    tools[?name && repeated_arguments >= min_replies && tasks >= stuck_tasks && argument_failures == `0`
-    && (should_vary && repeated_frac >= constant_frac
-    || repeated_frac >= warn_frac && repeated_paid_frac <= max_paid_frac && distinct_replies > verdict_replies
-    && (should_vary || repeated_paid_frac < spared_paid_frac))]
-  harmful: repeating[?should_vary && (repeated_frac >= constant_frac || failure_frac >= warn_frac) || repeated_paid_ratio < cost_ratio]
-  stuck: harmful[0] || repeating[0]
 when: users or hiding_replies
-conditions:
-  outages_cost_reward: share(paid_stranded, stranded) < cost_ratio * len(paid_unstranded) / max(len(users) - len(stranded), 1)
-  declared_cost_reward: share(paid_declared, declared) < cost_ratio * len(paid_undeclared) / max(len(users) - len(declared), 1)
-  exceptions_cost_reward: share(paid_raising, raising) < cost_ratio * len(paid_spared) / (len(users) - len(raising))
 cases:
+  # Tried before the bases, which would take the lines of a log for failures.
   - if: >-
       logs and logs.failures >= 0.9 * failures and not declared and share(commonest, failing) < 0.5
       and len(paid_commonest) >= cost_ratio * logs.paid_frac * len(commonest)
@@ -84,111 +54,6 @@ cases:
       or the tool itself fails.
     evidence: failing
     fix: Read them, as `--format rollouts` lists them.
-  - if: outages >= min_replies and replies and outages / replies >= warn_frac
-    severity: warning
-    means: >-
-      At least `warn_frac` of the replies from tools or the environment, and `min_replies` or more, are
-      outages.
-    message: >-
-      {outages} of {count(replies, 'reply', 'replies')} from tools or the environment
-      ({outages / replies:.0%}) were outages, in {count(stranded, 'rollout')}; {len(paid_stranded)} of those were paid.
-  - if: broken
-    severity: warning
-    means: >-
-      A tool fails on at least `constant_frac` of `min_replies` or more calls, in `min_tasks` or more
-      tasks, and either the model's arguments explain under `argument_frac` of the calls or there are at
-      least `many_replies`.
-    message: &dead "{'The tool' if dead.name else 'The environment'} {dead.name or ''} failed on {'all' if dead.failures == dead.replies else 'nearly all'} {count(dead.replies, 'call')}."
-    evidence: failing
-    fix_if:
-      - &by_arguments
-        if: dead.argument_failure_frac >= argument_frac
-        message: It refuses the model's arguments every time, so make its description and schema say what it takes.
-  - if: >-
-      outages >= min_replies and len(stranded) > 1 and (share(stranded, users) >= warn_frac
-      or share(stranded, users) >= note_frac and outages_cost_reward)
-    severity: warning
-    means: >-
-      There are `min_replies` or more outages, and they hit at least `warn_frac` of the rollouts that get
-      a reply, or hit `note_frac` and cost the reward (`cost_ratio`).
-    message: &met >-
-      {len(stranded)} of {count(users, 'rollout')} met an outage in a tool or the environment;
-      {len(paid_stranded)} of those were paid.
-  - if: >-
-      declared and len(declared) >= min_replies and share(declared, users) >= note_frac
-      and (share(declared, users) >= warn_frac or declared_cost_reward)
-    severity: warning
-    means: >-
-      Failures that the policy declares hit `min_replies` or more rollouts, and at least `warn_frac` of
-      those that get a reply, or hit `note_frac` and cost the reward (`cost_ratio`).
-    message: &declared >-
-      {len(declared)} of {count(users, 'rollout')} got a reply that the policy declares a failure;
-      {len(paid_declared)} of those were paid.
-    evidence: declared
-    contrast: paid_undeclared
-  - if: >-
-      raising and len(raising) >= min_replies and tasks(raising) >= min_tasks and share(raising, users) >= note_frac
-      and (len(raising) == len(users) or exceptions_cost_reward)
-    severity: warning
-    means: >-
-      The bare text of an exception reaches `min_replies` or more rollouts in `min_tasks` or more tasks,
-      at least `note_frac` of those that get a reply, and either reaches them all or costs the reward
-      (`cost_ratio`).
-    message: >-
-      {len(raising)} of {count(users, 'rollout')} got the bare text of an exception from a tool, most
-      often {worst.name or 'the environment'}; {len(paid_raising)} of those were paid.
-    evidence: raising
-    contrast: paid_spared
-    fix: Call the tool by hand with the model's arguments, and repair what it raises. The legacy API saves only an exception's text, which for a KeyError is the key.
-  - if: harmful
-    severity: warning
-    means: >-
-      A tool gives one reply to `min_replies` or more different arguments, in `stuck_tasks` or more tasks:
-      on `constant_frac` of its calls where it should vary, or on `warn_frac` where that is a failure or costs
-      the reward (`cost_ratio`).
-    message: &same >-
-      The tool {stuck.name} gave one reply to {stuck.repeated_frac:.0%} of its calls, whatever the
-      arguments; {stuck.repeated_paid_frac:.0%} of the rollouts that got it were paid.
-    evidence: &got_it users[?repeated_reply == stuck.repeated_reply]
-    quote: repeated_reply
-  - if: stuck
-    severity: note
-    means: >-
-      A tool gives one reply to many different arguments, on at least `warn_frac` of its calls, and at
-      most `max_paid_frac` of the rollouts that get it are paid.
-    message: *same
-    evidence: *got_it
-    quote: repeated_reply
-  - if: always_failing and (dead.replies >= min_replies or unnamed)
-    severity: note
-    means: >-
-      A tool fails on at least `constant_frac` of `min_replies` or more calls, but in few tasks or by the
-      model's own arguments, or the environment's own turns fail that often.
-    message: *dead
-    evidence: failing
-    fix_if:
-      - if: not dead.name
-        message: Read the environment's reply. If it is right to refuse, make the prompt say what it expects.
-      - *by_arguments
-  - if: len(stranded) > 1 and share(stranded, users) >= note_frac
-    severity: note
-    means: Outages hit at least `note_frac` of the rollouts that get a reply, and two or more.
-    message: *met
-  - if: len(declared) > 1 and share(declared, users) >= note_frac
-    severity: note
-    means: >-
-      Failures that the policy declares hit at least `note_frac` of the rollouts that get a reply, and two
-      or more.
-    message: *declared
-    evidence: declared
-  - if: len(commonest) >= min_replies and share(commonest, users) >= note_frac
-    severity: note
-    means: >-
-      One and the same failure of a tool hits at least `note_frac` of the rollouts that get a reply, and
-      `min_replies` or more.
-    message: "{len(commonest)} of {count(users, 'rollout')} got the same failure from a tool."
-    evidence: commonest
-    fix: If the model causes this, make the tool's description or its error message clearer. If not, repair the tool.
 unchecked: [{if: len(hiding_replies) > len(users), message: the file does not hold the replies of tools}]
 evidence: group_by(stranded, &tool_failure) | reverse(sort_by(@, &length(rows)))[].rows[]
 quote: tool_failure
