@@ -9,27 +9,20 @@ help: |
   itself. The answers that the later notes describe do not count towards the first four cases, and nor
   do those that break a limit or a rule which the prompt states. To fail, the answers must stand where
   the prompt asks for them or the policy declares them to be.
+extends: [_correct-unpaid-missed, _correct-unpaid-penalty, _correct-unpaid-demand, _correct-unpaid-sentence]
 params:
-  warn_tasks: {default: 2, stricter: lower}
-  fail_tasks: {default: 3, stricter: lower}
-  fail_frac: {default: 0.25, stricter: lower, description: Of the right answers}
-  confidence: {default: 0.95, stricter: lower, description: 0.5 fails on the observed share}
   target_frac: {default: 0.5, stricter: lower, description: Of the best-paid rollouts that must match the gold}
   unpaid_run_tasks: {default: 3, stricter: lower, description: Needed when nothing at all is paid}
 let:
   # Where the reward gives correctness no weight, the fault is not the grader's: see misranked.
   denied: right_answers[?!paid && !(graded_correct && correctness.weight == `0`)]
   unpaid: denied[?!penalised]
-  docked: denied[?penalised && penalised != 'stated']
   # A stated format excuses the grader only if the paid replies keep to it.
   is_enforced: length(paid_replies[?meets_format == false]) <= length(paid_replies[?meets_format != false])
   in_format: unpaid[?meets_format != false || !is_enforced]
   cause: separator(in_format, paid_right)
   needed_tool: "[cause][?trait == 'tool' && !has && peer_hits == `0`].name | [0]"
   missed: in_format[?needed_tool == null || contains(tools_called || `[]`, needed_tool)]
-  shortest_missed: min(missed[].output_chars) || `0`
-  longest_paid: max(paid_right[].output_chars) || shortest_missed
-  certain: missed[?answer_as_asked]
   compared: unpaid_replies[?correct != null || states_gold]
   worded: unpaid_rollouts[?states_gold]
   top: rollouts[?best_paid]
@@ -39,7 +32,6 @@ conditions:
   target_is_not_gold: >-
     top and share(best_right, top) < target_frac and share(holding_gold) >= 0.5
     and share(paid_right, right_answers) < 0.5
-  length_is_no_excuse: shortest_missed <= 1.5 * longest_paid or shortest_missed < 100
 cases:
   - if: missed and (target_is_not_gold or not paid_rollouts and tasks(missed) < unpaid_run_tasks)
     severity: note
@@ -53,63 +45,6 @@ cases:
     fix: Score the quoted reply by hand, or run `envlint probe`.
     policy_fix:
       - message: "If the gold is the task's input, declare `measure: {{gold_is: input}}`."
-  - if: >-
-      missed and tasks(certain) >= fail_tasks and not run.judged and pay.basis != 'upper_part' and length_is_no_excuse
-      and (paid_rollouts or len(distinct_in_prompts) <= len(samples) / 2)
-      and share_at_least(certain, right_answers, confidence) > fail_frac
-    severity: error
-    means: >-
-      More than `fail_frac` of the right answers stand where they were asked for and go unpaid, at
-      `confidence`, in at least `fail_tasks` tasks, and the policy does not declare `judged: true`.
-      The rewards must part successes from failures, and length alone must not part these from the paid
-      ones. If nothing is paid, they must be more than copies of the prompt.
-    message: &seen >-
-      {len(missed)} of {count(right_answers, 'rollout')} whose final answer matches the gold went
-      unpaid, in {count(tasks(missed), 'task')}.
-    details: &clues
-      - {if: not length_is_no_excuse, message: "That may be a penalty for length, which the prompt does not announce."}
-      - if: not paid_rollouts
-        message: Nothing in this run was paid, as happens when the parser finds no answer or the reward function raises.
-      - if: &inverted best and not best_right
-        message: Other answers were paid, so the reward may be inverted, or compare with another task's gold.
-      - {if: pay.metric, message: "They are not credited by {pay.metric}."}
-      - {if: worded, message: "{len(worded)} more stated the gold in a sentence."}
-  - if: tasks(missed) >= warn_tasks
-    severity: warning
-    means: Right answers go unpaid in at least `warn_tasks` tasks.
-    message: *seen
-    details: *clues
-  - if: missed
-    severity: note
-    means: Any right answer goes unpaid.
-    message: *seen
-    details: *clues
-  - if: docked
-    severity: note
-    means: Right answers lose their pay to a penalty that the prompt does not clearly announce.
-    message: >-
-      {count(docked, 'rollout')} gave the gold answer and earned no more than a wrong one, which a penalty
-      seems to account for. Either it is meant to cost that much, or it is too steep.
-    evidence: docked
-    fix: If it is meant, say so in the prompt. If not, soften it and compare with `envlint rescore`.
-  - if: in_format
-    severity: note
-    means: The unpaid right answers never called a tool that every paid one did.
-    message: "{count(in_format, 'rollout')} gave the gold answer and went unpaid. They never called {needed_tool}, which every paid one did."
-    evidence: in_format
-    fix: Nothing, if the task is to call {needed_tool}.
-  - if: unpaid
-    severity: note
-    means: The unpaid right answers ignore a format that the prompt states and the paid replies keep to.
-    message: "{count(unpaid, 'rollout')} gave the gold answer outside the format that the prompt asks for, and went unpaid."
-    evidence: unpaid
-    fix: Nothing, if the format is meant to be strict. Otherwise let the parser accept this form.
-  - if: worded
-    severity: note
-    means: An unpaid reply states the gold in a sentence, and not as its final answer.
-    message: "{count(worded, 'unpaid rollout')} stated the gold answer in a sentence, in {count(tasks(worded), 'task')}."
-    evidence: worded
-    fix: Read them. If they are right, ask for a bare answer in a fixed format, or make the comparison more tolerant.
 unchecked:
   - {if: paid_rollouts and not right_answers, message: no answer matches the gold}
   - {if: not right_answers and not compared, message: no answer can be compared with the gold}
@@ -119,7 +54,7 @@ evidence: missed
 contrast: paid_right || best
 fix: Call the reward function on the quoted reply, and check what its parser extracts and how it compares that with the gold.
 fix_if:
-  - {if: *inverted, message: "Check the sign of the reward, and that each rollout is scored against its own task's gold."}
+  - {if: best and not best_right, message: "Check the sign of the reward, and that each rollout is scored against its own task's gold."}
   - {if: cause.trait == 'last_turn', message: "Score the last allowed turn before the limit ends the rollout."}
   - {if: cause.trait == 'padded_gold', message: "Strip the gold, as well as the answer, before comparing them."}
   - {if: cause.trait == 'after_answer', message: "Let the parser search the whole reply, or tell the model to end on its answer."}
