@@ -5,103 +5,27 @@ help: |
   Right means credited by the sub-reward for correctness or, without one, equal to the gold. A mild
   length penalty only reorders equally right rollouts, and is not counted. Nor is a right answer that
   breaks a limit or a rule for which the prompt announces the penalty.
+extends:
+  - _misranked-unweighted
+  - _misranked-outranked
+  - _misranked-metric
+  - _misranked-outweighed
+  - _misranked-penalty
 params:
   warn_tasks: {default: 3, stricter: lower}
   warn_frac: {default: 0.10, stricter: lower, description: Of the rollouts that are not right}
-  min_right_first: {default: 0.75, stricter: higher, description: Of the pairs that put the right one first; with more the reward follows correctness by other means}
   min_swing_frac: {default: 0.5, stricter: higher, description: Of all that the parts can move the reward}
 let:
   above_right: rollouts[?outranks_right]
   not_right: rollouts[?graded_correct == false || graded_correct == null && !(correct || `false`)]
   order: ranking[?trait == 'correctness'] | [0]
   rival: rewards[?role != 'correctness' && share > `0`] | [0]
-  usual_right: percentile(scored[?graded_correct].reward, `0.5`)
-  level_with_right: scored[?graded_correct == false && reward >= usual_right]
   graded: rewards[?role == 'partial_credit' && weight > `0` && lowest < highest] | [0]
-  form: rewards[?role == 'format' && share >= `0.5`] | [0]
   excused: scored[?penalised == 'stated' || penalised == 'likely']
-  doubtful: excused[?penalised == 'likely' && reward < pay_of_failure]
-  pay_of_failure: pay.usual_failure
   halted: above_right[?truncated || interrupted]
 when: correctness or graded or recorded('correct')
 conditions:
-  correctness_unweighted: correctness.weight != null and correctness.weight <= 0
-  correctness_worth_little: correctness.swing_frac != null and 0 < correctness.swing_frac < min_swing_frac
-  correctness_teaches_little: not excused and correctness.share != null and correctness.share < min_swing_frac
   enough_pairs: order and order.tasks >= warn_tasks
-  right_not_first: enough_pairs and order.more_frac < min_right_first
-cases:
-  - if: correctness_unweighted and right_not_first and correctness.follows_gold
-    severity: error
-    means: >-
-      The sub-reward for correctness agrees with the gold but has a weight of 0 or less, and the right
-      rollout ranks higher in under `min_right_first` of the pairs, over at least `warn_tasks` tasks.
-    message: &no_weight >-
-      The sub-reward {correctness.name} has a weight of {correctness.weight}, so the right rollout ranks
-      higher in only {order.more_frac:.0%} of pairs.
-    fix: &weigh Give {correctness.name} the largest weight, and check that the weights are in the order of the functions.
-    explains: &grading [rollout_quality/wrong-paid, rollout_quality/correct-unpaid, rollout_quality/inconsistent-reward]
-  - if: correctness_unweighted and right_not_first
-    severity: warning
-    means: The same holds of a sub-reward for correctness that is not seen to agree with the gold.
-    message: *no_weight
-    fix: *weigh
-    explains: *grading
-  - if: tasks(above_right) >= warn_tasks and share(above_right, not_right) >= warn_frac
-    severity: warning
-    means: >-
-      At least `warn_frac` of the rollouts that are not right earn more than a right one of their group,
-      in at least `warn_tasks` tasks.
-    message: >-
-      {count(above_right, 'rollout')} that failed earned more than a right one of the same task, in
-      {count(tasks(above_right), 'task')}.
-    explains:
-      - {rules: [rollout_quality/wrong-paid], same_rollouts: true}
-      - {rules: [rollout_quality/inconsistent-reward], if: correctness.swing_frac < min_swing_frac}
-  - if: success_is_apart and tasks(level_with_right) >= warn_tasks and share(level_with_right, not_right) >= warn_frac
-    severity: warning
-    means: >-
-      The policy declares success by a metric with no known positive weight, and at least `warn_frac` of
-      the rollouts that fail by it earn as much as the median success, in at least `warn_tasks` tasks.
-    message: >-
-      {count(level_with_right, 'rollout')} that failed by {pay.metric} earned as much as a success
-      usually does, in {count(tasks(level_with_right), 'task')}.
-    evidence: level_with_right
-    fix: Make the reward depend on {pay.metric}, or find what else pays these rollouts.
-  - if: correctness_worth_little and (above_right or correctness_teaches_little) and enough_pairs
-    severity: warning
-    means: >-
-      Correctness is under `min_swing_frac` of all that the parts can move the reward, it differs within
-      at least `warn_tasks` groups, and it is either outranked somewhere or, with no penalty to
-      account for that, under that share of the variance within groups.
-    message: >-
-      Being right is worth {correctness.weight * (correctness.highest - correctness.lowest)}, which is only
-      {correctness.swing_frac:.0%} of all that the reward's parts can move it. A wrong answer can make that up.
-    fix: *weigh
-  - if: >-
-      graded and form and not correctness and form.weight > graded.weight and form.swing_frac > 1 - min_swing_frac
-      and tasks(scored) >= warn_tasks
-    severity: warning
-    means: >-
-      With no sub-reward for correctness, the one for format has more weight than the one for partial
-      credit, leaves the rest under `min_swing_frac` of the reward's range and has half its variance, in a run
-      of `warn_tasks` or more tasks.
-    message: "{form.name} has a weight of {form.weight}, and {graded.name} of only {graded.weight}, so form counts for more than being right."
-    evidence: scored[?advantage > `0`]
-    contrast: scored[?advantage < `0`]
-    fix: Give {graded.name} the largest weight, and check that the weights are in the order of the functions.
-  - if: doubtful and tasks(doubtful) >= warn_tasks
-    severity: note
-    means: >-
-      In at least `warn_tasks` tasks, right answers earn less than wrong ones by a penalty for conduct that
-      the prompt or the penalty's name suggests is meant.
-    message: >-
-      {count(doubtful, 'rollout')} with a right answer earned less than a wrong one usually does, by a
-      penalty. Either that conduct is meant to be worse than being wrong, or the penalty is too steep.
-    details: []
-    evidence: doubtful
-    contrast: paid_rollouts[?!penalised]
-    fix: If it is meant, say so in the prompt. If not, soften it and compare with `envlint rescore`.
 unchecked:
   - {if: not compared_groups, message: no task has two scored rollouts}
   - {if: not correctness and not graded and not right_answers and not wrong_answers, message: no answer can be compared with the gold}
