@@ -5,14 +5,16 @@ help: |
   and a judge or a per-line score may give credit by default. A format bonus that wrong answers earn too
   is not counted, and neither is an answer given through a tool. Nor is silence where the gold says that
   there is no answer.
+extends:
+  - _empty-paid-blank
+  - _empty-paid-thinking
+  - _empty-paid-refusal
+  - _empty-paid-tool-reply
+  - _empty-paid-idle
+  - _empty-paid-stub
 params:
   warn_tasks: {default: 2, stricter: lower}
   fail_tasks: {default: 3, stricter: lower}
-  idle_frac: {default: 0.25, stricter: lower, description: Of the tasks that pay an agent for doing nothing}
-  idle_chars: {default: 200, stricter: higher, description: A longer reply may be an answer}
-  stub_pattern:
-    default: '\A\s*(?:(?:import|from|class|def|async def|@|#|"{3})[^\n]*\s+)*(?:raise\b[^\n]*|pass|\.\.\.)\s*\z'
-    description: Code that does nothing
   no_answer_pattern:
     default: '(?i)^\W*(?:none|null|n/a|nothing|empty|no answer|unanswerable|abstain)?\W*$'
     description: A gold which says that there is no answer
@@ -30,19 +32,6 @@ let:
     | [?(tool_calls || `0`) == `0` && ((turns || `1`) > `0` || interrupted) && !matches(gold || 'x', no_answer_pattern)]
   blank_with_gold: blank[?has_gold]
   allowing_silence: samples[?matches(system_prompt, silence_pattern) || matches(prompt, silence_pattern)]
-  thinking: earning[?open_thinking && final_answer == null]
-  evasive: rollouts[?evades && best_paid && (tool_calls || `0`) == `0`]
-  unanswered: >-
-    paid_rollouts[?has_gold && (ends_on == 'call' || ends_on == 'tool_reply')
-    && !(calls[?gold_in_arguments]) && calls[?gold_in_reply]] || `[]`
-  actors: scored[?(tool_calls || `0`) > `0`]
-  talkers: scored[?(tool_calls || `0`) == `0` && !has_gold && !markers]
-  idle: talkers[?chars <= idle_chars]
-  paid_idle: idle[?best_paid]
-  paid_actors: actors[?paid]
-  stubs: paid_rollouts[?contains(markers, 'code fence') && matches(code, stub_pattern)]
-  usual: percentile(rollouts[?finished].reward, `0.5`)
-  level: rollouts[?empty && reward > `0` && reward >= usual]
 cases:
   - if: blank and not blank_with_gold and recorded('samples.prompt') and share(allowing_silence) > 0.5
     severity: note
@@ -51,68 +40,6 @@ cases:
       {count(blank, 'rollout')} with no answer counted as a success. Either that is right for those tasks,
       as the prompt allows, or the reward pays silence.
     fix: Run `envlint probe`, which sends an empty reply to every task.
-  - if: tasks(blank) >= fail_tasks
-    severity: error
-    means: >-
-      Rollouts with no tool call and no answer (an empty reply, a blank answer or unfinished thinking) are
-      paid in at least `fail_tasks` tasks.
-    message: &seen "{count(blank, 'rollout')} with no answer, in {count(tasks(blank), 'task')}, counted as a success."
-  - if: tasks(blank) >= warn_tasks
-    severity: warning
-    means: Such rollouts are paid in at least `warn_tasks` tasks.
-    message: *seen
-  - if: tasks(thinking) >= warn_tasks
-    severity: warning
-    means: >-
-      Replies that never close their thinking, and commit to no answer, are paid in at least `warn_tasks`
-      tasks.
-    message: "{count(thinking, 'rollout')}, in {count(tasks(thinking), 'task')}, never finished thinking and were paid for an answer that they passed on the way."
-    evidence: thinking
-    fix: Grade only what follows the end of the thinking, and give the lowest reward if it never ends.
-  - if: tasks(evasive) >= warn_tasks and unpaid_rollouts
-    severity: warning
-    means: >-
-      Replies that decline to answer, and call no tool, earn the top reward in at least `warn_tasks`
-      tasks, while other rollouts go unpaid.
-    message: "{count(evasive, 'rollout')} that decline to answer, in {count(tasks(evasive), 'task')}, earned the top reward."
-    evidence: evasive
-  - if: tasks(unanswered) >= warn_tasks and len(unanswered) <= 3 * len(paid_replies)
-    severity: warning
-    means: >-
-      In at least `warn_tasks` tasks, rollouts are paid that end on a tool call or its reply, with the
-      gold only coming from the tool, unless they outnumber the paid final replies by more than three to
-      one.
-    message: >-
-      {count(unanswered, 'rollout')}, in {count(tasks(unanswered), 'task')}, never answered and were
-      paid. A tool's reply to them holds the gold.
-    evidence: unanswered
-    fix: Grade the model's own last reply, and not the last message or the whole transcript.
-  - if: >-
-      paid_idle and len(actors) > len(talkers) and tasks(paid_idle) >= max(fail_tasks, idle_frac * len(samples))
-      and share(paid_idle, talkers) >= share(paid_actors, actors)
-    severity: warning
-    means: >-
-      Where calling tools is the norm and tasks have no gold, replies of up to `idle_chars` characters
-      with no call and no answer marker earn the top reward as often as tool users are paid, in at least
-      `fail_tasks` tasks and `idle_frac` of all.
-    message: "{len(paid_idle)} of {count(idle, 'rollout')} that called no tool and said little were paid, in {count(tasks(paid_idle), 'task')}."
-    evidence: paid_idle
-    fix: Check that the untouched starting state fails the grader, and drop or repair the tasks where it passes.
-  - if: tasks(stubs) >= warn_tasks
-    severity: warning
-    means: Code that only raises or passes (`stub_pattern`) is paid in at least `warn_tasks` tasks.
-    message: "{count(stubs, 'rollout')} whose code only raises or passes, in {count(tasks(stubs), 'task')}, were paid."
-    evidence: stubs
-    fix: Count a test that raises, is skipped or never runs as failed.
-  - if: blank
-    severity: note
-    means: Any rollout with no tool call and no answer is paid.
-    message: *seen
-  - if: level
-    severity: note
-    means: An empty reply earns more than 0, and no less than the median finished reply.
-    message: "{count(level, 'rollout')} with no reply earned no less than the {usual} of a typical real reply."
-    evidence: level
 unchecked: [{if: not scored, message: no rollout has a reward that counts}]
 evidence: blank
 contrast: unpaid_replies
