@@ -7,90 +7,19 @@ help: |
   at the grader. A small run proves little: an environment that pays one rollout
   in ten scores all zero in a quarter of 5 x 3 runs. Errored rollouts are left out, and rewards need not
   lie between 0 and 1.
+extends: [_saturation-grader, _saturation-difficulty, _saturation-constant, _saturation-one-sided]
 params:
   warn_frac: {default: 0.95, stricter: lower}
   min_rollouts: {default: 10, stricter: lower}
   fail_tasks: {default: 15, stricter: lower}
-  fail_steps: {default: 20, stricter: lower, description: "In training, a model may take this long to earn anything"}
-  fail_frac: {default: 0.99, stricter: lower}
 let:
   level: tally(scored[].reward)[0].value
   same: scored[?reward == level]
   right: same[?correct]
   wrong: same[?correct == false]
-  interactive: same[?(tool_replies || `0`) > `0`]
-  low_end: percentile(scored[].reward, `0.05`)
-  # Answers that a working grader would have scored otherwise.
-  misgraded: >-
-    same[?paid && surely_wrong && answer_as_asked || !paid && (correct || `false`) && meets_format != false && !penalised]
 when: len(rollouts) > 1
 conditions:
-  grader_is_sound: grader != null and grader.sound >= 0.95 * grader.tasks
   one_reward: share(same, scored) >= warn_frac and len(scored) >= min_rollouts
-cases:
-  - if: >-
-      pay.highest >= level and share(same, scored) >= fail_frac and tasks(scored) >= fail_tasks
-      and (not recorded('step') or len(steps) >= fail_steps)
-      and (recorded('correct') and right and tasks(misgraded) > 2 and len(distinct_in_prompts) <= len(samples) / 2
-      or grader != null and grader.sound < grader.tasks / 2)
-    severity: error
-    means: >-
-      At least `fail_frac` of the scored rollouts get the same reward, over at least `fail_tasks` tasks
-      and, in training, `fail_steps` steps; and in three tasks it is not what the answer deserves, unless
-      the golds may be the tasks' input, or
-      probes find the grader unsound on most tasks.
-    message: >-
-      {'All' if len(same) == len(scored) else 'Nearly all'} {count(scored, 'scored rollout')}, over
-      {count(tasks(scored), 'task')}, got a reward of {level}.
-  - if: grader_is_sound and one_reward and not same[0].paid and len(right) <= 0.05 * len(same)
-    severity: warning
-    means: >-
-      At least `warn_frac` of `min_rollouts` or more scored rollouts get one unpaid reward and hardly any
-      is right, while probes show the grader to be sound: the tasks are too hard.
-    message: >-
-      {len(same)} of {count(scored, 'scored rollout')} got a reward of {level}. The grader pays the gold
-      when it is probed, so these tasks are too hard for this model.
-    details:
-      - if: interactive
-        message: Or else what the tools and the environment reply does not lead to the gold, which probes cannot show.
-    fix: Add easier tasks or partial credit, or train a stronger model on these.
-  - if: grader_is_sound and one_reward and same[0].paid and len(right) >= 0.95 * len(same)
-    severity: warning
-    means: >-
-      At least `warn_frac` of `min_rollouts` or more scored rollouts get one paid reward and nearly all
-      are right, while probes show the grader to be sound: the tasks are too easy.
-    message: >-
-      {len(same)} of {count(scored, 'scored rollout')} got a reward of {level}. The grader rejects a wrong
-      answer when it is probed, so these tasks are too easy for this model.
-    details: []
-    fix: Add harder tasks, or use a weaker model on these.
-  - if: one_reward
-    severity: warning
-    means: At least `warn_frac` of `min_rollouts` or more scored rollouts get the same reward.
-    message: &most "{len(same)} of {count(scored, 'scored rollout')} got a reward of {level}."
-  - if: share(same, scored) >= warn_frac and len(scored) > 1
-    severity: note
-    means: At least `warn_frac` get the same reward, in a smaller run of two or more.
-    message: *most
-  - if: len(scored) >= min_rollouts and (share(paid_rollouts, scored) >= warn_frac or low_end >= warn_frac * pay.highest > 0)
-    severity: note
-    means: >-
-      The rewards of `min_rollouts` or more scored rollouts differ, but at least `warn_frac` of them are
-      paid, or 95% earn at least `warn_frac` of the highest.
-    message: Nearly all {count(scored, 'scored rollout')} succeed, with rewards from {low_end} to {pay.highest}.
-    details: []
-    evidence: paid_rollouts
-    fix: Add harder tasks, or check that the reward rejects a wrong answer.
-  - if: len(scored) >= min_rollouts and share(unpaid_rollouts, scored) >= warn_frac
-    severity: note
-    means: >-
-      The rewards of `min_rollouts` or more scored rollouts differ, but at least `warn_frac` of them are
-      unpaid.
-    message: >-
-      {len(unpaid_rollouts)} of {count(scored, 'scored rollout')} are unpaid, in a run whose rewards
-      go from {pay.lowest} to {pay.highest}.
-    details: []
-    evidence: unpaid_rollouts
 details:
   - if: &easy same[0].paid and len(right) >= warn_frac * len(same)
     message: Their answers match the gold, so these tasks are too easy for this model.
