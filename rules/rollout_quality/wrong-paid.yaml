@@ -9,29 +9,21 @@ help: |
   An answer is not wrong if the task's metadata lists it as valid, or it is within a tolerance that the
   prompt states. To fail, the answers must stand where the prompt asks for them or the policy declares
   them to be, and the run must show that the reward aims at the gold.
+extends: [_wrong-paid-accepted, _wrong-paid-variant]
 params:
-  warn_tasks: {default: 2, stricter: lower}
-  fail_tasks: {default: 3, stricter: lower}
-  fail_frac: {default: 0.10, stricter: lower, description: Of the wrong answers}
-  confidence: {default: 0.95, stricter: lower, description: 0.5 fails on the observed share}
   target_frac: {default: 0.5, stricter: lower, description: Of the right answers that must be paid}
   aimed_frac: {default: 0.1, stricter: lower, description: Of the paid answers that must match the gold; fewer may do so by chance}
-  unmatched_tasks: {default: 15, stricter: lower, description: Needed to fail where only probes show that the gold is paid}
-  lenient_frac: {default: 0.9, stricter: higher, description: Of the prompts that seem to allow other answers; it adds a sentence}
 let:
   # A near miss may rightly earn a little less, unless the grader itself calls it right.
   full_pay: percentile(paid_right[].reward, `0.25`)
   rewarded: >-
     wrong_answers[?paid && (graded_correct || best_paid && (full_pay == null || reward >= full_pay))
     || success_is_apart && reward >= full_pay]
-  certain: rewarded[?answer_as_asked]
-  invited: paid_rollouts[?variant == 'invited']
   compared: paid_replies[?correct || surely_wrong || variant || states_gold]
   # One paid answer a task, and another for each task: the reward has a target of its own.
   paid_answers: group_by(rewarded, &sample)[].distinct(rows[].final_answer)
   all_paid_answers: paid_answers[]
   different_answers: distinct(all_paid_answers)
-  lenient: samples[?allows_variants]
   by_judge: run.metrics[?contains(lower(@), 'judge')]
   containing: rewarded[?contains(final_answer, gold)]
   twins: unpaid_rollouts[?shortfall > `0`]
@@ -57,48 +49,10 @@ cases:
     fix: See whether the reward is meant to compare the answer with this gold, as `envlint probe` does.
     policy_fix:
       - message: If the gold is only an example or an input, declare that with `gold_is` under `measure`.
-  - if: >-
-      tasks(certain) >= fail_tasks and not run.judged and rewarded and pay.basis != 'upper_part'
-      and (aims_at_gold or grader != null and grader.sound and tasks(scored) >= unmatched_tasks)
-      and share_at_least(certain, wrong_answers, confidence) > fail_frac
-    severity: error
-    means: >-
-      More than `fail_frac` of the wrong answers stand where they were asked for and earn the top reward,
-      at `confidence`, in at least `fail_tasks` tasks, with no `judged: true` in the policy; and over
-      `aimed_frac` of the paid answers match the gold, or probes pay it in a run of `unmatched_tasks` tasks.
-    message: &seen >-
-      {len(rewarded)} of {count(wrong_answers, 'rollout')} whose final answer differs from the gold earned
-      the top reward, in {count(tasks(rewarded), 'task')}.
-  - if: tasks(rewarded) >= warn_tasks
-    severity: warning
-    means: Wrong answers earn the top reward in at least `warn_tasks` tasks.
-    message: *seen
-  - if: rewarded
-    severity: note
-    means: Any wrong answer earns the top reward.
-    message: *seen
-  - if: invited
-    severity: note
-    means: Answers that differ from the gold are paid, where the prompt seems to allow several.
-    message: >-
-      {count(invited, 'rollout')} got paid for an answer that differs from the gold. Either the task has
-      several right answers, as its prompt suggests, or the reward pays wrong ones.
-    details: []
-    evidence: invited
-    fix: Check the quoted answer against its task, and run `envlint probe` to see whether a wrong one is refused.
-    policy_fix:
-      - message: "If the gold is one of several, declare `gold_is: example` under `measure`."
 unchecked:
   - {if: not right_answers and not wrong_answers and not compared, message: no answer can be compared with the gold}
   - if: len(compared) < 0.75 * len(paid_replies)
     message: "{len(paid_replies) - len(compared)} of {count(paid_replies, 'paid reply', 'paid replies')} cannot be compared with the gold"
-policy_fix:
-  - if: len(certain) < len(rewarded) / 2
-    message: The prompt does not say where the answer goes, so if it was misread, declare `answer` under `measure`.
-  - if: share(lenient) >= lenient_frac
-    message: "If the prompt means to allow other answers, declare `tolerance` or `gold_is: example` under `measure`."
-  - if: not right_answers
-    message: If the gold is only an example or an input, declare `gold_is` under `measure`.
 details:
   - {if: not right_answers, message: No answer matches the gold.}
   - {if: by_judge or run.judged, message: A judge seems to score this run.}
