@@ -6,6 +6,7 @@ help: |
   skipped, and so are games of fixed length and runs that end on a `submit` call, which show by most of
   the paid rollouts ending that way too. A game is lost, and not cut short, if the rollout made all the
   moves that the prompt or the task's metadata allows, or the last reply says that it is over.
+extends: [_turn-limit-unanswered]
 params:
   warn_frac: {default: 0.30, stricter: lower}
   fail_frac: {default: 0.70, stricter: lower}
@@ -23,8 +24,6 @@ let:
   unpaid_at_limit: at_limit[?paid == false]
   paid_at_limit: at_limit[?paid]
   stuck: unpaid_at_limit[?!game_over || stuck_on && (tool_failures > `0` || finished && meets_format == false)]
-  # An agent that has a number of turns to answer in has lost no game.
-  unanswered: unpaid_at_limit[?game_over && !finished && !contains(moves, tools_called[-1])]
   moves: distinct(paid_rollouts[?ends_on == 'tool_reply' && length(distinct(tools_called)) == `1`].tools_called[]) || `[]`
   moved: >-
     stuck[?game_over == null && !(stuck_on && tool_failures > `0`)
@@ -54,15 +53,6 @@ cases:
     severity: warning
     means: At least `warn_frac` of the rollouts end unpaid on the turn limit.
     message: *seen
-  - if: unanswered and share(unanswered) >= warn_frac
-    severity: note
-    means: At least `warn_frac` of the rollouts use up the turns that the prompt gives them, and never answer.
-    message: >-
-      {len(unanswered)} of {count(rollouts, 'rollout')} used up the turns that the prompt allows without
-      answering. Either the model wastes them, or the task needs more.
-    details: []
-    evidence: unanswered
-    fix: To tell, run `envlint audit` with a higher limit.
 details:
   - {if: cut_short, message: "The task itself allows more moves than that."}
   - {if: not recorded('stop_reason'), message: "The file has no stop reasons, but none of them got to answer."}
