@@ -5,27 +5,12 @@ help: |
   rule compares the latest steps with the run's best stretch. Harder tasks lower the reward too, so it
   looks for a control: the evaluation, or else the tasks or kinds of task that both stretches have. If
   that holds its level, or there is none and the tasks' metadata changed, the fall is a curriculum's.
+extends: [_collapse-broken, _collapse-fall]
 params:
   min_z: {default: 3.5, stricter: lower, description: "How sure a change must be, in standard errors"}
-  zero_groups: {default: 40, stricter: lower, description: A fall to 0 that lasts this many groups needs less}
-  note_frac: {default: 0.4, stricter: lower, description: The share of the level that was lost}
-  warn_frac: {default: 0.6, stricter: lower, description: "The same, less one standard error"}
-  min_drop: {default: 0.1, stricter: lower, description: "As a share of the figure's range"}
-  broken_growth: {default: 0.3, stricter: lower, description: The growth in the share of broken replies}
   prompt_frac: {default: 0.1, stricter: higher, description: Prompts that grow by this much may be other tasks}
 let:
-  broken: rise(steps, &broken_frac)
-  harm: meanwhile(steps, &reward, broken)
-  figures: >-
-    [{name: 'Correctness', trend: fall(steps, &correctness), low: `0`, floor: `0`, high: `1`},
-    {name: 'The mean reward', trend: fall(steps, &reward), low: low_reward, high: high_reward,
-    floor: min([pay.usual_failure || `0`, `0`])}]
-  # A few noisy steps before a fall say little of its height, but a long stretch at 0 is plain.
-  zeroed: figures[?trend.z <= `-2.5` && trend.after == `0`] | [0]
-  # No param has a say in which figure is judged, or a stricter one could pick a milder fall.
-  figure: (figures[?trend.z <= `-3.5`] | [0]) || zeroed || min_by(figures[?trend.z < `0`], &trend.z)
-  lost: figure.trend
-  groups_at_zero: sum(steps[?step >= lost.midway].groups)
+  # Whether harder tasks explain `lost`, the fall that _collapse-fall finds.
   right: meanwhile(steps, &correctness, lost)
   changed: task_change(steps, lost)
   prompts: meanwhile(steps, &prompt_chars, lost)
@@ -37,58 +22,12 @@ let:
   success: meanwhile(steps, &paid_frac, lost) || `null`
   control: "[tested || changed.alike][?before > `0` && success.z < `-1`] | [0]"
 conditions:
-  breakage_grows: broken.z >= min_z and broken.change >= broken_growth
-  figure_falls: >-
-    figure and (-lost.z >= min_z or lost.z <= -2.5 and lost.after == 0 and groups_at_zero >= zero_groups)
-    and -lost.change >= min_drop * (figure.high - figure.low)
   still_right: right != null and right.after >= right.before * 3 / 4
   control_holds: control and control.after >= control.before * 2 / 3
   control_surely_holds: control and control.after - control.error >= control.before * 2 / 3
   control_surely_halves: control and control.after + control.error < control.before / 2
   prompts_grow: prompts.z >= 3.5 and prompts.change >= prompt_frac * prompts.before
   tasks_look_alike: not changed.field and not changed.wording and (run.has_prompts or lost.after == 0) and not prompts_grow
-cases:
-  - if: breakage_grows and harm != null and harm.z <= -2
-    severity: error
-    means: >-
-      The share of replies that are errors, loops, noise or empty grows by at least `broken_growth` and
-      `min_z` standard errors, and the mean reward falls with it.
-    message: &noise >-
-      From step {broken.onset}, replies turn to errors, loops, noise or nothing: {broken.before:.0%} of
-      them before, {broken.after:.0%} now. The mean reward went from {harm.before:.2f} to {harm.after:.2f}.
-    details: []
-    onset: broken.onset
-    evidence: reverse(rollouts[?!correct && !states_gold])
-  - if: breakage_grows
-    severity: warning
-    means: That share grows as much, with no clear fall in the mean reward.
-    message: *noise
-    details: []
-    onset: broken.onset
-    evidence: reverse(rollouts[?!correct && !states_gold])
-  - if: >-
-      figure_falls and -lost.change - lost.error >= warn_frac * (lost.before - figure.floor)
-      and (still_right or control_surely_halves or not control_holds and tasks_look_alike)
-    severity: warning
-    means: >-
-      Correctness or the mean reward loses at least `min_drop` of its range and `warn_frac` of its level,
-      by `min_z` standard errors or down to 0 for `zero_groups` groups. Harder tasks do not explain it:
-      the answers stay as right, or the control loses half of its level too, or the metadata and the
-      prompts stay alike (they do not clearly grow by `prompt_frac`).
-    message: "{figure.name} falls from {lost.before:.2f} to {lost.after:.2f}, starting at step {lost.onset}."
-  - if: >-
-      figure_falls and -lost.change >= note_frac * (lost.before - figure.floor)
-      and (still_right or control and not control_holds or not changed.field and not control_surely_holds)
-    severity: note
-    means: >-
-      Such a fall takes at least `min_drop` of the range and `note_frac` of the level, and neither a
-      control that keeps two thirds of its level nor the tasks' metadata shows a curriculum.
-    message: >-
-      {figure.name} falls from {lost.before:.2f} to {lost.after:.2f}, starting at step {lost.onset}.
-      {'Either the tasks got harder, or the model got worse.' if not still_right else ''}
-    fix: >-
-      If the tasks were meant to get harder, nothing. To tell, run `envlint audit ENV --model CHECKPOINT` on a
-      checkpoint from before that step and on the latest: on the same tasks, only a worse model earns less.
 details:
   - if: still_right
     message: Correctness goes from {right.before:.0%} to {right.after:.0%}, so suspect the grader.
