@@ -2,6 +2,18 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
+# uv takes a tenth of pip's time, so it is used where it is installed.
+ifneq ($(shell command -v uv),)
+CREATE := $(PYTHON) -m venv --without-pip $(VENV)
+INSTALL := uv pip install -q --python $(BIN)/python pip
+else
+CREATE := $(PYTHON) -m venv $(VENV)
+INSTALL := $(BIN)/pip install -q
+endif
+
+# The tests start Python hundreds of times, and each would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-slow lint docs snapshot bench fuzz
 
 demo: $(VENV)/.installed
@@ -12,7 +24,7 @@ test: $(VENV)/.installed-dev
 
 # The tests that install or drive real tools.
 test-slow: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -m slow
+	$(BIN)/pytest -q -n auto -m slow
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -40,11 +52,11 @@ fuzz: $(VENV)/.installed-dev
 	done
 
 $(VENV)/.installed: pyproject.toml
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install -q -e .
+	$(CREATE)
+	$(INSTALL) -e .
 	touch $@
 
 $(VENV)/.installed-dev: pyproject.toml
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install -q -e ".[dev]"
+	$(CREATE)
+	$(INSTALL) -e ".[dev]"
 	touch $@ $(VENV)/.installed

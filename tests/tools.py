@@ -18,7 +18,7 @@ def python_with(*requirements, base=sys.executable):
     _install_once(
         folder,
         [*uv, "venv", "--python", base, folder],
-        [*uv, "pip", "install", "--compile-bytecode", "--python", folder, *requirements],
+        [*uv, "pip", "install", "--python", folder, *requirements],
     )
     return folder / "bin" / "python"
 
