@@ -1,5 +1,7 @@
 import json
 import os
+from contextlib import ExitStack
+from functools import cache
 from typing import NamedTuple
 
 import pytest
@@ -7,6 +9,8 @@ from hypothesis import HealthCheck, settings
 
 from envlint.cli.main import run
 from tests.support import write
+from tests.tools import python_with
+from tests.warm_python import warm
 
 settings.register_profile(
     "seeded",
@@ -65,3 +69,16 @@ def facts(cli):
         return result.json
 
     return select
+
+
+@pytest.fixture(scope="session")
+def _warm_pythons(tmp_path_factory):
+    with ExitStack() as stack:
+        yield cache(lambda python: stack.enter_context(warm(python, tmp_path_factory.mktemp("py"))))
+
+
+@pytest.fixture
+def verifiers_python(request, release, _warm_pythons):
+    """A Python with this release of verifiers. It is a warm one, unless the test is marked cold."""
+    python = python_with(f"verifiers=={release}")
+    return python if request.node.get_closest_marker("cold") else _warm_pythons(python)

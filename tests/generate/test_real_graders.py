@@ -20,7 +20,6 @@ from tests.generate.support import (
 from tests.generate.test_probe import finding, graver_than_notes
 from tests.generate.test_real_verifiers import LEGACY, V1, on
 from tests.support import SHARED, needs_shared, write
-from tests.tools import python_with
 
 pytestmark = pytest.mark.slow
 
@@ -28,10 +27,10 @@ EACH_GENERATION = [LEGACY[-1], *V1]
 
 
 @pytest.fixture
-def python(release, monkeypatch):
+def python(release, verifiers_python, monkeypatch):
     folders = [ENVS / "v1"] * (release in V1) + [ENVS / "legacy"]
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join(map(str, folders)))
-    return ["--python", python_with(f"verifiers=={release}")]
+    return ["--python", verifiers_python]
 
 
 @pytest.fixture
@@ -44,6 +43,7 @@ def probe(cli, python):
 
 
 @on(LEGACY + V1)
+@pytest.mark.cold
 def test_a_sound_grader_passes(probe):
     run = probe("sound").run
     assert (run["checks"][-1]["score"], run["findings"], run["not_checked"]) == (10, [], [])
@@ -109,6 +109,7 @@ def test_a_careless_grader_leaves_no_trace(probe, monkeypatch, temp):
 
 
 @on(LEGACY[-1:])
+@pytest.mark.cold
 def test_a_signal_ends_a_hung_grader(python):
     arguments = ["graded", *python, "-a", '{"grader": "stalling"}', "--out", CACHE]
     with started("probe", *arguments) as envlint:

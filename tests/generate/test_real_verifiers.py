@@ -32,9 +32,8 @@ def on(releases):
 
 
 @pytest.fixture
-def flags(release, endpoint, monkeypatch):
+def flags(release, verifiers_python, endpoint, monkeypatch):
     """Gives the arguments that generate one kind of environment with this release."""
-    python = python_with(f"verifiers=={release}")
     monkeypatch.setenv("PYTHONPATH", str(ENVS / ("v1" if release in V1 else "legacy")))
     monkeypatch.setenv("ENVLINT_API_KEY", KEY)
     endpoint.key = KEY
@@ -43,7 +42,7 @@ def flags(release, endpoint, monkeypatch):
         env = ["arithmetic"]
         if kind:
             env = [f"arithmetic-{kind}"] if release in V1 else [*env, "-a", f'{{"kind": "{kind}"}}']
-        return [*env, "--python", python, "--endpoint", endpoint.url, "--cache", CACHE]
+        return [*env, "--python", verifiers_python, "--endpoint", endpoint.url, "--cache", CACHE]
 
     return of
 
@@ -64,6 +63,7 @@ def assert_nothing_is_lost():
 
 
 @on(LEGACY + V1)
+@pytest.mark.cold
 def test_single_turn_is_generated_once_with_its_own_sampling(cli, flags, endpoint, release):
     first = cli("audit", *flags(), "-k", 2, "--format", "json", "--fail-on", "never")
     again = cli("audit", *flags(), "-k", 2, "--format", "json", "--fail-on", "never")
@@ -184,6 +184,7 @@ def test_a_legacy_environment_needs_an_older_verifiers(cli, flags, monkeypatch):
 
 
 @on(LEGACY + V1)
+@pytest.mark.cold
 def test_an_interruption_ends_the_children_and_keeps_what_finished(cli, flags, endpoint):
     command = ["rollouts", *flags(), "-n", 3, "-k", 1, "--max-concurrent", 1]
     endpoint.hold_after = 2
