@@ -1,7 +1,9 @@
+import gc
 import json
 import os
 from contextlib import ExitStack
 from functools import cache
+from itertools import count
 from typing import NamedTuple
 
 import pytest
@@ -21,6 +23,18 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+_FOLDER_NUMBERS = count()
+
+
+def pytest_configure():
+    gc.set_threshold(150_000)  # as the command has it
+
+
+def pytest_collection_finish():
+    """Or each full collection, of which `watch` asks for many, would walk every test."""
+    gc.collect()
+    gc.freeze()
+
 
 class Result(NamedTuple):
     code: int
@@ -37,13 +51,24 @@ class Result(NamedTuple):
         return only
 
 
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """Nested, since pytest and the driver would each list thousands of folders side by side."""
+    name = f"{next(_FOLDER_NUMBERS):05}"
+    folder = tmp_path_factory.getbasetemp() / f"tests{name[:3]}" / f"test{name[3:]}" / "work"
+    folder.mkdir(parents=True)
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def _own_folder(tmp_path, tmp_path_factory, monkeypatch):
+def _own_folder(tmp_path, monkeypatch):
     """Each test starts in an empty folder, with its own cache and none of the user's settings."""
     for name in list(os.environ):
         if name.startswith(("ENVLINT_", "OPENAI_", "GITHUB_", "CI_")) or name == "NO_COLOR":
             monkeypatch.delenv(name)
-    monkeypatch.setenv("ENVLINT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    (cache_folder := tmp_path.with_name("cache")).mkdir()
+    monkeypatch.setenv("ENVLINT_CACHE_DIR", str(cache_folder))
+    monkeypatch.setenv("PIP_COMPILE", "0")  # Few of the modules that pip installs are imported.
     monkeypatch.chdir(tmp_path)
 
 
@@ -72,13 +97,21 @@ def facts(cli):
 
 
 @pytest.fixture(scope="session")
-def _warm_pythons(tmp_path_factory):
+def warm_verifiers(tmp_path_factory):
+    """Gives the warm Python of a release of verifiers."""
     with ExitStack() as stack:
-        yield cache(lambda python: stack.enter_context(warm(python, tmp_path_factory.mktemp("py"))))
+
+        @cache
+        def of(release):
+            python = python_with(f"verifiers=={release}")
+            return stack.enter_context(warm(python, tmp_path_factory.mktemp("warm")))
+
+        yield of
 
 
 @pytest.fixture
-def verifiers_python(request, release, _warm_pythons):
+def verifiers_python(request, release, warm_verifiers):
     """A Python with this release of verifiers. It is a warm one, unless the test is marked cold."""
-    python = python_with(f"verifiers=={release}")
-    return python if request.node.get_closest_marker("cold") else _warm_pythons(python)
+    if request.node.get_closest_marker("cold"):
+        return python_with(f"verifiers=={release}")
+    return warm_verifiers(release)
