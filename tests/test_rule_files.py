@@ -8,9 +8,9 @@ from unittest import mock
 import pytest
 import yaml
 
-from envlint.engine import outcomes
+from envlint.engine import rule_tests
 from envlint.engine.outcomes import Outcome, evaluate
-from envlint.engine.rule_tests import cases_of, failure_of, run_test
+from envlint.engine.rule_tests import cases_of, failure_of
 from envlint.engine.verdicts import explains
 from envlint.language import yaml_parser
 from envlint.language.scope import Scope
@@ -20,9 +20,9 @@ from envlint.policy.policy import load_policy
 from envlint.policy.rules import Case, logic_of
 from envlint.policy.settings import fold
 from envlint.policy.wording import first_holding, verify, wording_of
+from tests.rule_runs import BY_ID, declared, ran
 from tests.support import ROOT
 
-BY_ID = load_policy("envlint:organisation").rules
 RULES = BY_ID.values()
 FILES = sorted([*ROOT.glob("rules/**/*.yaml"), *ROOT.glob("policies/*.yaml")])
 
@@ -42,12 +42,10 @@ class Reached(NamedTuple):
 @cache
 def reached_by_tests(id_):
     reached = []
-    for test in cases_of(BY_ID[id_]):
-        # An outcome does not say which case it came from.
-        with mock.patch.object(outcomes, "_found", wraps=outcomes._found) as found:
-            facts, (outcome, *_) = run_test(test)
-        if found.called:
-            _, scope, case, *_ = found.call_args_list[0].args
+    for place, test in enumerate(declared(id_)):
+        facts, (outcome, *_), found = ran(id_, place)
+        if found:
+            scope, case = found
             rules = RULES if "explains" in test.source else ()
             others = [each for rule in rules for each in evaluate(fold(rule), facts)]
             reached.append(Reached(test.source, case, scope, outcome, others))
@@ -76,11 +74,15 @@ def test_file_fits_its_schema_as_written(path):
 
 
 @pytest.mark.parametrize(
-    "case",
-    [case for rule in RULES for case in cases_of(rule)],
-    ids=lambda case: f"{case.rule.id}: {case.name}",
+    ("case", "place"),
+    [
+        pytest.param(case, place, id=f"{id_}: {case.name}")
+        for id_ in BY_ID
+        for place, case in enumerate(declared(id_))
+    ],
 )
-def test_rule(case):
+def test_rule(case, place, monkeypatch):
+    monkeypatch.setattr(rule_tests, "run_test", lambda _: ran(case.rule.id, place)[:2])
     assert failure_of(case, BY_ID) is None
 
 

@@ -5,23 +5,18 @@ of values while the others stand at their defaults, or at random rungs of their 
 """
 
 import random
-from unittest import mock
 
 import pytest
 
 from envlint.engine import outcomes
 from envlint.engine.outcomes import Outcome, evaluate
-from envlint.engine.rule_tests import RuleTest, cases_of, run_test
+from envlint.engine.rule_tests import RuleTest, run_test
 from envlint.language.yaml_values import Map
-from envlint.policy.policy import load_policy
 from envlint.policy.rules import RANK, Value
 from envlint.policy.settings import fold
+from tests.rule_runs import BY_ID, declared, ran
 
-RULES = [
-    rule
-    for rule in load_policy("envlint:organisation").rules.values()
-    if any(param.stricter for param in rule.params.values())
-]
+RULES = [rule for rule in BY_ID.values() if any(param.stricter for param in rule.params.values())]
 MIXTURES = 6
 
 
@@ -51,25 +46,26 @@ def severity_alone(configured, scope, case, subject=None):
     return Outcome(configured, case.severity)
 
 
-def rank(rule, facts, values):
-    params = {name: Value(value, rule.where) for name, value in values.items()}
-    return max(RANK.get(each.state, 0) for each in evaluate(fold(rule).with_params(params), facts))
+def rank(configured, facts, values):
+    params = {name: Value(value, configured.rule.where) for name, value in values.items()}
+    return max(RANK.get(each.state, 0) for each in evaluate(configured.with_params(params), facts))
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
-@mock.patch.object(outcomes, "_found", severity_alone)
-def test_a_stricter_param_is_never_milder(rule):
-    chance = random.Random(rule.id)
+def test_a_stricter_param_is_never_milder(rule, monkeypatch):
+    chance, configured = random.Random(rule.id), fold(rule)
     ladders = {name: ladder(name, each) for name, each in rule.params.items() if each.stricter}
-    tests = list(cases_of(rule))
+    tests = declared(rule.id)
+    runs = [(test, ran(rule.id, place).facts) for place, test in enumerate(tests)]
+    monkeypatch.setattr(outcomes, "_found", severity_alone)
     plain = [each for each in tests if "rollouts" in each.source.get("given", ())]
-    tests += [mixture(*chance.choices(plain, k=2)) for _ in range(MIXTURES if plain else 0)]
+    mixtures = [mixture(*chance.choices(plain, k=2)) for _ in range(MIXTURES if plain else 0)]
+    runs += [(test, run_test(test)[0]) for test in mixtures]
     milder = []
-    for test in tests:
-        facts, _ = run_test(test)
+    for test, facts in runs:
         for name, values in ladders.items():
             others = {k: chance.choice(v) for k, v in ladders.items() if chance.random() < 0.2}
-            ranks = [rank(rule, facts, others | {name: value}) for value in values]
+            ranks = [rank(configured, facts, others | {name: value}) for value in values]
             if ranks != sorted(ranks):
                 milder.append(f"{test.name}: {name} {values} gives {ranks}, beside {others}")
     assert milder == []

@@ -30,6 +30,7 @@ pytestmark = pytest.mark.slow
 TRAINING = EXAMPLES / "6-hacked-training"
 MANY = [TRAINING, TRUNCATED]
 WATCH_POLICY = "() => addEventListener('securitypolicyviolation', e => console.log(e.blockedURI))"
+_PAGES = {}  # The page of an example is made once, for every test and both browsers.
 
 
 @pytest.fixture(scope="module", params=["chromium", "firefox"])
@@ -47,7 +48,10 @@ def visit(browser, cli):
     tab = browsers.Tab(browser)
 
     def open_report(*arguments, command="check", fragment="", size=(1100, 700), edit=str):
-        page = write("report.html", edit(cli(command, *arguments, "--format", "html").out))
+        is_example = Path(arguments[0]).is_relative_to(EXAMPLES)
+        if not is_example or arguments not in _PAGES:
+            _PAGES[arguments] = cli(command, *arguments, "--format", "html").out
+        page = write("report.html", edit(_PAGES[arguments]))
         browsers.resize(browser, *size)
         browser.get(page.absolute().as_uri() + fragment)
         return tab

@@ -9,6 +9,8 @@ from tests.generate.test_probe import boxed, tasks
 from tests.reports.pages import Page
 from tests.support import SHARED, TRUNCATED, cache, cut, needs_shared, write
 
+_FLEET_PAGE = []
+
 
 @pytest.fixture
 def fleet():
@@ -17,6 +19,14 @@ def fleet():
         write(f"runs/seed{place}/out/rollouts.json", cache(cut(6), tasks=10))
     write("runs/sound/rollouts.json", cache(tasks=4, env_id="other"))
     return "runs"
+
+
+@pytest.fixture
+def fleet_page(page, fleet):
+    """Made once, so no test may change it."""
+    if not _FLEET_PAGE:
+        _FLEET_PAGE.append(page(fleet))
+    return _FLEET_PAGE[0]
 
 
 def test_many_runs_get_an_overview_worst_first(page, fleet):
@@ -30,8 +40,8 @@ def test_many_runs_get_an_overview_worst_first(page, fleet):
     assert "Left out: the plots and rollouts of 4 runs." in shown.text
 
 
-def test_a_run_past_the_worst_has_its_findings_a_fix_and_a_quote(page, fleet):
-    run = page(fleet).by_id("run23")
+def test_a_run_past_the_worst_has_its_findings_a_fix_and_a_quote(fleet_page):
+    run = fleet_page.by_id("run23")
     assert "error rollout_quality/truncation" in run.text and "Fix: Raise max tokens" in run.text
     assert [each.text for each in run.of_tag("blockquote")][:1] == ["First I"]
     assert run.of_tag("a") == []
@@ -45,8 +55,8 @@ def test_those_findings_are_bounded(page, fleet, monkeypatch):
     assert "and all of the best 2." in shown.text and shown.broken_links == set()
 
 
-def test_a_frequent_cause_has_its_meaning_and_leads_to_each_of_its_runs(page, fleet):
-    shown = page(fleet)
+def test_a_frequent_cause_has_its_meaning_and_leads_to_each_of_its_runs(fleet_page):
+    shown = fleet_page
     cause = shown.of_class("cause")[0]
     assert cause.text.startswith(
         "Rollouts are cut off before they finish rollout_quality/truncation 23 runs sums seed0"
@@ -56,8 +66,8 @@ def test_a_frequent_cause_has_its_meaning_and_leads_to_each_of_its_runs(page, fl
     assert all(each.startswith("error rollout_quality/truncation") for each in targets)
 
 
-def test_links_and_cells_promise_only_what_the_page_holds(page, fleet):
-    shown = page(fleet)
+def test_links_and_cells_promise_only_what_the_page_holds(fleet_page):
+    shown = fleet_page
     run = shown.by_id("run1")
     link = run.of_class("see")[0]
     assert link.text == f"See {len(shown.cited_by(link))} of its 60 rollouts"

@@ -1,0 +1,31 @@
+"""Each test of a built-in rule is run once, for all the tests that look at what it gave."""
+
+from functools import cache
+from typing import NamedTuple
+from unittest import mock
+
+from envlint.engine import outcomes
+from envlint.engine.outcomes import Outcome
+from envlint.engine.rule_tests import cases_of, run_test
+from envlint.language.scope import Facts
+from envlint.policy.policy import load_policy
+
+BY_ID = load_policy("envlint:organisation").rules
+
+
+class Ran(NamedTuple):
+    facts: Facts
+    outcomes: list[Outcome]
+    found: tuple | None  # the scope and the case of its first finding, which no outcome tells
+
+
+@cache
+def declared(id_):
+    return list(cases_of(BY_ID[id_]))
+
+
+@cache
+def ran(id_, place):
+    with mock.patch.object(outcomes, "_found", wraps=outcomes._found) as found:
+        given = run_test(declared(id_)[place])
+    return Ran(*given, found.call_args_list[0].args[1:3] if found.called else None)
