@@ -46,16 +46,20 @@ def running(*command, **options):
             process.kill()
 
 
-def check(*arguments):
+def check(*arguments, envlint=ENVLINT):
     done = subprocess.run(
-        [*ENVLINT, "check", "--format", "json", *arguments], capture_output=True, text=True
+        [*envlint, "check", "--format", "json", *arguments], capture_output=True, text=True
     )
     return done.returncode, done.stdout, done.stderr
 
 
+def envlint_after(code):
+    return [sys.executable, "-c", f"{code}\nimport envlint.__main__"]
+
+
 @contextmanager
-def cluster(folder, scheduler=DASK):
-    """A scheduler's address and its two workers, which run in a folder of their own."""
+def cluster(folder, scheduler=DASK, size=2):
+    """A scheduler's address and its workers, which run in a folder of their own."""
     info = Path(folder, "scheduler.json")
     worker = [*DASK, "worker", "--scheduler-file", info, "--no-nanny", "--nthreads", 1, *LOOPBACK]
     with running(
@@ -68,17 +72,26 @@ def cluster(folder, scheduler=DASK):
                 and json.loads(info.read_text())["address"]
             )
         )
-        with running(*worker, cwd=folder) as first, running(*worker, cwd=folder) as second:
+        with ExitStack() as stack:
+            workers = [stack.enter_context(running(*worker, cwd=folder)) for _ in range(size)]
             from distributed import Client
 
             with Client(address) as client:
-                client.wait_for_workers(2, timeout=120)
-                yield address, client, (first, second)
+                until(lambda: len(client.nthreads()) == size)
+                yield address, client, workers
 
 
 @pytest.fixture
-def s3(tmp_path_factory, monkeypatch):
+def s3(s3_server, monkeypatch):
     """A bucket that holds the example runs."""
+    for name, value in s3_server.items():
+        monkeypatch.setenv(name, value)
+    return "s3://bucket/evals"
+
+
+@pytest.fixture(scope="module")
+def s3_server(tmp_path_factory):
+    """Gives the variables that lead to it."""
     import s3fs
 
     folder = tmp_path_factory.mktemp("s3")
@@ -106,8 +119,6 @@ def s3(tmp_path_factory, monkeypatch):
         "AWS_DEFAULT_REGION": "us-east-1",
         "AWS_EC2_METADATA_DISABLED": "true",
     }
-    for name, value in settings.items():
-        monkeypatch.setenv(name, value)
     flags = [f"-{name}={port}" for name, port in ports.items()]
     flags += [
         "-ip=127.0.0.1",
@@ -117,16 +128,19 @@ def s3(tmp_path_factory, monkeypatch):
         f"-s3.config={config}",
     ]
     flags += ["-s3.port.iceberg=0", f"-dir={folder}", "-master.volumeSizeLimitMB=16"]
-    with running(
-        conda_program("weed", "seaweedfs"), "server", *flags, cwd=folder, stderr=subprocess.DEVNULL
-    ):
+    weed = [conda_program("weed", "seaweedfs"), "server", *flags]
+    with pytest.MonkeyPatch.context() as patch, ExitStack() as stack:
+        for name, value in settings.items():
+            patch.setenv(name, value)
+        stack.enter_context(running(*weed, cwd=folder, stderr=subprocess.DEVNULL))
         with socket.socket() as probe:
             until(lambda: probe.connect_ex(("127.0.0.1", ports["s3.port"])) == 0)
         store = s3fs.S3FileSystem(endpoint_url=settings["AWS_ENDPOINT_URL"], key=KEY, secret=SECRET)
         store.mkdir("bucket")
         for path in EXAMPLES.glob("*/*"):
             store.pipe(f"bucket/evals/{path.relative_to(EXAMPLES)}", path.read_bytes())
-        yield "s3://bucket/evals"
+        patch.undo()
+        yield settings
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_report(tmp_path_factory):
@@ -189,19 +203,21 @@ def test_a_scheduler_without_envlint(tmp_path_factory):
 
 
 def test_a_scheduler_with_no_workers(tmp_path_factory):
-    with cluster(tmp_path_factory.mktemp("dask")) as (address, client, workers):
-        for each in workers:
-            each.kill()
-        until(lambda: not client.nthreads())
-        result = check(EXAMPLES, "--cluster", address)
+    impatient = envlint_after(
+        "from distributed import Client as C; wait = C.wait_for_workers\n"
+        "C.wait_for_workers = lambda self, count, timeout: wait(self, count, timeout / 100)"
+    )
+    with cluster(tmp_path_factory.mktemp("dask"), size=0) as (address, *_):
+        result = check(EXAMPLES, "--cluster", address, envlint=impatient)
     message = f"envlint: cannot use the cluster at {address}: no worker joined it in 10 s\n"
     assert result == (2, "", message)
 
 
 def test_a_scheduler_that_is_not_there():
+    impatient = envlint_after("from envlint.engine import workers; workers._CONNECT_TIMEOUT_S = 1")
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         code, report, errors = check(
-            EXAMPLES, "--cluster", f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+            EXAMPLES, "--cluster", f"tcp://127.0.0.1:{ours.getsockname()[1]}", envlint=impatient
         )
     assert (code, report, "cannot use the cluster" in errors) == (2, "", True)

@@ -29,28 +29,38 @@ def dependencies_mb(venv):
 
 
 @pytest.fixture(scope="module")
-def newer_python(tmp_path_factory):
+def project(tmp_path_factory):
+    snapshot(folder := tmp_path_factory.mktemp("project"))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(project, tmp_path_factory):
+    """Built from the sdist, so that both are proven."""
+    folder = tmp_path_factory.mktemp("dist")
+    run(sys.executable, "-m", "build", "--installer", "uv", "--outdir", folder, project)
+    (built,) = folder.glob("*.whl")
+    return built
+
+
+@pytest.fixture(scope="module")
+def newer_python(wheel, tmp_path_factory):
     """envlint on Python 3.12 or later, from a wheel that this Python built."""
-    project, venv = tmp_path_factory.mktemp("project"), tmp_path_factory.mktemp("venv")
-    snapshot(project)
-    uv = [sys.executable, "-m", "uv"]
-    run(*uv, "build", "--wheel", "--python", sys.executable, project)
+    venv, uv = tmp_path_factory.mktemp("venv"), [sys.executable, "-m", "uv"]
     run(*uv, "venv", "--python", python_3_12(), venv)
-    run(*uv, "pip", "install", "--python", venv, *project.glob("dist/*.whl"))
+    run(*uv, "pip", "install", "--python", venv, wheel)
     assert list(venv.glob("lib/*/site-packages/envlint/bundled/compiled/*"))
     return venv / "bin" / "envlint"
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_outside_the_checkout(tmp_path_factory, source, endpoint):
-    project, venv = tmp_path_factory.mktemp("project"), tmp_path_factory.mktemp("venv")
-    snapshot(project)
-    requirement = f"git+{project.as_uri()}"
-    if source == "wheel":  # built from the sdist, so that both are proven
-        run(sys.executable, "-m", "build", project)
-        (requirement,) = project.glob("dist/*.whl")
-    run(sys.executable, "-m", "venv", venv)
-    run(venv / "bin" / "pip", "install", "--no-compile", requirement)
+def test_installed_outside_the_checkout(
+    tmp_path_factory, project, wheel, source, endpoint, warm_verifiers
+):
+    venv = tmp_path_factory.mktemp("venv")
+    requirement = wheel if source == "wheel" else f"git+{project.as_uri()}"
+    run(sys.executable, "-m", "venv", "--without-pip", venv)
+    run(sys.executable, "-m", "pip", "--python", venv, "install", "--no-compile", requirement)
     assert dependencies_mb(venv) <= 20
     envlint = venv / "bin" / "envlint"
 
@@ -77,7 +87,7 @@ def test_installed_outside_the_checkout(tmp_path_factory, source, endpoint):
     audit = run(envlint, "audit", "sums", "--endpoint", endpoint.url, check=False)
     assert "Out of credit" in audit.stderr
 
-    python = python_with("verifiers==0.3.1")
+    python = warm_verifiers("0.3.1")
     probe = run(envlint, "probe", ENVS / "legacy" / "graded.py", "--python", python, "-n", 8)
     assert "PASS  grader" in probe.stdout
     watch = run(envlint, "watch", EXAMPLES / "6-hacked-training", "--interval", 0.1, check=False)
@@ -91,13 +101,12 @@ def test_rules_compiled_by_one_python_give_the_checkout_s_report_on_another(newe
     assert run(newer_python, *arguments).stdout == run(*ENVLINT, *arguments).stdout
 
 
-def test_pip_and_uv_install_the_same_verifiers(tmp_path):
-    snapshot(tmp_path)
+def test_pip_and_uv_install_the_same_verifiers(project):
     pip = [sys.executable, "-m", "pip", "install", "--dry-run", "--ignore-installed", "--quiet"]
-    chosen = json.loads(run(*pip, "--report", "-", f"{tmp_path}[verifiers]").stdout)["install"]
+    chosen = json.loads(run(*pip, "--report", "-", f"{project}[verifiers]").stdout)["install"]
     versions = {each["metadata"]["name"]: each["metadata"]["version"] for each in chosen}
     uv = [sys.executable, "-m", "uv", "pip", "compile", "--python", sys.executable]
-    pins = run(*uv, "--extra", "verifiers", tmp_path / "pyproject.toml").stdout
+    pins = run(*uv, "--extra", "verifiers", project / "pyproject.toml").stdout
     assert f"verifiers=={versions['verifiers']}" in pins.split()
 
 

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from tests.support import ROOT, cache, cut, write
-from tests.tools import commit_all, git, python_with, snapshot
+from tests.tools import commit_all, git, snapshot
 
 HOOKS = {h["id"]: h for h in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())}
 RULE = """\
@@ -157,9 +157,11 @@ def test_pre_commit_tests_a_rule_when_only_its_file_changed(commit):
 
 
 @pytest.mark.slow
-def test_pre_commit_probes_an_environment_when_its_source_changes(published, commit):
+def test_pre_commit_probes_an_environment_when_its_source_changes(
+    published, commit, warm_verifiers
+):
     (repo,) = published[0]["repos"]
-    arguments = ["envs/graded.py", "--python", str(python_with("verifiers==0.3.1"))]
+    arguments = ["envs/graded.py", "--python", str(warm_verifiers("0.3.1"))]
     hook = {"id": "envlint-probe", "args": arguments, "files": "^envs/"}
     write(".pre-commit-config.yaml", {"repos": [repo | {"hooks": [hook]}]})
     write(".gitignore", "__pycache__\n")
