@@ -14,17 +14,23 @@ endif
 # The tests start Python hundreds of times, and each would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-slow lint docs snapshot bench fuzz
+.PHONY: demo venv test test-slow tools lint docs snapshot bench fuzz
 
 demo: $(VENV)/.installed
 	$(BIN)/envlint demo
 
+venv: $(VENV)/.installed-dev
+
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 # The tests that install or drive real tools.
 test-slow: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n auto -m slow
+	$(BIN)/pytest -q -n auto --dist worksteal -m slow
+
+# Install those tools now, and not when a test first needs each.
+tools: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.tools
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -90,3 +90,19 @@ def _install_once(folder, *commands):
             for command in commands:
                 subprocess.run(command, check=True)
             (folder / ".ready").touch()
+
+
+def _install_ahead():
+    """A test installs what it needs, but need not wait for what is listed here."""
+    for release in ("0.1.14", "0.3.1", "0.4.0"):
+        python_with(f"verifiers=={release}")
+    python_with("rlenv-audit==0.5.2")
+    python_with("inspect-ai==0.3.298")
+    python_with("harbor==0.26.0", base=python_3_12())
+    conda_program("geckodriver")
+    conda_program("actionlint")
+    conda_program("weed", "seaweedfs")
+
+
+if __name__ == "__main__":
+    _install_ahead()
