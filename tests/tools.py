@@ -9,10 +9,15 @@ from pathlib import Path
 from filelock import FileLock
 
 TOOLS = Path(__file__).parent.parent / ".tools"
+_ONE_VENV = ("verifiers==0.1.14", "rlenv-audit==0.5.2")  # The second pins the first.
+# A third of a tool's short run would go to collecting garbage, as it starts and as it ends.
+_LESS_GC = "import atexit, gc; gc.set_threshold(100_000); atexit.register(gc.freeze)\n"
 
 
 def python_with(*requirements, base=sys.executable):
     """The Python of a venv of its own that has these packages."""
+    if set(requirements) <= set(_ONE_VENV):
+        requirements = _ONE_VENV
     folder = TOOLS / "+".join(requirements).replace("==", "-")
     uv = [sys.executable, "-m", "uv", "--quiet"]
     _install_once(
@@ -20,6 +25,10 @@ def python_with(*requirements, base=sys.executable):
         [*uv, "venv", "--python", base, folder],
         [*uv, "pip", "install", "--python", folder, *requirements],
     )
+    (site,) = folder.glob("lib/*/site-packages")
+    with FileLock(f"{folder}.lock"):
+        if not (site / "less_gc.pth").exists():
+            (site / "less_gc.pth").write_text(_LESS_GC)
     return folder / "bin" / "python"
 
 
@@ -96,7 +105,6 @@ def _install_ahead():
     """A test installs what it needs, but need not wait for what is listed here."""
     for release in ("0.1.14", "0.3.1", "0.4.0"):
         python_with(f"verifiers=={release}")
-    python_with("rlenv-audit==0.5.2")
     python_with("inspect-ai==0.3.298")
     python_with("harbor==0.26.0", base=python_3_12())
     conda_program("geckodriver")

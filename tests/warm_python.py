@@ -80,7 +80,6 @@ def serve(address):
             import_module(name)
     assert "verifiers" not in sys.modules
     gc.freeze()
-    gc.set_threshold(100_000)
     gc.enable()
     listener = socket.create_server(Path(address).name, family=socket.AF_UNIX)
     signal.signal(signal.SIGCHLD, _reap)

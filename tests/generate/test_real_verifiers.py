@@ -185,7 +185,9 @@ def test_a_legacy_environment_needs_an_older_verifiers(cli, flags, monkeypatch):
 
 @on(LEGACY + V1)
 @pytest.mark.cold
-def test_an_interruption_ends_the_children_and_keeps_what_finished(cli, flags, endpoint):
+def test_an_interruption_ends_the_children_and_keeps_what_finished(
+    cli, flags, endpoint, release, warm_verifiers
+):
     command = ["rollouts", *flags(), "-n", 3, "-k", 1, "--max-concurrent", 1]
     endpoint.hold_after = 2
     with started(*command) as envlint:
@@ -200,7 +202,7 @@ def test_an_interruption_ends_the_children_and_keeps_what_finished(cli, flags, e
     assert not CACHE.exists()
 
     endpoint.released.set()
-    assert cli(*command).code == 0
+    assert cli(*command, "--python", warm_verifiers(release)).code == 0
     assert list(map(task_of, endpoint.requests)) == [0, 1, 2, 2]
     assert len(rollouts_in(saved())) == 3
 
@@ -318,14 +320,16 @@ def test_a_shell_on_this_machine_must_be_asked_for(cli, flags, endpoint):
 
 
 @pytest.mark.parametrize("dummy", [[], ["--dummy"]], ids=["real", "dummy"])
-def test_the_cache_has_all_that_rlenv_audit_writes(cli, endpoint, monkeypatch, dummy):
+def test_the_cache_has_all_that_rlenv_audit_writes(
+    cli, endpoint, monkeypatch, warm_verifiers, dummy
+):
     python = python_with("rlenv-audit==0.5.2")
     monkeypatch.setenv("PYTHONPATH", str(ENVS / "legacy"))
     same = ["rollouts", "arithmetic", "--endpoint", endpoint.url, "--api-key", "EMPTY", *dummy]
     same += ["--model", MODEL, "-n", "3", "-k", "2", "--max-tokens", "64", "--temperature", "1"]
     same += ["--max-concurrent", "2", "--out"]
     subprocess.run([python.with_name("rlenv-audit"), *same, "theirs.json"], check=True)
-    assert cli(*same, CACHE, "--python", python).code == 0
+    assert cli(*same, CACHE, "--python", warm_verifiers("0.1.14")).code == 0
 
     theirs, ours = saved("theirs.json"), saved()
     for key in theirs.keys() - {"samples", "timing", "metrics"}:
