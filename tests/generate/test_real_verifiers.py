@@ -186,9 +186,12 @@ def test_a_legacy_environment_needs_an_older_verifiers(cli, flags, monkeypatch):
 @on(LEGACY + V1)
 @pytest.mark.cold
 def test_an_interruption_ends_the_children_and_keeps_what_finished(
-    cli, flags, endpoint, release, warm_verifiers
+    cli, flags, endpoint, release, warm_verifiers, verifiers_python, tmp_path
 ):
-    command = ["rollouts", *flags(), "-n", 3, "-k", 1, "--max-concurrent", 1]
+    python = tmp_path.with_name("python")  # Only the same Python resumes, and it may then be warm.
+    python.write_text(f'#!/bin/sh\nexec "{verifiers_python}" "$@"\n')
+    python.chmod(0o755)
+    command = ["rollouts", *flags(), "-n", 3, "-k", 1, "--max-concurrent", 1, "--python", python]
     endpoint.hold_after = 2
     with started(*command) as envlint:
         wait_until(lambda: endpoint.holding.is_set() or envlint.poll() is not None)
@@ -202,7 +205,8 @@ def test_an_interruption_ends_the_children_and_keeps_what_finished(
     assert not CACHE.exists()
 
     endpoint.released.set()
-    assert cli(*command, "--python", warm_verifiers(release)).code == 0
+    python.write_text(warm_verifiers(release).read_text())
+    assert cli(*command).code == 0
     assert list(map(task_of, endpoint.requests)) == [0, 1, 2, 2]
     assert len(rollouts_in(saved())) == 3
 
