@@ -8,7 +8,7 @@ import click
 from envlint.engine.results import FailOn
 from envlint.errors import EnvlintError, Mistake, unknown
 from envlint.judge.protocol import DEFAULT_TIMEOUT_S
-from envlint.policy.inputs import input_from
+from envlint.policy.declarations import input_from
 from envlint.policy.policy import Policy
 from envlint.records import Record
 from envlint.reports import formats
@@ -187,3 +187,8 @@ lint_options = combined(
     ),
     judge_options,
 )
+
+
+def take_lint_options(flags: dict[str, Any]) -> LintOptions:
+    """What is left in `flags` is the command's own."""
+    return LintOptions(**{name: flags.pop(name) for name in LintOptions.__struct_fields__})

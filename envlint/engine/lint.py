@@ -6,22 +6,25 @@ import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from envlint.engine.curves import curves_of
-from envlint.engine.documents import measure_run
-from envlint.engine.locks import is_read_without_steps, stepless_document, with_stepless
+from envlint.engine.documents import ParallelMap, in_this_process, measure_run
 from envlint.engine.outcomes import JudgeSession, Outcome
-from envlint.engine.parallel import Spread, in_this_process
 from envlint.engine.results import Finding, NotChecked, RunReport, Verdict, Waived, worst
-from envlint.engine.rules import outcomes_of, unchecked, uncompared
-from envlint.engine.summaries import advice_for, describe_reward
+from envlint.engine.rules import (
+    is_read_without_steps,
+    outcomes_of,
+    stepless_document,
+    unchecked,
+    uncompared,
+    with_stepless,
+)
+from envlint.engine.summaries import advice_for, curves_of, describe_reward
 from envlint.engine.verdicts import (
-    arrange,
+    applicable_checks,
     form_verdict,
-    listed,
     not_applicable,
+    order_by_cause,
     verdict_without_checking,
 )
 from envlint.engine.waivers import apply_accepted, apply_waivers
@@ -35,14 +38,15 @@ from envlint.policy.catalogue import DEFAULT_CHECK, built_in
 from envlint.policy.policy import Policy
 from envlint.policy.settings import Configured
 from envlint.readers.files import STDIN, is_url
-from envlint.readers.opening import open_whole_run
 from envlint.readers.registry import Inputs, as_found
+from envlint.readers.search import open_whole_run
 from envlint.readers.transcript import Reader
 from envlint.records import Record
 from envlint.safe_text import one_line
 
 if TYPE_CHECKING:
     from envlint.engine.baseline import Baseline, Baselines, Identity
+
 
 # What a report format gathers of a run while its file is still open.
 Collector: TypeAlias = "Callable[[Document, Sequence[Outcome], Baseline | None], Any]"
@@ -59,17 +63,26 @@ class Job(Record):
     collectors: Mapping[str, Collector] = {}
     grader: Grader | None = None  # what probes of the run's environment showed
     probing: bool = False  # the command sent probes, so a lock cannot ask it for real rollouts
-    spread: Spread = in_this_process  # shares out the steps of a training run
+    parallel_map: ParallelMap = in_this_process  # shares out the steps of a training run
 
     def locate(self, path: str) -> str:
         return path if path == STDIN or is_url(path) else os.path.join(self.folder, path)  # noqa: PTH118
 
 
-class Earlier(Record):
+class PairedBaseline(Record):
     """What a run is compared with."""
 
     baseline: Baseline | None = None
     why_unrelated: str | None = None
+
+
+@contextmanager
+def opened(path: str, inputs: Inputs) -> Iterator[Reader]:
+    try:
+        with open_whole_run(path, inputs) as reader:
+            yield reader
+    except OSError as error:
+        raise EnvlintError(cause_of(error), Location(path)) from None
 
 
 @contextmanager
@@ -87,12 +100,12 @@ def lint_run(job: Job, path: str) -> RunReport:
 def lint_cache(job: Job, path: str, place: str) -> RunReport:
     """Lint a cache that envlint has just written, as the policy would if it lay at `place`."""
     with opened(path, as_found) as reader:
-        return replace(lint_reader(job, place, reader), path=path)
+        return lint_reader(job, place, reader)._replace(path=path)
 
 
 def lint_reader(job: Job, path: str, reader: Reader) -> RunReport:
     measures, inputs = measures_of(job, path), job.policy.input
-    run = measure_run(reader, job.locate(path), measures, inputs, job.spread)
+    run = measure_run(reader, job.locate(path), measures, inputs, job.parallel_map)
     return lint_measured(job, path, run, reader)
 
 
@@ -114,7 +127,7 @@ def lint_measured(
     checks = job.policy.checks
     twice = [r for r in rules if has_steps and is_read_without_steps(r, checks[r.rule.check])]
     stepless = {used: Facts(stepless_document(reader, located, used)) for used in run if twice}
-    earlier = _earlier(job, located, run[measure].document, measure)
+    earlier = _paired_baseline(job, located, run[measure].document, measure)
     for used, each in (*facts.items(), *stepless.items()):
         document = each.document
         if earlier.baseline and not earlier.why_unrelated:
@@ -133,19 +146,19 @@ def lint_measured(
     report = _lint(job, path, rules, facts[measure], also, earlier, without_steps)
     info = run[measure].document["run"]
     compared = earlier.baseline.compared_with(report, info) if earlier.baseline else None
-    return replace(report, baseline=compared, curves=curves_of(run[measure]))
+    return report._replace(baseline=compared, curves=curves_of(run[measure]))
 
 
-def _earlier(job: Job, path: str, document: Document, measure: Measure) -> Earlier:
+def _paired_baseline(job: Job, path: str, document: Document, measure: Measure) -> PairedBaseline:
     if job.baseline is None:
-        return Earlier()
+        return PairedBaseline()
     from envlint.engine.baseline import identity_of, pair
 
     paired = pair(job.baseline, identity_of(path, document), measure.paired_frac)
     if paired.earlier is None:
-        return Earlier(None, paired.why_unrelated)
+        return PairedBaseline(None, paired.why_unrelated)
     earlier = job.baseline.held or read_baseline(job, paired.earlier.path, path)[0]
-    return Earlier(earlier, paired.why_unrelated)
+    return PairedBaseline(earlier, paired.why_unrelated)
 
 
 def read_baseline(job: Job, path: str, compared_with: str) -> tuple[Baseline, Identity]:
@@ -157,11 +170,13 @@ def read_baseline(job: Job, path: str, compared_with: str) -> tuple[Baseline, Id
     measure, inputs = job.policy.measure(compared_with), job.policy.input
     with opened(job.locate(path), inputs) as reader:
         run = measure_run(reader, job.locate(path), [measure], inputs)[measure]
-        report = _lint(job, path, rules, Facts(run.document, run.environments), {}, Earlier())
+        report = _lint(
+            job, path, rules, Facts(run.document, run.environments), {}, PairedBaseline()
+        )
         return as_baseline(run, report), identity_of(path, run.document)
 
 
-def without_run(job: Job, env_id: str, model: str | None) -> RunReport:
+def report_without_run(job: Job, env_id: str, model: str | None) -> RunReport:
     """The report on an environment that has no rollouts, and no way to make any."""
     rules = [each for each in _rules(job, None) if not job.policy.checks[each.rule.check].when]
     reasons = {each.rule.check: _why_no_run(job, each.rule.check) for each in rules}
@@ -170,32 +185,23 @@ def without_run(job: Job, env_id: str, model: str | None) -> RunReport:
         return [unchecked(rule, reasons[rule.rule.check])]
 
     outcomes, waived = apply_waivers([each for rule in rules for each in run(rule)], run)
-    findings = arrange(outcomes)
+    findings = order_by_cause(outcomes)
     verdicts = [verdict_without_checking(*each, findings) for each in reasons.items()]
-    verdicts += _asked_for_in_vain(job, reasons)
+    verdicts += _inapplicable_verdicts(job, reasons)
     report = _report(env_id, verdicts, outcomes, findings, waived)
-    return replace(report, env_id=env_id, model=model)
+    return report._replace(env_id=env_id, model=model)
 
 
 def _why_no_run(job: Job, check: str) -> str:
     return job.policy.checks[check].without_run or built_in().checks[DEFAULT_CHECK].without_run
 
 
-def _asked_for_in_vain(job: Job, shown: Collection[str]) -> list[Verdict]:
+def _inapplicable_verdicts(job: Job, shown: Collection[str]) -> list[Verdict]:
     """A check that `--check` names is N/A, and not left out, where its `when` does not hold."""
     return [
         Verdict(name, "N/A", None, _why_no_run(job, name))
         for name in sorted(job.checks.difference(shown))
     ]
-
-
-@contextmanager
-def opened(path: str, inputs: Inputs) -> Iterator[Reader]:
-    try:
-        with open_whole_run(path, inputs) as reader:
-            yield reader
-    except OSError as error:
-        raise EnvlintError(cause_of(error), Location(path)) from None
 
 
 def _rules(job: Job, path: str | None) -> list[Configured]:
@@ -214,14 +220,14 @@ def _lint(
     rules: list[Configured],
     facts: Facts,
     also: Mapping[str, list[Facts]],
-    earlier: Earlier,
+    earlier: PairedBaseline,
     without_steps: Mapping[str, list[Facts]] = {},
 ) -> RunReport:
     """`also` has, by rule, the run as the owners of its locks would have it measured.
 
     `without_steps` has `facts` and then those again, as they would be if the run had no steps.
     """
-    listing = list(listed(job.policy.checks, rules, facts))
+    listing = list(applicable_checks(job.policy.checks, rules, facts))
     checks = {name: check for name, check, _ in listing}
     kept = {each.rule.id for _, _, own in listing for each in own}
     rules = [each for each in rules if each.rule.id in kept]
@@ -244,17 +250,17 @@ def _lint(
 
     outcomes = [each for rule in rules if not rule.rule.ask for each in run(rule)]
     if job.judge:
-        from envlint.judge.review import choose
+        from envlint.judge.review import choose_rollouts
 
         flagged = [rollouts[first.index] for each in outcomes for first in each.rollouts[:1]]
-        session = JudgeSession(job.judge, choose(facts.document, flagged), spent)
+        session = JudgeSession(job.judge, choose_rollouts(facts.document, flagged), spent)
     outcomes += [each for rule in rules if rule.rule.ask for each in run(rule)]
     outcomes, waived = apply_waivers(outcomes, run)
     outcomes, accepted = apply_accepted(
         outcomes, job.policy.accepted, job.locate(path), info["env_id"]
     )
 
-    findings = arrange(outcomes)
+    findings = order_by_cause(outcomes)
     verdicts = [
         verdict_without_checking(name, reason, findings)
         if (reason := inapplicable[name])
@@ -266,9 +272,8 @@ def _lint(
             facts,
         )
         for name, check in checks.items()
-    ] + _asked_for_in_vain(job, checks)
-    return replace(
-        _report(path, verdicts, outcomes, findings, waived),
+    ] + _inapplicable_verdicts(job, checks)
+    return _report(path, verdicts, outcomes, findings, waived)._replace(
         format=info["format"],
         env_id=info["env_id"] and one_line(info["env_id"]),
         model=info["model"] and one_line(info["model"]),
@@ -278,9 +283,9 @@ def _lint(
         columns={name: one_line(source) for name, source in info["columns"].items()},
         notes=list(map(one_line, info["notes"])),
         accepted=accepted,
-        _names={"metrics": info["metrics"], "info": info["info_keys"]},
-        _spent=spent,
-        _collected={
+        recorded_names={"metrics": info["metrics"], "info": info["info_keys"]},
+        judge_usage=spent,
+        collected={
             name: each(facts.document, outcomes, earlier.baseline)
             for name, each in job.collectors.items()
         },

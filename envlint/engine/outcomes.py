@@ -5,20 +5,19 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from envlint.engine.evidence import Quoting, Sought, as_rollouts, gather, quoted
+from envlint.engine.evidence import Quoting, SearchTerm, as_rollouts, gather_evidence, quoted
 from envlint.engine.results import Finding
 from envlint.engine.summaries import what_sets_apart
 from envlint.errors import EnvlintError, Mistake
 from envlint.facts.rows import Rollout
 from envlint.facts.training.trends import Trend, find_change, find_onset, share_by_step
 from envlint.judge.protocol import Judge, NoAnswer
+from envlint.language.expressions import show
 from envlint.language.queries import Query
 from envlint.language.scope import Facts, Scope, Unknown
-from envlint.language.templates import show
-from envlint.language.validation import bundled_defaults
+from envlint.language.yaml_files import bundled_defaults
 from envlint.policy.rules import RANK, Case, Rule, Severity
 from envlint.policy.settings import Configured
 from envlint.policy.wording import (
@@ -143,7 +142,7 @@ def _for_each(configured: Configured, scope: Scope, items: Query) -> list[Outcom
     ]
     if (rest := hits[_MOST_FINDINGS:]) and (last := found[-1].finding):
         message = f"{last.message} The rule has {plural(len(rest), 'more finding')}, none worse."
-        found[-1] = found[-1]._replace(finding=replace(last, message=message))
+        found[-1] = found[-1]._replace(finding=last._replace(message=message))
     return found + unchecked or [_passed(configured, scope)]
 
 
@@ -162,7 +161,11 @@ def _found(configured: Configured, scope: Scope, case: Case, subject: str | None
     searches = [(s, scope.searched_for(s)) for s in selection.searches] if selection else []
     quoting = Quoting(
         wording.quote,
-        [Sought(s.fact, s.is_regex, wanted) for s, wanted in searches if isinstance(wanted, str)],
+        [
+            SearchTerm(s.fact, s.is_regex, wanted)
+            for s, wanted in searches
+            if isinstance(wanted, str)
+        ],
         _sub_rewards(facts),
     )
     timing = timing_of(configured.rule, wording, scope, faulty, sound)
@@ -175,10 +178,9 @@ def _found(configured: Configured, scope: Scope, case: Case, subject: str | None
         else None,
         timing.remark or _would_be_worse(configured, scope, case),
     )
-    finding = replace(
-        finding,
+    finding = finding._replace(
         message=one_line(" ".join([finding.message, *filter(None, additions)])),
-        evidence=gather(timing.after, timing.before, quoting),
+        evidence=gather_evidence(timing.after, timing.before, quoting),
         onset_step=timing.onset,
         subject=one_line(scope.render(wording.subject)) or subject,
     )
@@ -214,24 +216,21 @@ def _judged(configured: Configured, scope: Scope, session: JudgeSession | None) 
     name = one_line(session.judge.name)
     try:
         question = scope.render(rule.ask or ())
-        verdict, reason, quotes = review(
-            session.judge, rule.id, question, session.selection, session.spent
-        )
+        answer = review(session.judge, rule.id, question, session.selection, session.spent)
     except NoAnswer as failure:
         raise Unknown(f"the judge {name} gave no usable answer: {failure}") from None
-    reason = start_of(one_line(redact(reason)), 400)
-    if verdict == "pass":
+    reason = start_of(one_line(redact(answer.reason)), 400)
+    if answer.verdict == "pass":
         return Outcome(configured, "pass", reason=reason, judge=name)
     message = f"The judge {name} says: {reason or rule.summary}"
-    finding = replace(
-        _finding(configured, scope, rule.worst, message, wording_of(rule)),
+    finding = _finding(configured, scope, rule.worst, message, wording_of(rule))._replace(
         evidence=[
             quoted(each.rollout, each.source, each.words, _sub_rewards(scope.facts))
-            for each in quotes[:3]
+            for each in answer.quotes[:3]
         ],
         judge=name,
     )
-    rollouts = [each.rollout for each in quotes]
+    rollouts = [each.rollout for each in answer.quotes]
     return Outcome(configured, finding.severity, finding, reason, rollouts=rollouts, judge=name)
 
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from envlint.engine.outcomes import Outcome
@@ -16,7 +15,7 @@ from envlint.engine.results import (
     WaiverState,
     rules_with_findings,
 )
-from envlint.engine.verdicts import arrange
+from envlint.engine.verdicts import order_by_cause
 from envlint.errors import unknown
 from envlint.policy.accepted import AcceptedFile, Entry, Key, key_of, most_severe, same_name
 from envlint.policy.catalogue import BUILT_IN
@@ -27,6 +26,92 @@ from envlint.policy.settings import Configured, Waiver
 from envlint.readers.files import STDIN, is_url
 from envlint.redaction import redact
 from envlint.safe_text import one_line, start_of
+
+_NAMED = {"metrics": "metric", "info": "metadata key"}
+
+
+def apply_waivers(
+    outcomes: Sequence[Outcome], evaluate: Callable[[Configured], list[Outcome]]
+) -> tuple[list[Outcome], list[Waived]]:
+    pairs = [_waive(each, evaluate) for each in outcomes]
+    return [left for left, _ in pairs], [waived for _, waived in pairs if waived]
+
+
+def _waive(
+    outcome: Outcome, evaluate: Callable[[Configured], list[Outcome]]
+) -> tuple[Outcome, Waived | None]:
+    """What is left of an outcome after its waivers, and what they waived."""
+    finding = outcome.finding
+    if finding is None or not outcome.configured.waivers:
+        return outcome, None
+    remarks = []
+    # A waiver with no cap covers the most, so it is tried first.
+    for waiver in sorted(outcome.configured.waivers, key=lambda each: bool(each.cap)):
+        if waiver.expired():
+            remarks.append(f"Its waiver at {waiver.where} expired on {waiver.expires}.")
+            continue
+        capped = evaluate(outcome.configured.with_params(waiver.cap)) if waiver.cap else []
+        left = next((each for each in capped if _is_beyond_cap(each, finding)), None)
+        if left is None:
+            state = "not_checked" if outcome.state == "not_checked" else "waived"
+            return outcome.without_finding(state), _waived(finding, waiver)
+        if left.finding and RANK[left.finding.severity] < RANK[finding.severity]:
+            return left._replace(waived=finding.severity), _waived(finding, waiver)
+        remarks.append(f"It is beyond the cap of its waiver at {waiver.where}.")
+    message = one_line(" ".join([finding.message, *remarks]))
+    return outcome._replace(finding=finding._replace(message=message)), None
+
+
+def waiver_records(policy: Policy, runs: Sequence[RunReport], saw_all: bool) -> list[WaiverRecord]:
+    used = {(each.source, each.rule) for run in runs for each in run.waived}
+    checks = {each.name for run in runs for each in run.checks}
+    covering = {
+        id(waiver)
+        for run in runs
+        for waiver in policy.waivers_at(run.path)
+        if any(each.name == waiver.check for each in run.checks)
+    }
+
+    def state(waiver: Waiver) -> WaiverState:
+        if waiver.expired():
+            return "expired"
+        if (str(waiver.where), waiver.rule) in used:
+            return "used"
+        is_seen = id(waiver) in covering or (saw_all and waiver.check in checks)
+        return "unused" if is_seen else "unseen"
+
+    return [
+        WaiverRecord(
+            each.rule,
+            state(each),
+            one_line(each.reason),
+            one_line(each.owner),
+            each.expires.isoformat(),
+            str(each.where),
+        )
+        for each in policy.waivers
+    ]
+
+
+def _is_beyond_cap(capped: Outcome, original: Finding) -> bool:
+    """Whether the rule, run with the waiver's params, still has this finding or cannot tell."""
+    if capped.finding is None or capped.state == "not_checked":
+        return capped.state == "not_checked"
+    is_only_a_note_now = capped.state == "note" and original.severity != "note"
+    return capped.subject == original.subject and not is_only_a_note_now
+
+
+def _waived(finding: Finding, waiver: Waiver) -> Waived:
+    return Waived(
+        finding.rule,
+        finding.severity,
+        finding.message,
+        one_line(waiver.reason),
+        one_line(waiver.owner),
+        waiver.expires.isoformat(),
+        str(waiver.where),
+        finding.subject,
+    )
 
 
 def environment_of(file: AcceptedFile, path: str, env_id: str | None) -> str:
@@ -42,7 +127,9 @@ def apply_accepted(
     if not file or not file.entries:
         return outcomes, []
     # Causes first, so that a justification names the cause and not one of its symptoms.
-    places = {(each.rule, each.subject): place for place, each in enumerate(arrange(outcomes))}
+    places = {
+        (each.rule, each.subject): place for place, each in enumerate(order_by_cause(outcomes))
+    }
     ordered = sorted(outcomes, key=lambda each: places.get((each.id, each.subject), len(places)))
     env = environment_of(file, path, env_id)
     pairs = [_accept(each, file, env) for each in ordered]
@@ -57,7 +144,7 @@ def _accept(outcome: Outcome, file: AcceptedFile, env: str) -> tuple[Outcome, Ac
         return outcome, None
     if RANK[finding.severity] > RANK[entry.severity]:
         message = f"{finding.message} Only a {entry.severity} is accepted, at {entry.where}."
-        return outcome._replace(finding=replace(finding, message=one_line(message))), None
+        return outcome._replace(finding=finding._replace(message=one_line(message))), None
     accepted = Accepted(
         rule=finding.rule,
         severity=finding.severity,
@@ -117,93 +204,6 @@ def _could_have_found(policy: Policy, id_: str, run: RunReport) -> bool:
     return any(each.name == rule.check and each.status != "N/A" for each in run.checks)
 
 
-def apply_waivers(
-    outcomes: Sequence[Outcome], evaluate: Callable[[Configured], list[Outcome]]
-) -> tuple[list[Outcome], list[Waived]]:
-    pairs = [_waive(each, evaluate) for each in outcomes]
-    return [left for left, _ in pairs], [waived for _, waived in pairs if waived]
-
-
-def _waive(
-    outcome: Outcome, evaluate: Callable[[Configured], list[Outcome]]
-) -> tuple[Outcome, Waived | None]:
-    """What is left of an outcome after its waivers, and what they waived."""
-    finding = outcome.finding
-    if finding is None or not outcome.configured.waivers:
-        return outcome, None
-    remarks = []
-    # A waiver with no cap covers the most, so it is tried first.
-    for waiver in sorted(outcome.configured.waivers, key=lambda each: bool(each.cap)):
-        if waiver.expired():
-            remarks.append(f"Its waiver at {waiver.where} expired on {waiver.expires}.")
-            continue
-        capped = evaluate(outcome.configured.with_params(waiver.cap)) if waiver.cap else []
-        left = next((each for each in capped if _is_beyond_cap(each, finding)), None)
-        if left is None:
-            state = "not_checked" if outcome.state == "not_checked" else "waived"
-            return outcome.without_finding(state), _waived(finding, waiver)
-        if left.finding and RANK[left.finding.severity] < RANK[finding.severity]:
-            return left._replace(waived=finding.severity), _waived(finding, waiver)
-        remarks.append(f"It is beyond the cap of its waiver at {waiver.where}.")
-    message = one_line(" ".join([finding.message, *remarks]))
-    return outcome._replace(finding=replace(finding, message=message)), None
-
-
-def waiver_records(policy: Policy, runs: Sequence[RunReport], saw_all: bool) -> list[WaiverRecord]:
-    used = {(each.source, each.rule) for run in runs for each in run.waived}
-    checks = {each.name for run in runs for each in run.checks}
-    covering = {
-        id(waiver)
-        for run in runs
-        for waiver in policy.waivers_at(run.path)
-        if any(each.name == waiver.check for each in run.checks)
-    }
-
-    def state(waiver: Waiver) -> WaiverState:
-        if waiver.expired():
-            return "expired"
-        if (str(waiver.where), waiver.rule) in used:
-            return "used"
-        is_seen = id(waiver) in covering or (saw_all and waiver.check in checks)
-        return "unused" if is_seen else "unseen"
-
-    return [
-        WaiverRecord(
-            each.rule,
-            state(each),
-            one_line(each.reason),
-            one_line(each.owner),
-            each.expires.isoformat(),
-            str(each.where),
-        )
-        for each in policy.waivers
-    ]
-
-
-def _is_beyond_cap(capped: Outcome, original: Finding) -> bool:
-    """Whether the rule, run with the waiver's params, still has this finding or cannot tell."""
-    if capped.finding is None or capped.state == "not_checked":
-        return capped.state == "not_checked"
-    is_only_a_note_now = capped.state == "note" and original.severity != "note"
-    return capped.subject == original.subject and not is_only_a_note_now
-
-
-def _waived(finding: Finding, waiver: Waiver) -> Waived:
-    return Waived(
-        finding.rule,
-        finding.severity,
-        finding.message,
-        one_line(waiver.reason),
-        one_line(waiver.owner),
-        waiver.expires.isoformat(),
-        str(waiver.where),
-        finding.subject,
-    )
-
-
-_NAMED = {"metrics": "metric", "info": "metadata key"}
-
-
 def notices(policy: Policy, runs: Sequence[RunReport], saw_all: bool) -> list[Notice]:
     found = [*_repository(policy), *_unknown_names(policy, runs), *_stale(policy, runs, saw_all)]
     return [each._replace(message=one_line(each.message)) for each in found]
@@ -231,7 +231,7 @@ def _unknown_names(policy: Policy, runs: Sequence[RunReport]) -> Iterator[Notice
         is_unchecked = any(each.rule == rule.id for run in relevant for each in run.not_checked)
         paths = (fact.split(".", 2) for fact in facts_read(rule))
         for field, name in sorted({(p[1], p[2]) for p in paths if p[2:] and p[1] in _NAMED}):
-            known = {each for run in relevant for each in run._names.get(field, ())}
+            known = {each for run in relevant for each in run.recorded_names.get(field, ())}
             if name not in known and (is_unchecked or get_close_matches(name, known)):
                 what = start_of(redact(unknown(_NAMED[field], name, known)), 300)
                 message = f"{rule.id} ({rule.where}) reads what no run has: {what}"

@@ -12,7 +12,7 @@ from jmespath.parser import Parser
 from envlint.errors import EnvlintError, Location, Mistake
 from envlint.language.query_checker import CONSTANTS, Checker, Node, Search
 from envlint.language.types import Shape, document_shape
-from envlint.language.yaml_values import Map
+from envlint.language.yaml_files import Map
 from envlint.patterns import pattern
 from envlint.records import Record
 
@@ -146,7 +146,7 @@ def compile_query(source: str, names: Names, own: str = "") -> Query:
 def _parse(source: str) -> Node:
     parser: Any = Parser()
     # The checker rewrites the tree, so it must not come from the cache that parsers share.
-    parser._CACHE = {}
+    parser._CACHE = {}  # noqa: SLF001
     try:
         tree: Node = parser.parse(source).parsed
     except JMESPathError as error:

@@ -12,7 +12,6 @@ from typing import Generic, Protocol, TypeVar
 from envlint.errors import Location
 from envlint.facts.measure import Measure
 from envlint.language.queries import Names
-from envlint.policy import locks
 from envlint.policy.accepted import FILE_NAME as ACCEPTED_FILE
 from envlint.policy.accepted import AcceptedFile, read_accepted
 from envlint.policy.catalogue import (
@@ -24,10 +23,17 @@ from envlint.policy.catalogue import (
     defined_by,
     replacing_check,
 )
+from envlint.policy.declarations import (
+    DeclaredInput,
+    DeclaredMeasure,
+    default_measure,
+    fold_inputs,
+    fold_measure,
+    read_inputs,
+    read_measures,
+)
 from envlint.policy.globs import Globs, spellings
-from envlint.policy.inputs import DeclaredInput, fold_inputs, read_inputs
 from envlint.policy.layers import Layer, Named, flatten
-from envlint.policy.measure import Declaration, default_measure, fold_measure, read_declarations
 from envlint.policy.probes import declared_probes
 from envlint.policy.repository import (
     FILE_NAMES,
@@ -42,26 +48,31 @@ from envlint.policy.settings import (
     Configured,
     Setting,
     Waiver,
+    check_inputs,
+    enforce_locks,
     fold,
     merge_alike,
     read_settings,
     read_waivers,
 )
-from envlint.policy.wording import verify
+from envlint.policy.wording import compile_wording
 from envlint.readers.files import is_url
 from envlint.readers.registry import Input
 from envlint.records import Record
 
+DEFAULT = "envlint:recommended"
+ENFORCE_VARIABLE = "ENVLINT_ENFORCE"
 
-class Scoped(Protocol):
+
+class HasFiles(Protocol):
     @property
     def files(self) -> Globs | None: ...
 
 
-T = TypeVar("T", bound=Scoped)
+T = TypeVar("T", bound=HasFiles)
 
 
-class ByPath(Generic[T]):
+class PathIndex(Generic[T]):
     """Each pattern is filed under a word with which some name in a matching path must start."""
 
     def __init__(self, entries: Sequence[T]) -> None:
@@ -96,10 +107,6 @@ def _starts_of_names(pattern: str) -> list[str]:
     return [each for each in starts if each not in ("", "..")]
 
 
-DEFAULT = "envlint:recommended"
-ENFORCE_VARIABLE = "ENVLINT_ENFORCE"
-
-
 class Policy(Record, dict=True, weakref=True):
     """The effective policy: all its layers, merged."""
 
@@ -109,7 +116,7 @@ class Policy(Record, dict=True, weakref=True):
     checks: Mapping[str, Check]
     settings: Sequence[Setting]
     waivers: Sequence[Waiver]
-    declarations: Sequence[Declaration]
+    declarations: Sequence[DeclaredMeasure]
     shared: Names | None
     files: Globs | None
     inputs: Sequence[DeclaredInput]
@@ -142,7 +149,7 @@ class Policy(Record, dict=True, weakref=True):
         """How a file is to be read."""
         declared = [each for each in self._inputs.at(self._spelt(path)) if each.input != Input()]
         if declared:
-            locks.check_inputs(self.configured(path), declared)
+            check_inputs(self.configured(path), declared)
         return fold_inputs(each.input for each in declared)
 
     def with_input(self, how: Input) -> "Policy":
@@ -181,7 +188,7 @@ class Policy(Record, dict=True, weakref=True):
         own = [each for each in settings if each.rule == id_]
         effective = fold(self.rules[id_], own)
         effective = effective._replace(waivers=[each for each in waivers if each.rule == id_])
-        return locks.enforce(effective, self.defined_in[id_], own, self.layers)
+        return enforce_locks(effective, self.defined_in[id_], own, self.layers)
 
     @cached_property
     def _has_globs(self) -> bool:
@@ -198,20 +205,20 @@ class Policy(Record, dict=True, weakref=True):
         return {id_: self._configure(id_, settings, waivers) for id_ in self.rules}
 
     @cached_property
-    def _settings(self) -> ByPath[Setting]:
-        return ByPath(self.settings)
+    def _settings(self) -> PathIndex[Setting]:
+        return PathIndex(self.settings)
 
     @cached_property
-    def _waivers(self) -> ByPath[Waiver]:
-        return ByPath(self.waivers)
+    def _waivers(self) -> PathIndex[Waiver]:
+        return PathIndex(self.waivers)
 
     @cached_property
-    def _declarations(self) -> ByPath[Declaration]:
-        return ByPath(self.declarations)
+    def _declarations(self) -> PathIndex[DeclaredMeasure]:
+        return PathIndex(self.declarations)
 
     @cached_property
-    def _inputs(self) -> ByPath[DeclaredInput]:
-        return ByPath(self.inputs)
+    def _inputs(self) -> PathIndex[DeclaredInput]:
+        return PathIndex(self.inputs)
 
 
 def load_policy(
@@ -287,10 +294,10 @@ def _assemble(layers: list[Layer]) -> Policy:
         if "repository" in entry
     ]
     repository = this_repository() if for_repositories else None
-    declarations: list[Declaration] = []
+    declarations: list[DeclaredMeasure] = []
     for index, (layer, found) in enumerate(zip(layers, catalogues, strict=True)):
         for rule in found.rules:  # envlint's own tests verify the built-in ones.
-            verify(rule, known)
+            compile_wording(rule, known)
             # A team that extends the enforced policy repeats its rules and waivers word for word.
             is_same = _is_same_rule(rule, in_force[rule.id])
             alike = defined_in[rule.id] - {BUILT_IN} if is_same else ()
@@ -302,7 +309,7 @@ def _assemble(layers: list[Layer]) -> Policy:
         # A layer's params are those of the rule that it knew, which a later one may redefine.
         settings += read_settings(index, layer, in_force, repository)
         waivers += read_waivers(index, layer, in_force, repository)
-        declarations += read_declarations(index, layer, repository)
+        declarations += read_measures(index, layer, repository)
         if layer.only is None:
             files = layer.globs(layer.content) or files
     if any("probes" in layer.content for layer in layers):

@@ -5,12 +5,17 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from envlint.errors import EnvlintError, Location, unknown
-from envlint.language.expressions import FUNCTIONS, Expression, compile_expression
+from envlint.language.expressions import (
+    FUNCTIONS,
+    Expression,
+    Template,
+    compile_expression,
+    compile_template,
+)
 from envlint.language.queries import ITEM, Names, Query, compile_query, compiled
 from envlint.language.query_checker import CONSTANTS, fact_comes_first
-from envlint.language.templates import Template, compile_template
 from envlint.language.types import ANY, WORDS, Shape, document_shape, shape_of_value
-from envlint.language.yaml_values import Map, parse_scalar
+from envlint.language.yaml_files import Map, parse_scalar
 from envlint.patterns import pattern
 from envlint.records import Record, plain
 
@@ -78,6 +83,8 @@ def check_id(id_: str, where: Location) -> None:
 
 def compile_rule(id_: str, source: Map, where: Location, shared: Names | None) -> Rule:
     check_id(id_, where)
+    if "extends" in source:
+        raise EnvlintError("only a rule in a file of its own can extend", source.at("extends"))
     if ("cases" in source) == ("ask" in source):
         raise EnvlintError("a rule needs either 'cases' or, for a judge, 'ask'", where)
     if case := next(filter(_says_symptom, source.get("cases", ())), None):

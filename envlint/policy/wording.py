@@ -1,4 +1,4 @@
-"""What findings and reports say, compiled when first needed, and at load for a user's rule."""
+"""The wording of findings and reports. A user's is compiled at load, the built-in on first use."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -6,13 +6,11 @@ from typing import Any
 from envlint.errors import EnvlintError, Location, Mistake, unknown
 from envlint.facts.document import Ranking
 from envlint.facts.separation import Separator
-from envlint.language.expressions import Expression, compile_expression
+from envlint.language.expressions import Expression, Template, compile_expression, compile_template
 from envlint.language.queries import Names, Query, compile_query, compiled
 from envlint.language.scope import Scope
-from envlint.language.templates import Template, compile_template
 from envlint.language.types import STRING, Shape, shape_of_schema
-from envlint.language.validation import bundled_defaults
-from envlint.language.yaml_values import Map
+from envlint.language.yaml_files import Map, bundled_defaults
 from envlint.policy.rules import Case, Rule
 from envlint.precompiled import precompiled
 from envlint.records import Record, schema_of
@@ -80,7 +78,7 @@ def unchecked_if(rule: Rule) -> tuple[Sentence, ...]:
     return compile_sentences(rule.source.get("unchecked", []), rule.names)
 
 
-def verify(rule: Rule, rules: Mapping[str, Rule]) -> None:
+def compile_wording(rule: Rule, rules: Mapping[str, Rule]) -> None:
     """Compile the rest of a rule, so that no mistake in it waits for the run that would show it."""
     rule.names.compile_all()
     unchecked_if(rule)

@@ -1,16 +1,17 @@
-"""Find the runs in a folder, a tree or a remote store, and the files that make each one."""
+"""Find the runs in a folder, a tree or a remote store, and open all the files of one."""
 
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from envlint.errors import EnvlintError, Location
 from envlint.patterns import pattern
-from envlint.readers.candidates import NOT_NAMED_AS_ONE, Examined, Kind, examine, is_candidate
 from envlint.readers.files import (
     STDIN,
     SUFFIXES,
@@ -23,7 +24,20 @@ from envlint.readers.files import (
     without_suffix,
 )
 from envlint.readers.layout import RESULT_FILE, in_order, is_result_file, place_of
-from envlint.readers.registry import Inputs, as_found
+from envlint.readers.registry import (
+    NOT_NAMED_AS_ONE,
+    Classification,
+    FileKind,
+    Input,
+    Inputs,
+    as_found,
+    classify,
+    identify,
+    is_candidate,
+    open_run,
+    reader_of,
+)
+from envlint.readers.transcript import Reader
 from envlint.readers.values import MALFORMED, mapping
 from envlint.records import Record
 
@@ -36,17 +50,17 @@ _NAMES_A_FILE = pattern(r"(?i)\.(jsonl?|ndjson|parquet|csv|tsv|eval|gz|zstd?|bz2
 _NOT_ROLLOUTS = pattern(r"(^|/)traces/(annotations|live)/")
 
 
-class Found(Record):
+class FoundRuns(Record):
     runs: dict[str, list[str]]  # the files of each, in order
     look_alikes: dict[str, str]  # files that are not linted, and why not
 
 
-def search(path: str, inputs: Inputs = as_found) -> Found:
+def search(path: str, inputs: Inputs = as_found) -> FoundRuns:
     """What lies below a folder. Any other path is taken to be a run itself."""
     if _is_job_result(path):
         path = within(beside(path, ""), "")
     if not is_folder(path):
-        return Found({path: [path]}, {})
+        return FoundRuns({path: [path]}, {})
     files, unlisted = files_below(path)
     found = _gather(path, files, inputs)
     # Opening these fails in turn, so a folder that cannot be listed is reported, not passed over.
@@ -70,7 +84,7 @@ def files_of(run: str, inputs: Inputs = as_found) -> list[str]:
     return search(run, inputs).runs.get(within(run, ""), []) if is_folder(run) else [run]
 
 
-def runs_with(files: Iterable[str], inputs: Inputs = as_found, any_name: bool = True) -> Found:
+def runs_with(files: Iterable[str], inputs: Inputs = as_found, any_name: bool = True) -> FoundRuns:
     """The whole runs that some local files belong to. Without `any_name`, as a search finds."""
     searched, is_job = cache(partial(search, inputs=inputs)), cache(_is_job_result)
     runs: dict[str, list[str]] = {}
@@ -89,7 +103,7 @@ def runs_with(files: Iterable[str], inputs: Inputs = as_found, any_name: bool = 
             runs[name] = [name]
         elif name in found.look_alikes:
             look_alikes[name] = found.look_alikes[name]
-    return Found(runs, look_alikes)
+    return FoundRuns(runs, look_alikes)
 
 
 def without_repeats(paths: Iterable[str]) -> list[str]:
@@ -100,7 +114,7 @@ def without_repeats(paths: Iterable[str]) -> list[str]:
     return list(first.values())
 
 
-def _gather(top: str, files: Sequence[str], inputs: Inputs) -> Found:
+def _gather(top: str, files: Sequence[str], inputs: Inputs) -> FoundRuns:
     """`files` are paths from `top`."""
     trials = _trials(top, files, inputs)
     runs: dict[str, list[str]] = {}
@@ -111,10 +125,10 @@ def _gather(top: str, files: Sequence[str], inputs: Inputs) -> Found:
     ]
     named: dict[str, str] = {}  # by run, the first file of the series that trains it
     for series in sorted(_series(top, others), key=len, reverse=True):
-        verdict = _examine_series([within(top, each) for each in series], inputs)
+        verdict = _classify_series([within(top, each) for each in series], inputs)
         place = place_of(within(top, series[0]))
         if (
-            verdict.kind == Kind.RUN
+            verdict.kind == FileKind.RUN
             and place.below
             and "/" not in place.below
             and not place.evaluation
@@ -122,11 +136,11 @@ def _gather(top: str, files: Sequence[str], inputs: Inputs) -> Found:
             first = named.setdefault(_run_of(top, series[0], verdict.kind), series[0])
             if first != series[0]:  # Such as qwen_step_1.jsonl beside llama_step_1.jsonl.
                 why = f"it is not named like {first}, so it may be another run; lint it by itself"
-                verdict = Examined(Kind.LOOK_ALIKE, why)
-        if verdict.kind == Kind.LOOK_ALIKE:
+                verdict = Classification(FileKind.LOOK_ALIKE, why)
+        if verdict.kind == FileKind.LOOK_ALIKE:
             rest = f" (and so for {len(series) - 1} more like it)" if series[1:] else ""
             look_alikes[within(top, series[0])] = verdict.why_not + rest
-        elif verdict.kind != Kind.OTHER:
+        elif verdict.kind != FileKind.OTHER:
             for file in series:
                 runs.setdefault(_run_of(top, file, verdict.kind), []).append(within(top, file))
     # One step is simply a file.
@@ -134,7 +148,7 @@ def _gather(top: str, files: Sequence[str], inputs: Inputs) -> Found:
     for trial in trials:
         job = within(top, "/".join(trial.parent.parts))
         runs.setdefault(job, []).append(as_saved(within(top, str(trial / RESULT_FILE))))
-    return Found(
+    return FoundRuns(
         {run: sorted(parts, key=in_order) for run, parts in runs.items()},
         dict(sorted(look_alikes.items())),
     )
@@ -147,7 +161,7 @@ def _trials(top: str, files: Sequence[str], inputs: Inputs) -> set[PurePosixPath
     for folder, path in sorted(results.items()):
         if folder.parent not in jobs and _is_job_result(path):
             jobs.add(folder)
-        elif folder.parent in jobs or examine(path, inputs(path)).format == "harbor":
+        elif folder.parent in jobs or classify(path, inputs(path)).format == "harbor":
             trials.add(folder)
     return trials
 
@@ -183,20 +197,20 @@ def _repeats_others(path: str) -> bool:
     return folder.endswith("effective") and exists(as_saved(whole))
 
 
-def _examine_series(files: Sequence[str], inputs: Inputs) -> Examined:
-    def verdicts() -> Iterator[Examined]:
+def _classify_series(files: Sequence[str], inputs: Inputs) -> Classification:
+    def verdicts() -> Iterator[Classification]:
         # The first steps may be empty, and the last may be half written.
         for file in dict.fromkeys([*files[:2], files[len(files) // 2], files[-1]]):
-            yield (verdict := examine(file, inputs(file)))
-            if verdict.kind not in (Kind.LOOK_ALIKE, Kind.OTHER):
+            yield (verdict := classify(file, inputs(file)))
+            if verdict.kind not in (FileKind.LOOK_ALIKE, FileKind.OTHER):
                 return
 
     return min(verdicts(), key=lambda each: each.kind.value)
 
 
-def _run_of(top: str, file: str, kind: Kind) -> str:
+def _run_of(top: str, file: str, kind: FileKind) -> str:
     """A run's folder is never above the one that is searched."""
-    below = place_of(within(top, file)).below if kind == Kind.RUN else ""
+    below = place_of(within(top, file)).below if kind == FileKind.RUN else ""
     names = file.split("/")
     return within(top, "/".join(names[: -len(below.split("/"))] if below else names))
 
@@ -263,3 +277,37 @@ def _remote(url: str) -> Iterator[str]:
         store, inside = filesystem(url)
         below = [found.removeprefix(inside.rstrip("/")).lstrip("/") for found in store.find(inside)]
     return (each for each in below if all(map(is_searched, each.split("/")[:-1])))
+
+
+@contextmanager
+def open_whole_run(path: str, inputs: Inputs = as_found) -> Iterator[Reader]:
+    files = files_of(path, inputs)
+    if not files:
+        raise EnvlintError("the folder is not itself a run", Location(path))
+    if files == [path]:
+        with open_run(path, inputs(path)) as reader:
+            yield reader
+    else:
+        from envlint.readers.joined import JoinedReader
+
+        with closing(
+            JoinedReader(path, files, lambda file: open_run(file, inputs(file)))
+        ) as joined:
+            yield joined
+
+
+@contextmanager
+def open_rows(rows: Iterable[Any], name: str, how: Input) -> Iterator[Reader]:
+    """Rows that are already in memory. `name` stands for them in errors."""
+    from envlint.readers.containers.copied import copy_of
+
+    rows = iter(rows)
+    first_row = next(rows, None)
+    if not isinstance(first_row, Mapping):
+        kind = f"a row must be a dictionary, and the first is a {type(first_row).__name__}"
+        raise EnvlintError("there are no rows" if first_row is None else kind, Location(name))
+    with copy_of(chain([first_row], rows), name) as table:
+        with reading(name):
+            chosen, first = identify(table, name, how)
+            reader = reader_of(table, "-", how._replace(format=chosen), first)
+        yield reader
