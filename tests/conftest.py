@@ -30,8 +30,9 @@ def pytest_configure():
     gc.set_threshold(150_000)  # as the command has it
 
 
-def pytest_collection_finish():
-    """Or each full collection, of which `watch` asks for many, would walk every test."""
+@pytest.fixture(autouse=True, scope="module")
+def _frozen_heap():
+    """Or each full collection, of which `watch` asks for many, would walk all that tests keep."""
     gc.collect()
     gc.freeze()
 
