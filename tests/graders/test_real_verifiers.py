@@ -32,9 +32,8 @@ def on(releases):
 
 
 @pytest.fixture
-def flags(release, endpoint, monkeypatch):
+def flags(release, verifiers_python, endpoint, monkeypatch):
     """Gives the arguments that generate one kind of environment with this release."""
-    python = python_with(f"verifiers=={release}")
     monkeypatch.setenv("PYTHONPATH", str(ENVS / ("v1" if release in V1 else "legacy")))
     monkeypatch.setenv("ENVLINT_API_KEY", KEY)
     endpoint.key = KEY
@@ -43,7 +42,7 @@ def flags(release, endpoint, monkeypatch):
         env = ["arithmetic"]
         if kind:
             env = [f"arithmetic-{kind}"] if release in V1 else [*env, "-a", f'{{"kind": "{kind}"}}']
-        return [*env, "--python", python, "--endpoint", endpoint.url, "--cache", CACHE]
+        return [*env, "--python", verifiers_python, "--endpoint", endpoint.url, "--cache", CACHE]
 
     return of
 
@@ -64,6 +63,7 @@ def assert_nothing_is_lost():
 
 
 @on(LEGACY + V1)
+@pytest.mark.cold
 def test_single_turn_is_generated_once_with_its_own_sampling(cli, flags, endpoint, release):
     first = cli("audit", *flags(), "-k", 2, "--format", "json", "--fail-on", "never")
     again = cli("audit", *flags(), "-k", 2, "--format", "json", "--fail-on", "never")
@@ -184,8 +184,14 @@ def test_a_legacy_environment_needs_an_older_verifiers(cli, flags, monkeypatch):
 
 
 @on(LEGACY + V1)
-def test_an_interruption_ends_the_children_and_keeps_what_finished(cli, flags, endpoint):
-    command = ["rollouts", *flags(), "-n", 3, "-k", 1, "--max-concurrent", 1]
+@pytest.mark.cold
+def test_an_interruption_ends_the_children_and_keeps_what_finished(
+    cli, flags, endpoint, release, warm_verifiers, verifiers_python, tmp_path
+):
+    python = tmp_path.with_name("python")  # Only the same Python resumes, and it may then be warm.
+    python.write_text(f'#!/bin/sh\nexec "{verifiers_python}" "$@"\n')
+    python.chmod(0o755)
+    command = ["rollouts", *flags(), "-n", 3, "-k", 1, "--max-concurrent", 1, "--python", python]
     endpoint.hold_after = 2
     with started(*command) as envlint:
         wait_until(lambda: endpoint.holding.is_set() or envlint.poll() is not None)
@@ -199,6 +205,7 @@ def test_an_interruption_ends_the_children_and_keeps_what_finished(cli, flags, e
     assert not CACHE.exists()
 
     endpoint.released.set()
+    python.write_text(warm_verifiers(release).read_text())
     assert cli(*command).code == 0
     assert list(map(task_of, endpoint.requests)) == [0, 1, 2, 2]
     assert len(rollouts_in(saved())) == 3
@@ -317,14 +324,16 @@ def test_a_shell_on_this_machine_must_be_asked_for(cli, flags, endpoint):
 
 
 @pytest.mark.parametrize("dummy", [[], ["--dummy"]], ids=["real", "dummy"])
-def test_the_cache_has_all_that_rlenv_audit_writes(cli, endpoint, monkeypatch, dummy):
+def test_the_cache_has_all_that_rlenv_audit_writes(
+    cli, endpoint, monkeypatch, warm_verifiers, dummy
+):
     python = python_with("rlenv-audit==0.5.2")
     monkeypatch.setenv("PYTHONPATH", str(ENVS / "legacy"))
     same = ["rollouts", "arithmetic", "--endpoint", endpoint.url, "--api-key", "EMPTY", *dummy]
     same += ["--model", MODEL, "-n", "3", "-k", "2", "--max-tokens", "64", "--temperature", "1"]
     same += ["--max-concurrent", "2", "--out"]
     subprocess.run([python.with_name("rlenv-audit"), *same, "theirs.json"], check=True)
-    assert cli(*same, CACHE, "--python", python).code == 0
+    assert cli(*same, CACHE, "--python", warm_verifiers("0.1.14")).code == 0
 
     theirs, ours = saved("theirs.json"), saved()
     for key in theirs.keys() - {"samples", "timing", "metrics"}:
