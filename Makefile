@@ -2,17 +2,35 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-slow lint docs snapshot bench fuzz
+# uv takes a tenth of pip's time, so it is used where it is installed.
+ifneq ($(shell command -v uv),)
+CREATE := $(PYTHON) -m venv --without-pip $(VENV)
+INSTALL := uv pip install -q --python $(BIN)/python pip
+else
+CREATE := $(PYTHON) -m venv $(VENV)
+INSTALL := $(BIN)/pip install -q
+endif
+
+# The tests start Python hundreds of times, and each would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo venv test test-slow tools lint docs snapshot bench fuzz
 
 demo: $(VENV)/.installed
 	$(BIN)/envlint demo
 
+venv: $(VENV)/.installed-dev
+
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 # The tests that install or drive real tools.
 test-slow: $(VENV)/.installed-dev
-	$(BIN)/pytest -q -m slow
+	$(BIN)/pytest -q -n auto --dist worksteal -m slow
+
+# Install those tools now, and not when a test first needs each.
+tools: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.tools
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -40,11 +58,11 @@ fuzz: $(VENV)/.installed-dev
 	done
 
 $(VENV)/.installed: pyproject.toml
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install -q -e .
+	$(CREATE)
+	$(INSTALL) -e .
 	touch $@
 
 $(VENV)/.installed-dev: pyproject.toml
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install -q -e ".[dev]"
+	$(CREATE)
+	$(INSTALL) -e ".[dev]"
 	touch $@ $(VENV)/.installed
