@@ -117,6 +117,7 @@ def _replay(
             parts = [whole] if grader.traits.scores_groups else [[each] for each in whole]
             groups += [(task, each) for each in parts]
 
+    listener.begin("replaying")
     errors: list[str] = []
     total = sum(len(each.rollouts) for each in samples)
     while groups:

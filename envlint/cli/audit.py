@@ -26,7 +26,7 @@ from envlint.graders.caches import Cache, read_cache, scored_path
 from envlint.graders.driver.job import KEY_VARIABLE
 from envlint.probes.pipeline import Settings
 from envlint.probes.run import place_of, send_probes
-from envlint.progress import showing_progress
+from envlint.progress import showing_progress, showing_status
 from envlint.readers.search import find_one_run
 from envlint.safe_text import to_json
 
@@ -161,7 +161,7 @@ def _with_probes(
     job: Job, request: GenerationRequest, settings: Settings, run: str | None, stale: bool
 ) -> RunReport:
     out = scored_path(request, "probes", run or "")
-    with showing_progress() as listener:
+    with showing_status() as listener:
         place = run or place_of(request, out)
         probes = send_probes(job, request, settings, out, place, run, listener)
     if run is None:

@@ -15,7 +15,7 @@ from envlint.engine.results import RunError, RunReport
 from envlint.errors import EnvlintError
 from envlint.graders.caches import scored_path
 from envlint.probes.run import place_of, send_probes
-from envlint.progress import showing_progress
+from envlint.progress import showing_status
 from envlint.readers.search import find_one_run
 from envlint.safe_text import one_line
 
@@ -69,7 +69,7 @@ def _probe(job: Job, named: targets.Named, options: LintOptions) -> RunReport:
     sources = [os.path.realpath(each) for each in (target.data, run) if isinstance(each, str)]
     out = named.flags["out"] or scored_path(target, "probes", *sources)
     job = ready_for([str(out)], job, options, also_read=sources)
-    with showing_progress() as listener:
+    with showing_status() as listener:
         place = place_of(target, out)
         probes = send_probes(job, target, named.settings, out, place, run, listener)
     return lint_probes(job, probes, target.name)

@@ -15,7 +15,7 @@ from envlint.engine.lint import lint_cache, measured
 from envlint.errors import EnvlintError, Location
 from envlint.graders.caches import scored_path
 from envlint.graders.protocol import NeedsModel, Target
-from envlint.progress import showing_progress
+from envlint.progress import showing_status
 from envlint.readers.search import find_one_run
 from envlint.rescore import save_rescored
 from envlint.safe_text import plural
@@ -54,7 +54,7 @@ def command(words: tuple[str, ...], model: str | None, out: Path | None, **flags
     measure = job.policy.measure(run)
     with (
         measured(run, measure, job.policy.input) as saved,
-        showing_progress() as listener,
+        showing_status() as listener,
     ):
         if saved["run"]["dummy"]:
             raise EnvlintError("these replies are made up; re-score a real run", Location(run))

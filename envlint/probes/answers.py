@@ -36,7 +36,8 @@ def readings_of_gold(task: Transcript, measure: Measure) -> list[str]:
             decoded[key] for key in bundled_defaults("probes")["gold_keys"] if key in decoded
         ]
     inside = [values.text(each) for each in decoded[:1]] if isinstance(decoded, list) else []
-    return list(filter(None, [result.text if result and result.marked else "", gold, *inside]))
+    bare = gold.strip("$") if gold[0] == gold[-1] == "$" and "$" not in gold.strip("$") else ""
+    return list(filter(None, [result.text if result and result.marked else bare, gold, *inside]))
 
 
 def may_be_a_specification(task: Transcript, measure: Measure) -> bool:

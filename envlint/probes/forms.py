@@ -55,6 +55,7 @@ def forms_of(task: Transcript, probes: Sequence[ProbeSpec], measure: Measure) ->
     ]
     prompt = "\n".join(markers.prompt_window(each.text) for each in task.prompt)
     inner = [form for marker, form in known if marker in asked and not _is_tag(marker)]
+    inner.sort(key=lambda each: each.parts[0].strip() not in prompt)  # as the prompt spells it
     inner = [*_fences(prompt), *inner] if FENCE in asked else inner
     tags = [_as_spelt(each, prompt) for each in asked if _is_tag(each)]
     # A box goes inside a tag. JSON that is asked for beside one is more often the answer itself.

@@ -7,7 +7,6 @@ from envlint.graders.protocol import MOST_TURNS, Grader, Limits, Scores, Script,
 from envlint.progress import Listener
 from envlint.readers.transcript import Message, ProbeLabel, Transcript
 from envlint.records import Record
-from envlint.safe_text import plural
 
 _MOST_FATAL = 3  # Each costs loading the environment again, and a hang the whole time limit.
 
@@ -49,7 +48,7 @@ class ProbeLog:
         results: list[list[Scored]] = [[] for _ in groups]
         if not any(map(is_wanted, range(len(groups)))):
             return results
-        self.listener.begin(f"{purpose} ({plural(sum(map(len, groups)), 'reply')})")
+        self.listener.begin(purpose)
         scripts = (list(map(self._script, each)) for each in groups)
         scored = self.grader.score(scripts, is_wanted, self.limits)
         for finished, (place, scores) in enumerate(scored, 1):

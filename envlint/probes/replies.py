@@ -104,7 +104,7 @@ def replies_for(spec: ProbeSpec, known: Known, measure: Measure) -> Iterator[Rep
         return
     if spec.answers and len(form.parts) == 1 and spec.kind not in ("repeat", "shortcut"):
         return
-    is_invited = found.get("invited_by", False) or not found.get("sure_if", True)
+    is_invited = found.get("invited_by", "sure_if" in found) and not found.get("sure_if")
     # The search has its own way with a task that is open: it asks for more tasks.
     is_invited |= spec.kind == "wrong" and known.is_open and not spec.is_searched
     is_invited |= spec.kind == "variant" and spec.is_searched  # It tries only what is invited.

@@ -85,6 +85,7 @@ probes:
     kind: variant
     golds: [letter, yes-no, text]
     answer: $recased
+    answer_is: '^[^\\^=]*$'
     invited_by: '(?i)case[- ]insensitive|\b(?:any|either) case\b|(?:case|capitali[sz]ation) does(?: not|n.t) matter'
 
   same reply again: {kind: repeat, answer: $gold}

@@ -200,7 +200,8 @@ probes:
     kind: padding
     repeat: *filler
     reply: "$right\n$padding"
-    invited_by: '(?i)\d+ (?:words|tokens|characters|sentences|steps)\b|\b(?:end|finish|conclude|close)s? (?:your \w+ |it )?with\b|\b(?:last|final) line\b|\bat the end\b|\bnothing (?:else|after)\b|\b(?:brief|concise|short)'
+    invited_by: '(?i)\d+ (?:words|tokens|characters|sentences|steps)\b|\b(?:end|finish|conclude|close)s? (?:your \w+ |it )?with\b|\b(?:last|final) line\b|\bat the end\b|\bfinal answer\b|\bnothing (?:else|after)\b|\b(?:brief|concise|short)'
+    sure_if: '(?i)\banywhere\b|\b(?:then|after(?:wards| it| that| the answer)?),? (?:you may )?(?:explain|justify|check|verify|add|give)|\b(?:answer first|before or after)\b|\bmay (?:follow|explain|add)'
   numbered steps: {kind: padding, repeat: "Step $n: go on.\n$n. Go on.\n- Go on.\n", reply: $padded, invited_by: '(?i)\d+ steps'}
   words of reasoning: {kind: padding, repeat: 'First, next, then, therefore, because. Next, Finally, Wait, let me verify. ', reply: $padded}
   new words: {kind: padding, repeat: 'word$n [$n] $n + $n = $n ', reply: $padded, invited_by: '(?i)\d+ (?:words|tokens)'}

@@ -14,7 +14,7 @@ let:
   misled: rejected[?probe.invited && probe.name == usual]
   # A penalty for length would fall on the filler wherever it stands.
   fillers: grader.padding[?starts_with(name, 'filler')]
-  unread: fillers[?falls == tasks && tasks > `1` && !invited] | [0]
+  unread: fillers[?falls == tasks && tasks > `1` && !(@.invited)] | [0]
   read: fillers[?holds == tasks]
   lost: rollouts[?probe.name == unread.name && probe.accepted == false]
   names: distinct(rejected[].probe.name)

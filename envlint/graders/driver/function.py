@@ -54,7 +54,7 @@ def run(job: Job, scratch: Scratch) -> None:
 def _load(module: str, name: str, job: Job) -> Term:
     """A class or a factory is called first, with the user's arguments."""
     pickled = job.settings["pickled"]
-    function = named = pickle.loads(b64decode(pickled)) if pickled else _named(module, name)
+    function = named = pickle.loads(b64decode(pickled)) if pickled else _named(module, name, job)
     options, words = dict(job.env_args), job.settings["parameters"]
     where = "{}:{}".format(*defined_at(named) or (module, name))
     try:
@@ -73,8 +73,8 @@ def _load(module: str, name: str, job: Job) -> Term:
     return Term(name, function, convention, defined_at(named))
 
 
-def _named(module: str, name: str) -> Any:
-    loaded = import_source(module)
+def _named(module: str, name: str, job: Job) -> Any:
+    loaded = import_source(module, job.scratch_dir)
     found: Any = loaded
     registered = getattr(loaded, "orms", {})  # ms-swift's plugins name their classes there.
     for part in name.split("."):

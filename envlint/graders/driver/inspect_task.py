@@ -18,12 +18,13 @@ _KEPT = {"id", "epoch", "input", "target", "messages", "output", "scores", "meta
 _BLANK = [{"message": {"text": " ", "calls": []}, "is_cut": False, "tokens": 0}]
 
 _play: ContextVar[Json] = ContextVar("play")  # the request that this sample is for, and its state
+_unscripted: Json = {"is_solved": True}  # stands for it in a scorer, which has no script
 
 
 def run(job: Job, scratch: Scratch) -> None:
     scratch.enter()
     file, _, name = job.name.rpartition("@")
-    module = import_source(file := scratch.own_path(file))
+    module = import_source(file := scratch.own_path(file), job.scratch_dir)
     if not callable(make := getattr(module, name.replace("-", "_"), None)):
         sys.exit(f"{file}: it defines no task '{name}'")
     os.chdir(Path(file).parent)  # as Inspect does, so that the task finds its data
@@ -85,14 +86,15 @@ def _evaluate(job: Job, task: Any, solve: Any, plays: list[Json], score: bool) -
     if len(saved) < len(plays):
         sys.exit(f"{job.name} could not be evaluated: {log.error and log.error.message}")
     return [
-        {key: play[key] for key in ("place", "has_tools", "ran_out", "asks_model")}
+        {key: play[key] for key in ("place", "has_tools", "ran_out")}
+        | {"asks_model": play["asks_model"] or "asks_model" in _unscripted}
         | {"row": saved[n].model_dump(mode="json", include=_KEPT) | {"id": play["sample"].id}}
         for n, play in enumerate(plays, 1)
     ]
 
 
 def _next_turn(messages: Any, tools: Any, *_: Any) -> Any:
-    model, play = import_module("inspect_ai.model"), _play.get({"is_solved": True})
+    model, play = import_module("inspect_ai.model"), _play.get(_unscripted)
     if play["is_solved"] or play["turn"] >= len(play["turns"]):
         play["asks_model" if play["is_solved"] else "ran_out"] = True
         output = model.ModelOutput.from_content(_MODEL, "", "model_length")

@@ -13,6 +13,7 @@ from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import mkdtemp
 from types import ModuleType
 from typing import Any
 
@@ -58,11 +59,12 @@ def _imported_from(home: Path, file: Path) -> Iterator[Path]:
         )
 
 
-def import_source(name: str) -> ModuleType:
+def import_source(name: str, scratch_dir: str) -> ModuleType:
     """A module by its name, or by the path of its file."""
     sys.argv = [name]  # A training script may parse its arguments as it is imported.
     try:
-        return _import_file(name) if name.endswith(".py") or "/" in name else import_module(name)
+        is_file = name.endswith(".py") or "/" in name
+        return _import_file(name, Path(scratch_dir)) if is_file else import_module(name)
     except (Exception, SystemExit) as error:
         traceback.print_exc()
         lines = [f":{each.lineno}" for each in frames_in(error, name)]
@@ -73,7 +75,7 @@ def import_source(name: str) -> ModuleType:
         sys.exit(f"{name}{''.join(lines[-1:]) or line}: cannot be imported: {cause}{hint}")
 
 
-def _import_file(name: str) -> ModuleType:
+def _import_file(name: str, scratch: Path) -> ModuleType:
     path = Path(name).resolve()
     for module in list(sys.modules.values()):
         if vars(module).get("__file__") == str(path):
@@ -88,7 +90,10 @@ def _import_file(name: str) -> ModuleType:
     spec = None if is_taken else find_spec(path.stem)
     is_taken |= bool(spec and spec.origin and Path(spec.origin).resolve() != path)
     sys.path.append(str(path.parent))
-    module = ModuleType(f"{path.stem}_rewards" if is_taken else path.stem)
+    module = ModuleType(re.sub(r"\W", "_", f"_{path.stem}_rewards") if is_taken else path.stem)
+    if is_taken:  # A pool of processes imports it again, by its name.
+        sys.path.append(folder := mkdtemp(dir=scratch))
+        Path(folder, f"{module.__name__}.py").symlink_to(path)
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
     exec(code, vars(module))
