@@ -1,8 +1,8 @@
 """The one error that users are meant to see, and help with wording it."""
 
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from envlint.records import Record
 from envlint.safe_text import one_line
@@ -30,6 +30,14 @@ class EnvlintError(Exception):
 
 class Mistake(Exception):
     """A fault in a query, an expression or a pattern, before it is tied to a file and a line."""
+
+
+@contextmanager
+def mistakes_at(where: Location | None) -> Iterator[None]:
+    try:
+        yield
+    except Mistake as mistake:
+        raise EnvlintError(str(mistake), where) from None
 
 
 def print_notice(message: str) -> None:

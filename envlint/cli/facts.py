@@ -3,7 +3,7 @@ import click
 from envlint.cli.options import input_options, policy_options, with_input_flags
 from envlint.cli.output import emit
 from envlint.engine.lint import measured
-from envlint.errors import EnvlintError, Location, Mistake
+from envlint.errors import Location, mistakes_at
 from envlint.facts import baseline as comparison
 from envlint.language.queries import Names, compile_query
 from envlint.language.scope import Facts, Scope
@@ -37,7 +37,7 @@ def command(
     loaded = with_input_flags(load_policy(policy, enforce=enforce), input_format, maps)
     run = find_one_run(path, loaded.input)
     measure, names = loaded.measure(run), Names(shared=loaded.shared)
-    try:
+    with mistakes_at(Location("--query")):
         compiled = compile_query(query, names)
         with measured(run, measure, loaded.input) as document:
             if baseline:
@@ -47,5 +47,3 @@ def command(
                     summary = comparison.summarise(earlier)
                 document["baseline"] = comparison.compare(summary, document, measure)
             emit(to_json(plain(Scope(Facts(document), names, {}).select(compiled))))
-    except Mistake as mistake:
-        raise EnvlintError(str(mistake), Location("--query")) from None

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from envlint.engine.outcomes import Outcome
 from envlint.engine.results import STATUS_OF, Finding, Verdict, worst
-from envlint.errors import EnvlintError, Mistake
+from envlint.errors import mistakes_at
 from envlint.language.scope import Facts, Scope
 from envlint.policy.catalogue import DEFAULT_CHECK, Check, CheckCondition, RuleOutcome, built_in
 from envlint.policy.rules import RANK, Rule, reads_any
@@ -30,10 +30,8 @@ def applicable_checks(
 
 
 def _holds(check: Check, when: CheckCondition, facts: Facts) -> bool:
-    try:
+    with mistakes_at(check.source.where):
         return Scope(facts, when.names, {"outcomes": []}).surely_holds(when.condition)
-    except Mistake as mistake:
-        raise EnvlintError(str(mistake), check.source.where) from None
 
 
 def _is_for_any_run(rule: Rule, when: CheckCondition) -> bool:
@@ -154,7 +152,5 @@ def _describe(outcomes: Sequence[Outcome], findings: Sequence[Finding]) -> list[
 
 
 def _first(check: Check, sentences: Sequence[Sentence], scope: Scope) -> str | None:
-    try:
+    with mistakes_at(check.source.where):
         return first_holding(sentences, scope)
-    except Mistake as mistake:
-        raise EnvlintError(str(mistake), check.source.where) from None

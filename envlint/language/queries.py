@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from jmespath.exceptions import JMESPathError, ParseError
 from jmespath.parser import Parser
 
-from envlint.errors import EnvlintError, Location, Mistake
+from envlint.errors import Location, Mistake, mistakes_at
 from envlint.language.query_checker import CONSTANTS, Checker, Node, Search
 from envlint.language.types import Shape, document_shape
 from envlint.language.yaml_files import Map
@@ -117,10 +117,8 @@ class Names(Mapping[str, Shape]):
 
 def compiled(source: Map, key: str, compile_: Callable[[str, Names], T], names: Names) -> T:
     """Compile one value of a YAML mapping, and tie any mistake to its line."""
-    try:
+    with mistakes_at(source.at(key)):
         return compile_(source[key], names)
-    except Mistake as mistake:
-        raise EnvlintError(str(mistake), source.at(key)) from None
 
 
 def compile_query(source: str, names: Names, own: str = "") -> Query:

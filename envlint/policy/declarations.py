@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from envlint.errors import EnvlintError, Location, Mistake, unknown
+from envlint.errors import EnvlintError, Location, Mistake, mistakes_at, unknown
 from envlint.facts.measure import DeclaredSuccess, Measure, Patterns
 from envlint.language.yaml_files import Map, bundled_defaults, read_yaml, validated
 from envlint.policy.globs import Globs
@@ -30,10 +30,8 @@ class DeclaredInput(Record):
 
 def read_inputs(index: int, layer: Layer) -> Iterator[DeclaredInput]:
     for entry in layer.content.get("inputs", ()):
-        try:
+        with mistakes_at(entry.where):
             how = input_from(entry.get("format"), entry.get("fields", {}), layer.source.path.parent)
-        except Mistake as mistake:
-            raise EnvlintError(str(mistake), entry.where) from None
         yield DeclaredInput(index, layer.globs(entry), how, entry.where)
 
 
@@ -87,25 +85,24 @@ def read_mapping(path: Path) -> ColumnMapping:
     empty = Map(content.where)
     extract, skip = content.get("extract", empty), content.get("skip_rows", empty)
     for name, pattern in extract.items():
-        _check_pattern(pattern, extract.at(name), groups=1)
+        _check_pattern(pattern, extract.at(name), grouped="the pattern")
     for name, pattern in skip.items():
         _check_pattern(pattern, skip.at(name))
     for pattern in content.get("ignore", ()):
         _check_pattern(pattern, content.at("ignore"))
     for template in content.get("templates", ()):
-        _check_pattern(template["turn"], template.at("turn"), groups=1)
+        _check_pattern(template["turn"], template.at("turn"), grouped="the pattern")
         _check_pattern(template.get("tokens", ""), template.where)
     return mapping_from(path.stem, content)
 
 
-def _check_pattern(pattern: str, where: Location, groups: int | None = None) -> None:
-    try:
-        if compile_regex(pattern).groups != groups and groups is not None:
+def _check_pattern(pattern: str, where: Location, grouped: str = "") -> None:
+    """`grouped` is what to call a pattern that must have one group."""
+    with mistakes_at(where):
+        if compile_regex(pattern).groups != 1 and grouped:
             raise Mistake(
-                "the pattern needs one group in round brackets; write any other as (?:...)"
+                f"{grouped} needs one group in round brackets; write any other as (?:...)"
             )
-    except Mistake as mistake:
-        raise EnvlintError(str(mistake), where) from None
 
 
 class DeclaredMeasure(Record):
@@ -151,21 +148,10 @@ def check_measure(values: Map) -> None:
     for name, value in values.items():
         if isinstance(value, list):
             for index, pattern in enumerate(value):
-                _compiled(f"(?i){pattern}", values[name].at(index))
-    if (
-        values.get("answer") is not None
-        and _compiled(values["answer"], values.at("answer")).groups != 1
-    ):
-        message = "'answer' needs one group in round brackets; write any other as (?:...)"
-        raise EnvlintError(message, values.at("answer"))
+                _check_pattern(f"(?i){pattern}", values[name].at(index))
+    if values.get("answer") is not None:
+        _check_pattern(values["answer"], values.at("answer"), grouped="'answer'")
     root, dot, key = values.get("gold", "gold").partition(".")
     if root not in ("gold", "info") or (not key and (dot or root == "info")):
         message = "'gold' must be info.KEY, or gold.KEY for a part of a gold that is JSON"
         raise EnvlintError(message, values.at("gold"))
-
-
-def _compiled(pattern: str, where: Location) -> Any:
-    try:
-        return compile_regex(pattern)
-    except Mistake as mistake:
-        raise EnvlintError(str(mistake), where) from None
