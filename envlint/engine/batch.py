@@ -106,7 +106,7 @@ def held_to_locks(
         layer = policy.layers[index]
         scope = _last_files(policy, layer.trusts) or _last_files(policy, layer.enforced_with)
         held = (
-            scope.runs(policy.input)
+            scope.search(policy.input)[0]
             if scope
             else find_runs(os.path.relpath(layer.root), policy.input)
         )

@@ -38,9 +38,6 @@ class Globs(Record):
             if all(map(fnmatchcase, way, Path(pattern.partition("**")[0]).parts)):
                 yield str(self.root / pattern)
 
-    def runs(self, inputs: Inputs) -> list[str]:
-        return self.search(inputs)[0]
-
     def search(self, inputs: Inputs) -> tuple[list[str], dict[str, str]]:
         """The runs; and the files that only look like runs, with why they are left."""
         found = [self.search_pattern(pattern, inputs) for pattern in self.patterns]

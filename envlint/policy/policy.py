@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from envlint.errors import Location
 from envlint.facts.measure import Measure
@@ -72,11 +72,11 @@ class HasFiles(Protocol):
 T = TypeVar("T", bound=HasFiles)
 
 
-class PathIndex(Generic[T]):
+class PathIndex(list[T]):
     """Each pattern is filed under a word with which some name in a matching path must start."""
 
     def __init__(self, entries: Sequence[T]) -> None:
-        self.entries = entries
+        super().__init__(entries)
         self.everywhere = [place for place, each in enumerate(entries) if each.files is None]
         patterns = [
             (place, _starts_of_names(pattern))
@@ -95,11 +95,11 @@ class PathIndex(Generic[T]):
             return self.everywhere
         starts = {"", *(each for name in Path(path).absolute().parts for each in accumulate(name))}
         near = {place for start in starts for place in self.filed.get(start, ())}
-        covering = (p for p in near if (files := self.entries[p].files) and files.match(path))
+        covering = (p for p in near if (files := self[p].files) and files.match(path))
         return sorted([*self.everywhere, *covering])
 
     def at(self, path: str | None) -> list[T]:
-        return [self.entries[place] for place in self.places(path)]
+        return [self[place] for place in self.places(path)]
 
 
 def _starts_of_names(pattern: str) -> list[str]:
@@ -114,12 +114,12 @@ class Policy(Record, dict=True, weakref=True):
     rules: Mapping[str, Rule]
     defined_in: Mapping[str, frozenset[int]]  # the layers that define each rule as it stands
     checks: Mapping[str, Check]
-    settings: Sequence[Setting]
-    waivers: Sequence[Waiver]
-    declarations: Sequence[DeclaredMeasure]
+    settings: PathIndex[Setting]
+    waivers: PathIndex[Waiver]
+    declarations: PathIndex[DeclaredMeasure]
     shared: Names | None
     files: Globs | None
-    inputs: Sequence[DeclaredInput]
+    inputs: PathIndex[DeclaredInput]
     for_repositories: Sequence[Location]  # the entries that name one
     repository: Repository | None  # this one; not looked for unless there are such entries
     accepted: AcceptedFile | None = None
@@ -136,7 +136,7 @@ class Policy(Record, dict=True, weakref=True):
         """How a run is measured; with `layers`, as those alone would have it."""
         applying = tuple(
             place
-            for place in self._declarations.places(self._spelt(path))
+            for place in self.declarations.places(self._spelt(path))
             if layers is None or self.declarations[place].layer in layers
         )
         if not applying:
@@ -147,19 +147,19 @@ class Policy(Record, dict=True, weakref=True):
 
     def input(self, path: str | None) -> Input:
         """How a file is to be read."""
-        declared = [each for each in self._inputs.at(self._spelt(path)) if each.input != Input()]
+        declared = [each for each in self.inputs.at(self._spelt(path)) if each.input != Input()]
         if declared:
             check_inputs(self.configured(path), declared)
         return fold_inputs(each.input for each in declared)
 
     def with_input(self, how: Input) -> "Policy":
         """The same policy, with a last word on how every file is to be read."""
-        inputs = [*self.inputs, DeclaredInput(None, None, how)]
+        inputs = PathIndex([*self.inputs, DeclaredInput(None, None, how)])
         return self if how == Input() else self._replace(inputs=inputs)
 
     def configured(self, path: str | None = None) -> list[Configured]:
         """Every rule as it applies to a run; with no path, as it applies outside any override."""
-        settings, waivers = self._settings.at(self._spelt(path)), self.waivers_at(path)
+        settings, waivers = self.settings.at(self._spelt(path)), self.waivers_at(path)
         scoped = {each.rule for each in settings if each.files}
         scoped |= {each.rule for each in waivers if each.files}
         return [
@@ -168,7 +168,7 @@ class Policy(Record, dict=True, weakref=True):
         ]
 
     def waivers_at(self, path: str | None) -> list[Waiver]:
-        return self._waivers.at(self._spelt(path))
+        return self.waivers.at(self._spelt(path))
 
     def _spelt(self, path: str | None) -> str | None:
         """The name by which globs see a run. No link takes it out of a lock or of the project."""
@@ -178,7 +178,7 @@ class Policy(Record, dict=True, weakref=True):
             return os.path.abspath(path)  # noqa: PTH100
 
         def reach(name: Path) -> tuple[int, bool]:
-            settings = self._settings.at(str(name))
+            settings = self.settings.at(str(name))
             locked = sum(bool(each.locked and each.locked.value) for each in settings)
             return locked, any(name.is_relative_to(each.root) for each in self.layers)
 
@@ -192,7 +192,7 @@ class Policy(Record, dict=True, weakref=True):
 
     @cached_property
     def _has_globs(self) -> bool:
-        indexes = (self._settings, self._waivers, self._declarations, self._inputs)
+        indexes = (self.settings, self.waivers, self.declarations, self.inputs)
         return any(each.filed for each in indexes)
 
     @cached_property
@@ -201,24 +201,8 @@ class Policy(Record, dict=True, weakref=True):
 
     @cached_property
     def _usual(self) -> dict[str, Configured]:
-        settings, waivers = self._settings.at(None), self.waivers_at(None)
+        settings, waivers = self.settings.at(None), self.waivers_at(None)
         return {id_: self._configure(id_, settings, waivers) for id_ in self.rules}
-
-    @cached_property
-    def _settings(self) -> PathIndex[Setting]:
-        return PathIndex(self.settings)
-
-    @cached_property
-    def _waivers(self) -> PathIndex[Waiver]:
-        return PathIndex(self.waivers)
-
-    @cached_property
-    def _declarations(self) -> PathIndex[DeclaredMeasure]:
-        return PathIndex(self.declarations)
-
-    @cached_property
-    def _inputs(self) -> PathIndex[DeclaredInput]:
-        return PathIndex(self.inputs)
 
 
 def load_policy(
@@ -320,12 +304,12 @@ def _assemble(layers: list[Layer]) -> Policy:
         rules=rules,
         defined_in=defined_in,
         checks=used,
-        settings=settings,
-        waivers=merge_alike(waivers),
-        declarations=declarations,
+        settings=PathIndex(settings),
+        waivers=PathIndex(merge_alike(waivers)),
+        declarations=PathIndex(declarations),
         shared=catalogues[-1].shared,
         files=files,
-        inputs=[each for i, layer in enumerate(layers) for each in read_inputs(i, layer)],
+        inputs=PathIndex([e for i, layer in enumerate(layers) for e in read_inputs(i, layer)]),
         for_repositories=for_repositories,
         repository=repository,
     )
