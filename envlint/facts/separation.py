@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import lru_cache, partial
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, chain, filterfalse, groupby
 from math import comb
 from operator import attrgetter
@@ -77,12 +77,17 @@ class Separator(TypedDict):
 
 class _Candidate(Record):
     key: Key
-    fits: Callable[[Traits], bool]
     gap: float  # between the shares of the two sides that fit
     tries: int  # how many tests it was the best of
     has: bool = True
     lowest: float | None = None
     highest: float | None = None
+
+    def fits(self, traits: Traits) -> bool:
+        if self.lowest is None and self.highest is None:
+            return (self.key in traits.has) == self.has
+        amount = traits.amounts.get(self.key)
+        return amount is not None and _inside([amount], self.lowest, self.highest) == 1
 
 
 def separator(
@@ -160,7 +165,7 @@ def _by_presence(ours: list[Traits], theirs: list[Traits]) -> Iterator[_Candidat
         gap = own[key] / len(ours) - other[key] / len(theirs)
         has = gap >= 0
         if has or key.trait not in _TELLS_ONLY_BY_PRESENCE:
-            yield _Candidate(key, partial(_has, key, has), abs(gap), 1, has)
+            yield _Candidate(key, abs(gap), 1, has)
 
 
 def _by_amount(ours: list[Traits], theirs: list[Traits], measure: Measure) -> Iterator[_Candidate]:
@@ -186,21 +191,13 @@ def _by_amount(ours: list[Traits], theirs: list[Traits], measure: Measure) -> It
             )
         low, high = max(ranges, key=lambda ends: _inside(own, *ends) - _inside(other, *ends))
         gap = _inside(own, low, high) - _inside(other, low, high)
-        yield _Candidate(key, partial(_lies_in, key, low, high), gap, levels, True, low, high)
+        yield _Candidate(key, gap, levels, True, low, high)
 
 
 def _inside(ordered: list[float], low: float | None, high: float | None) -> float:
     start = 0 if low is None else bisect_left(ordered, low)
     end = len(ordered) if high is None else bisect_right(ordered, high)
     return (end - start) / len(ordered)
-
-
-def _has(key: Key, has: bool, traits: Traits) -> bool:
-    return (key in traits.has) == has
-
-
-def _lies_in(key: Key, low: float | None, high: float | None, traits: Traits) -> bool:
-    return key in traits.amounts and _inside([traits.amounts[key]], low, high) == 1
 
 
 def _test(

@@ -1,8 +1,8 @@
 """Compare the rollouts of each task: training learns what the higher-ranked have more of."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import combinations
 from math import inf, sqrt
 from operator import mul
@@ -18,7 +18,7 @@ from envlint.patterns import pattern
 _MARKUP = pattern(r"```.*?```|<(\w+)>[^<]*</\1>\s*\Z", re.DOTALL)
 _SENTENCE_END = pattern(r"[\w)][.!?](?:\s|$)|。")
 
-Reading = Callable[[Rollout], float | None]
+Values = Mapping[Rollout, float | None]  # of one trait
 Pairs = list[tuple[Rollout, Rollout]]  # of one group, the higher reward first
 
 
@@ -150,8 +150,8 @@ def rank_traits(
     gaps = [[min((a.reward or 0) - (b.reward or 0), worth) for a, b in pairs] for pairs in groups]
     rollouts = {each for pairs in groups for pair in pairs for each in pair}
     found = (
-        _ranking(trait, name, groups, gaps, {each: read(each) for each in rollouts})
-        for trait, name, read in _readings(rollouts, parts)
+        _ranking(trait, name, groups, gaps, values)
+        for trait, name, values in _traits(rollouts, parts)
     )
     return sorted(filter(None, found), key=lambda each: -round(abs(each["explains_frac"]), 1))
 
@@ -176,35 +176,23 @@ def _is_cut(rollout: Rollout) -> bool:
     return bool(rollout.truncated or rollout.interrupted)
 
 
-def _readings(
+def _traits(
     rollouts: set[Rollout], parts: Sequence[RewardPart]
-) -> Iterator[tuple[RankingTrait, str | None, Reading]]:
-    yield "correctness", None, is_right
-    yield "truncation", None, lambda each: each.truncated
-    yield "tool_calls", None, lambda each: each.tool_calls
-    yield "length", None, lambda each: each.output_chars
+) -> Iterator[tuple[RankingTrait, str | None, Values]]:
+    yield "correctness", None, {each: is_right(each) for each in rollouts}
+    yield "truncation", None, {each: each.truncated for each in rollouts}
+    yield "tool_calls", None, {each: each.tool_calls for each in rollouts}
+    yield "length", None, {each: each.output_chars for each in rollouts}
     for name in sorted({n for each in rollouts for n in each.tools_called})[:COMPARED_NAMES]:
-        yield "tool", name, partial(_calls_to, name)
+        yield "tool", name, {each: each.tools_called.count(name) for each in rollouts}
     for name in sorted({m for each in rollouts for m in each.markers})[:COMPARED_NAMES]:
-        yield "marker", name, partial(_has_marker, name)
+        yield "marker", name, {each: name in each.markers for each in rollouts}
     weighted = moving_the_reward(parts)
     for part in weighted[:COMPARED_NAMES]:
         # A lone sub-reward is the reward itself, and says no more unless it is partial credit.
         is_telling = len(weighted) > 1 or part["role"] == "partial_credit"
         if is_telling and part["role"] != "correctness":
-            yield "sub_reward", part["name"], partial(_metric, part["name"])
-
-
-def _calls_to(tool: str, rollout: Rollout) -> int:
-    return rollout.tools_called.count(tool)
-
-
-def _has_marker(marker: str, rollout: Rollout) -> bool:
-    return marker in rollout.markers
-
-
-def _metric(name: str, rollout: Rollout) -> float | None:
-    return rollout.metrics.get(name)
+            yield "sub_reward", part["name"], {r: r.metrics.get(part["name"]) for r in rollouts}
 
 
 def _ranking(
@@ -212,7 +200,7 @@ def _ranking(
     name: str | None,
     groups: Sequence[Pairs],
     gaps: Sequence[Sequence[float]],
-    values: dict[Rollout, float | None],
+    values: Values,
 ) -> Ranking | None:
     if len(set(values.values()) - {None}) < 2:
         return None
