@@ -60,9 +60,14 @@ def form_tasks(variants: Mapping[TaskKey, Sample], measure: Measure) -> list[Sam
 
 
 def record_duplicates(samples: Sequence[Sample]) -> None:
-    for sample in _sharing_a_prompt(samples):
-        sample.shares_prompt = True
-    for sample, original in _duplicates(samples):
+    golds: dict[int | None, set[str | None]] = {}  # by prompt
+    for sample in samples:
+        golds.setdefault(sample.prompt_hash, set()).add(sample.gold)
+    for sample in samples:
+        # In a game the environment's turns tell tasks apart, so only single replies count.
+        if sample.prompt_hash is not None and len(golds[sample.prompt_hash]) > 1:
+            sample.shares_prompt = not _is_agent(sample)
+    for sample, original in _duplicates(samples, golds):
         sample.duplicate_of = original.sample
 
 
@@ -145,9 +150,10 @@ def _holds(message: Message, part: Message) -> bool:
     return bool(found) and not (before[-1:].isalnum() or after[:1].isalnum())
 
 
-def _duplicates(samples: Sequence[Sample]) -> Iterator[tuple[Sample, Sample]]:
+def _duplicates(
+    samples: Sequence[Sample], golds: Mapping[int | None, set[str | None]]
+) -> Iterator[tuple[Sample, Sample]]:
     """Each task that repeats an earlier one, with that one."""
-    golds = _golds_by_prompt(samples)
     uses = Counter(sample.prompt_hash for sample in samples)
     wordings = Counter(sample.wording_hash for sample in samples)
     first: dict[object, Sample] = {}
@@ -168,25 +174,6 @@ def _duplicates(samples: Sequence[Sample]) -> Iterator[tuple[Sample, Sample]]:
         key = (sample.wording_hash, sample.step, sample.seat, hidden)
         if first.setdefault(key, sample) is not sample:
             yield sample, first[key]
-
-
-def _sharing_a_prompt(samples: Sequence[Sample]) -> list[Sample]:
-    """In a game the environment's turns tell tasks apart, so only single replies count."""
-    golds = _golds_by_prompt(samples)
-    return [
-        sample
-        for sample in samples
-        if sample.prompt_hash is not None
-        and len(golds[sample.prompt_hash]) > 1
-        and not _is_agent(sample)
-    ]
-
-
-def _golds_by_prompt(samples: Sequence[Sample]) -> dict[int | None, set[str | None]]:
-    golds: dict[int | None, set[str | None]] = {}
-    for sample in samples:
-        golds.setdefault(sample.prompt_hash, set()).add(sample.gold)
-    return golds
 
 
 def _is_agent(sample: Sample) -> bool:
