@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import accumulate, groupby, pairwise
 from math import copysign, exp, fsum, lgamma, sqrt
-from statistics import fmean
+from statistics import NormalDist, fmean
 from typing import Annotated, Any, Literal, TypedDict, TypeVar
 
 from envlint.facts.document import Point, Step
@@ -168,8 +168,6 @@ def _long_run_squares(residuals: Sequence[float]) -> float:
 
 def _surest_z(first: int, second: int) -> float:
     """Even a clean split of the groups arises from one of their orders by chance."""
-    from statistics import NormalDist
-
     chance = exp(lgamma(first + 1) + lgamma(second + 1) - lgamma(first + second + 1))
     return -NormalDist().inv_cdf(max(chance, _LEAST_CHANCE))
 

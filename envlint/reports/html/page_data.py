@@ -55,7 +55,7 @@ def collect(
         findings = [name for name, each in members.items() if rollout in each]
         return show(rollout, findings, quoted.get(rollout, ()), size)
 
-    wanted = chain(order, varied_rollouts(document["rollouts"]))
+    wanted = chain(order, evenly_spaced(document["rollouts"], limits.RUN_TRANSCRIPTS))
     shown = list(within_budget(quoted, about.values(), wanted, runs_on_page, transcript))
     is_mixed = len({step.env for step in document["steps"]}) > 1
     return PageData(
@@ -126,10 +126,6 @@ def extremes_first(tasks: Sequence[Sample]) -> Iterator[Rollout]:
     scattered = [tasks[at] for at in sorted(range(len(tasks)), key=lambda at: f"{at:08b}"[::-1])]
     yield from chain.from_iterable(map(extremes, scattered))
     yield from in_turn(task.rollouts[: limits.GRID_ROLLOUTS] for task in scattered)
-
-
-def varied_rollouts(rollouts: Sequence[Rollout]) -> list[Rollout]:
-    return evenly_spaced(rollouts, limits.RUN_TRANSCRIPTS)
 
 
 def within_budget(
