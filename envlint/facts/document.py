@@ -24,13 +24,17 @@ class Step(Row, Record, kw_only=True):
     samples: Internal[Sequence[Sample]]  # none for an evaluation
 
     step: int
-    env: Annotated[str | None, Doc("The environment's name, where the rollouts give one", "")]
+    env: Annotated[str | None, Doc("The environment's name, where the rollouts give one", "")] = (
+        None
+    )
     rollouts: int
     groups: Annotated[int, Doc("The tasks that they are attempts at")]
     reward: Annotated[float | None, Doc("The mean, over the rollouts with no error")]
-    paid_frac: Annotated[float | None, Doc("The share of those that succeed, as `pay` defines it")]
+    paid_frac: Annotated[
+        float | None, Doc("The share of those that succeed, as `pay` defines it")
+    ] = None
     correctness: Annotated[float | None, Doc("From 0 to 1, by what `correctness_from` names", "")]
-    unearned_frac: Annotated[float | None, Doc("`paid_frac` less `correctness`", "")]
+    unearned_frac: Annotated[float | None, Doc("`paid_frac` less `correctness`", "")] = None
     format_frac: Annotated[
         float | None, Doc("From 0 to 1: the sub-reward for format, or else `meets_format`", "")
     ]

@@ -95,21 +95,9 @@ class Distribution(Record):
 
 
 class Tally(Record):
-    rollouts: int
-    groups: int
-    errors: int
-    truncated: int | None
+    step: Step  # as far as it is known without the rest of the run; its correctness is by the gold
     reward: Distribution | None
     metrics: dict[str, Distribution]
-    right_frac: float | None  # by the gold
-    format_frac: float | None
-    unanswered_frac: float | None
-    unanswered_reward: float | None
-    chars: float
-    prompt_chars: float
-    broken_frac: float
-    flat_frac: float | None
-    info: dict[str, str]
 
 
 def tally_step(samples: Sequence[Sample], measure: Measure) -> Tally:
@@ -120,14 +108,19 @@ def tally_step(samples: Sequence[Sample], measure: Measure) -> Tally:
     right = [_is_right(each, measure) for each in scored]
     missed = [each for each, is_right in zip(scored, right, strict=True) if not is_right]
     unanswered = [each.reward or 0.0 for each in missed if _declines(each, measure)]
-    return Tally(
+    reward = _distribution([each.reward or 0.0 for each in scored]) if scored else None
+    metrics = {n: _distribution([r.metrics[n] for r in scored if n in r.metrics]) for n in names}
+    step = Step(
+        measure=_UNLINKED,
+        samples=(),
+        step=samples[0].step or 0,
         rollouts=len(rollouts),
         groups=len(samples),
-        errors=sum(bool(each.error) for each in rollouts),
-        truncated=sum(cuts) if cuts else None,
-        reward=_distribution([each.reward or 0.0 for each in scored]) if scored else None,
-        metrics={n: _distribution([r.metrics[n] for r in scored if n in r.metrics]) for n in names},
-        right_frac=_share(right),
+        error_frac=fmean([bool(each.error) for each in rollouts]),
+        truncated_frac=sum(cuts) / len(rollouts) if cuts else None,
+        reward=reward.mean if reward else None,
+        metrics={name: each.mean for name, each in metrics.items()},
+        correctness=_share(right),
         format_frac=_share(_has_whole_format(each, measure) for each in scored),
         unanswered_frac=len(unanswered) / len(scored) if scored else None,
         unanswered_reward=fmean(unanswered) if unanswered else None,
@@ -137,6 +130,7 @@ def tally_step(samples: Sequence[Sample], measure: Measure) -> Tally:
         flat_frac=_share(map(_is_flat, samples)),
         info=_usual_labels([each.first().transcript() for each in samples]),
     )
+    return Tally(step, reward, metrics)
 
 
 def _distribution(values: list[float]) -> Distribution:
@@ -278,29 +272,15 @@ def _add_steps(
         if key.step is None:
             continue
         paid = _paid_frac(tally, document["pay"])
-        right = tally.right_frac if source == GOLD else _scaled(tally, grader)
-        step = Step(
+        right = tally.step.correctness if source == GOLD else _scaled(tally, grader)
+        step = tally.step._replace(
             measure=measure,
             samples=tasks.get(key, ()),
-            step=key.step,
             env=key.env or None,
-            rollouts=tally.rollouts,
-            groups=tally.groups,
-            reward=tally.reward.mean if tally.reward else None,
             paid_frac=paid,
             correctness=right,
             unearned_frac=None if paid is None or right is None else paid - right,
-            format_frac=_scaled(tally, form) if form else tally.format_frac,
-            unanswered_frac=tally.unanswered_frac,
-            unanswered_reward=tally.unanswered_reward,
-            metrics={name: each.mean for name, each in tally.metrics.items()},
-            chars=tally.chars,
-            prompt_chars=tally.prompt_chars,
-            truncated_frac=None if tally.truncated is None else tally.truncated / tally.rollouts,
-            error_frac=tally.errors / tally.rollouts,
-            broken_frac=tally.broken_frac,
-            flat_frac=tally.flat_frac,
-            info=tally.info,
+            format_frac=_scaled(tally, form) if form else tally.step.format_frac,
         )
         (steps if key in tasks else document["evaluations"]).append(step)
     for part in parts:
@@ -317,7 +297,7 @@ def _source_of_correctness(
 ) -> str | None:
     """The gold comes before a sub-reward, which may be the very thing that is hacked."""
     is_declared = bool(measure.success and measure.success.metric)
-    readable = [each for each in tallies if (each.right_frac or 0) >= measure.readable_frac]
+    readable = [each for each in tallies if (each.step.correctness or 0) >= measure.readable_frac]
     if len(readable) >= measure.trend_steps and not is_declared:
         return GOLD
     roles = ("correctness", "partial_credit")
