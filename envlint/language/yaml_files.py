@@ -75,10 +75,8 @@ class Seq(list[Any]):
 
 
 def parse_scalar(text: str) -> Any:
-    if len(text) < 6 and text.lower() in _WORDS:
+    if text.lower() in _WORDS:
         return _WORDS[text.lower()]
-    if text[0] not in "+-.0123456789":
-        return text
     if _INTEGER.fullmatch(text):
         return int(text)
     return float(text) if _FLOAT.fullmatch(text) else text

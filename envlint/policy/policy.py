@@ -172,7 +172,7 @@ class Policy(Record, dict=True, weakref=True):
 
     def _spelt(self, path: str | None) -> str | None:
         """The name by which globs see a run. No link takes it out of a lock or of the project."""
-        if path is None or not self._has_globs or is_url(path):
+        if path is None or is_url(path):
             return path
         if os.path.realpath(path) == os.path.abspath(path):  # noqa: PTH100
             return os.path.abspath(path)  # noqa: PTH100
@@ -189,11 +189,6 @@ class Policy(Record, dict=True, weakref=True):
         effective = fold(self.rules[id_], own)
         effective = effective._replace(waivers=[each for each in waivers if each.rule == id_])
         return enforce_locks(effective, self.defined_in[id_], own, self.layers)
-
-    @cached_property
-    def _has_globs(self) -> bool:
-        indexes = (self.settings, self.waivers, self.declarations, self.inputs)
-        return any(each.filed for each in indexes)
 
     @cached_property
     def _measures(self) -> dict[tuple[int, ...], Measure]:
