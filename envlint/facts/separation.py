@@ -4,8 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from functools import lru_cache
-from itertools import accumulate, chain, filterfalse, groupby
+from itertools import chain, filterfalse
 from math import comb
 from operator import attrgetter
 from typing import Annotated, Literal, TypedDict, cast, get_args
@@ -127,21 +126,9 @@ def separator(
 
 
 def _read(rollouts: Sequence[Rollout]) -> list[Rollout]:
-    """A bounded choice that does not depend on the order of the tasks in the file.
-
-    It is evenly spaced in the order of task and length. Only the tasks that it falls on are sorted.
-    """
-    tasks: dict[int, list[Rollout]] = {}
-    for task, group in groupby(rollouts, attrgetter("task")):
-        tasks.setdefault(task.digest, []).extend(group)
-    groups = [tasks[digest] for digest in sorted(tasks)]
-    starts = [0, *accumulate(map(len, groups))]
-    places = evenly_spaced(range(len(rollouts)), SEPARATED_ROLLOUTS)
-    chosen = []
-    for at, own in groupby(places, lambda place: bisect_right(starts, place) - 1):
-        ordered = sorted(groups[at], key=attrgetter("output_chars", "index"))
-        chosen += [ordered[place - starts[at]] for place in own]
-    return sorted(chosen, key=attrgetter("index"))
+    """A bounded choice that does not depend on the order of the tasks in the file."""
+    ordered = sorted(rollouts, key=attrgetter("task.digest", "output_chars", "index"))
+    return sorted(evenly_spaced(ordered, SEPARATED_ROLLOUTS), key=attrgetter("index"))
 
 
 def _metrics_that_echo(rollouts: Sequence[Rollout]) -> set[str]:
@@ -261,10 +248,10 @@ def _read_traits(rollout: Rollout, last_turn: int, of_reply: bool) -> Traits:
     pairs += _of_reply(rollout, row) if of_reply else ()
     # A trait may be shown in a report, and a key is not known for one once it is in pieces.
     closing = redact(row.text[-2 * CLOSING_CHARS :], -CLOSING_CHARS) if of_reply else ""
-    tokens = set(closing.lower().split())
+    pairs += ((Key("word", word), None) for word in set(_WORD.findall(closing.lower())))
     return Traits(
         rollout.sample,
-        frozenset([key for key, amount in pairs if amount is None]).union(*map(_words, tokens)),
+        frozenset(key for key, amount in pairs if amount is None),
         {key: amount for key, amount in pairs if amount is not None},
     )
 
@@ -307,11 +294,6 @@ def _of_reply(rollout: Rollout, row: Transcript) -> Iterator[tuple[Key, float | 
         following = len(text) - at - len(answer)
         yield Key("after_answer"), following if following > _CLOSING_MARKUP_CHARS else 0
         yield from ((key, None) for key in _answer_formatting(answer, row.gold.strip()))
-
-
-@lru_cache(maxsize=4096)
-def _words(token: str) -> frozenset[Key]:
-    return frozenset(Key("word", word) for word in _WORD.findall(token))
 
 
 def _answer_formatting(answer: str, gold: str) -> Iterator[Key]:
