@@ -1,7 +1,6 @@
 """The values of a policy's `measure`. policies/defaults/measure.yaml says what each one means."""
 
 import re
-import sys
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Literal
@@ -205,8 +204,7 @@ class Measure:
     replay_kept_frac: float
 
     def __init__(self, values: Mapping[str, object], where: Mapping[str, Location]) -> None:
-        # Python finds an attribute more quickly under an interned name.
-        vars(self).update({sys.intern(name): values[name] for name in values}, where=where)
+        vars(self).update(values, where=where)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("a Measure is frozen")

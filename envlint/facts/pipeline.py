@@ -180,7 +180,6 @@ def run_info(
     info_keys: list[str],
     measure: Measure,
 ) -> RunInfo:
-    distinct_metrics = {id(each.metrics): each.metrics for each in rollouts}.values()
     return RunInfo(
         format=header.format,
         env_id=header.env_id,
@@ -201,7 +200,7 @@ def run_info(
         gold_is=measure.gold_is,
         includes_group_wait=header.includes_group_wait,
         saved_timing=_timing(header.timing, of_rows) if header.timing else None,
-        metrics=sorted({name for each in distinct_metrics for name in each}),
+        metrics=sorted({name for each in rollouts for name in each.metrics}),
         info_keys=info_keys,
         reward_errors=None if header.reward_errors is None else list(header.reward_errors),
         unreadable_lines=[

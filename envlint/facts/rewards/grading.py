@@ -156,7 +156,7 @@ def _missing_enforced_format(
     """An unpaid reply also misses a stated format where it departs from every paid one."""
     if not paid:
         return
-    forms = [set(markers) for markers in {id(each.markers): each.markers for each in paid}.values()]
+    forms = [set(each.markers) for each in paid]
     required, unused = set.intersection(*forms) & mentioned, mentioned.difference(*forms)
     must_be_bare = all(_is_bare(each, measure) for each in paid)
     for each in unpaid:

@@ -76,15 +76,13 @@ def _role_by_name(name: str, measure: Measure) -> Role | None:
 
 
 def _columns(scored: Sequence[Rollout]) -> dict[str, Values]:
-    scored = [each for each in scored if each.metrics]
-    metrics = {id(each.metrics): each.metrics for each in scored}
     columns: dict[str, Values] = {}
-    for key, count in Counter([id(each.metrics) for each in scored]).items():
-        for name, value in metrics[key].items():
+    for each in scored:
+        for name, value in each.metrics.items():
             if name not in columns and len(columns) < DISTINCT_VALUES:
                 columns[name] = Counter()
             if name in columns:
-                columns[name][value] += count
+                columns[name][value] += 1
     return dict(sorted(columns.items()))
 
 
