@@ -26,10 +26,6 @@ from envlint.readers.values import (
 
 _SKIMMED_ROLLOUTS = 16  # A sample with more is too slow to parse again for each of them.
 _TIMING_KEYS = ("calls", "mean_s", "p50_s", "p90_s", "max_s", "total_s")
-# Those of a rollout that rlenv-audit writes.
-_AUDIT_KEYS = frozenset(
-    {"text", "latency_s", "reward", "error", "truncated", "stop_reason", "output_tokens"}
-)
 
 
 class CacheReader:
@@ -166,12 +162,7 @@ def _transcript(row: Json, position: Position, task: Transcript) -> Transcript:
         raise ValueError("a rollout has no text")
     is_single = not found.has_turns or chats.is_single_reply(found.messages)
     found.stop = stop_kind(reason, truncated, is_single)
-    if not _AUDIT_KEYS.issuperset(row):
-        _add_own_keys(found, row)
-    return found
-
-
-def _add_own_keys(found: Transcript, row: Json) -> None:
+    # The rest are envlint's own keys.
     found.id = values.text(row.get("id")) or None
     found.model, found.max_tokens = values.name(row.get("model")), number(row.get("max_tokens"))
     found.metrics = values.metrics(mapping(row.get("metrics")))
@@ -185,6 +176,7 @@ def _add_own_keys(found: Transcript, row: Json) -> None:
         found.phases = Phases(*[values.duration(phases.get(key)) for key in PHASES])
     if row.get("probe"):
         found.probe = _probe(mapping(row["probe"]))
+    return found
 
 
 def _probe(label: Json) -> ProbeLabel:

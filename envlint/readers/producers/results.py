@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
 
 from envlint.patterns import pattern
 from envlint.readers import chats, values
@@ -49,7 +48,6 @@ class ResultsReader(RowReader):
         self.envs: set[str | None] = set()
         self.uses_old_ids = False
         self.repaired_ids: dict[int, int] | None = None  # by line, where the file's are wrong
-        self.last_prompt: tuple[Any, list[Message]] = (None, [])  # as saved, and as read
 
     def __iter__(self) -> Iterator[Transcript]:
         self.repaired_ids = None
@@ -68,7 +66,7 @@ class ResultsReader(RowReader):
         timing = block or row  # The oldest releases keep their times at the top.
         latency, phases = _times(timing, bool(block), errored=error is not None)
         metrics = mapping(row.get("metrics")) or {k: row[k] for k in row if k not in ROW_KEYS}
-        prompt = self._prompt(row.get("prompt"))
+        prompt = chats.messages(row.get("prompt"), "text")
         # Where the prompt is a chat that was saved as a string, so is an empty completion.
         is_empty = row["completion"] == "[]" and bool(prompt) and prompt[0].role != "text"
         chat = [] if is_empty else chats.messages(row["completion"], "assistant")
@@ -108,12 +106,6 @@ class ResultsReader(RowReader):
             format="results", records_errors=self.records_errors, env_id=values.only(self.envs)
         )
         return self.with_sidecar(header, "metadata.json", _settings)
-
-    def _prompt(self, saved: Any) -> list[Message]:
-        """A task's rollouts usually come together, and comparing is quicker than reading."""
-        if saved != self.last_prompt[0]:
-            self.last_prompt = saved, chats.messages(saved, "text")
-        return self.last_prompt[1]
 
     def _task_id(self, row: Json, line: int) -> int | str | None:
         if "example_id" in row or "problem_id" in row:
