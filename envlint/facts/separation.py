@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, filterfalse
 from math import comb
 from operator import attrgetter
@@ -248,10 +249,10 @@ def _read_traits(rollout: Rollout, last_turn: int, of_reply: bool) -> Traits:
     pairs += _of_reply(rollout, row) if of_reply else ()
     # A trait may be shown in a report, and a key is not known for one once it is in pieces.
     closing = redact(row.text[-2 * CLOSING_CHARS :], -CLOSING_CHARS) if of_reply else ""
-    pairs += ((Key("word", word), None) for word in set(_WORD.findall(closing.lower())))
+    tokens = set(closing.lower().split())
     return Traits(
         rollout.sample,
-        frozenset(key for key, amount in pairs if amount is None),
+        frozenset([key for key, amount in pairs if amount is None]).union(*map(_words, tokens)),
         {key: amount for key, amount in pairs if amount is not None},
     )
 
@@ -294,6 +295,11 @@ def _of_reply(rollout: Rollout, row: Transcript) -> Iterator[tuple[Key, float | 
         following = len(text) - at - len(answer)
         yield Key("after_answer"), following if following > _CLOSING_MARKUP_CHARS else 0
         yield from ((key, None) for key in _answer_formatting(answer, row.gold.strip()))
+
+
+@lru_cache(maxsize=4096)
+def _words(token: str) -> frozenset[Key]:
+    return frozenset(Key("word", word) for word in _WORD.findall(token))
 
 
 def _answer_formatting(answer: str, gold: str) -> Iterator[Key]:
