@@ -275,12 +275,7 @@ class Scope:
         return Scope(self.facts, self.names, {ITEM: item}, outer=self)
 
     def with_params(self, params: Mapping[str, Any]) -> "Scope":
-        known = (self.outer or self).values
-        changed = [name for name in params if params[name] != known[name]]
-        sources = [query.source for query in self.names.queries.values() if query]
-        # What has been worked out still holds, unless a query may have read what has changed.
-        is_stale = any(name in source for name in changed for source in sources)
-        scope = Scope(self.facts, self.names, params if is_stale else {**known, **params})
+        scope = Scope(self.facts, self.names, params)
         return scope.for_item(self.values[ITEM]) if self.outer else scope
 
     def select(self, query: Query) -> Any:
