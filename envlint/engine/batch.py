@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from envlint.engine.baseline import Baselines, Identity, identity_of
 from envlint.engine.documents import pool_when_needed
 from envlint.engine.lint import Job, lint_run, measured, read_baseline
 from envlint.engine.results import (
@@ -236,29 +235,25 @@ def _lost(path: str, cause: str) -> RunError:
 
 def with_baseline(job: Job, path: str, runs: Sequence[str]) -> Job:
     """`runs` are those that will be compared with it, as far as they are known."""
+    from envlint.engine.baseline import Baselines, identity_of
+
     found = search(path, job.policy.input)
     earlier = list(found.runs or found.look_alikes)
     if not earlier:
         raise EnvlintError("the baseline holds no run", Location(path))
     if len(earlier) == 1 and (len(runs) <= 1 or path == STDIN):
-        return job._replace(baseline=_only_run(job, path, earlier[0], runs))
+        run = earlier[0]
+        held, identity = read_baseline(job, run, runs[0] if runs else run)
+        is_named = os.path.normpath(path) in map(os.path.normpath, (run, beside(run, "")))
+        only = Baselines([identity], held=held, is_chosen=is_named and len(runs) <= 1)
+        return job._replace(baseline=only)
     known, failures = [], []
     for run in earlier:
         try:
-            known.append(_identify(job, run))
+            with measured(run, job.policy.measure(run), job.policy.input) as document:
+                known.append(identity_of(run, document))
         except EnvlintError as error:  # The change that mends this run must be able to pass.
             failures.append(error)
     if not known:
         raise failures[0]
     return job._replace(baseline=Baselines(known, [str(each) for each in failures]))
-
-
-def _only_run(job: Job, named: str, run: str, runs: Sequence[str]) -> Baselines:
-    held, identity = read_baseline(job, run, runs[0] if runs else run)
-    is_named = os.path.normpath(named) in map(os.path.normpath, (run, beside(run, "")))
-    return Baselines([identity], held=held, is_chosen=is_named and len(runs) <= 1)
-
-
-def _identify(job: Job, run: str) -> Identity:
-    with measured(run, job.policy.measure(run), job.policy.input) as document:
-        return identity_of(run, document)
