@@ -14,7 +14,7 @@ from envlint.readers.registry import Inputs, is_candidate
 from envlint.readers.search import is_searched, runs_with, search
 from envlint.records import Record
 
-_EXTENSION = re.compile(r"\.(json|parquet|csv|tsv|eval)[^/]*$", re.IGNORECASE)
+_EXTENSION = r"(?i)\.(json|parquet|csv|tsv|eval)[^/]*$"
 
 
 class Globs(Record):
@@ -65,7 +65,7 @@ class Globs(Record):
         of_files = runs_with(files, inputs, any_name=False)
         found = [of_files, *(search(each, inputs) for each in set(paths).difference(files))]
         # A pattern that spells out the extension chooses files whatever their names.
-        names_files = _EXTENSION.search(pattern) is not None
+        names_files = re.search(_EXTENSION, pattern) is not None
         joined = {file for parts in of_files.runs.values() for file in parts}
         named = [
             each for each in files if names_files and each not in joined and is_candidate(each)

@@ -56,7 +56,7 @@ ROW_FORMATS = {
     "harbor": "HarborReader",
 }
 
-_ROW_ON_A_LINE = re.compile(rb'(?m)^\{ *"[^"].*\}\s*$')
+_ROW_ON_A_LINE = rb'(?m)^\{ *"[^"].*\}\s*$'
 _INSPECT_HEADERS = ("header.json", "_journal/start.json")  # The first is written last.
 # Where an object that wraps a table keeps its rows.
 _ROW_KEYS = ("samples", "trial_results", "rollouts", "rows", "records", "results", "data")
@@ -227,7 +227,7 @@ def _document(file: IO[bytes], path: str, top: Json) -> Table | None:
 def _text_table(file: IO[bytes], path: str, saved: bytes) -> Table:
     head = saved.lstrip()
     # Pasted commands or a torn line may come before the first row of JSONL.
-    if _ROW_ON_A_LINE.search(head) or (head.startswith(b"{") and b"\n" not in head):
+    if re.search(_ROW_ON_A_LINE, head) or (head.startswith(b"{") and b"\n" not in head):
         return JsonLines(file, path)
     if head.startswith(b"{"):
         return JsonValues(file, path)

@@ -169,7 +169,7 @@ def _leads_to_answer(lead: str, measure: Measure) -> bool:
 
 def _only_item(text: str) -> str | None:
     """The item of a list of one, as Python, JSON or NumPy writes that."""
-    found = _LIST_OF_ONE.fullmatch(text.strip())
+    found = _LIST_OF_ONE.fullmatch(text.strip()) if "[" in text or "(" in text else None
     if found and found["quoted"] is not None:
         return found["quoted"].replace("\\\\", "\\")
     return found["number"] if found else None
