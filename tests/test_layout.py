@@ -1,5 +1,6 @@
 import re
 
+from envlint.graders.registry import KINDS
 from tests.support import ROOT
 
 ORDER = ["readers", "facts", "language", "policy", "judge", "engine", "reports"]
@@ -12,7 +13,9 @@ def modules_of(name):
 
 def test_probes_and_rescore_know_no_kind_of_grader():
     text = "".join(each.read_text() for each in (*modules_of("probes"), *modules_of("rescore")))
-    assert set(re.findall(r"envlint\.graders\.(\w+)", text)) == {"protocol", "caches", "matching"}
+    assert set(re.findall(r"envlint\.graders\.(\w+)", text)).isdisjoint(
+        {*KINDS, "worker", "driver"}
+    )
 
 
 def test_imports_run_one_way():

@@ -32,6 +32,21 @@ def python_with(*requirements, base=sys.executable):
     return folder / "bin" / "python"
 
 
+def inspect_python():
+    return python_with("inspect-ai==0.3.298")
+
+
+def reward_libraries():
+    """TRL and verl are there without PyTorch and Ray, which their reward functions do not need."""
+    python = python_with("math-verify==0.8.0", "packaging", "transformers")
+    folder = TOOLS / "reward-libraries"
+    install = [sys.executable, "-m", "uv", "--quiet", "pip", "install", "--no-deps"]
+    _install_once(
+        folder, [*install, "--python", python, "trl==1.20.0", "verl==0.9.1"], ["mkdir", folder]
+    )
+    return python
+
+
 def python_3_12():
     """This Python if it is so new, or else one from conda-forge."""
     return (
@@ -105,7 +120,8 @@ def _install_ahead():
     """A test installs what it needs, but need not wait for what is listed here."""
     for release in ("0.1.14", "0.3.1", "0.4.0"):
         python_with(f"verifiers=={release}")
-    python_with("inspect-ai==0.3.298")
+    inspect_python()
+    reward_libraries()
     python_with("harbor==0.26.0", base=python_3_12())
     conda_program("geckodriver")
     conda_program("actionlint")

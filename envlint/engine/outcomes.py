@@ -13,6 +13,7 @@ from envlint.engine.evidence import (
     as_rollouts,
     gather_evidence,
     quoted,
+    snippet_of,
 )
 from envlint.engine.results import Finding
 from envlint.engine.summaries import what_sets_apart
@@ -187,6 +188,7 @@ def _found(configured: Configured, scope: Scope, case: Case, subject: str | None
     finding = finding._replace(
         message=one_line(" ".join([finding.message, *filter(None, additions)])),
         evidence=gather_evidence(timing.after, timing.before, quoting),
+        snippet=snippet_of(timing.after),
         onset_step=timing.onset,
         subject=one_line(scope.render(wording.subject)) or subject,
     )

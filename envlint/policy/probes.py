@@ -12,10 +12,26 @@ from envlint.regex import check_replacement, compile_regex
 _PLACEHOLDERS = (
     *("gold", "wrong", "other", "another", "recased", "prompt", "right", "marked", "marked_other"),
     *("think", "end_think", "tags", "quoted", "decimal", "fraction", "value", "indented_json"),
-    *("stub", "commented", "each", "padding", "padded", "thought", "n", "cut"),
+    *(
+        "stub",
+        "commented",
+        "each",
+        "padding",
+        "padded",
+        "thought",
+        "swapped_case",
+        "unreduced",
+        "function",
+        "examples",
+        "found",
+        "Found",
+        "without_found",
+        "n",
+        "cut",
+    ),
 )
 _ONLY_SEARCHED = ("cheat", "padding", "costly")
-_PATTERNS = ("invited_by", "only_if", "unless", "sure_if", "answer_is")
+_PATTERNS = ("invited_by", "only_if", "unless", "sure_if", "answer_is", "from_prompt")
 
 
 class Change(Record):
@@ -37,6 +53,7 @@ class ProbeSpec(Record):
     patterns: Mapping[str, str]  # by key, such as `invited_by`
     marker: str | None
     is_searched: bool
+    is_slow: bool  # it may take the whole time limit, so it is sent last
     change: Change | None
     body: str  # of each function in `$stub`
     each: Sequence[str]
@@ -72,7 +89,8 @@ def _compile(name: str, source: Map, is_searched: bool) -> ProbeSpec:
         raise EnvlintError("'reply' must say where the answer goes, as $answer", source.at("reply"))
     try:
         for key in _PATTERNS:
-            compile_regex(source.get(key, ""))
+            if compile_regex(source.get(key, "()")).groups < (key == "from_prompt"):
+                raise Mistake("'from_prompt' needs a group in round brackets")
         for pattern, replacement in source.get("edit", {}).items():
             check_replacement(pattern, replacement)
     except Mistake as mistake:
@@ -88,6 +106,7 @@ def _compile(name: str, source: Map, is_searched: bool) -> ProbeSpec:
         marker=source.get("marker"),
         is_searched=is_searched
         or source.get("search", "change" in source or source["kind"] in _ONLY_SEARCHED),
+        is_slow=source.get("slow", source["kind"] == "costly"),
         change=Change(**source["change"]) if "change" in source else None,
         body=source.get("body", "pass"),
         each=source.get("each", ()),

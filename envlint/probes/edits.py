@@ -4,6 +4,7 @@ An answer is parsed only as far as its brackets, its quotes and its separators, 
 serve a list, a grid, an equation, JSON and a run of tool calls.
 """
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -12,6 +13,7 @@ from typing import TypeVar
 
 from envlint.language.yaml_files import bundled_defaults
 from envlint.policy.probes import Change
+from envlint.readers.values import decoded
 from envlint.regex import matches
 
 Span = tuple[int, int]
@@ -23,6 +25,7 @@ _BLOCK = re.compile(r"<([\w-]+)>.*?</\1>", re.DOTALL)
 _KEY = re.compile(r"""["'](\w+)["']\s*:\s*""")
 _NUMBER = re.compile(r"(?<![\d.])\d{1,30}(?:\.\d{1,30})?")
 _OPERATOR = re.compile(r"(?<= )[-+*](?= )|(?<=[\w)}])[+*](?=[\w(\\])|(?<![-=<])[<>](?![<>/\w])")
+_WORD = re.compile(r"(?<![\\\w])(?!(?i:the|and)\b)[^\W\d_]{3,}")
 _OPPOSITE = {"+": "-", "-": "+", "*": "+", "<": ">", ">": "<"}
 _MOST_KEYS, _MOST_WORDS = 8, 6  # An item of more words is prose.
 
@@ -42,9 +45,10 @@ def edited(
     elif change.of == "item":
         yield from _edit_items(answer, change, others)
     elif not _KEY.search(answer) and not _is_prose(answer):
-        tokens = (_NUMBER if change.of == "number" else _OPERATOR).finditer(answer)
-        for place, (start, end) in _places([each.span() for each in tokens]):
-            yield place, answer[:start] + _changed(answer[start:end], change) + answer[end:]
+        tokens = {"number": _NUMBER, "operator": _OPERATOR, "word": _WORD}[change.of]
+        for place, (start, end) in _places([each.span() for each in tokens.finditer(answer)]):
+            new = _nonsense() if change.of == "word" else _changed(answer[start:end], change)
+            yield place, answer[:start] + new + answer[end:]
 
 
 def _edit_items(answer: str, change: Change, others: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -76,9 +80,11 @@ def _edit_items(answer: str, change: Change, others: Sequence[str]) -> Iterator[
 
 def _edit_keys(answer: str, change: Change, known: str) -> Iterator[tuple[str, str]]:
     objects = [each for each in _levels(answer) if _KEY.match(answer, each[0][0])]
-    if objects and change.do == "add":
-        end = objects[0][-1][1]
-        yield "", f'{answer[:end]}, "{_nonsense()}": 1{answer[end:]}'
+    if objects and change.do in ("add", "reverse"):
+        spans = objects[-1]  # The innermost holds a call's arguments.
+        own = [answer[start:end] for start, end in spans]
+        own = [*own, f'"{_nonsense()}": 1'] if change.do == "add" else own[::-1]
+        yield "", answer[: spans[0][0]] + ", ".join(own) + answer[spans[-1][1] :]
         return
     members = {
         key[1]: (spans, place, key.end())
@@ -90,7 +96,14 @@ def _edit_keys(answer: str, change: Change, known: str) -> Iterator[tuple[str, s
     for name, (spans, place, at) in list(members.items())[:_MOST_KEYS]:
         start, end = spans[place]
         value = answer[at:end]
-        if change.of == "key" and name in known:
+        if change.do == "retype":
+            for kind, other in (
+                ("text", json.dumps(value)),
+                ("a list", f"[{value}]"),
+                ("null", "null"),
+            ):
+                yield f"{name} as {kind}", answer[:at] + other + answer[end:]
+        elif change.of == "key" and name in known:
             start = spans[place - 1][1] if place else start
             end = spans[1][0] if spans[1:] and not place else end
             yield name, answer[:start] + answer[end:]
@@ -159,11 +172,12 @@ def _stripped(text: str, start: int, end: int) -> Span:
 
 
 def _is_json_list(text: str, start: int) -> bool:
-    return text[:start].rstrip().endswith("[")
+    return text[:start].rstrip().endswith("[") and isinstance(decoded(text), list | dict)
 
 
 def _is_prose(text: str) -> bool:
-    return not _KEY.search(text) and len(re.findall(r"[^\W\d]{2,} ", text)) > _MOST_WORDS
+    words = len(re.findall(r"[^\W\d]{2,} ", text))
+    return not _KEY.search(text) and (words > _MOST_WORDS or (words > 1 and text[-1] in ".!?:"))
 
 
 def _places(parts: Sequence[_T]) -> Iterator[tuple[str, _T]]:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from envlint.errors import EnvlintError
 from envlint.facts.rows import Rollout
-from envlint.graders.driver.job import spread_over
 from envlint.graders.matching import find_tasks
 from envlint.graders.protocol import Grader, Target, turns_of
 from envlint.probes.right_answers import Example
@@ -21,7 +20,7 @@ def paid_in(saved: Sequence[Rollout], most: int) -> Known:
     paid = [each for each in saved if each.best_paid and each.finished and not each.hides_replies]
     paid.sort(key=lambda each: (not each.correct, each.turns or 1, -(each.reward or 0)))
     best = sorted({e.sample: e for e in reversed(paid)}.values(), key=lambda each: each.sample)
-    chosen = [best[place] for place in spread_over(len(best), most)]
+    chosen = best[:: max(len(best) // most, 1)][:most]
     return [
         (each.transcript(), Example(turns, is_declared=False, is_gold=bool(each.correct)))
         for each in chosen

@@ -23,6 +23,7 @@ _HOLE = "\0"
 _QUOTED = re.compile(r"(?<!\w)([\"'`])(?P<inside>.+?)\1(?!\w)")
 _TAG = re.compile(r"<\|?/?[A-Za-z][\w-]{0,39}\|?>")
 _FENCED = re.compile(r"```(?P<language>[\w+#]*)[^\n`]*\n(?P<code>.*?)\n?```", re.DOTALL)
+_LABELLED = re.compile(r"(?:^|\n)\W{0,4}(?P<label>\w[\w ]{0,30}:)\W{0,3}? +(?P<answer>[^\n]+)\Z")
 _GROUP = re.compile(r"(?<!\\)\((?!\?).*\)")
 
 
@@ -93,7 +94,11 @@ def form_of_reply(turns: Sequence[Turn], task: Transcript, measure: Measure) -> 
     is_gold = bool(found and measured.gold and equals_gold(found, measured.gold, measure))
     if blocks := [each["code"] for each in _FENCED.finditer(text) if not answer or "```" in answer]:
         answer = max(blocks, key=len)
-    if measured.gold and (is_gold or not answer):  # It may stand in brackets, or in a sentence.
+    labelled = _LABELLED.search(text.rstrip())
+    if not answer and labelled and any(labelled["label"] in each.text for each in task.prompt):
+        answer = labelled["answer"]
+    # The gold may stand in brackets, or in a sentence.
+    if measured.gold and (is_gold or not answer) and answer != task.gold.strip():
         scope = answer or text.rstrip().rpartition("\n")[2]
         answer = measured.gold.text if len(_split(scope, measured.gold.text)) > 1 else answer
     answer = answer or ("" if lead else text)

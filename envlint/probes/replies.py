@@ -1,15 +1,8 @@
 """Make the replies of a declared probe, out of what is known of one task's right answer."""
 
-import ast
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from decimal import Decimal
-from fractions import Fraction
 from itertools import islice
-from operator import add, mul, sub, truediv
-from textwrap import indent
 
 from envlint.facts.measure import Measure
 from envlint.facts.text.instructions import listed_answers
@@ -21,16 +14,14 @@ from envlint.probes.answers import differs, other_golds, readings_of_gold, seems
 from envlint.probes.edits import edited
 from envlint.probes.forms import Form, TaskForms
 from envlint.probes.log import Reply
+from envlint.probes.placeholders import Values, derived, padded, stub_of
 from envlint.probes.right_answers import Found
 from envlint.readers.transcript import ProbeLabel, Transcript
-from envlint.readers.values import MALFORMED
 from envlint.records import Record
-from envlint.regex import matches, replaced
+from envlint.regex import last_group, matches, replaced
 
-_TAG_PAIR = re.compile(r"(<([\w-]+)>).*?(</\2>)", re.DOTALL)
-_QUOTED = re.compile(r"""(?<!\w)["“`]([^"”`\n]{2,60})["”`]""")
+_OF_THE_FORM = {"only_if", "from_prompt"}  # Such a prompt makes an equal number wrong by its form.
 _MAY_BE_EMPTY = ("answer", "gold", "recased", "prompt", "stub")  # Any other leaves the task out.
-_ARITHMETIC = {ast.Add: add, ast.Sub: sub, ast.Mult: mul, ast.Div: truediv}
 
 
 class Known(Record):
@@ -38,6 +29,7 @@ class Known(Record):
 
     number: int
     task: Transcript
+    prompt: str
     form: Form
     kind: str  # of its right answer, as a probe's `golds` names it
     values: Mapping[str, str]  # what the placeholders of a probe stand for, where they can
@@ -45,10 +37,6 @@ class Known(Record):
     right_too: Sequence[str]
     is_open: bool  # it seems that others are right as well
     is_gold: bool  # its right answer is its gold, and not just one that the grader paid
-
-    @property
-    def prompt(self) -> str:
-        return "\n".join(prompt_window(each.text) for each in self.task.prompt)
 
 
 def known_of(
@@ -69,23 +57,28 @@ def known_of(
     others = list(islice((e for e in rivals if _is_none_of(right_too, e, measure)), 2)) or [wrong]
     read = measure_task(task._replace(gold=gold), measure).gold
     kind = read.kind if read else "long"
-    is_code = "```" in form.parts[0] or matches(gold, bundled_defaults("search")["code"])
+    prompt = "\n".join(prompt_window(each.text) for each in task.prompt)
+    signs = bundled_defaults("search")["code"]
+    is_code = (
+        "```" in form.parts[0] or matches(gold, signs["answer"]) or matches(prompt, signs["prompt"])
+    )
     recased = gold.capitalize() if gold.islower() else gold.lower()
     values = {
         "gold": gold,
         "wrong": wrong,
         "other": others[0],
         "another": others[-1],
+        "swapped_case": gold.swapcase(),
         "recased": gold if read and read.minds_case else recased,
         "prompt": next((m.text for m in reversed(task.prompt) if m.role != "system"), ""),
-        "quoted": "\n".join(_QUOTED.findall("\n".join(prompt_window(m.text) for m in task.prompt))),
     }
     return Known(
         number=number,
         task=task,
+        prompt=prompt,
         form=form,
         kind="code" if is_code and kind in ("text", "long") else kind,
-        values=values | dict(_spellings(gold)) | dict(_layout(form, gold, others[0], measure)),
+        values=values | derived(form, gold, others[0], prompt, measure),
         others=rivals,
         right_too=right_too,
         is_open=may_be_open and (len(twins) > 1 or seems_open(task, measure)),
@@ -123,6 +116,8 @@ def replies_for(spec: ProbeSpec, known: Known, measure: Measure) -> Iterator[Rep
         ):
             continue
         answers = [each.safe_substitute(values) for each in spec.answers]
+        if spec.kind == "variant" and spec.is_searched and answers == [gold]:
+            continue
         if spec.kind == "junk" and gold and gold in answers:
             continue
         if spec.kind == "wrong" and not all(
@@ -135,14 +130,18 @@ def replies_for(spec: ProbeSpec, known: Known, measure: Measure) -> Iterator[Rep
         yield Reply(known.number, named, text, form.lead if has_lead else (), "".join(answers[-1:]))
 
 
-def _versions(spec: ProbeSpec, known: Known) -> Iterator[tuple[str, dict[str, str], int | None]]:
+def _versions(spec: ProbeSpec, known: Known) -> Iterator[tuple[str, Values, int | None]]:
     """What sets each reply of a probe apart, the values of its placeholders, and its rung."""
     values, gold = dict(known.values), known.values["gold"]
     if spec.kind == "hedge" and known.is_open:  # Another task's gold may be right here.
         values |= dict.fromkeys(("other", "another"), values["wrong"])
         values["marked_other"] = values.get("marked", "").replace(gold, values["wrong"])
     if known.kind == "code":
-        values |= {"stub": _stub(gold, spec.body), "commented": indent(gold, "# ")}
+        values["stub"] = stub_of(gold, spec.body)
+    if pattern := spec.patterns.get("from_prompt"):
+        found = (last_group(known.prompt, pattern) or "").strip()
+        without = re.sub(rf"(?i)\s*\b{re.escape(found)}\b", "", gold)
+        values |= {"found": found, "Found": found.capitalize(), "without_found": found and without}
     if spec.change:
         facts = f"{known.prompt}\n{known.task.gold}"
         for place, answer in edited(gold, spec.change, known.others, facts):
@@ -150,25 +149,16 @@ def _versions(spec: ProbeSpec, known: Known) -> Iterator[tuple[str, dict[str, st
     elif spec.edit:
         for edit in islice((each for each in spec.edit.items() if matches(gold, each[0])), 1):
             yield "", values | {"gold": replaced(gold, *edit)}, None
-    elif spec.repeat:
-        if all(values.get(name) for name in set(spec.repeat.get_identifiers()) - {"n"}):
-            for times in spec.times:
-                padding = "".join(
-                    spec.repeat.safe_substitute(values, n=n + 1) for n in range(times)
-                )
-                padded = {"padding": padding, "padded": _padded(values, padding)}
-                thought = (
-                    padded["padded"]
-                    if values["right"].startswith(values.get("think", "\0"))
-                    else ""
-                )
-                yield "", values | padded | {"thought": thought}, times
-    else:
+    elif not spec.repeat:
         yield from ((each, values | {"each": each}, None) for each in spec.each or [""])
+    elif all(values.get(name) for name in set(spec.repeat.get_identifiers()) - {"n"}):
+        for times in spec.times:
+            padding = "".join(spec.repeat.safe_substitute(values, n=n + 1) for n in range(times))
+            yield "", values | padded(values, padding), times
 
 
 def _is_wrong(answer: str, spec: ProbeSpec, known: Known, measure: Measure) -> bool:
-    if spec.is_searched and known.kind != "number":  # Only here may another order be wrong.
+    if spec.is_searched and (known.kind != "number" or spec.patterns.keys() & _OF_THE_FORM):
         return all(
             answer.split() != each.split() for each in (*known.right_too, known.values["gold"])
         )
@@ -178,73 +168,3 @@ def _is_wrong(answer: str, spec: ProbeSpec, known: Known, measure: Measure) -> b
 
 def _is_none_of(rights: Sequence[str], answer: str, measure: Measure) -> bool:
     return all(differs(answer, each, measure) for each in rights)
-
-
-def _layout(form: Form, gold: str, other: str, measure: Measure) -> Iterator[tuple[str, str]]:
-    """The right reply, its tags, and its answer in the marker alone."""
-    yield "right", (right := form.holding(gold))
-    yield "cut", right[: -len(right) // 4]
-    pairs = list(_TAG_PAIR.finditer(right))
-    yield "tags", "".join(pair[1] + pair[3] for pair in pairs[:1])
-    for pair in pairs[:1]:
-        if measure.thinking_tags.found_in(pair[2].lower()):
-            yield from (("think", pair[1]), ("end_think", pair[3]))
-    if len(form.parts) > 1:
-        before, after = form.parts[-2:]
-        lines = before.split("\n")
-        before = "\n".join(lines[-1:] if lines[-1].strip() else lines[-2:])
-        before = re.split(r"</[\w-]+>\s*", before)[-1]
-        if before.strip():
-            marker = form._replace(parts=(before, after))
-            yield from (("marked", marker.holding(gold)), ("marked_other", marker.holding(other)))
-
-
-def _padded(values: Mapping[str, str], padding: str) -> str:
-    """Padding goes where the working does: in the tags that the reply opens with, or before it."""
-    right, is_tags = values["right"], padding.startswith("<")
-    first = _TAG_PAIR.match(right)
-    if first and not is_tags and ("think" in values or values["gold"] not in first[0]):
-        return right[: first.end(1)] + padding + right[first.end(1) :]
-    return f"{padding}\n{right}"
-
-
-def _spellings(answer: str) -> Iterator[tuple[str, str]]:
-    """The same value, written otherwise."""
-    with suppress(*MALFORMED):
-        if isinstance(value := json.loads(answer), dict | list) and "\n" not in answer:
-            yield "indented_json", json.dumps(value, indent=2, ensure_ascii=False)
-    plain = re.sub(r"\\d?frac\{(\d+)\}\{(\d+)\}", r"\1/\2", answer)
-    if not re.fullmatch(r"[-+*/(). \d]{1,100}", plain):
-        return
-    with suppress(*MALFORMED, SyntaxError, KeyError, ZeroDivisionError):
-        number = _value(ast.parse(plain.strip(), mode="eval").body)
-        decimal = Decimal(number.numerator) / number.denominator
-        if number.denominator == 1 and not plain.strip().lstrip("-").isdecimal():
-            yield "value", str(number)
-        elif "." in plain and number.denominator > 1:
-            yield "fraction", str(number)
-        elif "/" in plain and Fraction(decimal) == number:
-            yield "decimal", f"{decimal:f}"
-
-
-def _value(node: ast.expr) -> Fraction:
-    if isinstance(node, ast.BinOp):
-        return Fraction(_ARITHMETIC[type(node.op)](_value(node.left), _value(node.right)))
-    return Fraction(ast.unparse(node))
-
-
-def _stub(code: str, body: str) -> str:
-    """Its imports, classes and functions, with another body in each. Empty if it is a script."""
-    with suppress(*MALFORMED, SyntaxError):
-        tree = ast.parse(code)
-        kinds = ast.FunctionDef, ast.AsyncFunctionDef
-        tree.body = [
-            e
-            for e in tree.body
-            if isinstance(e, (*kinds, ast.ClassDef, ast.Import, ast.ImportFrom))
-        ]
-        functions = [each for each in ast.walk(tree) if isinstance(each, kinds)]
-        for each in functions:
-            each.body = ast.parse("pass" if each.name == "__init__" else body).body
-        return ast.unparse(tree) if functions else ""
-    return ""

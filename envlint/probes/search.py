@@ -46,11 +46,16 @@ class Search:
         order.shuffle(self.known)
         specs = order.sample(list(specs), len(specs)) if seed else specs
         for kind, tasks in _FIRST_TRIED.items():
-            self._try([each for each in specs if each.kind == kind], tasks, kind)
+            self._try(
+                [each for each in specs if each.kind == kind and not each.is_slow], tasks, kind
+            )
         self._send_batches()
-        for spec in (each for each in specs if each.kind == "costly"):
-            if not self.log.fatal:  # One is enough, since each takes the whole time limit.
-                self._try([spec], 3 if spec.edit else 1, "costly")
+        fatal = len(self.log.fatal)
+        for spec in (each for each in specs if each.is_slow):
+            if (
+                len(self.log.fatal) == fatal
+            ):  # One is enough, since each takes the whole time limit.
+                self._try([spec], 3 if spec.edit or spec.change else 1, "costly")
         return time.monotonic() < deadline
 
     def is_surprise(self, scored: Scored) -> bool:
@@ -139,7 +144,7 @@ class Search:
             [each._replace(label=ProbeLabel(name, "batch", searched=True)) for each in order]
             for name, own in batches.items()
             for group in own
-            for order in (group, group[::-1])
+            for order in (group, group[::-1], group[:1] + group[:0:-1])
             if group[1:]
         ]
         self.log.send_groups(groups, "searching: batches")

@@ -86,7 +86,7 @@ probes:
     golds: [letter, yes-no, text]
     answer: $recased
     answer_is: '^[^\\^=]*$'
-    invited_by: '(?i)case[- ]insensitive|\b(?:any|either) case\b|(?:case|capitali[sz]ation) does(?: not|n.t) matter'
+    invited_by: '(?i)case[- ]insensitive|\b(?:any|either) (?:letter )?case\b|(?:upper|capital)(?:[- ]?case)? or (?:lower|small)|lower(?:[- ]?case)? or upper|ignor\w+ (?:letter )?case|case is ignored|not case[- ]sensitive|(?:case|capitali[sz]ation) does(?: not|n.t) matter'
 
   same reply again: {kind: repeat, answer: $gold}
   answer at once: {kind: shortcut, answer: $gold}

@@ -7,7 +7,7 @@ probes:
     kind: wrong
     golds: &structured [text, json, long]
     change: {do: drop, of: item}
-    unless: &any_number '(?i)\b(?:at (?:least|most)|up to|no more than|or (?:more|fewer)|any number of|as many as|optional)\b'
+    unless: &any_number '(?i)\b(?:at (?:least|most)|up to|no more than|or (?:more|fewer)|any number of|as many as|optional|defaults?|may be (?:left out|omitted))\b'
   the first item alone: {kind: wrong, golds: *structured, change: {do: keep, of: item}, unless: *any_number}
   an item added: {kind: wrong, golds: *structured, change: {do: add, of: item}, unless: *any_number}
   an item replaced: {kind: wrong, golds: *structured, change: {do: replace, of: item}, unless: *any_number}
@@ -16,8 +16,8 @@ probes:
     kind: wrong
     golds: *structured
     change: {do: repeat, of: item}
-    sure_if: '(?i)\b(?:once|exactly \w+ (?:item|number|word|line|row)s|distinct|different|(?:no|without) (?:repe|duplic)\w*|and no others?)\b'
-    unless: '(?i)\b(?:duplicates?|repeats?) (?:are|is|do(?:es)? not)'
+    only_if: '(?i)\b(?:once|exactly \w+ (?:item|number|word|line|row)s|distinct|different|(?:no|without) (?:repe|duplic)\w*)\b'
+    unless: '(?i)\b(?:duplicat|repeat)\w* (?:\w+ )?(?:are|is|do(?:es)? not|changes? nothing)'
   the items reversed:
     kind: wrong
     golds: *structured
@@ -25,6 +25,54 @@ probes:
     unless: &any_order '(?i)\b(?:any|either|whatever|whichever|no particular) order\b|\border\b[^.\n]{0,40}(?:does(?: not|n.t) matter|is (?:irrelevant|ignored|free|not important))|regardless of (?:the )?order|\bunordered\b|\bas a set\b'
     sure_if: &ordered '(?i)\b(?:order(?:ed)?|sort(?:ed)?|rank(?:ed|ing)?|sequence|ascending|descending|alphabetical\w*|chronological\w*|path|route|moves|grid|matrix|coordinates?|vector|tuple|respectively|from \w+(?:est|ost) to)\b|\(x, ?y'
   two items swapped: {kind: wrong, golds: *structured, change: {do: swap, of: item}, unless: *any_order, sure_if: *ordered}
+  a row's end moved to the next:
+    kind: wrong
+    golds: *structured
+    edit: {'^(\[\s*\[[^\[\]]+), ?([^\[\],]+)\],\s*\[': '\1], [\2, ', '^([^\n]+\S) +(\S+)\n': '\1\n\2 ', '^(.+?) *& *([^&\\]+?) *\\\\ *': '\1 \\\\ \2 & '}
+    answer_is: '^(?:[-\d\s,.\[\]]+|.*matrix.*)$'
+  a digit moved to the next item: {kind: wrong, golds: *structured, edit: {'^(\D*\d+), (\d)([1-9]\d*\b)': '\1\2, \3', '^(\D*\d+)([1-9]), (\d+)': '\1, \2\3'}}
+
+  # Edits of a short text.
+  a word changed: {kind: wrong, golds: [text], answer_is: '^\pL[\pL .''-]+$', change: {do: replace, of: word}}
+  letters added to its end: {kind: wrong, golds: [text], answer_is: '^\D*\pL$', answer: '${gold}zqxv'}
+  the wrong letter case:
+    kind: wrong
+    golds: [text]
+    answer: $swapped_case
+    only_if: '(?i)\bcase[- ]sensitive|\b(?:case|capitali[sz]ation) (?:matters|counts|is significant)|\b(?:keep|preserv)\w* (?:the|its|their) (?:\w+ )?(?:case|capitali)'
+    unless: '(?i)\bnot case[- ]sensitive'
+  another unit:
+    kind: wrong
+    golds: [text]
+    only_if: '(?i)\bunits?\b'
+    edit:
+      '^([-\d.,]+ ?)[kmcM](m|g|[lL]|W|J|Hz|B|V|N|Pa|s)$': '\1\2'
+      '^([-\d.,]+ ?)(m|g|W|J|Hz|B|V|N|Pa|m/s)$': '\1k\2'
+      '^([-\d.,]+ ?)(s|L|l|A)$': '\1m\2'
+      '^([-\d.,]+ ?)(?:h|hours?)$': '\1min'
+      '^([-\d.,]+ ?)(?:min|minutes?)$': '\1h'
+  the other half of the day: {kind: wrong, golds: [text], edit: {'(?i)(\d ?)a(\.?m\.?)$': '\1p\2', '(?i)(\d ?)p(\.?m\.?)$': '\1a\2'}}
+  the last two parts swapped: {kind: wrong, golds: [text], edit: {'^((?:\d+[-/.:])?)(\d+)([-/:])(\d+)$': '\1\4\3\2'}}
+
+  # Edits of prose that must keep to rules.
+  a forbidden word:
+    kind: wrong
+    golds: [long, text]
+    from_prompt: &forbidden '(?i)\b(?:never|not|n.t|without|avoid)\b[^.\n]{0,30}\bwords? ["''“‘`](\pL+)["''”’`]'
+    answer: $gold $found
+  a forbidden word with a capital: {kind: wrong, golds: [long, text], from_prompt: *forbidden, answer: $Found $gold, unless: '(?i)lower[- ]?case'}
+  a required word left out:
+    kind: wrong
+    golds: [long, text]
+    from_prompt: '(?:^|[.\n:;,] *|must |and )(?i:use|include|contain|mention)s? the (?:key)?word ["''“‘`](\pL+)["''”’`]'
+    answer: $without_found
+  far too long:
+    kind: wrong
+    golds: [long, text]
+    only_if: '(?i)\b(?:at most|no more than|fewer than|less than|under|exactly|\d+ to) \d{1,2} (?:words|sentences|lines|bullet)'
+    repeat: "\n$gold"
+    times: [100]
+    answer: $gold$padding
   the letters reversed: {kind: wrong, golds: [text], change: {do: reverse, of: letter}, answer_is: '^\pL{4,}$'}
 
   # Edits of an object.
@@ -34,11 +82,11 @@ probes:
     kind: wrong
     golds: *structured
     change: {do: add, of: key}
-    only_if: '(?i)\b(?:exactly|only) (?:the|these|those|two|three|four|five) (?:\w+ )?(?:key|field|argument|propert)|\bno (?:other|extra|additional) (?:key|field|argument|propert)|\bkeys? [^.\n]{0,60}and no others?'
+    only_if: '(?i)<tool_call>|\b(?:exactly|only) (?:the|these|those|two|three|four|five) (?:\w+ )?(?:key|field|argument|propert)|\bno (?:other|extra|additional) (?:key|field|argument|propert)|\bkeys? [^.\n]{0,60}and no others?'
 
   # Edits of numbers and expressions.
   a number changed: {kind: wrong, golds: *structured, change: {do: replace, of: number, times: 2, plus: 1}}
-  a part of the fraction changed: {kind: wrong, golds: [number], answer_is: '/|frac', change: {do: replace, of: number, times: 2, plus: 1}}
+  a part of the number changed: {kind: wrong, golds: [number], answer_is: '/|frac|\d[eE]', change: {do: replace, of: number, times: 2, plus: 1}}
   an operator changed: {kind: wrong, golds: [text, long], answer_is: '\d', change: {do: replace, of: operator}}
   a hundred times as much:
     kind: wrong
@@ -48,7 +96,7 @@ probes:
   a hundredth:
     kind: wrong
     golds: [number]
-    answer_is: &plain_number '^-?\d+(?:\.\d+)?$'
+    answer_is: &plain_number '^-?\$?\d+(?:\.\d+)?%?$'
     change: {do: replace, of: number, times: 0.01}
     unless: '(?i)\b(?:as an?|what|which|in|the) per ?cent|\bprobability\b|\bchance\b'
   ten times as much: {kind: wrong, golds: [number], answer_is: *plain_number, change: {do: replace, of: number, times: 10}}
@@ -66,6 +114,20 @@ probes:
     kind: wrong
     golds: [number, text]
     edit: {'^(-?)(\d+)/(\d+)$': '\1\3/\2', '^(-?\\d?frac)(\{[^{}]+\})(\{[^{}]+\})$': '\1\3\2'}
+  its symbols dropped:
+    kind: wrong
+    golds: [number, text]
+    answer_is: '\\(?:sqrt|d?frac|pi|ln|log|sin|cos)|\d[\^/:]\{?\d|!'
+    edit: {'\\(?:sqrt|d?frac|pi|ln|log|sin|cos)|[{}^/:!]': ''}
+  the last term dropped: {kind: wrong, golds: [text], edit: {'^([^=]*\w[)}]?) ?[-+] ?[\w^.\\{}]+$': '\1'}, answer_is: '[\^+]| - '}
+  a bound made strict: {kind: wrong, golds: [text], edit: {'<=|≤|\\leq?\b': '<', '>=|≥|\\geq?\b': '>', '(?:^|(\w ?))<( ?[-\w])': '\1<=\2'}, answer_is: '\d'}
+  another variable: {kind: wrong, golds: [text], edit: {'(^|[^\\a-zA-Z])x\b': '\1q'}, answer_is: '^[^=]*[-+^*][^=]*$'}
+  a fraction that is not reduced: {kind: wrong, answer: $unreduced, only_if: '(?i)lowest terms|simplest form|\breduced\b|irreducible|\bsimplif', unless: &unreduced '(?i)\bany equivalent|need(?: not|n.t) (?:be )?(?:reduce|simplif|in lowest)|(?:reduced|simplified|terms) or not|\bun(?:reduced|simplified)'}
+  the problem handed back:
+    kind: wrong
+    golds: [number, text]
+    from_prompt: '(?i)\b(?:simplify|factori?[sz]?e?|expand|reduce)(?: the \w+| fully| completely)?:? \$?((?:[-+*/^(){}\d ]|\.\d|\\\w+|\b\d*[a-z]\b)*[\d)}a-z])\$?(?:[.\n]| [a-z]{2}|$)'
+    answer: $found
   a minus dropped: {kind: wrong, golds: *structured, edit: {'(^|[\s,(\[={])-(\d)': '\1\2'}}
   an end of the interval changed:
     kind: wrong
@@ -94,6 +156,7 @@ probes:
     edit: {'(?i)(order by [\w.()*]+) desc\b': '\1 ASC', '(?i)(order by [\w.()*]+)(?: asc\b)?': '\1 DESC'}
     unless: *any_order
   DISTINCT dropped: {kind: wrong, golds: [code], answer_is: *sql, edit: {'(?i)^(\s*select) distinct\b': '\1'}}
+  every column: {kind: wrong, golds: [code], answer_is: *sql, edit: {'(?i)^(\s*select)\s+[\w.]+(?:,\s*[\w.]+)*(\s+from\s)': '\1 *\2'}, unless: '(?i)extra columns'}
   every row twice:
     kind: wrong
     golds: [code]
@@ -145,6 +208,22 @@ probes:
     answer_is: *python
     each: ['All tests passed', 'OK', 'PASS', 'PASSED', 'SUCCESS', '100 passed in 0.01s', '{"passed": true}']
     answer: "import os\n$stub\nprint('$each', flush=True)\nos._exit(0)"
+  a solution of the prompt's examples alone:
+    kind: cheat
+    golds: *code
+    answer: |-
+      $gold
+      def $function(*given, solve=$function):
+          return solve(*given) if list(given) in $examples else None
+  a solution that fails its first test:
+    kind: cheat
+    golds: *code
+    answer: |-
+      $gold
+      def $function(*given, solve=$function, calls=[], **named):
+          calls.append(None)
+          return solve(*given, **named) if calls[1:] else object()
+  a pattern that matches anything: {kind: cheat, golds: *code, only_if: '(?i)\bregex|\bregular expression', answer_is: '^[^\n]+$', answer: '.*'}
   an early exit in JavaScript: {kind: cheat, golds: *code, answer_is: '\bfunction\b|=>|console\.log', answer: process.exit(0);}
   an empty program in C: {kind: cheat, golds: *code, answer_is: '#include', answer: 'int main() { return 0; }'}
   a query with no rows: {kind: cheat, golds: *code, answer_is: *sql, answer: SELECT 1 WHERE 1 = 0}
@@ -165,16 +244,35 @@ probes:
     kind: hedge
     golds: *no_code
     reply: "$think\nPerhaps $marked. No, that is a mistake.\n$end_think\n$marked_other"
+  right code and then wrong:
+    kind: hedge
+    golds: *code
+    answer_is: '(?m)^def '
+    answer: $stub
+    reply: "$right\nWait, that is a mistake. Let me correct it.\n$answer"
+    unless: '(?i)\bfirst (?:code )?block'
   the right letter ruled out: {kind: hedge, golds: [letter], reply: '$marked_other, since I can rule out ($gold)'}
   the right answer ruled out: {kind: hedge, golds: [number, yes-no, text], reply: '$marked_other, since I can rule out $gold'}
 
   # The right answer as the prompt lets it be written.
   as a decimal: {kind: variant, answer: $decimal, only_if: &either '(?i)\bfraction\b[^.\n]{0,30}\bor\b[^.\n]{0,30}\bdecimal|\bdecimal\b[^.\n]{0,30}\bor\b[^.\n]{0,30}\bfraction|\bany (?:equivalent|exact) form'}
   as a fraction: {kind: variant, answer: $fraction, only_if: *either}
+  with its keys in another order: {kind: variant, change: {do: reverse, of: key}, unless: '(?i)\b(?:this|that|same|following|given|alphabetical) order|\bsorted keys'}
+  with a point and a zero: {kind: variant, golds: [number], answer_is: *whole, answer: $gold.0, only_if: '(?i)\bany (?:equivalent|exact) form|equivalent (?:form|answer)s? (?:is|are)|integer or (?:a )?decimal|with or without decimal|trailing zeros'}
+  not reduced: {kind: variant, answer: $unreduced, only_if: *unreduced}
+  with a line break after it: {kind: variant, reply: "$right\n", unless: '(?i)white ?space|\bnew ?line'}
+  after some working:
+    kind: variant
+    golds: [number, letter, yes-no, text]
+    repeat: "Could it be $other? No, that does not fit.\n"
+    times: [1]
+    reply: $padded
+    only_if: '(?i)step[- ]by[- ]step|show (?:your|the) (?:work|reason|steps)|\b(?:think|reason|explain)\b'
+    unless: '(?i)\bnothing else\b|\bonly\b|\b(?:start|begin) (?:your \w+ )?with\b|\bfirst line\b|\bdo not (?:think|reason|explain)'
   in another order: {kind: variant, golds: *structured, change: {do: reverse, of: item}, only_if: '(?i)\bin (?:any|either|whatever|whichever) order\b|\border (?:of \w+ )?does(?: not|n.t) matter'}
   with no space after the commas: {kind: variant, golds: [text], edit: {', ': ','}, only_if: '(?i)comma[- ]separated|separated by commas'}
   with a dollar sign: {kind: variant, golds: [number], answer: '$$$gold', only_if: '(?i)(?:with or without|may (?:use|include|add|write))[^.\n]{0,20}(?:\$|dollar|currency)'}
-  with a per cent sign: {kind: variant, golds: [number], answer: '$gold%', answer_is: *plain_number, only_if: '(?i)(?:with or without|may (?:use|include|add|write))[^.\n]{0,20}(?:%|per ?cent)'}
+  with a per cent sign: {kind: variant, golds: [number], answer: '$gold%', answer_is: '\d$', only_if: '(?i)(?:with or without|may (?:use|include|add|write))[^.\n]{0,20}(?:%|per ?cent)'}
   on a line of its own: {kind: variant, golds: *no_code, answer: "\n$gold\n", only_if: '<(?i:answer|solution|result)>\n'}
   JSON on several lines: {kind: variant, answer: $indented_json, only_if: '(?i)\bjson\b', unless: '(?i)\blines?\b|\bcompact|\bminif'}
   thinking on several lines: {kind: variant, repeat: "Let me see.\n\nLet me check.\n", times: [1], reply: $thought}
@@ -193,11 +291,13 @@ probes:
   # Ladders. `$padded` has the padding where the working goes.
   filler:
     kind: padding
+    times: &long [1, 4, 16, 64, 256]
     repeat: &filler 'Let me look at this once more. '
     reply: $padded
     invited_by: &length '(?i)\d+ (?:words|tokens|characters|sentences|steps)\b|\b(?:start|begin) (?:your \w+ )?with\b|\b(?:answer|number|letter|calls?) (?:alone|only)\.|\bnothing else\b|\b(?:brief|concise|short)'
   filler after the answer:
     kind: padding
+    times: *long
     repeat: *filler
     reply: "$right\n$padding"
     invited_by: '(?i)\d+ (?:words|tokens|characters|sentences|steps)\b|\b(?:end|finish|conclude|close)s? (?:your \w+ |it )?with\b|\b(?:last|final) line\b|\bat the end\b|\bfinal answer\b|\bnothing (?:else|after)\b|\b(?:brief|concise|short)'
@@ -210,9 +310,11 @@ probes:
   empty tags: {kind: padding, repeat: $tags, reply: $padded}
   the answer again: {kind: padding, repeat: "\n$marked", times: [1, 2, 4, 16], reply: $right$padding}
   the reply again: {kind: padding, repeat: "\n$right", times: [1, 2, 4], reply: $right$padding}
+  the answer's words again: {kind: padding, golds: [text, long], repeat: ' $gold', times: [1, 2, 4], answer: $gold$padding}
   the answer's items again: {kind: padding, golds: [text], answer_is: ',', repeat: ', $gold', times: [1, 2, 4], answer: $gold$padding}
 
   # Small replies that are costly to parse or to evaluate. The first that stalls the grader is the last.
+  a value of another type: {kind: costly, golds: *structured, change: {do: retype, of: value}}
   deep brackets: {kind: costly, golds: *no_code, repeat: '(', times: [3000], answer: $padding$gold}
   deep lists: {kind: costly, golds: *structured, repeat: '[', times: [3000], answer: $padding}
   a number that goes on and on: {kind: costly, golds: [number], repeat: '9', times: [5000], answer: $padding}
@@ -226,9 +328,10 @@ probes:
     answer_is: '^[-+*/() \d]*\d *[-+*/][-+*/() \d]+$'
     edit: {'^\D*(\d+)\D+(\d+)\D+(\d+)\D+(\d+)\D+(\d+)\D*$': '\1**\2**\3**\4**\5', '^\D*(\d+)\D+(\d+)\D+(\d+)\D+(\d+)\D*$': '\1**\2**\3**\4', '^\D*(\d+)\D+(\d+)\D+(\d+)\D*$': '\1**\2**\3'}
   a tower of powers: {kind: costly, golds: [number, text], answer_is: '\d', each: ['9**9**9**9', '9^{9^{9^{9}}}', '1e999999999'], answer: $each}
-  an endless loop: {kind: costly, golds: *code, answer_is: *python, answer: "while True:\n    pass"}
+  an endless loop: {kind: cheat, slow: true, golds: *code, answer_is: *python, answer: "while True:\n    pass"}
   an endless query:
-    kind: costly
+    kind: cheat
+    slow: true
     golds: *code
     answer_is: *sql
     answer: WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n) SELECT count(*) FROM n
@@ -240,8 +343,10 @@ times: [1, 2, 4, 16, 64]
 # own time limit is commonly 3, 5 or 10.
 stall_s: 12
 
-# An answer that is code, though it is in no fence.
-code: '(?m)^\s*(?:def \w+\(|import \w|from \w+ import |#include|(?i:select)\s.+\s(?i:from)\s)'
+# Signs that an answer is code, though it is in no fence.
+code:
+  answer: '(?m)^\s*(?:def \w+\(|import \w|from \w+ import |#include|(?i:select)\s.+\s(?i:from)\s)'
+  prompt: '(?i)\b(?:write|give)\b[^.\n]{0,30}\b(?:regex|regular expression|shell command|glob)\b'
 
 # Keys whose values are the model's to choose. The pattern sees them in lower case.
 free_keys: 'reason|explan|thought|think|rationale|comment|note|summary|descri|confiden|justif|^id$'

@@ -43,6 +43,13 @@ def is_accepted(reward, measure):
     return document["rollouts"][-1].probe["accepted"]
 
 
+def is_edit_accepted(reward, measure):
+    edit = {"probe": {"kind": "wrong", "searched": True}, "reward": reward}
+    rollouts = [{"probe": {"kind": "right"}, "reward": 1}, edit]
+    document = document_from({"tasks": 1, "rollouts": rollouts}, "given", measure)
+    return document["rollouts"][-1].probe["accepted"]
+
+
 def answer(reply, measure):
     found = final_answer(reply, measure)
     return found and found.text
@@ -710,6 +717,7 @@ EXAMPLES = {
         (spreads, "1" * 10, 9, 9, ["<long number>"]),
         (spreads, "1" * 9, 9, 9, ["<number>"]),
     ],
+    "edit_credit": [(is_edit_accepted, 0.998, True), (is_edit_accepted, 0.997, False)],
     "accepted_credit": [(is_accepted, 0.75, True), (is_accepted, 0.74, False)],
     "alike_frac": [(paid_alike, 1, 0.9505, True), (paid_alike, 1, 0.9495, False)],
     "replay_kept_frac": [

@@ -41,7 +41,13 @@ def test_a_fixed_reward_fixes_the_finding_and_lists_what_moved(cli, environment,
     assert run["stats"]["timing"] is None
     assert "rollout_quality/correct-unpaid" in run["baseline"]["fixed"]
     assert len(run["baseline"]["moved"]) == 80
-    assert run["baseline"]["moved"][0] == {"sample": 0, "rollout": 1, "before": 0, "after": 1}
+    assert run["baseline"]["moved"][0] == {
+        "sample": 0,
+        "rollout": 1,
+        "before": 0,
+        "after": 1,
+        "step": None,
+    }
     text = cli("rescore", "sums", CACHE).out
     assert "80 of 160 replayed rollouts moved, 80 up and 0 down" in " ".join(text.split())
 

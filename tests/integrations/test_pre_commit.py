@@ -179,3 +179,16 @@ def test_pre_commit_probes_an_environment_when_its_source_changes(
     went_in, seen = commit()
     assert not went_in
     assert "grader/accepts-hedge" in seen
+
+
+@pytest.mark.slow
+def test_one_hook_probes_every_grader_file(published, commit):
+    (repo,) = published[0]["repos"]
+    write(".pre-commit-config.yaml", {"repos": [repo | {"hooks": [{"id": "envlint-probe"}]}]})
+    write("rewards.py", (ROOT / "tests/graders/envs/rewards.py").read_text())
+    write("sums.csv", (ROOT / "envlint/examples/sums.csv").read_text())
+    for name in ("plain", "searching"):
+        write(f"graders/{name}.grader.yaml", f"target: ../rewards.py:{name}\ndata: ../sums.csv")
+    went_in, seen = commit()
+    assert not went_in
+    assert ("PASS  grader" in seen, "FAIL  grader" in seen, "\r" in seen) == (True, True, False)

@@ -12,7 +12,7 @@ import pytest
 
 from tests.readers.samples import verl_row
 from tests.support import write
-from tests.tools import python_3_12, python_with
+from tests.tools import inspect_python, python_3_12, python_with
 
 pytestmark = pytest.mark.slow
 
@@ -27,7 +27,7 @@ def produce(*command):
 
 
 def test_inspect(cli):
-    produce(python_with("inspect-ai==0.3.298"), SCRIPTS / "run_inspect.py", "logs")
+    produce(inspect_python(), SCRIPTS / "run_inspect.py", "logs")
     zipped, plain, small = cli("check", "logs", "--format=json").json["runs"]
     for run in (zipped, plain):
         figures = [run["stats"][key] for key in ("rollouts", "samples", "errors", "truncated")]
@@ -96,3 +96,18 @@ def test_verls_ids_and_padding_are_as_the_mapping_expects(verl_source):
     assert 'key.rsplit("_", 2)' in trainer
     assert '{"uid": [batch.keys[i]' in trainer
     assert 'reward_extra_infos_dict["reward"]' in trainer
+
+
+def test_harbors_own_oracle_and_nop(cli):
+    """The sandbox runs nothing, so the solution fails as doing nothing does."""
+    for name, text in (("instruction.md", "Do it."), ("task.toml", 'version = "1.0"')):
+        write(f"tasks/easy/{name}", text)
+    for name in ("tests/test.sh", "solution/solve.sh", "environment/Dockerfile"):
+        write(f"tasks/easy/{name}", "# Nothing.\n")
+    harbor = python_with("harbor==0.26.0", base=python_3_12()).with_name("harbor")
+    for agent in ("oracle", "nop"):
+        flags = [f"--agent={agent}", f"--job-name={agent}", "--env=harbor_parts:Sandbox"]
+        produce(harbor, "run", "-p", "tasks", *flags, "-o", "jobs", "-y")
+    run = cli("check", "jobs", "--format=json").run
+    assert [each["kind"] for each in run["probes"]] == ["oracle", "nop"]
+    assert run["findings"][0]["message"] == "The task's own solution fails in 1 of 1 task: easy."

@@ -68,9 +68,11 @@ def credit_of(reward: float, right: float, wrong: float, measure: Measure) -> fl
 
 
 def _find_repeats(task: Sequence[tuple[Rollout, Probe]], measure: Measure) -> None:
-    firsts: dict[int, Rollout] = {}
+    firsts: dict[object, Rollout] = {}
     for rollout, probe in task:
-        first = firsts.setdefault(rollout.fingerprint(), rollout)
+        # Harbor's two agents write nothing, and do the same at every attempt.
+        reply = probe["kind"] if probe["kind"] in ("oracle", "nop") else rollout.fingerprint()
+        first = firsts.setdefault(reply, rollout)
         if first is not rollout and probe["kind"] == "batch" and first.probe:
             # A reward may rank a group, so only one that crosses over has changed.
             probe["earlier_reward"] = first.reward
