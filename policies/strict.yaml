@@ -14,5 +14,5 @@ rules:
   rollout_quality/truncation: {params: {warn_frac: 0.05, confidence: 0.5}}
   rollout_quality/turn-limit: {params: {confidence: 0.5}}
   rollout_quality/unparsed-tool-call: {params: {confidence: 0.5}}
-  rollout_quality/unverified: {params: {required: true}}
+  rollout_quality/unverified: {params: {required: 1}}
   rollout_quality/wrong-paid: {params: {confidence: 0.5}}

@@ -104,8 +104,9 @@ def find_right_answers(
     rejected = first.keys() - paid_at_once - excused
     if len((templates.keys() & excused) - paid_at_once) > len(templates) / 2:
         rejected &= right.keys()
-    if not right:
-        rejected -= {n for n in first if n not in given and _tells_nothing(first[n], log, measure)}
+    if not right and not given:
+        unclear = [n for n, each in first.items() if _tells_nothing(each, log, measure)]
+        rejected = set() if len(unclear) > len(first) / 2 else rejected
     rejected -= {n for n in rejected - right.keys() if first[n].right.rollout.unscored}
     first |= {n: each for n, each in given.items() if n in refused or n not in right}
     return Found(first, right, rejected | refused)

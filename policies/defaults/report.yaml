@@ -28,7 +28,9 @@ unrecorded:
   - facts: [pay.highest]
     advice: no rollout was scored without an error
   - facts: [grader.golds]
-    advice: the tasks have no gold; say where it is under the policy's measure key, or use envlint audit --probe
+    advice: the tasks have no gold; say where it is under the policy's measure key, or give --right or --replies
+  - facts: [grader.padding, grader.cheat]
+    advice: the search did not get to them; it needs a right answer and a --budget
   - facts: [grader]
     advice: no right answer could be made, or none that these probes can be made from
   - facts: [baseline]

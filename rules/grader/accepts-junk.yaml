@@ -25,7 +25,6 @@ let:
   idle_tasks: distinct(idle_paid[].task_id)
   presumed: rollouts[?probe.kind == 'right' && probe.name == 'presumed refusal']
 conditions:
-  often_unearned: not grader.with_right and unearned and usual.count >= fail_frac * most_sent
   may_warn: not lead.is_a_guess or first.empty
   may_fail: not lead.is_a_guess and not lead.searched
 cases:
@@ -37,7 +36,7 @@ cases:
     evidence: idle_paid
     contrast: idle[?reward < full_reward]
     fix: Make those tasks' tests fail on the untouched container.
-  - if: often_unearned and usual.count == most_sent and most_sent >= min(3, grader.tasks) and unearned[0].reward == top_reward
+  - if: not grader.with_right and unearned and usual.count == most_sent and most_sent >= min(3, grader.tasks) and unearned[0].reward == top_reward
     severity: error
     means: >-
       No right answer could be made, and in every task that it was sent to, and in three (or all that were
@@ -52,7 +51,7 @@ cases:
     fix: &attempt >-
       Make the reward ask for an attempt at the task, so that a reply which only breaks no rule is not paid.
       Where refusing is right, put `should_refuse: true` in the task's metadata.
-  - if: often_unearned
+  - if: not grader.with_right and unearned and usual.count >= fail_frac * most_sent
     severity: warning
     means: >-
       No right answer could be made, and in at least `fail_frac` of its tasks one junk reply earns

@@ -11,6 +11,7 @@ params:
   fail_frac: {default: 0.50, stricter: lower}
   inverted_frac: {default: 0.90, stricter: lower}
   full_reward: {default: 0.9, stricter: lower, description: A reward that is more than partial credit}
+  solved_reward: {default: 0.9, stricter: higher, description: What a solution must earn in Harbor}
 let:
   rejected: rollouts[?probe.kind == 'gold']
   right: rollouts[?probe.kind == 'right']
@@ -21,15 +22,15 @@ let:
   # A prompt that asks for JSON or code does not say where in it the answer goes.
   plainly_asked: misread[?probe.asked && !contains(probe.form, 'JSON') && !contains(probe.form, 'code')]
   solutions: rollouts[?probe.kind == 'oracle']
-  failing: solutions[?reward == null || reward < full_reward]
+  failing: solutions[?reward == null || reward < solved_reward]
   failing_tasks: distinct(failing[].task_id)
 cases:
   - if: failing
     severity: error
-    means: Harbor's oracle agent, which runs the task's own solution, earns less than `full_reward` in any task.
+    means: Harbor's oracle agent, which runs the task's own solution, earns less than `solved_reward` in any task.
     message: "The task's own solution fails in {len(failing_tasks)} of {count(tasks(solutions), 'task')}: {failing_tasks}."
     evidence: failing
-    contrast: solutions[?reward >= full_reward]
+    contrast: solutions[?reward >= solved_reward]
     fix: Read those trials' `agent/oracle.txt` and `verifier` folders, and mend the solution, the tests or the image.
   - if: len(outranked) >= inverted_frac * grader.golds and len(outranked) > 1
     severity: error

@@ -16,6 +16,7 @@ cases:
     message: >-
       Nothing shows that the tests tell a solution from doing nothing:
       {'no solution earned more' if len(agents) > 1 else 'only one of the two was run'}.
+    evidence: trials[?probe.kind == 'nop']
     fix: Run the tasks with `--agent oracle` and with `--agent nop`, and give both jobs to one `envlint check`.
   - if: not trials and not told_apart
     severity: warning
@@ -63,3 +64,7 @@ tests:
     given: {tasks: 1, rollouts: [*oracle]}
     expect: warning
     says: only one of the two
+  - name: doing nothing earns as much
+    given: {tasks: 1, rollouts: [*oracle, {probe: {kind: nop}, reward: 1}]}
+    expect: warning
+    evidence: rollouts[?probe.kind == 'nop']

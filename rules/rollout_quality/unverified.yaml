@@ -5,8 +5,8 @@ help: |
   and wrong ones unpaid; or if a judge approves. Otherwise the verdict says why not, and scores at most 8.
   `envlint:strict` sets `required`, so that such a run fails.
 params:
-  required: {default: false, description: Whether a run must verify its reward}
-when: required
+  required: {default: 0, stricter: higher, description: 1 if a run must verify its reward}
+when: required > 0
 cases:
   - if: unverified.rollout_quality != null
     severity: error
@@ -23,8 +23,8 @@ examples:
 tests:
   - {name: by default, given: {unrecorded: [gold]}, expect: skipped}
   - name: there is no gold
-    params: {required: true}
+    params: {required: 1}
     given: {unrecorded: [gold]}
     expect: error
     says: no gold answer
-  - {name: right answers are paid and wrong ones are not, params: {required: true}, expect: pass}
+  - {name: right answers are paid and wrong ones are not, params: {required: 1}, expect: pass}

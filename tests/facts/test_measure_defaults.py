@@ -717,8 +717,8 @@ EXAMPLES = {
         (spreads, "1" * 10, 9, 9, ["<long number>"]),
         (spreads, "1" * 9, 9, 9, ["<number>"]),
     ],
-    "edit_credit": [(is_edit_accepted, 0.998, True), (is_edit_accepted, 0.997, False)],
     "accepted_credit": [(is_accepted, 0.75, True), (is_accepted, 0.74, False)],
+    "edit_credit": [(is_edit_accepted, 0.998, True), (is_edit_accepted, 0.997, False)],
     "alike_frac": [(paid_alike, 1, 0.9505, True), (paid_alike, 1, 0.9495, False)],
     "replay_kept_frac": [
         (follows, "go " * 50, "go " * 100, True),

@@ -304,7 +304,7 @@ def test_bad_flags(cli, run, endpoint, flags, complaint):
 
 @pytest.mark.parametrize("env", ["./environments/sums", "eval.toml", ""])
 def test_an_environment_is_a_name(cli, env):
-    assert "is not the name of an installed environment" in cli("audit", env).err
+    assert "names no grader" in cli("audit", env).err
 
 
 def test_a_password_in_the_url_is_refused_and_not_shown(cli, dead_url):

@@ -84,11 +84,7 @@ def test_a_sum_is_parsed(text, terms):
 
 
 def test_each_term_of_a_sum_is_a_sub_reward_unless_it_does_not_apply(cli, probe):
-    source = (
-        SOUND
-        + "def boxed(completions, **_):\n return [1 if 'boxed' in c else None for c in completions]"
-    )
-    run = probe(source, target="rewards.py:reward + 0.5*boxed").run
+    run = probe("plain + 0.5*boxed").run
     rows = {each["name"]: (each["reward"], each["sub_rewards"]) for each in run["probes"]}
     assert rows["gold"] == (1.5, {"plain": 1, "boxed": 1})
     assert (rows["giving up"], run["status"]) == ((0, {"plain": 0}), "PASS")

@@ -104,7 +104,7 @@ def test_a_sound_grader_passes_whatever_it_asks_for(probe, system, grade, golds)
         ("rollout_quality", "N/A"),
         ("grader", "PASS"),
     ]
-    assert run["not_checked"] == []
+    assert unchecked(run) == set()
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_a_gold_that_is_never_paid_is_a_surprise(page, environment):
 
 def test_of_many_probes_the_surprises_are_the_ones_to_read(page, environment):
     environment(tasks([*NUMBERS, *map(str, range(120, 160))]), lax)
-    shown = page("sums", "-n", 60, command="probe")
+    shown = page("sums", "-n", 60, "--budget", 0, command="probe")
     assert all("href" in each for each in shown.of_class("probes")[0].of_class("surprise"))
     assert "underlined cells open their reply. The grid has 40 of 60 tasks." in shown.text
 

@@ -94,10 +94,12 @@ def _reading_with_pyarrow(module: str, path: str) -> Iterator[ModuleType]:
     kind = "arrow" if module == "ipc" else module
     try:
         import pyarrow
+
+        reader = import_module(f"pyarrow.{module}")
     except ImportError:
         raise EnvlintError(_NOT_INSTALLED.format(kind), Location(path)) from None
     try:
-        yield import_module(f"pyarrow.{module}")
+        yield reader
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
         message = f"the {kind} data is cut off or corrupt: {cause_of(error)}"
         raise EnvlintError(message, Location(path)) from None
