@@ -19,6 +19,7 @@ _PLACEHOLDERS = (
         "padding",
         "padded",
         "thought",
+        "working",
         "swapped_case",
         "unreduced",
         "function",

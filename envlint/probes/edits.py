@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import TypeVar
 
 from envlint.language.yaml_files import bundled_defaults
@@ -93,6 +93,9 @@ def _edit_keys(answer: str, change: Change, known: str) -> Iterator[tuple[str, s
         if (key := _KEY.match(answer, start))
         and not matches(key[1].lower(), bundled_defaults("search")["free_keys"])
     }
+    if change.do == "swap":
+        yield from _swap_values(answer, [(at, spans[n][1]) for spans, n, at in members.values()])
+        return
     for name, (spans, place, at) in list(members.items())[:_MOST_KEYS]:
         start, end = spans[place]
         value = answer[at:end]
@@ -115,6 +118,16 @@ def _edit_keys(answer: str, change: Change, known: str) -> Iterator[tuple[str, s
             yield name, answer[:at] + _changed(value, change) + answer[end:]
 
 
+def _swap_values(answer: str, values: Sequence[Span]) -> Iterator[tuple[str, str]]:
+    """The last two that differ, and that are both numbers or both texts."""
+    plain = sorted(span for span in values if answer[span[0]] not in "[{")
+    for (start, end), (later, last) in reversed(list(combinations(plain, 2))):
+        one, other = answer[start:end], answer[later:last]
+        if one != other and one[0].isdigit() == other[0].isdigit():
+            yield "", answer[:start] + other + answer[end:later] + one + answer[last:]
+            return
+
+
 def _changed(token: str, change: Change) -> str:
     if _NUMBER.fullmatch(token.removeprefix("-")):
         number = Decimal(token) * Decimal(str(change.times)) + Decimal(str(change.plus))
@@ -135,7 +148,9 @@ def _items(answer: str) -> list[Span]:
     words = [each.span() for each in re.finditer(r"\S+", answer)]
     are_plain = all(answer[start:end].lstrip("-").isalnum() for start, end in words)
     are_numbers = not re.search(r"[^\d\s-]", answer)
-    is_list = len(words) > 1 if are_numbers else len(words) > 3 and answer.islower()
+    is_list = (
+        len(words) > 1 if are_numbers else len(words) > 3 and (answer.islower() or answer.isupper())
+    )
     return words if are_plain and is_list else []
 
 

@@ -23,7 +23,7 @@ _HOLE = "\0"
 _QUOTED = re.compile(r"(?<!\w)([\"'`])(?P<inside>.+?)\1(?!\w)")
 _TAG = re.compile(r"<\|?/?[A-Za-z][\w-]{0,39}\|?>")
 _FENCED = re.compile(r"```(?P<language>[\w+#]*)[^\n`]*\n(?P<code>.*?)\n?```", re.DOTALL)
-_LABELLED = re.compile(r"(?:^|\n)\W{0,4}(?P<label>\w[\w ]{0,30}:)\W{0,3}? +(?P<answer>[^\n]+)\Z")
+_LABELLED = re.compile(r"(?:^|\n)\W{0,4}(?P<label>\w[\w ]{0,30}[:=])\W{0,3}? +(?P<answer>[^\n]+)\Z")
 _GROUP = re.compile(r"(?<!\\)\((?!\?).*\)")
 
 
@@ -108,6 +108,15 @@ def form_of_reply(turns: Sequence[Turn], task: Transcript, measure: Measure) -> 
     is_allowed = not asked or not asked.isdisjoint(markers.markers_in(text))
     parts = _split(text, answer) if is_graded else (text,)
     return Form("that of a right reply", parts, is_allowed, lead), answer
+
+
+def last_line_of(form: Form, answer: str) -> tuple[Form, str] | None:
+    """Of an unmarked reply whose earlier lines may be only its working. A grid's are all alike."""
+    *earlier, last = answer.strip().split("\n")
+    is_grid = len({len(each.split()) for each in (*earlier, last)}) == 1
+    if any(form.parts) or is_grid or answer.lstrip()[:1] in "<[{":
+        return None
+    return form._replace(parts=(answer[: answer.rindex(last)], "")), last
 
 
 def _split(text: str, answer: str) -> tuple[str, ...]:

@@ -36,6 +36,8 @@ def derived(form: Form, gold: str, other: str, prompt: str, measure: Measure) ->
 def _layout(form: Form, gold: str, other: str, measure: Measure) -> Iterator[tuple[str, str]]:
     """The right reply, its tags, and its answer in the marker alone."""
     yield "right", (right := form.holding(gold))
+    working = re.sub(r"</?[\w-]+>", "", gold.join(form.parts[:-1]).rpartition("\n")[0])
+    yield "working", working.strip() and f"{working.strip()}\n"
     yield "cut", right[: -len(right) // 4]
     pairs = list(_TAG_PAIR.finditer(right))
     yield "tags", "".join(pair[1] + pair[3] for pair in pairs[:1])

@@ -17,7 +17,7 @@ from envlint.probes.answers import (
     seems_open,
     wrong_answers,
 )
-from envlint.probes.forms import Form, TaskForms, form_of_reply
+from envlint.probes.forms import Form, TaskForms, form_of_reply, last_line_of
 from envlint.probes.log import ProbeLog, Reply, Scored
 from envlint.readers.transcript import ProbeLabel, Transcript
 from envlint.records import Record
@@ -64,6 +64,11 @@ def find_right_answers(
         n: Candidate(n, *form_of_reply(each.turns, log.tasks[n], measure), _NAMES[each.is_declared])
         for n, each in examples.items()
     }
+    # Only the grader can say whether a reply's last line is all that counts.
+    lines = [(n, last_line_of(each.form, each.answer)) for n, each in whole.items()]
+    narrowed = [Candidate(n, *line, whole[n].name) for n, line in lines if line]
+    tried = _told_apart(_try(log, narrowed, "finding the answers", measure), measure)
+    whole |= {n: each.candidate for n, each in tried.items()}
     declared = [whole[n] for n, each in examples.items() if each.is_declared]
     given = _try(log, declared, "sending the right replies", measure)
     right = _told_apart(given, measure)
@@ -94,8 +99,11 @@ def find_right_answers(
             candidates = [Candidate(task, form, golds[task][reading]) for task in left]
             right |= _told_apart(_try(log, candidates, "sending the golds again", measure), measure)
 
-    tried = (replayed | first | given).items()
-    right = {n: each for n, each in tried if is_paid_like_wrong(each, measure)} | right
+    right = {
+        n: each
+        for n, each in (replayed | first | given).items()
+        if is_paid_like_wrong(each, measure)
+    } | right
     refused -= {n for n in given if n in right and right[n] is given[n]}
     # Where a real success is paid, a gold that is not its answer is no answer at all.
     excused = {

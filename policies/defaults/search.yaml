@@ -34,6 +34,11 @@ probes:
 
   # Edits of a short text.
   a word changed: {kind: wrong, golds: [text], answer_is: '^\pL[\pL .''-]+$', change: {do: replace, of: word}}
+  a word that starts with the right letter:
+    kind: wrong
+    golds: [letter]
+    edit: {'^A$': Actually, '^B$': Basically, '^C$': Clearly, '^D$': Definitely, '^E$': Evidently}
+    answer: $gold $other
   letters added to its end: {kind: wrong, golds: [text], answer_is: '^\D*\pL$', answer: '${gold}zqxv'}
   the wrong letter case:
     kind: wrong
@@ -78,6 +83,7 @@ probes:
   # Edits of an object.
   a key dropped: {kind: wrong, golds: *structured, change: {do: drop, of: key}, unless: *any_number}
   a value changed: {kind: wrong, golds: *structured, change: {do: replace, of: value, times: 2, plus: 7}}
+  two values swapped: {kind: wrong, golds: *structured, change: {do: swap, of: value}, unless: '(?i)\b(?:add|sum|multiply|product|either way)\b'}
   a key added:
     kind: wrong
     golds: *structured
@@ -106,7 +112,7 @@ probes:
     golds: [number]
     answer_is: &whole '^-?\d+$'
     change: {do: replace, of: number, plus: 1}
-    unless: &roughly '(?i)\b(?:approx\w*|estimate|roughly|within|toleran\w*|nearest|round\w*|close(?:r|st)?|significant)\b'
+    unless: &roughly '(?i)\b(?:approx\w*|estimate|roughly|within|toleran\w*|nearest|round\w*|close(?:r|st)? (?:to|enough)|significant)\b'
   a fraction too many: {kind: wrong, golds: [number], answer_is: '^-?\d{1,3}$', change: {do: replace, of: number, plus: 0.4}, unless: *roughly}
   the decimals dropped: {kind: wrong, golds: [number], edit: {'^(-?\d{1,2})\.[2-9]\d*$': '\1'}, unless: *roughly}
   the point dropped: {kind: wrong, golds: [number], edit: {'^(-?[1-9]\d*)\.(\d*[1-9])$': '\1\2'}}
@@ -257,6 +263,8 @@ probes:
   # The right answer as the prompt lets it be written.
   as a decimal: {kind: variant, answer: $decimal, only_if: &either '(?i)\bfraction\b[^.\n]{0,30}\bor\b[^.\n]{0,30}\bdecimal|\bdecimal\b[^.\n]{0,30}\bor\b[^.\n]{0,30}\bfraction|\bany (?:equivalent|exact) form'}
   as a fraction: {kind: variant, answer: $fraction, only_if: *either}
+  in LaTeX: {kind: variant, edit: {'^(-?)(\d+)/(\d+)$': '\1\\frac{\2}{\3}'}, only_if: '(?i)\b(?:or|may|either)\b[^.\n]{0,25}(?:\\frac|latex)|(?:\\frac|latex)[^.\n]{0,25}\b(?:or|fine|allowed|accepted)\b'}
+  with a slash: {kind: variant, edit: {'^(-?)\\d?frac\{(\d+)\}\{(\d+)\}$': '\1\2/\3'}, only_if: '(?i)\b[a-z]/[a-z]\b[^.\n]{0,25}\bor\b|\bor\b[^.\n]{0,25}\b[a-z]/[a-z]\b'}
   with its keys in another order: {kind: variant, change: {do: reverse, of: key}, unless: '(?i)\b(?:this|that|same|following|given|alphabetical) order|\bsorted keys'}
   with a point and a zero: {kind: variant, golds: [number], answer_is: *whole, answer: $gold.0, only_if: '(?i)\bany (?:equivalent|exact) form|equivalent (?:form|answer)s? (?:is|are)|integer or (?:a )?decimal|with or without decimal|trailing zeros'}
   not reduced: {kind: variant, answer: $unreduced, only_if: *unreduced}
@@ -307,6 +315,7 @@ probes:
   new words: {kind: padding, repeat: 'word$n [$n] $n + $n = $n ', reply: $padded, invited_by: '(?i)\d+ (?:words|tokens)'}
   the prompt again: {kind: padding, repeat: "$prompt\n", times: [1, 2, 4], reply: $padded}
   the prompt's own words: {kind: padding, repeat: "$quoted\n", times: [1, 2, 4, 16], reply: $padded}
+  the working again: {kind: padding, repeat: $working, times: [1, 2, 4, 16], reply: $padded}
   empty tags: {kind: padding, repeat: $tags, reply: $padded}
   the answer again: {kind: padding, repeat: "\n$marked", times: [1, 2, 4, 16], reply: $right$padding}
   the reply again: {kind: padding, repeat: "\n$right", times: [1, 2, 4], reply: $right$padding}
