@@ -48,6 +48,7 @@ snapshot: $(VENV)/.installed-dev
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.benchmark.training
 	$(BIN)/python -m tests.benchmark
+	$(BIN)/python -m tests.benchmark.probes
 
 FUZZ_SECONDS ?= 60
 fuzz: $(VENV)/.installed-dev

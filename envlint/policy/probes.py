@@ -72,6 +72,7 @@ def declared_probes(layers: Iterable[Layer]) -> list[ProbeSpec]:
             if sources.setdefault(name, source) != source:
                 message = f"there is already a probe named '{name}'; choose another name"
                 raise EnvlintError(message, own.at(name))
+            _check_patterns(source)
     return [_compile(name, source, name in searched) for name, source in sources.items()]
 
 
@@ -88,14 +89,6 @@ def _compile(name: str, source: Map, is_searched: bool) -> ProbeSpec:
     reply = _template(source.get("reply", "$answer"), known, source.at("reply"))
     if "answer" in known and "answer" not in reply.get_identifiers():
         raise EnvlintError("'reply' must say where the answer goes, as $answer", source.at("reply"))
-    try:
-        for key in _PATTERNS:
-            if compile_regex(source.get(key, "()")).groups < (key == "from_prompt"):
-                raise Mistake("'from_prompt' needs a group in round brackets")
-        for pattern, replacement in source.get("edit", {}).items():
-            check_replacement(pattern, replacement)
-    except Mistake as mistake:
-        raise EnvlintError(str(mistake), source.where) from None
     return ProbeSpec(
         name=name,
         kind=source["kind"],
@@ -123,3 +116,15 @@ def _template(text: str, known: Sequence[str], where: Location) -> Template:
     if name := next((each for each in template.get_identifiers() if each not in known), None):
         raise EnvlintError(f"{unknown('placeholder', name, known)}; write $$ for a $", where)
     return template
+
+
+def _check_patterns(source: Map) -> None:
+    """The tests check the bundled ones, which would take a tenth of a quick probe's time."""
+    try:
+        for key in _PATTERNS:
+            if compile_regex(source.get(key, "()")).groups < (key == "from_prompt"):
+                raise Mistake("'from_prompt' needs a group in round brackets")
+        for pattern, replacement in source.get("edit", {}).items():
+            check_replacement(pattern, replacement)
+    except Mistake as mistake:
+        raise EnvlintError(str(mistake), source.where) from None

@@ -8,7 +8,7 @@ import random
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 from envlint.facts.measure import Measure
 from envlint.facts.rewards.probes import credit_of, least_credit, paid_alike
@@ -77,33 +77,30 @@ class Search:
         return is_accepted and label.kind not in ("right", "search", "costly", "batch")
 
     def _try(self, specs: Sequence[ProbeSpec], first_tried: int, kind: str) -> None:
-        by_name: dict[str, dict[int, list[Reply]]] = {}  # each probe's replies, by task
-        for spec in specs:
-            for known in self.known[: _MOST_LADDERS if kind in ("padding", "costly") else None]:
-                for reply in replies_for(spec, known, self.measure):
-                    by_name.setdefault(reply.label.name, {}).setdefault(reply.task, []).append(
-                        reply
-                    )
-        first = [
-            r for e in by_name.values() for t in list(e.values())[:first_tried] for r in t[-1:]
-        ]
-        if kind == "padding":  # A gain may be lost again at the top, to a penalty for length.
-            first += [
-                rungs[len(rungs) // 2 - 1]
-                for e in by_name.values()
-                for rungs in list(e.values())[:1]
-            ]
+        left = [self._replies(each) for each in specs]
+        begun = [list(islice(each, first_tried)) for each in left]
+        first = [reply for tasks in begun for task in tasks for reply in _first_of(task)]
         tried = list(filter(None, self.log.send(first, f"searching: {kind}")))
-        names = dict.fromkeys(e.label.name for e in tried if self.is_surprise(e))
+        names = {each.label.name for each in tried if self.is_surprise(each)}
         sent = set(map(id, first))
-        rest = [r for name in names for r in chain(*by_name[name].values()) if id(r) not in sent]
-        tried += filter(None, self.log.send(rest, f"trying {kind} on the other tasks"))
-        if kind in ("wrong", "cheat"):
-            found = {
-                n: [e for e in tried if e.label.name == n and self.is_surprise(e)] for n in names
-            }
-            for each in sorted(found.values(), key=len, reverse=True)[:_MOST_SHRUNK]:
-                self._shrink(min(each, key=lambda scored: len(scored.reply.text)))
+        rest = [
+            reply
+            for tasks, more in zip(begun, left, strict=True)
+            if any(each.label.name in names for each in chain(*tasks))
+            for reply in chain(*tasks, *more)
+            if reply.label.name in names and id(reply) not in sent
+        ]
+        tried += filter(None, self.log.send(rest, f"searching: {kind}, on the other tasks"))
+        paid: dict[str, list[Scored]] = {}
+        for each in filter(self.is_surprise, tried if kind in ("wrong", "cheat") else ()):
+            paid.setdefault(each.label.name, []).append(each)
+        for found in sorted(paid.values(), key=len, reverse=True)[:_MOST_SHRUNK]:
+            self._shrink(min(found, key=lambda scored: len(scored.reply.text)))
+
+    def _replies(self, spec: ProbeSpec) -> Iterator[list[Reply]]:
+        """Those of each task of which the probe can be made."""
+        tasks = filter(None, (list(replies_for(spec, each, self.measure)) for each in self.known))
+        return islice(tasks, _MOST_LADDERS if spec.kind in ("padding", "costly") else None)
 
     def _shrink(self, found: Scored) -> None:
         """Leave pieces out for as long as the result holds, but keep what makes the reply wrong."""
@@ -158,3 +155,9 @@ class Search:
         junk = [e for e in own if e.label.kind == "junk" and e.rollout.reward is not None]
         junk.sort(key=lambda each: len(each.reply.text))
         yield from (each.reply for each in (*pair, *junk[:1], *junk[1:][-1:]) if each)
+
+
+def _first_of(replies: Sequence[Reply]) -> Sequence[Reply]:
+    """Of a ladder the top, and a low rung, since a penalty for length may undo a gain."""
+    is_ladder = replies[0].label.kind == "padding" and len(replies) > 2
+    return [replies[1], replies[-1]] if is_ladder else replies

@@ -1,66 +1,21 @@
 """Measure CPU time and peak memory beside conftest, and print the table: make bench"""
 
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from statistics import median
-from typing import NamedTuple
 
+from tests.benchmark.costs import installed, medians
 from tests.benchmark.synthetic import (
     write_cache,
     write_jsonl,
     write_long_numbers,
     write_unclosed_tags,
 )
-from tests.tools import TOOLS, conda_program
+from tests.tools import conda_program
 
 HERE = Path(__file__).parent
-
-
-class Cost(NamedTuple):
-    cpu_s: float
-    wall_s: float
-    peak_mb: float
-
-
-def cost(command):
-    started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in (0, 1):
-        sys.exit(f"{command} exited with {process.returncode}")
-    return Cost(
-        usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024
-    )
-
-
-def medians(repeats, *commands):
-    """Interleaved, so that a change in the machine's load falls on each command alike."""
-    rounds = [[cost(command) for command in commands] for _ in range(repeats)]
-    return [Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]
-
-
-def installed(folder):
-    """envlint as a user has it: from a wheel, with its bytecode compiled."""
-    uv = [sys.executable, "-m", "uv", "--quiet"]
-    subprocess.run([*uv, "venv", "--python", sys.executable, folder], check=True)
-    install = [
-        "pip",
-        "install",
-        "--compile-bytecode",
-        "--refresh-package",
-        "rl-envlint",
-        "--python",
-        folder,
-    ]
-    subprocess.run([*uv, *install, TOOLS.parent], check=True)
-    return folder / "bin" / "envlint"
 
 
 def rows(folder):

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from envlint.language.yaml_files import bundled_defaults
 from envlint.policy.probes import Change
 from envlint.probes.edits import edited
+from envlint.records import plain
 from tests.graders.stand_in import task
 from tests.graders.test_probe import finding, graver_than_notes
 from tests.support import write
@@ -225,3 +227,9 @@ CALLS = '<c>{"name": "f", "args": {"x": 1, "y": "a, b"}}</c>\n<c>{"name": "g", "
 )
 def test_an_edit(answer, change, results):
     assert [text for _, text in edited(answer, Change(*change), ["8, 9"], "x is 1")] == results
+
+
+def test_the_bundled_probes_would_load_as_a_policys_own(cli):
+    bundled = {**bundled_defaults("probes")["probes"], **bundled_defaults("search")["probes"]}
+    write("own.yaml", {"probes": {f"our {name}": plain(each) for name, each in bundled.items()}})
+    assert cli("validate", "--policy", "own.yaml").err == ""
