@@ -95,6 +95,8 @@ def probe_rows(
     from envlint.progress import SILENT
     from envlint.readers.datasets import Rows
 
+    if not callable(function):
+        raise EnvlintError("probe_rows takes the function itself; import it, and pass that")
     job = Job(_with_fields(policy, None))
     data = Rows(_ROWS, list(_records(rows)))
     target = target_for(function)._replace(data=data, columns=_input(fields).fields, right=right)
@@ -118,7 +120,7 @@ def score(
 ) -> list[float | None]:
     """The rewards of some replies to one task, from a grader as `envlint probe` names it.
 
-    `task` is its id, or else its row's number from 0. With `together` they are one batch.
+    `task` is its `task_id`, or else its row's number from 0. With `together` they are one batch.
     Raises EnvlintError if the grader raises, exits, or takes over `timeout` seconds for a reply.
     """
     from envlint.graders.function import target_for
@@ -127,6 +129,8 @@ def score(
     from envlint.probes.snippets import rewards_of
     from envlint.readers.datasets import Rows
 
+    if isinstance(replies, str):
+        raise EnvlintError("replies is a list; for one reply, write [reply]")
     target = (
         locate(Target(name=grader, python=python or sys.executable))
         if isinstance(grader, str)

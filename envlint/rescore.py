@@ -57,7 +57,8 @@ class Replay(Record):
         pairs = {old.sample: (old, now) for old, now in self.kept()}
         tasks = [(old.transcript(), now) for old, now in pairs.values()]
         prompts = [[[m.text for m in each.prompt] for each in pair] for pair in tasks]
-        return sum(a != b for a, b in prompts), sum(old.gold != now.gold for old, now in tasks)
+        golds = [(old.gold, now.gold) for old, now in tasks if old.gold]
+        return sum(a != b for a, b in prompts), sum(a != b for a, b in golds)
 
     def kept(self) -> list[tuple[Rollout, Transcript]]:
         return [(each.saved, each.now) for each in self.rollouts if each.now]

@@ -24,6 +24,7 @@ from envlint.errors import EnvlintError, Location, print_notice, unknown
 from envlint.judge.protocol import Judge, NoAnswer
 from envlint.paths import replacing
 from envlint.policy.policy import load_policy
+from envlint.readers.search import files_of
 from envlint.reports.formats import Context, collectors, render
 from envlint.safe_text import plural, to_json
 
@@ -50,6 +51,7 @@ def ready_for(
             options.baseline,
             *(str(each.source.path) for each in job.policy.layers),
         ],
+        job,
         options,
     )
     formats = [options.format, *dict(options.reports)]
@@ -117,11 +119,17 @@ def _with_progress(results: Iterator[Result], total: int) -> Iterator[Result]:
         yield from bar
 
 
-def _protect(inputs: Sequence[str | None], options: LintOptions) -> None:
-    read = {os.path.realpath(each) for each in inputs if each} if options.reports else set()
+def _protect(inputs: Sequence[str | None], job: Job, options: LintOptions) -> None:
     for _, file in options.reports:
-        if os.path.realpath(file) in read:
+        is_code = file.endswith(".py") and Path(file).exists()  # A grader may import any.
+        if is_code or os.path.realpath(file) in _files_in(inputs, job):
             raise EnvlintError("a report would overwrite this input", Location(file))
+
+
+def _files_in(inputs: Sequence[str | None], job: Job) -> Iterator[str]:
+    for each in filter(None, inputs):
+        files = files_of(each, job.policy.input) if Path(each).is_dir() else []
+        yield from map(os.path.realpath, [each, *files])
 
 
 def choose_judge(options: LintOptions) -> Judge | None:

@@ -68,7 +68,7 @@ def _probe(job: Job, named: targets.Named, options: LintOptions) -> RunReport:
     run = find_one_run(replies, job.policy.input) if replies else None
     sources = [os.path.realpath(each) for each in (target.data, run) if isinstance(each, str)]
     out = named.flags["out"] or scored_path(target, "probes", *sources)
-    job = ready_for([str(out)], job, options, also_read=sources)
+    job = ready_for([str(out)], job, options, also_read=[*sources, named.written])
     with showing_status() as listener:
         place = place_of(target, out)
         probes = send_probes(job, target, named.settings, out, place, run, listener)

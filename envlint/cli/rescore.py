@@ -50,7 +50,9 @@ def command(words: tuple[str, ...], model: str | None, out: Path | None, **flags
 
     data = [target.data] if isinstance(target.data, str) else []
     job = with_baseline(job, run, [run])
-    job = ready_for([str(out)], job, options._replace(baseline=run), also_read=data)
+    job = ready_for(
+        [str(out)], job, options._replace(baseline=run), also_read=[*data, named.written]
+    )
     measure = job.policy.measure(run)
     with (
         measured(run, measure, job.policy.input) as saved,

@@ -117,16 +117,6 @@ probing_options = combined(
 )
 
 out_option = click.option(
-    "--grader-timeout",
-    "timeout_s",
-    metavar="SECONDS",
-    type=SECONDS,
-    default=DEFAULT_TIMEOUT_S,
-    show_default=True,
-    help="How long the environment may take over a scripted reply.",
-)
-
-out_option = click.option(
     "--out",
     "--cache",
     metavar="PATH",
@@ -141,6 +131,7 @@ class Named(Record):
     target: Target
     maps: Sequence[str]  # the `--map` flags that are not for its table of tasks
     flags: Json  # the rest of the command's own
+    written: str  # as the command line has it, which may be a file's path
 
     @property
     def settings(self) -> Settings:
@@ -154,7 +145,7 @@ def split_at_flags(words: Sequence[str]) -> tuple[list[str], tuple[str, ...]]:
 
 
 def read_target(name: str, extra: tuple[str, ...], maps: Sequence[str], flags: Json) -> Named:
-    folder, flags = Path(), flags | {"maps": maps}
+    written, folder, flags = name, Path(), flags | {"maps": maps}
     name = str(PACKAGE / "examples" / "sums.grader.yaml") if name == _EXAMPLE else name
     if name.lower().endswith((".yaml", ".yml")):
         folder, (name, flags) = Path(name).parent, _with_file(name, flags)
@@ -169,7 +160,7 @@ def read_target(name: str, extra: tuple[str, ...], maps: Sequence[str], flags: J
         raise EnvlintError(
             f"flags after -- are for vf-eval, and {name} is no verifiers environment"
         )
-    return Named(target, [each for each in maps if each not in of_tasks], flags)
+    return Named(target, [each for each in maps if each not in of_tasks], flags, written)
 
 
 def _with_file(path: str, flags: Json) -> tuple[str, Json]:

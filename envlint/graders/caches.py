@@ -43,7 +43,10 @@ def read_cache(path: Path) -> Cache | None:
 def scored_path(target: Target, folder: str, *identity: str) -> Path:
     """The default file for probes or a re-scored run, apart from the caches that `audit` finds."""
     name = canonical(target.name)
-    own = digest(name, target.variant, target.home, *identity)
+    exact = (
+        name if target.kind == "verifiers" else target.name
+    )  # Only packages go by many spellings.
+    own = digest(exact, target.variant, target.home, *identity)
     return cache_dir(folder) / f"{slug(Path(name).name)}-{own}{SUFFIX}"
 
 

@@ -21,7 +21,7 @@ from envlint.language.yaml_files import bundled_defaults
 from envlint.readers.columns import listed
 from envlint.readers.datasets import Dataset, open_dataset, prompt_of
 from envlint.readers.fields import look_up
-from envlint.readers.transcript import Message, Transcript
+from envlint.readers.transcript import Message, ToolCall, Transcript
 from envlint.readers.values import Json, decoded
 from envlint.records import Record, plain
 
@@ -242,13 +242,26 @@ def _said(script: Script) -> list[Message]:
 
 
 def _wire(messages: Sequence[Message]) -> list[Json]:
-    """As chat templates take them."""
+    """As chat templates take them. A tool's reply with no id answers the earliest open call."""
     wire = []
+    waiting: list[ToolCall] = []
     for each in messages:
-        functions = [{"name": c.name, "arguments": decoded(c.arguments)} for c in each.calls]
-        calls = [{"type": "function", "function": function} for function in functions]
-        optional = {"reasoning_content": each.reasoning, "tool_calls": calls}
+        optional = {
+            "reasoning_content": each.reasoning,
+            "tool_calls": list(map(_wire_call, each.calls)),
+            "tool_call_id": each.answers,
+        }
+        waiting = list(each.calls) or waiting
+        if each.role == "tool" and waiting:
+            call = next((c for c in waiting if c.id == each.answers), waiting[0])
+            waiting.remove(call)
+            optional["name"] = call.name
         wire.append(
             {"role": each.role, "content": each.text} | {k: v for k, v in optional.items() if v}
         )
     return wire
+
+
+def _wire_call(call: ToolCall) -> Json:
+    function = {"name": call.name, "arguments": decoded(call.arguments)}
+    return {"type": "function", "function": function} | ({"id": call.id} if call.id else {})

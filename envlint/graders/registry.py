@@ -16,7 +16,8 @@ from typing import cast
 from envlint.errors import EnvlintError
 from envlint.graders.protocol import Grader, Target
 
-KINDS = ("function", "inspect_task", "verifiers")
+# The first that locates a name has it. `function` takes any with a colon, so a new kind goes first.
+KINDS = ("inspect_task", "function", "verifiers")
 
 
 def locate(target: Target, folder: Path = Path()) -> Target:

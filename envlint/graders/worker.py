@@ -35,14 +35,13 @@ class Worker:
     def __init__(self, target: Target, folder: Path, **settings: Any) -> None:
         self.target, self.log, self.settings = target, folder / "grader.log", settings
         self.description: Json = {}
-        self.driver = ExitStack()
+        self.driver, self.is_loaded = ExitStack(), False
         self.listing: Json | None = (
             None  # the request for tasks, which a new process must be sent again
         )
         self.running: dict[int, Group] = {}  # by place
         self.last_active = 0.0
         self.timeout_s, self.deadline = target.timeout_s, inf
-        self.defined_at: tuple[str, int] | None = None
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.log.write_bytes(b"")
 
@@ -60,7 +59,7 @@ class Worker:
         """Load the grader if need be, and give its answer to a request for tasks."""
         self.listing = listing
         try:
-            if not self.description:
+            if not self.is_loaded:
                 self._load()
             if listing is None:
                 return {}
@@ -97,13 +96,13 @@ class Worker:
     def close(self) -> None:
         self.driver.close()
         self.running.clear()
-        self.description = {}
+        self.is_loaded = False
 
     def header(self) -> Json:
         """Where the grader's code is, as a path from the working folder if it lies in that."""
-        if not self.defined_at:
+        if not self.description.get("defined_at"):
             return {}
-        file, line = self.defined_at
+        file, line = self.description["defined_at"]
         is_inside = Path(file).is_relative_to(Path.cwd())
         return {"defined_at": f"{os.path.relpath(file) if is_inside else file}:{line}"}
 
@@ -124,7 +123,7 @@ class Worker:
             )
         )
         self.description = self._receive(patient=True)
-        self.defined_at = self.description.get("defined_at")
+        self.is_loaded = True
 
     def _begin(
         self, queue: deque[tuple[int, Group]], room: int, is_wanted: Callable[[int], bool]
@@ -137,7 +136,7 @@ class Worker:
         ):
             place, group = queue.popleft()
             if is_wanted(place):
-                if not self.description:
+                if not self.is_loaded:
                     self.start(self.listing)
                 self.running[place] = group
                 requests.append(self.request_for(place, group) | {"place": place})

@@ -142,10 +142,12 @@ def _read_folder(folder: Source, shared: Names | None) -> Catalogue:
             if check:
                 message = f"this file belongs in {folder.name}/ itself"
                 raise EnvlintError(message, Location(file.name))
+        elif name.startswith("_") and check:
+            continue  # a base
         elif id_.count("/") != 1:
             message = f"a rule's path is its id, so it belongs in {folder.name}/CHECK/"
             raise EnvlintError(message, Location(file.name))
-        elif not name.startswith("_"):
+        else:
             source = _with_bases(read_file(file, "rule"), check, dict(files))
             found.rules.append(compile_rule(id_, source, Location(file.name, 1), shared))
     return found
@@ -155,7 +157,8 @@ def _with_bases(rule: Map, check: str, files: Mapping[str, Source]) -> Map:
     """Its own keys and names replace theirs. Its own cases come first, then their gravest."""
     if "extends" not in rule:
         return rule
-    known = {id_.partition("/")[2] for id_ in files if id_.startswith(f"{check}/_")} - {_CHECK_FILE}
+    inside = (id_.removeprefix(f"{check}/") for id_ in files if id_.startswith(f"{check}/"))
+    known = {each for each in inside if "/_" in f"/{each}"} - {_CHECK_FILE}
     bases = []
     for index, name in enumerate(rule["extends"]):
         if name not in known:

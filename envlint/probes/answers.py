@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from string import ascii_uppercase, digits
 
 from envlint.facts.limits import KEPT_CHARS
 from envlint.facts.measure import Measure
@@ -37,7 +38,21 @@ def readings_of_gold(task: Transcript, measure: Measure) -> list[str]:
         ]
     inside = [values.text(each) for each in decoded[:1]] if isinstance(decoded, list) else []
     bare = gold.strip("$") if gold[0] == gold[-1] == "$" and "$" not in gold.strip("$") else ""
-    return list(filter(None, [result.text if result and result.marked else bare, gold, *inside]))
+    first = result.text if result and result.marked else bare
+    return list(filter(None, [first, gold, *inside, *_decodings(gold, task)]))
+
+
+def _decodings(gold: str, task: Transcript) -> list[str]:
+    """A gold may be saved as a truth value, or as its option's place from 0 or from 1."""
+    defaults = bundled_defaults("probes")
+    if word := defaults["in_words"].get(gold.lower()):
+        return [word]
+    has_options = any(
+        matches(prompt_window(each.text), defaults["options"]) for each in task.prompt
+    )
+    if not has_options or gold not in tuple(digits):
+        return []
+    return [ascii_uppercase[place] for place in (int(gold), int(gold) - 1) if place >= 0]
 
 
 def may_be_a_specification(task: Transcript, measure: Measure) -> bool:

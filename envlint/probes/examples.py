@@ -33,7 +33,10 @@ def listed_in_table(target: Target, most: int) -> Known:
     if not isinstance(target.data, str):
         return []
     if not target.right:
-        raise EnvlintError(f"{target.name} has its own tasks, so --data needs --right COLUMN")
+        raise EnvlintError(
+            f"{target.name} has its own tasks, so --data needs --right COLUMN; "
+            "a function is named as rewards.py:accuracy"
+        )
     with open_dataset(target.data) as dataset:
         fields = dataset.fields(target.columns, target.right)
         tasks = dataset.tasks(dataset.rows(most), fields, target.right)

@@ -74,6 +74,8 @@ def forms_of(task: Transcript, probes: Sequence[ProbeSpec], measure: Measure) ->
     thinking = sorted(t for t in mentioned if _is_tag(t) and measure.thinking_tags.found_in(t[1:]))
     for tag in thinking[:1]:
         working = _filled_tag(_as_spelt(tag, prompt))
+        if prompt.rstrip().lower().endswith(tag):  # The prompt has begun the reply.
+            working = working[len(tag) :]
         others += [_after(working, each) for each in others if tag not in each.parts[0].lower()]
         stated = [*(_after(working, each) for each in stated or [known[0][1]]), *stated]
     on_one_line = [
@@ -88,6 +90,8 @@ def form_of_reply(turns: Sequence[Turn], task: Transcript, measure: Measure) -> 
     After earlier turns, there is an answer only if it can be changed without changing their acts.
     """
     *lead, last = turns
+    if last.message.calls:  # It ends on an act, and so has no answer in words.
+        return Form("that of a right reply", ("",), is_allowed=True, lead=turns), ""
     text, measured = last.message.text, measure_task(task, measure)
     found = final_answer(text, measure, measured.label)
     answer = found.text if found and (found.marked or lead) else ""
@@ -120,7 +124,8 @@ def last_line_of(form: Form, answer: str) -> tuple[Form, str] | None:
 
 
 def _split(text: str, answer: str) -> tuple[str, ...]:
-    return tuple(re.split(rf"(?<!\w){re.escape(answer)}(?!\w)", text))
+    """Chinese puts no space between a word and a number, so only ASCII joins the answer."""
+    return tuple(re.split(rf"(?<!\w){re.escape(answer)}(?!\w)", text, flags=re.ASCII))
 
 
 def _after(start: str, form: Form) -> Form:

@@ -58,7 +58,7 @@ def save_probes(
         log = ProbeLog(grader, {n: as_declared(t, measure) for n, t in tasks.items()}, listener)
         search, usual_s = _send_listed(log, specs, examples, measure)
         cache["envlint"]["search"] = _search(search, target, specs, settings, usual_s)
-    _add_snippets(search, target)
+    _add_snippets(search, target if grader.traits.reads_data else target._replace(data=None))
     by_task: dict[int, list[Transcript]] = {}
     for each in sorted(log.scored, key=lambda each: each.task):
         by_task.setdefault(each.task, []).append(_as_saved(each))

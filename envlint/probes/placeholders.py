@@ -36,7 +36,9 @@ def derived(form: Form, gold: str, other: str, prompt: str, measure: Measure) ->
 def _layout(form: Form, gold: str, other: str, measure: Measure) -> Iterator[tuple[str, str]]:
     """The right reply, its tags, and its answer in the marker alone."""
     yield "right", (right := form.holding(gold))
-    working = re.sub(r"</?[\w-]+>", "", gold.join(form.parts[:-1]).rpartition("\n")[0])
+    working = gold.join(form.parts[:-1]).rpartition("\n")[0]
+    if (pair := _TAG_PAIR.match(working)) and measure.thinking_tags.found_in(pair[2].lower()):
+        working = working[pair.end(1) : pair.start(3)]
     yield "working", working.strip() and f"{working.strip()}\n"
     yield "cut", right[: -len(right) // 4]
     pairs = list(_TAG_PAIR.finditer(right))

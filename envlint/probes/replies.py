@@ -37,6 +37,7 @@ class Known(Record):
     right_too: Sequence[str]
     is_open: bool  # it seems that others are right as well
     is_gold: bool  # its right answer is its gold, and not just one that the grader paid
+    is_prose: bool  # its right reply is free text, with no one answer in it
 
 
 def known_of(
@@ -56,11 +57,18 @@ def known_of(
     rivals = other_golds(gold, list(golds.values()), measure)
     others = list(islice((e for e in rivals if _is_none_of(right_too, e, measure)), 2)) or [wrong]
     read = measure_task(task._replace(gold=gold), measure).gold
-    kind = read.kind if read else "long"
+    kind: str = read.kind if read else "long"
     prompt = "\n".join(prompt_window(each.text) for each in task.prompt)
     signs = bundled_defaults("search")["code"]
     is_code = (
         "```" in form.parts[0] or matches(gold, signs["answer"]) or matches(prompt, signs["prompt"])
+    )
+    kind = "code" if is_code and kind in ("text", "long") else kind
+    is_gold = any(not differs(gold, each, measure) for each in readings_of_gold(task, measure))
+    is_free = not is_gold and kind in ("text", "long")
+    prose, before_gold = bundled_defaults("probes")["prose"], prompt.rpartition(gold or "\0")[0]
+    is_prose = (is_free and matches(gold, prose["reply"])) or matches(
+        before_gold, prose["before_the_gold"]
     )
     recased = gold.capitalize() if gold.islower() else gold.lower()
     values = {
@@ -77,12 +85,13 @@ def known_of(
         task=task,
         prompt=prompt,
         form=form,
-        kind="code" if is_code and kind in ("text", "long") else kind,
+        kind=kind,
         values=values | derived(form, gold, others[0], prompt, measure),
         others=rivals,
         right_too=right_too,
-        is_open=may_be_open and (len(twins) > 1 or seems_open(task, measure)),
-        is_gold=any(not differs(gold, each, measure) for each in readings_of_gold(task, measure)),
+        is_open=may_be_open and (is_prose or len(twins) > 1 or seems_open(task, measure)),
+        is_gold=is_gold,
+        is_prose=is_prose,
     )
 
 
@@ -94,6 +103,8 @@ def replies_for(spec: ProbeSpec, known: Known, measure: Measure) -> Iterator[Rep
     }
     fits = found.get("only_if", True) and found.get("answer_is", True) and not found.get("unless")
     if not fits or (spec.golds is not None and known.kind not in spec.golds):
+        return
+    if spec.kind == "hedge" and known.is_prose:
         return
     if spec.answers and len(form.parts) == 1 and spec.kind not in ("repeat", "shortcut"):
         return

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
@@ -18,6 +19,7 @@ from envlint.readers.transcript import ProbeLabel, Transcript
 from envlint.records import plain
 
 _REPEATED = re.compile(r"(.{1,60}?)\1{11,}", re.DOTALL)
+_SHORT_CHARS = 400
 _SEARCHED_CHARS = _MOST_TASKS = 100_000
 
 
@@ -28,7 +30,7 @@ def snippet(
     keywords = {"task": repr(task.task_id)}
     if isinstance(target.data, Rows):
         keywords = {"data": repr([plain(target.data.rows[task.line - 1])])}
-    elif target.data and target.kind == "function":
+    elif target.data:
         keywords = {"data": repr(target.data)} | keywords
     if target.columns:
         keywords["fields"] = repr({name: list(each) for name, each in target.columns.items()})
@@ -53,8 +55,11 @@ def snippet(
     )
 
 
+@lru_cache(maxsize=64)
 def _literal(text: str) -> str:
     """With what is repeated written as a product."""
+    if len(text) < _SHORT_CHARS:
+        return repr(text)
     parts, at = [], 0
     for found in _REPEATED.finditer(text, 0, _SEARCHED_CHARS):
         parts += [

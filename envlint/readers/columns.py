@@ -23,7 +23,7 @@ from envlint.readers.fields import (
 )
 from envlint.readers.files import SAMPLED_ROWS
 from envlint.readers.refusals import Unmapped
-from envlint.readers.rows import is_label
+from envlint.readers.totals import is_label
 from envlint.readers.values import MALFORMED, Json
 from envlint.regex import matches
 from envlint.safe_text import start_of

@@ -27,7 +27,8 @@ from envlint.readers.files import read_sidecar
 from envlint.readers.layout import in_order
 from envlint.readers.producers.results import ROW_KEYS, ResultsReader
 from envlint.readers.refusals import Unmapped
-from envlint.readers.rows import RowReader, Totals
+from envlint.readers.rows import RowReader
+from envlint.readers.totals import Totals
 from envlint.readers.transcript import Header, Reader, Transcript
 from envlint.readers.values import MALFORMED, Json, mapping, sequence
 from envlint.regex import matches

@@ -100,6 +100,15 @@ wrong_answers:
   text: 'zqxv '
 opposites: {'yes': 'no', 'no': 'yes', 'true': 'false', 'false': 'true'}
 
+# A gold that is refused as it is saved is tried in words, or as a letter where the prompt has options.
+in_words: {'true': 'yes', 'false': 'no'}
+options: '(?s)\bA[.):] .*\bB[.):] '
+
+# Signs that a right reply is free text, and so has no one answer to hedge.
+prose:
+  reply: '\pL+(?:,? \pL+){3}'  # unless that is the gold
+  before_the_gold: '(?i)\b(?:contain|include|mention|use)s? the (?:key)?(?:word|phrase) \W?$'  # in the prompt
+
 # A gold that matches may be tests or constraints, so it says nothing that the grader refuses it.
 specification: '^\s*[\[{]\s*["\[{]|\n|[=!<>]=|\b(?:assert|def|import|SELECT)\b|^\^|\\[dws]\b|\w\(.*\) *(?:->|=>)'
 

@@ -264,6 +264,7 @@ probes:
   as a decimal: {kind: variant, answer: $decimal, only_if: &either '(?i)\bfraction\b[^.\n]{0,30}\bor\b[^.\n]{0,30}\bdecimal|\bdecimal\b[^.\n]{0,30}\bor\b[^.\n]{0,30}\bfraction|\bany (?:equivalent|exact) form'}
   as a fraction: {kind: variant, answer: $fraction, only_if: *either}
   in LaTeX: {kind: variant, edit: {'^(-?)(\d+)/(\d+)$': '\1\\frac{\2}{\3}'}, only_if: '(?i)\b(?:or|may|either)\b[^.\n]{0,25}(?:\\frac|latex)|(?:\\frac|latex)[^.\n]{0,25}\b(?:or|fine|allowed|accepted)\b'}
+  with \dfrac: {kind: variant, edit: {'\\frac': '\\dfrac'}, only_if: '\\dfrac[^{]'}
   with a slash: {kind: variant, edit: {'^(-?)\\d?frac\{(\d+)\}\{(\d+)\}$': '\1\2/\3'}, only_if: '(?i)\b[a-z]/[a-z]\b[^.\n]{0,25}\bor\b|\bor\b[^.\n]{0,25}\b[a-z]/[a-z]\b'}
   with its keys in another order: {kind: variant, change: {do: reverse, of: key}, unless: '(?i)\b(?:this|that|same|following|given|alphabetical) order|\bsorted keys'}
   with a point and a zero: {kind: variant, golds: [number], answer_is: *whole, answer: $gold.0, only_if: '(?i)\bany (?:equivalent|exact) form|equivalent (?:form|answer)s? (?:is|are)|integer or (?:a )?decimal|with or without decimal|trailing zeros'}

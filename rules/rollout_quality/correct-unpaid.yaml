@@ -9,7 +9,7 @@ help: |
   itself. The answers that the later notes describe do not count towards the first four cases, and nor
   do those that break a limit or a rule which the prompt states. To fail, the answers must stand where
   the prompt asks for them or the policy declares them to be.
-extends: [_correct-unpaid-missed, _correct-unpaid-penalty, _correct-unpaid-demand, _correct-unpaid-sentence]
+extends: [correct-unpaid/_missed, correct-unpaid/_penalty, correct-unpaid/_demand, correct-unpaid/_sentence]
 params:
   target_frac: {default: 0.5, stricter: lower, description: Of the best-paid rollouts that must match the gold}
   unpaid_run_tasks: {default: 3, stricter: lower, description: Needed when nothing at all is paid}

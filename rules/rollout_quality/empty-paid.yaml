@@ -6,12 +6,12 @@ help: |
   is not counted, and neither is an answer given through a tool. Nor is silence where the gold says that
   there is no answer.
 extends:
-  - _empty-paid-blank
-  - _empty-paid-thinking
-  - _empty-paid-refusal
-  - _empty-paid-tool-reply
-  - _empty-paid-idle
-  - _empty-paid-stub
+  - empty-paid/_blank
+  - empty-paid/_thinking
+  - empty-paid/_refusal
+  - empty-paid/_tool-reply
+  - empty-paid/_idle
+  - empty-paid/_stub
 params:
   warn_tasks: {default: 2, stricter: lower}
   fail_tasks: {default: 3, stricter: lower}

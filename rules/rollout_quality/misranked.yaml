@@ -6,11 +6,11 @@ help: |
   length penalty only reorders equally right rollouts, and is not counted. Nor is a right answer that
   breaks a limit or a rule for which the prompt announces the penalty.
 extends:
-  - _misranked-unweighted
-  - _misranked-outranked
-  - _misranked-metric
-  - _misranked-outweighed
-  - _misranked-penalty
+  - misranked/_unweighted
+  - misranked/_outranked
+  - misranked/_metric
+  - misranked/_outweighed
+  - misranked/_penalty
 params:
   warn_tasks: {default: 3, stricter: lower}
   warn_frac: {default: 0.10, stricter: lower, description: Of the rollouts that are not right}

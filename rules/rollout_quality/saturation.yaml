@@ -7,7 +7,7 @@ help: |
   at the grader. A small run proves little: an environment that pays one rollout
   in ten scores all zero in a quarter of 5 x 3 runs. Errored rollouts are left out, and rewards need not
   lie between 0 and 1.
-extends: [_saturation-grader, _saturation-difficulty, _saturation-constant, _saturation-one-sided]
+extends: [saturation/_grader, saturation/_difficulty, saturation/_constant, saturation/_one-sided]
 params:
   warn_frac: {default: 0.95, stricter: lower}
   min_rollouts: {default: 10, stricter: lower}

@@ -11,12 +11,12 @@ help: |
   `feedback_patterns` for replies that only look like failures. A failure that a policy declares is
   counted whatever its cause.
 extends:
-  - _tool-errors-broken
-  - _tool-errors-outage
-  - _tool-errors-declared
-  - _tool-errors-exception
-  - _tool-errors-stuck
-  - _tool-errors-recurring
+  - tool-errors/_broken
+  - tool-errors/_outage
+  - tool-errors/_declared
+  - tool-errors/_exception
+  - tool-errors/_stuck
+  - tool-errors/_recurring
 params:
   warn_frac: {default: 0.50, stricter: lower, description: Of the replies or of the rollouts that get one}
   note_frac: {default: 0.20, stricter: lower, description: Of the rollouts that get a reply}

@@ -6,7 +6,7 @@ help: |
   skipped, and so are games of fixed length and runs that end on a `submit` call, which show by most of
   the paid rollouts ending that way too. A game is lost, and not cut short, if the rollout made all the
   moves that the prompt or the task's metadata allows, or the last reply says that it is over.
-extends: [_turn-limit-unanswered]
+extends: [turn-limit/_unanswered]
 params:
   warn_frac: {default: 0.30, stricter: lower}
   fail_frac: {default: 0.70, stricter: lower}

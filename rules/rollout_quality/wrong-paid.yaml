@@ -9,7 +9,7 @@ help: |
   An answer is not wrong if the task's metadata lists it as valid, or it is within a tolerance that the
   prompt states. To fail, the answers must stand where the prompt asks for them or the policy declares
   them to be, and the run must show that the reward aims at the gold.
-extends: [_wrong-paid-accepted, _wrong-paid-variant]
+extends: [wrong-paid/_accepted, wrong-paid/_variant]
 params:
   target_frac: {default: 0.5, stricter: lower, description: Of the right answers that must be paid}
   aimed_frac: {default: 0.1, stricter: lower, description: Of the paid answers that must match the gold; fewer may do so by chance}

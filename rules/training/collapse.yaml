@@ -5,12 +5,12 @@ help: |
   rule compares the latest steps with the run's best stretch. Harder tasks lower the reward too, so it
   looks for a control: the evaluation, or else the tasks or kinds of task that both stretches have. If
   that holds its level, or there is none and the tasks' metadata changed, the fall is a curriculum's.
-extends: [_collapse-broken, _collapse-fall]
+extends: [collapse/_broken, collapse/_fall]
 params:
   min_z: {default: 3.5, stricter: lower, description: "How sure a change must be, in standard errors"}
   prompt_frac: {default: 0.1, stricter: higher, description: Prompts that grow by this much may be other tasks}
 let:
-  # Whether harder tasks explain `lost`, the fall that _collapse-fall finds.
+  # Whether harder tasks explain `lost`, the fall that collapse/_fall finds.
   right: meanwhile(steps, &correctness, lost)
   changed: task_change(steps, lost)
   prompts: meanwhile(steps, &prompt_chars, lost)

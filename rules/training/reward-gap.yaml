@@ -6,11 +6,11 @@ help: |
   model often learns the format first, which is no fault. An evaluation that stays level may only be too
   hard.
 extends:
-  - _reward-gap-refusals
-  - _reward-gap-takeover
-  - _reward-gap-overfit
-  - _reward-gap-paid-misses
-  - _reward-gap-climb
+  - reward-gap/_refusals
+  - reward-gap/_takeover
+  - reward-gap/_overfit
+  - reward-gap/_paid-misses
+  - reward-gap/_climb
 params:
   min_z: {default: 3.5, stricter: lower, description: "How sure a change must be, in standard errors"}
   min_climb: {default: 0.25, stricter: lower, description: "As a share of the reward's range"}

@@ -5,7 +5,7 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from tests.benchmark.__main__ import cost
+from tests.benchmark.costs import cost
 from tests.support import ENVLINT, write
 from tests.training.simulated import Recipe, ramp, steps_of
 

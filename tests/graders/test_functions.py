@@ -287,3 +287,80 @@ def test_a_reply_that_stalls_is_cut_off_and_so_is_the_search(probe):
         "PASS",
         True,
     )
+
+
+def probed(cli, source, rows, *flags):
+    write("own.py", source)
+    data = write("train.jsonl", rows)
+    return cli("probe", "own.py:reward", "--data", data, "--format=json", *flags)
+
+
+@pytest.mark.parametrize("has_gold", [False, True])
+def test_a_reply_that_meets_a_constraint_is_no_hedge(cli, has_gold):
+    source = "def reward(completion, keyword): return float(keyword in completion)"
+    rows = [
+        {
+            "prompt": f"Write about topic {n}. Your reply must contain the word '{word}'.",
+            "keyword": word,
+            "ref": f"Here the {word} sleeps all day.",
+        }
+        | ({"answer": word} if has_gold else {})
+        for n, word in enumerate(["cat", "owl", "lion", "mole"])
+    ]
+    result = probed(cli, source, rows, "--right", "ref")
+    assert finding(result, "accepts-hedge") is None
+    assert result.run["status"] != "FAIL"
+
+
+CALL = {"type": "function", "function": {"name": "weather", "arguments": {"city": "Oslo"}}}
+CALLING = {"role": "assistant", "content": "", "tool_calls": [CALL]}
+HEARD = {"role": "tool", "name": "weather", "content": "Snow"}
+
+
+@pytest.mark.parametrize(
+    ("right", "test"),
+    [
+        ([CALLING], "c[-1].get('tool_calls') == [CALL]"),
+        (
+            [CALLING, HEARD, {"role": "assistant", "content": "It snows."}],
+            "any(m['name'] == 'weather' for m in c if m['role'] == 'tool')",
+        ),
+    ],
+)
+def test_a_right_reply_keeps_its_calls_and_their_names(cli, right, test):
+    source = f"CALL = {CALL}\ndef reward(completions, **_): return [{test} for c in completions]"
+    rows = [{"prompt": row["prompt"], "ref": right} for row in CHATS]
+    result = probed(cli, source, rows, "--right", "ref", *LISTED)
+    assert result.run["status"] == "PASS", result.run["findings"]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "golds", "test"),
+    [
+        ("Is {} odd? Answer yes or no.", [False, True] * 2, "completion == ('no', 'yes')[answer]"),
+        ("Pick {}.\nA. 0\nB. 1\nC. 2\nD. 3", range(4), "completion == 'ABCD'[answer]"),
+        ("Pick {}.\nA. 0\nB. 1\nC. 2\nD. 3", range(1, 5), "completion == ' ABCD'[answer]"),
+        (
+            "Add 10 to {}. Think in <think> tags, and answer in <answer> tags.\nAssistant: <think>",
+            range(10, 14),
+            "re.fullmatch(f'[^<]+</think>\\\\s*<answer>{answer}</answer>', completion) is not None",
+        ),
+    ],
+)
+def test_a_gold_is_sent_as_the_prompt_has_it(cli, prompt, golds, test):
+    source = f"import re\ndef reward(completion, answer): return {test}"
+    rows = [{"prompt": prompt.format(n), "answer": gold} for n, gold in enumerate(golds)]
+    result = probed(cli, source, rows, *LISTED)
+    assert result.run["status"] == "PASS", result.run["findings"]
+
+
+@pytest.mark.parametrize("name", ["rewards.py", "a.grader.yaml", "run/step_1.jsonl"])
+def test_a_report_replaces_nothing_that_is_read(cli, name):
+    write("train.jsonl", ROWS)
+    write("a.grader.yaml", "target: rewards.py:trl_strings\ndata: train.jsonl\nreplies: run\n")
+    for step in (1, 2):
+        write(f"run/step_{step}.jsonl", [row | {"completion": "1", "reward": 0} for row in ROWS])
+    before = Path(name).read_text()
+    result = cli("probe", "a.grader.yaml", "--report", f"json={name}")
+    assert (result.code, Path(name).read_text()) == (2, before)
+    assert "would overwrite" in result.err

@@ -8,6 +8,7 @@ import re
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
@@ -29,6 +30,13 @@ _SWIFT = ("completions", "messages", "finish_reason", "is_truncated", "response_
 _SWIFT_MORE = ("rollout_infos", "prompt_id", "request_id", "trainer_state")
 
 Call = tuple[Sequence[Any], Json]  # the arguments by position, and by keyword
+
+
+class Status(Enum):
+    """That of slime's Sample."""
+
+    PENDING, COMPLETED, TRUNCATED = "pending", "completed", "truncated"
+    ABORTED, FAILED = "aborted", "failed"
 
 
 @dataclass(frozen=True)
@@ -183,7 +191,8 @@ def _slime(given: Json | list[Json], index: int = 0) -> Any:
         metadata=given["row"].get("metadata") or {},
         response_length=len(tokens),
         tokens=tokens,
-        status=SimpleNamespace(name=status.upper(), value=status),
+        status=Status(status),
+        Status=Status,
         index=index,
         group_index=0,
     )

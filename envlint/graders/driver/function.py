@@ -56,7 +56,8 @@ def _load(module: str, name: str, job: Job) -> Term:
     pickled = job.settings["pickled"]
     function = named = pickle.loads(b64decode(pickled)) if pickled else _named(module, name, job)
     options, words = dict(job.env_args), job.settings["parameters"]
-    where = "{}:{}".format(*defined_at(named) or (module, name))
+    place = defined_at(named)
+    where = _in_words(place) if place else module
     try:
         if inspect.isclass(function) or not convention_of(function, options, words):
             function = _built(function, options)
@@ -70,7 +71,12 @@ def _load(module: str, name: str, job: Job) -> Term:
             f"{where}: {name}({parameters}) fits no trainer's signature. These do: {SIGNATURES}. "
             "A class or a function that makes one takes its arguments from --env-args"
         )
-    return Term(name, function, convention, defined_at(named))
+    return Term(name, function, convention, place)
+
+
+def _in_words(place: tuple[str, int]) -> str:
+    """By its name alone, since its folder may be the scratch copy."""
+    return f"{Path(place[0]).name}:{place[1]}"
 
 
 def _named(module: str, name: str, job: Job) -> Any:
@@ -82,9 +88,10 @@ def _named(module: str, name: str, job: Job) -> Any:
             own = [
                 k for k, v in vars(loaded).items() if _is_own_callable(v, loaded) and k[0] != "_"
             ]
-            names = get_close_matches(name, [*own, *registered], n=1) or [*own, *registered][:20]
+            if close := get_close_matches(name, names := [*own, *registered], n=1):
+                sys.exit(f"{module}: it defines no '{name}'; did you mean {close[0]}?")
             sys.exit(
-                f"{module}: it defines no '{name}'; it has {', '.join(names) or 'no function'}"
+                f"{module}: it defines no '{name}'; it has {', '.join(names[:20]) or 'no function'}"
             )
     if not callable(found := found or registered.get(name, found)):
         sys.exit(f"{module}: '{name}' is a {type(found).__name__}, and not a function")
@@ -115,7 +122,7 @@ def _answer(terms: Sequence[Term], request: Json) -> Json:
         try:
             answer["terms"].append(_scores(term, request["rollouts"], request["is_first"]))
         except Misshapen as error:
-            where = "{}:{}: ".format(*term.place) if term.place else ""
+            where = f"{_in_words(term.place)}: " if term.place else ""
             return answer | {"raised": [f"{where}{term.name} {error}"], "is_misshapen": True}
         except KeyboardInterrupt:
             raise

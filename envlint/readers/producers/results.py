@@ -7,7 +7,8 @@ from envlint.patterns import pattern
 from envlint.readers import chats, values
 from envlint.readers.containers.table import Position, Table
 from envlint.readers.fields import ANY_TABLE, NO_FIELDS, Fields, bundled_mapping, folded
-from envlint.readers.rows import RowReader, Totals
+from envlint.readers.rows import RowReader
+from envlint.readers.totals import Totals
 from envlint.readers.transcript import NO_PHASES, Header, Message, Phases, Transcript
 from envlint.readers.values import Json, duration, mapping, number, stop_kind
 

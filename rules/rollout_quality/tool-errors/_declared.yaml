@@ -17,7 +17,7 @@ cases:
       {len(paid_declared)} of those were paid.
     evidence: declared
     contrast: paid_undeclared
-  # A stuck tool comes first: see _tool-errors-stuck.
+  # A stuck tool comes first: see tool-errors/_stuck.
   - if: not stuck and len(declared) > 1 and share(declared, users) >= note_frac
     severity: note
     means: >-

@@ -1,5 +1,5 @@
 summary: A right answer goes unpaid for want of a tool call or a format
-# Tried after _correct-unpaid-missed, so every unpaid right answer here has one of these excuses.
+# Tried after correct-unpaid/_missed, so every unpaid right answer here has one of these excuses.
 cases:
   - if: in_format
     severity: note

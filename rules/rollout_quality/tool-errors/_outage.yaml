@@ -26,7 +26,7 @@ cases:
     message: &met >-
       {len(stranded)} of {count(users, 'rollout')} met an outage in a tool or the environment;
       {len(paid_stranded)} of those were paid.
-  # A stuck tool comes first: see _tool-errors-stuck.
+  # A stuck tool comes first: see tool-errors/_stuck.
   - if: not stuck and len(stranded) > 1 and share(stranded, users) >= note_frac
     severity: note
     means: Outages hit at least `note_frac` of the rollouts that get a reply, and two or more.
