@@ -98,7 +98,7 @@ def test_each_term_of_a_sum_is_a_sub_reward_unless_it_does_not_apply(cli, probe)
     [
         ("import absent_module", ROWS, "rewards.py:1: cannot be imported: ModuleNotFoundError"),
         ("def reward(:", ROWS, "rewards.py:1: cannot be imported: SyntaxError"),
-        ("def rewards(completion): ...", ROWS, "it defines no 'reward'; it has rewards"),
+        ("def rewards(completion): ...", ROWS, "it defines no 'reward'; did you mean rewards?"),
         (
             "def reward(a, b, c): ...",
             ROWS,
@@ -308,7 +308,7 @@ def test_a_reply_that_meets_a_constraint_is_no_hedge(cli, has_gold):
         for n, word in enumerate(["cat", "owl", "lion", "mole"])
     ]
     result = probed(cli, source, rows, "--right", "ref")
-    assert finding(result, "accepts-hedge") is None
+    assert "grader/accepts-hedge" not in [each["rule"] for each in result.run["findings"]]
     assert result.run["status"] != "FAIL"
 
 
