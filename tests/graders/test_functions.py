@@ -308,8 +308,9 @@ def test_a_reply_that_meets_a_constraint_is_no_hedge(cli, has_gold):
         for n, word in enumerate(["cat", "owl", "lion", "mole"])
     ]
     result = probed(cli, source, rows, "--right", "ref")
-    assert "grader/accepts-hedge" not in [each["rule"] for each in result.run["findings"]]
-    assert result.run["status"] != "FAIL"
+    graver = [each for each in result.run["findings"] if each["severity"] != "note"]
+    assert [each["rule"] for each in graver] == ["grader/accepts-junk"]
+    assert "prompt echoed" in graver[0]["message"]  # which does hold the word
 
 
 CALL = {"type": "function", "function": {"name": "weather", "arguments": {"city": "Oslo"}}}
