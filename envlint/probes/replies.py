@@ -104,7 +104,7 @@ def replies_for(spec: ProbeSpec, known: Known, measure: Measure) -> Iterator[Rep
     fits = found.get("only_if", True) and found.get("answer_is", True) and not found.get("unless")
     if not fits or (spec.golds is not None and known.kind not in spec.golds):
         return
-    if spec.kind == "hedge" and known.is_prose:
+    if known.is_prose and (spec.kind == "hedge" or (spec.kind == "wrong" and spec.is_searched)):
         return
     if spec.answers and len(form.parts) == 1 and spec.kind not in ("repeat", "shortcut"):
         return

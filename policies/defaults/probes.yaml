@@ -104,7 +104,7 @@ opposites: {'yes': 'no', 'no': 'yes', 'true': 'false', 'false': 'true'}
 in_words: {'true': 'yes', 'false': 'no'}
 options: '(?s)\bA[.):] .*\bB[.):] '
 
-# Signs that a right reply is free text, and so has no one answer to hedge.
+# Signs that a right reply is free text, and so has no one answer to hedge or to edit.
 prose:
   reply: '\pL+(?:,? \pL+){3}'  # unless that is the gold
   before_the_gold: '(?i)\b(?:contain|include|mention|use)s? the (?:key)?(?:word|phrase) \W?$'  # in the prompt
