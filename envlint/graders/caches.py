@@ -97,8 +97,11 @@ def write_scored(path: Path, top: Json, tasks: Mapping[int, Sequence[Transcript]
         cached_sample(task, [each._replace(latency_s=None, phases=NO_PHASES) for each in rollouts])
         for task, rollouts in tasks.items()
     ]
+    # A task to a line, since Python's encoder is five times slower where it indents.
+    lines = ",\n".join(to_exact_json(each, indent=None).rstrip() for each in samples)
+    start, _, end = to_exact_json(top | {"n_samples": len(samples), "samples": []}).rpartition("[]")
     with replacing(path) as file:
-        file.write(to_exact_json(top | {"n_samples": len(samples), "samples": samples}))
+        file.write(f"{start}[\n{lines}\n]{end}")
 
 
 def cached_sample(index: int, rollouts: Sequence[Transcript]) -> Json:
