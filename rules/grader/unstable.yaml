@@ -8,9 +8,9 @@ help: |
   The search also sends replies together, in several orders. A reward may rank a group, so it counts only
   if a right reply then earns what a wrong one does, or the other way round.
 params:
-  fail_frac: {default: 0.25, stricter: lower, description: Of the replies that were scored twice}
+  fail_frac: {default: 0.25, stricter: lower, description: Of the listed replies that were scored twice}
 let:
-  repeated: rollouts[?probe.earlier_reward != null && probe.kind != 'batch']
+  repeated: rollouts[?probe.earlier_reward != null && probe.kind != 'batch' && !(probe.searched)]
   moved: rollouts[?probe.kind == 'batch' && probe.changed]
   changed: repeated[?probe.changed]
   first: changed[0]
@@ -27,7 +27,7 @@ cases:
     explains: [grader/rejects-gold, grader/accepts-junk, grader/accepts-wrong, grader/accepts-hedge, grader/brittle]
   - if: changed
     severity: warning
-    means: Any reply that was scored twice got two rewards.
+    means: Any listed reply that was scored twice got two rewards.
     message: *changed
   - if: moved
     severity: warning

@@ -10,6 +10,7 @@ import pytest
 from tests.graders.support import (
     CACHE,
     ENVS,
+    as_if_hosted,
     descendants,
     is_running,
     rollouts_in,
@@ -17,7 +18,7 @@ from tests.graders.support import (
     started,
     wait_until,
 )
-from tests.graders.test_probe import finding, graver_than_notes
+from tests.graders.test_probe import finding, graver_than_notes, unchecked
 from tests.graders.test_real_verifiers import LEGACY, V1, on
 from tests.support import SHARED, needs_shared, write
 
@@ -35,7 +36,8 @@ def python(release, verifiers_python, monkeypatch):
 
 @pytest.fixture
 def probe(cli, python):
-    def run(grader, *flags):
+    def run(grader, *flags, search=False):
+        flags = flags if search else (*flags, "--budget", 0)
         arguments = json.dumps({"grader": grader})
         return cli("probe", "graded", *python, "-a", arguments, "--format", "json", *flags)
 
@@ -45,7 +47,7 @@ def probe(cli, python):
 @on(LEGACY + V1)
 @pytest.mark.cold
 def test_a_sound_grader_passes(probe):
-    run = probe("sound").run
+    run = probe("sound", search=True).run
     assert (run["checks"][-1]["score"], run["findings"], run["not_checked"]) == (10, [], [])
 
 
@@ -64,16 +66,16 @@ def test_each_rule_is_shown_by_a_faulty_grader(probe):
 def test_a_grader_that_hangs_or_dies_is_cut_off_and_the_rest_go_on(probe):
     result = probe("stalling", "--grader-timeout", 3, "--out", CACHE)
     assert graver_than_notes(result.run) == {"raises": "error"}
-    assert result.run["not_checked"] == []
+    assert unchecked(result.run) == set()
     stopped = {
-        (sample["answer"], each["probe"]["name"]): each["probe"]["raised"]
+        (sample["answer"], each["probe"]["name"]): each["probe"].get("raised")
         for sample in saved()["samples"]
         for each in sample["rollouts"]
         if each["reward"] is None
     }
     assert stopped == {
         ("101", "giving up"): None,
-        ("102", "claim of success"): "the environment's process exited with code 7",
+        ("102", "claim of success"): "the grader's process exited with code 7",
     }
 
 
@@ -81,10 +83,10 @@ def test_a_grader_that_hangs_or_dies_is_cut_off_and_the_rest_go_on(probe):
 def test_a_grader_that_calls_exit_is_not_said_to_hang(probe):
     run = probe("quitting", "--out", CACHE).run
     assert graver_than_notes(run) == {"raises": "error"}
-    assert {each["probe"]["raised"] for each in rollouts_in(saved())} == {
+    assert {each["probe"].get("raised") for each in rollouts_in(saved())} == {
         None,
-        "the environment's process exited with 'no reply'",
-        "the environment's process exited with code 3",
+        "the grader's process exited with 'no reply'",
+        "the grader's process exited with code 3",
     }
 
 
@@ -129,12 +131,12 @@ def test_a_reward_that_compares_a_group_is_sound(probe):
 
 @on(EACH_GENERATION)
 def test_a_hosted_judge_is_refused(cli, python, probe, release, endpoint, monkeypatch):
-    monkeypatch.setenv("JUDGE_URL", endpoint.url)
-    monkeypatch.setenv("PRIME_INFERENCE_URL", endpoint.url)
+    monkeypatch.setenv("JUDGE_URL", hosted := as_if_hosted(endpoint.url))
+    monkeypatch.setenv("PRIME_INFERENCE_URL", hosted)
     legacy = ["probe", "arithmetic", *python, "-a", '{"kind": "judged"}']
     result = probe("judge") if release in V1 else cli(*legacy)
     assert (result.code, endpoint.requests) == (2, [])
-    assert f"a judge at {endpoint.url}" in result.err
+    assert f"a judge at {hosted}" in result.err
 
 
 @on(LEGACY + V1)

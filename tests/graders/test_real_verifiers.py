@@ -10,6 +10,7 @@ from tests.graders.endpoint import KEY, MODEL, task_of
 from tests.graders.support import (
     CACHE,
     ENVS,
+    as_if_hosted,
     descendants,
     files_with,
     findings_of,
@@ -241,7 +242,7 @@ def test_an_unknown_environment_is_one_line(cli, flags):
 
 @on(LEGACY + V1)
 def test_a_judge_elsewhere_is_refused(cli, flags, endpoint, release, dead_url, monkeypatch):
-    monkeypatch.setenv("JUDGE_URL", dead_url)
+    monkeypatch.setenv("JUDGE_URL", dead_url := as_if_hosted(dead_url))
     judges = json.dumps({"task.judges": [{"id": "reference", "base_url": dead_url}]})
     result = cli("rollouts", *([*flags(), "-a", judges] if release in V1 else flags("judged")))
 
@@ -260,7 +261,7 @@ def test_a_judge_elsewhere_is_refused(cli, flags, endpoint, release, dead_url, m
     ],
 )
 def test_a_judge_that_task_code_builds_is_refused(cli, flags, endpoint, release, kind, monkeypatch):
-    elsewhere = endpoint.url.replace("/v1", "/hosted")
+    elsewhere = as_if_hosted(endpoint.url).replace("/v1", "/hosted")
     monkeypatch.setenv("JUDGE_URL", elsewhere)
     monkeypatch.setenv("PRIME_INFERENCE_URL", elsewhere)
     monkeypatch.setenv("PRIME_API_KEY", KEY)

@@ -20,7 +20,7 @@ class GradedTask(vf.Task[Question]):
     @vf.reward
     async def correct(self, trace: vf.Trace) -> float:
         if self.data.grader == "judge":
-            assert Asking().config.base_url.startswith("http://127.0.0.1:")
+            assert Asking().config.base_url.startswith("http://127.1:")
             await Asking().evaluate(reply=trace.last_reply)
         if self.data.grader == "decision":  # It does not ask through `Judge.complete`.
             config = DecisionJudgeConfig(base_url=os.environ["JUDGE_URL"])
