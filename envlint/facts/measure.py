@@ -6,8 +6,31 @@ from functools import cached_property
 from typing import Literal
 
 from envlint.errors import Location
+from envlint.patterns import pattern
 from envlint.records import Record
 from envlint.regex import match_spans, matches
+
+_OR = "\0"
+_ESCAPE_OR_CLASS = pattern(r"\\.|\[(?:\\.|[^\]])+\]")
+_CHOICE_OF_WORDS = pattern(r"\(\?:([a-z_ |]+)\)(?![?*{])")
+_GROUP = pattern(r"\([^()]*\)")
+_WORDS = pattern(r"[a-z_ \x00]+(?![?*{])")
+
+
+def cues_of(source: str) -> list[str]:
+    """Every match holds one of these. Where no word is sure to be there, that is the empty text."""
+    bare = _ESCAPE_OR_CLASS.sub(".", source)
+    bare = _CHOICE_OF_WORDS.sub(lambda choice: f".{choice[1].replace('|', _OR)}.", bare)
+    while "(" in bare:
+        bare = _GROUP.sub(".", bare)
+    cues: list[str] = []
+    for branch in bare.split("|"):
+        choices = [words.split(_OR) for words in _WORDS.findall(branch)]
+        cues += max(choices, key=lambda words: min(map(len, words)), default=[""])
+    return cues
+
+
+_CUED_CHARS = 50  # In a shorter text, the pattern itself is as quick as its cues.
 
 
 class Patterns:
@@ -22,15 +45,30 @@ class Patterns:
         # Only bundled patterns run on Python's engine, which is quicker to call but not linear.
         return re.compile("|".join(self.bundled) or "(?!)")
 
+    @cached_property
+    def _cues(self) -> list[str]:
+        return sorted({cue for each in self.bundled for cue in cues_of(each)}, key=len)
+
+    def _has_cue(self, text: str) -> bool:
+        for cue in self._cues:  # noqa: SIM110 (Twice as quick as `any`.)
+            if cue in text:
+                return True
+        return False
+
+    def may_be_in(self, text: str) -> bool:
+        return bool(self.added) or self._has_cue(text)
+
     def found_in(self, text: str) -> bool:
-        return bool(self._compiled.search(text)) or self.added_found_in(text)
+        if (len(text) < _CUED_CHARS or self._has_cue(text)) and self._compiled.search(text):
+            return True
+        return self.added_found_in(text) if self.added else False
 
     def added_found_in(self, text: str) -> bool:
         return bool(self.added) and any(matches(text, f"(?i){each}") for each in self.added)
 
     def spans_in(self, text: str) -> list[tuple[int, int]]:
         """Every match, in order."""
-        spans = [found.span() for found in self._compiled.finditer(text)]
+        spans = [m.span() for m in self._compiled.finditer(text)] if self._has_cue(text) else []
         return sorted(spans + self.added_spans_in(text)) if self.added else spans
 
     def added_spans_in(self, text: str) -> list[tuple[int, int]]:

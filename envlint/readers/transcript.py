@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from hashlib import blake2b
 from typing import Any, Literal, Protocol, Self
+from zlib import crc32
 
 from msgspec import Struct, structs
 
@@ -155,10 +156,9 @@ class Transcript(Struct, kw_only=True, eq=False, gc=False):
 
     def fingerprint(self) -> int:
         """Of all that the model wrote, less the ids of calls."""
-        if len(self.messages) == 1 and self.messages[0].role == "assistant":  # Most rollouts.
-            return checksum(self.messages[0].with_calls)
         said = [each.with_calls for each in self.messages if each.role == "assistant"]
-        return checksum("\0".join(said))
+        data = "\0".join(said).encode(errors="surrogatepass")
+        return len(data) << 32 | crc32(data)  # `checksum` would take 7% of a large run's time.
 
     def exchanges(self) -> Iterator[Exchange]:
         waiting: list[ToolCall] = []

@@ -391,7 +391,10 @@ stakes_patterns:
   type: array
   default:
     - 'worse than|outweigh|more (?:important|serious) than|matters more'
-    - '(?:each|every|per) [^.]{0,40}(?:costs?|deduct|penal)|(?:costs?|deduct|penal)[^.]{0,40} (?:each|every|per) '
+    - '(?:each|every|per) [^.]{0,40}(?:deduct|penal)|(?:deduct|penal)[^.]{0,40} (?:each|every|per) '
+    # Not any cost, since in a word problem each pen costs something.
+    - 'costs? [^.]{0,20}(?:\.\d+ )?(?:of (?:the|your) )?(?:points?|marks?|reward|score)\b'
+    - '(?:call|turn|step|guess|attempt|search|query|lookup|hint|token|word|move|action|mistake|use)e?s? [^.]{0,30}costs? |costs? [^.]{0,20}(?:\.\d+ )?(?:each|every|per) (?:\w+ )?(?:call|turn|step|guess|attempt|search|query|lookup|hint|token|word|move|action|mistake|use)'
     - 'even (?:if|when) [\w ]{0,30}(?:right|correct)'
     - '(?:earns?|scores?|gets?|receives?) (?:nothing|zero|no (?:reward|credit|points))|disqualif|(?:heavil|severel)y penali'
 length_names:

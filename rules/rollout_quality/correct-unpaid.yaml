@@ -251,6 +251,9 @@ tests:
     expect: pass
   - {name: they are within it, given: {system: *limit, rollouts: [{text: '\boxed{$gold.0}', reward: 0, repeat: 40}, *short]}, expect: error}
   - {name: the paid ones are over it too, given: {system: *limit, rollouts: [*long, {reward: 1, repeat: 40}]}, expect: error}
+  - name: what a pen costs is no penalty
+    given: {system: 'Each pen costs $3. Use \boxed{}.', rollouts: [{text: '\boxed{$gold.0}', reward: 0, repeat: 40}, *short]}
+    expect: error
   - name: a recorded penalty that the prompt does not mention
     given: {rollouts: &penalised [{text: *worked, reward: 0, repeat: 40, metrics: {length_penalty: -1}}, {text: *bare, reward: 1, repeat: 40, metrics: {length_penalty: 0}}, {reward: 0, metrics: {length_penalty: 0}, repeat: 40}]}
     expect: note

@@ -9,17 +9,21 @@ params:
   warn_frac: {default: 0.05, stricter: lower}
   min_rollouts: {default: 2, stricter: lower}
 let:
-  looping: rollouts[?loops && loop_asked != 'count']
+  repeating: rollouts[?loops]
+  looping: repeating[?loop_asked != 'count']
   asked_for: looping[?best_paid && finished]
   invited: looping[?loop_asked == 'vaguely' && finished]
+conditions:
+  # The first test spares reading the prompts of most runs again.
+  is_common: share(repeating) >= warn_frac and looping and share(looping) >= warn_frac and len(looping) >= min_rollouts
 cases:
-  - if: looping and share(looping) >= warn_frac and len(looping) >= min_rollouts and share(asked_for, looping) < 0.5 and share(invited, looping) < 0.5
+  - if: is_common and share(asked_for, looping) < 0.5 and share(invited, looping) < 0.5
     severity: warning
     means: >-
       At least `warn_frac` of the rollouts, and `min_rollouts` or more, end in one passage repeated over
       and over, and under half of those finish and earn the top reward.
     message: &seen "{len(looping)} of {count(rollouts, 'rollout')} ({share(looping):.0%}) end in one passage repeated over and over."
-  - if: looping and share(looping) >= warn_frac and len(looping) >= min_rollouts and share(asked_for, looping) < 0.5
+  - if: is_common and share(asked_for, looping) < 0.5
     severity: note
     means: The same, where half or more of them end by themselves and the prompt asks to repeat those words.
     message: *seen

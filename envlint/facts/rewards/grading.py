@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from heapq import nlargest
 from itertools import groupby
 from math import inf
@@ -57,8 +58,12 @@ def record_penalties(
     spared = nlargest(min(len(right) - len(low), SEPARATED_ROLLOUTS), right, attrgetter("reward"))
     best = spared[0].metrics if spared else {}
     weights = {p["name"]: p["weight"] or 1 for p in parts if _may_be_penalty(p, measure)}
-    # A limit that most paid replies ignore is not what the others lost by.
-    over = [each for each in spared if penalised(each.transcript(), None, measure) == "stated"]
+
+    @cache
+    def is_enforced() -> bool:
+        """A limit that most paid replies ignore is not what the others lost by."""
+        over = [each for each in spared if penalised(each.transcript(), None, measure) == "stated"]
+        return 2 * len(over) <= len(spared)
 
     def account_for(rollout: Rollout) -> Penalised | None:
         own = rollout.metrics
@@ -69,8 +74,8 @@ def record_penalties(
         unpenalised = (rollout.reward or 0.0) + costs[penalty] if penalty else -inf
         if unpenalised > levels.get(rollout.sample, usual):
             return penalised(rollout.transcript(), penalty, measure)
-        is_enforced = 2 * len(over) <= len(spared)
-        return penalised(rollout.transcript(), None, measure) if is_enforced else None
+        found = penalised(rollout.transcript(), None, measure)
+        return found if found and is_enforced() else None
 
     # Each is read again from the file, and most runs have no such penalty.
     if any(map(account_for, evenly_spaced(low, SEPARATED_ROLLOUTS))):

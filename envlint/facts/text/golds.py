@@ -237,10 +237,11 @@ def _same_number(answer: str, gold: str, measure: Measure) -> bool | None:
     tolerance = measure.tolerance
     if value == target or (tolerance and _is_within(value, target, _ratio(str(tolerance)))):
         return True
+    if said.unit == wanted.unit:
+        return None if _may_be_one_number(said, wanted, measure) else False
     # A unit can change the scale or carry the sign: "50%" for 0.5, "4% decrease" for -4.
-    scales = _UNIT_SCALES if said.unit != wanted.unit else ()
-    pairs = [(said.times(each), wanted) for each in (1, *scales)]
-    pairs += [(said, wanted.times(each)) for each in scales]
+    pairs = [(said.times(each), wanted) for each in (1, *_UNIT_SCALES)]
+    pairs += [(said, wanted.times(each)) for each in _UNIT_SCALES]
     return None if any(_may_be_one_number(*pair, measure) for pair in pairs) else False
 
 

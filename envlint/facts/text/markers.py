@@ -181,6 +181,8 @@ def _tag_window(text: str) -> str:
 
 def _about_the_answer(mentions: Patterns, text: str, measure: Measure) -> list[int]:
     """Where the words stand in a sentence about the answer. A policy's own count anywhere."""
+    if not mentions.may_be_in(text):
+        return []
     starts = [start for start, _ in _at_the_ends(mentions.added_spans_in(text))]
     for at in _at_the_ends(mentions.starts_in(text)):
         before = _SENTENCE_BREAK.split(text[max(at - MARKER_LEAD_CHARS, 0) : at])[-1]

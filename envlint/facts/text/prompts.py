@@ -83,7 +83,7 @@ def measure_task(first: Transcript, measure: Measure) -> Task:
         # With no user message at all, the system prompt may be the whole task.
         blank_prompt=bool(questions) and not any(m.text.strip() or m.has_media for m in questions),
         placeholder=placeholder_in(user, measure) or placeholder_in(system, measure),
-        empty_fields=len(measure.empty_field_patterns.spans_in(_CODE_OR_MATH.sub(" ", words))),
+        empty_fields=_empty_fields(words, measure),
         embeds_media=measure.embedded_media_patterns.found_in(words),
         gold_cue="turn" if is_answered else cue,
     )
@@ -106,6 +106,11 @@ def placeholder_in(prompt: str, measure: Measure) -> str | None:
         if found and not _is_literal(line, found, measure):
             return found[0]
     return None
+
+
+def _empty_fields(words: str, measure: Measure) -> int:
+    patterns = measure.empty_field_patterns
+    return len(patterns.spans_in(_CODE_OR_MATH.sub(" ", words))) if patterns.may_be_in(words) else 0
 
 
 @lru_cache(maxsize=64)
