@@ -365,3 +365,9 @@ def test_a_report_replaces_nothing_that_is_read(cli, name):
     result = cli("probe", "a.grader.yaml", "--report", f"json={name}")
     assert (result.code, Path(name).read_text()) == (2, before)
     assert "would overwrite" in result.err
+
+
+def test_a_row_of_totals_is_no_task(probe):
+    result = probe("trl_strings", [*ROWS, {"prompt": "Total", "answer": "406"}])
+    assert result.run["status"] == "PASS"
+    assert "to 4 tasks" in json.dumps(result.run["checks"])
