@@ -168,7 +168,7 @@ def test_a_finding_quotes_the_probe_its_reward_and_the_right_answers(probe):
         f"\\boxed{{{sign}{probed['answer']}}}" for sign in ("-", "")
     )
     lines = Path("probes.json").read_text().splitlines()
-    assert f"-{probed['answer']}" in lines[probed["line"]]
+    assert f"-{probed['answer']}" in lines[probed["line"] - 1]
 
 
 def test_an_empty_object_that_matches_every_field_is_junk(probe):
