@@ -26,6 +26,7 @@ __all__ = [
     "lint_rows",
     "load_policy",
     "probe_rows",
+    "score",
 ]
 
 Fields = Mapping[str, str | Sequence[str]]

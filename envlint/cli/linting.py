@@ -120,9 +120,10 @@ def _with_progress(results: Iterator[Result], total: int) -> Iterator[Result]:
 
 
 def _protect(inputs: Sequence[str | None], job: Job, options: LintOptions) -> None:
+    read = set(_files_in(inputs, job)) if options.reports else set()
     for _, file in options.reports:
         is_code = file.endswith(".py") and Path(file).exists()  # A grader may import any.
-        if is_code or os.path.realpath(file) in _files_in(inputs, job):
+        if is_code or os.path.realpath(file) in read:
             raise EnvlintError("a report would overwrite this input", Location(file))
 
 

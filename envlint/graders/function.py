@@ -21,7 +21,7 @@ from envlint.language.yaml_files import bundled_defaults
 from envlint.readers.columns import listed
 from envlint.readers.datasets import Dataset, open_dataset, prompt_of
 from envlint.readers.fields import look_up
-from envlint.readers.transcript import Message, ToolCall, Transcript
+from envlint.readers.transcript import Message, ToolCall, Transcript, take_answered
 from envlint.readers.values import Json, decoded
 from envlint.records import Record, plain
 
@@ -242,7 +242,7 @@ def _said(script: Script) -> list[Message]:
 
 
 def _wire(messages: Sequence[Message]) -> list[Json]:
-    """As chat templates take them. A tool's reply with no id answers the earliest open call."""
+    """As chat templates take them."""
     wire = []
     waiting: list[ToolCall] = []
     for each in messages:
@@ -253,9 +253,7 @@ def _wire(messages: Sequence[Message]) -> list[Json]:
         }
         waiting = list(each.calls) or waiting
         if each.role == "tool" and waiting:
-            call = next((c for c in waiting if c.id == each.answers), waiting[0])
-            waiting.remove(call)
-            optional["name"] = call.name
+            optional["name"] = take_answered(waiting, each).name
         wire.append(
             {"role": each.role, "content": each.text} | {k: v for k, v in optional.items() if v}
         )

@@ -52,9 +52,8 @@ class Search:
         self._send_batches()
         fatal = len(self.log.fatal)
         for spec in (each for each in specs if each.is_slow):
-            if (
-                len(self.log.fatal) == fatal
-            ):  # One is enough, since each takes the whole time limit.
+            # One is enough, since each takes the whole time limit.
+            if len(self.log.fatal) == fatal:
                 self._try([spec], 3 if spec.edit or spec.change else 1, "costly")
         return time.monotonic() < deadline
 

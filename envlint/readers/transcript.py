@@ -54,6 +54,13 @@ class Message(Record):
         return "\n".join(filter(None, (self.text, *calls)))
 
 
+def take_answered(waiting: list[ToolCall], reply: Message) -> ToolCall:
+    """Remove the call that a tool's reply answers: that with its id, or else the earliest."""
+    call = next((each for each in waiting if each.id == reply.answers), waiting[0])
+    waiting.remove(call)
+    return call
+
+
 # A tool call and its reply. The environment's own turns have no call, and a call may have no reply.
 Exchange = tuple[ToolCall | None, str | None]
 
@@ -167,8 +174,7 @@ class Transcript(Struct, kw_only=True, eq=False, gc=False):
                 yield from ((call, None) for call in waiting)
                 waiting = list(message.calls)
             elif message.role == "tool" and waiting:
-                call = next((each for each in waiting if each.id == message.answers), waiting[0])
-                waiting.remove(call)
+                call = take_answered(waiting, message)
                 yield call, message.text
             else:
                 yield None, message.text
