@@ -8,8 +8,8 @@
   files: |
     (?ix)(^|/)(
       (?!metadata\.)[^/]*\.(json|eval)
-      | (results|traces|stream|[^/]*(rollout|completions))[^/]*\.(jsonl|parquet|csv|tsv)
-      | ((global_)?(step|iteration)[_-]?)?\d+((_evals)?/[^/]+)?\.(jsonl|parquet|csv|tsv)
+      | (results|traces|stream|[^/]*(rollout|completions|rank))[^/]*\.(jsonl|parquet|csv|tsv|xlsx)
+      | [^/]*\d(_evals)?(/[^/]+|[^/]*)\.(jsonl|parquet|csv|tsv|xlsx|arrow)
     )(\.(gz|zstd?|bz2|xz))?$
   require_serial: true  # envlint uses every core itself, and prints one overview
   verbose: true

@@ -13,7 +13,7 @@ from envlint.judge.protocol import JudgeFunction, from_function
 from envlint.policy.declarations import input_from
 from envlint.policy.policy import Policy, load_policy
 from envlint.readers.registry import Input
-from envlint.readers.search import open_rows
+from envlint.readers.runs import open_rows
 
 __all__ = [
     "Evidence",

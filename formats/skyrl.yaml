@@ -8,3 +8,6 @@ fields:
   stop_reason: stop_reason
   env: [data_source, env_class]
   info: env_extras
+
+# With generator.step_wise_trajectories, each turn has a row.
+turns_share: [env_extras, env_class]

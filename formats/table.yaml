@@ -4,7 +4,7 @@ fields:
   prompt: [prompt, prompts, question, input, query, instruction, problem, prompt_text, input_text, user_prompt]
   system: [system, system_prompt]
   completion: [completion, completions, response, output, generation, reply, model_output, model_response, generated_text, completion_text, response_text, output_text]
-  messages: [messages, conversation, conversations, transcript, trajectory, chat]
+  messages: [messages, conversation, conversations, transcript, trajectory, traj, chat]
   reward: [reward, rewards, score, total_reward, final_reward, reward_total]
   gold: [gold, answer, ground_truth, gold_answer, correct_answer, expected, expected_answer, expected_output, reference, reference_answer, target, solution, label, gt, gts, reward_model.ground_truth]
   task: [task_id, example_id, problem_id, question_id, prompt_id, instance_id, doc_id, group_id, group_index, group_idx, group, task]

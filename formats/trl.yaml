@@ -8,6 +8,6 @@ fields:
   gold: [solution, gold, ground_truth, answer, target, reference]
   step: step
 
-# TRL saves each reward function's score, and neither their weights nor the total.
+# TRL saves each reward function's score, and neither their weights, the total nor the groups.
 reward_parts_after: completion
 ignore: [image]

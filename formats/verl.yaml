@@ -17,6 +17,9 @@ fields:
   id: uid
 evaluation_has: reward
 
+# With the dapo manager, a grader that returns a dictionary overwrites the total with its own score.
+added_rewards: {overlong_reward: acc}
+
 # The v1 trainer's uid is GROUP_SESSION_OUTPUT. A session is one rollout, and its last row has its score.
 extract:
   group: '^(.+?)(?:_\d+_\d+)?$'

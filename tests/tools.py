@@ -20,10 +20,12 @@ def python_with(*requirements, base=sys.executable):
         requirements = _ONE_VENV
     folder = TOOLS / "+".join(requirements).replace("==", "-")
     uv = [sys.executable, "-m", "uv", "--quiet"]
+    # Where pip is given a folder of wheels, it may hold PyTorch's small build for CPUs.
+    wheels = [f"--find-links={each}" for each in os.environ.get("PIP_FIND_LINKS", "").split()]
     _install_once(
         folder,
         [*uv, "venv", "--python", base, folder],
-        [*uv, "pip", "install", "--python", folder, *requirements],
+        [*uv, "pip", "install", "--python", folder, *wheels, *requirements],
     )
     (site,) = folder.glob("lib/*/site-packages")
     with FileLock(f"{folder}.lock"):
@@ -34,6 +36,10 @@ def python_with(*requirements, base=sys.executable):
 
 def inspect_python():
     return python_with("inspect-ai==0.3.298")
+
+
+def trl_python():
+    return python_with("trl==1.20.0", "torch==2.13.0")
 
 
 def reward_libraries():
@@ -122,6 +128,7 @@ def _install_ahead():
         python_with(f"verifiers=={release}")
     inspect_python()
     reward_libraries()
+    trl_python()
     python_with("harbor==0.26.0", base=python_3_12())
     conda_program("geckodriver")
     conda_program("actionlint")

@@ -27,7 +27,7 @@ from envlint.graders.driver.job import KEY_VARIABLE
 from envlint.probes.pipeline import Settings
 from envlint.probes.run import place_of, send_probes
 from envlint.progress import showing_progress, showing_status
-from envlint.readers.search import find_one_run
+from envlint.readers.runs import find_one_run
 from envlint.safe_text import to_json
 
 _GENERATION_FLAGS = (

@@ -8,7 +8,7 @@ from envlint.facts import baseline as comparison
 from envlint.language.queries import Names, compile_query
 from envlint.language.scope import Facts, Scope
 from envlint.policy.policy import load_policy
-from envlint.readers.search import find_one_run
+from envlint.readers.runs import find_one_run, find_one_with_partners
 from envlint.records import plain
 from envlint.safe_text import to_json
 
@@ -35,11 +35,11 @@ def command(
     It is measured as the policy's `measure` says.
     """
     loaded = with_input_flags(load_policy(policy, enforce=enforce), input_format, maps)
-    run = find_one_run(path, loaded.input)
+    run, partners = find_one_with_partners(path, loaded.input)
     measure, names = loaded.measure(run), Names(shared=loaded.shared)
     with mistakes_at(Location("--query")):
         compiled = compile_query(query, names)
-        with measured(run, measure, loaded.input) as document:
+        with measured(run, measure, loaded.input, partners) as document:
             if baseline:
                 with measured(
                     find_one_run(baseline, loaded.input), measure, loaded.input

@@ -16,7 +16,7 @@ from envlint.errors import EnvlintError
 from envlint.graders.caches import scored_path
 from envlint.probes.run import place_of, send_probes
 from envlint.progress import showing_status
-from envlint.readers.search import find_one_run
+from envlint.readers.runs import find_one_run
 from envlint.safe_text import one_line
 
 

@@ -16,7 +16,7 @@ from envlint.errors import EnvlintError, Location
 from envlint.graders.caches import scored_path
 from envlint.graders.protocol import NeedsModel, Target
 from envlint.progress import showing_status
-from envlint.readers.search import find_one_run
+from envlint.readers.runs import find_one_run
 from envlint.rescore import save_rescored
 from envlint.safe_text import plural
 

@@ -18,14 +18,16 @@ from envlint.cli.output import emit
 from envlint.engine.batch import build_report, select_runs
 from envlint.engine.documents import open_file_of
 from envlint.engine.history import History
-from envlint.engine.lint import Job, lint_measured, lint_reader, lint_run, measures_of, opened
+from envlint.engine.lint import Job, lint_measured, lint_reader, lint_run, measures_of
 from envlint.engine.results import Curve, Report, RunReport
 from envlint.engine.summaries import curves_of
 from envlint.errors import EnvlintError, print_notice
 from envlint.readers.files import STDIN, version_of
-from envlint.readers.joined import name_within, ready_to_fetch
+from envlint.readers.joined import ready_to_fetch
+from envlint.readers.layout import name_within, path_of
 from envlint.readers.registry import is_candidate
-from envlint.readers.search import files_below, is_folder, search, within
+from envlint.readers.runs import without_partners
+from envlint.readers.search import files_below, is_folder, search
 from envlint.readers.transcript import ChangedWhileRead
 from envlint.records import Record
 from envlint.reports import overview, phrases
@@ -97,7 +99,7 @@ class WatchedRun:
 
     def catch_up(self, files: Sequence[str]) -> bool:
         """Whether anything was new."""
-        names = {name_within(self.path, file) if file != self.path else "": file for file in files}
+        names = {name_within(self.path, f) if files != [self.path] else "": f for f in files}
         versions = {name: now for name, file in names.items() if (now := version_of(file))}
         if versions == self.versions:
             failures = [] if self.history.indexes else list(self.history.failures.values())
@@ -117,13 +119,13 @@ class WatchedRun:
         """The run so far. It is blank if the run changed meanwhile, and will be read again."""
         job = self.job._replace(judge=None)  # It is paid by the call, so kept for the final report.
         history, located = self.history, job.locate(self.path)
-        has_rollouts = any(each.spans for each in history.indexes.values())
+        has_rollouts = any(each.stretches for each in history.indexes.values())
         is_whole = has_rollouts and not history.unfinished()
         if not history.summaries and not is_whole:
             return Snapshot(None, [])
         with ExitStack() as stack:
             try:
-                reader = ready_to_fetch(stack.enter_context(opened(located, job.policy.input)))
+                reader = ready_to_fetch(stack.enter_context(job.open(self.path)))
             except EnvlintError:  # It could be read a moment ago.
                 return Snapshot(None, [])
             try:
@@ -140,7 +142,8 @@ class WatchedRun:
         if not self._has_steps():
             return lint_run(self.job, self.path)
         located = self.job.locate(self.path)
-        with opened(located, self.job.policy.input) as reader:
+        self.history.read_latest()
+        with self.job.open(self.path) as reader:
             run = self.history.measured(located, ready_to_fetch(reader))
             return lint_measured(self.job, self.path, run, reader)
 
@@ -192,9 +195,14 @@ class Watch:
 
     def catch_up(self) -> None:
         found = search(self.path, self.job.policy.input)
-        runs = found.runs
-        known = {run: self.watched.get(run) or WatchedRun(self.job, run) for run in runs}
+        job = self.job.pairing(list(found.runs))
+        runs = {
+            run: [file for each in (run, *job.partners.get(run, ())) for file in found.runs[each]]
+            for run in without_partners(found.runs, job.partners)
+        }
+        known = {run: self.watched.get(run) or WatchedRun(job, run) for run in runs}
         for run, watched in known.items():
+            watched.job = job
             if watched.catch_up(runs[run]):
                 self.snapshots.pop(run, None)
         self.shown_steps = {run: each for run, each in self.shown_steps.items() if run in runs}
@@ -204,7 +212,7 @@ class Watch:
         }
         for run, watched in self.watched.items():
             for file, cause in watched.problems():
-                self._notice(f"{within(run, file) if file else run}: cannot be read yet: {cause}")
+                self._notice(f"{path_of(run, file)}: cannot be read yet: {cause}")
         for file, cause in found.look_alikes.items():
             self._notice(f"{file}: not watched: {cause}")
         if not self.watched:

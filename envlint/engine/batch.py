@@ -23,10 +23,10 @@ from envlint.policy.policy import Policy
 from envlint.policy.settings import is_held
 from envlint.readers.files import STDIN, beside, is_url
 from envlint.readers.layout import place_of
+from envlint.readers.runs import partners_among, without_partners
 from envlint.readers.search import (
     files_of,
     find_runs,
-    partners_among,
     runs_with,
     search,
     without_repeats,
@@ -152,8 +152,8 @@ def _missing(lock: Location, files: Location) -> EnvlintError:
 def lint_runs(
     job: Job, runs: Sequence[str], jobs: int | None = None, cluster: str | None = None
 ) -> Iterator[Result]:
-    if runs[1:] and (partners := partners_among(runs, job.policy.input)):
-        job, runs = job._replace(partners=partners), [r for r in runs if r not in partners.values()]
+    job = job.pairing(runs)
+    runs = without_partners(runs, job.partners)
     # A judge and standard input belong to this process.
     is_local = job.judge is not None or STDIN in runs
     if cluster and is_local:
@@ -247,7 +247,8 @@ def with_baseline(job: Job, path: str, runs: Sequence[str]) -> Job:
     from envlint.engine.baseline import Baselines, identity_of
 
     found = search(path, job.policy.input)
-    earlier = list(found.runs or found.look_alikes)
+    partners = partners_among(list(found.runs), job.policy.input)
+    earlier = without_partners(found.runs or found.look_alikes, partners)
     if not earlier:
         raise EnvlintError("the baseline holds no run", Location(path))
     if len(earlier) == 1 and (len(runs) <= 1 or path == STDIN):

@@ -11,8 +11,8 @@ from envlint.facts.document import Measured
 from envlint.facts.measure import Measure
 from envlint.facts.pipeline import build_document
 from envlint.readers.files import is_url
+from envlint.readers.layout import path_of
 from envlint.readers.registry import Inputs, as_found, open_run
-from envlint.readers.search import within
 from envlint.readers.transcript import ChangedWhileRead, Reader
 
 # Gives `work(items)`, perhaps by sharing the items among other processes.
@@ -70,7 +70,7 @@ def measure_run(
 
 @contextmanager
 def open_file_of(run: str, inputs: Inputs, name: str) -> Iterator[Reader]:
-    file = within(run, name) if name else run
+    file = path_of(run, name)
     try:
         with open_run(file, inputs(file)) as reader:
             yield reader

@@ -23,7 +23,8 @@ from envlint.facts.training.documents import (
 )
 from envlint.readers.joined import InFile, JoinedReader, merge_headers
 from envlint.readers.layout import in_order
-from envlint.readers.steps import Index, Opener, Span, SpansByFile, StepKey, index_of, read_steps
+from envlint.readers.repeats import steps_in
+from envlint.readers.steps import Index, Opener, SpansByFile, StepKey, index_of, read_steps
 from envlint.readers.transcript import ChangedWhileRead, InMemoryReader, Reader, Transcript
 from envlint.records import Record
 
@@ -47,21 +48,29 @@ class History:
         self.indexes: dict[str, Index] = {}
         self.failures: dict[str, EnvlintError] = {}
         self.summaries: dict[StepKey, _Summary] = {}
+        self.notes: Sequence[str] = ()
 
     def read(self, files: Sequence[str], gone: Collection[str] = ()) -> None:
         """Take in files that are new, changed or gone, and measure the steps that differ for it."""
-        asked = [(file, self.indexes.get(file)) for file in files]
-        found = dict(self.parallel_map(partial(_index, self.open_file), asked))
-        known = {**self.indexes, **self.failures, **found}
-        ordered = [(file, known[file]) for file in sorted(known, key=in_order) if file not in gone]
-        self.indexes = {file: each for file, each in ordered if isinstance(each, Index)}
-        self.failures = {file: each for file, each in ordered if isinstance(each, EnvlintError)}
-        steps = self._steps()
+        self._index([(file, self.indexes.get(file)) for file in files], gone)
+        # The later files may show that the earlier ones are to be read in another way.
+        bases = [self.indexes[f].header.basis for f in files if f in self.indexes]
+        if basis := next(filter(None, reversed(bases)), None):
+            outdated = [f for f, i in self.indexes.items() if i.header.basis not in (None, basis)]
+            self._index([(file, None) for file in outdated])
+        found = steps_in(self.indexes)
+        steps, self.notes = found.spans, found.notes
+        if steps and next(iter(steps)).step is None:  # As in `measure_run`, the first one tells.
+            steps = {}
         self.summaries = {k: s for k, s in self.summaries.items() if s.whereabouts == steps.get(k)}
         stale = [each for each in steps.items() if each[0] not in self.summaries]
         self.summaries |= self.parallel_map(
             partial(_summarise, self.open_file, self.measures), stale
         )
+
+    def read_latest(self) -> None:
+        """A trainer's own state may have changed since the last of its rollouts did."""
+        self.read([file for file, each in self.indexes.items() if each.header.basis][-1:])
 
     def unfinished(self) -> list[str]:
         """The files that cannot be read to their end, as one that is half written cannot."""
@@ -77,6 +86,7 @@ class History:
             f: i.header if is_final else i.without_torn_end() for f, i in self.indexes.items()
         }
         header = headers.get("") or merge_headers(headers, self.failures if is_final else {})
+        header = header._replace(notes=[*header.notes, *self.notes])
         steps = {key: self.summaries[key] for key in sorted(self.summaries, key=_by_step)}
         trained, fetch = _trained_on(list(steps)), _fetch_from(reader, path)
         return {
@@ -90,13 +100,18 @@ class History:
             for n, measure in enumerate(self.measures)
         }
 
-    def _steps(self) -> dict[StepKey, dict[str, Span]]:
-        steps: dict[StepKey, dict[str, Span]] = {}
-        for file, index in self.indexes.items():
-            for key, span in index.spans.items():
-                steps.setdefault(key, {})[file] = span
-        # As in `measure_run`, the first rollout tells.
-        return steps if steps and next(iter(steps)).step is not None else {}
+    def _index(self, asked: Sequence[tuple[str, Index | None]], gone: Collection[str] = ()) -> None:
+        found = dict(self.parallel_map(partial(_index, self.open_file), asked) if asked else ())
+        known = {**self.indexes, **self.failures, **found}
+        ordered = [
+            (file, known[file]) for file in sorted(known, key=_own_first) if file not in gone
+        ]
+        self.indexes = {file: each for file, each in ordered if isinstance(each, Index)}
+        self.failures = {file: each for file, each in ordered if isinstance(each, EnvlintError)}
+
+
+def _own_first(file: str) -> tuple[bool, list[tuple[int, str]]]:
+    return file.startswith("../"), in_order(file)
 
 
 def _fetch_from(reader: Reader, path: str) -> Fetch:

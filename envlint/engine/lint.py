@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -39,10 +39,10 @@ from envlint.language.scope import Facts
 from envlint.policy.catalogue import DEFAULT_CHECK, built_in
 from envlint.policy.policy import Policy
 from envlint.policy.rules import reads_any
-from envlint.policy.settings import Configured
+from envlint.policy.settings import Configured, is_held
 from envlint.readers.files import STDIN, is_url
 from envlint.readers.registry import Inputs, as_found
-from envlint.readers.search import open_whole_run
+from envlint.readers.runs import open_whole_run, partners_among
 from envlint.readers.transcript import Reader
 from envlint.records import Record
 from envlint.safe_text import one_line
@@ -65,12 +65,26 @@ class Job(Record):
     folder: str = ""  # what paths are relative to, for a worker that has its own
     collectors: Mapping[str, Collector] = {}
     grader: Grader | None = None  # what probes of the run's environment showed
-    partners: Mapping[str, str] = {}  # by run, another that is read together with it
+    partners: Mapping[str, Sequence[str]] = {}  # by run, the others that are read with it
     probing: bool = False  # the command sent probes, so a lock cannot ask it for real rollouts
     parallel_map: ParallelMap = in_this_process  # shares out the steps of a training run
 
     def locate(self, path: str) -> str:
         return path if path == STDIN or is_url(path) else os.path.join(self.folder, path)  # noqa: PTH118
+
+    def open(self, path: str) -> AbstractContextManager[Reader]:
+        partners = [self.locate(each) for each in self.partners.get(path, ())]
+        return opened(self.locate(path), self.policy.input, partners)
+
+    def pairing(self, runs: Sequence[str]) -> Job:
+        """A run is not read as a part of another whose locks differ, since those would apply."""
+
+        def locks(run: str) -> list[Configured]:
+            return list(filter(is_held, self.policy.configured(run)))
+
+        found = partners_among(runs, self.policy.input)
+        alike = {run: [p for p in found[run] if locks(p) == locks(run)] for run in found}
+        return self._replace(partners=alike)
 
 
 class PairedBaseline(Record):
@@ -81,23 +95,24 @@ class PairedBaseline(Record):
 
 
 @contextmanager
-def opened(path: str, inputs: Inputs, partner: str | None = None) -> Iterator[Reader]:
+def opened(path: str, inputs: Inputs, partners: Sequence[str] = ()) -> Iterator[Reader]:
     try:
-        with open_whole_run(path, inputs, partner) as reader:
+        with open_whole_run(path, inputs, partners) as reader:
             yield reader
     except OSError as error:
         raise EnvlintError(cause_of(error), Location(path)) from None
 
 
 @contextmanager
-def measured(path: str, measure: Measure, inputs: Inputs) -> Iterator[Document]:
-    with opened(path, inputs) as reader:
+def measured(
+    path: str, measure: Measure, inputs: Inputs, partners: Sequence[str] = ()
+) -> Iterator[Document]:
+    with opened(path, inputs, partners) as reader:
         yield measure_run(reader, path, [measure], inputs)[measure].document
 
 
 def lint_run(job: Job, path: str) -> RunReport:
-    partner = job.locate(job.partners[path]) if path in job.partners else None
-    with opened(job.locate(path), job.policy.input, partner) as reader:
+    with job.open(path) as reader:
         return lint_reader(job, path, reader)
 
 

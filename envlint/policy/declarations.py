@@ -86,8 +86,9 @@ def read_mapping(path: Path) -> ColumnMapping:
     extract, skip = content.get("extract", empty), content.get("skip_rows", empty)
     for name, pattern in extract.items():
         _check_pattern(pattern, extract.at(name), grouped="the pattern")
-    for name, pattern in skip.items():
-        _check_pattern(pattern, skip.at(name))
+    for signs in (skip, *content.get("stop_reasons", empty).values()):
+        for name, pattern in signs.items():
+            _check_pattern(pattern, signs.at(name))
     for pattern in content.get("ignore", ()):
         _check_pattern(pattern, content.at("ignore"))
     for template in content.get("templates", ()):

@@ -14,7 +14,7 @@ from envlint.readers.registry import Inputs, is_candidate
 from envlint.readers.search import is_searched, runs_with, search
 from envlint.records import Record
 
-_EXTENSION = r"(?i)\.(json|parquet|csv|tsv|eval)[^/]*$"
+_EXTENSION = r"(?i)\.(json|parquet|csv|tsv|xlsx|eval)[^/]*$"
 
 
 class Globs(Record):

@@ -94,7 +94,9 @@ def choose_columns(rows: Sequence[Json], mapping: ColumnMapping, mapped: Sources
     notes: list[str] = []
     if "latency_s" not in mapped and "latency_s" not in extract and chosen.get("latency_s"):
         chosen["latency_s"], notes = _in_seconds(rows, chosen["latency_s"][0], mapping)
-    fields = Fields(chosen, extract, mapping.templates, notes=notes)
+    fields = Fields(
+        chosen, extract, mapping.templates, splits_late=mapping.splits_late, notes=notes
+    )
     return fields._replace(examples=_examples(rows, fields)) if "messages" in chosen else fields
 
 
@@ -117,6 +119,8 @@ def _by_name(
     for field, usual in mapping.fields.items():
         taken = chosen if field in MERGED else mapped
         free = [name for name in named(rows, usual) if not _is_taken(name, taken)]
+        if field == "error" and not free:  # Only a row that failed may have the whole path.
+            free = [each for each in usual if named(rows, [each.partition(".")[0]])]
         is_replaced = field == "completion" and "messages" in mapped
         if field in chosen or is_replaced or (usual and not free):
             continue
@@ -233,7 +237,9 @@ def _reward_parts(rows: Sequence[Json], free: list[str], mapping: ColumnMapping)
     """
     if mapping.reward_parts_after is None:
         return []
-    numeric = numeric_columns(rows, [name for name in free if folded(name) != "advantage"])
+    numeric = numeric_columns(
+        rows, [name for name in free if folded(name) != folded(mapping.advantage)]
+    )
 
     def is_score(name: str) -> bool:
         return name in numeric and not all(isinstance(row.get(name), int) for row in rows)

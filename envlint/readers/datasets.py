@@ -9,7 +9,7 @@ from pathlib import Path
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.readers import values
 from envlint.readers.columns import Sources, check_mapped, columns_of, listed, named
-from envlint.readers.containers.copied import arrow_rows, copy_of
+from envlint.readers.containers.copied import columnar_rows, copy_of
 from envlint.readers.containers.table import Position, Table
 from envlint.readers.fields import ANY_TABLE, Fields, bundled_mapping, look_up
 from envlint.readers.files import MB, open_bytes, reading
@@ -102,7 +102,7 @@ def open_dataset(source: str | Rows) -> Iterator[Dataset]:
             if not isinstance(source, str):
                 table: Table = stack.enter_context(copy_of(source.rows, name))
             elif Path(source).is_dir():
-                rows = chain.from_iterable(map(arrow_rows, _arrow_files(Path(source))))
+                rows = chain.from_iterable(map(_arrow_rows, _arrow_files(Path(source))))
                 table = stack.enter_context(copy_of(rows, name))
             else:
                 table = open_table(stack.enter_context(open_bytes(source)), source, stack)
@@ -147,6 +147,11 @@ def _task(place: int, row: Json, fields: Fields, right: str | None) -> Transcrip
         gold=found.get("gold", ""),
         info=found.get("info", {}) | ({right: look_up(row, right)} if right else {}),
     )
+
+
+def _arrow_rows(path: str) -> Iterator[Json]:
+    with open_bytes(path) as file:
+        yield from columnar_rows(file, path)
 
 
 def _arrow_files(folder: Path) -> list[str]:

@@ -141,6 +141,7 @@ class Fields(Record):
     extract: Mapping[str, str] = {}  # patterns with one group, by field
     templates: Sequence[ChatTemplate] = ()
     examples: int = 0  # the messages that open every conversation, whose replies are the prompt's
+    splits_late: bool = False  # the prompt may hold the start of the rollout
     notes: Sequence[str] = ()  # on how the sources were chosen
 
     def in_words(self) -> dict[str, str]:
@@ -188,8 +189,13 @@ class Fields(Record):
     def _chat(self, cells: Json) -> Json:
         found: Json = {}
         template = None
+        if self.splits_late and (
+            parts := chats.split_anew(cells.get("prompt"), cells.get("completion"), self.templates)
+        ):
+            cells = cells | {"prompt": parts[0], "completion": parts[1]}
         if "messages" in cells:
             whole, _ = unflattened(chats.messages(cells["messages"], "assistant"), self.templates)
+            whole = chats.with_opening_split(whole, self.templates)
             replies = (i for i, m in enumerate(whole) if m.role == "assistant")
             first = next((i for i in replies if i >= self.examples), len(whole))
             if "completion" in cells and whole and whole[-1].role != "assistant":
@@ -255,15 +261,25 @@ class ColumnMapping(Record):
     totals: Sequence[str] = ()
     extract: Mapping[str, str] = {}
     reward_parts_after: str | None = None
+    advantage: str = "advantage"
+    logs_extras: bool = True
+    added_rewards: Mapping[str, str] = {}
+    parallel_lists: bool = False
+    turns_share: Sequence[str] | None = None
+    splits_late: bool = False
+    stop_reasons: Mapping[str, Mapping[str, str]] = {}
     ignore: Sequence[str] = ()
     skip_rows: Mapping[str, str] = {}
     last_row_of_id: bool = False
     evaluation_has: str | None = None
     templates: Sequence[ChatTemplate] = ()
 
-    def fits(self, columns: Iterable[str], path: str) -> bool:
-        names = set(map(folded, columns))
+    def fits(self, rows: Sequence[Json], path: str) -> bool:
+        names = set(map(folded, {name for row in rows for name in row}))
         if not names >= set(map(folded, self.recognise)):
+            return False
+        cells = (values.decoded(look_up(rows[0], each)) for each in self.recognise)
+        if self.parallel_lists and not all(isinstance(each, list) for each in cells):
             return False
         return names.isdisjoint(map(folded, self.unless)) or (
             self.own_file is not None and matches(path, rf"(?i)(?:^|[/\\])(?:{self.own_file})$")

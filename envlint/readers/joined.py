@@ -1,6 +1,5 @@
 """One run that is saved in several files, any rollout of which can be read again."""
 
-import os
 import posixpath
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
@@ -9,7 +8,9 @@ from contextlib import AbstractContextManager, ExitStack
 from envlint.errors import EnvlintError
 from envlint.readers import values
 from envlint.readers.containers.delimited import Delimited
+from envlint.readers.containers.reshaped import Reshaped
 from envlint.readers.containers.table import JsonLines
+from envlint.readers.layout import name_within, place_of
 from envlint.readers.producers.harbor import with_job_settings
 from envlint.readers.rows import RowReader
 from envlint.readers.transcript import Header, Reader, Transcript, Unreadable
@@ -19,8 +20,10 @@ from envlint.records import Record
 
 def ready_to_fetch(reader: Reader) -> Reader:
     """Most containers find their rows, or copy them, only as they are streamed."""
-    if isinstance(reader, RowReader) and type(reader.table) not in (JsonLines, Delimited):
-        deque(reader.table.entries(), maxlen=0)
+    if isinstance(reader, RowReader):
+        table = reader.table.inner if isinstance(reader.table, Reshaped) else reader.table
+        if type(table) not in (JsonLines, Delimited):
+            deque(table.entries(), maxlen=0)
     return reader
 
 
@@ -88,10 +91,6 @@ class JoinedReader:
         return row
 
 
-def name_within(folder: str, file: str) -> str:
-    return posixpath.relpath(file.replace(os.sep, "/"), folder.replace(os.sep, "/"))
-
-
 def _from(file: str, other: str | None) -> str:
     """A file's own reader may name another, by the way there from itself."""
     return posixpath.normpath(f"{file}/{other}") if other else file
@@ -121,5 +120,20 @@ def merge_headers(by_file: Mapping[str, Header], failures: Mapping[str, EnvlintE
             for file, error in failures.items()
         ],
         columns={name: source for each in headers for name, source in each.columns.items()},
-        notes=list(dict.fromkeys(note for each in headers for note in each.notes)),
+        notes=[
+            *_assumed(by_file),
+            *dict.fromkeys(note for each in headers for note in each.notes),
+        ],
     )
+
+
+def _assumed(by_file: Mapping[str, Header]) -> Iterator[str]:
+    """What was taken for granted, where the files could as well be several runs."""
+    first, header = next(iter(by_file.items()))
+    if len(by_file) > 1 and (place := place_of(first)).assumed:
+        is_by_rows = place.step is not None and header.has_own_steps
+        yield (
+            f"The files are read as one run, {'by their steps' if is_by_rows else place.assumed}. "
+            "If they are several runs, name each file"
+            + ("." if header.has_own_steps else "; if they are shards, add --map step=")
+        )

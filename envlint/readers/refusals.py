@@ -15,7 +15,9 @@ _PICKLE = (
     f"trust it, write its samples as JSONL yourself ({_DOCS} has a script for slime)"
 )
 _ARCHIVE = "it is a {} archive; unpack it, and lint the folder"
-_SPREADSHEET = "it is a spreadsheet's own file; save the sheet as CSV"
+_SPREADSHEET = "it is a spreadsheet that is not in the .xlsx format; save it as that, or as CSV"
+COLUMNAR = (b"PAR1", b"ARROW1", b"\xff\xff\xff\xff")  # parquet, and Arrow's file and stream
+ZIP = b"PK\x03\x04"
 
 _BY_START = {
     rb"(?s).{257}ustar[\x00 ]": _ARCHIVE.format("tar"),
@@ -24,14 +26,13 @@ _BY_START = {
     rb"\x04\x22\x4d\x18": "it is compressed with LZ4; unpack it",
     rb"\x80[\x02-\x05]": _PICKLE,
     rb"\xd0\xcf\x11\xe0": _SPREADSHEET,
-    rb"ARROW1|\xff\xff\xff\xff": "it is an Arrow file; save the table as parquet or JSONL",
     rb"SQLite format 3": "it is an SQLite database; export the table of rollouts as CSV",
     rb"- trajectories:": "it is YAML, as the first releases of ART saved; write one rollout a line",
     rb":W&B": "it is W&B's own log; its tables are in the run's files/media/table folder",
 }
 _BY_MEMBER = {
     r"(.*/)?data\.pkl": _PICKLE,
-    r"xl/workbook\.xml|content\.xml": _SPREADSHEET,
+    r"xl/workbook\.bin|content\.xml": _SPREADSHEET,
     r"samples/.*_epoch_\d+/sample\.json": "it is an Inspect log in the chunked form, which is "
     "internal to Inspect; lint the log that it was converted from",
 }
@@ -78,7 +79,7 @@ class Unmapped(EnvlintError):
 
 
 def is_binary(head: bytes) -> bool:
-    return head.startswith((b"PAR1", b"PK\x03\x04")) or any(re.match(p, head) for p in _BY_START)
+    return head.startswith((*COLUMNAR, ZIP)) or any(re.match(p, head) for p in _BY_START)
 
 
 def refuse_by_start(head: bytes, path: str) -> None:

@@ -34,7 +34,15 @@ from envlint.readers.files import (
 )
 from envlint.readers.layout import place_of
 from envlint.readers.producers.cache import CacheReader
-from envlint.readers.refusals import NOT_A_RUN, NotARun, Refused, Unmapped, refuse_by_keys
+from envlint.readers.refusals import (
+    COLUMNAR,
+    NOT_A_RUN,
+    ZIP,
+    NotARun,
+    Refused,
+    Unmapped,
+    refuse_by_keys,
+)
 from envlint.readers.transcript import Reader
 from envlint.readers.values import MALFORMED, Json, describe, dig
 from envlint.records import Record
@@ -54,12 +62,23 @@ ROW_FORMATS = {
     "traces": "TracesReader",
     "inspect": "InspectReader",
     "harbor": "HarborReader",
+    "art": "ArtReader",
+    "tau2-bench": "Tau2Reader",
 }
 
 _ROW_ON_A_LINE = rb'(?m)^\{ *"[^"].*\}\s*$'
 _INSPECT_HEADERS = ("header.json", "_journal/start.json")  # The first is written last.
 # Where an object that wraps a table keeps its rows.
-_ROW_KEYS = ("samples", "trial_results", "rollouts", "rows", "records", "results", "data")
+_ROW_KEYS = (
+    "samples",
+    "simulations",
+    "trial_results",
+    "rollouts",
+    "rows",
+    "records",
+    "results",
+    "data",
+)
 # Anyone may keep data in these formats, so that their content alone does not make a run.
 _COMMON_FORMATS = (CACHE, "results", "traces", "table")
 NOT_NAMED_AS_ONE = "it looks like a run, but is not named as one; name it to lint it"
@@ -132,22 +151,23 @@ def identify(table: Table, path: str, how: Input) -> tuple[str | ColumnMapping, 
         return chosen, rows
     if not rows:
         raise NotARun(NOT_A_RUN)
-    if not how.fields:
-        refuse_by_keys(rows[0])
+    from envlint.readers.fields import ANY_TABLE
     from envlint.readers.tables import fitting_mapping
 
-    return fitting_mapping(rows, path), rows
+    if (name := fitting_mapping(rows, path)) == ANY_TABLE and not how.fields:
+        refuse_by_keys(rows[0])
+    return name, rows
 
 
 def reader_of(table: Table, path: str, how: Input, rows: Sequence[Json]) -> Reader:
     """`how` and `rows` are as `identify` found them."""
-    if how.fields:
-        from envlint.readers.columns import check_mapped
-
-        check_mapped(table, how.fields)
     if isinstance(how.format, str) and how.format in ROW_FORMATS:
         from envlint.readers.fields import Fields
 
+        if how.fields:
+            from envlint.readers.columns import check_mapped
+
+            check_mapped(table, how.fields)
         reader_class = getattr(_producer(how.format), ROW_FORMATS[how.format])
         return cast(Reader, reader_class(table, path, Fields(how.fields)))
     from envlint.readers.tables import table_reader
@@ -175,10 +195,10 @@ def open_table(file: IO[bytes], path: str, stack: ExitStack) -> Table:
     start = file.tell()
     head = file.read(MB)
     file.seek(start)
-    if head.startswith(b"PAR1"):
-        return _parquet(file, path, stack)
-    if head.startswith(b"PK\x03\x04"):
-        return _inspect_zip(file)
+    if head.startswith(COLUMNAR):
+        return _columnar(file, path, stack)
+    if head.startswith(ZIP):
+        return _zipped(file, path, stack)
     refusals.refuse_by_start(head, path)
     if leftover := git_leftover(head[:100].decode(errors="replace")):
         raise EnvlintError(leftover[1], Location(path, leftover[0]))
@@ -191,17 +211,21 @@ def open_table(file: IO[bytes], path: str, stack: ExitStack) -> Table:
     return _document(file, path, top) or _text_table(file, path, head)
 
 
-def _parquet(file: IO[bytes], path: str, stack: ExitStack) -> Table:
-    from envlint.readers.containers.copied import copy_of, parquet_rows
+def _columnar(file: IO[bytes], path: str, stack: ExitStack) -> Table:
+    from envlint.readers.containers.copied import columnar_rows, copy_of
 
     limit = unpacked_limit(file.seek(0, os.SEEK_END))
-    return stack.enter_context(copy_of(parquet_rows(file, path), path, limit))
+    return stack.enter_context(copy_of(columnar_rows(file, path), path, limit))
 
 
-def _inspect_zip(file: IO[bytes]) -> Table:
+def _zipped(file: IO[bytes], path: str, stack: ExitStack) -> Table:
     from envlint.readers.containers.zipped import Zipped
 
     table = Zipped(file, "samples/")
+    if "xl/workbook.xml" in table.members:
+        from envlint.readers.containers.workbook import sheet_of
+
+        return stack.enter_context(sheet_of(table.archive, file, path))
     header = next((name for name in _INSPECT_HEADERS if name in table.members), None)
     refusals.refuse_by_members(table.members, is_inspect=header is not None)
     try:
@@ -247,13 +271,13 @@ def _names(source: str) -> re.Pattern[str]:
 
 
 _ALWAYS_A_RUN = _names(r"results\.jsonl|traces\.jsonl|rollouts\.json")
-_USUAL = _names(r".*rollouts.*\.(jsonl?|ndjson|parquet|csv|tsv)|stream\.jsonl|.*\.eval")
-_DATA = _names(r".*\.(jsonl?|ndjson|parquet|csv|tsv)")
+_USUAL = _names(r".*rollouts.*\.(jsonl?|ndjson|parquet|csv|tsv|xlsx)|stream\.jsonl|.*\.eval")
+_DATA = _names(r".*\.(jsonl?|ndjson|parquet|csv|tsv|xlsx)|data-\d+-of-\d+\.arrow")
 _SUGGESTIVE = _names(r"(result|trace|rollout|completion|trajector|sample)[^/]*(/[^/]*)?$")
-_PACKED = _names(r".*\.(zip|tar|tgz|7z|pt|pkl|bin|xlsx|ods|feather|arrow|jsonl?\W.*|eval\W.*)")
+_PACKED = _names(r".*\.(zip|tar|tgz|7z|pt|pkl|bin|xls|ods|feather|arrow|jsonl?\W.*|eval\W.*)")
 _COPY = _names(r" \(\d+\)\.| copy\b|[_.-](copy|backup|bak|old|orig|filtered)\.")
 _SIDE_FILES = _names(
-    r"(metadata|config|lock|trainer_state|trajectory.*)\.json|aggregated_results\.jsonl|.*\.tmp"
+    r"(metadata|config|lock|trainer_state|trajectory.*)\.json|aggregated_results\.jsonl|.*\.tmp|~\$.*"
     r"|.*_(materialized_inputs|failures|aggregate_metrics|reward_profiling)\.jsonl?"
 )
 
@@ -282,8 +306,8 @@ def classify(path: str, how: Input) -> Classification:
     name = _name(path)
     if not is_url(path) and Path(path).is_fifo():  # Opening it would wait for a writer.
         return Classification(FileKind.LOOK_ALIKE, "it is a named pipe; name it to lint it")
-    if _ALWAYS_A_RUN.fullmatch(name):
-        return Classification(FileKind.RUN)
+    if _ALWAYS_A_RUN.fullmatch(name):  # A cache has no steps.
+        return Classification(FileKind.RUN if name.lower().endswith("l") else FileKind.LOG)
     is_usual = bool(_USUAL.fullmatch(name))
     is_step = place_of(path).below != ""
     if is_step and _COPY.search(name):
@@ -305,7 +329,9 @@ def classify(path: str, how: Input) -> Classification:
     except Refused as error:
         return Classification(FileKind.LOOK_ALIKE, error.message)
     except EnvlintError as error:  # Linting it will report the fault.
-        if is_usual or (is_expected and name.lower().endswith((".parquet", ".csv", ".tsv"))):
+        if is_usual or (
+            is_expected and name.lower().endswith((".parquet", ".csv", ".tsv", ".xlsx"))
+        ):
             return Classification(FileKind.RUN)
         is_suggestive = is_expected or _SUGGESTIVE.match(name)
         return Classification(
@@ -313,7 +339,8 @@ def classify(path: str, how: Input) -> Classification:
         )
     if format_ in _COMMON_FORMATS and not (is_expected and _DATA.fullmatch(name)):
         return Classification(FileKind.LOOK_ALIKE, NOT_NAMED_AS_ONE)
-    return Classification(FileKind.LOG if format_ == "inspect" else FileKind.RUN, format=format_)
+    is_whole = format_ in ("inspect", CACHE)
+    return Classification(FileKind.LOG if is_whole else FileKind.RUN, format=format_)
 
 
 def _name(path: str) -> str:

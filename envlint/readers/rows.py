@@ -22,6 +22,11 @@ class RowReader(ABC):
         self.path = path
         self.fields = fields
         self.place = place_of(path)
+        if (
+            "step" in fields.sources and not fields.sources["step"]
+        ):  # The user says that there are none.
+            self.place = self.place._replace(step=None)
+        self.has_own_steps = self.place.step is None
         self.unreadable: list[Unreadable] = []
         self.rows_of_totals: list[Position] = []
         self.notes: dict[str, None] = {}  # each once, in order
@@ -48,7 +53,7 @@ class RowReader(ABC):
                 if totals and totals.is_total(row, cells or row.values()):
                     self.rows_of_totals.append(position)
                 else:
-                    yield from self._read(row, position)
+                    yield from self.read(row, position)
             except MALFORMED as error:
                 if totals and cells and totals.is_short_total(cells):
                     self.rows_of_totals.append(position)
@@ -60,13 +65,14 @@ class RowReader(ABC):
         # A rule may ask for a rollout's text, info and calls in turn, so keep the last row.
         if self.fetched[0] != locator.offset:
             row = self.table.row_at(locator)
-            self.fetched = locator.offset, self._read(row, locator._replace(place=0))
+            self.fetched = locator.offset, self.read(row, locator._replace(place=0))
         return self.fetched[1][locator.place]
 
     def header(self) -> Header:
         header = self.own_header()
         return header._replace(
             unreadable=self.unreadable,
+            has_own_steps=self.has_own_steps,
             records_errors=header.records_errors or "error" in self.fields.sources,
             notes=[*self.notes, *self.fields.notes, *self._totals_in_words(), *header.notes],
             columns={**header.columns, **self.fields.in_words()},
@@ -81,7 +87,7 @@ class RowReader(ABC):
             place = self.table.part(first) or f"line {first.line}"
             yield f"Left out as totals: {place}{f' and {len(rest)} more' if rest else ''}."
 
-    def _read(self, row: Json, position: Position) -> list[Transcript]:
+    def read(self, row: Json, position: Position) -> list[Transcript]:
         found = self.transcripts(row, position)
         changes = self.fields.read(row) if found else {}
         if part := self.table.part(position):
@@ -89,9 +95,12 @@ class RowReader(ABC):
         for each in found:
             for name, value in changes.items():
                 setattr(each, name, value)
-            if self.place.step is not None:
-                each.step = self.place.step if each.step is None else each.step
-                each.evaluation = each.evaluation or self.place.evaluation
+            if each.step is None:
+                each.step = self.place.step
+            else:
+                self.has_own_steps = True
+            if self.place.evaluation and each.step is not None and "evaluation" not in changes:
+                each.evaluation = True
         return found
 
 

@@ -3,14 +3,13 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, partial
-from itertools import chain
+from math import inf
 from pathlib import Path, PurePosixPath
-from typing import Any
 
-from envlint.errors import EnvlintError, Location
+from envlint.errors import EnvlintError
 from envlint.patterns import pattern
 from envlint.readers.files import (
     STDIN,
@@ -23,28 +22,35 @@ from envlint.readers.files import (
     reading,
     without_suffix,
 )
-from envlint.readers.layout import RESULT_FILE, in_order, is_result_file, place_of
+from envlint.readers.layout import (
+    RESULT_FILE,
+    SIMULATIONS_INDEX,
+    in_order,
+    is_result_file,
+    place_of,
+)
 from envlint.readers.registry import (
     NOT_NAMED_AS_ONE,
     Classification,
     FileKind,
-    Input,
     Inputs,
     as_found,
     classify,
-    identify,
     is_candidate,
     open_run,
-    reader_of,
 )
-from envlint.readers.transcript import Reader
+from envlint.readers.transcript import Transcript
 from envlint.readers.values import MALFORMED, mapping
 from envlint.records import Record
 
 _NEVER_SEARCHED = frozenset({"node_modules", "site-packages", "__pycache__"})
 _OF_A_VENV = frozenset({"bin", "include", "lib", "lib64", "share", "Include", "Lib", "Scripts"})
-_NAMES_A_FILE = pattern(r"(?i)\.(jsonl?|ndjson|parquet|csv|tsv|eval|gz|zstd?|bz2|xz)(\?|$)")
-
+_NAMES_A_FILE = pattern(
+    r"(?i)\.(jsonl?|ndjson|parquet|csv|tsv|xlsx|arrow|eval|gz|zstd?|bz2|xz)(\?|$)"
+)
+_ROTATED = pattern(r"[.-]\d[\d_-]*(\.(gz|zstd?|bz2|xz))?")
+_NUMBER_OF_A_PART = r"(?i)(?<!seed)(?<!seed[_=-])(?<!\d)\d+(_[0-9a-f]+(?=\.table))?"
+_SIMULATION = pattern(r"(.*/)?simulations/[^/]+\.json")
 
 # prime-rl's notes on its traces, and those that are not finished.
 _NOT_ROLLOUTS = pattern(r"(^|/)traces/(annotations|live)/")
@@ -57,10 +63,10 @@ class FoundRuns(Record):
 
 def search(path: str, inputs: Inputs = as_found) -> FoundRuns:
     """What lies below a folder. Any other path is taken to be a run itself."""
-    if _is_job_result(path):
+    if _is_job_result(path) or _is_index_of_simulations(path, inputs):
         path = within(beside(path, ""), "")
     if not is_folder(path):
-        return FoundRuns({path: [path]}, {})
+        return FoundRuns({path: _with_rotated(path, inputs)}, {})
     files, unlisted = files_below(path)
     found = _gather(path, files, inputs)
     # Opening these fails in turn, so a folder that cannot be listed is reported, not passed over.
@@ -71,17 +77,11 @@ def find_runs(path: str, inputs: Inputs = as_found) -> list[str]:
     return list(search(path, inputs).runs)
 
 
-def find_one_run(path: str, inputs: Inputs = as_found) -> str:
-    searched = search(path, inputs)
-    found = list(searched.runs or searched.look_alikes)
-    if len(found) != 1:
-        raise EnvlintError(f"one run is needed here, and this holds {len(found)}", Location(path))
-    return found[0]
-
-
 def files_of(run: str, inputs: Inputs = as_found) -> list[str]:
-    """A run's files in order: the run itself, unless it is a folder."""
-    return search(run, inputs).runs.get(within(run, ""), []) if is_folder(run) else [run]
+    """A run's files in order."""
+    if is_folder(run):
+        return search(run, inputs).runs.get(within(run, ""), [])
+    return _with_rotated(run, inputs)
 
 
 def runs_with(files: Iterable[str], inputs: Inputs = as_found, any_name: bool = True) -> FoundRuns:
@@ -95,6 +95,8 @@ def runs_with(files: Iterable[str], inputs: Inputs = as_found, any_name: bool = 
             found = searched(job)
         elif below := Path(place_of(str(file)).below).parts:
             found = searched(os.path.normpath(file.joinpath(*[".."] * len(below))))
+        elif file.parent.name == "simulations":
+            found = searched(os.path.normpath(file.parent.parent))
         else:
             found = _gather(str(file.parent), [file.name], inputs)
         name = os.path.normpath(file)
@@ -104,21 +106,6 @@ def runs_with(files: Iterable[str], inputs: Inputs = as_found, any_name: bool = 
         elif name in found.look_alikes:
             look_alikes[name] = found.look_alikes[name]
     return FoundRuns(runs, look_alikes)
-
-
-def partners_among(runs: Sequence[str], inputs: Inputs) -> dict[str, str]:
-    """Harbor's `oracle` job and its `nop` job of one data set, if there is just one of each."""
-    jobs: dict[str | None, dict[str, list[str]]] = {}
-    for run in filter(_is_job, runs):
-        with suppress(EnvlintError, StopIteration), open_whole_run(run, inputs) as reader:
-            if (trial := next(iter(reader))).probe:
-                jobs.setdefault(trial.env, {}).setdefault(trial.probe.kind, []).append(run)
-    pairs = ((each.get("oracle", []), each.get("nop", [])) for each in jobs.values())
-    return {oracle[0]: nop[0] for oracle, nop in pairs if len(oracle) == len(nop) == 1}
-
-
-def _is_job(run: str) -> bool:
-    return run != STDIN and not is_url(run) and any(Path(run).glob(f"*/{RESULT_FILE}*"))
 
 
 def without_repeats(paths: Iterable[str]) -> list[str]:
@@ -138,6 +125,9 @@ def _gather(top: str, files: Sequence[str], inputs: Inputs) -> FoundRuns:
     others = [
         file for file in files if not trials or trials.isdisjoint(PurePosixPath(file).parents)
     ]
+    simulations = _simulations(top, others, inputs)
+    taken = {each for parts in simulations.values() for each in parts}
+    others = [file for file in others if file not in taken]
     named: dict[str, str] = {}  # by run, the first file of the series that trains it
     for series in sorted(_series(top, others), key=len, reverse=True):
         verdict = _classify_series([within(top, each) for each in series], inputs)
@@ -160,11 +150,17 @@ def _gather(top: str, files: Sequence[str], inputs: Inputs) -> FoundRuns:
                 runs.setdefault(_run_of(top, file, verdict.kind), []).append(within(top, file))
     # One step is simply a file.
     runs = {run if parts[1:] else parts[0]: parts for run, parts in runs.items()}
+    for run in [run for run, parts in runs.items() if parts == [run]]:
+        runs[run] = _with_rotated(run, inputs)
+        for file in runs[run]:
+            look_alikes.pop(file, None)
+    for folder, parts in simulations.items():
+        runs[within(top, folder)] = [within(top, each) for each in parts]
     for trial in trials:
         job = within(top, "/".join(trial.parent.parts))
         runs.setdefault(job, []).append(as_saved(within(top, str(trial / RESULT_FILE))))
     return FoundRuns(
-        {run: sorted(parts, key=in_order) for run, parts in runs.items()},
+        {r: parts if r in parts else sorted(parts, key=in_order) for r, parts in runs.items()},
         dict(sorted(look_alikes.items())),
     )
 
@@ -190,6 +186,53 @@ def _is_job_result(path: str) -> bool:
     return False
 
 
+def _simulations(top: str, files: Sequence[str], inputs: Inputs) -> dict[str, list[str]]:
+    """By folder, the files of each run of tau2-bench that has one for each simulation."""
+    found: dict[str, list[str]] = {}
+    for file in files:
+        if is_one := _SIMULATION.fullmatch(without_suffix(file)):
+            found.setdefault(is_one[1] or "", []).append(file)
+    return {
+        folder: parts
+        for folder, parts in found.items()
+        if f"{folder}{SIMULATIONS_INDEX}" in map(without_suffix, files)
+        and _classify_series([within(top, each) for each in parts], inputs).format == "tau2-bench"
+    }
+
+
+def _is_index_of_simulations(path: str, inputs: Inputs) -> bool:
+    folder = beside(path, "")
+    is_named = without_suffix(PurePosixPath(path).name) == SIMULATIONS_INDEX
+    if not (is_named and exists(beside(path, "simulations"))):
+        return False
+    return "" in _simulations(folder, files_below(folder)[0], inputs)
+
+
+def _with_rotated(file: str, inputs: Inputs) -> list[str]:
+    """A log, after the files that hold its earlier steps, such as `rollouts.jsonl.1`."""
+    folder, name = os.path.split(file)
+    try:
+        names = [each for each in os.listdir(folder or ".") if each.startswith(name)]  # noqa: PTH208
+    except (OSError, ValueError):
+        return [file]
+    rotated = [file + end for each in names if _ROTATED.fullmatch(end := each[len(name) :])]
+    if not rotated or not Path(file).is_file():
+        return [file]
+    steps = {each: first_of(each, inputs) for each in (file, *rotated)}
+    starts = {each: row.step for each, row in steps.items() if row and row.step is not None}
+    # A second download is named alike, and begins at the same step.
+    earlier = [each for each in starts if starts[each] < starts.get(file, inf)]
+    is_stepless = steps[file] is not None and file not in starts
+    return [file] if is_stepless else [*sorted(earlier, key=starts.__getitem__), file]
+
+
+def first_of(file: str, inputs: Inputs) -> Transcript | None:
+    """A file's first rollout, if it can be read."""
+    with suppress(EnvlintError, OSError), open_run(file, inputs(file)) as reader:
+        return next(iter(reader), None)
+    return None
+
+
 def _series(top: str, files: Sequence[str]) -> Iterable[list[str]]:
     """The files that may be runs, with those together that differ only in their step."""
     series: dict[str, dict[str, str]] = {}
@@ -198,7 +241,7 @@ def _series(top: str, files: Sequence[str]) -> Iterable[list[str]]:
         if _NOT_ROLLOUTS.search(file) or _repeats_others(path):
             continue
         below = place_of(path).below
-        pattern_ = re.sub(r"\d+(_[0-9a-f]+(?=\.table))?", "#", without_suffix(below))
+        pattern_ = re.sub(_NUMBER_OF_A_PART, "#", without_suffix(below))
         key = f"{file.removesuffix(below) if file.endswith(below) else ''}|{pattern_}"
         # A step that is being compressed is there in both forms.
         series.setdefault(key if below else file, {}).setdefault(without_suffix(file), file)
@@ -292,40 +335,3 @@ def _remote(url: str) -> Iterator[str]:
         store, inside = filesystem(url)
         below = [found.removeprefix(inside.rstrip("/")).lstrip("/") for found in store.find(inside)]
     return (each for each in below if all(map(is_searched, each.split("/")[:-1])))
-
-
-@contextmanager
-def open_whole_run(
-    path: str, inputs: Inputs = as_found, partner: str | None = None
-) -> Iterator[Reader]:
-    """A `partner` is another run, whose files are read as if they were this one's."""
-    files = files_of(path, inputs) + (files_of(partner, inputs) if partner else [])
-    if not files:
-        raise EnvlintError("the folder is not itself a run", Location(path))
-    if files == [path]:
-        with open_run(path, inputs(path)) as reader:
-            yield reader
-    else:
-        from envlint.readers.joined import JoinedReader
-
-        with closing(
-            JoinedReader(path, files, lambda file: open_run(file, inputs(file)))
-        ) as joined:
-            yield joined
-
-
-@contextmanager
-def open_rows(rows: Iterable[Any], name: str, how: Input) -> Iterator[Reader]:
-    """Rows that are already in memory. `name` stands for them in errors."""
-    from envlint.readers.containers.copied import copy_of
-
-    rows = iter(rows)
-    first_row = next(rows, None)
-    if not isinstance(first_row, Mapping):
-        kind = f"a row must be a dictionary, and the first is a {type(first_row).__name__}"
-        raise EnvlintError("there are no rows" if first_row is None else kind, Location(name))
-    with copy_of(chain([first_row], rows), name) as table:
-        with reading(name):
-            chosen, first = identify(table, name, how)
-            reader = reader_of(table, "-", how._replace(format=chosen), first)
-        yield reader

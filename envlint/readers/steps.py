@@ -1,7 +1,7 @@
 """Find where each step of a training run lies in its files, and read the steps one at a time."""
 
 import zlib
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from itertools import dropwhile
 
@@ -34,13 +34,26 @@ class Span(Record):
 
     place: int  # of the first, among the file's rollouts
     locator: Hashable  # of the first
-    rollouts: int = 0
-    chars: int = 0
-    checksum: int = 0
+    rollouts: int
+    checksum: int
+    batch: str | None
+
+    def joined(self, later: "Span") -> "Span":
+        return self._replace(
+            rollouts=self.rollouts + later.rollouts, checksum=hash((self.checksum, later.checksum))
+        )
+
+
+class Stretch(Record):
+    """Adjacent rollouts of one step and one agent."""
+
+    key: StepKey
+    seat: str | None
+    span: Span
 
 
 class Index(Record):
-    spans: Mapping[StepKey, Span]
+    stretches: Sequence[Stretch]
     header: Header
     last: Span | None  # the file's last rollout, to go on from
     last_line: int
@@ -63,11 +76,11 @@ def key_of(row: Transcript) -> StepKey:
 
 def index_of(reader: Reader, earlier: Index | None = None) -> Index:
     """With the index of a file of several steps that has since grown, only its end is read."""
-    if earlier and earlier.last and len(earlier.spans) > 1:
+    if earlier and earlier.last and len(earlier.stretches) > 1:
         rows = _since(reader, earlier.last.locator)
         row = next(rows, None)
         # Unless it was written anew.
-        if row and _with(Span(earlier.last.place, row.locator), row) == earlier.last:
+        if row and _span_of(row, earlier.last.place) == earlier.last:
             index = _extended(reader, rows, earlier)
             return index._replace(header=_continued(earlier, index.header))
     return _extended(reader, _since(reader, None), None)
@@ -98,7 +111,8 @@ def _read_spans(
 ) -> Iterator[tuple[StepKey, list[Transcript]]]:
     held: dict[StepKey, list[Transcript]] = {key: [] for key in spans}
     for row in _since(reader, min(spans.values(), key=lambda each: each.place).locator):
-        if (key := key_of(row)) in held:
+        # An earlier attempt at the step may come before the span.
+        if (key := key_of(row)) in held and (held[key] or row.locator == spans[key].locator):
             held[key].append(row)
             if len(held[key]) == spans[key].rollouts:
                 yield key, held.pop(key)
@@ -108,20 +122,20 @@ def _read_spans(
 
 
 def _extended(reader: Reader, rows: Iterator[Transcript], earlier: Index | None) -> Index:
-    spans = dict(earlier.spans) if earlier else {}
+    stretches = list(earlier.stretches) if earlier else []
     last, line = (earlier.last, earlier.last_line) if earlier else (None, 0)
-    row, place = None, last.place if last else -1
     torn = []
     try:
         for row in rows:
-            key, place = key_of(row), place + 1
-            spans[key] = _with(spans.get(key) or Span(place, row.locator), row)
+            key, span = key_of(row), _span_of(row, last.place + 1 if last else 0)
+            last, line = span, row.line
+            if stretches and stretches[-1].key == key and stretches[-1].seat == row.seat:
+                span = stretches.pop().span.joined(span)
+            stretches.append(Stretch(key, row.seat, span))
     except CutOff as error:  # A trainer's log may end so at any time.
         torn = [Unreadable((error.where and error.where.line) or 1, error.message)]
-    if row:
-        last, line = _with(Span(place, row.locator), row), row.line
     header = reader.header()
-    return Index(spans, header._replace(unreadable=[*header.unreadable, *torn]), last, line)
+    return Index(stretches, header._replace(unreadable=[*header.unreadable, *torn]), last, line)
 
 
 def _continued(earlier: Index, rest: Header) -> Header:
@@ -135,17 +149,10 @@ def _continued(earlier: Index, rest: Header) -> Header:
     )
 
 
-def _with(span: Span, row: Transcript) -> Span:
-    text = "".join([each.text + each.reasoning for each in (*row.prompt, *row.messages)])
-    calls = sum([len(call.arguments) for each in row.messages for call in each.calls])
-    content = f"{row.step} {row.reward} {text}".encode(errors="replace")
-    return Span(
-        span.place,
-        span.locator,
-        span.rollouts + 1,
-        span.chars + len(text) + calls,
-        zlib.crc32(content, span.checksum),
-    )
+def _span_of(row: Transcript, place: int) -> Span:
+    text = "".join([each.with_calls + each.reasoning for each in (*row.prompt, *row.messages)])
+    content = f"{row.step} {row.task_key} {row.reward} {text}".encode(errors="replace")
+    return Span(place, row.locator, 1, len(content) << 32 | zlib.crc32(content), row.batch)
 
 
 def _since(reader: Reader, locator: Hashable | None) -> Iterator[Transcript]:

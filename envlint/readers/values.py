@@ -7,9 +7,9 @@ every spelling with one meaning, and raises ValueError for the rest.
 import json
 import re
 import zlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -273,6 +273,19 @@ def _seconds_in(words: str) -> float | None:
         return convert(words, timedelta).total_seconds()
     except ValidationError:
         raise _not_a("a number of seconds or a duration", words) from None
+
+
+def seconds_between(start: Any, end: Any) -> float | None:
+    if not (start and end):
+        return None
+    times = (datetime.fromisoformat(text(each)) for each in (start, end))
+    first, last = (each if each.tzinfo else each.replace(tzinfo=UTC) for each in times)
+    return duration((last - first).total_seconds())
+
+
+def known_sum(amounts: Iterable[Any]) -> float | None:
+    known = [each for each in map(number, amounts) if each is not None]
+    return sum(known) if known else None
 
 
 def real_time(seconds: float | None, errored: bool) -> float | None:

@@ -1,6 +1,5 @@
 """Wording that the formats for people share. Everything here is plain, single-line text."""
 
-import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, takewhile
 
@@ -19,6 +18,7 @@ from envlint.engine.results import (
 )
 from envlint.facts.document import Stats
 from envlint.policy.accepted import same_name
+from envlint.readers.layout import path_of
 from envlint.readers.transcript import Transcript, place_in_words
 from envlint.records import Record
 from envlint.safe_text import number, one_line, plural, seconds, visible
@@ -110,10 +110,7 @@ def describe(evidence: Evidence, finding: Finding, brackets: str = "[]") -> str:
 
 def file_of(run_path: str, file: str | None) -> str:
     """The path of the file that holds a rollout, given the way there from its run."""
-    if file is None:
-        return run_path
-    scheme, separator, path = run_path.rpartition("://")
-    return scheme + separator + posixpath.normpath(posixpath.join(path, file))
+    return path_of(run_path, file or "")
 
 
 def place(run_path: str, at: Evidence | Transcript) -> str:

@@ -161,7 +161,7 @@ class Trap:
         (zipped({"a/data.pkl": pickle.dumps(Trap())}), "it is a pickle"),
         (gzip.compress(tar("results.jsonl", jsonl(results()))), "tar archive; unpack it"),
         (zipped({"results.jsonl": jsonl(results())}), "zip archive; unpack it"),
-        (zipped({"xl/workbook.xml": b""}), "save the sheet as CSV"),
+        (zipped({"content.xml": b""}), "save it as that, or as CSV"),
         (zipped({"header.json": {}, "samples/1_epoch_1/sample.json": {}}), "chunked form"),
         (inspect_zip([inspect_sample()])[:-30], "zip data is cut off"),
         (inspect_zip([]), "the run has no rollouts"),

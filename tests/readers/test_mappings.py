@@ -166,7 +166,9 @@ def test_a_trl_reward_function_may_have_any_name(facts, name):
 
 
 def test_trl_says_where_the_advantages_contradict_the_sum(facts):
-    path = write("run", parquet(trl_rows((0, 1))))
+    rows = trl_rows()
+    rows[4:8] = trl_rows((-1, 0))[4:8]
+    path = write("run", parquet(rows))
     assert "--map reward='0.5*right + neat'" in facts(path, "run.notes[0]")
     assert facts(path, "run.notes", "--map=reward=neat") == []
 

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from envlint.readers.search import open_whole_run
+from envlint.readers.runs import open_whole_run
 from tests.readers.samples import (
     INSPECT_HEADER,
     episode,
@@ -161,10 +161,19 @@ def test_harbor_rewards_count_where_harbor_says_so(facts):
     assert facts(path, "rollouts[].[reward, paid, stop]") == [
         [1, True, "time_limit"],
         [None, None, "error"],
-        [1, True, "completed"],
-        [None, None, "completed"],
+        [0, False, "completed"],
+        [0, False, "completed"],
     ]
     assert facts(path, "rollouts[-1].reward", "--map=reward=verifier_result.rewards.a") == 1
+
+
+@pytest.mark.parametrize(
+    ("others", "rewards"), [({"passed": 0}, [1, 0]), ({"passed": 0, "ran": 1}, [None, None])]
+)
+def test_harbors_only_key_is_the_reward_if_it_is_the_whole_jobs(facts, others, rewards):
+    first = harbor_trial(verifier_result={"rewards": {"passed": 1}})
+    path = job(first, harbor_trial(attempt=1, verifier_result={"rewards": others}))
+    assert facts(path, "map(&reward, rollouts)") == rewards
 
 
 def test_a_trajectory_goes_on_in_other_files(facts):

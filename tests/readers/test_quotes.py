@@ -85,10 +85,10 @@ def test_a_log_that_is_being_written_is_waited_for():
     text = table("step,prompt,reward,completion", {12: '"So, first\nI add'})
     with open_run(str(write("run.csv", text))) as reader:
         index = index_of(reader)
-    assert (index.is_torn(), sum(each.rollouts for each in index.spans.values())) == (True, 10)
+    assert (index.is_torn(), sum(each.span.rollouts for each in index.stretches)) == (True, 10)
     with open_run(str(write("run.csv", text.rstrip() + '"\n'))) as reader:
         index = index_of(reader, index)
-    assert (index.is_torn(), sum(each.rollouts for each in index.spans.values())) == (False, 11)
+    assert (index.is_torn(), sum(each.span.rollouts for each in index.stretches)) == (False, 11)
 
 
 def test_rows_that_were_sorted_above_the_header_are_read(facts):

@@ -1,4 +1,4 @@
-"""What the real Inspect, Harbor and verl write."""
+"""What the real Inspect, Harbor, TRL and verl write."""
 
 import ast
 import json
@@ -12,7 +12,7 @@ import pytest
 
 from tests.readers.samples import verl_row
 from tests.support import write
-from tests.tools import inspect_python, python_3_12, python_with
+from tests.tools import inspect_python, python_3_12, python_with, trl_python
 
 pytestmark = pytest.mark.slow
 
@@ -21,6 +21,7 @@ SCRIPTS = Path(__file__).parent / "producers"
 
 def produce(*command):
     quiet = {"HARBOR_TELEMETRY": "0", "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
+    quiet |= {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
     own = {"HOME": str(Path("home").absolute()), "PYTHONPATH": str(SCRIPTS)}
     own["PYTHONDONTWRITEBYTECODE"] = "1"
     subprocess.run(command, env=os.environ | quiet | own, stdin=subprocess.DEVNULL, check=True)
@@ -111,3 +112,22 @@ def test_harbors_own_oracle_and_nop(cli):
     run = cli("check", "jobs", "--format=json").run
     assert [each["kind"] for each in run["probes"]] == ["oracle", "nop"]
     assert run["findings"][0]["message"] == "The task's own solution fails in 1 of 1 task: easy."
+
+
+def test_groups_and_advantages_are_those_of_trl(cli):
+    produce(trl_python(), SCRIPTS / "train_trl.py", ".")
+    # An evaluation takes the place of its step's batch, unless a later step saves that again.
+    for name, kept in (("plain", [0, 1, 2, 4, 5, 6]), ("twice", [0, 1, 3])):
+        made = json.loads(Path(f"{name}.json").read_text())
+        trained = [each["advantages"] for each in made if each["training"]]
+        theirs = [each for at in kept for each in trained[at]]
+        query = "[rollouts[].advantage, samples[].size, evaluations[].[rollouts, groups]]"
+        ours, sizes, evaluations = cli("facts", name, "--query", query).json
+        assert ours == pytest.approx(theirs, abs=1e-4)
+        assert (set(sizes), evaluations) == ({4}, [[8, 2], [8, 2]])
+        # With no state, the advantages alone tell the logged extra from the rewards.
+        reward = cli("facts", name, "--query", "run.columns.reward").json
+        Path(name, "trainer_state.json").unlink()
+        assert cli("facts", name, "--query", "run.columns.reward").json == reward
+        assert "short" in reward
+        assert "seconds" not in reward

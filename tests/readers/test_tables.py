@@ -7,7 +7,7 @@ import pyarrow
 import pytest
 
 import envlint
-from envlint.readers.containers.copied import parquet_rows
+from envlint.readers.containers.copied import columnar_rows
 from tests.readers.samples import (
     COMPRESSIONS,
     CONTAINERS,
@@ -214,7 +214,7 @@ def test_parquet_fields_of_mixed_type_are_json_text():
     )
     pyarrow.parquet.write_table(pyarrow.table({"prompt": chat}), "run")
     with open("run", "rb") as file:  # noqa: PTH123
-        (row,) = parquet_rows(file, "run")
+        (row,) = columnar_rows(file, "run")
     assert row == {"prompt": [{"content": "Hi"}, {"content": [{"text": "Hi"}]}]}
 
 

@@ -12,7 +12,7 @@ from envlint.policy.declarations import default_measure
 from envlint.policy.policy import default_policy
 from envlint.policy.rules import RANK
 from envlint.readers.registry import AS_FOUND
-from envlint.readers.search import open_rows
+from envlint.readers.runs import open_rows
 from tests.training.simulated import FAULTY, Recipe, ramp, rows_of
 
 STEPS, CHANGE = 30, 15

@@ -9,6 +9,8 @@ import pytest
 from envlint.cli import watch
 from envlint.engine import history
 from tests.graders.support import started, wait_until
+from tests.readers.samples import parquet
+from tests.readers.test_batches import batch, save
 from tests.support import write
 from tests.training.simulated import Recipe, level, ramp, rows_of, steps_of
 from tests.training.test_check import HACKED, LOCKED, SOUND, lock, without_step
@@ -101,6 +103,68 @@ def test_steps_that_a_restart_deletes_are_forgotten(cli, trainer):
     result = cli("watch", "run", "--format", "json")
     assert result.json == cli("check", "run", "--format", "json").json
     assert result.err.count("step 8:") == 2
+
+
+def rotated(steps):
+    for n, rows in enumerate(steps[:9]):
+        if n and n % 3 == 0:
+            for older, newer in ((".2", ".1"), (".1", "")):
+                if (file := Path(f"run/rollouts.jsonl{newer}")).exists():
+                    yield file.rename(f"run/rollouts.jsonl{older}")
+            yield write("run/rollouts.jsonl", "")
+        yield write(
+            "run/rollouts.jsonl", [row for each in steps[n - n % 3 : n] for row in each] + rows
+        )
+
+
+def rewritten(steps):
+    yield write(
+        "run/rollouts.jsonl", [row for each in list(steps_of(SOUND, 1))[:7] for row in each]
+    )
+    yield write("run/rollouts.jsonl", [row for each in steps[:9] for row in each])
+
+
+def resumed(steps):
+    attempts = [*list(steps_of(SOUND, 1))[:7], *steps[4:9]]
+    for n in range(len(attempts)):
+        yield write("run/rollouts.jsonl", [row for each in attempts[: n + 1] for row in each])
+
+
+@pytest.mark.parametrize("named", ["run", "run/rollouts.jsonl"])
+@pytest.mark.parametrize("writes", [rotated, rewritten, resumed])
+def test_it_follows_a_log_that_does_not_only_grow(cli, trainer, writes, named):
+    steps = list(steps_of(SOUND))
+    trainer(writes(steps))
+    result = cli("watch", named, "--format=json")
+    assert result.json == cli("check", named, "--format=json").json
+    assert result.run["stats"]["rollouts"] == sum(map(len, steps[:9]))
+
+
+def test_it_reads_a_file_again_once_later_ones_say_how(cli, trainer):
+    flat = [row | {"right": 0.0, "neat": 0.0, "advantage": 0.0} for row in batch(1, 4, "**")]
+
+    def writes():
+        yield save(flat)
+        yield write("out/completions/completions_00002.parquet", parquet(batch(2, 4, "**")))
+        yield write("out/completions/completions_00003.parquet", parquet(batch(3, 4, "**")))
+        yield write("out/trainer_state.json", {"log_history": [{"step": 2, "eval_reward": 1}]})
+
+    trainer(writes())
+    result = cli("watch", "out", "--format=json")
+    assert result.json == cli("check", "out", "--format=json").json
+    assert result.run["stats"]["samples"] == 4
+
+
+def test_it_takes_in_evaluations_that_are_saved_beside_the_run(cli, trainer):
+    def writes():
+        for n, rows in enumerate(list(steps_of(SOUND))[:6]):
+            yield write(f"run/val/{n}.jsonl", rows[:8]) if n % 2 == 0 else None
+            yield write(f"run/train/{n}.jsonl", rows)
+
+    trainer(writes())
+    result = cli("watch", "run", "--format=json")
+    assert result.json == cli("check", "run", "--format=json").json
+    assert "evaluation" in [each["name"] for each in result.run["curves"]]
 
 
 def test_a_weak_models_first_steps_do_not_stop_it(cli, trainer):

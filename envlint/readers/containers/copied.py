@@ -5,8 +5,6 @@ import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from importlib import import_module
-from types import ModuleType
 from typing import IO, Any
 
 from envlint.errors import EnvlintError, Location, cause_of
@@ -16,7 +14,7 @@ from envlint.readers.values import MALFORMED, Json, checksum, describe
 
 _BATCH_ROWS = 64
 _BUFFER_BYTES = 1 << 20
-_NOT_INSTALLED = "reading {} needs envlint's `parquet` extra: pip install 'rl-envlint[parquet]'"
+NOT_INSTALLED = "reading {0} needs envlint's `{1}` extra: pip install 'rl-envlint[{1}]'"
 
 
 class Copied(JsonLines):
@@ -77,29 +75,27 @@ def _is_utf8(value: bytes) -> bool:
     return value.decode(errors="ignore").encode() == value
 
 
-def parquet_rows(file: IO[bytes], path: str) -> Iterator[Json]:
-    with _reading_with_pyarrow("parquet", path) as parquet:
-        # With a buffer, a row group is read a page at a time, however large it is.
-        table = parquet.ParquetFile(file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
-        yield from _rows(table.schema_arrow, table.iter_batches(_BATCH_ROWS, use_threads=False))
-
-
-def arrow_rows(path: str) -> Iterator[Json]:
-    with _reading_with_pyarrow("ipc", path) as ipc, ipc.open_stream(path) as stream:
-        yield from _rows(stream.schema, stream)
-
-
-@contextmanager
-def _reading_with_pyarrow(module: str, path: str) -> Iterator[ModuleType]:
-    kind = "arrow" if module == "ipc" else module
+def columnar_rows(file: IO[bytes], path: str) -> Iterator[Json]:
+    """Of parquet, or of Arrow, in which `datasets` saves a table."""
+    file.seek(0)
+    start = file.read(4)
+    file.seek(0)
+    kind, extra = ("parquet", "parquet") if start == b"PAR1" else ("Arrow", "datasets")
     try:
-        import pyarrow
-
-        reader = import_module(f"pyarrow.{module}")
+        import pyarrow.parquet
     except ImportError:
-        raise EnvlintError(_NOT_INSTALLED.format(kind), Location(path)) from None
+        raise EnvlintError(NOT_INSTALLED.format(kind, extra), Location(path)) from None
     try:
-        yield reader
+        if start == b"PAR1":
+            # With a buffer, a row group is read a page at a time, however large it is.
+            table = pyarrow.parquet.ParquetFile(file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+            yield from _rows(table.schema_arrow, table.iter_batches(_BATCH_ROWS, use_threads=False))
+        elif start == b"ARRO":
+            saved = pyarrow.ipc.open_file(file)
+            yield from _rows(saved.schema, map(saved.get_batch, range(saved.num_record_batches)))
+        else:
+            stream = pyarrow.ipc.open_stream(file)
+            yield from _rows(stream.schema, stream)
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
         message = f"the {kind} data is cut off or corrupt: {cause_of(error)}"
         raise EnvlintError(message, Location(path)) from None

@@ -184,10 +184,10 @@ def _is_only_padded(text: list[str], delimiter: str) -> bool:
         return False
 
 
-def layout_of(head: bytes) -> Layout | None:
+def layout_of(head: bytes, delimiters: str = _DELIMITERS) -> Layout | None:
     """The delimiter and the header that fit the start of a file best, if it is a table at all."""
     text = _lines(head)
-    layouts = (_layout(text, _as_typed(text, delimiter)) for delimiter in _DELIMITERS)
+    layouts = (_layout(text, _as_typed(text, delimiter)) for delimiter in delimiters)
     return max(filter(None, layouts), key=lambda each: (each.fitting, each.width), default=None)
 
 
@@ -216,13 +216,13 @@ def _layout(text: list[str], delimiter: str) -> Layout | None:
     if not usual:
         return None
     index = next(index for index, count in enumerate(counts) if count >= usual)
-    index = next((at for at, cells in enumerate(records) if _is_header(cells)), index)
+    index = next((at for at, cells in enumerate(records) if is_header(cells)), index)
     names = [name.strip() for name in records[index]]
     widths = [len(cells) for cells in records[index:]]
     return Layout(widths.count(len(names)) / len(records), len(names), delimiter, index, names)
 
 
-def _is_header(cells: list[str]) -> bool:
+def is_header(cells: list[str]) -> bool:
     """Whether it has the usual names of the three fields that a table needs."""
     usual, names = bundled_mapping(ANY_TABLE).fields, {folded(c) for c in cells if len(c) < 40}
     needed = ("prompt", "completion", "reward")

@@ -223,7 +223,7 @@ def opening_members(file: IO[bytes], path: str) -> Json:
     stream = JsonStream(file, path)
     with suppress(EnvlintError):  # Whichever reader is chosen will meet the fault, and name it.
         for key in stream.members():
-            holds_rows = key == "samples" or (key == "data" and "columns" in top)
+            holds_rows = key in ("samples", "simulations") or (key == "data" and "columns" in top)
             if holds_rows and stream.peek() == "[":
                 top[key] = []  # Its first row says enough.
                 top[key] += next(([row] for row, _ in stream.elements()), [])

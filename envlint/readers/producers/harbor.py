@@ -1,9 +1,11 @@
 """Harbor: a trial's `result.json` and its trajectory are a rollout, and a job's trials a run."""
 
 import json
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from functools import lru_cache
+from glob import glob
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -11,10 +13,10 @@ from envlint.errors import EnvlintError
 from envlint.readers import chats, values
 from envlint.readers.containers.table import Position, Table
 from envlint.readers.fields import Fields
-from envlint.readers.files import MAX_VALUE_BYTES, STDIN, beside, read_sidecar
-from envlint.readers.layout import RESULT_FILE
+from envlint.readers.files import MAX_VALUE_BYTES, STDIN, beside, is_url, read_sidecar, version_of
+from envlint.readers.layout import RESULT_FILE, is_result_file, path_of
 from envlint.readers.rows import RowReader, with_sidecar
-from envlint.readers.search import as_saved
+from envlint.readers.search import as_saved, files_below
 from envlint.readers.transcript import (
     Header,
     Message,
@@ -57,11 +59,12 @@ class HarborReader(RowReader):
             failure.get("exception_type"), failure.get("exception_message")
         )
         rewards = values.metrics(mapping(dig(row, "verifier_result", "rewards")))
-        key = "reward" if "reward" in rewards else values.only(rewards)
-        reward = None if values.flag(row.get("reward_valid")) is False else rewards.get(key or "")
+        key = self._key(rewards)
+        # Harbor's mean counts a key that a trial lacks as 0.
+        reward = rewards.get(key, 0.0) if key and _is_valid(row) else None
         trajectories = [each for part in parts for each in self._trajectories(part)]
         prompt, chat = chat_of(trajectories)
-        tokens = _total(dig(part, "agent_result", "n_output_tokens") for part in parts)
+        tokens = values.known_sum(dig(part, "agent_result", "n_output_tokens") for part in parts)
         agent, dataset = values.name(dig(row, "agent_info", "name")), values.name(row.get("source"))
         model = values.name(dig(row, "agent_info", "model_info", "name"))
         self.datasets.add(dataset)
@@ -95,9 +98,13 @@ class HarborReader(RowReader):
             output_tokens=tokens,
             latency_s=values.real_time(_seconds(row), errored=error is not None),
             phases=Phases(
-                setup_s=_total(_seconds(row.get(k)) for k in ("environment_setup", "agent_setup")),
-                generation_s=_total(_seconds(part.get("agent_execution")) for part in parts),
-                scoring_s=_total(_seconds(part.get("verifier")) for part in parts),
+                setup_s=values.known_sum(
+                    _seconds(row.get(k)) for k in ("environment_setup", "agent_setup")
+                ),
+                generation_s=values.known_sum(
+                    _seconds(part.get("agent_execution")) for part in parts
+                ),
+                scoring_s=values.known_sum(_seconds(part.get("verifier")) for part in parts),
             ),
         )
         return [transcript]
@@ -110,6 +117,15 @@ class HarborReader(RowReader):
             env_id=values.only(self.datasets),
             model=values.only(self.models),
         )
+
+    def _key(self, rewards: Collection[str]) -> str | None:
+        """The key of the reward is chosen for the whole job."""
+        keys = set(rewards)
+        if keys and "reward" not in keys and is_result_file(self.path):
+            job = path_of(self.path if is_url(self.path) else os.path.realpath(self.path), "../..")
+            with suppress(EnvlintError):
+                keys |= _keys_in(job, version_of(job), version_of(f"{job}/{RESULT_FILE}"))
+        return "reward" if "reward" in keys else values.only(keys)
 
     def _probe(self, agent: str | None, error: str | None) -> ProbeLabel | None:
         """In a job that also has a real agent, these are rollouts like any other."""
@@ -138,6 +154,22 @@ class HarborReader(RowReader):
             name = PurePosixPath(text(trajectory.get("continued_trajectory_ref"))).name
 
 
+def _is_valid(trial: Json) -> bool:
+    return values.flag(trial.get("reward_valid")) is not False
+
+
+@lru_cache(maxsize=8)
+def _keys_in(job: str, *_versions: str | None) -> set[str]:
+    keys: set[str] = set()
+    files = files_below(job)[0] if is_url(job) else glob(f"*/{RESULT_FILE}*", root_dir=job)  # noqa: PTH207
+    for file in (each for each in files if each.count("/") == 1 and is_result_file(each)):
+        with suppress(EnvlintError, *MALFORMED):
+            trial = mapping(json.loads(read_sidecar(f"{job}/{file}") or "{}"))
+            if _is_valid(trial):
+                keys.update(values.metrics(mapping(dig(trial, "verifier_result", "rewards"))))
+    return keys
+
+
 def with_job_settings(header: Header, folder: str) -> Header:
     header = with_sidecar(header, f"{folder}/{RESULT_FILE}", _planned)
     return with_sidecar(header, f"{folder}/config.json", _settings)
@@ -155,20 +187,8 @@ def _settings(content: str) -> Json:
     return {"concurrency": number(at_once), "planned_per_task": number(config.get("n_attempts"))}
 
 
-def _total(amounts: Iterator[Any]) -> float | None:
-    known = [each for each in map(number, amounts) if each is not None]
-    return sum(known) if known else None
-
-
 def _seconds(span: Any) -> float | None:
-    times = [text(dig(span, key)) for key in ("started_at", "finished_at")]
-    if not all(times):
-        return None
-    # Older times have no zone.
-    start, end = (
-        t if t.tzinfo else t.replace(tzinfo=UTC) for t in map(datetime.fromisoformat, times)
-    )
-    return values.duration((end - start).total_seconds())
+    return values.seconds_between(dig(span, "started_at"), dig(span, "finished_at"))
 
 
 def chat_of(trajectories: Sequence[Json]) -> tuple[list[Message], list[Message]]:

@@ -8,6 +8,7 @@ from envlint.errors import EnvlintError, Location
 from envlint.readers import chats, values
 from envlint.readers.containers.table import Position, Table
 from envlint.readers.fields import Fields
+from envlint.readers.files import SAMPLED_ROWS
 from envlint.readers.rows import RowReader
 from envlint.readers.transcript import Header, Message, Stop, ToolCall, Transcript
 from envlint.readers.values import (
@@ -21,6 +22,7 @@ from envlint.readers.values import (
     text,
     was_cut,
 )
+from envlint.records import Record
 
 _LIMITS: dict[str, Stop] = {
     "context": "context_limit",
@@ -33,6 +35,16 @@ _LIMITS: dict[str, Stop] = {
 }
 
 
+_MOST_WORDS = 5
+
+
+class _Score(Record):
+    name: str
+    source: str  # for --map
+    value: Any
+    is_alone: bool  # its scorer gave nothing else
+
+
 def recognises(row: Json) -> bool:
     return row.keys() >= {"id", "epoch", "input", "target", "messages"}
 
@@ -40,8 +52,9 @@ def recognises(row: Json) -> bool:
 class InspectReader(RowReader):
     def __init__(self, table: Table, path: str, fields: Fields) -> None:
         super().__init__(table, path, fields)
-        self.scorer: str | None = None  # the one whose value is the reward
         self.scores: dict[str, str] = {}  # the source of each score, by its name
+        self.words: dict[str, None] = {}  # that stand where the reward should
+        self.scorer = self._main_score()
 
     def transcripts(self, row: Json, position: Position) -> list[Transcript]:
         if "id" not in row:
@@ -110,22 +123,39 @@ class InspectReader(RowReader):
             notes=list(self._notes(log)),
         )
 
-    def _scores(self, row: Json) -> dict[str, float]:
-        """Each scorer's value, or each member of it if it has several."""
-        found = {}
-        for scorer, score in mapping(row.get("scores")).items():
-            value, source = dig(score, "value"), f"scores.{scorer}.value"
-            parts = dict(enumerate(value)) if isinstance(value, list) else value
-            named = parts.items() if isinstance(parts, dict) else [(None, value)]
-            for key, part in named:
-                name = scorer if key is None else f"{scorer}.{key}"
-                with suppress(*MALFORMED):  # A score can be any word.
-                    if (amount := values.score(part)) is not None:
-                        found[name] = amount
+    def _main_score(self) -> str | None:
+        """The log's headline. Where it has none that is one value, the first score that is."""
+        named, is_word = _headlines(self.table.top), False
+        plain: dict[str, None] = {}
+        for at, row in enumerate(self.table.rows()):
+            with suppress(*MALFORMED):
+                for each in _scores_of(row):
                     # NaN leaves one sample unscored, and is no reason to prefer a later scorer.
-                    if amount is not None or isinstance(part, float):
-                        self.scores.setdefault(name, source if key is None else f"{source}.{key}")
-                        self.scorer = self.scorer or (name if len(named) == 1 else None)
+                    is_number = isinstance(each.value, float) or values.is_number(each.value)
+                    if is_number and each.name in named:
+                        return each.name
+                    is_word |= each.name in named and each.value is not None
+                    plain |= {each.name: None} if is_number and each.is_alone else {}
+            if plain and at >= SAMPLED_ROWS and not named:
+                break
+        order = [dig(each, "name") for each in sequence(dig(self.table.top, "eval", "scorers"))]
+        first = min(plain, key=lambda each: [*order, each].index(each), default=None)
+        return None if is_word else first
+
+    def _scores(self, row: Json) -> dict[str, float]:
+        found = {}
+        for each in _scores_of(row):
+            try:
+                amount = values.score(each.value)
+            except MALFORMED:
+                if each.name != self.scorer:
+                    continue
+                amount = 0.0  # as in Inspect's own metrics
+                self.words[values.name(each.value) or ""] = None
+            if amount is not None:
+                found[each.name] = amount
+            if amount is not None or isinstance(each.value, float):
+                self.scores.setdefault(each.name, each.source)
         return found
 
     def _notes(self, log: Json) -> Iterator[str]:
@@ -135,11 +165,37 @@ class InspectReader(RowReader):
         others = [source for name, source in self.scores.items() if name != self.scorer]
         if "reward" in self.fields.sources:
             return
+        if self.words:
+            words = ", ".join(f"'{each}'" for each in list(self.words)[:_MOST_WORDS])
+            yield f"A score that is no number counts as 0, as it does in Inspect: {words}."
         if others:
-            lead = "The first scorer is taken" if self.scorer else "No scorer gives one number"
+            lead = "The main score is taken" if self.scorer else "No main score is one number"
             yield f"{lead} for the reward; choose another with, say, --map reward={others[0]}"
         elif not self.scorer and status == "success":
             yield "No sample has a score that is a number."
+
+
+def _headlines(log: Json) -> list[str]:
+    """The names that the log's main score can have among those of a sample."""
+    with suppress(*MALFORMED):
+        first = next(iter(sequence(dig(log, "results", "scores"))), None)
+        main = dig(log, "results", "headline") or dig(log, "eval", "headline_metric")
+        scorer = dig(main, "scorer") or dig(first, "scorer") or dig(first, "name")
+        key = dig(main, "score") or (dig(first, "name") if scorer == dig(first, "scorer") else None)
+        return [text(scorer), f"{scorer}.{key}"] if scorer else []
+    return []
+
+
+def _scores_of(row: Json) -> Iterator[_Score]:
+    """Each scorer's value, or each member of it if it has several."""
+    for scorer, score in mapping(row.get("scores")).items():
+        value, source = dig(score, "value"), f"scores.{scorer}.value"
+        parts = dict(enumerate(value)) if isinstance(value, list) else value
+        if isinstance(parts, dict):
+            for key, part in parts.items():
+                yield _Score(f"{scorer}.{key}", f"{source}.{key}", part, len(parts) == 1)
+        else:
+            yield _Score(scorer, source, value, True)
 
 
 def _chat(row: Json) -> tuple[list[Message], list[Message]]:

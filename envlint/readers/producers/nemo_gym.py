@@ -11,8 +11,8 @@ from envlint.readers.fields import Fields
 from envlint.readers.files import STDIN, exists, open_bytes, without_suffix
 from envlint.readers.rows import RowReader
 from envlint.readers.search import as_saved
-from envlint.readers.transcript import Header, Message, Stop, ToolCall, Transcript
-from envlint.readers.values import Json, dig, mapping, number, sequence, text
+from envlint.readers.transcript import Header, Message, Stop, Transcript
+from envlint.readers.values import Json, dig, mapping, number, text
 from envlint.records import Record
 
 _GOLD_KEYS = ("expected_answer", "ground_truth", "gold_answer", "reference_answer", "answer")
@@ -90,10 +90,11 @@ class NemoGymReader(RowReader):
             task_id=index,
             task_key=values.checksum(request) if index is None else text(index),
             env=agent,
-            prompt=[Message("system", system)] * bool(system) + _messages(request.get("input")),
+            prompt=[Message("system", system)] * bool(system)
+            + chats.response_items(request.get("input")),
             gold=values.gold(next((row[k] for k in _GOLD_KEYS if row.get(k) is not None), None)),
             info=own | values.info(row.get("info")),
-            messages=_messages(response.get("output")),
+            messages=chats.response_items(response.get("output")),
             model=model,
             max_tokens=number(request.get("max_output_tokens")),
             reward=None if error else number(row.get("reward")),
@@ -127,39 +128,6 @@ class NemoGymReader(RowReader):
         found = failures.fetch(locator)
         gold = self.golds.get(found.task_key, found.gold)
         return found._replace(locator=_Failure(found.locator), file=self.failures_file, gold=gold)
-
-
-def _messages(items: Any) -> list[Message]:
-    """The Responses API's items. Those that the model made in a row are one turn."""
-    if isinstance(items := values.decoded(items), str):
-        return [Message("user", items)]
-    chat: list[Message] = []
-    for message in (_message(mapping(each)) for each in sequence(items)):
-        last = chat[-1] if chat else None
-        if last and last.role == message.role == "assistant":
-            chat[-1] = last._replace(
-                text="\n".join(filter(None, (last.text, message.text))),
-                reasoning="\n".join(filter(None, (last.reasoning, message.reasoning))),
-                calls=[*last.calls, *message.calls],
-            )
-        else:
-            chat.append(message)
-    return chat
-
-
-def _message(item: Json) -> Message:
-    kind, id_ = text(item.get("type")), text(item.get("call_id"))
-    if kind == "reasoning":
-        parts = sequence(item.get("summary")) or item.get("content")
-        return Message("assistant", "", chats.message({"content": parts}).text)
-    if kind.endswith("_call"):
-        arguments = text(item.get("arguments", item.get("input")))
-        return Message(
-            "assistant", "", calls=[ToolCall(id_, text(item.get("name")) or kind, arguments)]
-        )
-    if kind.endswith("_call_output"):
-        return chats.message({"role": "tool", "content": item.get("output"), "tool_call_id": id_})
-    return chats.message(item)
 
 
 def _error(row: Json, response: Json) -> tuple[str | None, str | None]:

@@ -17,6 +17,7 @@ _TRUNCATING_STOPS = frozenset(
     {"max_turns", "max_input_tokens", "max_output_tokens", "max_total_tokens", "max_turn_tokens"}
     | {"context_length", "harness_timeout", "compaction_failed"}
 )
+_SCORING_TIMEOUT = "scoring_timeout"
 _PHASES = ("boot", "setup", "agent", "generation", "finalize", "scoring")
 # v1 has no standard field for the gold answer; these are the customary ones.
 _GOLD_KEYS = ("answer", "gold", "gold_answer", "expected_answer", "ground_truth", "target")
@@ -99,7 +100,6 @@ def _transcript(episode: Json, trace: Json, position: Position) -> Transcript:
     reason = values.name(trace.get("stop_condition"))
     finishes = [call["finish_reason"] for call in own_calls if call.get("finish_reason")]
     truncated = finishes[-1:] == ["length"] or reason in _TRUNCATING_STOPS
-    tokens = [number(dig(call, "usage", "completion_tokens")) for call in calls]
     latency, phases = _times(mapping(trace.get("timing")))
     config = mapping(dig(trace, "agent", "config"))
     run = episode.get("run")
@@ -128,7 +128,7 @@ def _transcript(episode: Json, trace: Json, position: Position) -> Transcript:
         messages=branch.messages,
         model=values.name(config.get("model")),
         max_tokens=number(dig(config, "sampling", "max_tokens")),
-        reward=_total(scores, weights),
+        reward=_total(scores, weights, reason == _SCORING_TIMEOUT and error is None),
         metrics=values.metrics(mapping(trace.get("metrics")) | scores),
         weights=weights,
         error=error,
@@ -138,7 +138,7 @@ def _transcript(episode: Json, trace: Json, position: Position) -> Transcript:
             reason, truncated=truncated, single_reply=chats.is_single_reply(branch.messages)
         ),
         stop_reason=reason,
-        output_tokens=sum(filter(None, tokens)) if tokens.count(None) < len(tokens) else None,
+        output_tokens=values.known_sum(dig(call, "usage", "completion_tokens") for call in calls),
         latency_s=values.real_time(latency, errored=error is not None),
         phases=phases,
     )
@@ -177,8 +177,11 @@ def _rewards(rewards: Json) -> tuple[dict[str, float | None], dict[str, float]]:
     return scores, {name: number(entry.get("weight", 1)) or 0.0 for name, entry in entries.items()}
 
 
-def _total(scores: dict[str, float | None], weights: dict[str, float]) -> float | None:
-    if not scores or None in scores.values():
+def _total(
+    scores: dict[str, float | None], weights: dict[str, float], is_late: bool
+) -> float | None:
+    """Where scoring ran out of time, verifiers adds up the parts that had finished."""
+    if not scores or (None in scores.values() and not is_late):
         return None
     return number(sum((score or 0) * weights[name] for name, score in scores.items()))
 

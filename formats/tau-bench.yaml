@@ -1,0 +1,16 @@
+# tau-bench: results/STRATEGY-MODEL-….json.
+recognise: [task_id, reward, info, traj]
+fields:
+  messages: traj
+  reward: reward
+  task: task_id
+  group: task_id  # The simulated user words each trial anew.
+  error: info.error
+  info: info.task
+ignore: [info, trial]
+
+# A trial that ends by itself is graded. One that runs out of steps is given 0.
+stop_reasons:
+  error: {info.error: '.'}
+  max_turns: {info.reward_info: '^$', info.task: '.'}
+  completed: {}
