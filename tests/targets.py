@@ -42,6 +42,8 @@ from tests.support import results
 
 OUTCOMES = ("result", "refused")
 _LETS = "{n: stats.rollouts, rows: 'rollouts[?error]', s: run.model, none_: run.max_tokens}"
+_ASKED = {"role": "user", "content": "Q"}
+_EXCHANGE = {"request": {"messages": [_ASKED]}, "response": {"choices": [{}]}, "start_time": None}
 _PRODUCERS = [
     [samples.inspect_sample(id_) for id_ in (1, 2)],
     [samples.INSPECT_HEADER | {"samples": [samples.inspect_sample()]}],
@@ -50,6 +52,30 @@ _PRODUCERS = [
     [samples.verl_row(step=step, uid=f"a_{step}_0") for step in (1, 2, 2)],
     [samples.episode(step) for step in (1, 2)],
     [{"step": step, "prompt": "Q", "completion": "A", "f": 1, "advantage": 0} for step in (1, 2)],
+    [
+        {
+            "step": ["1"] * 2,
+            "prompt": ["Q"] * 2,
+            "completion": ["A"] * 2,
+            "f": [1, 0],
+            "advantages": [1, -1],
+        }
+    ],
+    [{"content": [["Q", "A", "Right"]], "rewards": [1]}],
+    [{"input_prompt": "Q " * n, "output_response": "A", "score": [0, 1]} for n in (1, 2)],
+    [
+        {
+            "task_id": 1,
+            "termination_reason": "user_stop",
+            "reward_info": {"reward": 1},
+            "messages": [_ASKED],
+        }
+    ],
+    [
+        dict.fromkeys(["reward", "metrics", "messages", "metadata", "tools", "logs"])
+        | {"trajectory_json": {"exchanges": {api: [_EXCHANGE] * 2}}}
+        for api in ("chat_completions", "messages", "responses")
+    ],
     samples.table_rows(tasks=1),
     [json.loads(samples.wandb(samples.table_rows(tasks=1)))],
     results(lambda _, place: {"step": place // 2, "info": {"a": 1}, "timing": {}}, tasks=1),

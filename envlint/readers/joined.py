@@ -119,7 +119,7 @@ def merge_headers(by_file: Mapping[str, Header], failures: Mapping[str, EnvlintE
             Unreadable((error.where and error.where.line) or 1, error.message, file=file)
             for file, error in failures.items()
         ],
-        columns={name: source for each in headers for name, source in each.columns.items()},
+        columns={name: each.columns[name] for each in headers[::-1] for name in each.columns},
         notes=[
             *_assumed(by_file),
             *dict.fromkeys(note for each in headers for note in each.notes),
