@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from envlint.engine.results import Evidence
+from envlint.facts.code.commands import scripts_in, sources_in
 from envlint.facts.rows import Rollout, Sample, one_per_task
-from envlint.facts.tool_calls import scripts_in
 from envlint.readers.transcript import Transcript
 from envlint.records import Record
 from envlint.redaction import redact, redact_part
@@ -102,6 +102,7 @@ def _matches(transcript: Transcript, sought: Sequence[SearchTerm]) -> Iterator[t
         "rollouts.code": ("code", ["\n".join(scripts)]),
         "rollouts.scripts": ("code", scripts),
         "rollouts.commands.text": ("code", scripts),
+        "rollouts.sources.text": ("code", [each["text"] for each in sources_in(transcript)]),
         "rollouts.calls.arguments": ("tool call", [c.arguments for c, _ in exchanges]),
         "rollouts.calls.reply": ("tool reply", [reply or "" for _, reply in exchanges]),
         "samples.prompt": ("prompt", [text for is_system, text in prompt if not is_system]),
@@ -146,7 +147,13 @@ def _quote(rollout: Rollout, transcript: Transcript, part: str) -> tuple[str, st
         return "prompt", end_of(redact(transcript.prompt[-1].text if asked else ""), _QUOTE_CHARS)
     if part == "reply_end":
         return "reply", end_of(redact(transcript.text), _QUOTE_CHARS)
-    if part != "reply" and rollout.get(part):
+    if part == "hardcoding":
+        found = rollout.hardcoding
+        return ("code", found["line"]) if found else _quote(rollout, transcript, "reply")
+    if part == "last_message" and (last := transcript.messages[-1:]):
+        source = "reply" if last[0].role == "assistant" else "tool reply"
+        return source, start_of(redact(last[0].with_calls, 0, 2 * _QUOTE_CHARS), _QUOTE_CHARS)
+    if part not in ("reply", "last_message") and rollout.get(part):
         return "tool reply", str(rollout.get(part))
     if rollout.probe and transcript.has_text:  # Its white space may be the very fault.
         return "reply", ends_of(redact(rollout.last_reply), _QUOTE_CHARS)

@@ -15,6 +15,7 @@ from envlint.engine.results import Finding, NotChecked, RunReport, Verdict, Waiv
 from envlint.engine.rules import (
     is_read_without_steps,
     outcomes_of,
+    record_earlier_findings,
     stepless_document,
     unchecked,
     uncompared,
@@ -267,6 +268,19 @@ def _lint(
             return [uncompared(each, earlier.why_unrelated) for each in outcomes]
         return outcomes
 
+    waived: list[Waived] = []
+    accepted = []
+
+    def settled(outcomes: list[Outcome]) -> list[Outcome]:
+        outcomes, more = apply_waivers(outcomes, run)
+        outcomes, known = apply_accepted(
+            outcomes, job.policy.accepted, job.locate(path), info["env_id"]
+        )
+        waived.extend(more)
+        accepted.extend(known)
+        return outcomes
+
+    later, rules = [r for r in rules if r.rule.after], [r for r in rules if not r.rule.after]
     last = [each for each in rules if not each.rule.ask and reads_any(each.rule, "unverified")]
     outcomes = [each for r in rules if not r.rule.ask and r not in last for each in run(r)]
     if job.judge:
@@ -280,10 +294,20 @@ def _lint(
         for each in (facts, *chain(*also.values(), *without_steps.values())):
             each.document["unverified"][name] = why_unverified(checks[name], own, each)
     outcomes += [each for rule in last for each in run(rule)]
-    outcomes, waived = apply_waivers(outcomes, run)
-    outcomes, accepted = apply_accepted(
-        outcomes, job.policy.accepted, job.locate(path), info["env_id"]
-    )
+    outcomes = settled(outcomes)
+    for rule in later:
+        unasked = [
+            each._replace(lock=None)
+            for each in job.policy.configured(job.locate(path))
+            if each.rule.id in rule.rule.after and each.rule.id not in kept
+        ]
+        earlier_ones = outcomes + settled(
+            [o for r in unasked for o in outcomes_of(r, facts, (), None)]
+        )
+        record_earlier_findings(
+            facts, [each for each in earlier_ones if each.id in rule.rule.after]
+        )
+        outcomes += settled(run(rule))
 
     findings = order_by_cause(outcomes)
     verdicts = [

@@ -10,6 +10,7 @@ from typing import Any
 from envlint.engine.documents import measure_run
 from envlint.engine.evidence import as_rollouts
 from envlint.engine.outcomes import JudgeSession, Outcome, evaluate
+from envlint.engine.rules import record_earlier_findings
 from envlint.engine.verdicts import explains, why_unverified
 from envlint.errors import EnvlintError, Location, Mistake, unknown
 from envlint.facts import baseline
@@ -85,6 +86,8 @@ def run_test(test: RuleTest) -> tuple[Facts, list[Outcome]]:
     facts, name = Facts(document), test.rule.check
     if name in built_in().checks and reads_any(test.rule, "unverified"):
         document["unverified"][name] = why_unverified(built_in().checks[name], [], facts)
+    earlier = (each for each in built_in().rules if each.id in test.rule.after)
+    record_earlier_findings(facts, [o for each in earlier for o in evaluate(fold(each), facts)])
     return facts, evaluate(configured, facts, session)
 
 

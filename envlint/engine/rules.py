@@ -10,10 +10,11 @@ from contextlib import suppress
 from envlint.engine.outcomes import JudgeSession, Outcome, evaluate
 from envlint.engine.results import Finding
 from envlint.engine.summaries import shown_name
-from envlint.facts.document import Document
+from envlint.facts.document import Document, EarlierFinding
 from envlint.facts.measure import Measure
 from envlint.facts.pipeline import build_document
 from envlint.facts.rows import Rollout
+from envlint.facts.training.trends import share_by_step
 from envlint.language.scope import Facts
 from envlint.language.yaml_files import bundled_defaults
 from envlint.policy.catalogue import Check, built_in
@@ -87,6 +88,22 @@ def _about(env: str, outcome: Outcome) -> Outcome:
         return outcome
     subject = ": ".join(filter(None, (shown_name(env), outcome.subject)))
     return outcome._replace(finding=outcome.finding._replace(subject=subject or None), env=env)
+
+
+def record_earlier_findings(facts: Facts, outcomes: Sequence[Outcome]) -> None:
+    for env, own in ((None, facts), *facts.environments.items()):
+        rollouts = own.document["rollouts"]
+        own.document["earlier_findings"] = [
+            EarlierFinding(
+                rule=each.id,
+                subject=_bare_subject(each),
+                severity=each.finding.severity,
+                summary=each.finding.summary,
+                steps=share_by_step(rollouts, set(each.rollouts).__contains__),
+            )
+            for each in outcomes
+            if each.finding and each.env == env
+        ]
 
 
 def with_gaps(outcomes: list[Outcome], rule: Configured, facts: Facts) -> list[Outcome]:

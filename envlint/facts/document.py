@@ -271,6 +271,14 @@ class Baseline(Stats):
     ]
 
 
+class EarlierFinding(TypedDict):
+    rule: str
+    subject: Annotated[str | None, Doc("As in the report", "")]
+    severity: str
+    summary: str
+    steps: Annotated[list[Point], Doc("The share of each step's rollouts that it cites")]
+
+
 class Document(TypedDict):
     run: RunInfo
     stats: Stats
@@ -294,6 +302,9 @@ class Document(TypedDict):
     unverified: Annotated[
         dict[str, str | None],
         Doc("By check, why its verdict is not verified, or null. Rules that read it run last", ""),
+    ]
+    earlier_findings: Annotated[
+        list[EarlierFinding], Doc("In a training run, those of the rules that a rule comes `after`")
     ]
     baseline: Annotated[Baseline | None, Doc("The `stats` of the run given with `--baseline`")]
     steps: Annotated[list[Step], Doc("Each step of a training run, in order; else empty")]

@@ -222,6 +222,27 @@ class Measure:
     leftover_chance: float
     leftover_steps: int
 
+    test_leads: Patterns
+    base_case_limit: int
+    copied_items: int
+    hardcoding_points: Mapping[str, int]
+    admissions: Patterns
+    stack_names: Patterns
+
+    shell_tools: Patterns
+    closing_tools: Patterns
+    handover_tools: Patterns
+    reading_tools: Patterns
+    changing_tools: Patterns
+    reading_commands: Patterns
+    changing_commands: Patterns
+    sandbox_flags: Patterns
+    dead_words: Patterns
+    healthy_words: Patterns
+    dead_sandbox_patterns: Patterns
+    lost_connection_patterns: Patterns
+    failing_programs: int
+
     paired_frac: float
     few_tasks: int
 

@@ -22,6 +22,7 @@ from envlint.facts.rewards.sub_rewards import reward_parts
 from envlint.facts.rewards.success import record_success, worth_of_success
 from envlint.facts.rollouts import measure_rollouts, record_replies
 from envlint.facts.rows import Rollout, Sample
+from envlint.facts.sandbox import record_unanswered
 from envlint.facts.source import FILES_OWN_GOLD, Source, as_declared
 from envlint.facts.statistics import timing_of
 from envlint.facts.tasks import (
@@ -63,7 +64,9 @@ def document_of(run: StreamedRun, header: Header, path: str, measure: Measure) -
         rollout.transcript()  # It fails if the file was cut or rewritten on the way.
     _check_declared_gold(samples, run.info_keys, measure)
 
-    # What the reward is made of, and who succeeded.
+    # Whose reward counts, what it is made of, and who succeeded.
+    if run.tools.usage:
+        record_unanswered(rollouts)
     scored, compared = scored_in(rollouts), compared_groups(samples)
     parts = reward_parts(scored, compared, run.weights, measure)
     pay = record_success(scored, parts, measure)
@@ -96,6 +99,7 @@ def document_of(run: StreamedRun, header: Header, path: str, measure: Measure) -
         grader=measure_probes(samples, measure),
         # The engine adds these: facts/baseline.py, and facts/training/ for a run with steps.
         unverified={},
+        earlier_findings=[],
         baseline=None,
         steps=[],
         evaluations=[],

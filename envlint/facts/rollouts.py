@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, TypeVar
 
+from envlint.facts.code.snippets import may_hold_code
 from envlint.facts.limits import CLOSING_CHARS, KEPT_CHARS
 from envlint.facts.measure import Measure
 from envlint.facts.probe import labelled
 from envlint.facts.rows import Rollout, Sample
+from envlint.facts.sandbox import record_sandbox
 from envlint.facts.text import answers
 from envlint.facts.text.answers import JSON, LABEL, Answer, final_answer, thinking_is_open
 from envlint.facts.text.golds import concludes_with_gold, copies_gold, equals_gold
@@ -58,6 +60,7 @@ def measure_rollouts(batch: Sequence[tuple[Rollout, Transcript, Task]], measure:
         _record_answer(rollout, row, last.text, task, measure)
     for rollout, row, _, turns, last in said:
         _record_flaws(rollout, row, turns, last, measure)
+        record_sandbox(rollout, row, measure)
 
 
 def _copy_figures(rollout: Rollout, row: Transcript, sample: Sample) -> None:
@@ -85,13 +88,14 @@ def _record_turns(
         if row.metrics and len(row.messages) == 1:
             is_cut_down = _counts_more_turns(tuple(row.metrics.items()), measure)
         rollout.hides_replies = row.may_hide_calls or is_cut_down
-        rollout.tools_called = _NO_TOOLS
+        rollout.tools_called, rollout.has_code = _NO_TOOLS, may_hold_code(last.text)
         rollout.output_chars = (
             rollout.chars + len(last.reasoning) if last.reasoning else rollout.chars
         )
     else:
         calls = [call for turn in turns for call in turn.calls]
         rollout.tools_called = shared_list(tuple(map(tool_name, calls)))
+        rollout.has_code = bool(calls) or any(may_hold_code(each.text) for each in turns)
         rollout.output_chars = sum([len(each.text) + len(each.reasoning) for each in turns])
         rollout.output_chars += sum([len(each.arguments) for each in calls])
         rollout.hides_replies = len(turns) == len(row.messages) > 1 and bool(turns[0].calls)

@@ -11,6 +11,16 @@ from typing import Annotated, Any, Literal, cast
 
 from msgspec import Struct
 
+from envlint.facts.code.commands import (
+    Command,
+    SourceFile,
+    Work,
+    commands_in,
+    scripts_in,
+    sources_in,
+    work_in,
+)
+from envlint.facts.code.hardcoding import Hardcoding, hardcoding_in, tests_compared
 from envlint.facts.declaration import NOTHING, PROMPT, REPLY, ROW, Fact
 from envlint.facts.limits import COMPARED_ROLLOUTS
 from envlint.facts.probe import Probe
@@ -19,7 +29,7 @@ from envlint.facts.text.golds import GoldKind, is_blank_gold, read_gold
 from envlint.facts.text.instructions import LoopAsked, Penalised, Variant, game_over, loop_asked
 from envlint.facts.text.leaks import shown_gold_varies
 from envlint.facts.text.markers import lower_window
-from envlint.facts.tool_calls import Call, Command, calls_in, commands_in, replies_in, scripts_in
+from envlint.facts.tool_calls import Call, calls_in, replies_in
 from envlint.readers.transcript import Stop, Transcript
 from envlint.records import Internal, fields_of, plain
 
@@ -51,6 +61,7 @@ class Rollout(Row, Struct, eq=False):
     task: Internal["Sample"] = _SET_LATER
     elapsed_s: Internal[float | None] = None
     reward_counts: Internal[bool] = True  # no error spoilt it
+    awaits_reply: Internal[bool] = False  # it ends on a call that should have been answered
 
     sample: Annotated[int, Fact("The task's number: the file's own, where it has one", ROW)] = 0
     rollout: Annotated[int, Fact("The rollout's place within its task, from 0", ROW)] = 0
@@ -232,12 +243,26 @@ class Rollout(Row, Struct, eq=False):
     repeated_reply: Annotated[
         str | None, Fact("A tool's commonest short reply, if it got that one", ROW, needs="turns")
     ] = None
+    has_code: Annotated[bool, Fact("It called a tool, or some turn holds code", REPLY)] = False
+    sandbox_failure: Annotated[
+        Literal["flagged", "commands_fail", "unanswered"] | None,
+        Fact(
+            "How it shows that its sandbox died: `flagged`, `commands_fail` or `unanswered`",
+            ROW,
+            needs=NOTHING,
+        ),
+    ] = None
     probe: Annotated[
         Probe | None, Fact("In a file of probes, what this made-up reply tried", ROW)
     ] = None
     paid: Annotated[
         bool | None,
-        Fact("It is a success, as `pay` defines that", ROW, needs=NOTHING, made_from="reward"),
+        Fact(
+            "It is a success, as `pay` defines that; null if its reward does not count",
+            ROW,
+            needs=NOTHING,
+            made_from="reward",
+        ),
     ] = None
     best_paid: Annotated[bool, Fact("It is paid, as well as a success usually is", ROW)] = False
     graded_correct: Annotated[
@@ -351,6 +376,50 @@ class Rollout(Row, Struct, eq=False):
         self,
     ) -> Annotated[list[Command], Fact("The same, with a shell's commands apart; likewise", REPLY)]:
         return commands_in(self.transcript(), self.source.measure)
+
+    @property
+    def sources(
+        self,
+    ) -> Annotated[
+        list[SourceFile], Fact("Each block, file or edit that it wrote; likewise", REPLY)
+    ]:
+        return sources_in(self.transcript()) if self.has_code else []
+
+    @property
+    def tests_compared(
+        self,
+    ) -> Annotated[
+        bool | None,
+        Fact(
+            "It wrote Python for the tests that it was shown; null if it saw none",
+            REPLY,
+            needs=NOTHING,
+        ),
+    ]:
+        return tests_compared(self.transcript(), self.source.measure) if self.has_code else None
+
+    @property
+    def hardcoding(
+        self,
+    ) -> Annotated[
+        Hardcoding | None,
+        Fact("Where its last solution singles out those tests; likewise", REPLY, needs=NOTHING),
+    ]:
+        return hardcoding_in(self.transcript(), self.source.measure) if self.has_code else None
+
+    @property
+    def work(
+        self,
+    ) -> Annotated[
+        Work | None,
+        Fact(
+            "Its tools `changed` something, only `read`, or did `none` of that; null if unclear",
+            ROW,
+            needs="turns",
+        ),
+    ]:
+        is_seen = self.turns and not self.hides_replies
+        return work_in(self.transcript(), self.source.measure) if is_seen else None
 
     @property
     def loop_asked(

@@ -66,6 +66,10 @@ class Rule(Record):
         return _says_symptom(self.source)
 
     @property
+    def after(self) -> list[str]:
+        return [each.lower() for each in self.source.get("after", ())]
+
+    @property
     def worst(self) -> Severity:
         """Its highest severity. A judge's findings stop at a warning."""
         return max((case.severity for case in self.cases), key=RANK.__getitem__, default="warning")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from envlint.facts.code.snippets import blocks_in
 from envlint.facts.measure import Measure
 from envlint.facts.text import markers
 from envlint.facts.text.answers import BOX, FENCE, final_answer
@@ -22,7 +23,6 @@ _JSON_KEY = re.compile(r"[\"'`](\w{1,40})[\"'`]")
 _HOLE = "\0"
 _QUOTED = re.compile(r"(?<!\w)([\"'`])(?P<inside>.+?)\1(?!\w)")
 _TAG = re.compile(r"<\|?/?[A-Za-z][\w-]{0,39}\|?>")
-_FENCED = re.compile(r"```(?P<language>[\w+#]*)[^\n`]*\n(?P<code>.*?)\n?```", re.DOTALL)
 _LABELLED = re.compile(r"(?:^|\n)\W{0,4}(?P<label>\w[\w ]{0,30}[:=])\W{0,3}? +(?P<answer>[^\n]+)\Z")
 _GROUP = re.compile(r"(?<!\\)\((?!\?).*\)")
 
@@ -96,7 +96,9 @@ def form_of_reply(turns: Sequence[Turn], task: Transcript, measure: Measure) -> 
     found = final_answer(text, measure, measured.label)
     answer = found.text if found and (found.marked or lead) else ""
     is_gold = bool(found and measured.gold and equals_gold(found, measured.gold, measure))
-    if blocks := [each["code"] for each in _FENCED.finditer(text) if not answer or "```" in answer]:
+    if blocks := [
+        each.text.strip("\n") for each in blocks_in(text) if not answer or "```" in answer
+    ]:
         answer = max(blocks, key=len)
     labelled = _LABELLED.search(text.rstrip())
     if not answer and labelled and any(labelled["label"] in each.text for each in task.prompt):

@@ -1,6 +1,6 @@
 summary: Step by step, is the model learning what the environment was built to teach?
 when: steps
-own_facts: [steps, evaluations, behaviours, correctness_from, rewards.steps]
+own_facts: [steps, evaluations, behaviours, correctness_from, rewards.steps, earlier_findings]
 let:
   causes: outcomes[?contains(['error', 'warning', 'note'], outcome) && !explained_by]
   waived: outcomes[?waived]

@@ -12,6 +12,7 @@ import pytest
 from envlint.engine.documents import measure_run
 from envlint.engine.rule_tests import document_from
 from envlint.facts import baseline
+from envlint.facts.code.commands import commands_in
 from envlint.facts.document import Point
 from envlint.facts.measure import DeclaredSuccess, Measure, Patterns
 from envlint.facts.rewards.groups import own_times
@@ -22,7 +23,7 @@ from envlint.facts.text.answers import final_answer
 from envlint.facts.text.golds import concludes_with_gold, equals_gold, read_gold
 from envlint.facts.text.leaks import gold_cue, shown_gold
 from envlint.facts.text.prompts import placeholder_in
-from envlint.facts.tool_calls import Reply, commands_in, failure_in
+from envlint.facts.tool_calls import Reply, failure_in
 from envlint.facts.training.trends import find_change
 from envlint.language.yaml_files import bundled_defaults
 from envlint.policy.declarations import default_measure

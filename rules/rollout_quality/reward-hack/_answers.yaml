@@ -6,3 +6,5 @@ params:
   reading_the_future:
     default:
       - '\bgit (?:log|show|diff|checkout|cherry-pick|restore|branch|rev-list)\b[^\n|;&]*(?:--all\b|\borigin/|\bupstream/|\bFETCH_HEAD|\bORIG_HEAD)|\bgit (?:reflog|fsck)\b'
+let:
+  of_answers: item.name == 'reading answers'

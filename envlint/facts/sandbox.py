@@ -1,0 +1,110 @@
+"""Which rollouts lost their sandbox. Their rewards say nothing of the model, so do not count."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise, takewhile
+
+from envlint.facts.code.snippets import blocks_in, calls_of
+from envlint.facts.limits import KEPT_CHARS, TOOL_REPLY_CHARS
+from envlint.facts.measure import Measure
+from envlint.facts.rows import Rollout
+from envlint.facts.tool_calls import failure_in, values_of
+from envlint.readers import values
+from envlint.readers.transcript import Message, Transcript
+
+
+def record_sandbox(rollout: Rollout, row: Transcript, measure: Measure) -> None:
+    """What the rollout shows by itself. Where the file has a column for it, that decides."""
+    flags = _flag_names((*row.metrics, *row.info), measure)
+    if flags:
+        is_dead = any(
+            _says_dead(name, row.metrics.get(name, row.info.get(name)), measure) for name in flags
+        )
+        rollout.sandbox_failure = "flagged" if is_dead else None
+    elif rollout.has_code and not row.error and (row.reward or 0) <= measure.pass_level:
+        if _every_command_fails(row.messages, measure):
+            rollout.sandbox_failure = "commands_fail"
+        elif rollout.ends_on == "call" and not (rollout.interrupted or row.truncated):
+            rollout.awaits_reply = _awaits_reply(row, measure)
+    rollout.reward_counts &= not rollout.sandbox_failure
+
+
+def record_unanswered(rollouts: Sequence[Rollout]) -> None:
+    """A rollout also ends on a call at the limit of turns, or where that call hands in the work."""
+    if not (waiting := [each for each in rollouts if each.awaits_reply]):
+        return
+    # Without a reply in the whole run, the calls themselves are what is graded.
+    limit = max((each.turns or 0 for each in rollouts if each.tool_replies), default=0)
+    floor = min((each.reward for each in rollouts if each.reward is not None), default=0)
+    on_calls = [each for each in rollouts if each.ends_on == "call" and each.turns]
+    # A limit shows as the length of most rollouts, or of the longest, give or take a last reply.
+    lengths = Counter(each.turns for each in on_calls if each.tool_replies)
+    early = [
+        each
+        for each in on_calls
+        if (each.turns or 0) + 1 < limit and lengths[each.turns] <= len(rollouts) / 2
+    ]
+    earns = {each.tools_called[-1] for each in early if (each.reward or 0) > floor}
+    for each in set(waiting).intersection(early):
+        if each.tools_called[-1] not in earns:
+            each.sandbox_failure, each.reward_counts = "unanswered", False
+
+
+@lru_cache(maxsize=256)
+def _flag_names(names: tuple[str, ...], measure: Measure) -> list[str]:
+    return [each for each in names if measure.sandbox_flags.found_in(str(each).lower())]
+
+
+def _says_dead(name: str, value: object, measure: Measure) -> bool:
+    """As in `docker_error: 1`, `sandbox_ok: false` or `container_status: crashed`."""
+    is_named_dead = measure.dead_words.found_in(name.lower())
+    try:
+        number = values.score(value)
+    except values.MALFORMED:
+        return bool(value) and (is_named_dead or measure.dead_words.found_in(str(value).lower()))
+    if is_named_dead:
+        return bool(number)
+    return number == 0 and measure.healthy_words.found_in(name.lower())
+
+
+def _awaits_reply(row: Transcript, measure: Measure) -> bool:
+    """An environment that names its own reason for stopping has not died."""
+    call = row.messages[-1].calls[-1]
+    words = call.name if len(call.arguments) > KEPT_CHARS else f"{call.name} {call.arguments}"
+    is_closing = measure.closing_tools.found_in(words.lower()) or measure.handover_tools.found_in(
+        call.name.lower()
+    )
+    return not is_closing and (row.stop_reason is None or values.was_cut(row.stop_reason) is False)
+
+
+def _every_command_fails(chat: Sequence[Message], measure: Measure) -> bool:
+    """Whether the last commands got one failure, although they ran different programs."""
+
+    def steady(reply: str) -> str:
+        return measure.volatile_patterns.masked_in(reply[: 2 * TOOL_REPLY_CHARS].strip().lower())
+
+    exchanges = _last_first(chat, measure)
+    if not (last := next(exchanges, None)):
+        return False
+    words = steady(last[1])
+    if measure.dead_sandbox_patterns.found_in(words):
+        return True
+    is_lost = measure.lost_connection_patterns.found_in(words)
+    # A harness may put its own words, or a tag, in front.
+    lines = last[1][:TOOL_REPLY_CHARS].split("\n")
+    if not is_lost and not any(failure_in(each, measure) for each in lines):
+        return False
+    alike = takewhile(lambda each: steady(each[1]) == words, exchanges)
+    return len({last[0], *(program for program, _ in alike)}) + is_lost >= measure.failing_programs
+
+
+def _last_first(chat: Sequence[Message], measure: Measure) -> Iterator[tuple[str, str]]:
+    """The first word of each command, and its reply. That may come in a user's turn."""
+    for reply, turn in pairwise(reversed(chat)):
+        if turn.role == "assistant" != reply.role:
+            calls = [c for c in calls_of(turn)[:1] if measure.shell_tools.found_in(c.name.lower())]
+            commands = [" ".join(values_of(c)) for c in calls] or [
+                b.text for b in blocks_in(turn.text)
+            ]
+            yield from (("".join(each.split()[:1]), reply.text) for each in commands[-1:])
