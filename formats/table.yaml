@@ -9,6 +9,7 @@ fields:
   gold: [gold, answer, ground_truth, gold_answer, correct_answer, expected, expected_answer, expected_output, reference, reference_answer, target, solution, label, gt, gts, reward_model.ground_truth]
   task: [task_id, example_id, problem_id, question_id, prompt_id, instance_id, doc_id, group_id, group_index, group_idx, group, task]
   step: [step, global_step, training_step, iteration, info.step]
+  rank: [rank, global_rank, dp_rank, worker, worker_id, process_index]
   id: [id, rollout_id, trajectory_id, uuid]
   truncated: [truncated, is_truncated]
   stop_reason: [finish_reason, stop_reason, stop_condition, response.choices.0.finish_reason]

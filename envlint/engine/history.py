@@ -23,7 +23,7 @@ from envlint.facts.training.documents import (
 )
 from envlint.readers.joined import InFile, JoinedReader, merge_headers
 from envlint.readers.layout import in_order
-from envlint.readers.repeats import steps_in
+from envlint.readers.repeats import counted_once
 from envlint.readers.steps import Index, Opener, SpansByFile, StepKey, index_of, read_steps
 from envlint.readers.transcript import ChangedWhileRead, InMemoryReader, Reader, Transcript
 from envlint.records import Record
@@ -58,8 +58,7 @@ class History:
         if basis := next(filter(None, reversed(bases)), None):
             outdated = [f for f, i in self.indexes.items() if i.header.basis not in (None, basis)]
             self._index([(file, None) for file in outdated])
-        found = steps_in(self.indexes)
-        steps, self.notes = found.spans, found.notes
+        steps, self.notes = counted_once(self.indexes)
         if steps and next(iter(steps)).step is None:  # As in `measure_run`, the first one tells.
             steps = {}
         self.summaries = {k: s for k, s in self.summaries.items() if s.whereabouts == steps.get(k)}

@@ -52,6 +52,13 @@ def sizes_of(batch: Batch) -> list[int]:
     ]
 
 
+def has_other_size(batch: Batch, size: int) -> bool:
+    """Whether each prompt's rows are a group, and not all of this size."""
+    groups = [list(same) for _, same in groupby(batch, lambda each: each.prompt)]
+    cancel = (_cancel([row.advantage or 0.0 for row in each]) for each in groups)
+    return any(len(each) % size for each in groups) and all(cancel)
+
+
 def settings_of(
     batches: Sequence[Batch], columns: Sequence[str], has_extras: bool, known: Weights | None
 ) -> tuple[int | None, Weights | None]:
@@ -94,11 +101,23 @@ def _fitting_weights(
     counts = list(range(1, len(columns) + 1)) if has_extras else [len(columns)]
     if all(len(each) == 2 for each in groups):  # A pair shows only an order, so needs too few.
         counts.reverse()
-    sums = (dict.fromkeys(leading(count), 1.0) for count in counts)
+    sums = [dict.fromkeys(leading(count), 1.0) for count in counts]
     for weights in (*sums, *_estimates(groups, columns)):
         if all(explains(weights, each) for each in groups):
             return weights
-    return None
+    # The trainer may combine the scores in another way, but an extra still disturbs their order.
+    return min(sums, key=lambda each: (_misordered(each, groups), -len(each))) if sums[1:] else None
+
+
+def _misordered(weights: Weights, groups: Sequence[Batch]) -> int:
+    def sign(gap: float) -> int:
+        return (gap > ROUNDING) - (gap < -ROUNDING)
+
+    pairs = (pair for each in groups for pair in pairwise(each))
+    return sum(
+        sign(total(a, weights) - total(b, weights)) != sign((a.advantage or 0) - (b.advantage or 0))
+        for a, b in pairs
+    )
 
 
 def explains(weights: Weights, group: Batch) -> bool:
@@ -129,7 +148,7 @@ def contradict(weights: Weights, batch: Batch) -> bool:
 def _estimates(groups: Sequence[Batch], columns: Sequence[str]) -> Iterator[Weights]:
     """The true total has nothing left once each group's advantages are taken out of it.
 
-    That gives the weights but for a common factor, so each column in turn is given 1.
+    That gives the weights but for a common factor, so the largest is taken to be 1.
     """
     left = {name: [x for each in groups for x in _unexplained(each, name)] for name in columns}
     for at, first in enumerate(columns):
@@ -137,7 +156,9 @@ def _estimates(groups: Sequence[Batch], columns: Sequence[str]) -> Iterator[Weig
             others = {name: left[name] for name in columns[at + 1 :]}
             found = fit(others, [-each for each in left[first]], [1] * len(left[first])).weights
             steady = {name: 1.0 for name in columns if len(_levels(groups, name)) <= 1}
-            weights = steady | {first: 1.0} | {n: round(w, 3) for n, w in found.items()}
+            largest = max([1.0, *found.values()])
+            scaled = {n: round(w / largest, 3) for n, w in ({first: 1.0} | found).items()}
+            weights = steady | scaled
             yield {name: weights[name] for name in columns if weights.get(name)}
         if any(len(_levels([each], first)) > 1 for each in groups):
             yield {first: 1.0}

@@ -1,7 +1,6 @@
 """Read what TRL and ms-swift save: the latest batch at each log, with no total and no groups."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import lru_cache
@@ -10,7 +9,15 @@ from zlib import crc32
 
 from envlint.errors import EnvlintError
 from envlint.readers import values
-from envlint.readers.advantages import Batch, Scored, contradict, explains, settings_of, sizes_of
+from envlint.readers.advantages import (
+    Batch,
+    Scored,
+    contradict,
+    explains,
+    has_other_size,
+    settings_of,
+    sizes_of,
+)
 from envlint.readers.columns import Columns
 from envlint.readers.containers.reshaped import ParallelLists
 from envlint.readers.containers.table import Position, Table
@@ -90,7 +97,10 @@ class BatchReader(MappedReader):
         return super().own_header()._replace(notes=notes, basis=basis)
 
     def _notes(self) -> Iterator[str]:
-        lead, flag = "The file has no total reward", f"--map reward='0.5*{' + '.join(self.parts)}'"
+        lead, flag = (
+            "The file has no total reward",
+            f"--map reward='0.5*{' + '.join(self.weights)}'",
+        )
         if self.is_contradicted:
             yield (
                 "The saved advantages rank some groups otherwise than this reward does, so what is "
@@ -99,7 +109,7 @@ class BatchReader(MappedReader):
         elif len(self.parts) == 1:
             return
         elif self.state.weights:
-            yield f"{lead}; the weights are those that fit {STATE}."
+            yield f"{lead}; the weights are those that fit the trainer's own log, as in {STATE}."
         elif self.weights != dict.fromkeys(self.parts, 1.0):
             yield f"{lead}; its columns and their ratios are those that fit the advantages."
         else:
@@ -107,34 +117,41 @@ class BatchReader(MappedReader):
 
     def _marks(self, batches: Sequence[_Saved]) -> Iterator[tuple[Position, _Mark | None]]:
         """None for a row that an earlier log has saved too."""
-        appends, last = isinstance(self.table, ParallelLists), None
-        for batch, following in zip(batches, [*batches[1:], None], strict=False):
-            is_second = last is not None and last.step == batch.step
-            is_repeat = is_second and last is not None and last.checksum == batch.checksum
-            # An evaluation replaces its step's file, or adds a line to the log.
-            is_followed = appends and following and following.step == batch.step
-            evaluation = is_second or (batch.step in self.state.evaluated and not is_followed)
-            groups, is_known = self._groups(batch.rows)
-            tasks = self.state.evaluated.get(batch.step or 0) if evaluation else None
-            # A short evaluation leaves rows of training in front of it.
-            first = groups[-1] + 1 - (tasks or len(groups))
-            for position, group in zip(batch.positions, groups, strict=True):
-                key = f"{batch.checksum}/{group}" if is_known else None
-                is_old = is_repeat or group < first
-                yield position, None if is_old else _Mark(key, evaluation, batch.checksum)
-            last = batch
+        for _, same_step in groupby(batches, lambda each: each.step):
+            logs = list(same_step)
+            for at, batch in enumerate(logs):
+                if at and batch.checksum == logs[at - 1].checksum:
+                    yield from ((position, None) for position in batch.positions)
+                else:
+                    # An evaluation replaces its step's file, or adds a line to the log.
+                    is_alone = batch.checksum == logs[-1].checksum
+                    yield from self._marked(batch, at > 0 or (is_alone and self._evaluates(batch)))
 
-    def _groups(self, batch: Batch) -> tuple[list[int], bool]:
-        """Each row's number of group, and whether the advantages bear that out."""
+    def _evaluates(self, batch: _Saved) -> bool:
+        """A log of batches that counts optimiser steps has trained on nothing at step 0."""
+        counts_updates = self.mapping.parallel_lists and self.fields.sources.get("step") == ["step"]
+        return batch.step in self.state.evaluated or (batch.step == 0 and counts_updates)
+
+    def _marked(self, batch: _Saved, evaluation: bool) -> Iterator[tuple[Position, _Mark | None]]:
+        size = self._size_of(batch.rows, evaluation)
+        by_prompt = accumulate((a.prompt != b.prompt for a, b in pairwise(batch.rows)), initial=0)
+        groups = [at // size for at in range(len(batch.rows))] if size else list(by_prompt)
+        # A short evaluation leaves rows of training in front of it.
+        tasks = self.state.evaluated.get(batch.step or 0) if evaluation else None
+        first = groups[-1] + 1 - tasks if tasks else 0
+        for position, group in zip(batch.positions, groups, strict=True):
+            key = f"{batch.checksum}/{group}" if size else None
+            yield position, _Mark(key, evaluation, batch.checksum) if group >= first else None
+
+    def _size_of(self, batch: Batch, evaluation: bool) -> int | None:
+        """Of its groups. None if the advantages bear no size out, so that the prompts must tell."""
+        if evaluation and has_other_size(batch, self.size or 1):
+            return None
         size = self.size
         if size not in sizes_of(batch):
             size = settings_of([batch], self.parts, False, self.weights)[0]
         # A whole batch adds up to 0 in any order.
-        if size == len(batch) and not explains(self.weights, batch):
-            size = None
-        if size:
-            return [at // size for at in range(len(batch))], True
-        return [0, *accumulate(a.prompt != b.prompt for a, b in pairwise(batch))], False
+        return None if size == len(batch) and not explains(self.weights, batch) else size
 
 
 def _batches(table: Table, sources: _Sources) -> Iterator[_Saved]:
@@ -163,13 +180,13 @@ def _batches(table: Table, sources: _Sources) -> Iterator[_Saved]:
 
 def _first_of_run(path: str, sources: _Sources) -> Sequence[Batch]:
     """Where each log is a file, the run's first batches; they are the same for all its files."""
-    name = place_of(path).below
-    if not name or "/" in name:
+    place = place_of(path)
+    if not place.below or "/" in place.below:
         return []
     folder = beside(path, "")
     with suppress(EnvlintError):
         series = _series(folder, None if is_url(path) else version_of(folder))
-        files = [within(folder, each) for each in series.get(_without_numbers(name), ())]
+        files = [within(folder, each) for each in series.get(place.series, ())]
         return _sample(tuple((f, None if is_url(f) else version_of(f)) for f in files), sources)
     return []
 
@@ -177,14 +194,10 @@ def _first_of_run(path: str, sources: _Sources) -> Sequence[Batch]:
 @lru_cache(maxsize=8)
 def _series(folder: str, _version: str | None) -> Mapping[str, Sequence[str]]:
     names = files_below(folder)[0] if is_url(folder) else os.listdir(folder)  # noqa: PTH208
-    alike = groupby(
-        sorted(names, key=lambda n: (_without_numbers(n), in_order(n))), _without_numbers
-    )
-    return {pattern: list(islice(same, _SAMPLED_BATCHES)) for pattern, same in alike}
-
-
-def _without_numbers(name: str) -> str:
-    return re.sub(r"\d+(_[0-9a-f]+(?=\.table))?", "#", name)
+    series: dict[str, list[str]] = {}
+    for name in sorted(names, key=in_order):
+        series.setdefault(place_of(within(folder, name)).series, []).append(name)
+    return {alike: each[:_SAMPLED_BATCHES] for alike, each in series.items()}
 
 
 @lru_cache(maxsize=8)

@@ -119,6 +119,7 @@ _PLAIN: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "task": ("task_id", values.task_id),
     "group": ("task_key", lambda value: values.text(value) or None),
     "step": ("step", values.step),
+    "rank": ("rank", lambda value: values.text(value) or None),
     "id": ("id", lambda value: values.text(value) or None),
     "output_tokens": ("output_tokens", values.count),
     "latency_s": ("latency_s", lambda value: values.duration(value) or None),

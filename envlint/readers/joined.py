@@ -27,6 +27,7 @@ def ready_to_fetch(reader: Reader) -> Reader:
     return reader
 
 
+_MOST_NAMED = 5
 _SETTINGS = ("env_id", "model", "concurrency", "max_tokens", "temperature", "planned_per_task")
 
 
@@ -128,12 +129,15 @@ def merge_headers(by_file: Mapping[str, Header], failures: Mapping[str, EnvlintE
 
 
 def _assumed(by_file: Mapping[str, Header]) -> Iterator[str]:
-    """What was taken for granted, where the files could as well be several runs."""
+    """What was taken for granted of which files belong together."""
     first, header = next(iter(by_file.items()))
-    if len(by_file) > 1 and (place := place_of(first)).assumed:
-        is_by_rows = place.step is not None and header.has_own_steps
-        yield (
-            f"The files are read as one run, {'by their steps' if is_by_rows else place.assumed}. "
-            "If they are several runs, name each file"
-            + ("." if header.has_own_steps else "; if they are shards, add --map step=")
-        )
+    if len(by_file) > 1 and place_of(first).is_doubtful:
+        how = {
+            "rows": "by the steps in their rows",
+            "path": "with the number in a path as the step",
+            None: "with no steps",
+        }[header.steps_from]
+        shards = "; if they are shards, add --map step=" if header.steps_from == "path" else "."
+        yield f"The files are read as one run, {how}. If they are several, name each file{shards}"
+    if others := dict.fromkeys("/".join(f.split("/")[:2]) for f in by_file if f.startswith("../")):
+        yield f"Read as a part of this run: {', '.join(list(others)[:_MOST_NAMED])}."

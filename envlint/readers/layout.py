@@ -16,35 +16,36 @@ _STEP = r"[_=-]?(?<!\d)(?P<step>\d{1,7})"
 _TABLE = r"\.(jsonl|ndjson|parquet|csv|tsv|xlsx)"
 _RANK = r"(rank|worker|proc|gpu|node|shard|part)[_=-]?\d+"
 _EVAL = r"eval|evaluation|val|valid|validation|test"
+_LEAD = r"([\w.=-]+[_.-])?"
 _TAIL = rf"([_.-]({_RANK}|of[_-]\d+|train|{_EVAL}))*"
 _STEP_WORD = r"(global[_-]?)?(step|iter|iteration)"
 _INSIDE = rf"/(({_RANK}|train|{_EVAL}|all|effective)/)*[^/]+"
 _ROLLOUTS = "rollouts?|completions|generations|trajectories"
 
-_AS_STEPS = "with the number in a path as the step"
-_AS_RANKS = "each as one rank's share"
 # Each matches the part of a path that lies below the folder of a run with several files.
-# Where such files could as well be several runs, it has what is assumed of them.
+# It is marked if such files could as well be several runs.
 _LAYOUTS = {
-    pattern(rf"(?:^|(?<=/))(?:rank[_=-]?\d+/)?(?:{layout})$", re.IGNORECASE): assumed
-    for layout, assumed in {
-        r"(?<=stream/)\d+\.jsonl": "",  # prime-rl's chunks, which hold every step
-        rf"(eval-)?rollout/{_STEP}/\d+\.jsonl": "",  # AReaL's files are groups.
-        rf"({_RANK}/)?{_STEP_WORD}{_STEP}(_evals)?{_INSIDE}": "",
-        rf"({_RANK}/)?(checkpoint|ckpt){_STEP}{_INSIDE}": _AS_STEPS,
-        rf"({_RANK}/)?([\w-]+[_-])?{_STEP_WORD}{_STEP}{_TAIL}(_rollout_summaries|[_-]({_ROLLOUTS}))?"
-        rf"(\.json|{_TABLE})": "",
-        rf"(\w+_)?completions{_STEP}(\.json|\.parquet)": "",
-        rf"([\w-]+[_-])?({_ROLLOUTS}){_TAIL}{_STEP}{_TAIL}{_TABLE}": _AS_STEPS,
-        rf"(?![_=-]){_STEP}{_TAIL}{_TABLE}": "",
-        rf"([\w-]+[_.-])?rank[_=-]?\d+(_of_\d+)?([_.-][a-z_]+|/[^/]+)?{_TABLE}": _AS_RANKS,
-        rf"([\w-]+[_-])?({_ROLLOUTS})[_.-]{_RANK}{_TAIL}{_TABLE}": _AS_RANKS,
-        r"[^/]+_\d+_[0-9a-f]+\.table\.json": "",  # W&B's number is not the step.
-        r"data-\d+-of-\d+\.arrow": "",  # as `datasets` saves a table
+    pattern(rf"(?:^|(?<=/))(?:rank[_=-]?\d+/)?(?:{layout})$", re.IGNORECASE): is_doubtful
+    for layout, is_doubtful in {
+        r"(?<=stream/)\d+\.jsonl": False,  # prime-rl's chunks, which hold every step
+        rf"(eval-)?rollout/{_STEP}/\d+\.jsonl": False,  # AReaL's files are groups.
+        rf"({_RANK}/)?{_STEP_WORD}{_STEP}(_evals)?{_INSIDE}": False,
+        rf"({_RANK}/)?(checkpoint|ckpt){_STEP}{_INSIDE}": True,
+        rf"({_RANK}/)?{_LEAD}{_STEP_WORD}{_STEP}([_.-][^/]*)?"
+        rf"(\.json|{_TABLE})": False,
+        rf"(\w+_)?completions{_STEP}(\.json|\.parquet)": False,
+        rf"{_LEAD}({_ROLLOUTS}){_TAIL}{_STEP}{_TAIL}{_TABLE}": True,
+        rf"(?![_=-]){_STEP}{_TAIL}{_TABLE}": False,
+        rf"{_LEAD}rank[_=-]?\d+(_of_\d+)?([_.-][a-z_]+|/[^/]+)?{_TABLE}": True,
+        rf"{_LEAD}({_ROLLOUTS})[_.-]{_RANK}{_TAIL}{_TABLE}": True,
+        r"[^/]+_\d+_[0-9a-f]+\.table\.json": False,  # W&B's number is not the step.
+        r"data-\d+-of-\d+\.arrow": False,  # as `datasets` saves a table
     }.items()
 }
 # Most paths have no such number, and the layouts take 5 ms to compile.
 _NUMBERED = pattern(r"(?i)(step|iter|iteration|checkpoint|ckpt|rank)[_=-]?\d|\d[^/]*$")
+# Besides the step, what differs between the files of one run. Any other number names another run.
+_OF_A_PART = pattern(rf"(?i)(?:{_RANK}|epoch[_=-]?\d+|\d{{6,}}|\d+_[0-9a-f]+(?=\.table)|\d+-of-)")
 _NAMES_EVALUATION = pattern(rf"(^|[/_.-])({_EVAL})s?\d*([/_.-]|$)", re.IGNORECASE)
 _NAMES_TRAINING = pattern(r"(^|[/_.-])(train|training|rollouts?)([/_.-]|$)", re.IGNORECASE)
 # A project may be called anything, so a folder is held to a stricter pattern than a file is.
@@ -58,13 +59,14 @@ class Place(Record):
     step: int | None = None
     evaluation: bool = False  # if its rollouts have steps
     training: bool = False  # its folder is named as that of the rollouts that are trained on
-    assumed: str = ""
+    is_doubtful: bool = False
+    series: str = ""  # `below`, in a form that all the files of its kind in one run share
 
 
 def place_of(path: str) -> Place:
     whole = path if is_url(path) else Path(os.path.abspath(path)).as_posix()  # noqa: PTH100
     name = whole.rpartition("/")[2]
-    for layout, assumed in _LAYOUTS.items() if _NUMBERED.search(whole) else ():
+    for layout, is_doubtful in _LAYOUTS.items() if _NUMBERED.search(whole) else ():
         if found := layout.search(without_suffix(whole)):
             below, step = whole[found.start() :], found.groupdict().get("step")
             folder = whole[: found.start()].rstrip("/").rpartition("/")[2]
@@ -73,8 +75,20 @@ def place_of(path: str) -> Place:
                 or (step and "/" not in below and _EVALUATION_FOLDER.fullmatch(folder))
             )
             is_training = not is_evaluation and bool(_NAMES_TRAINING.search(folder))
-            return Place(below, int(step) if step else None, is_evaluation, is_training, assumed)
+            number = int(step) if step else None
+            return Place(below, number, is_evaluation, is_training, is_doubtful, _series(found))
     return Place(evaluation=bool(_NAMES_EVALUATION.search(name)))
+
+
+def _series(found: re.Match[str]) -> str:
+    if "/" in found[0] or found[0].partition(".")[0].isdecimal():
+        return re.sub(r"\d+", "#", found[0])
+    start, end = found.span("step") if "step" in found.groupdict() else (found.end(),) * 2
+    return _OF_A_PART.sub("#", f"{found.string[found.start() : start]}#{found.string[end:]}")
+
+
+def is_of_a_rank(name: str) -> bool:
+    return re.search(_RANK, name, re.IGNORECASE) is not None
 
 
 def without_split(name: str) -> str:

@@ -115,8 +115,8 @@ def open_run(path: str, how: Input = AS_FOUND) -> Iterator[Reader]:
             chosen, rows = identify(table, path, how)
             if chosen == CACHE and how.fields:
                 raise EnvlintError("a cache has no columns to map")
-            file.seek(start)
             if chosen == CACHE:
+                file.seek(start)
                 reader: Reader = CacheReader(file, path)
             elif how == AS_FOUND and type(table) is JsonLines:
                 reader = _table_or_results(table, path, Input(chosen), rows)

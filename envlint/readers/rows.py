@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from typing import Literal
 
 from envlint.errors import EnvlintError, Location
 from envlint.readers.containers.table import Position, Table
@@ -26,7 +27,7 @@ class RowReader(ABC):
             "step" in fields.sources and not fields.sources["step"]
         ):  # The user says that there are none.
             self.place = self.place._replace(step=None)
-        self.has_own_steps = self.place.step is None
+        self.steps_from: Literal["rows", "path"] | None = None
         self.unreadable: list[Unreadable] = []
         self.rows_of_totals: list[Position] = []
         self.notes: dict[str, None] = {}  # each once, in order
@@ -72,7 +73,7 @@ class RowReader(ABC):
         header = self.own_header()
         return header._replace(
             unreadable=self.unreadable,
-            has_own_steps=self.has_own_steps,
+            steps_from=self.steps_from,
             records_errors=header.records_errors or "error" in self.fields.sources,
             notes=[*self.notes, *self.fields.notes, *self._totals_in_words(), *header.notes],
             columns={**header.columns, **self.fields.in_words()},
@@ -95,10 +96,10 @@ class RowReader(ABC):
         for each in found:
             for name, value in changes.items():
                 setattr(each, name, value)
-            if each.step is None:
-                each.step = self.place.step
-            else:
-                self.has_own_steps = True
+            if each.step is not None:
+                self.steps_from = "rows"
+            elif self.place.step is not None:
+                each.step, self.steps_from = self.place.step, self.steps_from or "path"
             if self.place.evaluation and each.step is not None and "evaluation" not in changes:
                 each.evaluation = True
         return found

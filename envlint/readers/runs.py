@@ -108,8 +108,10 @@ def _evaluations(firsts: Mapping[str, str], inputs: Inputs) -> dict[str, Sequenc
             whole = beside(whole, "").rstrip("/")
         folder, name = os.path.split(whole.rstrip("/"))
         neighbours.setdefault(folder, {})[run] = name
+        if run != file:  # Its evaluations may also lie inside its folder.
+            neighbours.setdefault(whole.rstrip("/"), {})[run] = name
     partners: dict[str, Sequence[str]] = {}
-    for names in neighbours.values():
+    for _, names in sorted(neighbours.items(), reverse=True):  # The nearest first.
         places = [place_of(firsts[run]) for run in names]
         if len(names) < 2 or not any(each.evaluation or each.step is not None for each in places):
             continue
@@ -119,7 +121,8 @@ def _evaluations(firsts: Mapping[str, str], inputs: Inputs) -> dict[str, Sequenc
             if (row := first_of(firsts[run], inputs)) and row.step is not None
         }
         trained = [run for run in rows if not rows[run].evaluation]
-        for run in (each for each in rows if each not in trained):
+        taken = set(chain(*partners.values()))
+        for run in (each for each in rows if each not in trained and each not in taken):
             alike = [t for t in trained if without_split(names[t]) == without_split(names[run])]
             if len(chosen := alike or trained) == 1:
                 partners[chosen[0]] = [*partners.get(chosen[0], ()), run]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
@@ -49,7 +48,6 @@ _NAMES_A_FILE = pattern(
     r"(?i)\.(jsonl?|ndjson|parquet|csv|tsv|xlsx|arrow|eval|gz|zstd?|bz2|xz)(\?|$)"
 )
 _ROTATED = pattern(r"[.-]\d[\d_-]*(\.(gz|zstd?|bz2|xz))?")
-_NUMBER_OF_A_PART = r"(?i)(?<!seed)(?<!seed[_=-])(?<!\d)\d+(_[0-9a-f]+(?=\.table))?"
 _SIMULATION = pattern(r"(.*/)?simulations/[^/]+\.json")
 
 # prime-rl's notes on its traces, and those that are not finished.
@@ -150,6 +148,11 @@ def _gather(top: str, files: Sequence[str], inputs: Inputs) -> FoundRuns:
                 runs.setdefault(_run_of(top, file, verdict.kind), []).append(within(top, file))
     # One step is simply a file.
     runs = {run if parts[1:] else parts[0]: parts for run, parts in runs.items()}
+    for run in [run for run, parts in runs.items() if parts[0].endswith(".arrow")]:
+        folder = within(beside(runs[run][0], ""), "")
+        if shards := _shards_in(folder):  # An earlier save may have left others behind.
+            del runs[run]
+            runs[folder] = shards
     for run in [run for run, parts in runs.items() if parts == [run]]:
         runs[run] = _with_rotated(run, inputs)
         for file in runs[run]:
@@ -184,6 +187,15 @@ def _is_job_result(path: str) -> bool:
             job = mapping(json.loads(read_sidecar(as_saved(path)) or "{}"))
             return "n_total_trials" in job and "stats" in job
     return False
+
+
+def _shards_in(folder: str) -> list[str]:
+    """Those that `datasets` lists for the table that it saved there."""
+    with suppress(EnvlintError, LookupError, TypeError, *MALFORMED):
+        state = json.loads(read_sidecar(within(folder, "state.json")) or "{}")
+        names = (PurePosixPath(each["filename"]).name for each in state["_data_files"])
+        return [within(folder, each) for each in names]
+    return []
 
 
 def _simulations(top: str, files: Sequence[str], inputs: Inputs) -> dict[str, list[str]]:
@@ -240,9 +252,8 @@ def _series(top: str, files: Sequence[str]) -> Iterable[list[str]]:
         path = within(top, file)
         if _NOT_ROLLOUTS.search(file) or _repeats_others(path):
             continue
-        below = place_of(path).below
-        pattern_ = re.sub(_NUMBER_OF_A_PART, "#", without_suffix(below))
-        key = f"{file.removesuffix(below) if file.endswith(below) else ''}|{pattern_}"
+        below, alike = (place := place_of(path)).below, place.series
+        key = f"{file.removesuffix(below) if file.endswith(below) else ''}|{alike}"
         # A step that is being compressed is there in both forms.
         series.setdefault(key if below else file, {}).setdefault(without_suffix(file), file)
     return (list(each.values()) for each in series.values())

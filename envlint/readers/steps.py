@@ -45,10 +45,10 @@ class Span(Record):
 
 
 class Stretch(Record):
-    """Adjacent rollouts of one step and one agent."""
+    """Adjacent rollouts of one step, one agent and one rank."""
 
     key: StepKey
-    seat: str | None
+    writer: tuple[str | None, str | None]
     span: Span
 
 
@@ -129,9 +129,13 @@ def _extended(reader: Reader, rows: Iterator[Transcript], earlier: Index | None)
         for row in rows:
             key, span = key_of(row), _span_of(row, last.place + 1 if last else 0)
             last, line = span, row.line
-            if stretches and stretches[-1].key == key and stretches[-1].seat == row.seat:
+            if (
+                stretches
+                and stretches[-1].key == key
+                and stretches[-1].writer == (row.seat, row.rank)
+            ):
                 span = stretches.pop().span.joined(span)
-            stretches.append(Stretch(key, row.seat, span))
+            stretches.append(Stretch(key, (row.seat, row.rank), span))
     except CutOff as error:  # A trainer's log may end so at any time.
         torn = [Unreadable((error.where and error.where.line) or 1, error.message)]
     header = reader.header()

@@ -50,7 +50,7 @@ def table_reader(
         table = ParallelLists(table)
         rows = list(table.first_rows())
     check_mapped(table, mapped)
-    if mapping.evaluation_has and place_of(path).training:  # Then it is the grader's own extra.
+    if mapping.evaluation_has and _is_graders_own(mapping.evaluation_has, rows, path):
         rewards = [
             each for each in mapping.fields.get("reward", ()) if each != mapping.evaluation_has
         ]
@@ -66,6 +66,13 @@ def table_reader(
     from envlint.readers.batches import BatchReader
 
     return BatchReader(table, path, columns)
+
+
+def _is_graders_own(column: str, rows: Sequence[Json], path: str) -> bool:
+    """A trainer puts its own column of an evaluation right after the step, and before any extra."""
+    place, columns = place_of(path), columns_of(rows)
+    is_late = {"step", column} <= set(columns) and columns.index(column) > columns.index("step") + 1
+    return place.training or (is_late and place.step is not None and not place.evaluation)
 
 
 def _with_added_rewards(columns: Columns, table: Table) -> Columns:

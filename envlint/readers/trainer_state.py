@@ -1,7 +1,7 @@
-"""What Hugging Face's `trainer_state.json` says of a run's reward and of its evaluations."""
+"""What a trainer's own logs, such as `trainer_state.json`, say of its reward and evaluations."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -12,10 +12,11 @@ from envlint.readers import values
 from envlint.readers.advantages import ROUNDING, Weights
 from envlint.readers.files import read_sidecar, version_of
 from envlint.readers.layout import in_order
-from envlint.readers.values import MALFORMED, mapping, sequence
+from envlint.readers.values import MALFORMED, Json, mapping, sequence
 from envlint.records import Record
 
 STATE = "trainer_state.json"
+_SWIFT_LOG = "logging.jsonl"  # It has the same entries, and is kept up to date.
 
 _Log = Mapping[str, float]
 
@@ -28,6 +29,8 @@ class TrainerState(Record):
 def state_near(path: str, parts: Sequence[str]) -> TrainerState:
     """It lies in the run's folder or in its checkpoints. The rows can be linted without it."""
     with suppress(OSError, EnvlintError, *MALFORMED):
+        if (log := Path(path).with_name(_SWIFT_LOG)).exists():
+            return _read(str(log), version_of(str(log)), tuple(parts))
         for folder in Path(path).absolute().parents[:2]:
             saved = [*folder.glob(STATE), *folder.glob(f"checkpoint-*/{STATE}")]
             if state := max(map(str, saved), key=_latest_last, default=None):
@@ -41,8 +44,7 @@ def _latest_last(state: str) -> tuple[bool, list[tuple[int, str]]]:
 
 @lru_cache(maxsize=8)
 def _read(state: str, _version: str | None, parts: tuple[str, ...]) -> TrainerState:
-    history = sequence(mapping(json.loads(read_sidecar(state) or "{}")).get("log_history"))
-    logs = [values.metrics(mapping(each)) for each in history]
+    logs = [values.metrics(each) for each in _history(state)]
     evaluated = {
         int(each["step"]): round(
             each.get("eval_runtime", 0) * each.get("eval_samples_per_second", 0)
@@ -52,6 +54,16 @@ def _read(state: str, _version: str | None, parts: tuple[str, ...]) -> TrainerSt
         if "eval_reward" in each and "step" in each
     }
     return TrainerState(_weights([each for each in logs if "reward" in each], parts), evaluated)
+
+
+def _history(path: str) -> Iterator[Json]:
+    content = read_sidecar(path) or "{}"
+    if not path.endswith(_SWIFT_LOG):
+        yield from map(mapping, sequence(mapping(json.loads(content)).get("log_history")))
+        return
+    for line in content.split("\n"):
+        if isinstance(log := values.decoded(line), dict):
+            yield {"step": values.text(log.get("global_step/max_steps")).partition("/")[0]} | log
 
 
 def _weights(logs: Sequence[_Log], parts: Sequence[str]) -> Weights | None:

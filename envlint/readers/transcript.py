@@ -113,6 +113,7 @@ class Transcript(Struct, kw_only=True, eq=False, gc=False):
     task_key: str | None = None  # the producer's own digest of the task, trusted over the prompt
     seat: str | None = None  # the agent's name, where an episode has several
     step: int | None = None
+    rank: str | None = None  # the process that wrote it, where several share a log
     batch: str | None = None  # a checksum of its batch, where the trainer may save that again
     env: str | None = None
     evaluation: bool = False  # it was made to measure a training run, and not trained on
@@ -217,7 +218,7 @@ class Header(Record, kw_only=True):
     unreadable: Sequence[Unreadable] = ()
     columns: Mapping[str, str] = {}  # the source of each mapped field
     notes: Sequence[str] = ()  # what else its owner should know of how it was read
-    has_own_steps: bool = True  # false where only the path gives the step
+    steps_from: Literal["rows", "path"] | None = None
     basis: Hashable = None  # what the run's other files said of how to read this one
 
 

@@ -119,3 +119,24 @@ def test_swift_under_megatron_and_ray(facts):
 def test_a_list_that_is_too_short_is_not_matched_to_rollouts(facts):
     line = lists(batch(1)) | {"solution": ["7"] * 12}
     assert facts([line], "samples[?gold]") == []
+
+
+def test_an_evaluation_may_have_one_rollout_a_task(facts):
+    log = {"step": 2, "eval_reward": 0.5, "eval_runtime": 1.0, "eval_samples_per_second": 4}
+    write("out/trainer_state.json", {"log_history": [log]})
+    tested = [row | {"advantage": 0.0} for row in batch(9, prompts="*")]
+    run = save(batch(1), batch(2)[4:] + tested, batch(3))
+    assert facts(run, "evaluations[].[rollouts, groups]") == [[4, 4]]
+
+
+def test_swift_evaluates_at_the_start_and_where_its_log_says(facts):
+    write("out/completions.jsonl", [lists(batch(step)) for step in (0, 5, 7, 10)])
+    write("out/logging.jsonl", [{"eval_reward": 0.5, "global_step/max_steps": "7/10"}])
+    assert facts("out", "[steps[].step, evaluations[].step]") == [[5, 10], [0, 7]]
+
+
+def test_an_extra_is_left_out_where_no_weights_fit(facts):
+    pairs = (
+        batch(step, 2, weights=(1, 8), seconds=lambda d, _: 9 * d.random()) for step in range(9)
+    )
+    assert "seconds" not in facts(save(*pairs), "run.columns.reward")

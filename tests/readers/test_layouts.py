@@ -37,6 +37,7 @@ def log(steps, **changes):
         "rollouts_{step}_rank{rank}.jsonl",
         "rollouts_rank_{rank}_{step}.jsonl",
         "rank_{rank}/rollouts_{step}.jsonl",
+        "epoch{rank}_step{step}_20261201-1000{step:02}.jsonl",
         "iter_{step:04}.worker{rank}.jsonl",
     ],
 )
@@ -63,9 +64,10 @@ def test_numbered_files_can_be_read_in_each_way(cli, facts):
     assert len(cli("check", *files, "--format=json").json["runs"]) == 2
 
 
-def test_seeds_are_not_joined(cli):
+@pytest.mark.parametrize("layout", ["seed{}_step_{}", "qwen2.5-{}b_step_{}", "step_{1}_seed_{0}"])
+def test_runs_whose_names_differ_by_a_number_are_not_joined(cli, layout):
     for seed, step in ((seed, step) for seed in (1, 2) for step in (1, 2)):
-        write(f"run/seed{seed}_step_{step}.jsonl", rows(step))
+        write(f"run/{layout.format(seed, step)}.jsonl", rows(step))
     done = cli("check", "run", "--format=json")
     assert (done.run["stats"]["rollouts"], len(done.json["skipped"])) == (16, 1)
 
@@ -75,6 +77,8 @@ def test_seeds_are_not_joined(cli):
     [
         ("train/{}.jsonl", "val/{}.jsonl"),
         ("rollouts/step_{}.jsonl", "rollouts_eval/step_{}.jsonl"),
+        ("step_{}.jsonl", "eval/step_{}.jsonl"),
+        ("rollouts_{}.jsonl", "eval_rollouts_{}.jsonl"),
         ("step_{}.jsonl", "eval_step_{}.jsonl"),
         ("step_{}/train.jsonl", "step_{}/eval.jsonl"),
         ("rollouts_{}.jsonl", "rollouts_{}_val.jsonl"),
@@ -117,13 +121,38 @@ def test_a_resumed_run_keeps_its_later_attempt(facts, first, second):
         log(range(1, 9)) + log(range(1, 8)),
         log(range(1, 6), model="a") + log(range(1, 12), model="b"),
         log([1]) + log([2, 3, 2, 3, 4, 5, 4, 5], count=4) + log([6]),
+        log([1, 2, 3] * 2 + [4, 5, 6] * 2 + [7, 8, 9]),
+        log(range(1, 9), rank=0) + log(range(5, 12), rank=1),
         log([1, 2, 4, 3, 5, 6]),
         sorted(log(range(1, 9)), key=lambda row: row["completion"]),
     ],
-    ids=["ranks", "uneven ranks", "models", "workers", "late step", "sorted"],
+    ids=[
+        "ranks",
+        "uneven ranks",
+        "models",
+        "workers",
+        "flushes",
+        "late rank",
+        "late step",
+        "sorted",
+    ],
 )
 def test_steps_in_another_order_are_no_resume(facts, run):
     assert facts(run, "stats.rollouts") == len(run)
+
+
+@pytest.mark.parametrize(
+    "files", [("rollouts.jsonl.1", "rollouts.jsonl"), ("rollouts_0.jsonl", "rollouts_1.jsonl")]
+)
+def test_a_later_attempt_may_have_a_file_of_its_own(facts, files):
+    write(f"run/{files[0]}", jsonl(log(range(1, 7), reward=0.0)))
+    write(f"run/{files[1]}", log(range(4, 9)))
+    assert facts("run", "steps[].[rollouts, reward]") == [[8, 0]] * 3 + [[8, 1]] * 5
+
+
+def test_a_column_can_say_that_another_run_wrote_the_same_steps(facts):
+    run = log(range(1, 5), seed=1) + log(range(1, 9), seed=2)
+    assert facts(run, "stats.rollouts", "--map=rank=seed") == len(run)
 
 
 @pytest.mark.parametrize("named", ["run", "run/rollouts.jsonl"])
@@ -173,12 +202,15 @@ def test_a_workbook_that_is_ambiguous_or_broken(cli):
 
 
 def test_a_folder_that_datasets_saved(cli):
-    table = table_rows()
-    write("saved/state.json", {"_data_files": []})
-    for shard, part in enumerate((table[:30], table[30:])):
+    table, names = table_rows(tasks=80), [f"data-0000{n}-of-00002.arrow" for n in (0, 1)]
+    write("saved/state.json", {"_data_files": [{"filename": each} for each in names]})
+    write("saved/data-00000-of-00001.arrow", "left by an earlier save")
+    for shard, part in enumerate((table[:150], table[150:])):
         data = pyarrow.Table.from_pylist(part)
         with pyarrow.ipc.new_stream(f"saved/data-0000{shard}-of-00002.arrow", data.schema) as out:
-            out.write_table(data)
+            out.write_table(data, max_chunksize=10)
     assert findings(cli, "saved") == findings(cli, write("plain.jsonl", table))
-    first = Path("saved/data-00000-of-00002.arrow")
+    Path("saved", names[1]).unlink()
+    assert "rollout_quality/incomplete-run" in dict(findings(cli, "saved")[1])
+    first = Path("saved", names[0])
     assert "cut off" in cli("check", write(first, first.read_bytes()[:900])).err

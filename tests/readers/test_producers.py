@@ -168,7 +168,8 @@ def test_harbor_rewards_count_where_harbor_says_so(facts):
 
 
 @pytest.mark.parametrize(
-    ("others", "rewards"), [({"passed": 0}, [1, 0]), ({"passed": 0, "ran": 1}, [None, None])]
+    ("others", "rewards"),
+    [({"passed": 0}, [1, 0]), ({}, [1, 0]), ({"passed": 0, "ran": 1}, [None, None])],
 )
 def test_harbors_only_key_is_the_reward_if_it_is_the_whole_jobs(facts, others, rewards):
     first = harbor_trial(verifier_result={"rewards": {"passed": 1}})

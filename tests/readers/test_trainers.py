@@ -72,10 +72,11 @@ def test_verl_validation_goes_with_the_training_beside_it(cli, facts):
     assert all("evaluation" in [c["name"] for c in each["curves"]] for each in runs)
 
 
-def test_a_graders_own_reward_is_an_extra_in_verls_training_dump(facts):
+@pytest.mark.parametrize(("folder", "first"), [("rollouts", {}), ("dump", {"pred": "7"})])
+def test_a_graders_own_reward_is_an_extra_in_verls_training_dump(facts, folder, first):
     for step in (1, 2):
-        write(f"rollouts/{step}.jsonl", [verl_row(step=step, score=0.5, reward=1.0)])
-    found = facts("rollouts", "[stats.mean_reward, run.metrics, evaluations]")
+        write(f"{folder}/{step}.jsonl", [verl_row(step=step, score=0.5, **first, reward=1.0)])
+    found = facts(folder, "[stats.mean_reward, run.metrics, evaluations]")
     assert found == [0.5, ["reward"], []]
 
 

@@ -59,7 +59,9 @@ class HarborReader(RowReader):
             failure.get("exception_type"), failure.get("exception_message")
         )
         rewards = values.metrics(mapping(dig(row, "verifier_result", "rewards")))
-        key = self._key(rewards)
+        is_graded = dig(row, "verifier_result", "rewards") is not None
+        keys = self._keys(rewards) if is_graded else set()
+        key = "reward" if "reward" in keys else values.only(keys)
         # Harbor's mean counts a key that a trial lacks as 0.
         reward = rewards.get(key, 0.0) if key and _is_valid(row) else None
         trajectories = [each for part in parts for each in self._trajectories(part)]
@@ -72,7 +74,7 @@ class HarborReader(RowReader):
         self.models.add(None if probe else model or agent)
         self.has_real_agent |= not probe
         if rewards and not key and "reward" not in self.fields.sources:
-            flag = f"--map reward=verifier_result.rewards.{min(rewards)}"
+            flag = f"--map reward=verifier_result.rewards.{min(keys)}"
             self.notes[f"No reward is named `reward`; choose one with, say, {flag}"] = None
         transcript = Transcript(
             locator=position,
@@ -118,14 +120,14 @@ class HarborReader(RowReader):
             model=values.only(self.models),
         )
 
-    def _key(self, rewards: Collection[str]) -> str | None:
+    def _keys(self, rewards: Collection[str]) -> set[str]:
         """The key of the reward is chosen for the whole job."""
         keys = set(rewards)
-        if keys and "reward" not in keys and is_result_file(self.path):
+        if "reward" not in keys and is_result_file(self.path):
             job = path_of(self.path if is_url(self.path) else os.path.realpath(self.path), "../..")
             with suppress(EnvlintError):
                 keys |= _keys_in(job, version_of(job), version_of(f"{job}/{RESULT_FILE}"))
-        return "reward" if "reward" in keys else values.only(keys)
+        return keys
 
     def _probe(self, agent: str | None, error: str | None) -> ProbeLabel | None:
         """In a job that also has a real agent, these are rollouts like any other."""
