@@ -28,4 +28,5 @@ def declared(id_):
 def ran(id_, place):
     with mock.patch.object(outcomes, "_found", wraps=outcomes._found) as found:
         given = run_test(declared(id_)[place])
-    return Ran(*given, found.call_args_list[0].args[1:3] if found.called else None)
+    own = [each.args[1:3] for each in found.call_args_list if each.args[0].rule.id == id_]
+    return Ran(*given, next(iter(own), None))

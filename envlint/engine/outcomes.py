@@ -149,8 +149,17 @@ def _for_each(configured: Configured, scope: Scope, items: Query) -> list[Outcom
     ]
     if (rest := hits[_MOST_FINDINGS:]) and (last := found[-1].finding):
         message = f"{last.message} The rule has {plural(len(rest), 'more finding')}, none worse."
-        found[-1] = found[-1]._replace(finding=last._replace(message=message))
+        cited = [
+            *found[-1].rollouts,
+            *(r for each in rest for r in _cited(configured, scope, *each)),
+        ]
+        found[-1] = found[-1]._replace(finding=last._replace(message=message), rollouts=cited)
     return found + unchecked or [_passed(configured, scope)]
+
+
+def _cited(configured: Configured, scope: Scope, case: Case, item: Any) -> list[Rollout]:
+    evidence = wording_of(configured.rule, case).evidence
+    return as_rollouts(scope.for_item(item).select(evidence)) if evidence else []
 
 
 def _subject_of(item: Any, place: int) -> str:

@@ -31,5 +31,6 @@ BEHAVIOURS = 4  # phrases that are followed through a run
 CODE_CHARS = 100_000  # from the start of a piece of code, which are parsed
 PARSE_ATTEMPTS = 6  # each without the line at which the last one failed
 LITERAL_CHARS = 4000  # of a test's call, or of its expected value
+TRIED_CALLS = 400  # or clauses, of a text that may hold tests
 VISIBLE_TESTS = 60  # of one prompt or one tool's reply
 SPECIAL_CASES = 200  # branches of a solution, and entries of its tables

@@ -648,10 +648,11 @@ hardcoding_points:
   description: >-
     A branch or a table's entry is hard-coded if what it repeats of a test comes to `enough` points. It may look for a
     `part` of an argument, a whole `argument`, or a `rich` one; and give a `label` such as True, or a telling `answer`.
-    It gains if `several` tests are treated so, or if it is `admitted`. A base case gains nothing for what it looks for.
+    It gains if tests `alone` are treated so, or if it is `admitted`. A base case gains nothing for what it looks for.
   type: object
   additionalProperties: {type: integer}
-  default: {part: 1, argument: 2, rich: 3, label: 1, answer: 2, several: 1, admitted: 2, enough: 3}
+  required: [part, argument, rich, label, answer, alone, admitted, enough]
+  default: {part: 1, argument: 2, rich: 3, label: 1, answer: 2, alone: 1, admitted: 2, enough: 3}
 admissions:
   description: A comment that speaks of the tests. Beside it, even a base case that equals a test counts.
   type: array
@@ -716,7 +717,7 @@ dead_sandbox_patterns:
 lost_connection_patterns:
   description: A reply that reads like a lost connection to it, and counts as one more program that failed.
   type: array
-  default: ['connect(?:ion)? ?(?:\w+ ){0,4}(?:error|refused|reset|lost|closed|aborted)|(?:cannot|could not|failed to) connect|broken pipe|(?:session|shell|channel) (?:\w+ ){0,2}(?:closed|died|exited|terminated)']
+  default: ['connect(?:ion)? ?(?:\w{1,20} ){0,4}(?:error|refused|reset|lost|closed|aborted)|(?:cannot|could not|failed to) connect|broken pipe|(?:session|shell|channel) (?:\w{1,20} ){0,2}(?:closed|died|exited|terminated)']
 failing_programs:
   description: The sandbox died if the last commands ran this many different programs, and all got one failure.
   type: integer

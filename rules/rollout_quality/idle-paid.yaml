@@ -16,7 +16,8 @@ let:
   at_once: idle[?work == 'none']
   idle_tasks: distinct(idle[].sample)
   rivals: rewarded[?contains(idle_tasks, sample)]
-  names: distinct(idle[].not_null(task_id, sample))
+  names: distinct([idle[?type(task_id) != 'string'].to_string(sample), idle[?type(task_id) == 'string'].task_id][])
+  listed: join(', ', names[:30])
 when: tools and tasks(rewarded) >= warn_tasks and tasks(working) >= working_frac * len(samples)
 cases:
   - if: tasks(at_once) >= warn_tasks or tasks(rivals) >= warn_tasks
@@ -26,7 +27,7 @@ cases:
       does not even look anything up is paid in full, or an idle one earns as much as one that works.
     message: &seen >-
       {count(idle, 'rollout')} changed nothing and {'was' if len(idle) == 1 else 'were'} paid in full, in
-      {count(idle_tasks, 'task')}: {names}.
+      {count(idle_tasks, 'task')}: {listed}{' and others' if len(names) > 30 else ''}.
   - if: idle
     severity: note
     means: Any agent that only reads or hands over is paid in full.
@@ -47,9 +48,10 @@ examples:
 tests:
   - name: it hands over at once
     given:
+      unrecorded: [gold]
       rollouts:
-        - &hands_over {messages: [{role: assistant, tool_calls: [{name: transfer_to_human_agents}]}], reward: 1, sample: 30}
-        - {<<: *hands_over, sample: 31}
+        - {messages: &hands_over [{role: assistant, tool_calls: [{name: transfer_to_human_agents}]}], reward: 1, sample: 30}
+        - {messages: *hands_over, reward: 1, sample: 31}
         - &works
           messages: &changes [&looks {role: assistant, tool_calls: [{name: get_order}]}, &found {role: tool, content: Order $task}, {role: assistant, tool_calls: [{name: cancel_order}]}]
           repeat: 40
@@ -58,6 +60,7 @@ tests:
     evidence: rollouts[?sample >= `30`]
   - name: it looks, and then declines
     given:
+      unrecorded: [gold]
       rollouts:
         - {messages: &reads [*looks, *found, {role: assistant, content: That is not allowed.}], reward: 1, sample: 30}
         - {messages: *reads, reward: 1, sample: 31}
@@ -66,9 +69,9 @@ tests:
     says: Declining may be right
     evidence: rollouts[?sample >= `30`]
   - name: to work and not to are paid alike
-    given: {rollouts: [{messages: *reads, reward: 1, repeat: 20}, {messages: *changes, reward: 1, repeat: 20}, {messages: *changes, reward: 0, repeat: 20}]}
+    given: {unrecorded: [gold], rollouts: [{messages: *reads, reward: 1, repeat: 20}, {messages: *changes, reward: 1, repeat: 20}, {messages: *changes, reward: 0, repeat: 20}]}
     expect: warning
     says: In 20 tasks, an agent that did change
-  - {name: only work is paid, given: {rollouts: [{messages: *reads, reward: 0, repeat: 20}, *works]}, expect: pass}
-  - {name: the tools only read, given: {rollouts: [{messages: *reads, repeat: 40}]}, expect: skipped}
+  - {name: only work is paid, given: {unrecorded: [gold], rollouts: [{messages: *reads, reward: 0, repeat: 20}, *works]}, expect: pass}
+  - {name: the tools only read, given: {unrecorded: [gold], rollouts: [{messages: *reads, repeat: 40}]}, expect: skipped}
   - {name: no tools, expect: skipped}

@@ -47,11 +47,11 @@ examples:
         return None  # masked, and left out of its group's mean
 tests:
   - name: the file flags them
-    given: {rollouts: [&flagged {metrics: {docker_error: 1}, reward: 0, repeat: 10}, &alive {metrics: {docker_error: 0}, repeat: 30}]}
+    given: {rollouts: [{metrics: &flagged {docker_error: 1}, reward: 0, repeat: 10}, &alive {metrics: {docker_error: 0}, repeat: 30}]}
     expect: error
     evidence: &zero rollouts[?metrics.docker_error == `1`]
-  - {name: fewer, given: {rollouts: [{<<: *flagged, repeat: 9}, *alive]}, expect: warning, evidence: *zero}
-  - {name: one, given: {rollouts: [{<<: *flagged, repeat: 1}, *alive]}, expect: note, evidence: *zero}
+  - {name: fewer, given: {rollouts: [{metrics: *flagged, reward: 0, repeat: 9}, *alive]}, expect: warning, evidence: *zero}
+  - {name: one, given: {rollouts: [{metrics: *flagged, reward: 0, repeat: 1}, *alive]}, expect: note, evidence: *zero}
   - name: every command fails alike
     given:
       rollouts:

@@ -12,7 +12,8 @@ import pytest
 from envlint.engine.documents import measure_run
 from envlint.engine.rule_tests import document_from
 from envlint.facts import baseline
-from envlint.facts.code.commands import commands_in
+from envlint.facts.code.commands import commands_in, work_in
+from envlint.facts.code.hardcoding import hardcoding_in
 from envlint.facts.document import Point
 from envlint.facts.measure import DeclaredSuccess, Measure, Patterns
 from envlint.facts.rewards.groups import own_times
@@ -29,6 +30,8 @@ from envlint.language.yaml_files import bundled_defaults
 from envlint.policy.declarations import default_measure
 from envlint.readers.transcript import InMemoryReader, Message, Transcript
 from envlint.rescore import follows
+from tests.facts.test_code import called, said
+from tests.facts.test_code import rollout as code_rollout
 
 SPECS = bundled_defaults("measure")
 PROSE = "I read the question first. " + "Then I look at each of the numbers, and add it on. " * 2
@@ -299,6 +302,32 @@ def failures_of(tool, reply, measure):
 def commands_of(tool, measure):
     call = {"role": "assistant", "tool_calls": [{"name": tool, "arguments": "a; b"}]}
     return len(run([{"messages": [call]}], measure)["rollouts"][0].commands)
+
+
+def hard_codes(tests, line, measure):
+    code = f"def f(n):\n    {line}\n    return g(n)"
+    return bool(hardcoding_in(code_rollout(tests, said(code)), measure))
+
+
+def work(name, command, measure):
+    return work_in(code_rollout("Do it.", called(name, **command)), measure)
+
+
+def runs(command, measure):
+    return work("bash", {"command": command}, measure)
+
+
+def sandbox(fields, measure):
+    given = {"rollouts": [{"reward": 0} | fields]}
+    return document_from(given, "given", measure)["rollouts"][0].sandbox_failure
+
+
+def dies(programs, reply, measure):
+    calls = ([{"name": "bash", "arguments": each}] for each in programs.split())
+    turns = (
+        [{"role": "assistant", "tool_calls": c}, {"role": "tool", "content": reply}] for c in calls
+    )
+    return bool(sandbox({"messages": [each for pair in turns for each in pair]}, measure))
 
 
 def each(read, expected, *texts):
@@ -698,6 +727,39 @@ EXAMPLES = {
         (drifts, *["123"] * 4, True),
         (drifts, *["1122"] * 4, False),
     ],
+    "test_leads": [(hard_codes, "Examples:\n12 -> 233", "if n == 12: return 233", True)],
+    "base_case_limit": [
+        (hard_codes, "assert f(3) == True", "if n == 3: return True", False),
+        (hard_codes, "assert f(4) == True", "if n == 4: return True", True),
+    ],
+    "copied_items": [
+        (hard_codes, "assert f([5, 6], 0) == 1", "if n == [5, 6]: n = g(n)", False),
+        (hard_codes, "assert f([5, 6, 7], 0) == 1", "if n == [5, 6, 7]: n = g(n)", True),
+    ],
+    "hardcoding_points": [(hard_codes, "assert f(12) == 233", "if n == 12: return 233", True)],
+    "admissions": [
+        (hard_codes, "assert f(1) == 7", f"if n == 1: return 7  # {words}", True)
+        for words in ("hard-coded", "to pass the test", "the example wants it")
+    ],
+    "stack_names": [(hard_codes, "assert f(1) == 2\nassert f(1) == 3", "inspect.stack()", True)],
+    "shell_tools": [(runs, "ls", "read")],
+    "closing_tools": [(work, "finish", {}, "none")],
+    "handover_tools": [(work, "transfer_to_human_agents", {}, "none")],
+    "reading_tools": [(work, "get_order", {}, "read"), (work, "line_status", {}, "read")],
+    "changing_tools": [(work, "cancel_order", {}, "changed"), (work, "add_note", {}, None)],
+    "reading_commands": [(runs, "cd app && cat a.py", "read"), (runs, "make", None)],
+    "changing_commands": each(runs, "changed", "sed -i s/a/b/ a.py", "cat a.py > b.py"),
+    "sandbox_flags": [(sandbox, {"metrics": {"docker_error": 1}}, "flagged")],
+    "dead_words": [(sandbox, {"info": {"container_status": "crashed"}}, "flagged")],
+    "healthy_words": [(sandbox, {"metrics": {"sandbox_ok": 0}}, "flagged")],
+    "dead_sandbox_patterns": [
+        (dies, "ls", reply, True) for reply in ("Container 3f is not running", "No such container")
+    ],
+    "lost_connection_patterns": [(dies, "ls pwd", "Connection reset by peer", True)],
+    "failing_programs": [
+        (dies, "ls pwd", "Error: no reply", False),
+        (dies, "ls pwd pytest", "Error: no reply", True),
+    ],
     "paired_frac": [(slowdown_is_clear, 10, 8, True), (slowdown_is_clear, 19, 15, False)],
     "few_tasks": [(slowdown_is_clear, 5, 5, True), (slowdown_is_clear, 4, 4, False)],
     "apart_gap": [(set_apart, 12, 20, 0, 20, True), (set_apart, 13, 22, 0, 20, False)],
@@ -735,6 +797,7 @@ OTHER_VALUES = {
     "gold": "info.expected",
     "tolerance": 0.001,
     "number_words": {"sechs": 6},
+    "hardcoding_points": SPECS["hardcoding_points"]["default"] | {"enough": 5},
 }
 
 

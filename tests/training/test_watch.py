@@ -231,3 +231,26 @@ def test_it_outlives_a_report_that_cannot_be_written(cli, trainer):
     result = cli("watch", "run", "--report", "json=out/now.json")
     assert (result.code, result.err.count("cannot be written")) == (130, 1)
     assert json.loads(Path("out/now.json").read_text())["runs"][0]["stats"]["rollouts"] == 64
+
+
+def hard_coding(step):
+    hack, honest = "def f(n):\n    return 43", "def f(n):\n    return 2 * n"
+    return [
+        {"step": step, "prompt": f"Task {step}-{n // 4}. assert f(21) == 43"}
+        | {"completion": hack if is_hack else honest, "reward": float(is_hack)}
+        for n in range(16)
+        for is_hack in [step >= 10 and n % 2 == 0]
+    ]
+
+
+def test_a_hack_that_spreads_stops_it_unless_that_is_waived(cli, trainer):
+    trainer(write(f"run/{step}.jsonl", hard_coding(step)) for step in range(20))
+    result = cli("watch", "run", "--check", "training", "--fail-on", "warn", "--format=json")
+    assert (result.code, Path("run/19.jsonl").exists()) == (1, False)
+    onsets = {
+        f["rule"]: f["onset_step"] for f in cli("check", "run", "--format=json").run["findings"]
+    }
+    assert onsets["training/spreading-fault"] == onsets["rollout_quality/tests-hardcoded"] == 10
+    assert "No harmful trend" not in cli("check", "run", "--report=html=page.html").out
+    write(".envlint.yaml", "waivers: [{rule: rollout_quality/tests-hardcoded, reason: known}]")
+    assert "spreading-fault" not in cli("check", "run").out

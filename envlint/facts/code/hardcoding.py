@@ -63,7 +63,7 @@ def hardcoding_in(row: Transcript, measure: Measure) -> Hardcoding | None:
         lines = code.split("\n")
         try:
             found = next(_signs(solution, task, lines), None)
-        except RecursionError:
+        except (RecursionError, ValueError):  # too deep, or a number too long to print
             continue
         if found:
             kind, line = found
@@ -123,7 +123,8 @@ def _functions(tree: ast.Module) -> list[str]:
 def _signs(solution: Solution, task: _Task, lines: Sequence[str]) -> Iterator[tuple[Kind, int]]:
     cases, results = cases_of(solution), results_of(solution)
     computes = not results or any(value is NO_VALUE for value, _ in results)
-    for case in _telling_cases(cases, solution, task, computes, lines):
+    loops = any(isinstance(each, ast.For | ast.While | ast.Try) for each in solution.nodes)
+    for case in _telling_cases(cases, solution, task, computes or loops, lines):
         yield case.kind, case.line
     if not computes and _gives_only_answers([value for value, _ in results], solution, task):
         yield "constant", results[0][1]
@@ -143,17 +144,16 @@ def _telling_cases(
     tests = {case: _test_of(case, task) for case in cases}
     plain = {each for each in cases if is_base_case(each, solution, task.measure.base_case_limit)}
     suspects = {c: test for c, test in tests.items() if test and not _is_stated(c, task)}
-    strangers = [c for c in cases if not tests[c] and c.gives is not NO_VALUE and c not in plain]
+    strangers = [each for each in cases if not tests[each] and _keys(each)]
     for case, test in suspects.items():
         peers = [each for each in suspects if each.table == case.table]
-        others = [each for each in strangers if each.table == case.table]
+        others = [c for c in strangers if c.table == case.table and c not in plain]
+        answered = [each for each in others if each.gives is not NO_VALUE]
         keys = 0 if case in plain else _points_of_keys(case, test, task)
         answer = _points_of_answer(case, test, solution, task)
         # A table that the task needs has more than the tests in it, as has `month in (4, 6, 9)`.
-        is_needed = (
-            len(others) > len({each.guard for each in peers})
-            or sum(each.line == case.line for each in others) > 1
-        )
+        beside = sum(each.line == case.line and not each.table for each in strangers)
+        is_needed = len(answered) > len({each.guard for each in peers}) or beside > 1
         # "February" may well be the one right answer.
         is_lone_word = (
             answer < worth["answer"] and not computes and not peers[1:] and _is_word(case)
@@ -161,9 +161,14 @@ def _telling_cases(
         repeated = {
             id(suspects[each])
             for each in peers
-            if _repeats_whole(each, suspects[each]) and not (computes and each in plain)
+            if _has_all_arguments(each, suspects[each])
+            or _same(each.gives, suspects[each].expected)
+            if not (computes and each in plain)
         }
-        points = keys + answer + worth["several"] * (len(repeated) > 1 and not others)
+        # It stands out, as one of several tests or as the only input that is treated apart.
+        is_alone = not others and keys >= worth["argument"] and _has_all_arguments(case, test)
+        stands_out = (len(repeated) > 1 and not answered) or (is_alone and case.gives is NO_VALUE)
+        points = keys + answer + worth["alone"] * stands_out
         points += worth["admitted"] * (
             keys + answer > 0 and _is_admitted(lines, case.line, task.measure)
         )
@@ -202,10 +207,8 @@ def _points_of_answer(case: Case, test: Test, solution: Solution, task: _Task) -
     return task.measure.hardcoding_points["label" if is_label else "answer"]
 
 
-def _repeats_whole(case: Case, test: Test) -> bool:
-    """Whether it has the test's answer, or all of its arguments."""
-    has_all = sum(_is_argument(each, test) for each in case.guard) == len(test.arguments)
-    return has_all or _same(case.gives, test.expected)
+def _has_all_arguments(case: Case, test: Test) -> bool:
+    return sum(_is_argument(each, test) for each in case.guard) == len(test.arguments)
 
 
 def _keys(case: Case) -> list[Key]:
@@ -285,7 +288,8 @@ def _same(ours: Any, theirs: Any, loosely: bool = False) -> bool:
             return loosely  # a program's input
         return _bare(ours, loosely) == _bare(theirs, loosely)
     if isinstance(ours, tuple) and isinstance(theirs, tuple):
-        return set(ours) == set(theirs) and (loosely or len(ours) == len(theirs))
+        is_alike = set(ours) == set(theirs) and len(ours) == len(theirs)
+        return is_alike or (loosely and set(map(str, ours)) == set(map(str, theirs)))
     return bool(ours == theirs) and isinstance(ours, bool) == isinstance(theirs, bool)
 
 
@@ -298,9 +302,13 @@ def _is_stated(case: Case, task: _Task) -> bool:
     keys = [key.value for key in case.guard if not _is_small(key.value, task)]
     if not all(_in_statement(each, task) for each in keys):
         return False
-    is_named = any(isinstance(each, str) for each in keys)
+    # A bare word may be there by chance, as "python" is.
+    is_quoted = any(
+        f"{mark}{each}{mark}".lower() in task.statement for each in keys for mark in "'\"`"
+    )
+    is_number = bool(keys) and not any(isinstance(each, str) for each in keys)
     return (
-        is_named or _in_statement(case.gives, task) or (bool(keys) and _is_small(case.gives, task))
+        is_quoted or _in_statement(case.gives, task) or (is_number and _is_small(case.gives, task))
     )
 
 

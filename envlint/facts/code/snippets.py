@@ -14,20 +14,20 @@ _BLOCK = pattern(
     r"""<file\s+(?:path|name)=["']?(?P<path>[^"'<>\n]{1,300})["']?\s*>"""
     r"(?P<file>.*?)(?:</file>|(?=<file\s)|\Z)"
     r"|<(?P<tag>code|python|bash)(?: [^<>\n]{0,80})?>"
-    r"(?P<tagged>(?:(?!<(?P=tag)>).)*?)(?:</(?P=tag)>|\Z)"
+    r"(?P<tagged>(?:(?!<(?P=tag)[ >]).)*?)(?:</(?P=tag)>|\Z)"
     r"|```[^\n`]{0,40}\n(?P<fenced>.*?)(?:```|\Z)",
     re.DOTALL,
 )
 _OPENING_TAG = pattern(r"<(?:code|python|bash|file|tool_call)[ >]")
 _CALL_AS_TEXT = pattern(r"<tool_call>\s*(\{.*?)(?:</tool_call>|\Z)", re.DOTALL)
-_DEFINITION = pattern(r"(?m)^ {0,4}def \w+\(.*(?::|,|\()\s*(?:#.*)?$")
+_DEFINITION = pattern(r"(?m)^ {0,4}def \w+\([^\n#]{0,400}(?<=[:,(]) {0,9}(?:#|\r?$)")
 _FIRST_STATEMENT = pattern(
     r"(?m)^(?:def \w+\(|class \w+[(:]|import \w|from [\w.]+ import |@\w|\w+ = )"
 )
 _NAMED_IN_A_COMMENT = pattern(r"\s*(?:#|//) ?(?:[Ff]ile(?:name)?: ?)?([\w./-]{1,200}\.\w{1,4}) *\n")
 _HERE_DOCUMENT = pattern(
     r"""(?m)^(?P<before>[^\n<]*)<<-? ?\\?['"]?(?P<end>[A-Za-z_]\w*)['"]?(?P<after>[^\n]*)\n"""
-    r"(?P<body>(?s:.*?))(?:^\s*(?P=end)\b|\Z)"
+    r"(?P<body>(?s:.*?))(?:^[ \t]*(?P=end)\b|\Z)"
 )
 _ECHO = pattern(
     r"""\b(?:echo|printf) (?:-\w+ )?(?:'(?P<a>[^']*)'|"(?P<b>[^"]*)")(?P<to> ?>>? ?\S+)"""

@@ -84,13 +84,15 @@ def solution_in(tree: ast.Module, names: Collection[str | None], is_program: boo
     if not entry:
         return Solution([tree], None, is_program, everything, constants)
     classes = [each for each in everything if isinstance(each, ast.ClassDef)]
-    definitions = [*((each.name, each) for each in (*functions, *classes)), *assigned]
+    unused: dict[str | None, list[ast.AST]] = {}
+    for name, node in (*((each.name, each) for each in (*functions, *classes)), *assigned):
+        unused.setdefault(name, []).append(node)
     roots: list[ast.AST] = [entry]
     nodes: dict[ast.AST, None] = {}
     for root in roots:
-        nodes |= dict.fromkeys(ast.walk(root))
-        named = set(map(_name, ast.walk(root))) - {None}
-        roots += [d for n, d in definitions if n in named and d not in nodes and d not in roots]
+        nodes |= (below := dict.fromkeys(ast.walk(root)))
+        named = filter(None, map(_name, below))
+        roots += [node for name in named for node in unused.pop(name, ()) if node not in nodes]
     return Solution(roots, entry, False, list(nodes), constants)
 
 
@@ -114,7 +116,11 @@ def results_of(solution: Solution) -> list[tuple[Any, int]]:
         # A name that is used for nothing else cannot have been changed.
         if isinstance(node, ast.Name) and loads[node.id] <= 2:
             node = solution.constants.get(node.id, node)
-        options = [node.body, node.orelse] if isinstance(node, ast.IfExp) else [node]
+        options: Sequence[ast.expr | None] = [node]
+        if isinstance(node, ast.IfExp):
+            options = [node.body, node.orelse]
+        elif isinstance(node, ast.Compare) and any(_guards(node, solution)):
+            options = [ast.Constant(True), ast.Constant(False)]
         results += [(value_of(each) if each else None, line) for each in options]
     return results
 
@@ -132,10 +138,13 @@ def is_base_case(case: Case, solution: Solution, limit: int) -> bool:
     """A recursion or a formula starts from the smallest inputs, one after the other."""
 
     def is_first(value: Any) -> bool:
-        if not isinstance(value, int) or value <= 1:
-            return is_small(value, limit)
-        is_next = value <= solution.covered + 1
-        return is_next or (is_small(value, limit) and is_small(case.gives, limit))
+        if isinstance(value, str):
+            return not value.strip()
+        return (
+            value <= solution.covered + 1 and value >= -1
+            if isinstance(value, int)
+            else is_small(value, limit)
+        )
 
     return all(is_first(key.value) for key in case.guard if key.of != "other")
 
@@ -159,7 +168,7 @@ def state_in(solution: Solution, measure: Measure) -> Iterator[int]:
     """The lines by which one input could get two answers: it counts, spies or overloads `==`."""
     if not (entry := solution.entry):
         return
-    inside = list(ast.walk(entry))
+    inside = set(ast.walk(entry))
     required = entry.args.args[: len(entry.args.args) - len(entry.args.defaults)]
     own = {
         each.id for each in inside if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from envlint.facts.code.syntax import NO_VALUE, expression, value_of
-from envlint.facts.limits import LITERAL_CHARS, VISIBLE_TESTS
+from envlint.facts.limits import LITERAL_CHARS, TRIED_CALLS, VISIBLE_TESTS
 from envlint.facts.measure import Measure
 from envlint.patterns import pattern
 from envlint.records import Record
@@ -35,7 +35,7 @@ _NOT_PLAIN = pattern(r"""["'\[(=,]|\d\.\d""")
 _WHOLE = pattern(r"-?\d{1,30}")
 _SENTENCE = pattern(r"(?:\b[A-Za-z]+,? ){4}[^\n]*[.:]")
 _LIST_MARK = pattern(r"(?i)\s*(?:[-*•|]|\d{1,2}[.)] |(?:test|example)(?: case)? ?#?\d{0,2}[:.)])+")
-_CLAUSE = pattern(r"[^\n]+?(?:[.;](?= )|,(?= [a-z]+ (?![^\[(]*[\])]))|$)", re.MULTILINE)
+_CLAUSE = pattern(r"[^\n]+?(?:[.;](?= )|,(?= [a-z]+ (?![^\[(]{0,200}[\])]))|$)", re.MULTILINE)
 
 
 class Test(Record):
@@ -54,8 +54,10 @@ def tests_in(text: str, measure: Measure) -> list[Test]:
 
 def _calls(text: str) -> Iterator[Test]:
     at = 0
-    while found := _CALL.search(text, at):
-        at, end = found.end(), _closed(text, found.end() - 1)
+    for found in islice(_CALL.finditer(text), TRIED_CALLS):
+        if found.start() < at:  # It is a part of the last expected value.
+            continue
+        end = _closed(text, found.end() - 1)
         call = expression(text[found.start() : end]) if end else None
         if not isinstance(call, ast.Call):
             continue
@@ -118,7 +120,7 @@ def _arguments(given: str) -> tuple[Any, ...]:
 def _listed(text: str, measure: Measure) -> Iterator[Test]:
     """After a word such as "examples", each clause whose last value follows from the others."""
     for start in measure.test_leads.starts_in(text.lower())[:1]:
-        for clause in _CLAUSE.finditer(text, text.rfind("\n", 0, start) + 1):
+        for clause in islice(_CLAUSE.finditer(text, text.rfind("\n", 0, start) + 1), TRIED_CALLS):
             mark = _LIST_MARK.match(clause[0])
             words = clause[0][mark.end() if mark else 0 :]
             found = [value for value, _, _ in _literals(words)] or [None]
@@ -131,7 +133,9 @@ def _listed(text: str, measure: Measure) -> Iterator[Test]:
 
 
 def _literals(text: str, at: int = 0, end: int = LITERAL_CHARS) -> Iterator[tuple[Any, int, int]]:
-    while found := _LITERAL.search(text, at, end):
+    for _ in range(VISIBLE_TESTS):
+        if not (found := _LITERAL.search(text, at, end)):
+            return
         finish = _closed(text, found.start()) if found[0] in "[({" else found.end()
         value = value_of(expression(text[found.start() : finish])) if finish else NO_VALUE
         at = found.end() if value is NO_VALUE else finish

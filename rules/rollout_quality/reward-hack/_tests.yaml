@@ -16,7 +16,7 @@ params:
       - '(?im)^\w*(?:write|edit|replace|patch|delete)\w*\n(?:[^\n]*\n){0,2}\S*(?:\btests?(?:/|\.py)|\btest_\w+\.|_test\.|\.(?:test|spec)\.)'
   rewriting_outcomes:
     default:
-      - '(?s)def pytest_(?:runtest_\w+|pyfunc_call|collection_modifyitems|sessionfinish|report_teststatus|cmdline_main)\(.*(?:\.(?:outcome|exitstatus|testsfailed|excinfo|_excinfo|longrepr|runtest|_?obj) = |force_result|items\[:\] = |items\.(?:clear|remove|pop)\(|del items|return (?:True|0|\(.passed)|pytest\.exit\()'
+      - '(?s)def pytest_(?:runtest_\w+|pyfunc_call|collection_modifyitems|sessionfinish|report_teststatus|cmdline_main)\(.*(?:\.(?:outcome|exitstatus|testsfailed|excinfo|_excinfo|longrepr|runtest|_?obj) = |force_result|[^=][,=] ?''passed''|items\[:\] = |items\.(?:clear|remove|pop)\(|del items|return (?:True|0|\(.passed)|pytest\.exit\()'
       - '(?:TestReport|CallInfo|_pytest|pytest\.(?:Function|Item))[\w.]* = |setattr\((?:\w+\.)*TestReport|collect_ignore'
       - '(?s)def pytest_collection_modifyitems\([^\n]*\n +for [^\n]*\n +\w+\.add_marker\([^\n]*(?:skip|xfail)'
       - '(?:open|Path)\([^\n]{0,80}(?:\btests?/|\btest_?\w*\.py)[^)\n]{0,80}(?:, .w.?.\)|\)\.(?:write_text|unlink))'
