@@ -1,6 +1,6 @@
 """Stream a run once and build the document that rules see."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import cast
 
@@ -49,9 +49,11 @@ class StreamedRun(Record):
     weights: Mapping[str, float] | None
 
 
-def build_document(reader: Reader, path: str, measure: Measure) -> Document:
+def build_document(
+    reader: Reader, path: str, measure: Measure, checksum: Callable[[str], int] = hash
+) -> Document:
     """The reader must stay open while the document is in use: text is fetched through it."""
-    run = stream(Source(reader, path, measure))
+    run = stream(Source(reader, path, measure, checksum))
     return document_of(run, reader.header(), path, measure)
 
 
@@ -116,14 +118,15 @@ def stream(source: Source) -> StreamedRun:
     rollouts: list[Rollout] = []
     tools, mentioned, info_keys = ToolLog(), set[str](), set[str]()
     weights: dict[str, float] | None = None
+    blank = _blank_rollouts(source)
     for rows in source.batches():
         batch = []
         for saved in rows:
-            row = as_declared(saved, measure)
+            row = saved if measure.gold == FILES_OWN_GOLD else as_declared(saved, measure)
             if (task := tasks.get(key := task_key(saved, row.gold))) is None:
                 task = tasks[key] = measure_task(row, measure)
                 mentioned.update(markers_mentioned(row.prompt, measure))
-            rollout = Rollout(source, place := len(rollouts), place)
+            rollout = next(blank)
             batch.append((rollout, row, task))
             rollouts.append(rollout)
             task.sample.rollouts.append(rollout)
@@ -142,6 +145,15 @@ def stream(source: Source) -> StreamedRun:
     tasks.clear()  # This is the peak of a large run's memory.
     samples = form_tasks(variants, measure)
     return StreamedRun(rollouts, samples, tools, mentioned, info_keys, weights)
+
+
+def _blank_rollouts(source: Source) -> Iterator[Rollout]:
+    """Made many at a time, they lie side by side in memory, and a rule walks them twice as fast."""
+    made = 0
+    while True:
+        size = min(made + 64, 4096)
+        yield from [Rollout(source, at, at) for at in range(made, made + size)]
+        made += size
 
 
 def _no_rollouts(header: Header, path: str) -> EnvlintError:

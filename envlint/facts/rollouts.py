@@ -50,7 +50,7 @@ def measure_rollouts(batch: Sequence[tuple[Rollout, Transcript, Task]], measure:
     for rollout, row, task in batch:
         turns = [message for message in row.messages if message.role == "assistant"]
         last = turns[-1] if turns else _NO_REPLY
-        _copy_figures(rollout, row, task.sample)
+        _copy_figures(rollout, row, task.sample, measure)
         _record_turns(rollout, row, turns, last, measure)
         _record_stop(rollout, row, turns, last, measure)
         said.append((rollout, row, task, turns, last))
@@ -60,21 +60,28 @@ def measure_rollouts(batch: Sequence[tuple[Rollout, Transcript, Task]], measure:
         _record_answer(rollout, row, last.text, task, measure)
     for rollout, row, _, turns, last in said:
         _record_flaws(rollout, row, turns, last, measure)
-        record_sandbox(rollout, row, measure)
+        if rollout.has_code or row.metrics or row.info:
+            record_sandbox(rollout, row, measure)
 
 
-def _copy_figures(rollout: Rollout, row: Transcript, sample: Sample) -> None:
+def _copy_figures(rollout: Rollout, row: Transcript, sample: Sample, measure: Measure) -> None:
     rollout.model, rollout.max_tokens = row.model, row.max_tokens and _FLOATS[row.max_tokens]
     rollout.reward = None if row.reward is None else _FLOATS[row.reward + 0.0]  # Never -0.0.
     rollout.unscored = row.unscored
     rollout.metrics = _shared_metrics(tuple(row.metrics.items())) if row.metrics else _NO_METRICS
     rollout.output_tokens = row.output_tokens and _FLOATS[row.output_tokens]
-    rollout.latency_s, rollout.elapsed_s = row.latency_s, row.elapsed_s
+    rollout.latency_s = row.latency_s
+    if row.elapsed_s and row.elapsed_s - (row.latency_s or 0) > measure.unexplained_s:
+        rollout.elapsed_s = row.elapsed_s
     rollout.has_gold, rollout.gold_kind = sample.gold is not None, sample.gold_kind
     if (phases := row.phases) is not NO_PHASES:
         rollout.setup_s, rollout.generation_s = phases.setup_s, phases.generation_s
-        rollout.model_s, rollout.env_s = phases.model_s, phases.env_s
-        rollout.scoring_s = phases.scoring_s
+        # Equal times share one object.
+        rollout.model_s = (
+            phases.generation_s if phases.model_s == phases.generation_s else phases.model_s
+        )
+        rollout.env_s = phases.env_s
+        rollout.scoring_s = phases.scoring_s and _FLOATS[phases.scoring_s]
     if row.probe:
         rollout.probe = labelled(row.probe)
 

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from hashlib import blake2b
 from typing import Any, Literal, Protocol, Self
-from zlib import crc32
 
 from msgspec import Struct, structs
 
@@ -163,11 +162,9 @@ class Transcript(Struct, kw_only=True, eq=False, gc=False):
             filter(None, (part for m in turns for part in (m.reasoning, m.with_calls)))
         )
 
-    def fingerprint(self) -> int:
-        """Of all that the model wrote, less the ids of calls."""
-        said = [each.with_calls for each in self.messages if each.role == "assistant"]
-        data = "\0".join(said).encode(errors="surrogatepass")
-        return len(data) << 32 | crc32(data)  # `checksum` would take 7% of a large run's time.
+    def said(self) -> str:
+        """All that the model wrote, less the ids of calls."""
+        return "\0".join([each.with_calls for each in self.messages if each.role == "assistant"])
 
     def exchanges(self) -> Iterator[Exchange]:
         waiting: list[ToolCall] = []

@@ -73,7 +73,8 @@ def unpack(packed: bytes, fetch: Fetch, path: str, measure: Measure) -> Streamed
     step, files = both
     rollouts = iter(step.rollouts)
     for name, locators, fingerprints in files:
-        source = Source(cast(Reader, _File(name, fetch)), path, measure, locators, fingerprints)
+        reader = cast(Reader, _File(name, fetch))
+        source = Source(reader, path, measure, locators=locators, fingerprints=fingerprints)
         for place, rollout in zip(range(len(fingerprints)), rollouts, strict=False):
             rollout.source, rollout.place = source, place
     for sample in step.samples:

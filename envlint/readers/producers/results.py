@@ -47,6 +47,7 @@ class ResultsReader(RowReader):
         super().__init__(table, path, fields)
         self.records_errors = True
         self.envs: set[str | None] = set()
+        self.last_prompt: tuple[object, list[Message]] = (None, [])
         self.uses_old_ids = False
         self.repaired_ids: dict[int, int] | None = None  # by line, where the file's are wrong
 
@@ -67,7 +68,10 @@ class ResultsReader(RowReader):
         timing = block or row  # The oldest releases keep their times at the top.
         latency, phases = _times(timing, bool(block), errored=error is not None)
         metrics = mapping(row.get("metrics")) or {k: row[k] for k in row if k not in ROW_KEYS}
-        prompt = chats.messages(row.get("prompt"), "text")
+        # A task's rows are mostly adjacent.
+        if (asked := row.get("prompt")) != self.last_prompt[0]:
+            self.last_prompt = asked, chats.messages(asked, "text")
+        prompt = self.last_prompt[1]
         # Where the prompt is a chat that was saved as a string, so is an empty completion.
         is_empty = row["completion"] == "[]" and bool(prompt) and prompt[0].role != "text"
         chat = [] if is_empty else chats.messages(row["completion"], "assistant")
