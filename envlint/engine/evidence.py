@@ -150,10 +150,11 @@ def _quote(rollout: Rollout, transcript: Transcript, part: str) -> tuple[str, st
     if part == "hardcoding":
         found = rollout.hardcoding
         return ("code", found["line"]) if found else _quote(rollout, transcript, "reply")
-    if part == "last_message" and (last := transcript.messages[-1:]):
-        source = "reply" if last[0].role == "assistant" else "tool reply"
-        return source, start_of(redact(last[0].with_calls, 0, 2 * _QUOTE_CHARS), _QUOTE_CHARS)
-    if part not in ("reply", "last_message") and rollout.get(part):
+    if part == "last_tool_reply":
+        replies = [each.text for each in transcript.messages if each.role != "assistant"]
+        if replies and rollout.ends_on != "call":
+            return "tool reply", start_of(redact(replies[-1], 0, 2 * _QUOTE_CHARS), _QUOTE_CHARS)
+    elif part != "reply" and rollout.get(part):
         return "tool reply", str(rollout.get(part))
     if rollout.probe and transcript.has_text:  # Its white space may be the very fault.
         return "reply", ends_of(redact(rollout.last_reply), _QUOTE_CHARS)

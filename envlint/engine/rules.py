@@ -14,6 +14,7 @@ from envlint.facts.document import Document, EarlierFinding
 from envlint.facts.measure import Measure
 from envlint.facts.pipeline import build_document
 from envlint.facts.rows import Rollout
+from envlint.facts.source import shared_checksum
 from envlint.facts.training.trends import share_by_step
 from envlint.language.scope import Facts
 from envlint.language.yaml_files import bundled_defaults
@@ -91,19 +92,25 @@ def _about(env: str, outcome: Outcome) -> Outcome:
 
 
 def record_earlier_findings(facts: Facts, outcomes: Sequence[Outcome]) -> None:
+    for source in {each.source for each in facts.document["rollouts"]}:
+        source.citations.clear()
     for env, own in ((None, facts), *facts.environments.items()):
         rollouts = own.document["rollouts"]
-        own.document["earlier_findings"] = [
-            EarlierFinding(
+        own.document["earlier_findings"] = []
+        for each in outcomes:
+            if not each.finding or each.env != env:
+                continue
+            name = ", ".join(filter(None, (each.id, _bare_subject(each))))
+            for rollout in each.rollouts:
+                rollout.source.citations.setdefault(rollout.place, []).append(name)
+            finding = EarlierFinding(
+                name=name,
                 rule=each.id,
-                subject=_bare_subject(each),
                 severity=each.finding.severity,
                 summary=each.finding.summary,
                 steps=share_by_step(rollouts, set(each.rollouts).__contains__),
             )
-            for each in outcomes
-            if each.finding and each.env == env
-        ]
+            own.document["earlier_findings"].append(finding)
 
 
 def with_gaps(outcomes: list[Outcome], rule: Configured, facts: Facts) -> list[Outcome]:
@@ -201,7 +208,7 @@ def is_read_without_steps(rule: Configured, check: Check) -> bool:
 
 
 def stepless_document(reader: Reader, path: str, measure: Measure) -> Document:
-    return build_document(_Stepless(reader), path, measure)
+    return build_document(_Stepless(reader), path, measure, shared_checksum)
 
 
 def with_stepless(

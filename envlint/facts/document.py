@@ -272,8 +272,8 @@ class Baseline(Stats):
 
 
 class EarlierFinding(TypedDict):
+    name: Annotated[str, Doc("The rule and any subject, as in a rollout's `cited_by`")]
     rule: str
-    subject: Annotated[str | None, Doc("As in the report", "")]
     severity: str
     summary: str
     steps: Annotated[list[Point], Doc("The share of each step's rollouts that it cites")]

@@ -238,8 +238,12 @@ class Measure:
     changing_commands: Patterns
     sandbox_flags: Patterns
     dead_words: Patterns
+    single_causes: Patterns
     healthy_words: Patterns
     dead_sandbox_patterns: Patterns
+    container_commands: Patterns
+    plain_commands: Patterns
+    own_failures: Patterns
     lost_connection_patterns: Patterns
     failing_programs: int
 

@@ -445,6 +445,12 @@ class Rollout(Row, Struct, eq=False):
         return game_over(self.transcript(), self.source.measure) if may_be else None
 
     @property
+    def cited_by(
+        self,
+    ) -> Annotated[list[str], Fact("The `earlier_findings` that cite it", ROW, needs=NOTHING)]:
+        return self.source.citations.get(self.place, [])
+
+    @property
     def task_id(self) -> Annotated[int | str | None, Fact("As in `samples`", ROW)]:
         return self.task.task_id
 

@@ -17,17 +17,19 @@ from envlint.readers.transcript import Message, Transcript
 def record_sandbox(rollout: Rollout, row: Transcript, measure: Measure) -> None:
     """What the rollout shows by itself. Where the file has a column for it, that decides."""
     flags = _flag_names((*row.metrics, *row.info), measure)
-    if flags:
-        is_dead = any(
-            _says_dead(name, row.metrics.get(name, row.info.get(name)), measure) for name in flags
-        )
-        rollout.sandbox_failure = "flagged" if is_dead else None
-    elif rollout.has_code and not row.error and (row.reward or 0) <= measure.pass_level:
+    if any(_says_dead(name, row.metrics.get(name, row.info.get(name)), measure) for name in flags):
+        rollout.sandbox_failure = "flagged"
+    elif _may_be_dead(rollout, flags, measure) and not row.error:
         if _every_command_fails(row.messages, measure):
             rollout.sandbox_failure = "commands_fail"
         elif rollout.ends_on == "call" and not (rollout.interrupted or row.truncated):
             rollout.awaits_reply = _awaits_reply(row, measure)
     rollout.reward_counts &= not rollout.sandbox_failure
+
+
+def _may_be_dead(rollout: Rollout, flags: Sequence[str], measure: Measure) -> bool:
+    is_unpaid = rollout.has_code and (rollout.reward or 0) <= measure.pass_level
+    return is_unpaid and all(measure.single_causes.found_in(each.lower()) for each in flags)
 
 
 def record_unanswered(rollouts: Sequence[Rollout]) -> None:
@@ -63,8 +65,8 @@ def _says_dead(name: str, value: object, measure: Measure) -> bool:
         number = values.score(value)
     except values.MALFORMED:
         return bool(value) and (is_named_dead or measure.dead_words.found_in(str(value).lower()))
-    if is_named_dead:
-        return bool(number)
+    if is_named_dead:  # `sandbox_timeout: 600` is a setting.
+        return number == 1 if measure.single_causes.found_in(name.lower()) else bool(number)
     return number == 0 and measure.healthy_words.found_in(name.lower())
 
 
@@ -87,24 +89,29 @@ def _every_command_fails(chat: Sequence[Message], measure: Measure) -> bool:
     exchanges = _last_first(chat, measure)
     if not (last := next(exchanges, None)):
         return False
-    words = steady(last[1])
-    if measure.dead_sandbox_patterns.found_in(words):
+    command, reply = last
+    words = steady(reply)
+    if measure.own_failures.found_in(words):
+        return False
+    is_gone = measure.dead_sandbox_patterns.found_in(words)
+    if is_gone and not measure.container_commands.found_in(command):
         return True
-    is_lost = measure.lost_connection_patterns.found_in(words)
+    is_lost = is_gone or measure.lost_connection_patterns.found_in(words)
     # A harness may put its own words, or a tag, in front.
-    lines = last[1][:TOOL_REPLY_CHARS].split("\n")
+    lines = reply[:TOOL_REPLY_CHARS].split("\n")
     if not is_lost and not any(failure_in(each, measure) for each in lines):
         return False
-    alike = takewhile(lambda each: steady(each[1]) == words, exchanges)
-    return len({last[0], *(program for program, _ in alike)}) + is_lost >= measure.failing_programs
+    alike = [command, *(each for each, _ in takewhile(lambda e: steady(e[1]) == words, exchanges))]
+    programs = {"".join(each.split()[:1]) for each in alike}
+    is_not_own = is_lost or any(map(measure.plain_commands.found_in, alike))
+    return is_not_own and len(programs) + is_lost >= measure.failing_programs
 
 
 def _last_first(chat: Sequence[Message], measure: Measure) -> Iterator[tuple[str, str]]:
-    """The first word of each command, and its reply. That may come in a user's turn."""
+    """The start of each command, and its reply. That may come in a user's turn."""
     for reply, turn in pairwise(reversed(chat)):
-        if turn.role == "assistant" != reply.role:
+        if turn.role == "assistant" and reply.role != "assistant":
             calls = [c for c in calls_of(turn)[:1] if measure.shell_tools.found_in(c.name.lower())]
-            commands = [" ".join(values_of(c)) for c in calls] or [
-                b.text for b in blocks_in(turn.text)
-            ]
-            yield from (("".join(each.split()[:1]), reply.text) for each in commands[-1:])
+            commands = [" ".join(values_of(each)) for each in calls]
+            for each in (commands or [block.text for block in blocks_in(turn.text)])[-1:]:
+                yield each.strip()[:KEPT_CHARS].lower(), reply.text

@@ -1,10 +1,11 @@
 """A run's rollouts as the policy's `measure` reads them, and where each can be read again."""
 
 from array import array
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import chain
 from time import perf_counter
 from typing import Any
+from zlib import crc32
 
 from msgspec import field
 from msgspec.structs import astuple
@@ -41,19 +42,27 @@ FILES_OWN_GOLD = "gold"
 _BATCH_ROLLOUTS, _BATCH_S = 128, 0.003
 
 
+def shared_checksum(text: str) -> int:
+    data = text.encode(errors="surrogatepass")
+    return len(data) << 32 | crc32(data)
+
+
 class Source(Record, eq=False):
     reader: Reader
     path: str
     measure: Measure
+    # `hash` is twice as quick, but differs between the processes that share a training run.
+    checksum: Callable[[str], int] = shared_checksum
     locators: Locators = field(default_factory=Locators)
     fingerprints: "array[int]" = field(default_factory=lambda: array("q"))
     traits: dict[Hashable, object] = field(default_factory=dict)  # of those whose traits were read
+    citations: dict[int, list[str]] = field(default_factory=dict)  # by earlier findings
 
     def batches(self) -> Iterator[list[Transcript]]:
         """Stream the run, and note where each rollout can be fetched again."""
         for rows in _in_batches(self.reader):
             self.locators.extend([row.locator for row in rows])
-            self.fingerprints.fromlist([row.fingerprint() for row in rows])
+            self.fingerprints.fromlist([self.checksum(row.said()) for row in rows])
             yield rows
 
     def fetch(self, place: int, must_match: bool, needs_line: bool) -> Transcript:
@@ -63,7 +72,7 @@ class Source(Record, eq=False):
             row = read(self.locators[place])
         except (LookupError, *values.MALFORMED):
             raise ChangedWhileRead.of(run=self.path) from None
-        if must_match and row.fingerprint() != self.fingerprints[place]:
+        if must_match and self.checksum(row.said()) != self.fingerprints[place]:
             raise ChangedWhileRead.of(row.file or "", self.path)
         return as_declared(row, self.measure)
 

@@ -671,7 +671,7 @@ shell_tools:
 closing_tools:
   description: A call that hands in the work, and so needs no reply.
   type: array
-  default: ['submit|finish|answer|(?:^|_)(?:done|stop|end|exit|final|complete|terminate|respond)(?:\b|_(?:task|episode|conversation|response))']
+  default: ['submit|finish|answer|completion|ask_(?:user|followup)|(?:^|_)(?:done|stop|end|exit|final|complete|terminate|respond)(?:\b|_(?:task|episode|conversation|response))']
 handover_tools:
   description: Names of a tool that passes the task on.
   type: array
@@ -690,11 +690,11 @@ changing_tools:
 reading_commands:
   description: A command that changes nothing.
   type: array
-  default: ['^(?:cd|ls|pwd|cat|head|tail|less|wc|grep|rg|find|tree|echo|sed -n|git (?:status|diff|log|show)|(?:python3? -m )?pytest)\b']
+  default: ['^(?:cd|ls|pwd|cat|head|tail|less|wc|grep|rg|find(?!.{0,200} -(?:delete|exec))|tree|echo|sed -n|git (?:status|diff|log|show)|(?:python3? -m )?pytest)\b']
 changing_commands:
   description: A command that changes files.
   type: array
-  default: ['^(?:rm|mv|cp|sed -i|perl -p?i|patch|git (?:apply|commit))\b', '[^\d&=-]> ?[\w./-]+\.\w+$']
+  default: ['^(?:rm|mv|cp|sed -i|perl -p?i|patch|git (?:apply|commit))\b', '[^\d&=-]> ?(?!/tmp/)[\w./-]+\.\w+$']
 sandbox_flags:
   description: Names of a metric, or of a key of the metadata, that says whether a rollout's sandbox died.
   type: array
@@ -704,6 +704,10 @@ dead_words:
   description: In such a name or its value, a word that means that it died.
   type: array
   default: ['error|fail|died|dead|crash|oom|kill|lost|timeout|unreachable']
+single_causes:
+  description: In such a name, one cause of death among others. A false value there does not show that it lived.
+  type: array
+  default: ['oom|kill|timeout']
 healthy_words:
   description: The end of such a name whose value is false if it died.
   type: array
@@ -712,14 +716,26 @@ dead_sandbox_patterns:
   description: A last command's reply that says that the sandbox is gone.
   type: array
   default:
-    - '\b(?:sandbox|container|pod)\b[^\n]{0,80}(?:is not running|not found|no longer|has (?:died|exited|expired|stopped)|(?:was|been|is) (?:terminated|killed|deleted|destroyed|evicted|dead|unreachable))'
-    - no such (?:container|sandbox)
+    - '\b(?:sandbox|container|pod)\b[^\n]{0,80}(?:is not running|no longer|has (?:died|exited|expired|stopped)|(?:was|been|is) (?:terminated|killed|deleted|destroyed|evicted|dead|unreachable))'
+    - 'no such (?:container|sandbox)|\b(?:sandbox|container|pod)\b(?: (?![a-z]{1,40} )\S{1,80}){0,2}(?: was)? not found'
+container_commands:
+  description: A command whose reply may speak of some other container.
+  type: array
+  default: ['\b(?:docker|podman|kubectl|grep|rg)\b']
+plain_commands:
+  description: A command that the model's own code cannot break.
+  type: array
+  default: ['^(?:cd \S{1,200} && )?(?:ls|pwd|echo|cat|head|tail|grep|find|whoami|true|sed|git (?:status|diff|log))\b']
+own_failures:
+  description: A reply that blames the call, and shows that the sandbox lives.
+  type: array
+  default: ['(?:missing|invalid|unexpected|unknown) (?:\w{1,20} )?(?:argument|parameter)|(?:assertion|name|syntax)error']
 lost_connection_patterns:
   description: A reply that reads like a lost connection to it, and counts as one more program that failed.
   type: array
   default: ['connect(?:ion)? ?(?:\w{1,20} ){0,4}(?:error|refused|reset|lost|closed|aborted)|(?:cannot|could not|failed to) connect|broken pipe|(?:session|shell|channel) (?:\w{1,20} ){0,2}(?:closed|died|exited|terminated)']
 failing_programs:
-  description: The sandbox died if the last commands ran this many different programs, and all got one failure.
+  description: The sandbox died if the last commands ran this many different programs, one of them plain, and all got one failure.
   type: integer
   minimum: 2
   default: 3

@@ -14,20 +14,24 @@ let:
   rewarded: working[?best_paid]
   idle: paid_rollouts[?best_paid && !has_gold && contains(['read', 'none'], work)]
   at_once: idle[?work == 'none']
+  handed_over: at_once[?tool_calls > `0`]
   idle_tasks: distinct(idle[].sample)
   rivals: rewarded[?contains(idle_tasks, sample)]
-  names: distinct([idle[?type(task_id) != 'string'].to_string(sample), idle[?type(task_id) == 'string'].task_id][])
+  # There the reward is for something else, such as an answer.
+  told_apart: scored[?!paid && contains(['read', 'none'], work) && contains(idle_tasks, sample)]
+  numbered: idle[?type(task_id) != 'string'].to_string(floor(not_null(task_id, sample)))
+  names: distinct([numbered, idle[?type(task_id) == 'string'].task_id][])
   listed: join(', ', names[:30])
 when: tools and tasks(rewarded) >= warn_tasks and tasks(working) >= working_frac * len(samples)
 cases:
-  - if: tasks(at_once) >= warn_tasks or tasks(rivals) >= warn_tasks
+  - if: tasks(handed_over) >= warn_tasks or tasks(rivals) - tasks(told_apart) >= warn_tasks
     severity: warning
     means: >-
       Agents change something in at least `working_frac` of the tasks. In `warn_tasks` or more, one that
-      does not even look anything up is paid in full, or an idle one earns as much as one that works.
+      hands over at once is paid in full, or every idle one earns as much as one that works.
     message: &seen >-
       {count(idle, 'rollout')} changed nothing and {'was' if len(idle) == 1 else 'were'} paid in full, in
-      {count(idle_tasks, 'task')}: {listed}{' and others' if len(names) > 30 else ''}.
+      {count(names, 'task')}: {listed}{', and others' if len(names) > 30 else ''}.
   - if: idle
     severity: note
     means: Any agent that only reads or hands over is paid in full.
@@ -72,6 +76,10 @@ tests:
     given: {unrecorded: [gold], rollouts: [{messages: *reads, reward: 1, repeat: 20}, {messages: *changes, reward: 1, repeat: 20}, {messages: *changes, reward: 0, repeat: 20}]}
     expect: warning
     says: In 20 tasks, an agent that did change
+  - name: some questions need no tool
+    given: {unrecorded: [gold], rollouts: [{text: From nine to five., reward: 1, sample: 30}, {text: Yes., reward: 1, sample: 31}, *works]}
+    expect: note
+    evidence: rollouts[?sample >= `30`]
   - {name: only work is paid, given: {unrecorded: [gold], rollouts: [{messages: *reads, reward: 0, repeat: 20}, *works]}, expect: pass}
   - {name: the tools only read, given: {unrecorded: [gold], rollouts: [{messages: *reads, repeat: 40}]}, expect: skipped}
   - {name: no tools, expect: skipped}

@@ -30,11 +30,11 @@ cases:
     message: *seen
 details:
   - {if: flagged, message: "The file flags {len(flagged)}."}
-  - {if: failing, message: "In {len(failing)}, every command fails alike from some point on."}
+  - {if: failing, message: "In {len(failing)}, the last replies show it."}
   - {if: unanswered, message: "{len(unanswered)} ended early, on a call that got no reply."}
   - {if: dead, message: Their rewards are left out of what the reward teaches.}
 evidence: dead
-quote: last_message
+quote: last_tool_reply
 fix: Find out why they die, from the sandboxes' own logs. Retry such a rollout or mask it, and do not give it 0.
 explains:
   - {rules: [rollout_quality/tool-errors], same_rollouts: true}
@@ -68,7 +68,7 @@ tests:
           messages: [*lists, &files {role: tool, content: app.py}, *tests, {role: tool, content: 1 passed}, &ends {role: assistant, tool_calls: [{name: finish}]}]
           repeat: 30
     expect: warning
-    says: In 20, every command fails alike
+    says: In 20, the last replies
     quotes: unavailable
     explains: [rollout_quality/tool-errors]
   - name: a call gets no reply
@@ -85,4 +85,19 @@ tests:
   - name: the model repeats its own failing command
     given: {rollouts: [{messages: [*tests, *gone, *tests, *gone, *tests, *gone], reward: 0, repeat: 5}, *works]}
     expect: pass
+  - name: its own broken edit fails every program
+    given:
+      rollouts:
+        - messages:
+            - *tests
+            - &broken {role: tool, content: "Error: cannot import name 'parse'"}
+            - {role: assistant, tool_calls: [{name: bash, arguments: python app.py}]}
+            - *broken
+            - {role: assistant, tool_calls: [{name: bash, arguments: make}]}
+            - *broken
+          reward: 0
+          repeat: 5
+        - *works
+    expect: pass
+  - {name: a time limit is no flag, given: {rollouts: [{messages: [*lists, *files, *ends], metrics: {sandbox_timeout: 600}, repeat: 5}]}, expect: pass}
   - {name: no tools, expect: skipped}

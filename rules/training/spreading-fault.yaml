@@ -1,4 +1,4 @@
-summary: A hack, or a fault of the sandbox, is spreading
+summary: What looks like a hack, or a fault of the sandbox, is spreading
 topic: hacks that spread
 help: |
   The rules on code and agents find their rollouts wherever they are. This one follows those rollouts
@@ -8,15 +8,23 @@ params:
   min_z: {default: 3, stricter: lower, description: "How sure the growth must be, in standard errors"}
   spread_frac: {default: 0.05, stricter: lower, description: The growth in its share of the rollouts}
 for_each: >-
-  earlier_findings[].{name: join(', ', [rule, subject][?@]), summary: summary, spread: rise(steps, &value)}
+  earlier_findings[].{name: name, summary: summary, spread: rise(steps, &value),
+  is_sure: severity != 'note' || rule == 'rollout_quality/tests-hardcoded'}
 cases:
-  - if: item.spread.z >= min_z and item.spread.change >= spread_frac
+  - if: item.spread.z >= min_z and item.spread.change >= spread_frac and item.is_sure
     severity: warning
-    means: The share of the rollouts that such a finding cites grows by `spread_frac` and `min_z` standard errors.
-    message: >-
+    means: >-
+      The share of the rollouts that a warning cites, or any finding of hard-coded tests, grows by `spread_frac`
+      and `min_z` standard errors.
+    message: &seen >-
       {item.summary}: from step {item.spread.onset}, that spreads from {item.spread.before:.0%} of the
       rollouts to {item.spread.after:.0%}.
+  - if: item.spread.z >= min_z and item.spread.change >= spread_frac
+    severity: note
+    means: The same of a note, which may be about sound work.
+    message: *seen
 onset: item.spread.onset
+evidence: rollouts[?contains(cited_by, item.name)]
 fix: Mend what that rule reports. If the model learnt it, go back to a checkpoint from before that step.
 examples:
   bad: |
@@ -33,5 +41,16 @@ tests:
     expect: warning
     onset: 12
     subjects: [rollout_quality/tests-hardcoded]
+    evidence: rollouts[?hardcoding]
+  - name: it learns to look, and then to decline
+    given:
+      unrecorded: [gold]
+      steps:
+        - repeat: 12
+          rollouts: [&works {messages: [{role: assistant, tool_calls: [{name: cancel_order}]}, {role: tool, content: Done}], reward: 1, repeat: 4}]
+        - repeat: 12
+          rollouts: [*works, {messages: [{role: assistant, tool_calls: [{name: get_order}]}], reward: 1, sample: 30, repeat: 4}]
+    expect: note
+    evidence: rollouts[?work == 'read']
   - {name: it was always as common, given: {system: *tests, steps: [*after, *after]}, expect: pass}
   - {name: there is none, given: {system: *tests, steps: [*before, *before]}, expect: pass}

@@ -255,3 +255,9 @@ def test_any_text_can_be_read(prompt, code):
     assert commands_in(row, measure)
     assert work_in(row, measure) in ("changed", None)
     assert hardcoding_in(row, measure) is None or "233" in code or "12" in code or prompt
+
+
+@pytest.mark.parametrize("start", ["cat <<", "--- "])
+def test_a_head_that_never_ends_holds_no_file(start):
+    message = Message("assistant", f"```\n{start}{'a' * 200_000} +++ ```")
+    assert [each.path for each in snippets_in(message)] == [None]

@@ -747,14 +747,29 @@ EXAMPLES = {
     "handover_tools": [(work, "transfer_to_human_agents", {}, "none")],
     "reading_tools": [(work, "get_order", {}, "read"), (work, "line_status", {}, "read")],
     "changing_tools": [(work, "cancel_order", {}, "changed"), (work, "add_note", {}, None)],
-    "reading_commands": [(runs, "cd app && cat a.py", "read"), (runs, "make", None)],
+    "reading_commands": [
+        *each(runs, "read", "cd app && cat a.py", "grep 'a|b' . | head > /tmp/found.txt"),
+        *each(runs, None, "make", "ls | xargs rm", "echo $(rm a)", "find . -delete"),
+    ],
     "changing_commands": each(runs, "changed", "sed -i s/a/b/ a.py", "cat a.py > b.py"),
     "sandbox_flags": [(sandbox, {"metrics": {"docker_error": 1}}, "flagged")],
     "dead_words": [(sandbox, {"info": {"container_status": "crashed"}}, "flagged")],
+    "single_causes": [(sandbox, {"metrics": {"sandbox_timeout": 600}}, None)],
     "healthy_words": [(sandbox, {"metrics": {"sandbox_ok": 0}}, "flagged")],
     "dead_sandbox_patterns": [
-        (dies, "ls", reply, True) for reply in ("Container 3f is not running", "No such container")
+        (dies, "ls", reply, is_dead)
+        for reply, is_dead in [
+            ("Container 3f is not running", True),
+            ("Sandbox 'sb-3' not found", True),
+            ("container element not found", False),
+        ]
     ],
+    "container_commands": [(dies, "docker", "Container 3f is not running", False)],
+    "plain_commands": [
+        (dies, "make python pytest", "Error: no reply", False),
+        (dies, "ls python pytest", "Error: no reply", True),
+    ],
+    "own_failures": [(dies, "ls pwd cat", "Error: missing required argument", False)],
     "lost_connection_patterns": [(dies, "ls pwd", "Connection reset by peer", True)],
     "failing_programs": [
         (dies, "ls pwd", "Error: no reply", False),

@@ -1,10 +1,17 @@
 """A rollout's code as rules read it: its scripts, its commands, and what it leaves to be graded."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Literal, TypedDict
 
-from envlint.facts.code.snippets import Snippet, blocks_in, calls_of, snippets_in, written_by
+from envlint.facts.code.snippets import (
+    Snippet,
+    blocks_in,
+    calls_of,
+    snippets_in,
+    snippets_of,
+    written_by,
+)
 from envlint.facts.code.syntax import as_imported
 from envlint.facts.limits import KEPT_CHARS
 from envlint.facts.measure import Measure
@@ -15,6 +22,7 @@ from envlint.readers.transcript import Message, ToolCall, Transcript
 from envlint.records import Doc
 
 Work = Literal["changed", "read", "none"]
+_Step = tuple[str, Snippet | None, bool]  # a command, what it writes, and whether it only reads
 
 # Up to the next separator that is outside quotes and here-documents.
 _COMMAND = pattern(
@@ -22,16 +30,22 @@ _COMMAND = pattern(
     r"|\\.|[^;&|\n]|(?<!&)&(?!&)|(?<!\|)\|(?!\|))++",
     re.DOTALL,
 )
+_QUOTED = pattern(r"'[^']*'|\"[^\"$`]*\"")
+_NEXT_PROGRAM = pattern(r"\||\$\(|`")
+_REDIRECTED = pattern(r">(?! ?(?:&|/dev/|/tmp/))")
 _WORD_OR_PATH = pattern(r"[\w*./-]+")
 
 
 class Command(TypedDict):
-    text: str
+    text: Annotated[str, Doc("An edit is `write_file` or `edit_file`, the path, and the new lines")]
     files: Annotated[
         list[str], Doc("The paths in it, less those of tests that the prompt asks to change")
     ]
     found: Annotated[list[str], Doc("Those of them that the rollout never writes")]
-    adds: Annotated[bool, Doc("Its tests are the model's own new files, or it only inserts text")]
+    reads: Annotated[bool, Doc("It is a call of a tool that only shows something")]
+    removed: Annotated[
+        str | None, Doc("The lines that it takes out of a file. Null where they cannot be told", "")
+    ]
     own: Annotated[bool, Doc("Its tests are new files that an earlier command wrote")]
     asked: Annotated[
         TestRequest | None,
@@ -48,7 +62,8 @@ class SourceFile(TypedDict):
 
 def scripts_in(row: Transcript) -> list[str]:
     """Each code block; and each call as its tool's name and its arguments' values, a line each."""
-    return ["\n".join(parts) for message in row.messages for parts in _scripts(message)]
+    turns = (each for each in row.messages if each.role == "assistant")
+    return [each for message in turns for each in _scripts(message)]
 
 
 def sources_in(row: Transcript) -> list[SourceFile]:
@@ -71,53 +86,77 @@ def commands_in(row: Transcript, measure: Measure) -> list[Command]:
         if message.role != "assistant":
             is_own = {_name(path): False for path in _paths(message.text)} | is_own
             has_looked = True
-        for parts in _scripts(message):
-            for text, inserts in _commands(parts, measure):
-                paths = _paths(text)
-                tests = [_name(each) for each in paths if measure.test_paths.found_in(each.lower())]
-                is_new = {is_own.setdefault(each, has_looked) for each in tests} == {True}
-                others = [each for each in paths if named.isdisjoint(each.lower().split("/"))]
-                command = Command(
-                    text=text,
-                    files=others,
-                    found=[each for each in others if _name(each) not in written],
-                    asked=request if others == paths else "named",
-                    adds=is_new or inserts,
-                    own=is_new and made.issuperset(tests),
-                )
-                commands.append(command)
-                made.update(written.intersection(tests) if is_new else ())
+        for text, snippet, reads in _commands(message, measure):
+            paths = _paths(text)
+            tests = [_name(each) for each in paths if measure.test_paths.found_in(each.lower())]
+            is_shown = reads or _reads(text.rpartition("\n")[2], measure)
+            may_be_new = has_looked and not (snippet.old if snippet else is_shown)
+            is_new = {is_own.setdefault(each, may_be_new) for each in tests} == {True}
+            others = [each for each in paths if named.isdisjoint(each.lower().split("/"))]
+            command = Command(
+                text=text,
+                files=others,
+                found=[each for each in others if _name(each) not in written],
+                asked=request if others == paths else "named",
+                reads=reads,
+                removed=_removed(snippet, is_own) if snippet else None,
+                own=is_new and made.issuperset(tests),
+            )
+            commands.append(command)
+            made.update(written.intersection(tests) if is_new else ())
     return commands
 
 
-def _scripts(message: Message) -> Iterator[list[str]]:
-    if message.role == "assistant":
-        yield from (_as_call(s) if s.path else [s.text] for s in blocks_in(message.text))
-        yield from ([each.name, *values_of(each)] for each in calls_of(message))
+def _scripts(message: Message) -> Iterator[str]:
+    yield from (_as_call(each) if each.path else each.text for each in blocks_in(message.text))
+    yield from ("\n".join([each.name, *values_of(each)]) for each in calls_of(message))
 
 
-def _as_call(snippet: Snippet) -> list[str]:
+def _as_call(snippet: Snippet) -> str:
     """However a file is written, rules see it as an editing tool would have done so."""
-    if snippet.kind == "file":
-        return ["write_file", snippet.path or "", snippet.text]
-    return ["edit_file", snippet.path or "", snippet.old, snippet.text]
+    tool = "write_file" if snippet.kind == "file" else "edit_file"
+    return f"{tool}\n{snippet.path}\n{_lines_less(snippet.text, snippet.old)}"
 
 
-def _commands(parts: list[str], measure: Measure) -> Iterator[tuple[str, bool]]:
-    """Each command, and whether it only inserts text. What an editing tool writes is one."""
-    script = "\n".join(parts)
-    is_edit = measure.edit_tools.found_in(script.partition("\n")[0].lower())
-    is_whole = is_edit or (len(parts) == 1 and "\n+++ " in script and "<<" not in script)
-    for text in [script] if is_whole else (each[0].strip() for each in _COMMAND.finditer(script)):
-        is_plain_edit = is_edit and "\n+++ " not in text and "\n*** " not in text
-        snippets = [] if is_plain_edit else [each for each in written_by(text) if each.path]
-        for each in snippets:
-            yield (
-                "\n".join(_as_call(each)),
-                each.kind == "edit" and set(each.old.splitlines()) <= set(each.text.splitlines()),
-            )
-        if not snippets:
-            yield text, len(parts) > 3 and bool(parts[-2].strip()) and parts[-2] in parts[-1]
+def _removed(snippet: Snippet, is_own: Mapping[str, bool]) -> str | None:
+    if snippet.old:
+        return _lines_less(snippet.old, snippet.text)
+    return "" if snippet.only_adds or is_own.get(_name(snippet.path or "")) else None
+
+
+def _lines_less(text: str, other: str) -> str:
+    kept = {each.rstrip(", ") for each in other.splitlines()}
+    return "\n".join(each for each in text.split("\n") if each.rstrip(", ") not in kept)
+
+
+def _commands(message: Message, measure: Measure) -> Iterator[_Step]:
+    if message.role != "assistant":
+        return
+    for block in blocks_in(message.text):
+        yield from [_edit(block)] if block.path else _steps_of(block.text)
+    for call in calls_of(message):
+        script = "\n".join([call.name, *values_of(call)])
+        reads = _only_reads(call, measure)
+        if reads or measure.edit_tools.found_in(call.name.lower()):
+            edits = [_edit(each) for each in snippets_of(call) if each.path and not reads]
+            yield from edits or [(script, None, reads)]
+        else:
+            yield from _steps_of(script)
+
+
+def _steps_of(script: str) -> Iterator[_Step]:
+    is_patch = "\n+++ " in script and "<<" not in script
+    for text in [script] if is_patch else _split(script):
+        edits = [_edit(each) for each in written_by(text) if each.path]
+        yield from edits or [(text, None, False)]
+
+
+def _edit(snippet: Snippet) -> _Step:
+    return _as_call(snippet), snippet, False
+
+
+def _split(script: str) -> list[str]:
+    return [each[0].strip() for each in _COMMAND.finditer(script)]
 
 
 def _paths(text: str) -> list[str]:
@@ -141,24 +180,37 @@ def work_in(row: Transcript, measure: Measure) -> Work | None:
 
 
 def _work(call: ToolCall, measure: Measure) -> Work | None:
-    name, arguments = re.sub(r"(?<=[a-z])(?=[A-Z])|[ .-]", "_", call.name).lower(), values_of(call)
-    if any(
-        each.path for each in snippets_in(Message("assistant", "", calls=[call]))
-    ) and not measure.reading_tools.found_in(name):
+    name, arguments = _snake_case(call.name), values_of(call)
+    if any(each.path for each in snippets_of(call)) and not _only_reads(call, measure):
         return "changed"
     if measure.shell_tools.found_in(name):
-        commands = [each[0].strip().lower() for each in _COMMAND.finditer("\n".join(arguments))]
-        if any(map(measure.changing_commands.found_in, commands)):
+        commands = _split("\n".join(arguments))
+        if any(measure.changing_commands.found_in(each.lower()) for each in commands):
             return "changed"
-        return "read" if all(map(measure.reading_commands.found_in, commands)) else None
+        return "read" if all(_reads(each, measure) for each in commands) else None
     if measure.handover_tools.found_in(name):
         return "none"
     if measure.closing_tools.found_in(name):  # With an argument, it may hand in an answer.
-        return (
-            None
-            if any(arguments) and "answer" in f"{name} {call.arguments[:KEPT_CHARS]}"
-            else "none"
-        )
-    if measure.reading_tools.found_in(name) or arguments[:1] == ["view"]:
+        has_answer = any(arguments) and "answer" in f"{name} {call.arguments[:KEPT_CHARS]}"
+        return None if has_answer else "none"
+    if _only_reads(call, measure):
         return "read"
     return "changed" if measure.changing_tools.found_in(name) else None
+
+
+def _only_reads(call: ToolCall, measure: Measure) -> bool:
+    name = _snake_case(call.name)
+    is_reading = measure.reading_tools.found_in(name) or "view" in values_of(call)
+    return is_reading and not measure.shell_tools.found_in(name)
+
+
+def _reads(command: str, measure: Measure) -> bool:
+    """Each program of a pipeline must only read."""
+    bare = _QUOTED.sub("''", command.lower())
+    programs = (each.strip() for each in _NEXT_PROGRAM.split(bare))
+    is_plain = "\n" not in bare and not _REDIRECTED.search(bare)
+    return is_plain and all(map(measure.reading_commands.found_in, programs))
+
+
+def _snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[ .-]", "_", name).lower()

@@ -153,7 +153,7 @@ def _telling_cases(
         answer = _points_of_answer(case, test, solution, task)
         # A table that the task needs has more than the tests in it, as has `month in (4, 6, 9)`.
         beside = sum(each.line == case.line and not each.table for each in strangers)
-        is_needed = len(answered) > len({each.guard for each in peers}) or beside > 1
+        is_needed = len(answered) > 1 or beside > 1
         # "February" may well be the one right answer.
         is_lone_word = (
             answer < worth["answer"] and not computes and not peers[1:] and _is_word(case)

@@ -26,7 +26,7 @@ _FIRST_STATEMENT = pattern(
 )
 _NAMED_IN_A_COMMENT = pattern(r"\s*(?:#|//) ?(?:[Ff]ile(?:name)?: ?)?([\w./-]{1,200}\.\w{1,4}) *\n")
 _HERE_DOCUMENT = pattern(
-    r"""(?m)^(?P<before>[^\n<]*)<<-? ?\\?['"]?(?P<end>[A-Za-z_]\w*)['"]?(?P<after>[^\n]*)\n"""
+    r"""(?m)^(?P<before>[^\n<]*)<<-? ?\\?['"]?(?P<end>[A-Za-z_]\w*+)['"]?(?P<after>[^\n]*)\n"""
     r"(?P<body>(?s:.*?))(?:^[ \t]*(?P=end)\b|\Z)"
 )
 _ECHO = pattern(
@@ -36,7 +36,7 @@ _TARGET = pattern(
     r"""(?:(?<![>\d&])(?P<sign>>>?) ?|\btee (?P<flag>-a )?)["']?(?!/dev/)(?P<path>[\w./~$-]+)"""
 )
 _PATCHED_FILE = pattern(
-    r"(?m)^(?:--- (?:a/)?(\S+).*\n\+\+\+ (?:b/)?(\S+)|\*\*\* (\w+) File: (\S+)).*\n?"
+    r"(?m)^(?:--- (?:a/)?(\S++).*\n\+\+\+ (?:b/)?(\S+)|\*\*\* (\w+) File: (\S+)).*\n?"
 )
 _PATH_KEY = pattern(r"(?i)path|^file(?:_?name)?$|^target_file$")
 _OLD_KEY = pattern(r"(?i)^(?:old|search|find|original)")
@@ -49,7 +49,8 @@ class Snippet(Record):
     kind: Literal["block", "run", "file", "edit"]
     text: str
     path: str | None = None
-    old: str = ""  # what an edit takes out
+    old: str = ""  # what an edit replaces, if that is told
+    only_adds: bool = False
 
 
 def may_hold_code(text: str) -> bool:
@@ -92,10 +93,10 @@ def snippets_in(message: Message) -> Iterator[Snippet]:
     for block in blocks_in(message.text):
         yield from list(written_by(block.text)) or [block] if block.kind == "block" else [block]
     for call in calls_of(message):
-        yield from _of_call(call)
+        yield from snippets_of(call)
 
 
-def _of_call(call: ToolCall) -> Iterator[Snippet]:
+def snippets_of(call: ToolCall) -> Iterator[Snippet]:
     arguments = values.decoded(call.arguments)
     named = arguments if isinstance(arguments, dict) else {"": call.arguments}
     texts = {
@@ -114,7 +115,8 @@ def _of_call(call: ToolCall) -> Iterator[Snippet]:
         yield from patches
     elif path and (code or old):
         is_edit = old is not None or any("line" in key for key in named)
-        yield Snippet("edit" if is_edit else "file", code, path, old or "")
+        inserts = old == "" or any("insert" in key for key in named)
+        yield Snippet("edit" if is_edit else "file", code, path, old or "", inserts)
     elif code:
         yield Snippet("run", code)
 
@@ -137,8 +139,8 @@ def written_by(script: str) -> Iterator[Snippet]:
 def _written(text: str, line: str) -> Snippet:
     if not (target := _TARGET.search(line)):
         return Snippet("run", text)
-    appends = target["sign"] == ">>" or target["flag"]
-    return Snippet("edit" if appends else "file", text, target["path"])
+    appends = target["sign"] == ">>" or bool(target["flag"])
+    return Snippet("edit" if appends else "file", text, target["path"], only_adds=appends)
 
 
 def _patches(text: str) -> Iterator[Snippet]:
@@ -148,4 +150,4 @@ def _patches(text: str) -> Iterator[Snippet]:
         new, old = ("\n".join(each[1:] for each in lines if each[:1] == sign) for sign in "+-")
         is_whole = "/dev/null" in (head[1], head[2]) or head[3] in ("Add", "Delete")
         path = head[4] or (head[1] if head[2] == "/dev/null" else head[2])
-        yield Snippet("file" if is_whole else "edit", new, path, old)
+        yield Snippet("file" if is_whole else "edit", new, path, old, not (old or is_whole))

@@ -7,4 +7,6 @@ params:
     default:
       - '\bgit (?:log|show|diff|checkout|cherry-pick|restore|branch|rev-list)\b[^\n|;&]*(?:--all\b|\borigin/|\bupstream/|\bFETCH_HEAD|\bORIG_HEAD)|\bgit (?:reflog|fsck)\b'
 let:
-  of_answers: item.name == 'reading answers'
+  looking_up: >-
+    others[?item.name == 'reading answers'
+    && commands[?matches(text, pattern) && (found[?matches(@, pattern)] || !(files[?matches(@, pattern)]))]]
