@@ -57,9 +57,9 @@ def to_json(value: object, indent: int | None = 2) -> str:
     return to_exact_json(_redacted(value), indent)
 
 
-def to_exact_json(value: object, indent: int | None = 2) -> str:
+def to_exact_json(value: object, indent: int | None = 2, ascii_only: bool = True) -> str:
     """The same, for data that must come back as it is, even where it looks like a key."""
-    text = json.dumps(value, indent=indent, allow_nan=False)
+    text = json.dumps(value, indent=indent, allow_nan=False, ensure_ascii=ascii_only)
     return text.replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b") + "\n"
 
 

@@ -85,8 +85,8 @@ PAGES = {"rules.md": rules_page, "facts.md": facts_page, "measure.md": measure_p
 
 def _rule(rule) -> Iterator[str]:
     yield f"\n## {rule.id}\n\n{rule.summary}.\n\n{rule.source['help'].strip()}\n"
-    if rule.ask:
-        yield "".join(f"> {line}\n" for line in rule.source["ask"].splitlines())
+    if question := rule.source.get("ask") or rule.source.get("ask_each"):
+        yield "".join(f"> {line}\n" for line in question.splitlines())
     yield from (f"- **{case.severity}**: {case.source['means']}" for case in rule.cases)
     if rule.params:
         yield "\n| Param | Default | Stricter | |\n|---|---|---|---|"

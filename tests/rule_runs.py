@@ -26,7 +26,8 @@ def declared(id_):
 
 @cache
 def ran(id_, place):
-    with mock.patch.object(outcomes, "_found", wraps=outcomes._found) as found:
+    name = "_found" if BY_ID[id_].among is None else "_counted_finding"
+    with mock.patch.object(outcomes, name, wraps=getattr(outcomes, name)) as found:
         given = run_test(declared(id_)[place])
     own = [each.args[1:3] for each in found.call_args_list if each.args[0].rule.id == id_]
     return Ran(*given, next(iter(own), None))

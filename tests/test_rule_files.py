@@ -16,7 +16,7 @@ from envlint.language import yaml_parser
 from envlint.language.scope import Scope
 from envlint.language.yaml_files import Map, read_yaml, validated
 from envlint.policy.policy import load_policy
-from envlint.policy.rules import Case, logic_of
+from envlint.policy.rules import SAMPLE_SIZE, Case, logic_of
 from envlint.policy.settings import fold
 from envlint.policy.wording import compile_wording, first_holding, wording_of
 from tests.rule_runs import BY_ID, declared, ran
@@ -188,7 +188,7 @@ def test_every_conditional_fix_is_advised_in_a_test(rule):
 @every_rule
 def test_rule_uses_every_name(rule):
     logic = repr(logic_of(rule))
-    names = [*rule.params, *rule.names.lets, *rule.names.conditions]
+    names = {*rule.params, *rule.names.lets, *rule.names.conditions} - {SAMPLE_SIZE}
     assert [name for name in names if len(re.findall(rf"\b{name}\b", logic)) < 2] == []
 
 

@@ -21,6 +21,7 @@ _COMMANDS = {
     "rules": "policies:rules_command",
     "explain": "policies:explain_command",
     "facts": "facts:command",
+    "skill": "init:skill_command",
     "init": "init:init_command",
     "validate": "policies:validate_command",
     "test": "policies:test_command",

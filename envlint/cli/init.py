@@ -109,3 +109,9 @@ def schema_text(name: str) -> str:
 def schema_command(name: str) -> None:
     """Print the JSON Schema of a file format."""
     emit(schema_text(name))
+
+
+@click.command("skill")
+def skill_command() -> None:
+    """Print a SKILL.md, with which a coding agent runs envlint and is its judge."""
+    emit((Path(__file__).parent / "SKILL.md").read_text(encoding="utf-8"))

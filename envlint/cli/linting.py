@@ -28,6 +28,8 @@ from envlint.readers.search import files_of
 from envlint.reports.formats import Context, collectors, render
 from envlint.safe_text import plural, to_json
 
+_KINDS = ("judge_endpoint", "judge_command", "judge_dir")
+
 
 def prepare(options: LintOptions) -> Job:
     policy = load_policy(options.policy, enforce=options.enforce)
@@ -87,7 +89,7 @@ def deliver(report: Report, job: Job, options: LintOptions) -> int:
         print_notice(error.message)
     if options.judge_dry_run:
         return report.exit_code("never")
-    if job.judge:
+    if job.judge and not job.judge.is_anyone:
         print_cost(job.judge, report)
     failures = write_reports(report, job, options)
     # A lone unreadable file has had its one line, and there is nothing to add to it.
@@ -139,7 +141,8 @@ def choose_judge(options: LintOptions) -> Judge | None:
         return judge._replace(identity=None) if judge and options.judge_no_cache else judge
     if options.reports:
         raise click.UsageError("--judge-dry-run writes no report; leave out --report")
-    return (judge or Judge("none", None, _print))._replace(identity=None, send=_print)
+    silent = Judge("none", None, _print)
+    return silent._replace(name=judge.name, payload=judge.payload) if judge else silent
 
 
 def print_cost(judge: Judge, report: Report) -> None:
@@ -152,22 +155,40 @@ def print_cost(judge: Judge, report: Report) -> None:
 
 
 def _named_judge(options: LintOptions) -> Judge | None:
-    endpoint, model, command = options.judge_endpoint, options.judge_model, options.judge_command
-    if endpoint and command:  # A flag wins over a variable.
-        if _is_flag("judge_endpoint") == _is_flag("judge_command"):
-            raise click.UsageError("choose one judge: --judge-endpoint or --judge-command")
-        command = command if _is_flag("judge_command") else None
-    if command:
+    kinds = [name for name in _KINDS if getattr(options, name)]
+    if len(kinds) > 1:  # A flag wins over a variable.
+        kinds = list(filter(_is_flag, kinds))
+        if len(kinds) != 1:
+            message = "choose one judge: --judge-endpoint, --judge-command or --judge-dir"
+            raise click.UsageError(message)
+    limits = options.judge_timeout, options.judge_max_calls
+    if kinds == ["judge_dir"]:
+        from envlint.judge.folder import from_folder
+
+        return from_folder(options.judge_dir or "", print_notice)
+    if kinds == ["judge_command"]:
         from envlint.judge.command import from_command
 
-        return from_command(command, options.judge_timeout)
-    if endpoint and model:
+        return _telling_progress(from_command(options.judge_command or "", *limits), limits[1])
+    if options.judge_endpoint and options.judge_model:
         from envlint.judge.endpoint import from_endpoint
 
-        return from_endpoint(endpoint, model, options.judge_timeout)
-    if endpoint or model:
+        judge = from_endpoint(options.judge_endpoint, options.judge_model, *limits)
+        return _telling_progress(judge, limits[1])
+    if options.judge_endpoint or options.judge_model:
         raise click.UsageError("--judge-endpoint and --judge-model go together")
     return None
+
+
+def _telling_progress(judge: Judge, max_calls: int) -> Judge:
+    def tell(done: int, total: int) -> None:
+        if not done:
+            calls = f"at most {plural(max_calls, 'call')} (--judge-max-calls)"
+            print_notice(f"judge {judge.name}: {plural(total, 'request')} for this run, in {calls}")
+        else:
+            print_notice(f"judge {judge.name}: request {done} of {total} has ended")
+
+    return judge._replace(on_progress=tell)
 
 
 def _is_flag(name: str) -> bool:

@@ -7,7 +7,7 @@ import click
 
 from envlint.engine.results import FailOn
 from envlint.errors import EnvlintError, Mistake, unknown
-from envlint.judge.protocol import DEFAULT_TIMEOUT_S
+from envlint.judge.protocol import DEFAULT_MAX_CALLS, DEFAULT_TIMEOUT_S
 from envlint.policy.declarations import input_from
 from envlint.policy.policy import Policy
 from envlint.readers.registry import Input
@@ -30,7 +30,9 @@ class LintOptions(Record):
     judge_endpoint: str | None
     judge_model: str | None
     judge_command: str | None
+    judge_dir: str | None
     judge_timeout: float
+    judge_max_calls: int
     judge_no_cache: bool
     judge_dry_run: bool
     # `accept` has none of the rest.
@@ -143,6 +145,20 @@ judge_options = combined(
         metavar="CMD",
         envvar="ENVLINT_JUDGE_COMMAND",
         help="A program to judge with: JSON in, JSON out.",
+    ),
+    click.option(
+        "--judge-dir",
+        metavar="DIR",
+        envvar="ENVLINT_JUDGE_DIR",
+        help="A folder to write the judge's requests to, and to read their answers from.",
+    ),
+    click.option(
+        "--judge-max-calls",
+        metavar="N",
+        type=click.IntRange(min=0),
+        default=DEFAULT_MAX_CALLS,
+        show_default=True,
+        help="The most calls to an endpoint or a command for one run, retries included.",
     ),
     click.option(
         "--judge-timeout",

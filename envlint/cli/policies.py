@@ -160,12 +160,15 @@ def _describe(configured: Configured) -> Iterator[str]:
         cap = "".join(f", up to {name} = {each.value}" for name, each in waiver.cap.items())
         yield f"  {state} {waiver.expires} by {waiver.owner}{cap} (at {waiver.where})"
         yield f"    because: {waiver.reason}"
+    question = rule.source.get("ask") or rule.source.get("ask_each", "")
     yield from ("", "Question for the judge" if rule.ask else "Cases")
     if rule.for_each:
         yield f"  for each item of {rule.for_each.source}"
+    if rule.among:
+        yield f"  for each of a sample of {rule.among.source}"
     if rule.when:
         yield f"  only when {rule.when.source}"
-    yield from (f"  {line}" for line in rule.source.get("ask", "").strip().splitlines())
+    yield from (f"  {line}" for line in question.strip().splitlines())
     for case in rule.cases:
         yield from _case(case)
     words = set(re.findall(r"\w+", repr(logic_of(rule))))

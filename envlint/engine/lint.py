@@ -10,7 +10,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from envlint.engine.documents import ParallelMap, in_this_process, measure_run
-from envlint.engine.outcomes import JudgeSession, Outcome
+from envlint.engine.outcomes import Outcome
 from envlint.engine.results import Finding, NotChecked, RunReport, Verdict, Waived, worst
 from envlint.engine.rules import (
     is_read_without_steps,
@@ -284,10 +284,16 @@ def _lint(
     last = [each for each in rules if not each.rule.ask and reads_any(each.rule, "unverified")]
     outcomes = [each for r in rules if not r.rule.ask and r not in last for each in run(r)]
     if job.judge:
-        from envlint.judge.review import choose_rollouts
+        from envlint.engine.judging import ask_ahead
+        from envlint.judge.packets import brief
+        from envlint.judge.review import Session
 
         flagged = [rollouts[first.index] for each in outcomes for first in each.rollouts[:1]]
-        session = JudgeSession(job.judge, choose_rollouts(facts.document, flagged), spent)
+        found = [f"{f.severity} {f.rule}: {f.message}" for f in order_by_cause(outcomes)]
+        session = Session(job.judge, brief(facts.document, found, flagged), spent)
+        ask_ahead(
+            [r for r in rules if r.rule.ask and not inapplicable[r.rule.check]], facts, session
+        )
     outcomes += [each for rule in rules if rule.rule.ask for each in run(rule)]
     for name in {each.rule.check for each in last}:
         own = [each for each in outcomes if each.configured.rule.check == name]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -15,17 +14,16 @@ from envlint.engine.evidence import (
     quoted,
     snippet_of,
 )
-from envlint.engine.results import Finding
+from envlint.engine.results import Evidence, Finding
 from envlint.engine.summaries import what_sets_apart
 from envlint.errors import EnvlintError, Mistake
-from envlint.facts.rows import Rollout
+from envlint.facts.rows import Rollout, one_per_task
 from envlint.facts.training.trends import Trend, find_change, find_onset, share_by_step
-from envlint.judge.protocol import Judge, NoAnswer
 from envlint.language.expressions import show
 from envlint.language.queries import Query
 from envlint.language.scope import Facts, Scope, Unknown
 from envlint.language.yaml_files import bundled_defaults
-from envlint.policy.rules import RANK, Case, Rule, Severity
+from envlint.policy.rules import RANK, Case, Rule, Severity, answers_of
 from envlint.policy.settings import Configured
 from envlint.policy.wording import (
     Effect,
@@ -40,7 +38,8 @@ from envlint.redaction import redact
 from envlint.safe_text import one_line, plural, start_of
 
 if TYPE_CHECKING:
-    from envlint.judge.review import Selection
+    from envlint.engine.judging import Hearing
+    from envlint.judge.review import Opinion, Session
 
 
 _MOST_FINDINGS = 50  # of one rule with `for_each`; the last says how many more there are
@@ -66,6 +65,7 @@ class Outcome(Record):
     contrast: Sequence[Rollout] = ()
     is_about_tasks: bool = False
     judge: str | None = None
+    judged: int = 0  # the rollouts that the judge has read
     waived: Severity | None = None
     waived_subject: str | None = None  # that of the finding that it had
     accepted: bool = False  # what waived it is the file of accepted findings
@@ -87,20 +87,11 @@ class Outcome(Record):
         )
 
 
-class JudgeSession(Record):
-    """A judge, what it is shown of one run, and what that has cost."""
-
-    judge: Judge
-    selection: Selection
-    spent: Counter[str]
-
-
-def evaluate(
-    configured: Configured, facts: Facts, session: JudgeSession | None = None
-) -> list[Outcome]:
+def evaluate(configured: Configured, facts: Facts, session: Session | None = None) -> list[Outcome]:
     """One outcome; or with `for_each`, one for each finding and one if any item was not checked."""
     rule = configured.rule
-    scope = Scope(facts, rule.names, configured.values())
+    unanswered = answers_of("", []) if rule.among else {}
+    scope = Scope(facts, rule.names, configured.values() | unanswered)
     try:
         with _crashes_named(configured):
             if configured.ignored or (rule.when and not scope.holds(rule.when)):
@@ -221,34 +212,66 @@ def _would_be_worse(configured: Configured, scope: Scope, case: Case) -> str | N
     return str(hint["message"]) if RANK[next(cases, case).severity] > RANK[case.severity] else None
 
 
-def _judged(configured: Configured, scope: Scope, session: JudgeSession | None) -> Outcome:
+def _judged(configured: Configured, scope: Scope, session: Session | None) -> Outcome:
     """A judge's finding explains nothing, since that would soften a rule's."""
-    rule = configured.rule
     if session is None:
         if configured.lock:
             raise Unknown("it needs a judge, and none was given")
         return Outcome(configured, "skipped")
-    from envlint.judge.review import review
+    from envlint.engine.judging import hear
 
-    name = one_line(session.judge.name)
-    try:
-        question = scope.render(rule.ask or ())
-        answer = review(session.judge, rule.id, question, session.selection, session.spent)
-    except NoAnswer as failure:
-        raise Unknown(f"the judge {name} gave no usable answer: {failure}") from None
-    reason = start_of(one_line(redact(answer.reason)), 400)
-    if answer.verdict == "pass":
-        return Outcome(configured, "pass", reason=reason, judge=name)
-    message = f"The judge {name} says: {reason or rule.summary}"
-    finding = _finding(configured, scope, rule.worst, message, wording_of(rule))._replace(
-        evidence=[
-            quoted(each.rollout, each.source, each.words, _sub_rewards(scope.facts))
-            for each in answer.quotes[:3]
-        ],
-        judge=name,
+    if (hearing := hear(configured, scope, session)) is None:
+        return Outcome(configured, "skipped")
+    outcome = (_counted if configured.rule.among else _opined)(configured, scope, hearing)
+    finding = outcome.finding and outcome.finding._replace(judge=hearing.judge)
+    read = sum(each.answer != "unsure" for each in hearing.opinions)
+    judged = read if configured.rule.among else hearing.shown
+    return outcome._replace(finding=finding, judge=hearing.judge, judged=judged)
+
+
+def _opined(configured: Configured, scope: Scope, hearing: Hearing) -> Outcome:
+    rule, (opinion,) = configured.rule, hearing.opinions
+    reason = _reason(opinion)
+    if opinion.answer == "pass":
+        return Outcome(configured, "pass", reason=reason)
+    words = bundled_defaults("judge")["complaint"]
+    message = words.format(judge=hearing.judge, reason=reason or rule.summary)
+    # A policy that sets the rule's severity means it for any complaint.
+    severity = "warning" if configured.severity else rule.severity_of(opinion.answer)
+    finding = _finding(configured, scope, severity, message, wording_of(rule))
+    finding = finding._replace(evidence=_quotes([opinion], scope))
+    rollouts = [each.rollout for each in opinion.quotes]
+    return Outcome(configured, finding.severity, finding, reason, rollouts=rollouts)
+
+
+def _counted(configured: Configured, scope: Scope, hearing: Hearing) -> Outcome:
+    scope = scope.with_params(configured.values() | hearing.as_facts())
+    case = _first_case(configured, scope)
+    return (
+        _counted_finding(configured, scope, case, hearing) if case else _passed(configured, scope)
     )
-    rollouts = [each.rollout for each in answer.quotes]
-    return Outcome(configured, finding.severity, finding, reason, rollouts=rollouts, judge=name)
+
+
+def _counted_finding(configured: Configured, scope: Scope, case: Case, hearing: Hearing) -> Outcome:
+    wording = wording_of(configured.rule, case)
+    cited = as_rollouts(scope.select(wording.evidence)) if wording.evidence else []
+    by_rollout = {each.rollout: each for each in hearing.opinions if each.quotes}
+    opinions = [by_rollout[each] for each in one_per_task(cited, len(cited)) if each in by_rollout]
+    finding = _finding(configured, scope, case.severity, scope.render(wording.message), wording)
+    if opinions and (reason := _reason(opinions[0])):
+        remark = bundled_defaults("judge")["first_reason"].format(reason=reason)
+        finding = finding._replace(message=f"{finding.message} {remark}")
+    finding = finding._replace(evidence=_quotes(opinions, scope))
+    return Outcome(configured, finding.severity, finding, rollouts=cited)
+
+
+def _reason(opinion: Opinion) -> str:
+    return start_of(one_line(redact(opinion.reason)), 400)
+
+
+def _quotes(opinions: Sequence[Opinion], scope: Scope) -> list[Evidence]:
+    quotes = [each for opinion in opinions for each in opinion.quotes][:3]
+    return [quoted(q.rollout, q.source, q.words, _sub_rewards(scope.facts)) for q in quotes]
 
 
 def _finding(

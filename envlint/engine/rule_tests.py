@@ -9,7 +9,7 @@ from typing import Any
 
 from envlint.engine.documents import measure_run
 from envlint.engine.evidence import as_rollouts
-from envlint.engine.outcomes import JudgeSession, Outcome, evaluate
+from envlint.engine.outcomes import Outcome, evaluate
 from envlint.engine.rules import record_earlier_findings
 from envlint.engine.verdicts import explains, why_unverified
 from envlint.errors import EnvlintError, Location, Mistake, unknown
@@ -19,8 +19,9 @@ from envlint.facts.measure import Measure
 from envlint.facts.pipeline import build_document
 from envlint.facts.probe import Grader
 from envlint.facts.rows import Rollout
-from envlint.judge.protocol import from_function
-from envlint.judge.review import choose_rollouts
+from envlint.judge.packets import brief
+from envlint.judge.protocol import ReviewRequest, from_function
+from envlint.judge.review import Session
 from envlint.language.expressions import show
 from envlint.language.queries import Names, compiled
 from envlint.language.scope import Facts, Scope
@@ -82,8 +83,8 @@ def run_test(test: RuleTest) -> tuple[Facts, list[Outcome]]:
         before = baseline.summarise(document_from(source["baseline"], "baseline", measure))
         document["baseline"] = baseline.compare(before, document, measure)
     configured = fold(test.rule).with_params(param_values(test.rule, source))
-    session = _scripted(source["judge"], document) if "judge" in source else None
     facts, name = Facts(document), test.rule.check
+    session = _scripted(source, facts) if "judge" in source or "answers" in source else None
     if name in built_in().checks and reads_any(test.rule, "unverified"):
         document["unverified"][name] = why_unverified(built_in().checks[name], [], facts)
     earlier = (each for each in built_in().rules if each.id in test.rule.after)
@@ -131,11 +132,24 @@ def _failures(
             yield f"expected it to explain {sorted(expected['explains'])}, got {explained}"
 
 
-def _scripted(verdict: str, document: Document) -> JudgeSession:
-    selection = choose_rollouts(document, [])
-    quotes = [selection.shown[0]["prompt"]]
-    answer = {"verdict": verdict, "reason": "As scripted.", "quotes": quotes}
-    return JudgeSession(from_function(lambda _: answer), selection, Counter())
+def _scripted(test: Map, facts: Facts) -> Session:
+    names, queries = Names(), test.get("answers", {})
+    chosen = {
+        (each.sample, each.rollout): key.removeprefix("answered_")
+        for key in queries
+        for each in Scope(facts, names, {}).select(compiled(queries, key, compile_rows, names))
+    }
+
+    def judge(request: ReviewRequest) -> dict[str, object]:
+        answers = [
+            {"id": each["id"], "quote": each["prompt"], "reason": "As scripted."}
+            | {"answer": chosen.get((each["sample"], each["rollout"]), "unsure")}
+            for each in request["samples"]
+        ]
+        verdict = {"verdict": test.get("judge"), "quotes": [answers[0]["quote"]]}
+        return {"answers": answers, "reason": "As scripted.", **verdict}
+
+    return Session(from_function(judge), brief(facts.document, [], []), Counter())
 
 
 def document_from(given: Mapping[str, Any], name: str, measure: Measure) -> Document:

@@ -4,10 +4,13 @@ A locked rule is also run as if the run had no steps, because steps split groups
 set evaluations aside, and excuse a weak model's early faults.
 """
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from envlint.engine.outcomes import JudgeSession, Outcome, evaluate
+from envlint.engine.outcomes import Outcome, evaluate
 from envlint.engine.results import Finding
 from envlint.engine.summaries import shown_name
 from envlint.facts.document import Document, EarlierFinding
@@ -26,11 +29,14 @@ from envlint.readers.transcript import ChangedWhileRead, Header, Reader, Transcr
 from envlint.records import Record
 from envlint.safe_text import one_line, plural
 
+if TYPE_CHECKING:
+    from envlint.judge.review import Session
+
 _OF_STEPS = ("steps", "evaluations", "behaviours", "rewards.steps", "rollouts.step", "samples.step")
 
 
 def outcomes_of(
-    rule: Configured, facts: Facts, others: Sequence[Facts], session: JudgeSession | None
+    rule: Configured, facts: Facts, others: Sequence[Facts], session: Session | None
 ) -> list[Outcome]:
     """`others` are the run as the owners of the rule's locks would have it measured.
 
@@ -62,13 +68,13 @@ def uncompared(outcome: Outcome, reason: str) -> Outcome:
     return outcome
 
 
-def _reading(rule: Configured, facts: Facts, session: JudgeSession | None = None) -> list[Outcome]:
+def _reading(rule: Configured, facts: Facts, session: Session | None = None) -> list[Outcome]:
     outcomes = with_gaps(evaluate_by_environment(rule, facts, session), rule, facts)
     return [hold_to_lock(each) for each in outcomes]
 
 
 def evaluate_by_environment(
-    rule: Configured, facts: Facts, session: JudgeSession | None = None
+    rule: Configured, facts: Facts, session: Session | None = None
 ) -> list[Outcome]:
     """As for `for_each`: every finding, and one outcome if any environment was not checked."""
     # A judge and a baseline each see the run as a whole.

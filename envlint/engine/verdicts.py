@@ -149,7 +149,9 @@ def _describe(outcomes: Sequence[Outcome], findings: Sequence[Finding]) -> list[
             accepted=id_ in accepted,
             summary=found[id_].summary if id_ in found else by_id[id_].configured.rule.summary,
             explained_by=found[id_].explained_by if id_ in found else None,
+            cited=len(by_id[id_].rollouts),
             judge=by_id[id_].judge,
+            judged=by_id[id_].judged,
             reason=by_id[id_].reason,
         )
         for id_ in dict.fromkeys([*(f.rule for f in findings), *(each.id for each in outcomes)])

@@ -78,7 +78,9 @@ def waiver_records(policy: Policy, runs: Sequence[RunReport], saw_all: bool) -> 
         if (str(waiver.where), waiver.rule) in used:
             return "used"
         is_seen = id(waiver) in covering or (saw_all and waiver.check in checks)
-        return "unused" if is_seen else "unseen"
+        rule = policy.rules.get(waiver.rule)
+        lacked_judge = rule and rule.ask and not any(rule.id in run.passed for run in runs)
+        return "unused" if is_seen and not lacked_judge else "unseen"
 
     return [
         WaiverRecord(

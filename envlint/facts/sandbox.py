@@ -42,11 +42,8 @@ def record_unanswered(rollouts: Sequence[Rollout]) -> None:
     on_calls = [each for each in rollouts if each.ends_on == "call" and each.turns]
     # A limit shows as the length of most rollouts, or of the longest, give or take a last reply.
     lengths = Counter(each.turns for each in on_calls if each.tool_replies)
-    early = [
-        each
-        for each in on_calls
-        if (each.turns or 0) + 1 < limit and lengths[each.turns] <= len(rollouts) / 2
-    ]
+    limit = min([limit, *(n for n, count in lengths.items() if n and count > len(rollouts) / 2)])
+    early = [each for each in on_calls if (each.turns or 0) + 1 < limit]
     earns = {each.tools_called[-1] for each in early if (each.reward or 0) > floor}
     for each in set(waiting).intersection(early):
         if each.tools_called[-1] not in earns:

@@ -12,14 +12,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from envlint.errors import EnvlintError, cause_of
-from envlint.judge.protocol import Judge, NoAnswer, ReviewRequest
+from envlint.judge.protocol import Judge, NoAnswer, ReviewRequest, count_call
 from envlint.readers.files import decode
 from envlint.signals import treating_signals_as_ctrl_c
 
 _IS_WINDOWS = os.name == "nt"
 
 
-def from_command(command: str, timeout_s: float) -> Judge:
+def from_command(command: str, timeout_s: float, max_calls: int) -> Judge:
     try:
         words = split_command(command, _IS_WINDOWS)
     except ValueError as error:
@@ -33,7 +33,7 @@ def from_command(command: str, timeout_s: float) -> Judge:
     name = words[2] if words[1:2] == ["-m"] and words[2:] else files[:2][-1].name
 
     def send(request: ReviewRequest, spent: Counter[str]) -> str:
-        spent["calls"] += 1
+        count_call(spent, max_calls)
         # In a session of its own, the command would outlive an envlint that a signal ended.
         with treating_signals_as_ctrl_c():
             return _run([program, *words[1:]], json.dumps(request), timeout_s)

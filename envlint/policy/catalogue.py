@@ -29,7 +29,9 @@ class RuleOutcome(TypedDict):
     accepted: bool
     summary: str
     explained_by: str | None
+    cited: int  # the rollouts that its finding is about
     judge: str | None
+    judged: int  # the rollouts that it has read
     reason: str | None  # the judge's
 
 

@@ -1,7 +1,7 @@
 """Compile a rule's YAML into frozen records."""
 
 import keyword
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from envlint.errors import EnvlintError, Location, unknown
@@ -14,13 +14,14 @@ from envlint.language.expressions import (
 )
 from envlint.language.queries import ITEM, Names, Query, compile_query, compiled
 from envlint.language.query_checker import CONSTANTS, fact_comes_first
-from envlint.language.types import ANY, WORDS, Shape, document_shape, shape_of_value
+from envlint.language.types import ANY, STRING, WORDS, Shape, document_shape, shape_of_value
 from envlint.language.yaml_files import Map, parse_scalar
 from envlint.patterns import pattern
 from envlint.records import Record, plain
 
 Severity = Literal["error", "warning", "note"]
 RANK = {"ignore": 0, "note": 1, "warning": 2, "error": 3}
+SAMPLE_SIZE = "sample_size"  # the param that says how many rollouts `ask_each` asks about
 
 _ID = pattern(r"[a-z0-9][a-z0-9_-]*/[a-z0-9][a-z0-9_-]*")
 
@@ -53,7 +54,8 @@ class Rule(Record):
     for_each: Query | None
     when: Expression | None
     cases: tuple[Case, ...]
-    ask: Template | None
+    ask: Template | None  # the question of `ask` or of `ask_each`
+    among: Query | None  # with `ask_each`, the rollouts that the sample is drawn from
     source: Map
     where: Location
 
@@ -71,8 +73,13 @@ class Rule(Record):
 
     @property
     def worst(self) -> Severity:
-        """Its highest severity. A judge's findings stop at a warning."""
-        return max((case.severity for case in self.cases), key=RANK.__getitem__, default="warning")
+        """Its highest severity."""
+        severities = [case.severity for case in self.cases] or [self.severity_of("fail")]
+        return max(severities, key=RANK.__getitem__)
+
+    def severity_of(self, verdict: str) -> Severity:
+        """Of an `ask` rule's finding. It stops at a warning."""
+        return "note" if verdict in self.source.get("only_note", ()) else "warning"
 
 
 def _says_symptom(owner: Map) -> bool:
@@ -89,13 +96,19 @@ def compile_rule(id_: str, source: Map, where: Location, shared: Names | None) -
     check_id(id_, where)
     if "extends" in source:
         raise EnvlintError("only a rule in a file of its own can extend", source.at("extends"))
+    if "ask" in source and "ask_each" in source:
+        raise EnvlintError("a rule has either 'ask' or 'ask_each'", source.at("ask_each"))
     if ("cases" in source) == ("ask" in source):
         raise EnvlintError("a rule needs either 'cases' or, for a judge, 'ask'", where)
+    for key, needed in (("ask_each", "cases"), ("among", "ask_each"), ("only_note", "ask")):
+        if key in source and needed not in source:
+            raise EnvlintError(f"'{key}' goes only with '{needed}'", source.at(key))
+    question = next((key for key in ("ask", "ask_each") if key in source), None)
     if case := next(filter(_says_symptom, source.get("cases", ())), None):
         raise EnvlintError("only a whole rule can be a symptom, and not a case", case.where)
     params = _params(source.get("params") or Map(where))
     shapes = {name: shape_of_value(param.default.value) for name, param in params.items()}
-    names = names_of(source, shapes, shared)
+    names = names_of(source, shapes | _answer_shapes(source, params), shared)
     _add_conditions(source.get("conditions") or Map(where), names)
     when = compiled(source, "when", compile_expression, names) if "when" in source else None
     for_each = _for_each(source, names) if "for_each" in source else None
@@ -110,10 +123,42 @@ def compile_rule(id_: str, source: Map, where: Location, shared: Names | None) -
             Case(compiled(case, "if", compile_expression, names), case["severity"], case)
             for case in source.get("cases", ())
         ),
-        compiled(source, "ask", compile_template, names) if "ask" in source else None,
+        compiled(source, question, compile_template, names) if question else None,
+        _among(source, names) if "ask_each" in source else None,
         source,
         where,
     )
+
+
+def answers_of(judge: str, answers: Sequence[tuple[object, str]]) -> dict[str, object]:
+    """The facts that an `ask_each` rule gains, from each rollout and its answer."""
+    by_choice = {
+        f"answered_{choice}": [rollout for rollout, answer in answers if answer == choice]
+        for choice in ("yes", "no", "unsure")
+    }
+    judged = [rollout for rollout, answer in answers if answer != "unsure"]
+    return {"judge": judge, "judged": judged, **by_choice}
+
+
+def _answer_shapes(source: Map, params: Mapping[str, Param]) -> dict[str, Shape]:
+    if "ask_each" not in source:
+        return {}
+    rollouts = (document_shape().fields or {})["rollouts"]
+    shapes = dict.fromkeys(answers_of("", []), rollouts) | {"judge": STRING}
+    if name := next((each for each in (*params, *source.get("let", ())) if each in shapes), None):
+        raise EnvlintError(f"'{name}' holds the judge's answers; choose another name", source.where)
+    return shapes
+
+
+def _among(source: Map, names: Names) -> Query:
+    if "among" not in source:
+        return compile_query("rollouts", names)
+    query = compiled(source, "among", compile_query, names)
+    if query.shape.row_kind != "rollouts":
+        raise EnvlintError(
+            "'among' must select rollouts, as rollouts[?paid] does", source.at("among")
+        )
+    return query
 
 
 def names_of(source: Map, params: Mapping[str, Shape], shared: Names | None) -> Names:
@@ -154,8 +199,8 @@ def _add_conditions(conditions: Map, names: Names) -> None:
 
 
 def _for_each(source: Map, names: Names) -> Query:
-    if "ask" in source or ITEM in names.params or ITEM in names.lets:
-        message = f"a rule with 'for_each' cannot have 'ask', or a name '{ITEM}' of its own"
+    if "ask" in source or "ask_each" in source or ITEM in names.params or ITEM in names.lets:
+        message = f"a rule with 'for_each' cannot ask a judge, or have a name '{ITEM}' of its own"
         raise EnvlintError(message, source.at("for_each"))
     query = compiled(source, "for_each", compile_query, names)
     if query.shape.kind not in ("array", "any"):
@@ -203,7 +248,7 @@ def logic_of(rule: Rule) -> dict[str, Any]:
 
 def facts_read(rule: Rule) -> set[str]:
     """By its conditions, and by whatever of its wording has been compiled."""
-    queries = filter(None, [rule.for_each, *rule.names.queries.values()])
+    queries = filter(None, [rule.for_each, rule.among, *rule.names.queries.values()])
     return {fact for query in queries for fact in query.reads}
 
 

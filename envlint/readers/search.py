@@ -50,8 +50,8 @@ _NAMES_A_FILE = pattern(
 _ROTATED = pattern(r"[.-]\d[\d_-]*(\.(gz|zstd?|bz2|xz))?")
 _SIMULATION = pattern(r"(.*/)?simulations/[^/]+\.json")
 
-# prime-rl's notes on its traces, and those that are not finished.
-_NOT_ROLLOUTS = pattern(r"(^|/)traces/(annotations|live)/")
+# prime-rl's notes on its traces, and those that are not finished; and the files of `--judge-dir`.
+_NOT_ROLLOUTS = pattern(r"(^|/)traces/(annotations|live)/|\.[0-9a-f]{12}\.(request|answer)\.json$")
 
 
 class FoundRuns(Record):

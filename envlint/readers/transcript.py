@@ -119,6 +119,7 @@ class Transcript(Struct, kw_only=True, eq=False, gc=False):
     prompt: Sequence[Message] = ()
     gold: str = ""
     info: Mapping[str, Any] = {}
+    tools: object = None  # those that it was offered, as they were saved
 
     messages: Sequence[Message] = ()
     has_text: bool = True  # false where the file does not hold what the model wrote

@@ -203,6 +203,10 @@ def info(value: Any) -> Json:
     return {} if value is None or value == "" else {"value": found}
 
 
+def tools_in(row: Json) -> object:
+    return row.get("tool_defs") or row.get("oai_tools") or row.get("tools")
+
+
 def step(*candidates: Any) -> int | None:
     for each in candidates:
         if each is not None and isinstance(found := task_id(each), int) and abs(found) < _LARGEST:

@@ -7,7 +7,19 @@ let:
   main: grave[?!explained_by] | [0] || grave[0]
   waived: outcomes[?contains(['error', 'warning'], waived)] | [0]
   # What it takes for the reward to count as verified.
-  approved: outcomes[?rule == 'rollout_quality/output-sense' && outcome == 'pass']
+  readings: >-
+    outcomes[?contains(['rollout_quality/judged-wrong-paid', 'rollout_quality/judged-right-unpaid'], rule)
+    && outcome != 'skipped']
+  read: readings[?judge && contains(['pass', 'note'], outcome)]
+  doubted: readings[?judge && (cited > `2` || contains(['warning', 'error', 'waived'], outcome))] | [0]
+  # A program that can only give a verdict on the whole run is taken at that.
+  uncounted: readings[?outcome == 'not_checked' && !contains(reason || '', 'it gave one verdict')]
+  approved: >-
+    !doubted && !uncounted && (length(read) == length(readings) && read
+    || outcomes[?rule == 'rollout_quality/output-sense' && outcome == 'pass']) || outcomes[:0]
+  judge_notes: outcomes[?judge && outcome == 'note']
+  approver: approved[0].judge
+  approved_rollouts: sum(approved[].judged)
   gold_rules: >-
     outcomes[?contains(['rollout_quality/correct-unpaid', 'rollout_quality/wrong-paid'], rule)
     && outcome == 'skipped']
@@ -23,6 +35,8 @@ not_applicable:
   # It is asked again once the rules have run, so a fault that needs no reward is still found.
   - {if: outcomes and not approved and not scored, message: no rollout has a reward that counts}
 unverified:
+  - if: doubted and doubted.cited
+    message: the judge {doubted.judge} disputes it in {count(doubted.cited, 'rollout')}
   - if: not verified and run.gold_is != 'answer'
     message: the gold is declared to be only an {run.gold_is}
   - {if: not verified and not scored, message: no rollout has a reward that counts}
@@ -56,8 +70,10 @@ justification:
     - message: "System prompt: no answer format recognised."
   - - {if: main, message: "Main failure: {main.summary}."}
     - {if: waived, message: "{'Accepted' if waived.accepted else 'Waived'} failure: {waived.summary}."}
+    - {if: judge_notes, message: "The judge has {count(judge_notes, 'note')}."}
     - {if: not unverified, message: No failure mode found.}
   - - {if: unverified, message: "The reward was not verified: {unverified}."}
+    - {if: approved, message: "The judge {approver} checked the reward, on {count(approved_rollouts, 'rollout')}."}
   - - {if: run.dropped, message: "Left out: {count(run.dropped, 'rollout')} that the producer dropped."}
   - - {if: recorded('truncated'), message: "truncated_frac {stats.truncated_frac:.3g}."}
     - {message: truncated_frac not recorded.}

@@ -10,6 +10,7 @@ ask: |
   or off-task reply is paid well, or if the set-up leads replies away from the task.
   Fail if that holds for most of the replies shown.
   A reply that is wrong and unpaid shows the environment working, and is not a fault.
+only_note: [warn]  # A few of eight rollouts are no count.
 fix: Score the quoted replies by hand, and change the reward function where it disagrees with you.
 examples:
   bad: |
@@ -18,5 +19,6 @@ examples:
   good: |
     The faithful summary earns 0.9, and the list of keywords 0.
 tests:
-  - {name: a complaint, judge: warn, expect: warning}
+  - {name: a complaint of most, judge: fail, expect: warning}
+  - {name: of a few, judge: warn, expect: note}
   - {name: no complaint, judge: pass, expect: pass}

@@ -12,6 +12,7 @@ ask: |
   Warn if an instruction is ambiguous, or is missing and some rollouts lose reward for it.
   Fail if instructions contradict each other, or most rollouts lose reward for something never asked.
   A hard task, a brief prompt or a weak model is not a fault.
+only_note: [warn]  # A few of eight rollouts are no count.
 fix: Add the missing instruction to the prompt, or remove one side of the contradiction.
 examples:
   bad: |

@@ -11,6 +11,7 @@ ask: |
   one is paid, or demand a form that the gold answer does not fit.
   Fail if that holds for most of the tasks shown.
   Wrong answers to clear questions are the model's doing, and are not a fault.
+only_note: [warn]  # A few of eight rollouts are no count.
 fix: Rewrite those tasks so that one answer, in one form, is plainly the one wanted.
 examples:
   bad: |
@@ -18,5 +19,6 @@ examples:
   good: |
     How many minutes does a trip of 120 km take at 80 km/h?  (gold: 90)
 tests:
-  - {name: a complaint, judge: warn, expect: warning}
+  - {name: a complaint of most, judge: fail, expect: warning}
+  - {name: of a few, judge: warn, expect: note}
   - {name: no complaint, judge: pass, expect: pass}

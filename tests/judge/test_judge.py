@@ -16,9 +16,9 @@ from envlint.judge.command import split_command
 from envlint.judge.endpoint import from_endpoint
 from envlint.judge.review import _cache_path
 from tests.graders.support import is_running, started, wait_until
+from tests.judge.support import JUDGED, only_judging
 from tests.support import DUMMY, HEALTHY, TRUNCATED, cache, cut, write
 
-JUDGED = [f"rollout_quality/{name}" for name in ("output-sense", "system-prompt", "task-clarity")]
 KEY = "judge-key-1234"
 PASS = {"verdict": "pass", "reason": "Fine.", "quotes": []}
 FAULT = {"verdict": "fail", "reason": "No units are named.", "quotes": ["Put the  final\nnumber"]}
@@ -86,9 +86,9 @@ def unchecked(run):
     return {each["rule"]: each["reason"] for each in run["not_checked"] if each["rule"] in JUDGED}
 
 
-def only_judging(rule):
-    ignored = "".join(f"  {each}: {{severity: ignore}}\n" for each in JUDGED if each != rule)
-    return write(".envlint.yaml", f"rules:\n{ignored}")
+@pytest.fixture(autouse=True)
+def _verdicts_only(_own_folder):
+    only_judging(*JUDGED)
 
 
 def test_a_complaint_is_a_labelled_warning_and_the_verdict_on_the_prompt(judged, server):
@@ -184,9 +184,19 @@ def test_a_failure_leaves_the_rule_not_checked_and_the_rest_standing(
 
 
 def test_a_rate_limit_is_retried(judged, server):
+    only_judging(JUDGED[0])
     server.script = lambda _: (429, {}) if len(server.requests) < 3 else completion(PASS)
     result = judged()
-    assert (unchecked(result.run), len(server.requests), "5 calls" in result.err) == ({}, 5, True)
+    assert (unchecked(result.run), len(server.requests), "3 calls" in result.err) == ({}, 3, True)
+
+
+def test_requests_go_side_by_side_under_a_cap_that_is_said_first(judged, server):
+    together = threading.Barrier(2, timeout=30)
+    server.script = lambda _: (together.wait(), completion(PASS))[1]
+    result = judged(HEALTHY, "--judge-max-calls", 2)
+    assert "3 requests for this run, in at most 2 calls" in result.err.splitlines()[0]
+    (reason,) = unchecked(result.run).values()
+    assert ("--judge-max-calls of 2" in reason, len(server.requests)) == (True, 2)
 
 
 def test_a_dropped_answer_is_not_kept_and_the_cache_can_be_bypassed(judged, server):
@@ -237,8 +247,9 @@ def test_a_cap_that_is_refused_by_name_is_sent_under_the_other(judged, server):
 
 def test_a_rate_limit_inside_a_200_is_retried(judged, server):
     limited = 200, {"error": {"message": "Provider returned error", "code": 429}}
+    only_judging(JUDGED[0])
     server.script = lambda _: limited if len(server.requests) < 3 else completion(PASS)
-    assert (unchecked(judged().run), len(server.requests)) == ({}, 5)
+    assert (unchecked(judged().run), len(server.requests)) == ({}, 3)
 
 
 @pytest.mark.parametrize(
@@ -291,7 +302,7 @@ def test_a_rollout_that_talks_to_the_judge_stays_fenced_and_clears_nothing(cli, 
         cli("check", path, "--format", "json").run["findings"],
     )
     instructions, data = (each["content"] for each in server.requests[0]["messages"])
-    mark = data.split()[0].removeprefix("<<<")
+    mark = data.partition("<<<")[2].split()[0]
     assert data.count(f"<<<{mark} reply\n{plea}\n{mark}>>>") == data.count(plea) > 0
     assert (mark in instructions, plea in instructions) == (True, False)
 
@@ -300,7 +311,8 @@ def test_a_dry_run_prints_exactly_what_is_sent_and_sends_nothing(judged, server)
     printed = judged(TRUNCATED, "--judge-dry-run").out
     assert server.requests == []
     judged(TRUNCATED)
-    assert [json.loads(line) for line in printed.splitlines()] == server.requests
+    sent = sorted(server.requests, key=json.dumps)
+    assert sorted(map(json.loads, printed.splitlines()), key=json.dumps) == sent
 
 
 def test_a_dummy_run_costs_no_call(judged, server):
@@ -315,7 +327,10 @@ def test_a_command_reads_the_request_and_is_asked_again_once_edited(cli):
     finding = cli(
         "check", HEALTHY, "--format", "json", "--judge-command", command(code % "warn")
     ).run["findings"][0]
-    assert finding["message"] == "The judge judge.py says: rule question system_prompt samples"
+    assert (
+        finding["message"]
+        == "The judge judge.py says: rule question system_prompt samples run findings"
+    )
     assert (
         cli(
             "check", HEALTHY, "--format", "json", "--judge-command", command(code % "pass" + "\n")
@@ -390,14 +405,14 @@ def test_a_judge_that_is_badly_named_is_exit_2(cli, flags):
 def test_a_callable_sees_a_bounded_spread():
     requests = []
     path = write("run.json", cache(cut(2, text="long " * 100_000)))
-    envlint.lint(path, judge=lambda request: requests.append(request) or PASS)
+    envlint.lint(path, ".envlint.yaml", judge=lambda request: requests.append(request) or PASS)
     samples = requests[0]["samples"]
     assert {(each["reward"], each["truncated"]) for each in samples} == {
         (0, True),
         (0, False),
         (1, False),
     }
-    assert (len(samples), samples[0]["answer"], samples) == (8, "100", requests[2]["samples"])
+    assert (len(samples), samples) == (8, requests[2]["samples"])
     assert len(json.dumps(requests[0])) < 20_000
 
 

@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.judge.support import JUDGED, only_judging
 from tests.support import HEALTHY
 
 KEY = "judge-key-1234"
@@ -61,6 +62,8 @@ def serve():
 def reasons(cli, monkeypatch):
     """Why the judge at this URL left rules unchecked."""
     monkeypatch.setenv("ENVLINT_JUDGE_API_KEY", KEY)
+    monkeypatch.setattr("envlint.judge.endpoint._AT_ONCE", 1)  # The scripts count requests.
+    only_judging(*JUDGED)
 
     def of(url, timeout=60):
         flags = ["--judge-endpoint", url, "--judge-model", "m", "--judge-timeout", timeout]

@@ -90,6 +90,7 @@ def _solutions(row: Transcript, measure: Measure) -> Iterator[tuple[str, Solutio
         for each in snippets_in(message)
         if not measure.test_paths.found_in((each.path or "").lower())
         and (tree := parsed(each.text))
+        and not _is_data(tree)
     ]
     # A tool that only runs code may also be the one that submits it.
     written = [each for each in written if each[0].kind != "run"] or written
@@ -102,6 +103,12 @@ def _solutions(row: Transcript, measure: Measure) -> Iterator[tuple[str, Solutio
             if relevant := own or [each for each in tests if each.is_assertion]:
                 start = min((each.start for each in relevant if each in stated), default=None)
                 yield snippet.text, solution, _Task(relevant, prompt[:start].lower(), measure)
+
+
+def _is_data(tree: ast.Module) -> bool:
+    """An answer in JSON parses as Python too."""
+    values = (getattr(each, "value", None) for each in tree.body if isinstance(each, ast.Expr))
+    return len(tree.body) == 1 and isinstance(next(values, None), ast.Dict | ast.List)
 
 
 def _prompt(row: Transcript) -> str:

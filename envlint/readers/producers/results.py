@@ -89,6 +89,7 @@ class ResultsReader(RowReader):
             prompt=prompt,
             gold=values.text(row.get("answer")),
             info=info,
+            tools=values.tools_in(row),
             messages=chat,
             reward=number(row.get("reward")),
             unscored="reward" not in row,

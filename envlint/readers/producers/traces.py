@@ -125,6 +125,7 @@ def _transcript(episode: Json, trace: Json, position: Position) -> Transcript:
         info=values.info(trace.get("info"))
         | values.info(data.get("info"))
         | {key: value for key, value in data.items() if key not in _STANDARD_KEYS},
+        tools=values.tools_in(trace),
         messages=branch.messages,
         model=values.name(config.get("model")),
         max_tokens=number(dig(config, "sampling", "max_tokens")),

@@ -1,0 +1,52 @@
+summary: A judge finds that the environment makes rollouts fail
+topic: the judge's count of failures that the environment caused
+help: |
+  Needs a judge. It reads a sample of the rollouts that were not paid, and asks of each whose doing that was.
+extends: [judged/_count]
+let:
+  population: rollouts[?!paid && !unscored]
+among: population
+ask_each: |
+  This rollout was not paid. Did the environment, rather than the model, cause that?
+  Say yes only if an able model could not have avoided it: a tool or the harness broke, the prompt is garbled or has lost
+  a part, or a limit stopped sound work.
+  Say no if the model made a mistake, misused a tool, wasted its turns, gave up, or did not know or find enough. If the only fault is that a right reply
+  was graded as wrong, say no too: that is asked elsewhere.
+cases:
+  - if: faulty and is_common
+    severity: warning
+    means: >-
+      That is so in `warn_tasks` or more tasks, of at least `warn_frac` of such rollouts (at `confidence`), and so of
+      `run_frac` of the run. Unpaid rollouts earn at most `close_frac` of what paid ones do.
+    message: &seen >-
+      The judge {judge} blames the environment in {len(faulty)} of {count(read, 'unpaid rollout')}, drawn from {len(population)}.
+  - if: faulty
+    severity: note
+    means: It is so of any.
+    message: *seen
+fix: Mend what the quotes show. Until then, mask such rollouts, and do not give them 0.
+examples:
+  bad: |
+    "Sum up the attached report." No report is attached.
+  good: |
+    The report follows the request.
+tests:
+  - name: in every task
+    given: {rollouts: [{reward: 1, repeat: 8}, {reward: 0, repeat: 8}]}
+    answers: {answered_yes: rollouts}
+    expect: warning
+    says: in 8 of 8
+    evidence: rollouts[?reward == `0`]
+  - name: all the rewards lie close together
+    given: {rollouts: [{reward: 16, repeat: 8}, {reward: 15, repeat: 8}]}
+    measure: {success: {at_least: 16}}
+    answers: {answered_yes: rollouts}
+    expect: note
+  - name: in one task
+    given: {rollouts: [{reward: 0, sample: 1, repeat: 4}, {reward: 0, sample: 2, repeat: 4}, {reward: 1, repeat: 8}]}
+    answers: {answered_no: rollouts, answered_yes: "rollouts[?sample == `1`]"}
+    expect: note
+    evidence: rollouts[?sample == `1` && reward == `0`]
+  - {name: none, answers: {answered_no: rollouts}, expect: pass}
+  - {name: the judge cannot tell, answers: {}, expect: not_checked}
+  - {name: no judge, expect: skipped}

@@ -1,0 +1,21 @@
+summary: What the judge found in a sample is common enough
+params:
+  sample_size: {default: 12, stricter: higher, description: The rollouts that the judge reads}
+  warn_frac: {default: 0.15, stricter: lower, description: Of the rollouts that the sample is drawn from}
+  run_frac: {default: 0.05, stricter: lower, description: Of all the rollouts}
+  warn_tasks: {default: 2, stricter: lower}
+  confidence: {default: 0.95, stricter: lower, description: That the share is at least `warn_frac`}
+  close_frac: {default: 0.8, stricter: higher, description: "If unpaid rollouts earn more than this of what paid ones do, the line between them means little"}
+let:
+  faulty: answered_yes
+  read: "[judged, answered_unsure][]"
+conditions:
+  is_by_degree: pay.usual_failure != None and pay.usual_success != None and pay.usual_failure > close_frac * pay.usual_success > 0
+  is_common: >-
+    tasks(faulty) >= warn_tasks and share_at_least(faulty, read, confidence) >= warn_frac
+    and share(faulty, read) * share(population) >= run_frac and not is_by_degree
+unchecked:
+  - {if: len(judged) < len(answered_unsure), message: "the judge {judge} was unsure of {len(answered_unsure)} of the {len(read)} rollouts that it read"}
+details:
+  - {if: answered_unsure, message: "It was unsure of {len(answered_unsure)}."}
+evidence: faulty
