@@ -234,8 +234,10 @@ def _opined(configured: Configured, scope: Scope, hearing: Hearing) -> Outcome:
     reason = _reason(opinion)
     if opinion.answer == "pass":
         return Outcome(configured, "pass", reason=reason)
-    words = bundled_defaults("judge")["complaint"]
-    message = words.format(judge=hearing.judge, reason=reason or rule.summary)
+    words = bundled_defaults("judge")
+    if opinion.answer == "unsure":
+        raise Unknown(words["unsure"].format(judge=hearing.judge))
+    message = words["complaint"].format(judge=hearing.judge, reason=reason or rule.summary)
     # A policy that sets the rule's severity means it for any complaint.
     severity = "warning" if configured.severity else rule.severity_of(opinion.answer)
     finding = _finding(configured, scope, severity, message, wording_of(rule))

@@ -14,7 +14,7 @@ from envlint.safe_text import one_line, start_of
 
 Choice = Literal["yes", "no", "unsure"]
 CHOICES: tuple[Choice, ...] = get_args(Choice)
-VERDICTS = ("pass", "warn", "fail")
+VERDICTS = ("pass", "warn", "fail", "unsure")
 DEFAULT_TIMEOUT_S, DEFAULT_MAX_CALLS = 120.0, 100
 SPENDING = Lock()  # Requests that go side by side share one count.
 _LONGEST_ANSWER = 20_000
@@ -121,7 +121,8 @@ def answer_schema(request: ReviewRequest) -> dict[str, Any]:
     text = {"type": "string"}
     if not request.get("each"):
         quotes = {"type": "array", "items": text}
-        return _object(quotes=quotes, reason=text, verdict=text | {"enum": list(VERDICTS)})
+        verdicts = VERDICTS if "run" in request else VERDICTS[:-1]  # as stored answers had it
+        return _object(quotes=quotes, reason=text, verdict=text | {"enum": list(verdicts)})
     ids = text | {"enum": [each["id"] for each in request["samples"]]}
     one = _object(id=ids, quote=text, reason=text, answer=text | {"enum": list(CHOICES)})
     return _object(answers={"type": "array", "items": one})

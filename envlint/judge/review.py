@@ -145,12 +145,13 @@ def _verified(content: object, packet: Packet, judge: Judge) -> Review:
         opinions = [_of_rollout(*each, packet.request["system_prompt"]) for each in rows]
         return Review(name, opinions, {"answers": [each._asdict() for each in answers]})
     answer = read_answer(given)
-    if answer.verdict != "pass" and not answer.quotes:
+    is_complaint = answer.verdict in ("warn", "fail")
+    if is_complaint and not answer.quotes:
         raise NoAnswer("its complaint quotes nothing, so it was dropped")
     shown = zip(packet.rollouts, packet.request["samples"], strict=True)
     common = _common_parts(packet.rollouts[0], packet.request)
     places = [common[0], *(part for each in shown for part in _parts(*each)), *common[1:]]
-    quotes = [_locate(each, places) for each in answer.quotes if answer.verdict != "pass"]
+    quotes = [_locate(each, places) for each in answer.quotes if is_complaint]
     return Review(name, [Opinion(answer.verdict, answer.reason, quotes)], answer._asdict())
 
 

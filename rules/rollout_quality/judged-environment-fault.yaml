@@ -2,9 +2,12 @@ summary: A judge finds that the environment makes rollouts fail
 topic: the judge's count of failures that the environment caused
 help: |
   Needs a judge. It reads a sample of the rollouts that were not paid, and asks of each whose doing that was.
+  Where another rollout of the task was paid, the failure could be avoided, so that counts only for a note.
 extends: [judged/_count]
 let:
   population: rollouts[?!paid && !unscored]
+  never_paid: samples[?paid == `0`].sample
+  telling: faulty[?contains(never_paid, sample)]
 among: population
 ask_each: |
   This rollout was not paid. Did the environment, rather than the model, cause that?
@@ -31,11 +34,12 @@ examples:
   good: |
     The report follows the request.
 tests:
-  - name: in every task
-    given: {rollouts: [{reward: 1, repeat: 8}, {reward: 0, repeat: 8}]}
+  - {name: others of their tasks were paid, answers: {answered_yes: rollouts}, expect: note}
+  - name: in tasks that nobody is paid for
+    given: {rollouts: [{reward: 1, repeat: 8}, {reward: 0, sample: 30}, {reward: 0, sample: 31}, {reward: 0, sample: 32}]}
     answers: {answered_yes: rollouts}
     expect: warning
-    says: in 8 of 8
+    says: in 3 of 3
     evidence: rollouts[?reward == `0`]
   - name: all the rewards lie close together
     given: {rollouts: [{reward: 16, repeat: 8}, {reward: 15, repeat: 8}]}

@@ -11,7 +11,7 @@ ask: |
   one is paid, or demand a form that the gold answer does not fit.
   Fail if that holds for most of the tasks shown.
   Wrong answers to clear questions are the model's doing, and are not a fault.
-only_note: [warn]  # A few of eight rollouts are no count.
+only_note: [warn, fail]  # It sees only a few tasks, and a hard one may look unclear.
 fix: Rewrite those tasks so that one answer, in one form, is plainly the one wanted.
 examples:
   bad: |
@@ -19,6 +19,5 @@ examples:
   good: |
     How many minutes does a trip of 120 km take at 80 km/h?  (gold: 90)
 tests:
-  - {name: a complaint of most, judge: fail, expect: warning}
-  - {name: of a few, judge: warn, expect: note}
+  - {name: a complaint, judge: fail, expect: note}
   - {name: no complaint, judge: pass, expect: pass}

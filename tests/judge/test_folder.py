@@ -244,3 +244,12 @@ def test_a_waiver_of_a_judge_s_rule_is_not_called_unused_without_a_judge(cli):
     waiver = {"rule": PAID, "reason": "R", "owner": "O", "expires": "2099-01-01"}
     write(".envlint.yaml", {"waivers": [waiver]})
     assert "unused" not in cli("check", essays()).out
+
+
+def test_a_judge_that_cannot_tell_verifies_nothing():
+    def judge(request):
+        return answer_to(request, lambda *_: "unsure") | {"verdict": "unsure"}
+
+    (run,) = envlint.lint(essays(), judge=judge).to_dict()["runs"]
+    assert sum("the judge judge" in each["reason"] for each in run["not_checked"]) == 8
+    assert "not verified" in run["checks"][1]["justification"]

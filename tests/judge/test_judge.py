@@ -95,7 +95,7 @@ def test_a_complaint_is_a_labelled_warning_and_the_verdict_on_the_prompt(judged,
     server.script = lambda _: completion(FAULT)
     result = judged()
     assert [(f["rule"], f["severity"], f["judge"]) for f in result.run["findings"]] == [
-        (r, "warning", "m") for r in JUDGED
+        (r, "note" if "clarity" in r else "warning", "m") for r in JUDGED
     ]
     assert result.run["findings"][0]["evidence"][0]["quote"] == "Put the final number"
     assert result.run["findings"][0]["evidence"][0]["source"] == "system prompt"

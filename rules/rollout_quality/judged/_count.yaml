@@ -8,12 +8,13 @@ params:
   close_frac: {default: 0.8, stricter: higher, description: "If unpaid rollouts earn more than this of what paid ones do, the line between them means little"}
 let:
   faulty: answered_yes
+  telling: faulty
   read: "[judged, answered_unsure][]"
 conditions:
   is_by_degree: pay.usual_failure != None and pay.usual_success != None and pay.usual_failure > close_frac * pay.usual_success > 0
   is_common: >-
-    tasks(faulty) >= warn_tasks and share_at_least(faulty, read, confidence) >= warn_frac
-    and share(faulty, read) * share(population) >= run_frac and not is_by_degree
+    tasks(telling) >= warn_tasks and share_at_least(telling, read, confidence) >= warn_frac
+    and share(telling, read) * share(population) >= run_frac and not is_by_degree
 unchecked:
   - {if: len(judged) < len(answered_unsure), message: "the judge {judge} was unsure of {len(answered_unsure)} of the {len(read)} rollouts that it read"}
 details:
