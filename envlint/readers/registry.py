@@ -129,8 +129,11 @@ def _table_or_results(table: Table, path: str, how: Input, rows: Sequence[Json])
     try:
         return reader_of(table, path, how, rows)
     except Unmapped as error:
+        from envlint.readers.fields import ANY_TABLE
         from envlint.readers.tables import as_results
 
+        if how.format != ANY_TABLE:  # It is a known trainer's, whose rows may mean something else.
+            raise
         return as_results(table, path, rows, error)
 
 

@@ -105,6 +105,11 @@ def test_swift_has_a_batch_on_each_line(facts):
     assert facts("out", "rollouts[13].text") == second["completion"][1]
 
 
+def test_swift_s_batches_are_not_taken_for_rollouts_where_the_rewards_cannot_be_found(cli):
+    result = cli("check", write("completions.jsonl", [dict(reversed(lists(batch(1)).items()))]))
+    assert (result.code, "--map reward=" in result.err) == (2, True)
+
+
 def test_swift_under_megatron_and_ray(facts):
     lines = [lists(batch(step)) for step in (1, 2)]
     for line in lines:

@@ -9,6 +9,7 @@ import zlib
 from array import array
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby
 from statistics import fmean
 from typing import Any, cast
@@ -68,6 +69,12 @@ def pack(step: StreamedRun, places: Sequence[tuple[str, Hashable]]) -> bytes:
     return zlib.compress(pickle.dumps((step, files)), 1)
 
 
+@lru_cache(maxsize=8)
+def _places(count: int) -> list[int]:
+    """Steps of one size share these numbers, to save memory."""
+    return list(range(count))
+
+
 def unpack(packed: bytes, fetch: Fetch, path: str, measure: Measure) -> StreamedRun:
     both: tuple[StreamedRun, Any] = pickle.loads(zlib.decompress(packed))
     step, files = both
@@ -75,7 +82,7 @@ def unpack(packed: bytes, fetch: Fetch, path: str, measure: Measure) -> Streamed
     for name, locators, fingerprints in files:
         reader = cast(Reader, _File(name, fetch))
         source = Source(reader, path, measure, locators=locators, fingerprints=fingerprints)
-        for place, rollout in zip(range(len(fingerprints)), rollouts, strict=False):
+        for place, rollout in zip(_places(len(fingerprints)), rollouts, strict=False):
             rollout.source, rollout.place = source, place
     for sample in step.samples:
         for rollout in sample.rollouts:
