@@ -11,6 +11,7 @@ let:
   errored: rollouts[?error]
   cut_off: rollouts[?truncated]
   error_classes: tally(errored[].error)[:3].join(' ', [to_string(count), value])
+  has_long_episodes: run.format == 'harbor' || (avg(rollouts[].turns) || `1`) >= `5`
   total_s: sum(rollouts[].latency_s)
   asked_formats: distinct([samples[].system_formats[], samples[].user_formats[]][])
   correctness: rewards[?role == 'correctness'] | [0]

@@ -92,7 +92,8 @@ def _rule(rule) -> Iterator[str]:
         yield "\n| Param | Default | Stricter | |\n|---|---|---|---|"
     for name, param in rule.params.items():
         default = str(param.default.value).replace("|", "\\|")
-        yield f"| `{name}` | `{default}` | {param.stricter or ''} | {param.description} |"
+        agents = f" (`{param.for_agents.value}` for agents)" if param.for_agents else ""
+        yield f"| `{name}` | `{default}`{agents} | {param.stricter or ''} | {param.description} |"
     yield f"\n**Fix:** {rule.source['fix']}"
     bad, good = (rule.source["examples"][kind].rstrip() for kind in ("bad", "good"))
     yield f"\n```text\n# Bad\n{bad}\n\n# Good\n{good}\n```"

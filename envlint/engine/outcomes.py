@@ -90,6 +90,9 @@ class Outcome(Record):
 def evaluate(configured: Configured, facts: Facts, session: Session | None = None) -> list[Outcome]:
     """One outcome; or with `for_each`, one for each finding and one if any item was not checked."""
     rule = configured.rule
+    agents = configured.agents_defaults()
+    if agents and Scope(facts, rule.names, {}).value_of("has_long_episodes"):
+        configured = configured.with_params(agents)
     unanswered = answers_of("", []) if rule.among else {}
     scope = Scope(facts, rule.names, configured.values() | unanswered)
     try:

@@ -38,6 +38,7 @@ class Param(Record):
     stricter: str | None
     description: str
     plot: str | None  # the plot of the HTML report that shows it as a band
+    for_agents: Value | None  # its default in a run of long episodes
 
 
 class Case(Record):
@@ -225,6 +226,7 @@ def _params(source: Map) -> dict[str, Param]:
             spec.get("stricter"),
             spec.get("description", ""),
             spec.get("plot"),
+            Value(spec["for_agents"], spec.at("for_agents")) if "for_agents" in spec else None,
         )
     return params
 

@@ -74,6 +74,14 @@ class Configured(Record):
     def values(self) -> dict[str, Any]:
         return {name: each.value for name, each in self.params.items()}
 
+    def agents_defaults(self) -> dict[str, Value]:
+        """None under a lock, or a file could loosen it by how it records turns."""
+        return {
+            name: param.for_agents
+            for name, param in self.rule.params.items()
+            if param.for_agents and not self.lock and self.params[name] == param.default
+        }
+
 
 def fold(rule: Rule, settings: Sequence[Setting] = ()) -> Configured:
     """Later wins, field by field."""

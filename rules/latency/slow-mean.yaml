@@ -3,12 +3,12 @@ topic: the mean time
 help: |
   Training needs many thousands of rollouts, so their mean time sets the cost of a run. A few seconds
   is normal and tens of seconds deserves a look. Ten minutes is past what a single-turn task can need.
-  Long agentic episodes are slow by nature: extend `envlint:agentic`, or override these values for
-  their paths. Times are measured under load, so they also depend on the server and the concurrency.
+  A job of Harbor, and a run with five turns or more on average, is slow by nature and has wider bands,
+  unless a policy sets them or locks the rule. Times are measured under load, so they also depend on the server and the concurrency.
 params:
-  note_s: {default: 10, stricter: lower, plot: latency}
-  warn_s: {default: 20, stricter: lower, plot: latency}
-  fail_s: {default: 600, stricter: lower, plot: latency}
+  note_s: {default: 10, for_agents: 60, stricter: lower, plot: latency}
+  warn_s: {default: 20, for_agents: 300, stricter: lower, plot: latency}
+  fail_s: {default: 600, for_agents: 3600, stricter: lower, plot: latency}
 let:
   mean: stats.timing.mean_s
   generation_s: sum(rollouts[].generation_s)
@@ -65,6 +65,9 @@ tests:
     given: {rollouts: [{latency_s: 21, model_s: 2.1, scoring_s: 18.9, repeat: 20}]}
     expect: warning
     says: scoring 90%
+  - {name: an agent takes two minutes, given: {rollouts: [{latency_s: 120, turns: 5, repeat: 20}]}, expect: note}
+  - {name: an agent takes ten, given: {rollouts: [{latency_s: 601, turns: 5, repeat: 20}]}, expect: warning}
+  - {name: a policy's value holds for agents too, params: {warn_s: 20}, given: {rollouts: [{latency_s: 21, turns: 5, repeat: 20}]}, expect: warning}
   - {name: 20 s, given: {rollouts: [{latency_s: 20, repeat: 20}]}, expect: note}
   - {name: over 10 s, given: {rollouts: [{latency_s: 10.5, repeat: 20}]}, expect: note}
   - {name: 10 s, given: {rollouts: [{latency_s: 10, repeat: 20}]}, expect: pass}
