@@ -113,5 +113,5 @@ def schema_command(name: str) -> None:
 
 @click.command("skill")
 def skill_command() -> None:
-    """Print a SKILL.md, with which a coding agent runs envlint and is its judge."""
+    """Print a SKILL.md that makes a coding agent the judge."""
     emit((Path(__file__).parent / "SKILL.md").read_text(encoding="utf-8"))

@@ -94,9 +94,8 @@ def deliver(report: Report, job: Job, options: LintOptions) -> int:
     failures = write_reports(report, job, options)
     # A lone unreadable file has had its one line, and there is nothing to add to it.
     if report.runs or options.format != "text":
-        emit(
-            render(options.format, report, for_stdout(job.policy)._replace(fail_on=options.fail_on))
-        )
+        context = for_stdout(job.policy)._replace(fail_on=options.fail_on, verbose=options.verbose)
+        emit(render(options.format, report, context))
     for failure in failures:
         print_notice(str(failure))
     code = report.exit_code(options.fail_on)
@@ -106,11 +105,11 @@ def deliver(report: Report, job: Job, options: LintOptions) -> int:
 
 
 def write_reports(report: Report, job: Job, options: LintOptions) -> list[EnvlintError]:
-    failures = []
+    failures, context = [], Context(job.policy, options.fail_on, verbose=options.verbose)
     for name, file in options.reports:
         try:
             with replacing(Path(file)) as target:
-                target.write(render(name, report, Context(job.policy, options.fail_on)))
+                target.write(render(name, report, context))
         except EnvlintError as error:  # The other reports are still wanted.
             failures.append(error)
     return failures

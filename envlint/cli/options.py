@@ -40,6 +40,7 @@ class LintOptions(Record):
     no_accepted: bool = False
     fail_on: FailOn = "fail"
     format: str = "text"
+    verbose: bool = False
     reports: Sequence[tuple[str, str]] = ()
 
 
@@ -198,6 +199,7 @@ lint_options = combined(
         show_default=True,
         help="What to print.",
     ),
+    click.option("-v", "--verbose", is_flag=True, help="Also say why each thing was not checked."),
     click.option(
         "--report",
         "reports",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -37,10 +38,11 @@ from envlint.facts.measure import Measure
 from envlint.facts.probe import Grader
 from envlint.judge.protocol import Judge
 from envlint.language.scope import Facts
-from envlint.policy.catalogue import DEFAULT_CHECK, built_in
+from envlint.policy.catalogue import DEFAULT_CHECK, Check, built_in
 from envlint.policy.policy import Policy
 from envlint.policy.rules import reads_any
 from envlint.policy.settings import Configured, is_held
+from envlint.policy.wording import report_settings
 from envlint.readers.files import STDIN, is_url
 from envlint.readers.registry import Inputs, as_found
 from envlint.readers.runs import open_whole_run, partners_among
@@ -343,12 +345,25 @@ def _lint(
         notes=list(map(one_line, info["notes"])),
         accepted=accepted,
         recorded_names={"metrics": info["metrics"], "info": info["info_keys"]},
+        verify_with=None if job.judge else _how_to_verify(path, checks, outcomes, facts),
         judge_usage=spent,
         collected={
             name: each(facts.document, outcomes, earlier.baseline)
             for name, each in job.collectors.items()
         },
     )
+
+
+def _how_to_verify(
+    path: str, checks: Mapping[str, Check], outcomes: Sequence[Outcome], facts: Facts
+) -> str | None:
+    for name, command in report_settings()["verify_with"].items():
+        own = [each for each in outcomes if each.configured.rule.check == name]
+        is_open = name in checks and not not_applicable(checks[name], facts)
+        is_open &= not any(each.state in ("error", "warning") for each in own)  # Those come first.
+        if is_open and why_unverified(checks[name], own, facts):
+            return one_line(command.format(run=shlex.quote(path)))
+    return None
 
 
 def _report(

@@ -213,6 +213,7 @@ class RunReport(PublicRecord):
     defined_at: Annotated[str | None, Doc("The `file:line` of the grader that was asked")] = None
     # The names that the rollouts have in `metrics` and in `info`.
     recorded_names: Internal[Mapping[str, Sequence[str]]] = field(default_factory=dict)
+    verify_with: Internal[str | None] = None  # a command, if the reward was not verified
     judge_usage: Internal[Counter[str]] = field(default_factory=Counter)
     collected: Internal[Mapping[str, Any]] = field(default_factory=dict)  # by report format
 

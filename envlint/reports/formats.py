@@ -34,6 +34,7 @@ class Context(Record):
     fail_on: FailOn = "fail"
     colour: bool = False
     width: int | None = None  # of the terminal; None leaves lines whole
+    verbose: bool = False
 
 
 def collectors(names: Iterable[str], runs: int) -> dict[str, Collector]:

@@ -109,9 +109,9 @@ def _run(run: RunReport) -> Iterator[str]:
     if run.reward:
         success = prose(run.reward.success)
         yield f"**The reward teaches:** {prose(run.reward.teaches)} **Success:** {success}."
-    if run.reward and len(run.reward.parts) > 1:
-        parts = ([code(name), *rest] for name, *rest in phrases.part_rows(run.reward))
-        yield table([each.capitalize() for each in phrases.PART_HEADINGS], parts)
+    if run.reward and (parts := phrases.part_table(run.reward)):
+        rows = ([code(name), *rest] for name, *rest in parts[1:])
+        yield table([each.capitalize() for each in parts[0]], rows)
     if run.baseline:
         yield from _comparison(run, run.baseline)
     quoted: list[Sequence[Evidence]] = []

@@ -26,11 +26,7 @@ from envlint.safe_text import number, one_line, plural, seconds, visible
 _SHORT_GOLD = 40
 _MOST_PARTS = 12
 _MOST_MOVES, _MOST_STRETCHES = 3, 12
-_NO_WEIGHT = {
-    "constant": "unknown (never varies)",
-    "collinear": "unknown (moves with another)",
-    "no_fit": "unknown",
-}
+_NAMED_TOPICS = 3
 PART_HEADINGS = ("sub-reward", "weight", "range", "share of signal")
 
 
@@ -149,20 +145,35 @@ def label(found: Finding | Waived | Accepted) -> str:
 
 
 def part_rows(reward: Reward, most: int = _MOST_PARTS) -> list[tuple[str, str, str, str]]:
-    """The reward's parts as the cells of a table."""
+    """The reward's parts as the cells of a table. What cannot be known is blank."""
     rows = [
         (
             part.name,
-            _NO_WEIGHT[part.weight_from] if part.weight is None else number(part.weight, 3),
+            "" if part.weight is None else number(part.weight, 3),
             f"always {number(part.lowest, 3)}"
             if part.lowest == part.highest
             else f"{number(part.lowest, 3)} to {number(part.highest, 3)}",
-            "unknown" if part.share is None else f"{round(100 * part.share)}%",
+            _share_in_words(part.share),
         )
         for part in reward.parts[:most]
     ]
     rest = reward.parts[most:]
     return [*rows, (f"and {len(rest)} more", "", "", "")] if rest else rows
+
+
+def part_table(reward: Reward) -> list[Sequence[str]]:
+    """The same under their headings, less any column that is all blank."""
+    rows = part_rows(reward)
+    columns = [each for each in zip(PART_HEADINGS, *rows, strict=True) if any(each[1:])]
+    return list(zip(*columns, strict=True)) if len(rows) > 1 else []
+
+
+def _share_in_words(share: float | None) -> str:
+    """A part that works against the others has a share below 0, which takes theirs above 1."""
+    if share is None:
+        return ""
+    percent = round(100 * share)
+    return "against the rest" if percent < 0 else "all" if percent > 100 else f"{percent}%"
 
 
 def waiver_terms(waived: Waived) -> str:
@@ -184,6 +195,21 @@ def unchecked(run: RunReport) -> Iterator[str]:
     for each in run.not_checked:
         topics.setdefault(each.advice, {})[each.topic] = None
     return (f"{', '.join(group)} ({advice})" for advice, group in topics.items())
+
+
+def unchecked_in_brief(run: RunReport) -> Iterator[str]:
+    """One line, with the command that would verify the reward. A policy's own rules keep theirs."""
+    own = [each for each in run.not_checked if each.topic == each.rule]
+    yield from unchecked(run._replace(not_checked=own))
+    run = run._replace(not_checked=[each for each in run.not_checked if each not in own])
+    if len(lines := list(unchecked(run))) < 2 and not run.verify_with:
+        yield from lines
+        return
+    topics = list(dict.fromkeys(each.topic for each in run.not_checked))
+    rest = topics[_NAMED_TOPICS:]
+    named = ", ".join(topics[:_NAMED_TOPICS]) + (f" and {len(rest)} more" if rest else "")
+    gaps = f"{named} (--verbose says why)" if topics else "the reward"
+    yield gaps + (f". To verify the reward: {run.verify_with}" if run.verify_with else "")
 
 
 def changes(run: RunReport, baseline: Comparison) -> Iterator[Change]:

@@ -21,7 +21,7 @@ def render(report: Report, context: Context) -> str:
     many = len(report.runs) + len(report.errors) > 1
     # Among many, the overview says all there is to say of a run with nothing to report.
     shown = [r for r in report.runs if not many or phrases.has_news(r) or r.notes]
-    blocks = [block for run in shown for block in _run(run, context.width)]
+    blocks = [block for run in shown for block in _run(run, context.width, context.verbose)]
     if many:
         blocks += _overview(report, context.width)
     elif report.errors:
@@ -31,7 +31,7 @@ def render(report: Report, context: Context) -> str:
     return text if context.colour else click.unstyle(text)
 
 
-def _run(run: RunReport, width: int | None) -> Iterator[list[str]]:
+def _run(run: RunReport, width: int | None, verbose: bool) -> Iterator[list[str]]:
     heading = " · ".join(filter(None, (run.env_id, phrases.subtitle(run))))
     if run.defined_at and phrases.is_probes(run):  # Its path is only that of a cache.
         lines = [f"{_bold(phrases.title(run))}  {_dim(phrases.subtitle(run))}"]
@@ -50,7 +50,7 @@ def _run(run: RunReport, width: int | None) -> Iterator[list[str]]:
     if table := phrases.probe_table(run):
         yield list(_table([list(map(_dim, table[0])), *table[1:]], indent="  "))
     if run.reward:
-        yield list(_reward(run.reward, width))
+        yield list(_reward(run.reward, width, verbose or bool(run.findings)))
     if run.baseline:
         yield list(_comparison(run, run.baseline, width))
     for finding in run.findings:
@@ -69,17 +69,19 @@ def _run(run: RunReport, width: int | None) -> Iterator[list[str]]:
             _wrap("    ", each.message, width),
             *([_wrap(f"    {_bold('because:')} ", each.reason, width)] if each.reason else []),
         ]
-    yield [_dim(_wrap("  not checked: ", line, width)) for line in phrases.unchecked(run)]
+    # Why a judge that was called gave no answer is worth acting on.
+    gaps = phrases.unchecked(run) if verbose or run.judge_usage else phrases.unchecked_in_brief(run)
+    yield [_dim(_wrap("  not checked: ", line, width)) for line in gaps]
     if run.defined_at and phrases.is_probes(run) and run.findings:
         yield [_dim(f"  grader: {run.defined_at}"), _dim(f"  probes: {one_line(run.path)}")]
 
 
-def _reward(reward: Reward, width: int | None) -> Iterator[str]:
+def _reward(reward: Reward, width: int | None, with_success: bool) -> Iterator[str]:
     yield _wrap(f"  {_bold('teaches:')} ", reward.teaches, width)
-    if len(reward.parts) > 1:
-        headings = [_dim(heading) for heading in phrases.PART_HEADINGS]
-        yield from _table([headings, *phrases.part_rows(reward)], indent="    ")
-    yield _dim(_wrap("  success: ", reward.success, width))
+    if table := phrases.part_table(reward):
+        yield from _table([list(map(_dim, table[0])), *table[1:]], indent="    ")
+    if with_success:
+        yield _dim(_wrap("  success: ", reward.success, width))
 
 
 def _finding(finding: Finding, run: RunReport, width: int | None) -> Iterator[str]:

@@ -21,6 +21,10 @@ would_be_worse:
   params: {confidence: 0.5}
   message: Only the small sample keeps this from failing.
 
+# By check, the command that would verify what it could not.
+verify_with:
+  rollout_quality: envlint check {run} --judge-dir .envlint-judge
+
 # How to make a run checkable, by the fact that it lacks. The first entry that fits is used.
 unrecorded:
   - facts: [rollouts.gold_kind, rollouts.correct, samples.gold]

@@ -44,7 +44,9 @@ unverified:
     message: there is no gold answer to compare the rewards with
   - if: not verified and gold_rules
     message: the rules that compare it with the gold are turned off
-  - if: not verified and (not compared or len(compared) < len(scored_replies) / 2)
+  - if: not verified and not compared
+    message: no answer can be compared with the gold
+  - if: not verified and len(compared) < len(scored_replies) / 2
     message: only {len(compared)} of {count(scored, 'scored rollout')} gave an answer that can be compared with the gold
   - if: not verified and len(unread) > len(paid_rollouts) / 2
     message: "{len(unread)} of {count(paid_rollouts, 'paid rollout')} gave no answer that can be compared with the gold"
@@ -53,7 +55,7 @@ unverified:
   - if: not verified and not rejected
     message: no wrong answer was seen to go unpaid
   - if: not approved and len(disputed) > len(paid_right) / 10
-    message: "{count(disputed, 'paid answer')} differ from the gold"
+    message: "{count(disputed, 'paid answer differs', 'paid answers differ')} from the gold"
 justification:
   - - if: review.outcome == 'pass'
       message: "System prompt: sound, says the judge {review.judge}."

@@ -26,7 +26,11 @@ def test_a_verified_reward_scores_ten():
     ("run", "policy", "why"),
     [
         (results(lambda *_: {"answer": ""}), None, "there is no gold answer"),
-        (results(lambda t, p: {"text": f"An essay, {p}.\nIt ends."}), None, "only 0 of 80"),
+        (
+            results(lambda t, p: {"text": f"An essay, {p}.\nIt ends."}),
+            None,
+            "no answer can be compared",
+        ),
         (results(paid_for_nan), None, "paid rollouts gave no answer that can be compared"),
         (HEALTHY, "measure: {gold_is: example}", "declared to be only an example"),
         (HEALTHY, "rules: {rollout_quality/wrong-paid: {severity: ignore}}", "turned off"),
@@ -56,7 +60,7 @@ def test_a_waived_error_is_still_a_failure_mode():
 
 def test_what_was_not_checked_takes_two_plain_lines(cli):
     write("results.jsonl", results(lambda *_: {"answer": "", "generation_ms": 900}))
-    lines = [line for line in cli("check").out.splitlines() if "not checked" in line]
+    lines = [line for line in cli("check", "-v").out.splitlines() if "not checked" in line]
     assert len(lines) == 2
     assert "cut-off replies" in lines[0]
     assert "say where with --map gold=COLUMN or the policy's measure key" in lines[1]
