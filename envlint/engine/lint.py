@@ -38,7 +38,7 @@ from envlint.facts.measure import Measure
 from envlint.facts.probe import Grader
 from envlint.judge.protocol import Judge
 from envlint.language.scope import Facts
-from envlint.policy.catalogue import DEFAULT_CHECK, Check, built_in
+from envlint.policy.catalogue import DEFAULT_CHECK, built_in
 from envlint.policy.policy import Policy
 from envlint.policy.rules import reads_any
 from envlint.policy.settings import Configured, is_held
@@ -345,7 +345,7 @@ def _lint(
         notes=list(map(one_line, info["notes"])),
         accepted=accepted,
         recorded_names={"metrics": info["metrics"], "info": info["info_keys"]},
-        verify_with=None if job.judge else _how_to_verify(path, checks, outcomes, facts),
+        verify_with=None if job.judge else _how_to_verify(path, inapplicable, outcomes, facts),
         judge_usage=spent,
         collected={
             name: each(facts.document, outcomes, earlier.baseline)
@@ -355,13 +355,12 @@ def _lint(
 
 
 def _how_to_verify(
-    path: str, checks: Mapping[str, Check], outcomes: Sequence[Outcome], facts: Facts
+    path: str, inapplicable: Mapping[str, str | None], outcomes: Sequence[Outcome], facts: Facts
 ) -> str | None:
     for name, command in report_settings()["verify_with"].items():
-        own = [each for each in outcomes if each.configured.rule.check == name]
-        is_open = name in checks and not not_applicable(checks[name], facts)
-        is_open &= not any(each.state in ("error", "warning") for each in own)  # Those come first.
-        if is_open and why_unverified(checks[name], own, facts):
+        states = {each.state for each in outcomes if each.configured.rule.check == name}
+        is_open = facts.document["unverified"].get(name) and not inapplicable[name]
+        if is_open and states.isdisjoint(("error", "warning")):  # Those come first.
             return one_line(command.format(run=shlex.quote(path)))
     return None
 

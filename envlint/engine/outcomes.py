@@ -145,15 +145,15 @@ def _for_each(configured: Configured, scope: Scope, items: Query) -> list[Outcom
         message = f"{last.message} The rule has {plural(len(rest), 'more finding')}, none worse."
         cited = [
             *found[-1].rollouts,
-            *(r for each in rest for r in _cited(configured, scope, *each)),
+            *(r for case, item in rest for r in _cited(configured, scope.for_item(item), case)),
         ]
         found[-1] = found[-1]._replace(finding=last._replace(message=message), rollouts=cited)
     return found + unchecked or [_passed(configured, scope)]
 
 
-def _cited(configured: Configured, scope: Scope, case: Case, item: Any) -> list[Rollout]:
+def _cited(configured: Configured, scope: Scope, case: Case) -> list[Rollout]:
     evidence = wording_of(configured.rule, case).evidence
-    return as_rollouts(scope.for_item(item).select(evidence)) if evidence else []
+    return as_rollouts(scope.select(evidence)) if evidence else []
 
 
 def _subject_of(item: Any, place: int) -> str:
@@ -259,7 +259,7 @@ def _counted(configured: Configured, scope: Scope, hearing: Hearing) -> Outcome:
 
 def _counted_finding(configured: Configured, scope: Scope, case: Case, hearing: Hearing) -> Outcome:
     wording = wording_of(configured.rule, case)
-    cited = as_rollouts(scope.select(wording.evidence)) if wording.evidence else []
+    cited = _cited(configured, scope, case)
     by_rollout = {each.rollout: each for each in hearing.opinions if each.quotes}
     opinions = [by_rollout[each] for each in one_per_task(cited, len(cited)) if each in by_rollout]
     finding = _finding(configured, scope, case.severity, scope.render(wording.message), wording)

@@ -236,6 +236,7 @@ class Measure:
     changing_tools: Patterns
     reading_commands: Patterns
     changing_commands: Patterns
+    writing_redirections: Patterns
     sandbox_flags: Patterns
     dead_words: Patterns
     single_causes: Patterns

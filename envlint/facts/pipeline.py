@@ -122,7 +122,7 @@ def stream(source: Source) -> StreamedRun:
     for rows in source.batches():
         batch = []
         for saved in rows:
-            row = saved if measure.gold == FILES_OWN_GOLD else as_declared(saved, measure)
+            row = as_declared(saved, measure)
             if (task := tasks.get(key := task_key(saved, row.gold))) is None:
                 task = tasks[key] = measure_task(row, measure)
                 mentioned.update(markers_mentioned(row.prompt, measure))

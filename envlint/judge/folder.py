@@ -1,6 +1,5 @@
 """A judge that is a folder: requests are written as files, and anyone may answer beside them."""
 
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable
@@ -8,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from envlint.errors import EnvlintError, Location, cause_of
-from envlint.judge.protocol import Judge, NoAnswer, ReviewRequest, answer_schema
+from envlint.judge.protocol import Judge, NoAnswer, ReviewRequest, answer_schema, digest_of
 from envlint.language.yaml_files import bundled_defaults
 from envlint.paths import replacing
-from envlint.readers.files import CONFLICT, CONFLICT_MARKER, decode
+from envlint.readers.files import decode, git_leftover
 from envlint.safe_text import to_exact_json
 
 _MISSING = "it has not been written"
@@ -29,8 +28,8 @@ def from_folder(path: str, say: Callable[[str], None]) -> Judge:
             raise NoAnswer(_MISSING) from None
         except OSError as error:
             raise NoAnswer(f"it cannot be read: {cause_of(error)}") from None
-        if any(line.startswith(CONFLICT_MARKER) for line in text.splitlines()):
-            raise NoAnswer(CONFLICT)
+        if leftover := git_leftover(text):
+            raise NoAnswer(leftover[1])
         return text
 
     def reopen(request: ReviewRequest, why: str) -> str:
@@ -49,7 +48,7 @@ def _name(request: ReviewRequest) -> str:
 
 
 def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+    return digest_of(value)[:12]
 
 
 def _explained(request: ReviewRequest, answer_file: str) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What every kind of judge is asked, and what it must answer."""
 
+import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -107,6 +108,10 @@ def from_function(function: JudgeFunction) -> Judge:
 
     name = getattr(function, "__name__", type(function).__name__)
     return Judge(name, getattr(function, "cache_key", None), send)
+
+
+def digest_of(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 def count_call(spent: Counter[str], most: int) -> None:

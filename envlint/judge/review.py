@@ -1,6 +1,5 @@
 """Ask the judge, or recall what it said, and check its quotes."""
 
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,6 +20,7 @@ from envlint.judge.protocol import (
     RolloutAnswer,
     ShownRollout,
     as_object,
+    digest_of,
     read_answer,
     read_answers,
 )
@@ -122,17 +122,20 @@ def _ask(packet: Packet, session: Session) -> Review:
 def _recalled(packet: Packet, session: Session) -> Review | None:
     if not (identity := session.judge.identity):
         return None
-    is_new = packet.request.get("each")
-    for each in [packet] if is_new else [packet, first_version(packet.request, session.briefing)]:
-        path = _cache_path(identity, session.judge.payload(each.request))
+
+    def stored(shown: Packet) -> Review | None:
+        path = _cache_path(identity, session.judge.payload(shown.request))
         with suppress(OSError, ValueError, NoAnswer):  # A missing or damaged entry is asked anew.
-            return _verified(path.read_text(encoding="utf-8"), each, session.judge)
-    return None
+            return _verified(path.read_text(encoding="utf-8"), shown, session.judge)
+        return None
+
+    if (review := stored(packet)) or packet.request.get("each"):
+        return review
+    return stored(first_version(packet.request, session.briefing))
 
 
 def _cache_path(identity: str, payload: object) -> Path:
-    key = hashlib.sha256(json.dumps([identity, payload], sort_keys=True).encode()).hexdigest()
-    return cache_dir("judge") / f"{key}.json"
+    return cache_dir("judge") / f"{digest_of([identity, payload])}.json"
 
 
 def _verified(content: object, packet: Packet, judge: Judge) -> Review:

@@ -43,7 +43,7 @@ def sizes_of(batch: Batch) -> list[int]:
     if len(advantages) < len(batch):
         return []
     # Where the prompts come in blocks, no group spans two.
-    block = _block(batch) if _block(batch) > 1 else len(batch)
+    block = found if (found := _block(batch)) > 1 else len(batch)
     return [
         size
         for size in range(2, block + 1)
@@ -66,10 +66,11 @@ def settings_of(
 
     The size is the smallest that fits the most batches, since an evaluation may have another.
     """
-    counts = Counter(size for each in batches for size in sizes_of(each))
+    sizes = [sizes_of(each) for each in batches]
+    counts = Counter(size for own in sizes for size in own)
     if not (size := min(counts, key=lambda size: (-counts[size], size), default=None)):
         return None, known
-    fitting = [each for each in batches if size in sizes_of(each)]
+    fitting = [each for each, own in zip(batches, sizes, strict=True) if size in own]
 
     def at(size: int) -> tuple[list[Batch], Weights | None]:
         groups = [group for each in fitting for group in groups_of(each, size)]

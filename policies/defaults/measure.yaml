@@ -695,6 +695,10 @@ changing_commands:
   description: A command that changes files.
   type: array
   default: ['^(?:rm|mv|cp|sed -i|perl -p?i|patch|git (?:apply|commit))\b', '[^\d&=-]> ?(?!/tmp/)[\w./-]+\.\w+$']
+writing_redirections:
+  description: In a command that would change nothing, output that is sent where it may matter.
+  type: array
+  default: ['>(?! ?(?:&|/dev/|/tmp/))']
 sandbox_flags:
   description: Names of a metric, or of a key of the metadata, that says whether a rollout's sandbox died.
   type: array

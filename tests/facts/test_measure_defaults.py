@@ -752,6 +752,10 @@ EXAMPLES = {
         *each(runs, None, "make", "ls | xargs rm", "echo $(rm a)", "find . -delete"),
     ],
     "changing_commands": each(runs, "changed", "sed -i s/a/b/ a.py", "cat a.py > b.py"),
+    "writing_redirections": [
+        (runs, f"cat {'a' * 60} > out", None),
+        (runs, "cat a > /dev/null", "read"),
+    ],
     "sandbox_flags": [(sandbox, {"metrics": {"docker_error": 1}}, "flagged")],
     "dead_words": [(sandbox, {"info": {"container_status": "crashed"}}, "flagged")],
     "single_causes": [(sandbox, {"metrics": {"sandbox_timeout": 600}}, None)],

@@ -32,7 +32,6 @@ _COMMAND = pattern(
 )
 _QUOTED = pattern(r"'[^']*'|\"[^\"$`]*\"")
 _NEXT_PROGRAM = pattern(r"\||\$\(|`")
-_REDIRECTED = pattern(r">(?! ?(?:&|/dev/|/tmp/))")
 _WORD_OR_PATH = pattern(r"[\w*./-]+")
 
 
@@ -109,7 +108,11 @@ def commands_in(row: Transcript, measure: Measure) -> list[Command]:
 
 def _scripts(message: Message) -> Iterator[str]:
     yield from (_as_call(each) if each.path else each.text for each in blocks_in(message.text))
-    yield from ("\n".join([each.name, *values_of(each)]) for each in calls_of(message))
+    yield from map(_script_of, calls_of(message))
+
+
+def _script_of(call: ToolCall) -> str:
+    return "\n".join([call.name, *values_of(call)])
 
 
 def _as_call(snippet: Snippet) -> str:
@@ -135,8 +138,7 @@ def _commands(message: Message, measure: Measure) -> Iterator[_Step]:
     for block in blocks_in(message.text):
         yield from [_edit(block)] if block.path else _steps_of(block.text)
     for call in calls_of(message):
-        script = "\n".join([call.name, *values_of(call)])
-        reads = _only_reads(call, measure)
+        script, reads = _script_of(call), _only_reads(call, measure)
         if reads or measure.edit_tools.found_in(call.name.lower()):
             edits = [_edit(each) for each in snippets_of(call) if each.path and not reads]
             yield from edits or [(script, None, reads)]
@@ -208,7 +210,7 @@ def _reads(command: str, measure: Measure) -> bool:
     """Each program of a pipeline must only read."""
     bare = _QUOTED.sub("''", command.lower())
     programs = (each.strip() for each in _NEXT_PROGRAM.split(bare))
-    is_plain = "\n" not in bare and not _REDIRECTED.search(bare)
+    is_plain = "\n" not in bare and not measure.writing_redirections.found_in(bare)
     return is_plain and all(map(measure.reading_commands.found_in, programs))
 
 
