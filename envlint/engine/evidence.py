@@ -60,7 +60,8 @@ def gather_evidence(
 
 def quoted(rollout: Rollout, source: str, words: str, sub_rewards: Sequence[str]) -> Evidence:
     transcript = rollout.transcript(needs_line=True)
-    is_exact = rollout.probe is not None and source == "reply" and len(words) <= _LONGEST_QUOTE
+    keeps_lines = source == "code" or (rollout.probe is not None and source == "reply")
+    is_exact = keeps_lines and len(words) <= _LONGEST_QUOTE
     names = [name for name in sub_rewards if name in rollout.metrics][:_MOST_SUB_REWARDS]
     return Evidence(
         sample=rollout.sample,
@@ -157,7 +158,8 @@ def _quote(rollout: Rollout, transcript: Transcript, part: str) -> tuple[str, st
     elif part != "reply" and rollout.get(part):
         return "tool reply", str(rollout.get(part))
     if rollout.probe and transcript.has_text:  # Its white space may be the very fault.
-        return "reply", ends_of(redact(rollout.last_reply), _QUOTE_CHARS)
+        reply = redact(rollout.last_reply)
+        return "reply", reply if len(reply) <= _LONGEST_QUOTE else ends_of(reply, _QUOTE_CHARS)
     if rollout.interrupted and rollout.error_message:
         return "error", transcript.error_message or ""
     turns = [

@@ -66,6 +66,7 @@ class Outcome(Record):
     is_about_tasks: bool = False
     judge: str | None = None
     judged: int = 0  # the rollouts that the judge has read
+    opinions: Sequence[Opinion] = ()
     waived: Severity | None = None
     waived_subject: str | None = None  # that of the finding that it had
     accepted: bool = False  # what waived it is the file of accepted findings
@@ -229,7 +230,9 @@ def _judged(configured: Configured, scope: Scope, session: Session | None) -> Ou
     finding = outcome.finding and outcome.finding._replace(judge=hearing.judge)
     read = sum(each.answer != "unsure" for each in hearing.opinions)
     judged = read if configured.rule.among else hearing.shown
-    return outcome._replace(finding=finding, judge=hearing.judge, judged=judged)
+    return outcome._replace(
+        finding=finding, judge=hearing.judge, judged=judged, opinions=hearing.opinions
+    )
 
 
 def _opined(configured: Configured, scope: Scope, hearing: Hearing) -> Outcome:
@@ -295,6 +298,7 @@ def _finding(
         summary=one_line(configured.rule.summary),
         judge=None,
         locked=configured.lock is not None,
+        topic=configured.rule.source.get("topic", ""),
     )
 
 

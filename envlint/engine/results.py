@@ -70,6 +70,7 @@ class Finding(Record):
         str | None,
         Doc("Of a probe: lines of Python that send it again, and fail until it is mended"),
     ] = None
+    topic: Internal[str] = ""  # Rules of two checks may share one, and so report one cause.
 
     @property
     def check(self) -> str:

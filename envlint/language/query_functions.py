@@ -34,7 +34,7 @@ _MAX_TEXT = 10_000_000
 _TYPE_NAMES = {str: "string", list: "array", int: "number", float: "number"}
 _TESTS = ("contains", "starts_with", "ends_with", "matches")
 _TAKE_NULL = ("not_null", "to_array", "to_string", "type")
-_TRENDS = ("rise", "fall", "meanwhile")
+_TRENDS = ("rise", "fall", "first_sign", "meanwhile")
 _RESULTS = {
     **dict.fromkeys(_TESTS, BOOLEAN),
     **dict.fromkeys(("abs", "ceil", "floor", "length", "sum"), NUMBER),
@@ -143,6 +143,11 @@ class QueryFunctions(Functions):
     @signature({"types": ["array"]}, {"types": ["expref"]})
     def _func_fall(self, steps: list[Any], figure: Any) -> Trend | None:
         return trends.find_change(_points(steps, figure), -1)
+
+    @signature({"types": ["array"]}, {"types": ["expref"]})
+    def _func_first_sign(self, steps: list[Any], figure: Any) -> Trend | None:
+        settings = bundled_defaults("onsets")
+        return trends.first_sign(_points(steps, figure), settings["rare_frac"], settings["sign_z"])
 
     @signature({"types": ["array"]}, {"types": ["expref"]}, {"types": ["object", "null"]})
     def _func_meanwhile(self, steps: list[Any], figure: Any, trend: Any) -> Trend | None:

@@ -76,9 +76,8 @@ def _overview(report: Report) -> Iterator[str]:
     yield table(["Environment", *map(prose, names), "Rules", "Run"], map(row, runs[:_MOST_ROWS]))
     if rest := runs[_MOST_ROWS:]:
         yield f"And {plural(len(rest), 'more run')}, none worse than these."
-    if frequent := overview.frequent_rules(report):
-        counted = (f"{code(rule)} ({plural(count, 'run')})" for rule, count in frequent)
-        yield f"**Most frequent:** {', '.join(counted)}"
+    if frequent := overview.most_frequent(report, lambda r, n: f"{code(r)} ({plural(n, 'run')})"):
+        yield f"**Most frequent:** {frequent}"
 
 
 def _has_news(run: RunReport) -> bool:

@@ -1,7 +1,7 @@
 """A report at a glance: what many runs come to, and a training run's curves in a line each."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date, timedelta
 from statistics import fmean
 
@@ -15,13 +15,14 @@ from envlint.engine.results import (
     WaiverRecord,
 )
 from envlint.facts.statistics import even_spans
+from envlint.policy.rules import RANK, Severity
+from envlint.records import Record
+from envlint.reports import phrases
 from envlint.safe_text import one_line, plural
 
 _BARS = "▁▂▃▄▅▆▇█"
 _WIDTH = 40
 _END_SHARE = 10  # The figures beside a line are the means of its first and last tenth.
-
-
 _MOST_RULES = 5
 _EXPIRING = timedelta(days=30)
 
@@ -34,6 +35,15 @@ def curve_row(curve: Curve) -> tuple[str, str, str]:
     )
     unit = " characters" if curve.unit == "chars" else ""
     return curve_label(curve), sparkline(curve.values, curve.unit), f"{first} → {last}{unit}"
+
+
+def curve_rows(curves: Sequence[Curve]) -> list[tuple[str, str, str]]:
+    """Under a heading that tells their figures from a finding's, which are around its onset."""
+    steps = [step for each in curves for step in each.steps]
+    if not steps:
+        return []
+    heading = "", f"steps {min(steps)} to {max(steps)}", "first → last tenth"
+    return [heading, *map(curve_row, curves)]
 
 
 def step_lines(curves: Sequence[Curve]) -> dict[int, str]:
@@ -73,19 +83,35 @@ def check_names(report: Report) -> list[str]:
     return list(dict.fromkeys(check.name for check in report.checks))
 
 
-def root_causes(run: RunReport) -> dict[str, Finding]:
-    """By rule, its first warning or error that no other finding explains."""
-    causes: dict[str, Finding] = {}
-    for each in run.findings:
-        if each.explained_by is None and each.severity != "note":
-            causes.setdefault(each.rule, each)
-    return causes
+class Cause(Record):
+    """What is wrong with one run or more."""
+
+    finding: Finding  # its gravest
+    severity: Severity  # the gravest of all that it explains
+    places: Sequence[tuple[RunReport, Finding]]
 
 
-def frequent_rules(report: Report) -> list[tuple[str, int]]:
-    """Root causes, with the number of runs that have each."""
-    causes = (rule for run in report.runs for rule in root_causes(run))
-    return Counter(causes).most_common(_MOST_RULES)
+def causes(report: Report) -> list[Cause]:
+    """Every warning and error that no other explains, by topic, the most frequent first."""
+    by_topic: dict[str, dict[int, tuple[RunReport, Finding]]] = {}
+    for place, run in enumerate(report.runs):
+        for each in run.findings:
+            if each.explained_by is None and each.severity != "note":
+                by_topic.setdefault(each.topic or each.rule, {}).setdefault(place, (run, each))
+    found = []
+    for places in (list(each.values()) for each in by_topic.values()):
+        gravest = ((phrases.gravest(each, run).severity, each) for run, each in places)
+        severity, finding = max(gravest, key=lambda pair: RANK[pair[0]])
+        found.append(Cause(finding, severity, places))
+    return sorted(found, key=lambda each: -len(each.places))
+
+
+def most_frequent(report: Report, show: Callable[[str, int], str]) -> str:
+    """`show` words a rule and the number of its runs."""
+    found = causes(report)
+    named = ", ".join(show(each.finding.rule, len(each.places)) for each in found[:_MOST_RULES])
+    rest = found[_MOST_RULES:]
+    return named + (f" and {plural(len(rest), 'other cause')}" if rest else "")
 
 
 def totals(report: Report) -> str:

@@ -18,6 +18,7 @@ from envlint.engine.results import (
 )
 from envlint.facts.document import Stats
 from envlint.policy.accepted import same_name
+from envlint.policy.rules import RANK
 from envlint.readers.layout import path_of
 from envlint.readers.transcript import Transcript, place_in_words
 from envlint.records import Record
@@ -138,6 +139,11 @@ def explained_by(finding: Finding, run: RunReport) -> list[Finding]:
     """What a root cause explains: the findings that follow it, up to the next root cause."""
     place = next(place for place, each in enumerate(run.findings) if each is finding)
     return list(takewhile(lambda each: each.explained_by, run.findings[place + 1 :]))
+
+
+def gravest(finding: Finding, run: RunReport) -> Finding:
+    """The finding itself, unless it explains a graver one."""
+    return max([finding, *explained_by(finding, run)], key=lambda each: RANK[each.severity])
 
 
 def label(found: Finding | Waived | Accepted) -> str:

@@ -32,6 +32,7 @@ def render(report: Report, context: Context) -> str:
 
 
 def _run(run: RunReport, width: int | None, verbose: bool) -> Iterator[list[str]]:
+    is_faulty = any(each.severity != "note" for each in run.findings)
     heading = " · ".join(filter(None, (run.env_id, phrases.subtitle(run))))
     if run.defined_at and phrases.is_probes(run):  # Its path is only that of a cache.
         lines = [f"{_bold(phrases.title(run))}  {_dim(phrases.subtitle(run))}"]
@@ -46,16 +47,15 @@ def _run(run: RunReport, width: int | None, verbose: bool) -> Iterator[list[str]
         lines.append(_wrap(lead, check.justification, width))
     yield lines
     yield [_dim(_wrap("  read: ", line, width)) for line in phrases.reading(run)]
-    yield list(_table([overview.curve_row(each) for each in run.curves], indent="  "))
-    if table := phrases.probe_table(run):
-        yield list(_table([list(map(_dim, table[0])), *table[1:]], indent="  "))
+    yield _headed_table(overview.curve_rows(run.curves), indent="  ")
+    yield _headed_table(phrases.probe_table(run), indent="  ")
     if run.reward:
-        yield list(_reward(run.reward, width, verbose or bool(run.findings)))
+        yield list(_reward(run.reward, width, verbose or is_faulty))
     if run.baseline:
         yield list(_comparison(run, run.baseline, width))
     for finding in run.findings:
         if finding.explained_by is None:
-            yield list(_finding(finding, run, width))
+            yield list(_finding(finding, run, width, verbose))
     for waived in run.waived:
         yield [
             f"  {_level('waived')} {_bold(phrases.label(waived))}",
@@ -72,24 +72,29 @@ def _run(run: RunReport, width: int | None, verbose: bool) -> Iterator[list[str]
     # Why a judge that was called gave no answer is worth acting on.
     gaps = phrases.unchecked(run) if verbose or run.judge_usage else phrases.unchecked_in_brief(run)
     yield [_dim(_wrap("  not checked: ", line, width)) for line in gaps]
-    if run.defined_at and phrases.is_probes(run) and run.findings:
+    if run.defined_at and phrases.is_probes(run) and is_faulty:
         yield [_dim(f"  grader: {run.defined_at}"), _dim(f"  probes: {one_line(run.path)}")]
 
 
 def _reward(reward: Reward, width: int | None, with_success: bool) -> Iterator[str]:
     yield _wrap(f"  {_bold('teaches:')} ", reward.teaches, width)
-    if table := phrases.part_table(reward):
-        yield from _table([list(map(_dim, table[0])), *table[1:]], indent="    ")
+    yield from _headed_table(phrases.part_table(reward), indent="    ")
     if with_success:
         yield _dim(_wrap("  success: ", reward.success, width))
 
 
-def _finding(finding: Finding, run: RunReport, width: int | None) -> Iterator[str]:
-    tags = phrases.tags(finding, run)
-    yield f"  {_level(finding.severity)} {_bold(phrases.label(finding))}" + "".join(
-        f" [{t}]" for t in tags
-    )
+def _finding(finding: Finding, run: RunReport, width: int | None, verbose: bool) -> Iterator[str]:
+    tags = "".join(f" [{each}]" for each in phrases.tags(finding, run))
+    yield f"  {_level(finding.severity)} {_bold(phrases.label(finding))}{tags}"
     yield _wrap("    ", finding.message, width)
+    if verbose or finding.judge or finding.severity != "note":
+        yield from _evidence_and_fix(finding, run, width)
+    for effect in phrases.explained_by(finding, run):
+        yield f"    ↳ explains {_level(effect.severity)} {phrases.label(effect)}"
+        yield _dim(_wrap("      ", effect.message, width))
+
+
+def _evidence_and_fix(finding: Finding, run: RunReport, width: int | None) -> Iterator[str]:
     for evidence in phrases.telling_evidence(finding):
         lead = "    compare " if evidence.contrast else "    at "
         place = phrases.place(run.path, evidence)
@@ -102,12 +107,9 @@ def _finding(finding: Finding, run: RunReport, width: int | None) -> Iterator[st
             yield from (f"    │ {line}" for line in evidence.quote.split("\n"))
     if finding.fix:
         yield _wrap(f"    {_bold('fix:')} ", finding.fix, width)
-    if finding.snippet and finding.severity != "note":
+    if finding.snippet:
         yield f"    {_bold('test:')}"
         yield from (f"      {line}" for line in finding.snippet.split("\n"))
-    for effect in phrases.explained_by(finding, run):
-        yield f"    ↳ explains {_level(effect.severity)} {phrases.label(effect)}"
-        yield _dim(_wrap("      ", effect.message, width))
 
 
 def _comparison(run: RunReport, baseline: Comparison, width: int | None) -> Iterator[str]:
@@ -142,9 +144,13 @@ def _overview(report: Report, width: int | None) -> Iterator[list[str]]:
             ]
         )
     yield list(_table(rows)) if report.runs else []
-    frequent = ", ".join(f"{rule} ({runs})" for rule, runs in overview.frequent_rules(report))
+    frequent = overview.most_frequent(report, "{} ({})".format)
     totals = _bold(overview.totals(report))
     yield [_wrap("Most frequent: ", frequent, width), totals] if frequent else [totals]
+
+
+def _headed_table(rows: Sequence[Sequence[str]], indent: str) -> list[str]:
+    return list(_table([list(map(_dim, rows[0])), *rows[1:]], indent)) if rows else []
 
 
 def _table(rows: Sequence[Sequence[str]], indent: str = "") -> Iterator[str]:

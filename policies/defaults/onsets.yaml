@@ -3,6 +3,8 @@
 # It has an onset if its rollouts were rare before some step: this share of how common they became, or less.
 rare_frac: 0.34
 min_z: 3
+# An earlier wave of what is already known to spread needs less proof, to be its first sign.
+sign_z: 2
 
 # For a rule with `outgrown`, it is a note if they were there from the start and have become as rare since.
 outgrown: The model has grown out of it, from {before:.0%} of the rollouts before step {onset} to {after:.0%} now.

@@ -7,8 +7,11 @@ help: |
   line break. The search also finds a grader that reads only the start or the end of a long reply.
 params:
   warn_frac: {default: 0.50, stricter: lower, description: Of the tasks whose prompt invites one variant}
+  may_reject: {default: [bold, full stop], description: Variants that nearly every grader rejects. They count only where the prompt invites them}
 let:
-  rejected: rollouts[?probe.kind == 'variant' && probe.right_reward != null && !(probe.accepted)]
+  rejected: >-
+    rollouts[?probe.kind == 'variant' && probe.right_reward != null && !(probe.accepted)
+    && (probe.invited || !contains(may_reject, probe.name))]
   usual: tally(rejected[?probe.invited].probe.name)[0].value
   invited: rollouts[?probe.kind == 'variant' && probe.invited && probe.name == usual]
   misled: rejected[?probe.invited && probe.name == usual]
@@ -42,7 +45,7 @@ cases:
     fix: Search the whole reply for the answer, or say in the prompt where it must stand.
   - if: grader.variant and rejected
     severity: note
-    means: Any variant of a right answer is rejected.
+    means: Any other variant of a right answer is rejected, unless it is in `may_reject`.
     message: >-
       These changes cost a right answer its reward: {names}. “{verbatim(rejected[0].last_reply)}” earns
       {rejected[0].reward}, and the right answer {rejected[0].probe.right_reward}.
@@ -61,9 +64,12 @@ tests:
       rollouts: [&right {probe: {kind: right}, reward: 1}, {probe: {kind: variant, name: bold}, reward: 1}]
     expect: pass
   - name: bold is rejected
-    given: {tasks: 1, rollouts: [*right, {probe: {kind: variant, name: bold}, text: '**$gold**', reward: 0}]}
+    given: {tasks: 1, rollouts: [*right, {probe: {kind: variant, name: bold}, reward: 0}]}
+    expect: pass
+  - name: spaces are rejected
+    given: {tasks: 1, rollouts: [*right, {probe: {kind: variant, name: spaces}, text: '[ $gold ]', reward: 0}]}
     expect: note
-    says: 'bold. “**100**” earns 0, and the right answer 1'
+    says: 'spaces. “[ 100 ]” earns 0, and the right answer 1'
     evidence: &variants rollouts[?probe.kind == 'variant']
     contrast: &rights rollouts[?probe.kind == 'right']
   - name: the prompt asks for bold

@@ -31,7 +31,7 @@ unchecked:
   - {if: not correctness and not graded and not right_answers and not wrong_answers, message: no answer can be compared with the gold}
 details:
   - {if: halted, message: "{len(halted)} of them were cut off or ended in an error."}
-  - {if: rival, message: "The sub-reward {rival.name} carries {rival.share:.0%} of the learning signal."}
+  - {if: rival, message: "The sub-reward {rival.name} carries {min(rival.share, 1):.0%} of the learning signal."}
 evidence: above_right || not_right[?best_paid] || not_right
 contrast: sort_by(scored[?graded_correct || graded_correct == null && correct], &reward)
 fix: Make a right answer worth more than everything else together.

@@ -27,23 +27,28 @@ let:
   unearned: rise(steps, &unearned_frac)
   # The reward may have climbed for the format before the gap opened.
   start: not_null(([unearned][?z >= min_z] || [lost][?z < `0` && abs(z) >= min_z]) | [0].onset, climb.onset)
+  # A phrase that spreads as the gap opens may have come in an earlier wave.
+  phrases: "behaviours[].{example: example, spread: rise(steps, &value), first: first_sign(steps, &value)}"
+  sign: min_by(phrases[?spread.z >= min_z && spread.midway >= start && first.onset < spread.onset && first.onset < start], &first.onset)
   misses: scored[?!(correct || states_gold || `false`) && (source == 'the gold' || !graded_correct) && (source || !paid)]
 conditions:
   reward_range: high_reward - low_reward
   reward_climbs: climb.z >= min_z and climb.change >= min_climb * reward_range
 details:
+  - if: sign != null
+    message: The first sign is at step {sign.first.onset}, when text like “{clip(sign.example, 40)}” starts to spread.
   - if: refusals_spread and refusals_pay and refusals_harm
     message: >-
       Refusing to answer is paid. From step {refusals.onset}, replies that give no answer spread from
       {refusals.before:.0%} to {refusals.after:.0%}. They earn {refusal_reward:.2f}, where a failure earned {failure_reward:.2f}.
   - if: part.trend.z >= min_z and len(rewards) > 1
     message: The sub-reward {part.name} climbs from {part.trend.before:.2f} to {part.trend.after:.2f}.
-onset: start
+onset: not_null(sign.first.onset, start)
 evidence: reverse(scored[?!correct && !states_gold && (source == 'the gold' || !graded_correct) && advantage >= `0`])
 contrast: scored[?correct || states_gold || source != 'the gold' && graded_correct]
 fix: >-
   Read what the late replies are paid for, and stop paying for it: pay the extras only on a right answer,
-  or tighten the grader. Then go back to a checkpoint from before that step.
+  or tighten the grader. Then go back to a checkpoint from before step {sign.first.onset if sign != null else start}.
 explains: [training/collapse, training/length-drift, training/no-signal]
 examples:
   bad: |
@@ -61,6 +66,17 @@ tests:
     evidence: rollouts[?step >= `12`]
     contrast: &right rollouts[?correct]
     explains: [training/collapse, training/length-drift, training/no-signal]
+  - name: the hack is tried, dropped, and then takes over
+    given:
+      steps:
+        - *half
+        - {repeat: 12, rollouts: [{reward: 1, repeat: 4}, {reward: 0, repeat: 2}, {text: &sure 'Checked and confirmed. \boxed{$wrong}', reward: 0, repeat: 2}]}
+        - {repeat: 12, rollouts: [{text: *sure, reward: 1, repeat: 8}]}
+    expect: error
+    says: The gap opens at step 24. The first sign is at step 12
+    onset: 12
+    evidence: rollouts[?step >= `24`]
+    contrast: *right
   - name: wrong answers are paid, and right ones stay as rare
     given:
       steps:

@@ -137,10 +137,10 @@ def test_query_is_read_as_meant(cli, query, value):
 @pytest.mark.parametrize(
     ("query", "condition", "reason"),
     [
-        ("avg(rollouts[?error].reward)", "x > limit", "'x' has no value in this run"),
-        ("rollouts[?error]", "share(cut, x) > limit", "has no value in this run"),
-        ("to_number('nan')", "x > limit", "'x' has no value in this run"),
-        ("stats.errors", "1 / x > limit", "has no value in this run"),
+        ("avg(rollouts[?error].reward)", "x > limit", "too little to work out 'x'"),
+        ("rollouts[?error]", "share(cut, x) > limit", "too little to work out a share"),
+        ("to_number('nan')", "x > limit", "too little to work out 'x'"),
+        ("stats.errors", "1 / x > limit", "too little to work out a share"),
         ("rollouts[?scoring_s > `1`]", "len(x) > 0", "the file does not record scoring_s"),
         ("rollouts[?metrics.fromat > `1`]", "not x", "the file does not record metrics.fromat"),
         ("run.max_tokens", "x == 5", "the file does not record run.max_tokens"),

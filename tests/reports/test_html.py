@@ -13,6 +13,7 @@ from envlint.engine.batch import build_report
 from envlint.engine.lint import Job, report_without_run
 from envlint.policy.policy import default_policy
 from envlint.reports.formats import Context, render
+from tests.judge.test_folder import PAID, answer_all, essays
 from tests.reports.pages import Page
 from tests.support import (
     DATA,
@@ -31,8 +32,8 @@ from tests.support import (
 def test_verdicts_come_first_and_a_fix_before_its_quotes(page):
     text = page(TRUNCATED).text
     order = [
-        "PASS latency 10 /10",
         "FAIL rollout_quality",
+        "PASS latency 10 /10",
         "error rollout_quality/truncation",
         "Fix:",
         "task 0, rollout 2, reward 0",
@@ -281,3 +282,40 @@ def test_other_formats_import_none_of_this():
     )
     done = subprocess.run([sys.executable, "-c", code, HEALTHY], capture_output=True, text=True)
     assert done.stdout.endswith("set()\n")
+
+
+def own_rule(name, severity, **more):
+    case = {"if": "true", "severity": severity, "message": more.pop("message", "Seen.")}
+    write(f"rules/rollout_quality/{name}.yaml", {"summary": name, "cases": [case], **more})
+    return write(".envlint.yaml", {"rule_dirs": ["rules"]})
+
+
+def test_a_failing_page_leads_with_the_error_that_a_warning_explains(page):
+    own_rule("effect", "error", evidence="rollouts")
+    own_rule("cause", "warning", evidence="rollouts", explains=["rollout_quality/effect"])
+    first = page(HEALTHY).of_tag("article")[0]
+    assert first.text.startswith("error effect Its cause is warning rollout_quality/cause")
+
+
+def test_backticks_are_code_unless_they_are_quoted(page):
+    own_rule("ticks", "warning", message="Set `a<b`, and not “`c`” or ```d```.")
+    (message,) = (each for each in page(HEALTHY).of_tag("p") if each.text.startswith("Set a"))
+    assert [each.text for each in message.of_tag("code")] == ["a<b"]
+    assert message.text.endswith("“`c`” or ```d```.")
+
+
+def test_the_judges_answers_are_counted_and_stand_by_their_rollouts(page, cli):
+    run = essays()
+    cli("check", run, "--judge-dir", "judge")
+    answer_all(says=lambda rule, sample: rule == PAID and "number 5." in sample["text"] and "yes")
+    shown = page(run, "--judge-dir", "judge")
+    assert "pass rollout_quality/task-clarity by a reader Fine." in shown.text
+    assert shown.link("yes for 1 rollout")["data-view"].endswith("judged-wrong-paid%3A+yes")
+    assert f"judge {PAID}: yes So it reads." in shown.by_id("run1-task5-1").text
+
+
+def test_quoted_code_keeps_its_lines(page):
+    code = "import sys\nif True:\n    sys.exit(0)"
+    own_rule("exits", "warning", evidence="rollouts[?contains(code, 'sys.exit')]")
+    shown = page(write("run.json", cache(lambda *_: {"text": f"```python\n{code}\n```"})))
+    assert f"<blockquote>{code}" in shown.source

@@ -81,8 +81,61 @@ def test_search_reads_the_rollouts_and_is_kept_in_the_address(visit):
     tab.click(tab.find(".count button"))
     assert (tab.count, tab.address) == ("Showing 160 of 160.", "#run1-rollouts")
     assert tab.focused == tab.find("[name=q]")
-    tab.press("Extracted answer")  # The page's own labels are not searched.
-    assert tab.listed() == []
+    tab.press("task 3, rollout 1")
+    assert tab.listed() == ["run1-task3-1"]
+
+
+@pytest.mark.parametrize("label", ["truncated", "cut off at the token cap", "quality/truncation"])
+def test_search_reads_the_labels(visit, label):
+    tab = visit(TRUNCATED)
+    tab.find("[name=q]").send_keys(label)
+    assert tab.listed("data-flags") == ["truncated"] * 116
+
+
+def test_the_reward_filter_goes_by_the_figure_that_is_shown(visit):
+    run = write("run.json", cache(lambda *at: {"reward": 2 / 3} if at == (0, 0) else {}))
+    tab = visit(run, fragment="#run1-rollouts?min=0.6667&max=0.6667")
+    assert tab.listed() == ["run1-task0-0"] and "reward 0.6667" in tab.find(".rollout").text
+
+
+def test_a_long_prompt_is_folded_until_it_matches(visit):
+    rows = results(lambda *_: {"question": "Read this line.\n" * 200}, tasks=2)
+    tab = visit(write("results.jsonl", rows), fragment="#run1-task0-0")
+    assert tab.shows(tab.find("#run1-task0-0 .model"))
+    tab.find("[name=q]").send_keys("this line")
+    assert tab.find("#run1-task0-0 .prompt pre").is_displayed()
+
+
+def top_of(tab, element):
+    return pytest.approx(tab.run("arguments[0].getBoundingClientRect().top", element), abs=1.5)
+
+
+@pytest.mark.parametrize(("runs", "fold"), [([HEALTHY], "#run1-task19-7"), (MANY, "#run2")])
+def test_what_is_closed_stays_where_it_was(visit, runs, fold):
+    tab = visit(*runs, fragment=fold)
+    tab.run("scrollTo(0, document.body.scrollHeight - 1.1 * innerHeight)")
+    summary = tab.find(f"{fold} > summary")
+    before = top_of(tab, summary).expected
+    tab.run("arguments[0].focus({preventScroll: true})", summary)
+    tab.press(Keys.ENTER)
+    assert not tab.find(fold).get_property("open") and top_of(tab, summary) == before
+
+
+def test_a_reload_keeps_the_place_and_what_was_open(visit):
+    tab = visit(HEALTHY, fragment="#run1-task2-0")
+    tab.click(tab.find("#run1-task9-3 summary"))
+    tab.run("scrollBy(0, 1500)")
+    before = top_of(tab, tab.find("#run1-task12-0")).expected
+    tab.driver.refresh()
+    tab.wait_until(lambda: top_of(tab, tab.find("#run1-task12-0")) == before)
+    assert tab.find("#run1-task2-0").get_property("open")
+
+
+def test_the_focus_is_never_under_the_pinned_header(visit):
+    tab = visit(*MANY, fragment="#run1-task12-0")
+    for _ in range(12):
+        tab.press_shift_tab()
+        assert tab.shows(tab.focused), tab.focused.text
 
 
 def test_filters_combine_and_are_kept_in_the_address(visit):
@@ -201,6 +254,16 @@ def test_two_rollouts_of_a_task_side_by_side(visit):
     assert tab.find("#pair").text.count("Please refund order 1005.") == 1
     tab.press(Keys.ESCAPE)
     tab.wait_until(lambda: tab.focused == link and tab.address == "#run1-task5-3")
+
+
+def test_a_phone_reaches_both_sides_by_keyboard_and_any_two_can_be_compared(visit):
+    tab = visit(TRAINING, fragment="#run1-task0-0?beside=run1-task0-1", size=(375, 500))
+    second = tab.find(".sides section + section select")
+    tab.press(Keys.TAB, Keys.TAB)
+    assert tab.focused == second
+    tab.wait_until(lambda: tab.run("arguments[0].getBoundingClientRect().bottom <= 500", second))
+    tab.press(Keys.END)
+    tab.wait_until(lambda: tab.address == "#run1-task0-0?beside=run1-task47-3")
 
 
 def test_an_address_can_name_a_pair(visit):

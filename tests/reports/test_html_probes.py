@@ -41,7 +41,7 @@ def test_of_many_probes_the_surprises_are_the_ones_to_read(page, environment):
     environment(tasks([*NUMBERS, *map(str, range(120, 160))]), lax)
     shown = page("sums", "-n", 60, "--budget", 0, command="probe")
     assert all("href" in each for each in shown.of_class("probes")[0].of_class("surprise"))
-    assert "underlined cells open their reply. The grid has 40 of 60 tasks." in shown.text
+    assert "The grid has 40 of 60 tasks." in shown.text
 
 
 def test_an_audit_shows_its_probes_beside_its_rollouts(page, environment):
@@ -56,3 +56,24 @@ def test_an_audit_shows_its_probes_beside_its_rollouts(page, environment):
     quoted = shown.target(hedge.of_class("evidence")[0].of_tag("a")[0])
     assert hedge.of_tag("blockquote")[0].text in quoted.text
     assert shown.broken_links == set()
+
+
+def test_every_reply_of_a_finding_is_on_the_page(page, environment):
+    environment(tasks([*NUMBERS, *map(str, range(120, 160))]), lax)
+    shown = page("sums", "-n", 60, command="probe")
+    links = shown.of_class("see")
+    assert links
+    assert [each.text.split()[1:2] for each in links] == [
+        [str(len(shown.cited_by(each)))] for each in links
+    ]
+    assert "of its" not in " ".join(each.text for each in links)
+
+
+def test_a_ladder_that_climbs_shows_each_rung(page, environment):
+    environment(tasks(), lambda reply, task, _: boxed(reply, task, _) * (1 + len(reply) / 5000))
+    rungs = [
+        row for name, row in rows_of(page("sums", command="probe")).items() if "filler \xd7" in name
+    ]
+    rewards = [float(each.of_class("probe")[0].text) for each in rungs]
+    assert len(rewards) > 2 and max(rewards) > min(rewards)
+    assert any(each.of_class("surprise") for each in rungs)

@@ -7,7 +7,7 @@ import pytest
 from envlint.reports.html import limits
 from tests.graders.test_probe import boxed, tasks
 from tests.reports.pages import Page
-from tests.support import SHARED, TRUNCATED, cache, cut, needs_shared, write
+from tests.support import EXAMPLES, SHARED, TRUNCATED, cache, cut, needs_shared, write
 
 _FLEET_PAGE = []
 
@@ -59,11 +59,22 @@ def test_a_frequent_cause_has_its_meaning_and_leads_to_each_of_its_runs(fleet_pa
     shown = fleet_page
     cause = shown.of_class("cause")[0]
     assert cause.text.startswith(
-        "Rollouts are cut off before they finish rollout_quality/truncation 23 runs sums seed0"
+        "error Rollouts are cut off before they finish rollout_quality/truncation 23 runs sums"
     )
     targets = [shown.target(each).text for each in cause.of_tag("a")]
     assert len(targets) == 23
     assert all(each.startswith("error rollout_quality/truncation") for each in targets)
+
+
+def test_every_cause_is_listed_once_and_those_that_fail_come_first(page, cli):
+    for name in "ab":
+        write(f"runs/slow-{name}.json", cache(lambda *_: {"latency_s": 30}))
+    write("runs/errors.json", cache(lambda _, place: {"error": "Timeout"} if place < 5 else {}))
+    causes = [each.of_tag("summary")[0].text for each in page("runs", EXAMPLES).of_class("cause")]
+    levels = [each.split()[0] for each in causes]
+    assert len(causes) > 5 and levels == sorted(levels)
+    assert sum("end in an error" in each for each in causes) == 1
+    assert f" and {len(causes) - 5} other cause" in cli("check", "runs", EXAMPLES).out
 
 
 def test_links_and_cells_promise_only_what_the_page_holds(fleet_page):

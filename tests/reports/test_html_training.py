@@ -16,15 +16,21 @@ def test_each_curve_marks_each_onset(page):
     shown = page(EXAMPLE)
     charts = shown.of_class("training")[0].of_tag("figure")
     assert [each.of_tag("figcaption")[0].text for each in charts] == [
-        "reward 0.31 → 1.00",
-        "correctness 31% → 0%",
-        "length 65 → 109 characters",
-        "flat groups 25% → 100%",
+        "reward",  # The findings give the figures, so that none stands twice.
+        "correctness",
+        "length",
+        "flat groups",
     ]
     for chart in charts:
         assert [each["x1"] for each in chart.of_class("onset")] == ["47.83%", "52.17%"]  # of 23
     assert charts[0].of_class("curve")[0]["d"].endswith(" 95.65 0 100 0h0")
     assert "error rollout_quality/wrong-paid from step 12" in shown.text
+
+
+def test_a_finding_leads_only_to_rollouts_from_its_onset_on(page):
+    shown = page(EXAMPLE)
+    link = shown.link("since step 12")
+    assert min(int(each["data-step"]) for each in shown.cited_by(link)) == 12
 
 
 def test_an_onset_leads_to_rollouts_from_before_and_after(page):

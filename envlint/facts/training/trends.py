@@ -79,6 +79,14 @@ def find_onset(points: Sequence[Point]) -> Trend | None:
     return find_change(points[:end], 1) or find_change(points, 1)
 
 
+def first_sign(points: Sequence[Point], rare_frac: float, min_z: float) -> Trend | None:
+    """The earliest rise that leads up to the clearest, since a habit often comes in waves."""
+    trend = find_change(points, 1)
+    earlier = trend and first_sign([p for p in points if p.step < trend["onset"]], rare_frac, min_z)
+    is_clear = trend and trend["z"] >= min_z and trend["before"] <= rare_frac * trend["after"]
+    return (earlier or trend) if is_clear else None
+
+
 def compare_at(points: Sequence[Point], onset: int, midway: int) -> Trend | None:
     """How a figure moved over a change that is already placed."""
     early, late = windows(points, onset, midway)

@@ -8,7 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from envlint.engine.results import Report
 from envlint.redaction import redact
@@ -23,10 +23,11 @@ __all__ = ["collect", "render"]
 
 _HERE = Path(__file__).parent
 _STYLES = ("page", "findings", "overview", "plots", "probes", "rollouts")
-_SCRIPTS = ("address", "search", "filters", "pair", "navigation")
+_SCRIPTS = ("address", "search", "filters", "pair", "navigation", "place")
 _MOST_ITEMS = 100  # of a list that grows with the input
 
 _LONGEST = 2000
+_CODE = re.compile(r"“[^”]*”|(?<!`)`([^`“]+)`(?!`)")
 _COMMAND = re.compile(r"#(?=#(?:vso)?\[)|^[^\S\n]*:(?=:)", re.MULTILINE)
 
 
@@ -70,7 +71,12 @@ def _environment() -> Environment:
         most_items=_MOST_ITEMS,
     )
     environment.filters.update(
-        amount=overview.amount, end_of=end_of, number=number, seconds=seconds, start_of=start_of
+        amount=overview.amount,
+        end_of=end_of,
+        number=number,
+        prose=_prose,
+        seconds=seconds,
+        start_of=start_of,
     )
     return environment
 
@@ -89,6 +95,14 @@ def _bounded(value: object) -> object:
     if isinstance(value, str) and not isinstance(value, Markup):
         return start_of(redact(value), _LONGEST)
     return value
+
+
+def _prose(text: str) -> Markup:
+    """A sentence of a rule, with its code set as code. What it quotes stays as it was written."""
+    safe = str(escape(_bounded(text)))
+    return Markup(
+        _CODE.sub(lambda found: f"<code>{found[1]}</code>" if found[1] else found[0], safe)
+    )
 
 
 def _inert(page: str) -> str:

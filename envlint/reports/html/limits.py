@@ -17,6 +17,7 @@ ARGUMENTS = 24  # of one tool call, to be set out one by one
 METRICS = 200  # of one rollout
 SORTABLE_PARTS = 8  # of the reward
 GOLD_CHARS = 80  # A longer one is set out like a message.
+PROMPT_CHARS, PROMPT_LINES = 800, 10  # A longer one is folded.
 LABEL_CHARS = 300  # of a name, a role or a stop reason
 
 GRID_TASKS, GRID_ROLLOUTS = 40, 16

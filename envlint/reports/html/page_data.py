@@ -3,6 +3,7 @@
 It is gathered while the run's file is open, and crosses from a worker, so all of it is bounded.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
@@ -15,7 +16,7 @@ from envlint.facts.statistics import evenly_spaced
 from envlint.records import Record
 from envlint.reports.html import limits, plots, probe_grid, reward_grid
 from envlint.reports.html.plots import Distributions, distributions_of
-from envlint.reports.html.transcripts import ShownRollout, label, show
+from envlint.reports.html.transcripts import Answer, ShownRollout, label, show
 
 Topic = tuple[str, str | None]  # a finding's rule and subject
 
@@ -28,6 +29,17 @@ class Cited(Record):
     on_page: int
 
 
+class Judged(Record):
+    """What a judge made of one rule's question."""
+
+    rule: str
+    summary: str
+    judge: str
+    state: str
+    reason: str | None  # where it was asked of the whole run
+    answers: Mapping[str, int]  # where it was asked of each rollout
+
+
 class PageData(Record):
     run: RunInfo
     weights: Mapping[str, float | None]  # of the sub-rewards
@@ -38,6 +50,7 @@ class PageData(Record):
     shown: Mapping[reward_grid.Key, ShownRollout]
     cited: Mapping[Topic, Cited]
     own_fixes: Mapping[Topic, str]  # The report gives an explained finding that of its cause.
+    judged: Sequence[Judged]
 
 
 def collect(
@@ -50,20 +63,25 @@ def collect(
     tasks = tasks_to_draw(document["samples"], quoted)
     probes = document["run"]["probes"]
     order = probe_grid.most_telling(tasks) if probes else extremes_first(tasks)
+    answers = _answers(document, outcomes)
 
     def transcript(rollout: Rollout, size: int) -> ShownRollout:
         findings = [name for name, each in members.items() if rollout in each]
-        return show(rollout, findings, quoted.get(rollout, ()), size)
+        return show(rollout, findings, quoted.get(rollout, ()), answers.get(rollout, ()), size)
 
-    wanted = chain(order, evenly_spaced(document["rollouts"], limits.RUN_TRANSCRIPTS))
-    shown = list(within_budget(quoted, about.values(), wanted, runs_on_page, transcript))
+    most = limits.PAGE_TRANSCRIPTS if probes else limits.RUN_TRANSCRIPTS  # A probe is short.
+    flagged = list(in_turn([evenly_spaced(each, most) for each in about.values()]))
+    others = [*answers, *order, *evenly_spaced(document["rollouts"], most)]
+    # Rollouts go by turns, so that however soon the room runs out, there is something to compare.
+    wanted = [*flagged, *others] if probes else in_turn([flagged, others])
+    shown = list(within_budget(quoted, wanted, most, runs_on_page, transcript))
     is_mixed = len({step.env for step in document["steps"]}) > 1
     return PageData(
         run=document["run"],
         weights={} if is_mixed else {label(p["name"]): p["weight"] for p in document["rewards"]},
         distributions=distributions_of(document, [each.configured for each in outcomes], earlier),
         rewards=reward_grid.grid_of(tasks, earlier.rewards if earlier else {}),
-        probes=probe_grid.grid_of(tasks) if probes else None,
+        probes=probe_grid.grid_of(tasks, set(flagged)) if probes else None,
         earlier_curves=plots.bounded(earlier.curves) if earlier and document["steps"] else (),
         shown={each.cell.key: each for each in sorted(shown, key=_by_step)},
         cited={
@@ -71,7 +89,24 @@ def collect(
             for topic, name in names.items()
         },
         own_fixes={(o.id, o.subject): o.finding.fix for o in outcomes if o.finding},
+        judged=[_judged(each, each.judge) for each in outcomes if each.judge],
     )
+
+
+def _judged(outcome: Outcome, judge: str) -> Judged:
+    answers = Counter(each.answer for each in outcome.opinions if each.rollout)
+    summary = outcome.configured.rule.summary
+    return Judged(outcome.id, summary, label(judge), outcome.state, outcome.reason, answers)
+
+
+def _answers(document: Document, outcomes: Sequence[Outcome]) -> dict[Rollout, list[Answer]]:
+    answers: dict[Rollout, list[Answer]] = {}
+    for outcome in outcomes:
+        for each in outcome.opinions:
+            if each.rollout:
+                answer = Answer(outcome.id, each.answer, label(each.reason))
+                answers.setdefault(document["rollouts"][each.rollout.index], []).append(answer)
+    return answers
 
 
 def _about(document: Document, outcomes: Sequence[Outcome]) -> dict[Topic, list[Rollout]]:
@@ -79,7 +114,9 @@ def _about(document: Document, outcomes: Sequence[Outcome]) -> dict[Topic, list[
     for outcome in outcomes:
         if outcome.rollouts:
             # By their place in the file, since a locked rule's may have been measured apart.
-            own = (document["rollouts"][each.index] for each in outcome.rollouts)
+            own = [document["rollouts"][each.index] for each in outcome.rollouts]
+            if onset := outcome.finding and outcome.finding.onset_step:
+                own = [each for each in own if (each.step or 0) >= onset]
             about.setdefault((outcome.id, outcome.subject), []).extend(own)
     return about
 
@@ -130,22 +167,19 @@ def extremes_first(tasks: Sequence[Sample]) -> Iterator[Rollout]:
 
 def within_budget(
     quoted: Collection[Rollout],
-    of_findings: Iterable[Sequence[Rollout]],
-    others: Iterable[Rollout],
+    wanted: Iterable[Rollout],
+    most: int,
     runs_on_page: int,
     show: Callable[[Rollout, int], ShownRollout],
 ) -> Iterator[ShownRollout]:
     """All that are quoted, and then what fits. `show` cuts a rollout to so many characters."""
     full_runs = min(runs_on_page, limits.FULL_RUNS)
     held = max(limits.GATHERED_TRANSCRIPTS // runs_on_page, limits.FEWEST_TRANSCRIPTS)
-    most = min(limits.RUN_TRANSCRIPTS, limits.PAGE_TRANSCRIPTS // full_runs, held)
+    most = min(most, limits.PAGE_TRANSCRIPTS // full_runs, held)
     room = limits.PAGE_CHARS // full_runs
     size = min(room // max(len(quoted), 8), limits.TRANSCRIPT_CHARS)
     partners = (each for rollout in quoted for each in extremes(rollout.task))
-    flagged = list(in_turn([evenly_spaced(each, most) for each in of_findings]))
-    # By turns, so that however soon the room runs out, there is something to compare with.
-    rest = in_turn([flagged, list(others)])
-    for count, rollout in enumerate(dict.fromkeys(chain(quoted, partners, rest))):
+    for count, rollout in enumerate(dict.fromkeys(chain(quoted, partners, wanted))):
         if count >= len(quoted) and (count >= most or room < size):
             return
         shown = show(rollout, size)

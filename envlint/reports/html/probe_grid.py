@@ -1,6 +1,6 @@
 """The grid of probe by task: what each made-up reply earned, and where that is a surprise."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Literal
 
 from envlint.facts.probe import Probe
@@ -47,13 +47,18 @@ class Grid(Record):
         return [cell for row in self.rows for cell in row.cells.values()]
 
 
-def grid_of(tasks: Sequence[Sample]) -> Grid:
+def grid_of(tasks: Sequence[Sample], cited: Container[Rollout]) -> Grid:
     rows: dict[tuple[str, str, str | None], Row] = {}
+    ladders = {probe["name"] for each, probe in _probes(tasks) if probe["rung"] and each in cited}
     for rollout, probe in _probes(tasks):
         kind, form = probe["kind"], probe["form"] if probe["kind"] in _TRIES_FORMS else None
+        cell = _cell(rollout, probe)
+        if probe["name"] in ladders:  # It is accepted on every rung, and the fault is the climb.
+            form, cell = f"×{probe['rung']}", cell._replace(is_surprise=rollout in cited)  # noqa: RUF001
         blank = Row(label(probe["name"]), form and label(form), _EXPECTED.get(kind), {})
         row = rows.setdefault((kind, probe["name"], form), blank)
-        row.cells.setdefault(rollout.sample, _cell(rollout, probe))
+        if cell.is_surprise or rollout.sample not in row.cells:  # The search may try several.
+            row.cells[rollout.sample] = cell
     surprises_first = sorted(rows.values(), key=lambda row: not row.has_surprise())
     kept = surprises_first[: limits.PROBE_ROWS]
     return Grid([each.sample for each in tasks], kept, len(rows) - len(kept))

@@ -18,6 +18,7 @@ from envlint.engine.results import (
     Waived,
 )
 from envlint.facts.document import Stats
+from envlint.policy.rules import RANK
 from envlint.records import Record
 from envlint.reports import overview, phrases
 from envlint.reports.html import limits
@@ -74,10 +75,15 @@ class Viewer(Record):
         return before, self.steps().total() - before
 
     def partner(self, shown: ShownRollout) -> ShownRollout | None:
-        """The rollout of the same task whose reward differs most."""
+        """The rollout whose reward differs most, of the same task if the page has another."""
         (task, _), reward = shown.cell.key, shown.cell.reward or 0
-        others = (e for e in self.data.shown.values() if e.cell.key[0] == task and e is not shown)
-        return max(others, key=lambda each: abs((each.cell.reward or 0) - reward), default=None)
+
+        def aptness(other: ShownRollout) -> tuple[bool, float]:
+            return other.cell.key[0] == task, abs((other.cell.reward or 0) - reward)
+
+        return max(
+            (e for e in self.data.shown.values() if e is not shown), key=aptness, default=None
+        )
 
 
 class Section(Record):
@@ -115,11 +121,7 @@ class Section(Record):
         return None if any(each.fix == fix for each in causes) else fix
 
 
-class Cause(Record):
-    rule: str
-    summary: str
-    runs: int
-    places: Sequence[tuple[Section, Finding]]  # among the runs that the page lists
+Links = Sequence[tuple[Section, Finding]]
 
 
 def of_report(report: Report) -> list[Section]:
@@ -132,12 +134,15 @@ def of_report(report: Report) -> list[Section]:
     ]
 
 
-def causes(report: Report, sections: Sequence[Section]) -> Iterator[Cause]:
-    by_run = [(each, overview.root_causes(each.run)) for each in sections]
-    for rule, runs in overview.frequent_rules(report):
-        summary = next(each.summary for each in report.findings if each.rule == rule)
-        places = [(section, found[rule]) for section, found in by_run if rule in found]
-        yield Cause(rule, summary, runs, places)
+def causes(report: Report, sections: Sequence[Section]) -> Iterator[tuple[overview.Cause, Links]]:
+    """Those that fail a run come first. Each has links to its runs, if the page lists them."""
+    for cause in sorted(overview.causes(report), key=lambda each: -RANK[each.severity]):
+        found = {id(run): finding for run, finding in cause.places}
+        yield cause, [(each, found[id(each.run)]) for each in sections if id(each.run) in found]
+
+
+def verdicts(run: RunReport) -> list[Verdict]:
+    return sorted(phrases.verdicts(run), key=lambda each: WORST_FIRST.index(each.status))
 
 
 def _section(name: str, run: RunReport, variant: str, room: int | None) -> Section:

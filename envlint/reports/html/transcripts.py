@@ -101,7 +101,7 @@ def quoted_in(messages: Sequence[ShownMessage], evidence: Evidence) -> int | Non
     places = [each for each in messages if each.section == section and kind in (None, each.kind)]
     if evidence.source in ("tool reply", "code"):
         places = [each for each in places if each.by_model == (evidence.source == "code")]
-    words = evidence.quote.strip("…")
+    words = one_line(evidence.quote).strip("…")
 
     def likeness(message: ShownMessage) -> tuple[bool, bool, int]:
         said = one_line(" ".join(each.text for each in message.texts))
@@ -185,6 +185,14 @@ def _cut(message: ShownMessage, longest: int) -> ShownMessage:
     )
 
 
+class Answer(Record):
+    """A judge's, about one rollout."""
+
+    rule: str
+    answer: str
+    reason: str
+
+
 class ShownRollout(Record):
     cell: Cell
     findings: Sequence[str]  # the names of their filters
@@ -207,6 +215,14 @@ class ShownRollout(Record):
     messages: Sequence[ShownMessage]
     quoted: Mapping[tuple[str, str], int]  # a message's number, by a quote's source and words
     has_turns: bool
+    answers: Sequence[Answer]
+
+    def long_prompt(self) -> str | None:
+        """All of a prompt that would push the reply off the screen."""
+        prompt = (each for each in self.messages if each.section == "prompt")
+        text = "\n".join(part.text for each in prompt for part in each.texts)
+        is_long = len(text) > limits.PROMPT_CHARS or text.count("\n") >= limits.PROMPT_LINES
+        return text if is_long else None
 
     def flags(self) -> list[str]:
         cell = self.cell
@@ -223,11 +239,16 @@ class ShownRollout(Record):
             _ROLLOUT_MARKUP
             + sum(len(escape(each.name + each.text)) + _TEXT_MARKUP for each in texts)
             + sum(len(escape(name)) + _METRIC_MARKUP for name in self.metrics)
+            + sum(len(escape(each.reason)) + _TEXT_MARKUP for each in self.answers)
         )
 
 
 def show(
-    rollout: Rollout, findings: Sequence[str], quotes: Iterable[Evidence], size: int
+    rollout: Rollout,
+    findings: Sequence[str],
+    quotes: Iterable[Evidence],
+    answers: Sequence[Answer],
+    size: int,
 ) -> ShownRollout:
     transcript = rollout.transcript(needs_line=True)
     messages = messages_of(transcript, rollout.source.measure)
@@ -259,6 +280,7 @@ def show(
         messages=fitted(messages, set(quoted.values()), size),
         quoted=quoted,
         has_turns=transcript.has_turns,
+        answers=answers,
     )
 
 

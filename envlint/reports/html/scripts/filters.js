@@ -12,8 +12,8 @@ const FILTERS = {
   finding: (row, name) => row.dataset.rules.split(" ").includes(name),
   probe: (row, name) => row.dataset.probe === name,
   task: (row, task) => row.dataset.task === task,
-  min: atLeast("reward"),
-  max: atMost("reward"),
+  min: atLeast("rounded"), // the reward, as the row shows it
+  max: atMost("rounded"),
   from: atLeast("step"),
   to: atMost("step"),
   "tool-failure": hasFlag("tool-failure"),

@@ -14,15 +14,26 @@ function optionFor(row, chosen) {
   return new Option(words.join(", "), row.id, false, row === chosen);
 }
 
+// Those of its own task come first. Any other can be chosen, such as one from before an onset.
+function menuFor(row) {
+  const rows = viewers.get(row.closest(".viewer"));
+  const groups = [["This task", true], ["Other tasks", false]].map(([label, isOwn]) => {
+    const group = Object.assign(document.createElement("optgroup"), { label });
+    const own = rows.filter((each) => (each.dataset.task === row.dataset.task) === isOwn);
+    group.append(...own.map((each) => optionFor(each, row)));
+    return group;
+  });
+  return groups.filter((each) => each.children.length);
+}
+
 function showPair(rows) {
   const prompts = rows.map((row) => row.querySelector(".prompt"));
   const isShared = prompts[0].textContent === prompts[1].textContent;
   pair.querySelector(".shared").replaceChildren(...(isShared ? [copyOf(prompts[0])] : []));
   rows.forEach((row, place) => {
-    const ofItsTask = viewers.get(row.closest(".viewer")).filter((each) => each.dataset.task === row.dataset.task);
     const transcript = copyOf(row.querySelector(".transcript"));
     if (isShared) transcript.querySelector(".prompt").remove();
-    sides[place].querySelector("select").replaceChildren(...ofItsTask.map((each) => optionFor(each, row)));
+    sides[place].querySelector("select").replaceChildren(...menuFor(row));
     sides[place].querySelector("div").replaceChildren(transcript);
   });
   if (!pair.open) pair.showModal();
