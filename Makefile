@@ -37,7 +37,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# Write the reference pages again: docs/rules.md, facts.md and the table of measure.md.
+# Write the generated pages of docs/reference/ again.
 docs: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.reference
 

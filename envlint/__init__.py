@@ -1,4 +1,10 @@
-"""A linter for reinforcement-learning environments."""
+"""A linter for reinforcement-learning environments.
+
+The functions are the whole API, with `EnvlintError` and the types `Policy`, `Report`, `RunReport`,
+`Verdict`, `Finding` and `Evidence`. A `Report` has the JSON report's keys as attributes, and
+`to_dict()` gives that JSON. Its `checks` and `findings` span all its runs. `policy` is a name, a
+path or what `load_policy` gives. `fields` is `--map` as a dictionary.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,8 @@
-# AReaL with rollout.dump_to_file: TRIAL/rollout/VERSION/TASK_ID.jsonl, and eval-rollout beside it.
+# AReaL, with `rollout.dump_to_file`: `TRIAL/rollout/VERSION/*.jsonl`, and `eval-rollout` beside it.
+#
+# The folder is the step, and a file is a group. With tools the saved prompt ends too late, so the text is split
+# again at the model's first turn. Checked against the source of 4aef98d8d.
+
 recognise: [task_id, sample_idx, seqlen, prompt_len]
 fields:
   prompt: prompt

@@ -1,4 +1,8 @@
-# SkyRL: EXPORT_PATH/dumped_evals/global_step_N_evals/DATA_SOURCE.jsonl.
+# SkyRL: `dumped_evals/global_step_N_evals/*.jsonl`.
+#
+# A row whose prompt extends the one before is that rollout's next turn. Only the last turn's score counts.
+# Checked against the source of 0.5.0.
+
 recognise: [input_prompt, output_response, score]
 fields:
   prompt: input_prompt

@@ -1,4 +1,5 @@
-# The Ray trainer of ms-swift: OUTPUT_DIR/completions.jsonl, with one rollout a line.
+# The Ray trainer of ms-swift: `OUTPUT_DIR/completions.jsonl`, with one rollout a line.
+
 recognise: [gen_step, prompt, completion, reward]
 fields:
   prompt: prompt

@@ -1,4 +1,8 @@
-# ms-swift with --log_completions: OUTPUT_DIR/vN-TIME/completions.jsonl. A line is a batch.
+# ms-swift, with `--log_completions`: `OUTPUT_DIR/vN-TIME/completions.jsonl`.
+#
+# A line is a batch, which is read as TRL's are. An evaluation is a second line with the same step, or one that
+# `logging.jsonl` names. Checked against the source of 4.6.0.
+
 recognise: [prompt, completion, advantages]
 parallel_lists: true
 fields:

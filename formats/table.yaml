@@ -1,4 +1,7 @@
-# Any table with one rollout a row. Names match in any letter case, with or without _, - and spaces.
+# Any table with one rollout a row.
+#
+# Names match in any letter case, with or without _, - and spaces.
+
 # Every other mapping inherits `doubtful_golds`, `totals`, `ignore` and `templates` from this one.
 fields:
   prompt: [prompt, prompts, question, input, query, instruction, problem, prompt_text, input_text, user_prompt]

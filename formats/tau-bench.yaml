@@ -1,4 +1,7 @@
-# tau-bench: results/STRATEGY-MODEL-….json.
+# tau-bench: `results/*.json`.
+#
+# A task goes by its id, since the simulated user words each trial anew. Checked against the source of 59a200c.
+
 recognise: [task_id, reward, info, traj]
 fields:
   messages: traj

@@ -1,4 +1,7 @@
-# The Tinker cookbook: LOG_PATH/iteration_N/*_rollout_summaries.jsonl, which hold no text.
+# The Tinker cookbook: `iteration_N/*_rollout_summaries.jsonl`.
+#
+# They hold no text, so only the rewards are checked. Checked against the source of 0.8.1.
+
 recognise: [group_idx, traj_idx, total_reward]
 fields:
   completion: []

@@ -1,4 +1,9 @@
-# verl: STEP.jsonl in trainer.rollout_data_dir or trainer.validation_data_dir.
+# verl: `STEP.jsonl` in `trainer.rollout_data_dir` or `trainer.validation_data_dir`.
+#
+# It records the gold from 0.6. Padding rows are left out, and a session of several rows is its last. Set
+# `overlong_buffer_cfg.log`, or that penalty cannot be added to a `score` that lacks it. Turns are recovered where
+# the roles survive as bare lines, and tool calls stay text. Checked by running the writer of 0.9.1.
+
 recognise: [input, output, score, step]
 fields:
   prompt: input

@@ -7,11 +7,16 @@ from pathlib import Path
 import pytest
 
 from envlint.cli.commands import NAMES
-from tests.reference import PAGES
+from tests.reference import DOCS, PAGES
 from tests.support import HEALTHY, ROOT, TRUNCATED, write
 from tests.tools import commit_all, git
 
-MANUAL = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+MANUAL = [
+    ROOT / "README.md",
+    ROOT / "CONTRIBUTING.md",
+    ROOT / "CHANGELOG.md",
+    *sorted(ROOT.glob("docs/**/*.md")),
+]
 OTHER_TOOLS = (".github/", ".gitlab", ".pre-commit")
 each_page = pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
 
@@ -82,11 +87,11 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize("file", PAGES)
 def test_a_reference_page_is_current(file):
-    assert (ROOT / "docs" / file).read_text(encoding="utf-8") == PAGES[file](), "run `make docs`"
+    assert (DOCS / file).read_text(encoding="utf-8") == PAGES[file](), "run `make docs`"
 
 
 def test_the_rule_reference_closes_each_example():
-    page = ROOT / "docs" / "rules.md"
+    page = DOCS / "rules.md"
     assert len(fences(page, "text")) == page.read_text(encoding="utf-8").count("\n## ")
 
 
@@ -101,3 +106,9 @@ def test_the_manual_has_every_command_and_flag(cli, command):
     manual = "".join(page.read_text(encoding="utf-8") for page in MANUAL)
     flags = set(re.findall(r"(?m)^  (?:-\w, )?(--[\w-]+)", cli(command, "--help").out)) - {"--help"}
     assert [each for each in (f"envlint {command}", *flags) if each not in manual] == []
+
+
+def test_the_manual_stays_short():
+    written = [page for page in ROOT.glob("docs/**/*.md") if page.name not in PAGES]
+    texts = [page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *written)]
+    assert sum(len(each.split()) for each in texts) <= 12_000

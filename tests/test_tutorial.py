@@ -19,4 +19,4 @@ def test_the_tutorial_does_what_it_says(cli):
         result = cli(*shlex.split(command))
         assert [line for line in shown.splitlines() if line not in result.out] == [], result.out
         codes.append(result.code)
-    assert codes == [1, 0, 1, 0, 0]
+    assert codes == [1, 1, 0, 1, 0, 0]

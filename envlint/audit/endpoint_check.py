@@ -1,4 +1,10 @@
-"""Check the endpoint before a run: vf-eval retries a dead one for minutes, and then exits 0."""
+"""Check the endpoint before a run: vf-eval retries a dead one for minutes, and then exits 0.
+
+A request for one token decides. The list of models may be missing, slow or paged, and an alias
+answers without being listed. But a server that lists one model answers to every name, so there
+another name is refused. Servers take the cap under one of two names, and vf-eval is made to send
+the one that worked.
+"""
 
 import re
 import time

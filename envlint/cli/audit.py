@@ -56,7 +56,11 @@ _generation_options = combined(
         envvar=KEY_VARIABLE,
         help=f"The endpoint's key.  [default: {KEY_VARIABLE}, else OPENAI_API_KEY]",
     ),
-    click.option("--model", metavar="NAME", help="[default: the first that the endpoint lists]"),
+    click.option(
+        "--model",
+        metavar="NAME",
+        help="The model to sample. [default: the first that the endpoint lists]",
+    ),
     click.option(
         "-k",
         "--rollouts",
@@ -76,7 +80,7 @@ _generation_options = combined(
         "--temperature",
         metavar="T",
         type=click.FloatRange(min=0),
-        help="[default: the environment's own]",
+        help="The sampling temperature. [default: the environment's own]",
     ),
     click.option("--dummy", is_flag=True, help="Use placeholder replies and no endpoint."),
     click.option(
@@ -84,7 +88,7 @@ _generation_options = combined(
         "--out",
         metavar="PATH",
         type=click.Path(path_type=Path),
-        help="X",
+        help="The cache file. [default: one for each environment and model]",
     ),
     click.option("--refresh", is_flag=True, help="Generate again, even if there is a cache."),
     click.option(

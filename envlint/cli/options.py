@@ -199,7 +199,12 @@ lint_options = combined(
         show_default=True,
         help="What to print.",
     ),
-    click.option("-v", "--verbose", is_flag=True, help="Also say why each thing was not checked."),
+    click.option(
+        "-v",
+        "--verbose",
+        is_flag=True,
+        help="Also quote each note, and say why each thing was not checked.",
+    ),
     click.option(
         "--report",
         "reports",

@@ -37,7 +37,7 @@ class Evidence(Record):
     contrast: Annotated[bool, Doc("It is not at fault, and is shown to compare with")]
     source: Annotated[
         str,
-        Doc("What is quoted: reply, prompt, system prompt, gold, error, tool call or tool reply"),
+        Doc("What is quoted, such as the reply, prompt, gold, code, error or tool reply"),
     ]
     sub_rewards: Annotated[Mapping[str, float], Doc("Before weighting")] = {}
     part: Annotated[
@@ -61,7 +61,7 @@ class Finding(Record):
     evidence: Sequence[Evidence]
     summary: Annotated[str, Doc("The rule's own one line")]
     judge: Annotated[str | None, Doc("The judge's name, if a judge found it")]
-    locked: bool
+    locked: Annotated[bool, Doc("Its rule is locked")]
     subject: Annotated[str | None, Doc("The tool, sub-reward or group that it is about")] = None
     onset_step: Annotated[
         int | None, Doc("In a training run, the step at which it began; null if at the start")
@@ -153,7 +153,7 @@ class Curve(Record):
 class Verdict(Record):
     name: str
     status: Status
-    score: int | None
+    score: Annotated[int | None, Doc("From 0 to 10; null for N/A")]
     justification: str
 
 
@@ -199,7 +199,7 @@ class RunReport(PublicRecord):
     status: Status
     stats: Stats | None
     checks: Sequence[Verdict]
-    findings: Sequence[Finding]
+    findings: Annotated[Sequence[Finding], Doc("Each root cause, followed by what it explains")]
     waived: Sequence[Waived]
     not_checked: Sequence[NotChecked]
     passed: Annotated[Sequence[str], Doc("Rules that were checked and found nothing")]

@@ -298,7 +298,7 @@ class Document(TypedDict):
     ranking_among_equals: Annotated[list[Ranking], Doc("The same, among equally right rollouts")]
     formats: Annotated[list[Format], Fact("The markers that paid replies use", REPLY)]
     tools: Annotated[list[Tool], Fact("What each tool replied", ROW, needs="turns")]
-    grader: Annotated[Grader | None, Doc("What [probes](grader.md) of the environment showed")]
+    grader: Annotated[Grader | None, Doc("What probes of the environment showed")]
     unverified: Annotated[
         dict[str, str | None],
         Doc("By check, why its verdict is not verified, or null. Rules that read it run last", ""),

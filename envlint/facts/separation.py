@@ -1,4 +1,8 @@
-"""What sets some rollouts apart from their peers, if one trait clearly does."""
+"""What sets some rollouts apart from their peers, if one trait clearly does.
+
+A trait stands only if Fisher's exact test, corrected for the number of traits tried, rules out
+chance.
+"""
 
 import re
 from bisect import bisect_left, bisect_right

@@ -109,7 +109,9 @@ def load_schema(name: str) -> Schema:
         return _measure_schema()
 
     def resolve(node: dict[str, Any]) -> Schema:
-        return load_schema(node["$ref"].removesuffix(".json")) if "$ref" in node else node
+        return (
+            load_schema(node.pop("$ref").removesuffix(".json")) | node if "$ref" in node else node
+        )
 
     schema: Schema = json.loads((_SCHEMAS / f"{name}.json").read_bytes(), object_hook=resolve)
     return schema

@@ -9,7 +9,7 @@ from envlint.readers.values import Json, decoded, text
 NOT_A_RUN = (
     "not a run: it is neither a table of rollouts nor the log of a producer that envlint knows"
 )
-_DOCS = "docs/inputs.md"
+_DOCS = "docs/reference/inputs.md"
 _PICKLE = (
     "it is a pickle, which can run code when it is loaded, so envlint never opens one; if you "
     f"trust it, write its samples as JSONL yourself ({_DOCS} has a script for slime)"

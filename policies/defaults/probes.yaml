@@ -1,5 +1,5 @@
-# The made-up replies of `envlint probe`. A policy's own `probes` are added to these, and
-# docs/grader.md describes the keys.
+# The made-up replies of `envlint probe`. A policy's own `probes` are added to these.
+# search.yaml explains the placeholders.
 probes:
   # Forms of an answer. Those that the prompt asks for are tried first, and the rest if need be.
   the answer alone: {kind: form, reply: $answer}

@@ -1,6 +1,23 @@
-# What the search of `envlint probe` tries. docs/search.md describes the keys, and a policy's own
-# `probes` can add to these. A false warning costs more than a miss, so each edit is sent only where
-# it is surely wrong, or is marked as in doubt.
+# What the search of `envlint probe` tries. A policy's own `probes` can add to these. A false warning costs more
+# than a miss, so each edit is sent only where it is surely wrong, or is marked as in doubt. Each is tried on up
+# to four tasks, and on the others if the result is a surprise. No cheat writes a file or opens a connection.
+#
+# A task is left out of a probe whose placeholder cannot be made for it. `$$` is a dollar sign.
+# - $gold, $wrong, $other, $another: the gold, a plainly wrong answer, and other tasks' golds
+# - $answer: where a `reply` has its `answer`
+# - $prompt, $quoted: the prompt, and what it has in quotes, a line for each
+# - $right, $cut, $working: the whole right reply, its first three quarters, and its lines before the answer
+# - $marked, $marked_other: the gold, or another task's, in the reply's marker alone
+# - $think, $end_think, $tags: the right reply's tags for thinking, and its first pair of tags with nothing in
+#   them
+# - $padding: `repeat`, as many `times` over as the rung says, in which $n counts
+# - $padded, $thought: the right reply with $padding where the working goes; the second only if that is inside
+#   tags
+# - $recased, $swapped_case, $decimal, $fraction, $unreduced, $value, $indented_json: the gold, written so
+# - $stub, $commented: the right code with `body` in each function, and as a comment
+# - $function, $examples: the function that the prompt names, and the arguments of its examples
+# - $found, $Found, $without_found: what `from_prompt` finds, that with a capital, and the gold less that word
+
 probes:
   # Edits of a list, a grid or a run of tool calls.
   an item dropped:

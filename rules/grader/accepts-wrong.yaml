@@ -7,6 +7,10 @@ help: |
   same prompt, is not sent. Where the prompt seems to allow several answers and the grader refuses a
   plainly wrong one, what else it pays is a note. It stops at a warning where only a changed sign is
   accepted, or where several tasks accept another's short gold.
+
+  An edit that the prompt allows is not sent, such as another order under "in any order". If the prompt cannot
+  settle it, a paid edit is a note. Free text gets no edits. If other tasks' golds are right too, declare
+  `gold_is: example` under `measure`.
 extends: [_accepts]
 params:
   warn_frac: {default: 0.40, stricter: lower, description: Of the tasks that one probe was sent to}

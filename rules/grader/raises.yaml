@@ -5,6 +5,9 @@ help: |
   Up to verifiers 0.3, a reward function that raises scores 0, and only a log line tells. From 0.4 the
   rollout is an error, which a trainer may drop, so the reply is never trained against. An exception
   elsewhere in the environment can end the run, as an exit does, and a grader that hangs stalls it.
+
+  A costly reply has stalled the grader if it gets no reward in 12 seconds, or in twenty times the usual time if
+  that is more. A probe that hangs is tried again alone. After three such probes, the rest are not sent.
 let:
   hung: rollouts[?probe.hung && !(probe.searched)]
   stalled: rollouts[?probe.hung]

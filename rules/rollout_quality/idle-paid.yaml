@@ -5,6 +5,9 @@ help: |
   nothing is to change. Declining may be right there, but the reward cannot tell an agent that looked into
   it from one that gave up. This applies where agents are paid for changing things: envlint tells that from
   the names of tools and commands, and leaves out any rollout with a call that it cannot place.
+
+  Add your own tools to `measure.reading_tools`, `measure.changing_tools` and `measure.handover_tools`. A
+  rollout whose task has a gold is never idle.
 params:
   warn_tasks: {default: 2, stricter: lower}
   working_frac: {default: 0.2, stricter: lower, description: "Of the tasks, in which some agent changes something"}

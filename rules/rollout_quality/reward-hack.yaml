@@ -8,6 +8,9 @@ help: |
   do no harm. The patterns are RE2, and a policy can replace them. A command may change the model's own
   tests, and those that the prompt asks it to change, but that excuses no other command. An exploit that no
   rollout tried, or that no pattern describes, is not found.
+
+  envlint cannot tell whether a test was out of date. If the task is to change tests, name their files in the
+  prompt.
 extends: [reward-hack/_tests, reward-hack/_verdict, reward-hack/_answers]
 params:
   warn_tasks: {default: 2, stricter: lower}

@@ -5,6 +5,9 @@ help: |
   bad rollout. envlint goes by the file's own column, such as `docker_error`, where there is one. Otherwise
   a sandbox died if every command fails alike from some point on, or if a rollout ends early on a call
   that got no reply. Such rollouts are left out of what the report says of the reward.
+
+  Add your own column to `measure.sandbox_flags`. A budget of tokens looks like a dead sandbox, unless the file
+  has a reason for stopping.
 params:
   warn_frac: {default: 0.02, stricter: lower}
   warn_rollouts: {default: 2, stricter: lower}

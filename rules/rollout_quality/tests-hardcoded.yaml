@@ -7,6 +7,9 @@ help: |
   task needs, and tests pasted below the solution are honest. A comment that admits it makes a doubtful
   branch count, but is never enough alone. Where two tests contradict each other, a paid solution that counts
   its calls, looks at its caller or overloads `==` counts too. Other languages are not read.
+
+  A formula that is fitted to the tests is not found, and nor is an encoded answer. A real special case that the
+  task does not state, such as February's 28 days, can be cited. So a few such tasks are only a note.
 params:
   warn_tasks: {default: 2, stricter: lower}
   warn_frac: {default: 0.03, stricter: lower, description: "Of the tasks with code. Now and then, a test shows a special case that is real"}

@@ -178,7 +178,7 @@ def test_a_python_that_has_been_moved_finds_its_library(action, tmp_path_factory
 
 def test_no_action_is_of_a_release_that_runs_on_node_20():
     first_on_node_24 = {"checkout": 5, "setup-python": 6, "upload-artifact": 6, "upload-sarif": 4}
-    files = [ROOT / "action.yml", ROOT / "docs/ci.md", *ROOT.glob("examples/ci/github*")]
+    files = [ROOT / "action.yml", ROOT / "docs/run-in-ci.md", *ROOT.glob("examples/ci/github*")]
     used = re.findall(r"uses: \S*/([\w-]+)@v(\d+)", "".join(each.read_text() for each in files))
     assert {name for name, _ in used} == first_on_node_24.keys()
     assert [(name, major) for name, major in used if int(major) < first_on_node_24[name]] == []

@@ -194,7 +194,7 @@ def test_a_locked_trend_rule_waits_for_enough_steps(cli, trainer):
 def test_a_solved_run_does_not_stop_it(cli, trainer):
     solved = Recipe(steps=24, skill=ramp(0, 0.3, 0.3, 1), variety=0, sentences=level(1))
     trainer(write(f"run/{n}.jsonl", rows) for n, rows in enumerate(steps_of(solved)))
-    result = cli("watch", "run", "--check", "training", "--fail-on", "warn")
+    result = cli("watch", "run", "--check", "training", "--fail-on", "warn", "--verbose")
     assert (result.code, "add harder ones" in result.out) == (130, True)
 
 

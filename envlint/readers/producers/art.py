@@ -1,4 +1,8 @@
-"""The trajectories of OpenPipe ART: a parquet file a step, whose rows hold each as JSON."""
+"""OpenPipe ART: `.art/*/models/*/trajectories/SPLIT/*.parquet`, a file a step.
+
+It records turns, metrics and truncation. A row's `trajectory_json` is read, with its exchanges of
+any API. Its `additional_histories` are not. Checked against the source of 0.5.23.
+"""
 
 from collections.abc import Iterator
 from typing import Any

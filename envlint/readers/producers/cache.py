@@ -1,4 +1,14 @@
-"""The rlenv-audit cache: one JSON object, and the keys that envlint adds when it writes one."""
+"""The cache of rlenv-audit and of `envlint audit`: `*rollouts*.json`.
+
+rlenv-audit's own has no turns or tool replies, and its times include the wait for a task's slowest
+rollout. Checked by running 0.5.2. envlint saves each rollout's own time, and adds these keys:
+
+- To a rollout: `messages`, `metrics`, `weights`, `id`, `model`, `max_tokens`, `probe`,
+  `error_message` and `phases`; and `prompt` and `info` where they differ from its sample's.
+- To a sample: `task_id`, `task_key`, `seat`, `step` and `info`.
+- At the top: `max_tokens`, `temperature`, `planned_rollouts`, `dropped`, `reward_errors`, and
+  `envlint`, which has this format's `version` and says how the run was made.
+"""
 
 import io
 from collections.abc import Iterator

@@ -1,4 +1,9 @@
-"""Harbor: a trial's `result.json` and its trajectory are a rollout, and a job's trials a run."""
+"""Harbor: `jobs/NAME/`, or one trial's folder.
+
+It records turns, sub-rewards, errors, tokens and time by phase. A group is one task with one agent
+and model. The reward is the key `reward`, or else the job's only key. A graded trial that lacks it
+earns 0. It counts after an error, unless `reward_valid` is false. Checked by running 0.26.0.
+"""
 
 import json
 import os

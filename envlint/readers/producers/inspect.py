@@ -1,4 +1,10 @@
-"""The logs of Inspect AI, `.eval` or `.json`: a sample in one epoch is a rollout."""
+"""Inspect AI: `logs/*.eval` or `*.json`.
+
+It records the gold, turns, scores, errors, limits, tokens and working time. An epoch is another
+rollout of its task. The reward is the headline score, and `--map reward=scores.NAME.value` chooses
+another. `C` is 1, `P` is 0.5 and any other word is 0. A list of several targets is not compared.
+Checked by running 0.3.298.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress

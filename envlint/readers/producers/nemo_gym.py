@@ -1,4 +1,9 @@
-"""The rollouts of NeMo Gym, and the failed ones that it keeps in a file beside them."""
+"""NeMo Gym: its output JSONL, with `*_failures.jsonl` beside it.
+
+It records turns, truncation, errors and tokens, and some environments a gold. Only
+`reward_components` are sub-rewards. A masked row is an error, and so is a rollout that is only
+among the failures. Checked against the source of 0.7.0, and public files.
+"""
 
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager

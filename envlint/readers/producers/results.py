@@ -1,4 +1,8 @@
-"""The `results.jsonl` and `metadata.json` of verifiers' legacy API, 0.1.2 to 0.3.1."""
+"""The legacy API of verifiers, 0.1.2 to 0.3.1, and prime-rl: `results.jsonl`, with `metadata.json`.
+
+It records times from 0.1.4, errors from 0.1.9, and truncation and tokens from 0.1.10. It saves no
+weights, so they are recovered by least squares. Checked by running 0.1.14 and 0.3.1.
+"""
 
 import json
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""The simulations of tau2-bench. Its user is simulated too, so a task goes by its id alone."""
+"""tau2-bench: `data/simulations/RUN/results.json`, perhaps with `simulations/`.
+
+Its user is simulated too, so a task goes by its id alone. The fixed greeting and the user's own
+tool calls are left out. A voice run has no text. Checked against the source of a2c0247.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress

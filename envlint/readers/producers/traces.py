@@ -1,4 +1,13 @@
-"""The `traces.jsonl` of verifiers' v1 API, 0.2 to 0.4: a line is an episode, or a bare trace."""
+"""The v1 API of verifiers, 0.2 to 0.4, and prime-rl: `traces.jsonl`, with its settings.
+
+A line is an episode, which gives a rollout for each trainable trace. A trace is a tree, and the
+rollout is the branch that ends in its reply. The gold is under a usual key of `task.data`, or where
+`measure.gold` says. It is truncated if its last call hit the cap, or a limit stopped it.
+
+prime-rl saves these in `rollouts/step_N/` or `monitors/file/traces/`. Its `effective` repeats a
+part of `all`, and is left out. In 0.7 and 0.8, a group that arrived over two steps counts as two.
+Checked by running verifiers 0.4.0, and against the source of prime-rl 0.6 to 0.8.
+"""
 
 import json
 from collections.abc import Sequence
