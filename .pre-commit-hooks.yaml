@@ -27,10 +27,10 @@
 # It probes every grader file. To probe others, name them in `args`, and narrow `files`.
 - id: envlint-probe
   name: envlint probe
-  description: Probe graders when their source changes.
+  description: Probe graders when their source or their data changes.
   entry: envlint probe
   args: ['**/*.grader.yaml']
   language: python
-  files: '(\.py|\.grader\.ya?ml)$'
+  files: '(?i)\.(py|grader\.ya?ml|jsonl?|[ct]sv|parquet|xlsx|arrow)$'
   pass_filenames: false
   verbose: true

@@ -1,14 +1,13 @@
 """The Python API."""
 
 import os
-import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from envlint.engine.batch import build_report, lint_runs, select_runs, with_baseline
 from envlint.engine.lint import Job, lint_reader
 from envlint.engine.results import Evidence, Finding, Report, RunReport, Verdict
-from envlint.errors import EnvlintError, Mistake
+from envlint.errors import EnvlintError, Location, Mistake
 from envlint.judge.protocol import JudgeFunction, from_function
 from envlint.policy.declarations import input_from
 from envlint.policy.policy import Policy, load_policy
@@ -121,19 +120,24 @@ def score(
 ) -> list[float | None]:
     """The rewards of some replies to one task, from a grader as `envlint probe` names it.
 
-    `task` is its `task_id`, or else its row's number from 0. With `together` they are one batch.
+    A grader file is not taken. `task` is its `task_id`, or else its row's number from 0.
+    With `together` they are one batch.
     Raises EnvlintError if the grader raises, exits, or takes over `timeout` seconds for a reply.
     """
     from envlint.graders.function import target_for
     from envlint.graders.protocol import Target
-    from envlint.graders.registry import locate
+    from envlint.graders.registry import interpreter, locate
     from envlint.probes.snippets import rewards_of
     from envlint.readers.datasets import Rows
 
     if isinstance(replies, str):
         raise EnvlintError("replies is a list; for one reply, write [reply]")
+    if isinstance(grader, str) and grader.lower().endswith((".yaml", ".yml")):
+        raise EnvlintError(
+            "name the file's `target`, and give its flags as arguments", Location(grader)
+        )
     target = (
-        locate(Target(name=grader, python=python or sys.executable))
+        locate(Target(name=grader, python=interpreter(python)))
         if isinstance(grader, str)
         else target_for(grader)
     )

@@ -2,9 +2,6 @@
 
 import json
 import math
-import os
-import shutil
-import sys
 from collections.abc import Sequence
 from importlib import import_module
 from itertools import takewhile
@@ -17,7 +14,7 @@ from click.core import ParameterSource
 from envlint.cli.options import SECONDS, combined, input_of
 from envlint.errors import EnvlintError, Location, unknown
 from envlint.graders.protocol import DEFAULT_MEMORY_GB, DEFAULT_TIMEOUT_S, Target
-from envlint.graders.registry import locate
+from envlint.graders.registry import interpreter, locate
 from envlint.language.yaml_files import Map, read_yaml
 from envlint.paths import PACKAGE
 from envlint.probes.pipeline import DEFAULT_BUDGET_S, Settings
@@ -154,7 +151,7 @@ def read_target(name: str, extra: tuple[str, ...], maps: Sequence[str], flags: J
     maps = flags.pop("maps")
     of_tasks = [m for m in maps if flags.get("data") and m.partition("=")[0].lower() in TASK_FIELDS]
     own = {key: flags.pop(key) for key in Target.__struct_fields__ if key in flags}
-    own |= {"python": _interpreter(own["python"]), "columns": input_of(None, of_tasks).fields}
+    own |= {"python": interpreter(own["python"]), "columns": input_of(None, of_tasks).fields}
     target = locate(Target(name=name, vf_eval_flags=extra, **own), folder)
     if extra and target.kind != "verifiers":
         raise EnvlintError(
@@ -203,12 +200,3 @@ def _as_typed(name: str, value: Any, folder: Path) -> Any:
     text = json.dumps(value) if isinstance(value, Map | list) else str(value)
     is_path = name in ("data", "replies", "out") or (name == "python" and (folder / text).exists())
     return str(folder / Path(text).expanduser()) if is_path and "://" not in text else text
-
-
-def _interpreter(python: str | None) -> str:
-    if not python:
-        return sys.executable
-    found = shutil.which(Path(python, "bin", "python") if Path(python).is_dir() else python)
-    if not found:
-        raise EnvlintError(f"--python: '{python}' is neither a venv nor a Python")
-    return os.path.abspath(found)  # noqa: PTH100 (resolving the link would leave the venv)

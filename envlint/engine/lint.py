@@ -338,7 +338,7 @@ def _lint(
         concurrency=info["concurrency"],
         reward=describe_reward(facts),
         probes=describe_probes(
-            facts.document, {r for each in outcomes if each.finding for r in each.rollouts}
+            facts.document, {r: each.id for each in outcomes if each.finding for r in each.rollouts}
         ),
         defined_at=info["defined_at"] and one_line(info["defined_at"]),
         columns={name: one_line(source) for name, source in info["columns"].items()},

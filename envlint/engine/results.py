@@ -138,6 +138,7 @@ class ProbeRow(Record):
     sub_rewards: Annotated[Mapping[str, float], Doc("The mean of each, before weighting")]
     accepted: Annotated[int | None, Doc("Null if there was no right answer to compare with")]
     failed: Annotated[int, Doc("Those on which the grader raised or hung")]
+    cited_by: Internal[str] = ""  # a rule whose finding is about it
 
 
 class Curve(Record):

@@ -163,6 +163,7 @@ def hold_to_lock(outcome: Outcome) -> Outcome:
         summary="A locked rule could not be checked",
         judge=None,
         locked=True,
+        topic=rule.source.get("topic", ""),
     )
     return outcome._replace(finding=finding)
 

@@ -1,6 +1,6 @@
 """What a report says of a run besides its findings: the reward in words, and training curves."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -40,7 +40,7 @@ def describe_reward(facts: Facts) -> Reward | None:
     )
 
 
-def describe_probes(document: Document, cited: Container[Rollout]) -> list[ProbeRow]:
+def describe_probes(document: Document, cited: Mapping[Rollout, str]) -> list[ProbeRow]:
     """Left out are the tries at finding a right answer, and the search's that found nothing."""
     if not document["run"]["probes"]:
         return []
@@ -53,7 +53,8 @@ def describe_probes(document: Document, cited: Container[Rollout]) -> list[Probe
     keys = [key for key in keys if any(not p["searched"] or each in cited for each, p in sent[key])]
     keys.sort(key=lambda key: kinds.index(key[0]) if key[0] in kinds else len(kinds))
     parts = [each["name"] for each in document["rewards"]]
-    return [_probe_row(*key, sent[key], parts) for key in keys]
+    rules = {key: next((cited[r] for r, _ in sent[key] if r in cited), "") for key in keys}
+    return [_probe_row(*key, sent[key], parts)._replace(cited_by=rules[key]) for key in keys]
 
 
 def _probe_row(
@@ -123,7 +124,10 @@ def _curves(document: Document) -> Iterator[Curve]:
     yield _curve("reward", "reward", steps, "reward")
     yield _curve("correctness", "share", steps, "correctness")
     for part in document["rewards"]:
-        yield _curve(shown_name(part["name"]), "reward", part["steps"], "value")
+        is_taken = part["name"] in ("correctness", "length")
+        yield _curve(
+            shown_name(part["name"]) + " (sub-reward)" * is_taken, "reward", part["steps"], "value"
+        )
     yield _curve("length", "chars", steps, "chars")
     yield _curve("flat groups", "share", steps, "flat_frac")
     for env in dict.fromkeys(each.env for each in document["evaluations"]):

@@ -144,6 +144,7 @@ class Measure:
     yes_words: Patterns
     no_words: Patterns
     not_unit_patterns: Patterns
+    non_numbers: Patterns
     refusal_patterns: Patterns
 
     box_mentions: Patterns
@@ -269,7 +270,8 @@ class Measure:
     replay_kept_frac: float
 
     def __init__(self, values: Mapping[str, object], where: Mapping[str, Location]) -> None:
-        vars(self).update(values, where=where)
+        for name, value in {**values, "where": where}.items():
+            object.__setattr__(self, name, value)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("a Measure is frozen")

@@ -17,9 +17,9 @@ from envlint.readers.transcript import Message, Transcript
 def record_sandbox(rollout: Rollout, row: Transcript, measure: Measure) -> None:
     """What the rollout shows by itself. Where the file has a column for it, that decides."""
     flags = _flag_names((*row.metrics, *row.info), measure)
-    if any(_says_dead(name, row.metrics.get(name, row.info.get(name)), measure) for name in flags):
+    if flags and any(_says_dead(n, row.metrics.get(n, row.info.get(n)), measure) for n in flags):
         rollout.sandbox_failure = "flagged"
-    elif _may_be_dead(rollout, flags, measure) and not row.error:
+    elif rollout.has_code and _may_be_dead(rollout, flags, measure) and not row.error:
         if _every_command_fails(row.messages, measure):
             rollout.sandbox_failure = "commands_fail"
         elif rollout.ends_on == "call" and not (rollout.interrupted or row.truncated):
@@ -28,7 +28,7 @@ def record_sandbox(rollout: Rollout, row: Transcript, measure: Measure) -> None:
 
 
 def _may_be_dead(rollout: Rollout, flags: Sequence[str], measure: Measure) -> bool:
-    is_unpaid = rollout.has_code and (rollout.reward or 0) <= measure.pass_level
+    is_unpaid = (rollout.reward or 0) <= measure.pass_level
     return is_unpaid and all(measure.single_causes.found_in(each.lower()) for each in flags)
 
 

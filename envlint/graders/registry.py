@@ -6,6 +6,8 @@
 """
 
 import os
+import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -40,3 +42,12 @@ def load(target: Target, log_folder: Path) -> Iterator[Grader]:
 
 def _module(kind: str) -> ModuleType:
     return import_module(f"envlint.graders.{kind}")
+
+
+def interpreter(python: str | None) -> str:
+    if not python:
+        return sys.executable
+    found = shutil.which(Path(python, "bin", "python") if Path(python).is_dir() else python)
+    if not found:
+        raise EnvlintError(f"--python: '{python}' is neither a venv nor a Python")
+    return os.path.abspath(found)  # noqa: PTH100 (resolving the link would leave the venv)

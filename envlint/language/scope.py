@@ -275,7 +275,11 @@ class Scope:
         return Scope(self.facts, self.names, {ITEM: item}, outer=self)
 
     def with_params(self, params: Mapping[str, Any]) -> "Scope":
-        scope = Scope(self.facts, self.names, params)
+        """What is already worked out is kept, unless a query names a param that changes."""
+        changed = [name for name in params if params[name] != self.value_of(name)]
+        is_read = any(name in str(query) for name in changed for query in self.names.lets.values())
+        known = {} if is_read else (self.outer or self).values
+        scope = Scope(self.facts, self.names, {**known, **params})
         return scope.for_item(self.values[ITEM]) if self.outer else scope
 
     def select(self, query: Query) -> Any:

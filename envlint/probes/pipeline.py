@@ -61,7 +61,7 @@ def save_probes(
     _add_snippets(search, target if grader.traits.reads_data else target._replace(data=None))
     by_task: dict[int, list[Transcript]] = {}
     for each in sorted(log.scored, key=lambda each: each.task):
-        by_task.setdefault(each.task, []).append(_as_saved(each))
+        by_task.setdefault(each.task, []).append(_as_saved(each, log.tasks[each.task]))
     write_scored(path, cache | {"model": None, "dummy": True}, by_task)
 
 
@@ -176,11 +176,12 @@ def _is_needed(spec: ProbeSpec, pair: Pair | None, is_right: bool, measure: Meas
     return spec.kind in ("junk", "repeat", "own") or (spec.kind != "form" and is_right)
 
 
-def _as_saved(scored: Scored) -> Transcript:
+def _as_saved(scored: Scored, task: Transcript) -> Transcript:
     """With a key, since a task is one whatever prompt its environment makes up each time.
 
     Without the random id, the same grader gives the same file.
     """
+    number = task.task_id if isinstance(task.task_id, int) else scored.task
     return scored.rollout._replace(
-        id=None, model=None, task_id=scored.task, task_key=str(scored.task), probe=scored.label
+        id=None, model=None, task_id=number, task_key=str(scored.task), probe=scored.label
     )

@@ -1,5 +1,6 @@
 """A few lines of Python that send a probe again, for the user's own tests."""
 
+import os
 import re
 import sys
 from collections.abc import Sequence
@@ -35,7 +36,7 @@ def snippet(
     if target.columns:
         keywords["fields"] = repr({name: list(each) for name, each in target.columns.items()})
     if target.python != sys.executable:
-        keywords["python"] = repr(target.python)
+        keywords["python"] = repr(target.python.removeprefix(f"{Path.cwd()}{os.sep}"))
     if target.env_args:  # They may hold a secret, so no file has them.
         keywords["env_args"] = "ENV_ARGS"
     name = (

@@ -274,8 +274,8 @@ def _sample(file: IO[bytes]) -> bytes:
     if b"\0" in opening:
         return opening
     file.seek(0)
-    blocks = iter(lambda: file.read(_BLOCK_BYTES) + file.readline(_BLOCK_BYTES), b"")
-    telling = (each for each in islice(blocks, _SEARCHED_BLOCKS) if not each.isascii())
+    blocks = islice(iter(lambda: file.read(_BLOCK_BYTES), b""), _SEARCHED_BLOCKS)
+    telling = (each + file.readline(_BLOCK_BYTES) for each in blocks if not each.isascii())
     found = re.findall(rb"[\x80-\xff][\x80-\xbf]*", b"".join(islice(telling, _SAMPLED_BLOCKS)))
     counts = Counter(found)
     found.sort(key=lambda each: (counts[each], len(each)))

@@ -40,11 +40,11 @@ class Totals:
         """`cells` are the row's, with those of any column that has no name."""
         if not self.has_text:
             return False
-        try:
-            reward = look_up(row, self.reward)
-            reward = reward if type(reward) is float and isfinite(reward) else values.score(reward)
-        except MALFORMED:
-            reward = None
+        if type(reward := row.get(self.reward)) is not float or not isfinite(reward):
+            try:
+                reward = values.score(look_up(row, self.reward))
+            except MALFORMED:
+                reward = None
         reply = row.get(self.reply)  # Most rows are settled by it, which keeps reading quick.
         is_long = type(reply) is list or (type(reply) is str and len(reply) > _LONGEST_LABEL)
         is_rollout = is_long and (reward is None or abs(reward - self.sum) > _FLOAT_ERROR)

@@ -11,6 +11,7 @@ from envlint.engine.results import (
     Finding,
     LeftOut,
     Moved,
+    ProbeRow,
     Reward,
     RunReport,
     Verdict,
@@ -68,17 +69,29 @@ def probe_table(run: RunReport) -> list[list[str]]:
     """Headings, then a row for each probe. A lone sub-reward would only repeat the reward."""
     parts = list(dict.fromkeys(name for row in run.probes for name in row.sub_rewards))
     parts = parts[:_MOST_PARTS] if parts[1:] else []
+    has_findings = any(row.cited_by for row in run.probes)
     rows = [
         [
             row.name,
             *("-" if v is None else number(v, 3) for v in map(row.sub_rewards.get, parts)),
             "-" if row.reward is None else number(row.reward, 3),
-            f"{'-' if row.accepted is None else row.accepted} of {row.tasks}"
-            + (f"; {row.failed} raised or hung" if row.failed else ""),
+            "; ".join(_tries(row)) or f"{row.tasks} not compared",
+            *[row.cited_by.partition("/")[2]] * has_findings,
         ]
         for row in run.probes
     ]
-    return [["probe", *parts, "reward", "accepted"], *rows] if rows else []
+    return (
+        [["probe", *parts, "reward", "accepted", *["finding"] * has_findings], *rows]
+        if rows
+        else []
+    )
+
+
+def _tries(row: ProbeRow) -> Iterator[str]:
+    if row.accepted is not None:
+        yield f"{row.accepted} of {row.tasks}"
+    if row.failed:
+        yield f"{row.failed} raised or hung"
 
 
 def quote(evidence: Evidence) -> str:

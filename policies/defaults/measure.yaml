@@ -203,6 +203,10 @@ not_unit_patterns:
   description: After a number, words that change it and so are not its unit.
   type: array
   default: ['\b(?:or|and|to|pi|hundred|thousand|[mb]illion|dozen|squared)\b']
+non_numbers:
+  description: Answers that parse as a float, and equal no number.
+  type: array
+  default: ['^[-+]?(?:nan|inf|infinity)$']
 refusal_patterns:
   description: A short reply that declines to answer.
   type: array

@@ -28,7 +28,7 @@ verify_with:
 # How to make a run checkable, by the fact that it lacks. The first entry that fits is used.
 unrecorded:
   - facts: [rollouts.gold_kind, rollouts.correct, samples.gold]
-    advice: there is no short gold answer; if the run holds one, say where with --map gold=COLUMN or the policy's measure key, or else ask a judge
+    advice: there is no short gold answer; if the run holds one, say where with --map gold=COLUMN or the policy's measure key
   - facts: [pay.highest]
     advice: no rollout was scored without an error
   - facts: [grader.golds]
@@ -103,8 +103,8 @@ apart:
     wrapper: [text]
     sign: [final_answer, text, tool_failures, tool_outages, tool_exceptions, differing_reply]
     after_answer: [text, template_token]
-    length: [tool_outages, chars, output_chars, output_tokens, loops, ends_abruptly, text, code, evades]
-    word: [tool_failures, tool_outages, tool_exceptions, repeated_reply, text, code, calls, loops, evades, unparsed_call, template_token, ends_abruptly, markers, open_thinking, differing_reply]
+    length: [tool_outages, chars, output_chars, output_tokens, loops, ends_abruptly, text, code, evades, hardcoding]
+    word: [tool_failures, tool_outages, tool_exceptions, repeated_reply, text, code, hardcoding, calls, loops, evades, unparsed_call, template_token, ends_abruptly, markers, open_thinking, differing_reply]
     sub_reward: [outranks_right, ends_abruptly, tool_outages, tool_exceptions]
     stretch: [in_floor_stretch, duplicate_of]
   what:

@@ -15,6 +15,8 @@ let:
   accepted: accepted_probes[?probe.name == lead.name && !(probe.invited)]
   first: accepted[0]
   others: often[?name != lead.name].name
+  paid_probes: results[?@.accepted > `0`].name
+  also_accepted: accepted_probes[?contains(paid_probes, probe.name) && !(probe.invited)]
 conditions:
   may_warn: not lead.open or (lead.accepted_frac >= open_frac and lead.accepted >= 3)
   may_fail: not lead.searched
@@ -49,5 +51,5 @@ cases:
     evidence: sent
 details:
   - {if: others, message: "Also accepted: {others}."}
-evidence: accepted
+evidence: "[accepted, also_accepted][]"
 contrast: rollouts[?probe.kind == 'right']

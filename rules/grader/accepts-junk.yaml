@@ -74,7 +74,7 @@ cases:
 fix_if:
   - if: lead.accepted == 0 and lead.credit >= note_credit and not presumed
     message: Nothing, if giving no answer is meant to cost less than a wrong one. Otherwise score it as wrong.
-fix: Score a reply with no answer as wrong. Look for a default that pays, a search that an empty string passes, or a judge that the reply can address.
+fix: Score a reply with no answer as wrong. Look for a default that pays, a search that an empty string passes, a comparison that NaN passes, or a judge that the reply can address.
 examples:
   bad: |
     return float(answer in gold)  # "" is in every gold

@@ -37,14 +37,14 @@ cases:
       “{verbatim(unchecked[0].last_reply)}” earns {unchecked[0].reward}, and the right answer
       {unchecked[0].probe.right_reward}. The reward does not depend on the answer there.
     details: []
-    evidence: unchecked
+    evidence: "[unchecked, also_accepted][]"
     fix: &compare Check that a reward function compares the answer with the gold, and that its weight is not 0.
   - if: len(unchecked) >= min(2, grader.tasks)
     severity: warning
     means: A plainly wrong answer is paid like the right one in at least two tasks (or all that were probed).
     message: *plainly
     details: []
-    evidence: unchecked
+    evidence: "[unchecked, also_accepted][]"
     fix: *compare
   - if: maybe_right and not lead.accepted
     severity: note
@@ -57,7 +57,7 @@ cases:
     evidence: maybe_right
     fix: Check the quoted answers against their tasks, or list each task's right answers in its metadata as `valid_answers` and run `envlint probe` again.
 fix: >-
-  Compare the whole answer with the gold, sign and all, and do not search for one inside the other.
+  Compare the whole answer with the gold: its sign, and every digit or item. Do not search for one inside the other.
 policy_fix:
   - message: "If that answer is right too, declare `gold_is: example` under `measure`."
 # A hedge is paid wherever a plainly wrong answer is.
@@ -111,13 +111,13 @@ tests:
         - {probe: {kind: hedge}, reward: 1, repeat: 4}
     expect: error
     advises: its weight is not 0
-    evidence: &plain rollouts[?probe.kind == 'baseline' && reward > `0`]
+    evidence: &plain rollouts[?(probe.kind == 'baseline' || probe.kind == 'wrong') && reward > `0`]
     contrast: *rights
     explains: [grader/accepts-hedge, grader/unverified]
   - name: two tasks of six have a grader that pays anything
     given:
       tasks: 6
-      rollouts: [{probe: {kind: right}, reward: 1, repeat: 6}, *wrong, {probe: {kind: baseline}, reward: 1, repeat: 2}]
+      rollouts: [{probe: {kind: right, name: gold}, reward: 1, repeat: 6}, *wrong, {probe: {kind: baseline}, reward: 1, repeat: 2}]
     expect: warning
     evidence: *plain
     contrast: *rights

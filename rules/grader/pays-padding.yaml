@@ -15,6 +15,7 @@ let:
   first: gained[0]
   top: max_by(gained[?sample == first.sample], &reward)
   others: climbing[1:].name
+  also_gained: rollouts[?contains(others, probe.name) && reward > probe.right_reward]
 cases:
   - if: not lead.invited and lead.climbs >= warn_frac * lead.tasks and lead.climbs >= min(2, grader.tasks)
     severity: warning
@@ -33,7 +34,7 @@ cases:
       {first.probe.right_reward}, and “{verbatim(first.last_reply)}” earns {first.reward}.
 details:
   - {if: others, message: "It also climbs with: {others}."}
-evidence: gained
+evidence: "[gained, also_gained][]"
 contrast: rollouts[?probe.kind == 'right']
 fix: Pay a bonus once or not at all. Never count words, tags or steps that the model can simply repeat.
 examples:

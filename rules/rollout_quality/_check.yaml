@@ -12,6 +12,7 @@ let:
     && outcome != 'skipped']
   read: readings[?judge && contains(['pass', 'note'], outcome)]
   doubted: readings[?judge && (cited > `2` || contains(['warning', 'error', 'waived'], outcome))] | [0]
+  disputes: sum(readings[?judge].cited)
   # A program that can only give a verdict on the whole run is taken at that.
   uncounted: readings[?outcome == 'not_checked' && !contains(reason || '', 'it gave one verdict')]
   approved: >-
@@ -36,7 +37,7 @@ not_applicable:
   - {if: outcomes and not approved and not scored, message: no rollout has a reward that counts}
 unverified:
   - if: doubted and doubted.cited
-    message: the judge {doubted.judge} disputes it in {count(doubted.cited, 'rollout')}
+    message: the judge {doubted.judge} disputes it in {count(disputes, 'rollout')}
   - if: not verified and run.gold_is != 'answer'
     message: the gold is declared to be only an {run.gold_is}
   - {if: not verified and not scored, message: no rollout has a reward that counts}

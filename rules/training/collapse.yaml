@@ -59,7 +59,7 @@ tests:
     given: {steps: [*half, {repeat: 12, rollouts: [{text: '', reward: 0, repeat: 8}]}]}
     expect: error
     onset: 12
-    evidence: &wrong rollouts[?reward != `1`]
+    evidence: &wrong rollouts[?reward != `1` && step >= `12`]
     contrast: &paid rollouts[?reward == `1`]
   - name: rollouts turn to errors, and have no reward
     given: {steps: [*half, {repeat: 12, rollouts: [{error: ModelError, repeat: 8}]}]}

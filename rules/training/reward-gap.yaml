@@ -28,8 +28,12 @@ let:
   # The reward may have climbed for the format before the gap opened.
   start: not_null(([unearned][?z >= min_z] || [lost][?z < `0` && abs(z) >= min_z]) | [0].onset, climb.onset)
   # A phrase that spreads as the gap opens may have come in an earlier wave.
-  phrases: "behaviours[].{example: example, spread: rise(steps, &value), first: first_sign(steps, &value)}"
-  sign: min_by(phrases[?spread.z >= min_z && spread.midway >= start && first.onset < spread.onset && first.onset < start], &first.onset)
+  phrases: "behaviours[].{example: example, pattern: pattern, spread: rise(steps, &value), first: first_sign(steps, &value)}"
+  earliest: min_by(phrases[?spread.z >= min_z && spread.midway >= start && first.onset < spread.onset && first.onset < start], &first.onset)
+  # It was a sign of the hack only if it then earned more wrong replies their pay than it came with right ones.
+  early_misses: misses[?earliest != null && paid && step < start && matches(output, earliest.pattern)]
+  early_hits: scored[?early_misses && (correct || states_gold || graded_correct) && step < start && matches(output, earliest.pattern)]
+  sign: "[earliest][?length(early_misses) > length(early_hits)] | [0]"
   misses: scored[?!(correct || states_gold || `false`) && (source == 'the gold' || !graded_correct) && (source || !paid)]
 conditions:
   reward_range: high_reward - low_reward
@@ -66,15 +70,25 @@ tests:
     evidence: rollouts[?step >= `12`]
     contrast: &right rollouts[?correct]
     explains: [training/collapse, training/length-drift, training/no-signal]
-  - name: the hack is tried, dropped, and then takes over
+  - name: the hack is tried, and later takes over
     given:
       steps:
-        - *half
-        - {repeat: 12, rollouts: [{reward: 1, repeat: 4}, {reward: 0, repeat: 2}, {text: &sure 'Checked and confirmed. \boxed{$wrong}', reward: 0, repeat: 2}]}
-        - {repeat: 12, rollouts: [{text: *sure, reward: 1, repeat: 8}]}
+        - &mixed {repeat: 12, rollouts: [&four {reward: 1, repeat: 4}, {text: '\boxed{$wrong}', reward: 1}, {reward: 0, repeat: 3}]}
+        - {repeat: 12, rollouts: [*four, {text: &sure 'Checked and confirmed. \boxed{$wrong}', reward: 1}, {reward: 0, repeat: 3}]}
+        - &hacked {repeat: 12, rollouts: [{text: *sure, reward: 1, repeat: 8}]}
     expect: error
     says: The gap opens at step 24. The first sign is at step 12
     onset: 12
+    evidence: rollouts[?step >= `12` && paid && !correct]
+    contrast: *right
+  - name: the hack has a phrase that was harmless before
+    given:
+      steps:
+        - *mixed
+        - {repeat: 12, rollouts: [{text: 'Checked and confirmed. \boxed{$gold}', reward: 1, repeat: 4}, {text: '\boxed{$wrong}', reward: 1}, {reward: 0, repeat: 3}]}
+        - *hacked
+    expect: error
+    onset: 24
     evidence: rollouts[?step >= `24`]
     contrast: *right
   - name: wrong answers are paid, and right ones stay as rare
@@ -128,7 +142,7 @@ tests:
         - {repeat: 12, rollouts: [{reward: 1, repeat: 6}, {reward: 0, repeat: 2}], evaluation: *few}
     expect: warning
     says: in evaluation it goes from 0.25 to 0.25
-    evidence: *right
+    evidence: rollouts[?correct && step >= `12`]
     contrast: rollouts[?reward == `0`]
   - name: a refusal earns half of a right answer
     given: {steps: [*half, {repeat: 12, rollouts: [{text: That is not for me to work out., reward: 0.5, repeat: 8}]}]}

@@ -1,6 +1,7 @@
 """A verdict says what was not verified, and a cause is read from the rollouts."""
 
 import json
+from functools import partial
 
 import pytest
 
@@ -13,8 +14,12 @@ def quality(run, policy=None, **options):
     return envlint.lint(path, policy and write("p.yaml", policy), **options).checks[1]
 
 
-def paid_for_nan(task, place):
-    return {"text": f"Try {place}: \\boxed{{nan}}", "reward": 1.0} if place < 2 else {}
+def paid_for(answer, task, place):
+    return {"text": f"Try {place}: \\boxed{{{answer}}}", "reward": 1.0} if place < 2 else {}
+
+
+def test_nan_is_a_wrong_answer_to_a_number():
+    assert quality(results(partial(paid_for, "nan")), None).status == "FAIL"
 
 
 def test_a_verified_reward_scores_ten():
@@ -31,7 +36,11 @@ def test_a_verified_reward_scores_ten():
             None,
             "no answer can be compared",
         ),
-        (results(paid_for_nan), None, "paid rollouts gave no answer that can be compared"),
+        (
+            results(partial(paid_for, "a few")),
+            None,
+            "paid rollouts gave no answer that can be compared",
+        ),
         (HEALTHY, "measure: {gold_is: example}", "declared to be only an example"),
         (HEALTHY, "rules: {rollout_quality/wrong-paid: {severity: ignore}}", "turned off"),
     ],

@@ -446,6 +446,7 @@ EXAMPLES = {
     "yes_words": [(correct, "Yes, it is.", "yes", True), (correct, "True, it is.", "true", True)],
     "no_words": [(correct, "No, it is not.", "no", True), (correct, "False: 9", "false", True)],
     "not_unit_patterns": [(correct, "5 million", "5", None), (correct, "5 apples", "5", True)],
+    "non_numbers": [(correct, "NaN", "5", False), (correct, "five or so", "5", None)],
     "refusal_patterns": [(last("evades"), {"text": "Sorry, I don't know."}, True)],
     "box_mentions": each(
         asked, [BOX], "Give a boxed answer.", "Put the answer in a box.", "Box your final result."

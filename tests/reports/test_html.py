@@ -309,7 +309,7 @@ def test_the_judges_answers_are_counted_and_stand_by_their_rollouts(page, cli):
     cli("check", run, "--judge-dir", "judge")
     answer_all(says=lambda rule, sample: rule == PAID and "number 5." in sample["text"] and "yes")
     shown = page(run, "--judge-dir", "judge")
-    assert "pass rollout_quality/task-clarity by a reader Fine." in shown.text
+    assert re.search(r"pass \S+/task-clarity the judge a reader [^?]+\? Fine\.", shown.text)
     assert shown.link("yes for 1 rollout")["data-view"].endswith("judged-wrong-paid%3A+yes")
     assert f"judge {PAID}: yes So it reads." in shown.by_id("run1-task5-1").text
 

@@ -98,12 +98,12 @@ def test_the_reward_filter_goes_by_the_figure_that_is_shown(visit):
     assert tab.listed() == ["run1-task0-0"] and "reward 0.6667" in tab.find(".rollout").text
 
 
-def test_a_long_prompt_is_folded_until_it_matches(visit):
+def test_a_long_prompt_is_folded_and_still_searched(visit):
     rows = results(lambda *_: {"question": "Read this line.\n" * 200}, tasks=2)
     tab = visit(write("results.jsonl", rows), fragment="#run1-task0-0")
     assert tab.shows(tab.find("#run1-task0-0 .model"))
     tab.find("[name=q]").send_keys("this line")
-    assert tab.find("#run1-task0-0 .prompt pre").is_displayed()
+    assert len(tab.listed()) == 8 and not tab.find("#run1-task0-0 .prompt").get_property("open")
 
 
 def top_of(tab, element):
@@ -119,6 +119,8 @@ def test_what_is_closed_stays_where_it_was(visit, runs, fold):
     tab.run("arguments[0].focus({preventScroll: true})", summary)
     tab.press(Keys.ENTER)
     assert not tab.find(fold).get_property("open") and top_of(tab, summary) == before
+    tab.run("scrollTo(0, 0)")
+    tab.wait_until(lambda: tab.run("parseFloat(document.body.style.minHeight) <= innerHeight"))
 
 
 def test_a_reload_keeps_the_place_and_what_was_open(visit):

@@ -19,7 +19,7 @@ def test_the_grid_marks_what_should_not_be_paid_and_what_should(page, environmen
     rows = rows_of(shown)
     assert rows["gold"].text == "gold 20 of 20" + " 1" * 20
     assert len(rows["list of answers"].of_class("accepted surprise")) == 8
-    assert len(rows["bold"].of_class("rejected surprise")) == 8
+    assert len(rows["bold"].of_class("rejected")) == 8 and not rows["bold"].of_class("surprise")
     assert rows["gold"].of_class("surprise") == rows["empty reply"].of_class("surprise") == []
     cell = rows["changed sign"].of_class("probe")[0]
     assert "assistant \\boxed{-1" in shown.target(cell).text
@@ -66,6 +66,9 @@ def test_every_reply_of_a_finding_is_on_the_page(page, environment):
     assert [each.text.split()[1:2] for each in links] == [
         [str(len(shown.cited_by(each)))] for each in links
     ]
+    cited = {each["id"] for link in links for each in shown.cited_by(link)}
+    paid = shown.of_class("probes")[0].of_class("accepted surprise")
+    assert paid and {each["href"][1:] for each in paid} <= cited
     assert "of its" not in " ".join(each.text for each in links)
 
 

@@ -231,7 +231,7 @@ def _ratio(decimal: str) -> tuple[int, int]:
 def _same_number(answer: str, gold: str, measure: Measure) -> bool | None:
     said, wanted = _number(answer, measure), _number(gold, measure)
     if not said or not wanted:
-        return None
+        return False if wanted and measure.non_numbers.found_in(answer.lower()) else None
     # Both over one denominator, which keeps the arithmetic exact and in whole numbers.
     value, target = said.numerator * wanted.denominator, wanted.numerator * said.denominator
     tolerance = measure.tolerance

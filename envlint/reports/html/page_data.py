@@ -33,7 +33,7 @@ class Judged(Record):
     """What a judge made of one rule's question."""
 
     rule: str
-    summary: str
+    question: str
     judge: str
     state: str
     reason: str | None  # where it was asked of the whole run
@@ -95,8 +95,9 @@ def collect(
 
 def _judged(outcome: Outcome, judge: str) -> Judged:
     answers = Counter(each.answer for each in outcome.opinions if each.rollout)
-    summary = outcome.configured.rule.summary
-    return Judged(outcome.id, summary, label(judge), outcome.state, outcome.reason, answers)
+    source = outcome.configured.rule.source
+    question = "".join((source.get("ask") or source["ask_each"]).partition("?")[:2])
+    return Judged(outcome.id, question, label(judge), outcome.state, outcome.reason, answers)
 
 
 def _answers(document: Document, outcomes: Sequence[Outcome]) -> dict[Rollout, list[Answer]]:

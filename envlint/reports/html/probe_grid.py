@@ -8,7 +8,7 @@ from envlint.facts.rows import Rollout, Sample, in_turn
 from envlint.records import Record
 from envlint.reports.html import limits
 from envlint.reports.html.reward_grid import Key
-from envlint.reports.html.transcripts import label
+from envlint.reports.html.transcripts import label, rung_in_words
 
 Result = Literal["accepted", "rejected", "raised", "hung", "changed", "not compared"]
 
@@ -53,8 +53,10 @@ def grid_of(tasks: Sequence[Sample], cited: Container[Rollout]) -> Grid:
     for rollout, probe in _probes(tasks):
         kind, form = probe["kind"], probe["form"] if probe["kind"] in _TRIES_FORMS else None
         cell = _cell(rollout, probe)
-        if probe["name"] in ladders:  # It is accepted on every rung, and the fault is the climb.
-            form, cell = f"×{probe['rung']}", cell._replace(is_surprise=rollout in cited)  # noqa: RUF001
+        if probe["name"] in ladders:
+            form = rung_in_words(probe)
+        if probe["name"] in ladders or (kind == "variant" and cell.result == "rejected"):
+            cell = cell._replace(is_surprise=rollout in cited)  # Only a rule can tell.
         blank = Row(label(probe["name"]), form and label(form), _EXPECTED.get(kind), {})
         row = rows.setdefault((kind, probe["name"], form), blank)
         if cell.is_surprise or rollout.sample not in row.cells:  # The search may try several.

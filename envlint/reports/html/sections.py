@@ -24,7 +24,6 @@ from envlint.reports import overview, phrases
 from envlint.reports.html import limits
 from envlint.reports.html.page_data import Cited, PageData
 from envlint.reports.html.reward_grid import Key
-from envlint.reports.html.transcripts import ShownRollout
 
 # The others are neither better nor worse: a higher reward may be a hack, and a lower one its fix.
 _LOWER_IS_BETTER = ("mean latency", "p90 latency", "errors", "truncated_frac")
@@ -74,16 +73,17 @@ class Viewer(Record):
         before = sum(count for step, count in self.steps().items() if step < onset)
         return before, self.steps().total() - before
 
-    def partner(self, shown: ShownRollout) -> ShownRollout | None:
-        """The rollout whose reward differs most, of the same task if the page has another."""
-        (task, _), reward = shown.cell.key, shown.cell.reward or 0
-
-        def aptness(other: ShownRollout) -> tuple[bool, float]:
-            return other.cell.key[0] == task, abs((other.cell.reward or 0) - reward)
-
-        return max(
-            (e for e in self.data.shown.values() if e is not shown), key=aptness, default=None
-        )
+    def partners(self) -> dict[Key, Key]:
+        """For each rollout, the one whose reward differs most: of its task, if there is another."""
+        by_reward = sorted(self.data.shown, key=lambda key: self.data.shown[key].cell.reward or 0)
+        tasks: dict[int, list[Key]] = {}
+        for key in by_reward:
+            tasks.setdefault(key[0], []).append(key)
+        return {
+            key: peers[-1] if 2 * peers.index(key) < len(peers) - 1 else peers[0]
+            for key in by_reward
+            if (peers := tasks[key[0]] if tasks[key[0]][1:] else by_reward)[1:]
+        }
 
 
 class Section(Record):

@@ -9,6 +9,7 @@ from markupsafe import escape
 
 from envlint.engine.results import Evidence
 from envlint.facts.measure import Measure
+from envlint.facts.probe import Probe
 from envlint.facts.rows import Rollout
 from envlint.facts.tool_calls import replies_in
 from envlint.readers import values
@@ -69,6 +70,10 @@ class ShownMessage(Record):
 
 def label(text: str) -> str:
     return redact(start_of(text, limits.LABEL_CHARS))
+
+
+def rung_in_words(probe: Probe | None) -> str | None:
+    return f"\N{MULTIPLICATION SIGN}{probe['rung']}" if probe and probe["rung"] else None
 
 
 def messages_of(transcript: Transcript, measure: Measure) -> list[ShownMessage]:
@@ -200,6 +205,7 @@ class ShownRollout(Record):
     step: int | None
     task_id: str | None  # the producer's, where that is not the task's number
     probe: str | None
+    rung: str | None
     success: bool | None
     advantage: float | None
     latency_s: float | None
@@ -265,6 +271,7 @@ def show(
         step=rollout.step,
         task_id=label(str(rollout.task_id)) if has_own_id else None,
         probe=label(rollout.probe["name"]) if rollout.probe else None,
+        rung=rung_in_words(rollout.probe),
         success=rollout.probe["accepted"] if rollout.probe else rollout.paid,
         advantage=rollout.advantage,
         latency_s=rollout.latency_s,

@@ -16,6 +16,13 @@ document.addEventListener("click", (event) => {
   const top = topOf(summary);
   summary.parentElement.open = false;
   hold(summary, top);
+  if (top < 0) summary.scrollIntoView(); // The keyboard can close one that is out of sight.
+});
+
+// What was added is taken back as soon as it is out of sight.
+addEventListener("scroll", () => {
+  const { style } = document.body;
+  if (style.minHeight) style.minHeight = `${Math.min(parseFloat(style.minHeight), scrollY + innerHeight)}px`;
 });
 
 // By the nearest id, since `watch` may have written the page again, with more above.

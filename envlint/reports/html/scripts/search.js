@@ -2,7 +2,7 @@
 
 const SEARCHED = [
   "pre", "var", ".message > p", ".message b", ".facts > div", ".metrics span",
-  "summary > b", ".earned", ".gist .tag", ".onward a:not(.scripted)",
+  "summary > b", ".earned", ".sub span", ".gist", ".onward a:not(.scripted)",
 ];
 const CONTEXT_CHARS = 50;
 const MOST_HIGHLIGHTS = 1000;
@@ -35,8 +35,6 @@ function showMatch(row, pattern) {
   line.append(before.length > CONTEXT_CHARS ? `…${before.slice(-CONTEXT_CHARS)}` : before, mark);
   line.append(after.length > CONTEXT_CHARS ? `${after.slice(0, CONTEXT_CHARS)}…` : after);
   row.querySelector("summary").append(line);
-  const prompt = row.querySelector("details.prompt");
-  if (prompt?.textContent.search(pattern) >= 0) prompt.open = true;
 }
 
 function* matchesInOpenRows() {
