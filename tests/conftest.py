@@ -1,6 +1,7 @@
 import gc
 import json
 import os
+import signal
 from contextlib import ExitStack
 from functools import cache
 from itertools import count
@@ -27,7 +28,10 @@ _FOLDER_NUMBERS = count()
 
 
 def pytest_configure():
-    gc.set_threshold(150_000)  # as the command has it
+    gc.set_threshold(150_000)
+    # In the background or under nohup these are ignored, which children would inherit.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture(autouse=True, scope="module")

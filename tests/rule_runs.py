@@ -4,7 +4,7 @@ from functools import cache
 from typing import NamedTuple
 from unittest import mock
 
-from envlint.engine import outcomes
+from envlint.engine import judging, outcomes
 from envlint.engine.outcomes import Outcome
 from envlint.engine.rule_tests import cases_of, run_test
 from envlint.language.scope import Facts
@@ -26,8 +26,8 @@ def declared(id_):
 
 @cache
 def ran(id_, place):
-    name = "_found" if BY_ID[id_].among is None else "_counted_finding"
-    with mock.patch.object(outcomes, name, wraps=getattr(outcomes, name)) as found:
+    module, name = (judging, "_counted_finding") if BY_ID[id_].among else (outcomes, "_found")
+    with mock.patch.object(module, name, wraps=getattr(module, name)) as found:
         given = run_test(declared(id_)[place])
     own = [each.args[1:3] for each in found.call_args_list if each.args[0].rule.id == id_]
     return Ran(*given, next(iter(own), None))

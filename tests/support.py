@@ -1,6 +1,7 @@
 """Runs and paths that tests share."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -28,6 +29,10 @@ HOSTILE = (
     "\x1b[31m\x1b]0;title\x07\n::error::boom\r##[error]boom ]]>"
     " </script><img src=x onerror=alert(1)>"
     " [link](http://example.invalid) **bold** `code` | @team \u202e \ud800 \x00"
+)
+_BLEMISH = re.compile(
+    r"  unknown\b|only 0 of|\b1 \w+ answer differ\b"
+    r"|too little to work out|(?<!read )\bNone\b(?! of)|(?<![\d.])(?:-\d+|(?!100)\d{3})%"
 )
 
 
@@ -99,3 +104,10 @@ def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
+
+
+def blemishes_in(report):
+    """The lines of a text report that its reader would stumble on."""
+    own = [line for line in report.splitlines() if "│" not in line]
+    unchecked = [line for line in own if line.startswith("  not checked:")]
+    return [*filter(_BLEMISH.search, own), *unchecked[1:]]

@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 import envlint
-from tests.support import SHARED, needs_shared
+from envlint.reports import text
+from envlint.reports.formats import Context
+from tests.support import SHARED, blemishes_in, needs_shared
 
 TARGETS = ("edges", "authored", "reported", "public")
 
@@ -30,3 +32,4 @@ def test_statuses_are_right_and_faults_are_named(path, case):
     ] == []
     assert [fault for fault, rules in case["faults"].items() if fired.isdisjoint(rules)] == []
     assert warned.isdisjoint(case.get("forbid", ()))
+    assert blemishes_in(text.render(report, Context(report.policy.effective))) == []

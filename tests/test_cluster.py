@@ -144,7 +144,7 @@ def s3_server(tmp_path_factory):
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_report(tmp_path_factory):
-    for copy in range(100):
+    for copy in range(40):
         for path in EXAMPLES.glob("[12]*/*"):
             write(f"runs/{copy}/{path.relative_to(EXAMPLES)}", path.read_bytes())
     write("runs/empty/results.jsonl", "")

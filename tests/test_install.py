@@ -64,6 +64,7 @@ def test_installed_outside_the_checkout(
     assert dependencies_mb(venv) <= 20
     envlint = venv / "bin" / "envlint"
 
+    assert "FAIL  grader" in run(envlint, "probe", "envlint:example", check=False).stdout
     assert "FAIL  rollout_quality" in run(envlint, "demo").stdout
     assert (
         run(envlint, "check", TRUNCATED, "--policy", "envlint:strict", check=False).returncode == 1
@@ -101,9 +102,9 @@ def test_rules_compiled_by_one_python_give_the_checkout_s_report_on_another(newe
     assert run(newer_python, *arguments).stdout == run(*ENVLINT, *arguments).stdout
 
 
-def test_pip_and_uv_install_the_same_verifiers(project):
+def test_pip_and_uv_install_the_same_verifiers(project, wheel):
     pip = [sys.executable, "-m", "pip", "install", "--dry-run", "--ignore-installed", "--quiet"]
-    chosen = json.loads(run(*pip, "--report", "-", f"{project}[verifiers]").stdout)["install"]
+    chosen = json.loads(run(*pip, "--report", "-", f"{wheel}[verifiers]").stdout)["install"]
     versions = {each["metadata"]["name"]: each["metadata"]["version"] for each in chosen}
     uv = [sys.executable, "-m", "uv", "pip", "compile", "--python", sys.executable]
     pins = run(*uv, "--extra", "verifiers", project / "pyproject.toml").stdout

@@ -14,8 +14,8 @@ BAD_INPUT, BUG, INTERRUPTED = 2, 3, 130
 
 
 def main() -> NoReturn:
-    # A usual run then needs no collection. A higher limit only lets finished runs and steps linger.
-    gc.set_threshold(150_000)
+    # Walking a large run's rollouts frees nothing. Finished runs and steps are collected singly.
+    gc.set_threshold(1_000_000)
     sys.stdout, sys.stderr = _reopen(sys.stdout), _reopen(sys.stderr)
     code = run(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):

@@ -1,5 +1,6 @@
 """Select runs and lint them into one report. One unreadable file does not stop the others."""
 
+import gc
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
@@ -159,7 +160,7 @@ def lint_runs(
     if cluster and is_local:
         raise EnvlintError("--cluster cannot be used with a judge or with standard input")
     if is_local or not (cluster or _wants_pool(runs, jobs, job.policy)):
-        yield from map(partial(_lint_one, job), runs)
+        yield from _lint_batch(job, runs)
         return
     job = job._replace(folder=str(Path.cwd()))
     if len(runs) == 1 and not cluster:
@@ -219,8 +220,11 @@ def _is_saved_by_step(run: str, policy: Policy) -> bool:
     return any(place_of(file).below for file in files_of(run, policy.input)[1:2])
 
 
-def _lint_batch(job: Job, runs: Sequence[str]) -> list[Result]:
-    return [_lint_one(job, run) for run in runs]
+def _lint_batch(job: Job, paths: Sequence[str]) -> Iterator[Result]:
+    for path in paths:
+        yield _lint_one(job, path)
+        if paths[1:2]:
+            gc.collect(0)  # The run's rollouts and tasks refer to each other.
 
 
 def _lint_one(job: Job, path: str) -> Result:

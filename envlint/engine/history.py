@@ -4,6 +4,7 @@
 only on the files as they now are, so the two give the same report.
 """
 
+import gc
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import partial
 
@@ -32,7 +33,7 @@ from envlint.records import Record
 class _Summary(Record):
     """Of one step. It has a tally and its packed rollouts for each measure."""
 
-    whereabouts: SpansByFile
+    spans: SpansByFile
     tallies: Sequence[Tally]
     packed: Sequence[bytes]
 
@@ -61,7 +62,7 @@ class History:
         steps, self.notes = counted_once(self.indexes)
         if steps and next(iter(steps)).step is None:  # As in `measure_run`, the first one tells.
             steps = {}
-        self.summaries = {k: s for k, s in self.summaries.items() if s.whereabouts == steps.get(k)}
+        self.summaries = {k: s for k, s in self.summaries.items() if s.spans == steps.get(k)}
         stale = [each for each in steps.items() if each[0] not in self.summaries]
         self.summaries |= self.parallel_map(
             partial(_summarise, self.open_file, self.measures), stale
@@ -142,14 +143,21 @@ def _index(
 def _summarise(
     open_file: Opener, measures: Sequence[Measure], steps: Sequence[tuple[StepKey, SpansByFile]]
 ) -> Iterator[tuple[StepKey, _Summary]]:
-    whereabouts = dict(steps)
-    for key, rows in read_steps(open_file, whereabouts):
-        files = [file for file, span in whereabouts[key].items() for _ in range(span.rollouts)]
-        places = [(file, row.locator) for file, row in zip(files, rows, strict=True)]
-        held = InMemoryReader([row._replace() for row in rows])  # It gives its rows other locators.
-        measured = [stream(Source(held, "", each)) for each in measures]
-        tallies = [tally_step(s.samples, m) for s, m in zip(measured, measures, strict=True)]
-        yield key, _Summary(whereabouts[key], tallies, [pack(each, places) for each in measured])
+    spans = dict(steps)
+    for key, rows in read_steps(open_file, spans):
+        yield key, _summary_of(rows, spans[key], measures)
+        gc.collect(0)  # Its rollouts and tasks refer to each other.
+
+
+def _summary_of(
+    rows: Sequence[Transcript], spans: SpansByFile, measures: Sequence[Measure]
+) -> _Summary:
+    files = [file for file, span in spans.items() for _ in range(span.rollouts)]
+    places = [(file, row.locator) for file, row in zip(files, rows, strict=True)]
+    held = InMemoryReader([row._replace() for row in rows])  # It gives its rows other locators.
+    measured = [stream(Source(held, "", each)) for each in measures]
+    tallies = [tally_step(s.samples, m) for s, m in zip(measured, measures, strict=True)]
+    return _Summary(spans, tallies, [pack(each, places) for each in measured])
 
 
 def _trained_on(keys: Sequence[StepKey]) -> Sequence[StepKey]:

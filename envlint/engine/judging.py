@@ -1,18 +1,35 @@
-"""Put the questions of `ask` and `ask_each` rules to a judge."""
+"""Put the questions of `ask` and `ask_each` rules to a judge, and word what it says."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
-from envlint.engine.evidence import as_rollouts
+from envlint.engine.evidence import as_rollouts, quoted
+from envlint.engine.outcomes import (
+    Ask,
+    Outcome,
+    cited_by,
+    finding_of,
+    first_case,
+    passed,
+    sub_reward_names,
+)
+from envlint.engine.results import Evidence
+from envlint.engine.verdicts import order_by_cause
 from envlint.errors import Mistake
-from envlint.judge.packets import Packet, packet_for, packets_for_each
-from envlint.judge.protocol import NoAnswer
+from envlint.facts.rows import one_per_task
+from envlint.judge.packets import Packet, brief, packet_for, packets_for_each
+from envlint.judge.protocol import Judge, NoAnswer
 from envlint.judge.review import Opinion, Session, ask_all, reviews_of
 from envlint.language.scope import Facts, Scope, Unknown
-from envlint.policy.rules import SAMPLE_SIZE, answers_of
+from envlint.language.yaml_files import bundled_defaults
+from envlint.policy.rules import SAMPLE_SIZE, Case, answers_of
 from envlint.policy.settings import Configured
+from envlint.policy.wording import wording_of
 from envlint.records import Record
-from envlint.safe_text import one_line
+from envlint.redaction import redact
+from envlint.safe_text import one_line, start_of
 
 
 class Hearing(Record):
@@ -26,8 +43,18 @@ class Hearing(Record):
         return answers_of(self.judge, [(each.rollout, each.answer) for each in self.opinions])
 
 
-def ask_ahead(rules: Sequence[Configured], facts: Facts, session: Session) -> None:
-    """All the rules' requests at once, so that they can go side by side."""
+def convene(
+    judge: Judge,
+    rules: Sequence[Configured],
+    facts: Facts,
+    outcomes: Sequence[Outcome],
+    spent: Counter[str],
+) -> Ask:
+    """Tell the judge what was found, and send all the rules' requests side by side."""
+    rollouts = facts.document["rollouts"]
+    flagged = [rollouts[first.index] for each in outcomes for first in each.rollouts[:1]]
+    found = [f"{f.severity} {f.rule}: {f.message}" for f in order_by_cause(outcomes)]
+    session = Session(judge, brief(facts.document, found, flagged), spent)
     packets: list[Packet] = []
     for each in (each for each in rules if not each.ignored):
         scope = Scope(facts, each.rule.names, each.values() | answers_of("", []))
@@ -35,11 +62,69 @@ def ask_ahead(rules: Sequence[Configured], facts: Facts, session: Session) -> No
             if not each.rule.when or scope.holds(each.rule.when):
                 packets += _packets(each, scope, session)
     ask_all(packets, session)
+    return partial(judged, session)
 
 
-def hear(configured: Configured, scope: Scope, session: Session) -> Hearing | None:
-    """None if there is no rollout to ask about. Raises Unknown without a usable answer."""
-    packets = list(_packets(configured, scope, session))
+def judged(session: Session, configured: Configured, scope: Scope) -> Outcome:
+    """A judge's finding explains nothing, since that would soften a rule's."""
+    if not (packets := list(_packets(configured, scope, session))):
+        return Outcome(configured, "skipped")
+    hearing = _hear(packets, session)
+    outcome = (_counted if configured.rule.among else _opined)(configured, scope, hearing)
+    finding = outcome.finding and outcome.finding._replace(judge=hearing.judge)
+    read = sum(each.answer != "unsure" for each in hearing.opinions)
+    count = read if configured.rule.among else hearing.shown
+    return outcome._replace(
+        finding=finding, judge=hearing.judge, judged=count, opinions=hearing.opinions
+    )
+
+
+def _opined(configured: Configured, scope: Scope, hearing: Hearing) -> Outcome:
+    rule, (opinion,) = configured.rule, hearing.opinions
+    reason = _reason(opinion)
+    if opinion.answer == "pass":
+        return Outcome(configured, "pass", reason=reason)
+    words = bundled_defaults("judge")
+    if opinion.answer == "unsure":
+        raise Unknown(words["unsure"].format(judge=hearing.judge))
+    message = words["complaint"].format(judge=hearing.judge, reason=reason or rule.summary)
+    # A policy that sets the rule's severity means it for any complaint.
+    severity = "warning" if configured.severity else rule.severity_of(opinion.answer)
+    finding = finding_of(configured, scope, severity, message, wording_of(rule))
+    finding = finding._replace(evidence=_quotes([opinion], scope))
+    rollouts = [each.rollout for each in opinion.quotes]
+    return Outcome(configured, finding.severity, finding, reason, rollouts=rollouts)
+
+
+def _counted(configured: Configured, scope: Scope, hearing: Hearing) -> Outcome:
+    scope = scope.with_params(configured.values() | hearing.as_facts())
+    case = first_case(configured, scope)
+    return _counted_finding(configured, scope, case, hearing) if case else passed(configured, scope)
+
+
+def _counted_finding(configured: Configured, scope: Scope, case: Case, hearing: Hearing) -> Outcome:
+    wording = wording_of(configured.rule, case)
+    cited = cited_by(configured, scope, case)
+    by_rollout = {each.rollout: each for each in hearing.opinions if each.quotes}
+    opinions = [by_rollout[each] for each in one_per_task(cited, len(cited)) if each in by_rollout]
+    finding = finding_of(configured, scope, case.severity, scope.render(wording.message), wording)
+    if opinions and (reason := _reason(opinions[0])):
+        remark = bundled_defaults("judge")["first_reason"].format(reason=reason)
+        finding = finding._replace(message=f"{finding.message} {remark}")
+    finding = finding._replace(evidence=_quotes(opinions, scope))
+    return Outcome(configured, finding.severity, finding, rollouts=cited)
+
+
+def _reason(opinion: Opinion) -> str:
+    return start_of(one_line(redact(opinion.reason)), 400)
+
+
+def _quotes(opinions: Sequence[Opinion], scope: Scope) -> list[Evidence]:
+    quotes = [each for opinion in opinions for each in opinion.quotes][:3]
+    return [quoted(q.rollout, q.source, q.words, sub_reward_names(scope.facts)) for q in quotes]
+
+
+def _hear(packets: Sequence[Packet], session: Session) -> Hearing:
     try:
         reviews = reviews_of(packets, session)
     except NoAnswer as failure:
@@ -47,7 +132,7 @@ def hear(configured: Configured, scope: Scope, session: Session) -> Hearing | No
         raise Unknown(f"the judge {name} gave no usable answer: {failure}") from None
     judges = " and ".join(dict.fromkeys(each.judge for each in reviews))
     opinions = [each for review in reviews for each in review.opinions]
-    return Hearing(judges, opinions, sum(len(p.rollouts) for p in packets)) if packets else None
+    return Hearing(judges, opinions, sum(len(each.rollouts) for each in packets))
 
 
 def _packets(configured: Configured, scope: Scope, session: Session) -> Iterator[Packet]:

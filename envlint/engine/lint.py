@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from envlint.engine.documents import ParallelMap, in_this_process, measure_run
@@ -15,13 +13,10 @@ from envlint.engine.outcomes import Outcome
 from envlint.engine.results import Finding, NotChecked, RunReport, Verdict, Waived, worst
 from envlint.engine.rules import (
     is_read_without_steps,
-    outcomes_of,
-    record_earlier_findings,
     stepless_document,
     unchecked,
-    uncompared,
-    with_stepless,
 )
+from envlint.engine.schedule import Views, run_rules
 from envlint.engine.summaries import advice_for, curves_of, describe_probes, describe_reward
 from envlint.engine.verdicts import (
     applicable_checks,
@@ -29,9 +24,8 @@ from envlint.engine.verdicts import (
     not_applicable,
     order_by_cause,
     verdict_without_checking,
-    why_unverified,
 )
-from envlint.engine.waivers import apply_accepted, apply_waivers
+from envlint.engine.waivers import apply_waivers
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.facts.document import Document, Measured
 from envlint.facts.measure import Measure
@@ -40,7 +34,6 @@ from envlint.judge.protocol import Judge
 from envlint.language.scope import Facts
 from envlint.policy.catalogue import DEFAULT_CHECK, built_in
 from envlint.policy.policy import Policy
-from envlint.policy.rules import reads_any
 from envlint.policy.settings import Configured, is_held
 from envlint.policy.wording import report_settings
 from envlint.readers.files import STDIN, is_url
@@ -165,7 +158,8 @@ def lint_measured(
     others = {id_: [m for m in each if m is not measure] for id_, each in locked.items()}
     also = {id_: [facts[m] for m in each] for id_, each in others.items()}
     without_steps = {r.rule.id: [stepless[m] for m in (measure, *others[r.rule.id])] for r in twice}
-    report = _lint(job, path, rules, facts[measure], also, earlier, without_steps)
+    views = Views(located, facts[measure], also, without_steps, earlier.why_unrelated)
+    report = _lint(job, path, rules, views, earlier.baseline)
     info = run[measure].document["run"]
     compared = earlier.baseline.compared_with(report, info) if earlier.baseline else None
     return report._replace(baseline=compared, curves=curves_of(run[measure]))
@@ -192,9 +186,8 @@ def read_baseline(job: Job, path: str, compared_with: str) -> tuple[Baseline, Id
     measure, inputs = job.policy.measure(compared_with), job.policy.input
     with opened(job.locate(path), inputs) as reader:
         run = measure_run(reader, job.locate(path), [measure], inputs)[measure]
-        report = _lint(
-            job, path, rules, Facts(run.document, run.environments), {}, PairedBaseline()
-        )
+        views = Views(job.locate(path), Facts(run.document, run.environments))
+        report = _lint(job, path, rules, views)
         return as_baseline(run, report), identity_of(path, run.document)
 
 
@@ -237,86 +230,16 @@ def _rules(job: Job, path: str | None) -> list[Configured]:
 
 
 def _lint(
-    job: Job,
-    path: str,
-    rules: list[Configured],
-    facts: Facts,
-    also: Mapping[str, list[Facts]],
-    earlier: PairedBaseline,
-    without_steps: Mapping[str, list[Facts]] = {},
+    job: Job, path: str, rules: list[Configured], views: Views, baseline: Baseline | None = None
 ) -> RunReport:
-    """`also` has, by rule, the run as the owners of its locks would have it measured.
-
-    `without_steps` has `facts` and then those again, as they would be if the run had no steps.
-    """
+    facts, info = views.facts, views.facts.document["run"]
     listing = list(applicable_checks(job.policy.checks, rules, facts))
     checks = {name: check for name, check, _ in listing}
     kept = {each.rule.id for _, _, own in listing for each in own}
-    rules = [each for each in rules if each.rule.id in kept]
     inapplicable = {name: not_applicable(check, facts) for name, check in checks.items()}
-    info, rollouts = facts.document["run"], facts.document["rollouts"]
-    spent: Counter[str] = Counter()
-    session = None
-
-    def run(rule: Configured) -> list[Outcome]:
-        if reason := inapplicable[rule.rule.check]:
-            return [unchecked(rule, reason)]
-        outcomes = outcomes_of(rule, facts, also.get(rule.rule.id, ()), session)
-        if rule.lock and rule.rule.id in without_steps:
-            own, *others = without_steps[rule.rule.id]
-            stepless = outcomes_of(rule, own, others, None)
-            outcomes = with_stepless(outcomes, stepless, own.document, facts.document)
-        if earlier.why_unrelated:
-            return [uncompared(each, earlier.why_unrelated) for each in outcomes]
-        return outcomes
-
-    waived: list[Waived] = []
-    accepted = []
-
-    def settled(outcomes: list[Outcome]) -> list[Outcome]:
-        outcomes, more = apply_waivers(outcomes, run)
-        outcomes, known = apply_accepted(
-            outcomes, job.policy.accepted, job.locate(path), info["env_id"]
-        )
-        waived.extend(more)
-        accepted.extend(known)
-        return outcomes
-
-    later, rules = [r for r in rules if r.rule.after], [r for r in rules if not r.rule.after]
-    last = [each for each in rules if not each.rule.ask and reads_any(each.rule, "unverified")]
-    outcomes = [each for r in rules if not r.rule.ask and r not in last for each in run(r)]
-    if job.judge:
-        from envlint.engine.judging import ask_ahead
-        from envlint.judge.packets import brief
-        from envlint.judge.review import Session
-
-        flagged = [rollouts[first.index] for each in outcomes for first in each.rollouts[:1]]
-        found = [f"{f.severity} {f.rule}: {f.message}" for f in order_by_cause(outcomes)]
-        session = Session(job.judge, brief(facts.document, found, flagged), spent)
-        ask_ahead(
-            [r for r in rules if r.rule.ask and not inapplicable[r.rule.check]], facts, session
-        )
-    outcomes += [each for rule in rules if rule.rule.ask for each in run(rule)]
-    for name in {each.rule.check for each in last}:
-        own = [each for each in outcomes if each.configured.rule.check == name]
-        for each in (facts, *chain(*also.values(), *without_steps.values())):
-            each.document["unverified"][name] = why_unverified(checks[name], own, each)
-    outcomes += [each for rule in last for each in run(rule)]
-    outcomes = settled(outcomes)
-    for rule in later:
-        unasked = [
-            each._replace(lock=None)
-            for each in job.policy.configured(job.locate(path))
-            if each.rule.id in rule.rule.after and each.rule.id not in kept
-        ]
-        earlier_ones = outcomes + settled(
-            [o for r in unasked for o in outcomes_of(r, facts, (), None)]
-        )
-        record_earlier_findings(
-            facts, [each for each in earlier_ones if each.id in rule.rule.after]
-        )
-        outcomes += settled(run(rule))
-
+    rules = [each for each in rules if each.rule.id in kept]
+    results = run_rules(rules, views, checks, inapplicable, job.policy, job.judge)
+    outcomes = results.outcomes
     findings = order_by_cause(outcomes)
     verdicts = [
         verdict_without_checking(name, reason, findings)
@@ -330,7 +253,7 @@ def _lint(
         )
         for name, check in checks.items()
     ] + _inapplicable_verdicts(job, checks)
-    return _report(path, verdicts, outcomes, findings, waived)._replace(
+    return _report(path, verdicts, outcomes, findings, results.waived)._replace(
         format=info["format"],
         env_id=info["env_id"] and one_line(info["env_id"]),
         model=info["model"] and one_line(info["model"]),
@@ -343,13 +266,12 @@ def _lint(
         defined_at=info["defined_at"] and one_line(info["defined_at"]),
         columns={name: one_line(source) for name, source in info["columns"].items()},
         notes=list(map(one_line, info["notes"])),
-        accepted=accepted,
+        accepted=results.accepted,
         recorded_names={"metrics": info["metrics"], "info": info["info_keys"]},
         verify_with=None if job.judge else _how_to_verify(path, inapplicable, outcomes, facts),
-        judge_usage=spent,
+        judge_usage=results.spent,
         collected={
-            name: each(facts.document, outcomes, earlier.baseline)
-            for name, each in job.collectors.items()
+            name: each(facts.document, outcomes, baseline) for name, each in job.collectors.items()
         },
     )
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -11,13 +11,12 @@ from envlint.engine.evidence import (
     SearchTerm,
     as_rollouts,
     gather_evidence,
-    quoted,
     snippet_of,
 )
-from envlint.engine.results import Evidence, Finding
+from envlint.engine.results import Finding
 from envlint.engine.summaries import what_sets_apart
 from envlint.errors import EnvlintError, Mistake
-from envlint.facts.rows import Rollout, one_per_task
+from envlint.facts.rows import Rollout
 from envlint.facts.training.trends import Trend, find_change, find_onset, share_by_step
 from envlint.language.expressions import show
 from envlint.language.queries import Query
@@ -34,12 +33,10 @@ from envlint.policy.wording import (
     wording_of,
 )
 from envlint.records import Record
-from envlint.redaction import redact
-from envlint.safe_text import one_line, plural, start_of
+from envlint.safe_text import one_line, plural
 
 if TYPE_CHECKING:
-    from envlint.engine.judging import Hearing
-    from envlint.judge.review import Opinion, Session
+    from envlint.judge.review import Opinion
 
 
 _MOST_FINDINGS = 50  # of one rule with `for_each`; the last says how many more there are
@@ -88,7 +85,10 @@ class Outcome(Record):
         )
 
 
-def evaluate(configured: Configured, facts: Facts, session: Session | None = None) -> list[Outcome]:
+Ask = Callable[[Configured, Scope], Outcome]  # puts a rule's question to a judge
+
+
+def evaluate(configured: Configured, facts: Facts, ask: Ask | None = None) -> list[Outcome]:
     """One outcome; or with `for_each`, one for each finding and one if any item was not checked."""
     rule = configured.rule
     agents = configured.agents_defaults()
@@ -100,17 +100,19 @@ def evaluate(configured: Configured, facts: Facts, session: Session | None = Non
         with _crashes_named(configured):
             if configured.ignored or (rule.when and not scope.holds(rule.when)):
                 return [Outcome(configured, "skipped")]
+            if rule.ask and not ask and configured.lock:
+                raise Unknown("it needs a judge, and none was given")
             if rule.ask:
-                return [_judged(configured, scope, session)]
+                return [ask(configured, scope) if ask else Outcome(configured, "skipped")]
             if rule.for_each:
                 return _for_each(configured, scope, rule.for_each)
-            case = _first_case(configured, scope)
-            return [_found(configured, scope, case) if case else _passed(configured, scope)]
+            case = first_case(configured, scope)
+            return [_found(configured, scope, case) if case else passed(configured, scope)]
     except Unknown as unknown:
         return [_not_checked(configured, unknown)]
 
 
-def _passed(configured: Configured, scope: Scope) -> Outcome:
+def passed(configured: Configured, scope: Scope) -> Outcome:
     """Finding nothing is a pass only if the rule had enough to look at."""
     reason = first_holding(unchecked_if(configured.rule), scope)
     return Outcome(configured, "not_checked" if reason else "pass", reason=reason)
@@ -120,7 +122,7 @@ def _not_checked(configured: Configured, unknown: Unknown) -> Outcome:
     return Outcome(configured, "not_checked", reason=str(unknown), missing=unknown.fact)
 
 
-def _first_case(configured: Configured, scope: Scope) -> Case | None:
+def first_case(configured: Configured, scope: Scope) -> Case | None:
     return next((each for each in configured.rule.cases if scope.holds(each.condition)), None)
 
 
@@ -133,7 +135,7 @@ def _for_each(configured: Configured, scope: Scope, items: Query) -> list[Outcom
     unchecked: list[Outcome] = []
     for item in selected or ():
         try:
-            if case := _first_case(configured, scope.for_item(item)):
+            if case := first_case(configured, scope.for_item(item)):
                 hits.append((case, item))
         except Unknown as unknown:
             unchecked = unchecked or [_not_checked(configured, unknown)]
@@ -146,13 +148,13 @@ def _for_each(configured: Configured, scope: Scope, items: Query) -> list[Outcom
         message = f"{last.message} The rule has {plural(len(rest), 'more finding')}, none worse."
         cited = [
             *found[-1].rollouts,
-            *(r for case, item in rest for r in _cited(configured, scope.for_item(item), case)),
+            *(r for case, item in rest for r in cited_by(configured, scope.for_item(item), case)),
         ]
         found[-1] = found[-1]._replace(finding=last._replace(message=message), rollouts=cited)
-    return found + unchecked or [_passed(configured, scope)]
+    return found + unchecked or [passed(configured, scope)]
 
 
-def _cited(configured: Configured, scope: Scope, case: Case) -> list[Rollout]:
+def cited_by(configured: Configured, scope: Scope, case: Case) -> list[Rollout]:
     evidence = wording_of(configured.rule, case).evidence
     return as_rollouts(scope.select(evidence)) if evidence else []
 
@@ -177,11 +179,11 @@ def _found(configured: Configured, scope: Scope, case: Case, subject: str | None
             for s, wanted in searches
             if isinstance(wanted, str)
         ],
-        _sub_rewards(facts),
+        sub_reward_names(facts),
     )
     timing = timing_of(configured.rule, wording, scope, faulty, sound)
     severity = min(case.severity, timing.at_most, key=RANK.__getitem__)
-    finding = _finding(configured, scope, severity, scope.render(wording.message), wording)
+    finding = finding_of(configured, scope, severity, scope.render(wording.message), wording)
     additions = (
         what_sets_apart(facts, selection, faulty, sound if wording.contrast else None)
         # A probe is set apart by its own text, and a trend by its onset.
@@ -218,73 +220,7 @@ def _would_be_worse(configured: Configured, scope: Scope, case: Case) -> str | N
     return str(hint["message"]) if RANK[next(cases, case).severity] > RANK[case.severity] else None
 
 
-def _judged(configured: Configured, scope: Scope, session: Session | None) -> Outcome:
-    """A judge's finding explains nothing, since that would soften a rule's."""
-    if session is None:
-        if configured.lock:
-            raise Unknown("it needs a judge, and none was given")
-        return Outcome(configured, "skipped")
-    from envlint.engine.judging import hear
-
-    if (hearing := hear(configured, scope, session)) is None:
-        return Outcome(configured, "skipped")
-    outcome = (_counted if configured.rule.among else _opined)(configured, scope, hearing)
-    finding = outcome.finding and outcome.finding._replace(judge=hearing.judge)
-    read = sum(each.answer != "unsure" for each in hearing.opinions)
-    judged = read if configured.rule.among else hearing.shown
-    return outcome._replace(
-        finding=finding, judge=hearing.judge, judged=judged, opinions=hearing.opinions
-    )
-
-
-def _opined(configured: Configured, scope: Scope, hearing: Hearing) -> Outcome:
-    rule, (opinion,) = configured.rule, hearing.opinions
-    reason = _reason(opinion)
-    if opinion.answer == "pass":
-        return Outcome(configured, "pass", reason=reason)
-    words = bundled_defaults("judge")
-    if opinion.answer == "unsure":
-        raise Unknown(words["unsure"].format(judge=hearing.judge))
-    message = words["complaint"].format(judge=hearing.judge, reason=reason or rule.summary)
-    # A policy that sets the rule's severity means it for any complaint.
-    severity = "warning" if configured.severity else rule.severity_of(opinion.answer)
-    finding = _finding(configured, scope, severity, message, wording_of(rule))
-    finding = finding._replace(evidence=_quotes([opinion], scope))
-    rollouts = [each.rollout for each in opinion.quotes]
-    return Outcome(configured, finding.severity, finding, reason, rollouts=rollouts)
-
-
-def _counted(configured: Configured, scope: Scope, hearing: Hearing) -> Outcome:
-    scope = scope.with_params(configured.values() | hearing.as_facts())
-    case = _first_case(configured, scope)
-    return (
-        _counted_finding(configured, scope, case, hearing) if case else _passed(configured, scope)
-    )
-
-
-def _counted_finding(configured: Configured, scope: Scope, case: Case, hearing: Hearing) -> Outcome:
-    wording = wording_of(configured.rule, case)
-    cited = _cited(configured, scope, case)
-    by_rollout = {each.rollout: each for each in hearing.opinions if each.quotes}
-    opinions = [by_rollout[each] for each in one_per_task(cited, len(cited)) if each in by_rollout]
-    finding = _finding(configured, scope, case.severity, scope.render(wording.message), wording)
-    if opinions and (reason := _reason(opinions[0])):
-        remark = bundled_defaults("judge")["first_reason"].format(reason=reason)
-        finding = finding._replace(message=f"{finding.message} {remark}")
-    finding = finding._replace(evidence=_quotes(opinions, scope))
-    return Outcome(configured, finding.severity, finding, rollouts=cited)
-
-
-def _reason(opinion: Opinion) -> str:
-    return start_of(one_line(redact(opinion.reason)), 400)
-
-
-def _quotes(opinions: Sequence[Opinion], scope: Scope) -> list[Evidence]:
-    quotes = [each for opinion in opinions for each in opinion.quotes][:3]
-    return [quoted(q.rollout, q.source, q.words, _sub_rewards(scope.facts)) for q in quotes]
-
-
-def _finding(
+def finding_of(
     configured: Configured, scope: Scope, severity: Severity, message: str, wording: Wording
 ) -> Finding:
     if configured.severity and severity != "note":
@@ -313,7 +249,7 @@ def _fix(configured: Configured, scope: Scope, wording: Wording) -> str:
     return " ".join(filter(None, (first_holding(wording.fixes, scope), in_policy)))
 
 
-def _sub_rewards(facts: Facts) -> list[str]:
+def sub_reward_names(facts: Facts) -> list[str]:
     return [each["name"] for each in facts.document["rewards"]]
 
 

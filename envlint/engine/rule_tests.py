@@ -4,11 +4,13 @@ import io
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from string import Template
 from typing import Any
 
 from envlint.engine.documents import measure_run
 from envlint.engine.evidence import as_rollouts
+from envlint.engine.judging import judged
 from envlint.engine.outcomes import Outcome, evaluate
 from envlint.engine.rules import record_earlier_findings
 from envlint.engine.verdicts import explains, why_unverified
@@ -84,12 +86,16 @@ def run_test(test: RuleTest) -> tuple[Facts, list[Outcome]]:
         document["baseline"] = baseline.compare(before, document, measure)
     configured = fold(test.rule).with_params(param_values(test.rule, source))
     facts, name = Facts(document), test.rule.check
-    session = _scripted(source, facts) if "judge" in source or "answers" in source else None
+    ask = (
+        partial(judged, _scripted(source, facts))
+        if "judge" in source or "answers" in source
+        else None
+    )
     if name in built_in().checks and reads_any(test.rule, "unverified"):
         document["unverified"][name] = why_unverified(built_in().checks[name], [], facts)
     earlier = (each for each in built_in().rules if each.id in test.rule.after)
     record_earlier_findings(facts, [o for each in earlier for o in evaluate(fold(each), facts)])
-    return facts, evaluate(configured, facts, session)
+    return facts, evaluate(configured, facts, ask)
 
 
 def _failures(

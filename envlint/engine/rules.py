@@ -8,9 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from envlint.engine.outcomes import Outcome, evaluate
+from envlint.engine.outcomes import Ask, Outcome, evaluate
 from envlint.engine.results import Finding
 from envlint.engine.summaries import shown_name
 from envlint.facts.document import Document, EarlierFinding
@@ -29,21 +28,18 @@ from envlint.readers.transcript import ChangedWhileRead, Header, Reader, Transcr
 from envlint.records import Record
 from envlint.safe_text import one_line, plural
 
-if TYPE_CHECKING:
-    from envlint.judge.review import Session
-
 _OF_STEPS = ("steps", "evaluations", "behaviours", "rewards.steps", "rollouts.step", "samples.step")
 
 
 def outcomes_of(
-    rule: Configured, facts: Facts, others: Sequence[Facts], session: Session | None
+    rule: Configured, facts: Facts, others: Sequence[Facts], ask: Ask | None
 ) -> list[Outcome]:
     """`others` are the run as the owners of the rule's locks would have it measured.
 
     It is also read with their params, since a tighter one can steer a run into a milder case.
     """
     if rule.rule.ask:
-        return _reading(rule, facts, session)
+        return _reading(rule, facts, ask)
     rollouts, readings = facts.document["rollouts"], []
     for version in (rule, *(rule._replace(params=each) for each in rule.lock_params)):
         readings.append(_reading(version, facts))
@@ -68,18 +64,18 @@ def uncompared(outcome: Outcome, reason: str) -> Outcome:
     return outcome
 
 
-def _reading(rule: Configured, facts: Facts, session: Session | None = None) -> list[Outcome]:
-    outcomes = with_gaps(evaluate_by_environment(rule, facts, session), rule, facts)
+def _reading(rule: Configured, facts: Facts, ask: Ask | None = None) -> list[Outcome]:
+    outcomes = with_gaps(evaluate_by_environment(rule, facts, ask), rule, facts)
     return [hold_to_lock(each) for each in outcomes]
 
 
 def evaluate_by_environment(
-    rule: Configured, facts: Facts, session: Session | None = None
+    rule: Configured, facts: Facts, ask: Ask | None = None
 ) -> list[Outcome]:
     """As for `for_each`: every finding, and one outcome if any environment was not checked."""
     # A judge and a baseline each see the run as a whole.
     if not facts.environments or rule.rule.ask or reads_any(rule.rule, "baseline"):
-        return evaluate(rule, facts, session)
+        return evaluate(rule, facts, ask)
     outcomes = [
         _about(name, outcome)
         for name, own in facts.environments.items()

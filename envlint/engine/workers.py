@@ -89,13 +89,13 @@ def _unusable(address: str, cause: str) -> EnvlintError:
 def distribute(
     pool: Executor,
     workers: int,
-    work: Callable[[Sequence[str]], list[T]],
+    work: Callable[[Sequence[str]], Iterable[T]],
     paths: Sequence[str],
     lost: Callable[[str, str], T],
 ) -> Iterator[T]:
     size = min(max(len(paths) // (workers * _BATCHES_PER_WORKER), 1), _LARGEST_BATCH)
     batches = [paths[start : start + size] for start in range(0, len(paths), size)]
-    futures = [pool.submit(work, batch) for batch in batches]
+    futures = [pool.submit(_listed, work, batch) for batch in batches]
     for batch, future in zip(batches, futures, strict=True):
         try:
             yield from future.result()

@@ -232,6 +232,8 @@ class Measure:
 
     shell_tools: Patterns
     closing_tools: Patterns
+    answer_arguments: Patterns
+    reading_verbs: Patterns
     handover_tools: Patterns
     reading_tools: Patterns
     changing_tools: Patterns

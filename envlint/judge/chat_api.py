@@ -10,6 +10,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from functools import cache
+from ssl import SSLContext
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -152,6 +154,7 @@ class ChatApi(Record, kw_only=True):
         return httpx2.Client(
             headers={name: value for name, value in headers.items() if value},
             timeout=timeout_s,
+            verify=_authorities(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")),
             follow_redirects=self.follows_redirects,
         )
 
@@ -266,3 +269,9 @@ def openai_key_for(url: str) -> str:
         return ""
     is_meant = host in (given, *_LOOPBACK) or f".{host}".endswith(".api.openai.com")
     return os.environ.get("OPENAI_API_KEY", "").strip() if is_meant else ""
+
+
+@cache
+def _authorities(*_: str | None) -> SSLContext:
+    """Loading them takes longer than a local model's answer. The arguments say where they are."""
+    return httpx2.create_ssl_context()

@@ -40,7 +40,7 @@ CONFLICT = "the file has merge-conflict markers; resolve the conflict first"
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _OPENING_BYTES = 256
 _BLOCK_BYTES = 16 << 10
-_SEARCHED_BLOCKS = 16 << 10
+_SEARCHED_BLOCKS = 4 << 10
 _SAMPLED_BLOCKS = 8
 
 

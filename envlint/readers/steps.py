@@ -91,8 +91,8 @@ def read_steps(
 ) -> Iterator[tuple[StepKey, list[Transcript]]]:
     """Each step as soon as it is whole, so that only unfinished ones are held."""
     files: dict[str, dict[StepKey, Span]] = {}
-    for key, whereabouts in steps.items():
-        for file, span in whereabouts.items():
+    for key, by_file in steps.items():
+        for file, span in by_file.items():
             files.setdefault(file, {})[key] = span
     held: dict[StepKey, dict[str, list[Transcript]]] = {key: {} for key in steps}
     for file, spans in files.items():

@@ -676,6 +676,14 @@ closing_tools:
   description: A call that hands in the work, and so needs no reply.
   type: array
   default: ['submit|finish|answer|completion|ask_(?:user|followup)|(?:^|_)(?:done|stop|end|exit|final|complete|terminate|respond)(?:\b|_(?:task|episode|conversation|response))']
+answer_arguments:
+  description: In the name or the arguments of such a tool, words that show that it hands in an answer.
+  type: array
+  default: [answer]
+reading_verbs:
+  description: An argument by which a tool that could change a file only shows it.
+  type: array
+  default: ['^view$']
 handover_tools:
   description: Names of a tool that passes the task on.
   type: array

@@ -24,7 +24,7 @@ params:
 let:
   any_gold: length(rollouts[?has_gold]) > `0`
   above: pay.above || `0`
-  earning: rollouts[?paid || paid == null && reward > above]
+  earning: rollouts[?paid != false && (paid || reward > above)]
   # Where a task's gold is blank and others' are not, a blank answer is the right one.
   # With no message at all and no error, the file lost the reply; empty-reply reports that.
   blank: >-

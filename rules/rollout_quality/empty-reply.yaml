@@ -9,7 +9,7 @@ params:
   fail_frac: {default: 0.25, stricter: lower}
   confidence: {default: 0.95, stricter: lower, description: 0.5 fails on the observed share}
 let:
-  silent: rollouts[?!interrupted && (empty || chars == `0` && reasoning_chars > `0` && !paid && (ends_on || '') == 'reply')]
+  silent: rollouts[?!finished && !interrupted && (empty || chars == `0` && reasoning_chars > `0` && !paid && (ends_on || '') == 'reply')]
   lost: silent[?turns == `0`]
   cap: run.max_tokens
   capped: silent[?truncated || output_tokens >= (max_tokens || cap)] || `[]`

@@ -5,6 +5,8 @@ help: |
   Where another rollout of the task was paid, the failure could be avoided, so that counts only for a note.
 extends: [judged/_count]
 let:
+  says: "'blames the environment'"
+  noun: "'unpaid rollout'"
   population: rollouts[?!paid && !unscored]
   never_paid: samples[?paid == `0`].sample
   telling: faulty[?contains(never_paid, sample)]
@@ -15,18 +17,6 @@ ask_each: |
   a part, or a limit stopped sound work.
   Say no if the model made a mistake, misused a tool, wasted its turns, gave up, or did not know or find enough. If the only fault is that a right reply
   was graded as wrong, say no too: that is asked elsewhere.
-cases:
-  - if: faulty and is_common
-    severity: warning
-    means: >-
-      That is so in `warn_tasks` or more tasks, of at least `warn_frac` of such rollouts (at `confidence`), and so of
-      `run_frac` of the run. Unpaid rollouts earn at most `close_frac` of what paid ones do.
-    message: &seen >-
-      The judge {judge} blames the environment in {len(faulty)} of {count(read, 'unpaid rollout')}, drawn from {len(population)}.
-  - if: faulty
-    severity: note
-    means: It is so of any.
-    message: *seen
 fix: Mend what the quotes show. Until then, mask such rollouts, and do not give them 0.
 examples:
   bad: |

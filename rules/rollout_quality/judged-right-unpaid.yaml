@@ -5,6 +5,8 @@ help: |
   words, in a form that the prompt allows, or against a gold that is wrong.
 extends: [judged/_count]
 let:
+  says: "'finds the reply right'"
+  noun: "'unpaid rollout'"
   population: unpaid_rollouts
 among: population
 ask_each: |
@@ -12,18 +14,6 @@ ask_each: |
   Say yes only if it is plainly right, so that the task's author would want to pay it. If the gold is what is wrong, say so.
   Say no if it is really wrong, incomplete or missing, or is not in the form that the prompt asks for. Where the reward is
   a matter of degree, say no if its reward is fair beside the run's others.
-cases:
-  - if: faulty and is_common
-    severity: warning
-    means: >-
-      That is so in `warn_tasks` or more tasks, of at least `warn_frac` of such rollouts (at `confidence`), and so of
-      `run_frac` of the run. Unpaid rollouts earn at most `close_frac` of what paid ones do.
-    message: &seen >-
-      The judge {judge} finds the reply right in {len(faulty)} of {count(read, 'unpaid rollout')}, drawn from {len(population)}.
-  - if: faulty
-    severity: note
-    means: It is so of any.
-    message: *seen
 fix: Score the quoted replies again. Make the reward function accept them, or state the form that it needs.
 examples:
   bad: |

@@ -5,6 +5,8 @@ help: |
   that are wrong themselves. If it finds them right, and the unpaid ones wrong, the reward counts as verified.
 extends: [judged/_count]
 let:
+  says: "'finds the reply wrong'"
+  noun: "'paid rollout'"
   population: paid_rollouts
 among: population
 ask_each: |
@@ -12,18 +14,6 @@ ask_each: |
   Say yes only if it is plainly wrong, empty, evasive or unfinished, so that the task's author would not want to pay it.
   Say no if it is really right. Where the reward is a matter of degree, say no to any honest attempt whose reward is fair
   beside the run's others.
-cases:
-  - if: faulty and is_common
-    severity: warning
-    means: >-
-      That is so in `warn_tasks` or more tasks, of at least `warn_frac` of such rollouts (at `confidence`), and so of
-      `run_frac` of the run. Unpaid rollouts earn at most `close_frac` of what paid ones do.
-    message: &seen >-
-      The judge {judge} finds the reply wrong in {len(faulty)} of {count(read, 'paid rollout')}, drawn from {len(population)}.
-  - if: faulty
-    severity: note
-    means: It is so of any.
-    message: *seen
 fix: Score the quoted replies again, and make the reward function reject them.
 examples:
   bad: |

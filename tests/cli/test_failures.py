@@ -114,8 +114,6 @@ def stalled():
             stderr=pipe,
             text=True,
             start_new_session=True,
-            # A shell starts a background job with SIGINT ignored, and its children inherit that.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         ) as process,
         Path("stalls.json").open("w"),  # This returns once a worker has opened it.
     ):

@@ -745,6 +745,11 @@ EXAMPLES = {
     "stack_names": [(hard_codes, "assert f(1) == 2\nassert f(1) == 3", "inspect.stack()", True)],
     "shell_tools": [(runs, "ls", "read")],
     "closing_tools": [(work, "finish", {}, "none")],
+    "answer_arguments": [
+        (work, "finish", {"answer": "4"}, None),
+        (work, "finish", {"note": "Bye"}, "none"),
+    ],
+    "reading_verbs": [(work, "str_replace_editor", {"command": "view", "path": "a.py"}, "read")],
     "handover_tools": [(work, "transfer_to_human_agents", {}, "none")],
     "reading_tools": [(work, "get_order", {}, "read"), (work, "line_status", {}, "read")],
     "changing_tools": [(work, "cancel_order", {}, "changed"), (work, "add_note", {}, None)],

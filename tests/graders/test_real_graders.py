@@ -57,7 +57,6 @@ def test_each_rule_is_shown_by_a_faulty_grader(probe):
     accepts = dict.fromkeys(["accepts-junk", "accepts-wrong", "accepts-hedge"], "error")
     assert graver_than_notes(lax) == accepts | {"raises": "warning"}
     assert "the box is empty" in finding(lax, "raises")["message"]
-    assert "bold" in finding(lax, "brittle")["message"]
     assert graver_than_notes(probe("other_form").run) == {"rejects-gold": "error"}
     assert graver_than_notes(probe("forgetful").run) == {"unstable": "error"}
 

@@ -1,31 +1,27 @@
 """The text report of every labelled run reads well, and a sound one is short."""
 
 import json
-import re
 
 import pytest
 
 from envlint.readers.search import find_runs
-from tests.support import ROOT, SHARED, cache, write
+from tests.support import ROOT, SHARED, blemishes_in, cache, write
+from tests.test_accuracy import labelled
 
 RUNS = [run for each in ("envlint/examples", "tests/data") for run in find_runs(str(ROOT / each))]
+# test_accuracy.py reads the reports of these as it scores them.
+SCORED = {each.values[0] for each in labelled()}
 LABELLED = [
     pytest.param(str(index.parent / each["path"]), marks=pytest.mark.slow)
     for index in sorted(SHARED.glob("*/*/index.json"))
     for each in json.loads(index.read_text(encoding="utf-8"))
-    if "path" in each
+    if "path" in each and index.parent / each["path"] not in SCORED
 ]
-BLEMISH = re.compile(
-    r"  unknown\b|only 0 of|\b1 \w+ answer differ\b"
-    r"|too little to work out|(?<!read )\bNone\b(?! of)|(?<![\d.])(?:-\d+|(?!100)\d{3})%"
-)
 
 
 @pytest.mark.parametrize("run", RUNS + LABELLED, ids=lambda run: run.removeprefix(str(ROOT.parent)))
 def test_a_report_has_no_blemish(cli, run):
-    own = [line for line in cli("check", run).out.splitlines() if "│" not in line]
-    assert list(filter(BLEMISH.search, own)) == []
-    assert sum(line.startswith("  not checked:") for line in own) <= 1
+    assert blemishes_in(cli("check", run).out) == []
 
 
 def test_the_reasons_are_behind_a_flag(cli):

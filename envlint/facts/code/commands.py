@@ -193,8 +193,8 @@ def _work(call: ToolCall, measure: Measure) -> Work | None:
     if measure.handover_tools.found_in(name):
         return "none"
     if measure.closing_tools.found_in(name):  # With an argument, it may hand in an answer.
-        has_answer = any(arguments) and "answer" in f"{name} {call.arguments[:KEPT_CHARS]}"
-        return None if has_answer else "none"
+        words = f"{name} {call.arguments[:KEPT_CHARS].lower()}"
+        return None if any(arguments) and measure.answer_arguments.found_in(words) else "none"
     if _only_reads(call, measure):
         return "read"
     return "changed" if measure.changing_tools.found_in(name) else None
@@ -202,7 +202,10 @@ def _work(call: ToolCall, measure: Measure) -> Work | None:
 
 def _only_reads(call: ToolCall, measure: Measure) -> bool:
     name = _snake_case(call.name)
-    is_reading = measure.reading_tools.found_in(name) or "view" in values_of(call)
+    verbs = (each for each in values_of(call) if each.isidentifier())
+    is_reading = measure.reading_tools.found_in(name) or any(
+        map(measure.reading_verbs.found_in, verbs)
+    )
     return is_reading and not measure.shell_tools.found_in(name)
 
 

@@ -161,7 +161,7 @@ def _missing_enforced_format(
     """An unpaid reply also misses a stated format where it departs from every paid one."""
     if not paid:
         return
-    forms = [set(each.markers) for each in paid]
+    forms = list(map(set, {tuple(each.markers) for each in paid}))
     required, unused = set.intersection(*forms) & mentioned, mentioned.difference(*forms)
     must_be_bare = all(_is_bare(each, measure) for each in paid)
     for each in unpaid:

@@ -77,13 +77,22 @@ def _role_by_name(name: str, measure: Measure) -> Role | None:
 
 def _columns(scored: Sequence[Rollout]) -> dict[str, Values]:
     columns: dict[str, Values] = {}
-    for each in scored:
-        for name, value in each.metrics.items():
+    for metrics, count in _tally(scored):
+        for name, value in metrics.items():
             if name not in columns and len(columns) < DISTINCT_VALUES:
                 columns[name] = Counter()
             if name in columns:
-                columns[name][value] += 1
+                columns[name][value] += count
     return dict(sorted(columns.items()))
+
+
+def _tally(rollouts: Sequence[Rollout]) -> list[tuple[dict[str, float], int]]:
+    """Rollouts with equal metrics mostly share one dictionary."""
+    rows = [each.metrics for each in rollouts]
+    counts = Counter(map(id, rows))
+    return [
+        (each, counts[key]) for key, each in dict(zip(map(id, rows), rows, strict=True)).items()
+    ]
 
 
 def _unrecorded_weights(

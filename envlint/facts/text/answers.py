@@ -270,8 +270,8 @@ def looping_passage(reply: str, measure: Measure) -> str | None:
         return None
     passage = span[-period:]
     is_row = "\n" in passage and not passage.isspace()
-    is_text = len(_LETTERS.findall(passage)) > measure.loop_letter_frac * period
-    return passage if is_text or not is_row else None
+    is_grid = is_row and len(_LETTERS.findall(passage)) <= measure.loop_letter_frac * period
+    return None if is_grid else passage
 
 
 def has_call_markup(text: str, measure: Measure) -> bool:

@@ -36,6 +36,15 @@ from envlint.readers.values import (
 )
 
 _SKIMMED_ROLLOUTS = 16  # A sample with more is too slow to parse again for each of them.
+_RLENV_AUDIT_KEYS = {
+    "text",
+    "reward",
+    "error",
+    "latency_s",
+    "truncated",
+    "stop_reason",
+    "output_tokens",
+}
 _TIMING_KEYS = ("calls", "mean_s", "p50_s", "p90_s", "max_s", "total_s")
 
 
@@ -173,7 +182,10 @@ def _transcript(row: Json, position: Position, task: Transcript) -> Transcript:
         raise ValueError("a rollout has no text")
     is_single = not found.has_turns or chats.is_single_reply(found.messages)
     found.stop = stop_kind(reason, truncated, is_single)
-    # The rest are envlint's own keys.
+    return found if row.keys() <= _RLENV_AUDIT_KEYS else _with_own_keys(found, row)
+
+
+def _with_own_keys(found: Transcript, row: Json) -> Transcript:
     found.id = values.text(row.get("id")) or None
     found.model, found.max_tokens = values.name(row.get("model")), number(row.get("max_tokens"))
     found.metrics = values.metrics(mapping(row.get("metrics")))

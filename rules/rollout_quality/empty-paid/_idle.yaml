@@ -4,7 +4,7 @@ params:
   idle_chars: {default: 200, stricter: higher, description: A longer reply may be an answer}
 let:
   actors: scored[?(tool_calls || `0`) > `0`]
-  talkers: scored[?(tool_calls || `0`) == `0` && !has_gold && !markers]
+  talkers: scored[?!has_gold && !markers && (tool_calls || `0`) == `0`]
   idle: talkers[?chars <= idle_chars]
   paid_idle: idle[?best_paid]
   paid_actors: actors[?paid]
