@@ -20,6 +20,7 @@ REDACTED = "[redacted]"
 _SHORTEST_SECRET = 8  # Anything shorter is a placeholder, such as EMPTY.
 _SHORTEST_RANDOM = 16  # With less, a key cannot be told from a word or an abbreviation.
 _NEAR = 60
+_LONGEST_LABEL = 300
 _BEFORE_A_CUT, _AFTER_A_CUT = 4000, 200  # A private key's label is far from its end.
 
 _DATA = tomllib.loads(Path(__file__).with_name("keys.toml").read_text(encoding="utf-8"))
@@ -57,7 +58,8 @@ def redact(text: str, start: int = 0, end: int | None = None, *, known: str = ""
     offset = max(start - _BEFORE_A_CUT, 0)
     kept: list[str] = []
     place = start
-    for span in sorted(_keys(text[offset : end + _AFTER_A_CUT])):
+    find = _keys_in_label if len(text) <= _LONGEST_LABEL else _keys_in
+    for span in find(text[offset : end + _AFTER_A_CUT], environment_secrets()):
         first, last = span[0] + offset, span[1] + offset
         if last > place and first < end and text[first:last] not in known:
             if first > place or not kept:
@@ -83,8 +85,14 @@ def is_secret_field(name: str, text: str) -> bool:
     return _has("sure_label", name.lower()) and redact_field(name, text) == REDACTED
 
 
-def _keys(text: str) -> Iterator[Span]:
-    secrets = environment_secrets()
+def _keys_in(text: str, secrets: tuple[str, ...]) -> list[Span]:
+    return sorted(_keys(text, secrets))
+
+
+_keys_in_label = lru_cache(maxsize=1024)(_keys_in)  # A report says most short texts many times.
+
+
+def _keys(text: str, secrets: Sequence[str]) -> Iterator[Span]:
     for spelling in (each for secret in secrets for each in _spellings(secret) if each in text):
         yield from (found.span() for found in re.finditer(re.escape(spelling), text))
     # In both of these, each character keeps its place.
