@@ -198,9 +198,9 @@ def dig(value: Any, *keys: str) -> Any:
 
 def info(value: Any) -> Json:
     """A task's metadata. Only the environment gives it meaning, so no shape is malformed."""
-    if isinstance(found := decoded(value), dict):
-        return found
-    return {} if value is None or value == "" else {"value": found}
+    if value is None or value == "":
+        return {}
+    return found if isinstance(found := decoded(value), dict) else {"value": found}
 
 
 def tools_in(row: Json) -> object:
@@ -255,7 +255,7 @@ def planned(tasks: Any, each: Any) -> float | None:
 
 def duration(value: Any) -> float | None:
     """A clock that was set back gives a negative time, which measures nothing."""
-    if type(value) is float and 0 <= value < _LARGEST:
+    if value == 0 or (type(value) is float and 0 < value < _LARGEST):
         return value or 0.0  # All zeros then share one object.
     try:
         amount = number(value)

@@ -181,7 +181,7 @@ def _starts_inside(inner: Json, outer: Json) -> bool:
 
 
 def _seconds(milliseconds: object) -> float | None:
-    amount = duration(milliseconds)
+    amount = None if milliseconds is None else duration(milliseconds)
     return None if amount is None else amount / 1000
 
 
