@@ -100,10 +100,10 @@ def evaluate(configured: Configured, facts: Facts, ask: Ask | None = None) -> li
         with _crashes_named(configured):
             if configured.ignored or (rule.when and not scope.holds(rule.when)):
                 return [Outcome(configured, "skipped")]
-            if rule.ask and not ask and configured.lock:
-                raise Unknown("it needs a judge, and none was given")
             if rule.ask:
-                return [ask(configured, scope) if ask else Outcome(configured, "skipped")]
+                state = "not_checked" if configured.lock else "skipped"
+                unasked = Outcome(configured, state, reason="it needs a judge, and none was given")
+                return [ask(configured, scope) if ask else unasked]
             if rule.for_each:
                 return _for_each(configured, scope, rule.for_each)
             case = first_case(configured, scope)

@@ -80,7 +80,7 @@ def worst_first(report: Report) -> list[RunReport]:
 
 
 def check_names(report: Report) -> list[str]:
-    return list(dict.fromkeys(check.name for check in report.checks))
+    return list(dict.fromkeys(check.name for run in report.runs for check in phrases.verdicts(run)))
 
 
 class Cause(Record):

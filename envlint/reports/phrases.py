@@ -272,15 +272,15 @@ def _rescoring(moved: Sequence[Moved], left_out: Sequence[LeftOut], saved: int) 
         for each in moved[:_MOST_MOVES]
     )
     if moved:
-        ways = f"{up} up and {len(moved) - up} down"
-        yield f"{len(moved)} of {replayed} moved, {ways}. The largest moves: {largest}."
+        ways = f"{up:,} up and {len(moved) - up:,} down"
+        yield f"{len(moved):,} of {replayed} moved, {ways}. The largest moves: {largest}."
         if steps := sorted({each.step for each in moved if each.step is not None}):
             yield f"The rewards moved at {_steps_in_words(steps)}."
     else:
         yield f"None of {replayed} moved."
     for first in left_out[:1]:
         yield (
-            f"Left out: {len(left_out)} of {plural(saved, 'rollout')}, which cannot be replayed, "
+            f"Left out: {len(left_out):,} of {plural(saved, 'rollout')}, which cannot be replayed, "
             f"so a finding may only seem fixed. "
             f"In task {first.sample}, rollout {first.rollout}, {first.reason}."
         )

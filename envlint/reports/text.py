@@ -140,7 +140,7 @@ def _overview(report: Report, width: int | None) -> Iterator[list[str]]:
             [
                 *(cells.get(name, "") for name in (*names, *counts)),
                 run.env_id or "",
-                one_line(run.path),
+                run.defined_at if run.defined_at and phrases.is_probes(run) else one_line(run.path),
             ]
         )
     yield list(_table(rows)) if report.runs else []

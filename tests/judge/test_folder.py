@@ -253,3 +253,10 @@ def test_a_judge_that_cannot_tell_verifies_nothing():
     (run,) = envlint.lint(essays(), judge=judge).to_dict()["runs"]
     assert sum("the judge judge" in each["reason"] for each in run["not_checked"]) == 8
     assert "not verified" in run["checks"][1]["justification"]
+
+
+def test_a_check_that_has_only_questions_does_not_pass_without_a_judge(cli):
+    write(".envlint.yaml", {"define": {"style/rude": {"summary": "Rude", "ask": "Is it rude?"}}})
+    verdict = cli("check", essays(), "--format", "json").run["checks"][-1]
+    assert (verdict["name"], verdict["status"]) == ("style", "N/A")
+    assert "needs a judge" in verdict["justification"]
