@@ -24,7 +24,7 @@ venv: $(VENV)/.installed-dev
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n auto --dist worksteal
 
-# The tests that install or drive real tools.
+# The tests that drive real tools, or sweep many runs.
 test-slow: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n auto --dist worksteal -m slow
 

@@ -21,6 +21,7 @@ def labelled():
                 yield pytest.param(index.parent / case["path"], case, id=case["name"])
 
 
+@pytest.mark.slow
 @needs_shared
 @pytest.mark.parametrize(("path", "case"), list(labelled()))
 def test_statuses_are_right_and_faults_are_named(path, case):

@@ -129,6 +129,7 @@ KINDS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("golds", "metrics"), KINDS)
 @pytest.mark.parametrize("fault", [None, *FAULTS])
 def test_the_status_survives_what_means_nothing(fault, golds, metrics):
@@ -145,6 +146,7 @@ def test_the_status_survives_what_means_nothing(fault, golds, metrics):
     assert changed == dict.fromkeys(CHANGES, expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("golds", "metrics"), KINDS)
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_worse_environment_never_gets_a_better_verdict(fault, golds, metrics):

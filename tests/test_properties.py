@@ -64,6 +64,7 @@ def places(value):
     return [place for key in keys for place in [(value, key), *places(value[key])]]
 
 
+@pytest.mark.slow
 @settings(max_examples=600)
 @given(data=st.data(), seed=st.sampled_from(range(len(SEEDS))))
 def test_a_run_with_any_value_anywhere(data, seed):

@@ -11,6 +11,7 @@ import pytest
 from envlint.engine import outcomes
 from envlint.engine.outcomes import Outcome, evaluate
 from envlint.engine.rule_tests import RuleTest, run_test
+from envlint.language.scope import Scope
 from envlint.language.yaml_files import Map
 from envlint.policy.rules import RANK, Value
 from envlint.policy.settings import fold
@@ -46,11 +47,24 @@ def severity_alone(configured, scope, case, subject=None):
     return Outcome(configured, case.severity)
 
 
+def scopes_that_remember():
+    """Most queries name no param, and so need not run again for each rung."""
+    latest = {}
+
+    def scope_of(facts, names, params):
+        earlier = latest.get(facts)
+        latest[facts] = earlier.with_params(params) if earlier else Scope(facts, names, params)
+        return latest[facts]
+
+    return scope_of
+
+
 def rank(configured, facts, values):
     params = {name: Value(value, configured.rule.where) for name, value in values.items()}
     return max(RANK.get(each.state, 0) for each in evaluate(configured.with_params(params), facts))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
 def test_a_stricter_param_is_never_milder(rule, monkeypatch):
     chance, configured = random.Random(rule.id), fold(rule)
@@ -61,6 +75,7 @@ def test_a_stricter_param_is_never_milder(rule, monkeypatch):
     plain = [each for each in tests if "rollouts" in each.source.get("given", ())]
     mixtures = [mixture(*chance.choices(plain, k=2)) for _ in range(MIXTURES if plain else 0)]
     runs += [(test, run_test(test)[0]) for test in mixtures]
+    monkeypatch.setattr(outcomes, "Scope", scopes_that_remember())
     milder = []
     for test, facts in runs:
         for name, values in ladders.items():

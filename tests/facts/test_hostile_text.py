@@ -31,6 +31,7 @@ def seconds_for(function, *arguments):
     return time.process_time() - start
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LISTS)
 def test_a_bundled_list_is_linear(name):
     patterns = LISTS[name]

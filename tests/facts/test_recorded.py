@@ -48,6 +48,7 @@ def measured(rows, header):
     return document, columns
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS, ids=lambda form: form.name)
 def test_a_fact_that_changes_without_the_text_is_not_recorded(form):
     path = str(write("results.jsonl", form.rows()))

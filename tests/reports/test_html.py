@@ -44,6 +44,7 @@ def test_verdicts_come_first_and_a_fix_before_its_quotes(page):
     assert places == sorted(places)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "run", [EXAMPLES, *sorted(EXAMPLES.iterdir()), *sorted(DATA.iterdir())], ids=lambda p: p.name
 )

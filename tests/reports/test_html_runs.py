@@ -95,6 +95,7 @@ def test_runs_that_show_no_rollouts_take_no_room_from_those_that_do(page, fleet,
     assert len(page(fleet).of_class("rollout")) == 2 * 30
 
 
+@pytest.mark.slow
 @needs_shared
 def test_every_failing_run_of_real_producers_has_its_evidence(page):
     shown = page(SHARED / "rollouts" / "produced")

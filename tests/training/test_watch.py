@@ -51,6 +51,7 @@ def one_growing_file(recipe):
         yield write("run/results.jsonl", written := written + text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("writes", [a_file_a_step, one_growing_file])
 def test_it_waits_for_half_written_steps_and_ends_as_check_does(cli, trainer, writes):
     trainer(writes(SOUND))
