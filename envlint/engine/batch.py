@@ -177,7 +177,7 @@ def lint_runs(
         results = workers.distribute(pool, count, partial(_lint_batch, job), whole, _lost)
         sharing = job._replace(parallel_map=partial(workers.parallel_map, pool, count))
         for run in runs:
-            yield _lint_one(sharing, run) if run in by_step else next(results)
+            yield from _lint_batch(sharing, [run]) if run in by_step else [next(results)]
 
 
 def build_report(
@@ -223,7 +223,7 @@ def _is_saved_by_step(run: str, policy: Policy) -> bool:
 def _lint_batch(job: Job, paths: Sequence[str]) -> Iterator[Result]:
     for path in paths:
         yield _lint_one(job, path)
-        if paths[1:2]:
+        if paths[1:2] or job.folder:  # A lone run ends the process, but a worker goes on.
             gc.collect(0)  # The run's rollouts and tasks refer to each other.
 
 

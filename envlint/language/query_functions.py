@@ -62,8 +62,9 @@ class QueryFunctions(Functions):
         return None if type(result) is float and not isfinite(result) else result
 
     def _type_check_single(self, current: Any, types: list[str], function_name: str) -> None:
-        """The library would look at each item of a list. An odd one fails in the function."""
-        current = current[:1] if type(current) is list else current
+        """The library's check is slower than most functions, and looks at each item of a list."""
+        if type(current) is list and len(set(map(type, current))) == 1:
+            current = current[:1]
         super()._type_check_single(current, types, function_name)  # type: ignore[misc]
 
     @signature({"types": ["array"]}, {"types": ["expref"]})

@@ -336,7 +336,7 @@ class Scope:
         except (Unknown, ZeroDivisionError) as error:
             if isinstance(error, Unknown) and str(error):
                 raise
-            what = f"'{self.nulls[-1]}'" if self.nulls else "a share"
+            what = f"'{self.nulls[-1]}'" if self.nulls else "a ratio that it needs"
             raise Unknown(f"the run has too little to work out {what}") from None
         except _CRASHES as error:
             raise Mistake(f"`{expression.source}` failed: {start_of(str(error), 200)}") from None

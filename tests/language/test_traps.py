@@ -138,9 +138,13 @@ def test_query_is_read_as_meant(cli, query, value):
     ("query", "condition", "reason"),
     [
         ("avg(rollouts[?error].reward)", "x > limit", "too little to work out 'x'"),
-        ("rollouts[?error]", "share(cut, x) > limit", "too little to work out a share"),
+        (
+            "rollouts[?error]",
+            "share(cut, x) > limit",
+            "too little to work out a ratio that it needs",
+        ),
         ("to_number('nan')", "x > limit", "too little to work out 'x'"),
-        ("stats.errors", "1 / x > limit", "too little to work out a share"),
+        ("stats.errors", "1 / x > limit", "too little to work out a ratio that it needs"),
         ("rollouts[?scoring_s > `1`]", "len(x) > 0", "the file does not record scoring_s"),
         ("rollouts[?metrics.fromat > `1`]", "not x", "the file does not record metrics.fromat"),
         ("run.max_tokens", "x == 5", "the file does not record run.max_tokens"),
@@ -176,3 +180,8 @@ def test_a_rule_that_crashes_or_runs_away_is_exit_2(cli):
         result = cli("check", HEALTHY, "--policy", write("p.yaml", text))
         assert result.code == 2
         assert "own/rule crashed" in result.err
+
+
+@pytest.mark.parametrize("query", ["sum(`[1, true]`)", "tally(`[1, true]`)"])
+def test_an_odd_item_anywhere_in_a_list_is_an_error(cli, query):
+    assert cli("facts", HEALTHY, "--query", query).code == 2
