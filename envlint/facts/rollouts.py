@@ -19,7 +19,6 @@ from envlint.facts.text.markers import markers_in, shared_list
 from envlint.facts.text.prompts import Task
 from envlint.facts.tool_calls import Reply, stuck_on, tool_name
 from envlint.readers.transcript import NO_PHASES, Message, Stop, Transcript
-from envlint.records import Record
 from envlint.safe_text import start_of
 
 _Value = TypeVar("_Value")
@@ -36,14 +35,9 @@ class _Shared(dict[_Value, _Value]):
         return value
 
 
-class _Metrics(Record):
-    values: dict[str, float]
-    counts_more_turns: bool = False  # than the one reply that is saved
-
-
 _FLOATS, _COUNTS, _TEXTS = _Shared[float](), _Shared[int](), _Shared[str]()
 _NO_REPLY = Message("assistant", "")
-_NO_METRICS = _Metrics({})
+_NO_METRICS: dict[str, float] = {}
 _NO_TOOLS: list[str] = []
 
 
@@ -57,9 +51,7 @@ def measure_rollouts(batch: Sequence[tuple[Rollout, Transcript, Task]], measure:
         turns = [message for message in row.messages if message.role == "assistant"]
         last = turns[-1] if turns else _NO_REPLY
         _copy_figures(rollout, row, task.sample, measure)
-        metrics = _metrics_of(tuple(row.metrics.items()), measure) if row.metrics else _NO_METRICS
-        rollout.metrics = metrics.values
-        _record_turns(rollout, row, turns, last, metrics.counts_more_turns)
+        _record_turns(rollout, row, turns, last, measure)
         _record_stop(rollout, row, turns, last, measure)
         said.append((rollout, row, task, turns, last))
     for rollout, _, _, _, last in said:
@@ -76,6 +68,7 @@ def _copy_figures(rollout: Rollout, row: Transcript, sample: Sample, measure: Me
     rollout.model, rollout.max_tokens = row.model, row.max_tokens and _FLOATS[row.max_tokens]
     rollout.reward = None if row.reward is None else _FLOATS[row.reward + 0.0]  # Never -0.0.
     rollout.unscored = row.unscored
+    rollout.metrics = _shared_metrics(tuple(row.metrics.items())) if row.metrics else _NO_METRICS
     rollout.output_tokens = row.output_tokens and _FLOATS[row.output_tokens]
     rollout.latency_s = row.latency_s
     if row.elapsed_s and row.elapsed_s - (row.latency_s or 0) > measure.unexplained_s:
@@ -94,12 +87,13 @@ def _copy_figures(rollout: Rollout, row: Transcript, sample: Sample, measure: Me
 
 
 def _record_turns(
-    rollout: Rollout, row: Transcript, turns: list[Message], last: Message, counts_more: bool
+    rollout: Rollout, row: Transcript, turns: list[Message], last: Message, measure: Measure
 ) -> None:
     rollout.chars, rollout.reasoning_chars = _COUNTS[len(last.text)], len(last.reasoning)
     is_cut_down = False
     if len(turns) == 1 and not last.calls:  # Most rollouts.
-        is_cut_down = counts_more and len(row.messages) == 1
+        if row.metrics and len(row.messages) == 1:
+            is_cut_down = _counts_more_turns(tuple(row.metrics.items()), measure)
         rollout.hides_replies = row.may_hide_calls or is_cut_down
         rollout.tools_called, rollout.has_code = _NO_TOOLS, may_hold_code(last.text)
         rollout.output_chars = (
@@ -291,13 +285,18 @@ def _is_empty(row: Transcript, turns: list[Message], measure: Measure) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _metrics_of(metrics: tuple[tuple[str, float], ...], measure: Measure) -> _Metrics:
-    """One for all the rows with the same values, to save memory."""
-    counts_more_turns = any(
+def _counts_more_turns(metrics: tuple[tuple[str, float], ...], measure: Measure) -> bool:
+    """Whether the counters of a rollout that is saved as one reply show that it had more."""
+    return any(
         # Some producers count the prompt as a turn.
         value > 2
         if measure.turn_counters.found_in(name.lower())
         else value > 0 and measure.call_counters.found_in(name.lower())
         for name, value in metrics
     )
-    return _Metrics({sys.intern(name): value for name, value in metrics}, counts_more_turns)
+
+
+@lru_cache(maxsize=4096)
+def _shared_metrics(metrics: tuple[tuple[str, float], ...]) -> dict[str, float]:
+    """One for all the rows with the same values, to save memory."""
+    return {sys.intern(name): value for name, value in metrics}
