@@ -203,9 +203,8 @@ def _found(configured: Configured, scope: Scope, case: Case, subject: str | None
         finding.severity,
         finding,
         effects=[each for each in wording.explains if scope.surely_holds(each.condition)],
-        rollouts=timing.after
-        if wording.onset and faulty
-        else faulty,  # None is at fault before a trend.
+        # None is at fault before a trend.
+        rollouts=timing.after if wording.onset and faulty else faulty,
         contrast=sound,
         is_about_tasks=selection is not None and selection.shape.row_kind == "samples",
     )

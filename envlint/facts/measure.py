@@ -272,6 +272,7 @@ class Measure:
     replay_kept_frac: float
 
     def __init__(self, values: Mapping[str, object], where: Mapping[str, Location]) -> None:
+        # One by one, since that interns the names, which are then quicker to look up.
         for name, value in {**values, "where": where}.items():
             object.__setattr__(self, name, value)
 

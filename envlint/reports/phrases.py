@@ -65,26 +65,27 @@ def verdicts(run: RunReport) -> list[Verdict]:
     ]
 
 
-def probe_table(run: RunReport) -> list[list[str]]:
+def probe_table(run: RunReport) -> list[Sequence[str]]:
     """Headings, then a row for each probe. A lone sub-reward would only repeat the reward."""
     parts = list(dict.fromkeys(name for row in run.probes for name in row.sub_rewards))
     parts = parts[:_MOST_PARTS] if parts[1:] else []
-    has_findings = any(row.cited_by for row in run.probes)
     rows = [
         [
             row.name,
             *("-" if v is None else number(v, 3) for v in map(row.sub_rewards.get, parts)),
             "-" if row.reward is None else number(row.reward, 3),
             "; ".join(_tries(row)) or f"{row.tasks} not compared",
-            *[row.cited_by.partition("/")[2]] * has_findings,
+            row.cited_by.partition("/")[2],
         ]
         for row in run.probes
     ]
-    return (
-        [["probe", *parts, "reward", "accepted", *["finding"] * has_findings], *rows]
-        if rows
-        else []
-    )
+    return _table(["probe", *parts, "reward", "accepted", "finding"], rows)
+
+
+def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Sequence[str]]:
+    """The rows under their headings, less any column that is all blank."""
+    columns = [each for each in zip(headings, *rows, strict=True) if any(each[1:])]
+    return list(zip(*columns, strict=True))
 
 
 def _tries(row: ProbeRow) -> Iterator[str]:
@@ -181,10 +182,8 @@ def part_rows(reward: Reward, most: int = _MOST_PARTS) -> list[tuple[str, str, s
 
 
 def part_table(reward: Reward) -> list[Sequence[str]]:
-    """The same under their headings, less any column that is all blank."""
     rows = part_rows(reward)
-    columns = [each for each in zip(PART_HEADINGS, *rows, strict=True) if any(each[1:])]
-    return list(zip(*columns, strict=True)) if len(rows) > 1 else []
+    return _table(PART_HEADINGS, rows) if len(rows) > 1 else []
 
 
 def _share_in_words(share: float | None) -> str:

@@ -74,7 +74,7 @@ class Viewer(Record):
         return before, self.steps().total() - before
 
     def partners(self) -> dict[Key, Key]:
-        """For each rollout, the one whose reward differs most: of its task, if there is another."""
+        """For each rollout, the one at the far end of the rewards: of its task, if there is one."""
         by_reward = sorted(self.data.shown, key=lambda key: self.data.shown[key].cell.reward or 0)
         tasks: dict[int, list[Key]] = {}
         for key in by_reward:
