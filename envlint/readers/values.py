@@ -255,13 +255,13 @@ def planned(tasks: Any, each: Any) -> float | None:
 
 def duration(value: Any) -> float | None:
     """A clock that was set back gives a negative time, which measures nothing."""
-    if value == 0 or (type(value) is float and 0 < value < _LARGEST):
+    if type(value) is float and 0.0 <= value < _LARGEST:
         return value or 0.0  # All zeros then share one object.
     try:
         amount = number(value)
     except ValueError:
         amount = _seconds_in(text(value).strip())
-    return None if amount is None or amount < 0 else amount
+    return None if amount is None or amount < 0 else amount or 0.0
 
 
 def _seconds_in(words: str) -> float | None:

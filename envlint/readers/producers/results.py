@@ -5,7 +5,10 @@ weights, so they are recovered by least squares. Checked by running 0.1.14 and 0
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec.structs import replace
 
 from envlint.patterns import pattern
 from envlint.readers import chats, values
@@ -13,7 +16,7 @@ from envlint.readers.containers.table import Position, Table
 from envlint.readers.fields import ANY_TABLE, NO_FIELDS, Fields, bundled_mapping, folded
 from envlint.readers.rows import RowReader
 from envlint.readers.totals import Totals
-from envlint.readers.transcript import NO_PHASES, Header, Message, Phases, Transcript
+from envlint.readers.transcript import Header, Message, Phases, Transcript
 from envlint.readers.values import Json, duration, mapping, number, stop_kind
 
 # Before 0.1.10, every other top-level number is a sub-reward.
@@ -24,6 +27,7 @@ ROW_KEYS = frozenset(
 )
 _SOURCES = {name: [name] for name in ("prompt", "completion", "reward", "error")}
 _SOURCES["gold"] = ["answer"]
+_TASK_KEYS = ("prompt", "info", "step", "env_name")
 _ROLE = pattern(r"(?m)^(system|user|assistant|tool): ")
 # Keys that tell its rows from those of any other table with a prompt and a completion.
 _OWN_KEYS = frozenset(
@@ -51,7 +55,7 @@ class ResultsReader(RowReader):
         super().__init__(table, path, fields)
         self.records_errors = True
         self.envs: set[str | None] = set()
-        self.last_prompt: tuple[object, list[Message]] = (None, [])
+        self.last_task: tuple[list[Any], Transcript] | None = None
         self.uses_old_ids = False
         self.repaired_ids: dict[int, int] | None = None  # by line, where the file's are wrong
 
@@ -67,55 +71,32 @@ class ResultsReader(RowReader):
         if "completion" not in row:
             raise ValueError("the row has no completion")
         self.records_errors &= "error" in row
-        error, error_message = values.error(row.get("error"))
-        block = mapping(row.get("timing"))
-        timing = block or row  # The oldest releases keep their times at the top.
-        latency, phases = _times(timing, bool(block), errored=error is not None)
-        metrics = mapping(row.get("metrics")) or {k: row[k] for k in row if k not in ROW_KEYS}
-        # A task's rows are mostly adjacent.
-        if (asked := row.get("prompt")) != self.last_prompt[0]:
-            self.last_prompt = asked, chats.messages(asked, "text")
-        prompt = self.last_prompt[1]
-        # Where the prompt is a chat that was saved as a string, so is an empty completion.
-        is_empty = row["completion"] == "[]" and bool(prompt) and prompt[0].role != "text"
-        chat = [] if is_empty else chats.messages(row["completion"], "assistant")
-        if isinstance(row["completion"], str) and row["completion"].startswith("assistant: "):
-            prompt, chat = _unflattened(prompt), _unflattened(chat)
-        truncated = values.flag(row.get("is_truncated"))
-        reason, info = values.name(row.get("stop_condition")), values.info(row.get("info"))
-        transcript = Transcript(
-            locator=position,
-            line=position.line,
-            id=values.text(row.get("sample_id")) or None,
-            task_id=self._task_id(row, position.line),
-            step=values.step(row.get("step"), info.get("step")),
-            env=values.name(row.get("env_name")),
-            prompt=prompt,
-            gold=values.text(row.get("answer")),
-            info=info,
-            tools=values.tools_in(row),
-            messages=chat,
-            reward=number(row.get("reward")),
-            unscored="reward" not in row,
-            metrics=values.metrics(metrics),
-            error=error,
-            error_message=error_message,
-            truncated=truncated,
-            stop=stop_kind(reason, truncated, chats.is_single_reply(chat)),
-            stop_reason=reason,
-            output_tokens=number(mapping(row.get("token_usage")).get("output_tokens")),
-            latency_s=latency,
-            elapsed_s=_seconds(timing.get("total_ms")) or duration(block.get("total")),
-            phases=phases,
-        )
-        self.envs.add(transcript.env)
-        return [transcript]
+        found = replace(self._task(row, position), locator=position, line=position.line)
+        found.task_id = self._task_id(row, position.line)
+        found.id = values.text(row.get("sample_id")) or None
+        _add_chat(found, row["completion"])
+        _add_outcome(found, row)
+        _add_times(found, row)
+        self.envs.add(found.env)
+        return [found]
 
     def own_header(self) -> Header:
         header = Header(
             format="results", records_errors=self.records_errors, env_id=values.only(self.envs)
         )
         return self.with_sidecar(header, "metadata.json", _settings)
+
+    def _task(self, row: Json, position: Position) -> Transcript:
+        """What a task's rows have in common. They are mostly adjacent, so the last is kept."""
+        cells = [*map(row.get, _TASK_KEYS), values.text(row.get("answer")), values.tools_in(row)]
+        if self.last_task is None or cells != self.last_task[0]:
+            prompt, info, step, env, gold, tools = cells
+            task = Transcript(locator=position, line=position.line, gold=values.text(gold))
+            task.prompt, task.info = chats.messages(prompt, "text"), values.info(info)
+            task.step = values.step(step, task.info.get("step"))
+            task.env, task.tools = values.name(env), tools
+            self.last_task = cells, task
+        return self.last_task[1]
 
     def _task_id(self, row: Json, line: int) -> int | str | None:
         if "example_id" in row or "problem_id" in row:
@@ -142,37 +123,61 @@ class ResultsReader(RowReader):
         return {}  # The order tells nothing either, so prompts and golds must group the rows.
 
 
-def _unflattened(chat: list[Message]) -> list[Message]:
+def _add_chat(found: Transcript, completion: Any) -> None:
+    # Where the prompt is a chat that was saved as a string, so is an empty completion.
+    if completion != "[]" or not found.prompt or found.prompt[0].role == "text":
+        found.messages = chats.messages(completion, "assistant")
+    if isinstance(completion, str) and completion.startswith("assistant: "):
+        found.prompt, found.messages = _unflattened(found.prompt), _unflattened(found.messages)
+
+
+def _add_outcome(found: Transcript, row: Json) -> None:
+    found.error, found.error_message = values.error(row.get("error"))
+    found.reward, found.unscored = number(row.get("reward")), "reward" not in row
+    metrics = mapping(row.get("metrics")) or {k: row[k] for k in row if k not in ROW_KEYS}
+    found.metrics = values.metrics(metrics)
+    found.truncated = truncated = values.flag(row.get("is_truncated"))
+    found.stop_reason = reason = values.name(row.get("stop_condition"))
+    found.stop = stop_kind(reason, truncated, chats.is_single_reply(found.messages))
+    found.output_tokens = number(mapping(row.get("token_usage")).get("output_tokens"))
+
+
+def _unflattened(chat: Sequence[Message]) -> Sequence[Message]:
     """The TypeScript port saves a chat as one string, with each role before its message."""
     lead, *rest = _ROLE.split(chat[0].text) if len(chat) == 1 else ["-"]
     pairs = zip(rest[::2], rest[1::2], strict=True)
     return chat if lead else [Message(role, text.strip()) for role, text in pairs]
 
 
-def _times(timing: Json, is_block: bool, errored: bool) -> tuple[float | None, Phases]:
-    """A rollout's own time. The recorded total also holds the wait for the rest of its group."""
-    if is_block and "generation" in timing:
-        setup, generation = mapping(timing.get("setup")), mapping(timing["generation"])
-        setup_s = duration(setup.get("duration"))
-        generation_s = duration(generation.get("duration"))
-        if setup_s and generation_s and _starts_inside(setup, generation):
-            generation_s = max(generation_s - setup_s, 0.0)
-        phases = Phases(
-            setup_s,
-            generation_s,
-            duration(mapping(timing.get("model")).get("duration")),
-            duration(mapping(timing.get("env")).get("duration")),
-            duration(mapping(timing.get("scoring")).get("duration")),
-        )
+def _add_times(found: Transcript, row: Json) -> None:
+    """A rollout's own time, and the recorded total, which also holds the wait for its group."""
+    block = mapping(row.get("timing"))
+    timing = block or row  # The oldest releases keep their times at the top.
+    if "generation" in block:
+        phases = _phases(block)
     else:
         phases = Phases(
             generation_s=_seconds(timing.get("generation_ms")),
             scoring_s=_seconds(timing.get("scoring_ms")),
         )
-    working = values.real_time((phases.setup_s or 0) + (phases.generation_s or 0), errored)
-    if working is None:
-        return None, NO_PHASES
-    return working + (phases.scoring_s or 0), phases
+    working = (phases.setup_s or 0) + (phases.generation_s or 0)
+    if values.real_time(working, found.error is not None):
+        found.latency_s, found.phases = working + (phases.scoring_s or 0), phases
+    found.elapsed_s = _seconds(timing.get("total_ms")) or duration(block.get("total"))
+
+
+def _phases(block: Json) -> Phases:
+    setup, generation = mapping(block.get("setup")), mapping(block["generation"])
+    setup_s, generation_s = duration(setup.get("duration")), duration(generation.get("duration"))
+    if setup_s and generation_s and _starts_inside(setup, generation):
+        generation_s = max(generation_s - setup_s, 0.0)
+    return Phases(
+        setup_s,
+        generation_s,
+        duration(mapping(block.get("model")).get("duration")),
+        duration(mapping(block.get("env")).get("duration")),
+        duration(mapping(block.get("scoring")).get("duration")),
+    )
 
 
 def _starts_inside(inner: Json, outer: Json) -> bool:
