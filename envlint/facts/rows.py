@@ -476,6 +476,11 @@ class Rollout(Row, Struct, eq=False):
         return self.source.fetch(self.place, must_match, needs_line)
 
 
+# A Struct checks each value that it is given for the garbage collector's sake, which makes filling
+# in a rollout five times slower. The collector follows it anyway, from its `source`.
+Rollout.__setattr__, Rollout.__delattr__ = object.__setattr__, object.__delattr__  # type: ignore[method-assign]
+
+
 class Sample(Row, Struct, kw_only=True, eq=False):
     """One task, and its group of rollouts."""
 

@@ -13,8 +13,7 @@ params:
   warn_groups: {default: 10, stricter: lower, description: Fewer can all be flat by chance}
 let:
   # A group that errors have shrunk is more often flat by chance.
-  least_size: max([min([whole_size, `4`]), `2`])
-  groups: samples[?size >= least_size]
+  groups: compared_groups[?size >= whole_size || size >= `4`]
   level: groups[?flat]
   low: level[?paid == `0`]
   wrong_paid: rollouts[?advantage == `0` && paid && (surely_wrong || `false`)]

@@ -9,8 +9,7 @@ params:
   min_rollouts: {default: 3, stricter: lower, description: In a whole group}
 let:
   temperature: run.temperature || `1`
-  least_size: max([min([whole_size, `3`]), `2`])
-  groups: samples[?size >= least_size]
+  groups: compared_groups[?size >= whole_size || size >= `3`]
   same: groups[?identical]
 when: groups and whole_size >= min_rollouts and temperature != 0
 cases:

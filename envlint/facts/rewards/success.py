@@ -38,11 +38,14 @@ def record_success(scored: Sequence[Rollout], parts: Sequence[RewardPart], measu
         rollout.paid = success is not None and success.holds_for(rollout)
     pay = _describe_pay(success, scored)
     near_top = (pay["usual_success"] or 0) - measure.near_top * worth_of_success(pay)
-    part = correctness_in(parts)
     for rollout in scored:
-        rollout.best_paid = bool(rollout.paid) and (rollout.reward or 0) >= near_top
-        if part and part["name"] in rollout.metrics:
-            rollout.graded_correct = rollout.metrics[part["name"]] >= credit_level(part, measure)
+        if rollout.paid and (rollout.reward or 0.0) >= near_top:
+            rollout.best_paid = True
+    if part := correctness_in(parts):
+        name, level = part["name"], credit_level(part, measure)
+        for rollout in scored:
+            if name in rollout.metrics:
+                rollout.graded_correct = rollout.metrics[name] >= level
     return pay
 
 

@@ -132,13 +132,11 @@ def _last_closing(names: Patterns, text: str) -> re.Match[str] | None:
 
 def _in_box(text: str, start: int, measure: Measure) -> str | None:
     content = _box_content(text, start)
-    earlier = text.rfind("\\boxed", 0, start)
-    if earlier < 0 or _box_content(text, earlier) == content:
-        return content
     # Two different boxes on one line, or in a list, are alternatives or parts, not one answer.
-    between = text[earlier:start]
-    is_close = "\n" not in between and len(between) <= measure.rival_box_chars
-    return None if is_close or _BETWEEN_ITEMS.fullmatch(between.rpartition("}")[2]) else content
+    is_item = _BETWEEN_ITEMS.fullmatch(text, text.rfind("}", 0, start) + 1, start)
+    near = max(text.rfind("\n", 0, start), start - measure.rival_box_chars, 0)
+    rival = text.rfind("\\boxed", 0 if is_item else near, start)
+    return content if rival < 0 or _box_content(text, rival) == content else None
 
 
 def _box_content(text: str, start: int) -> str | None:
