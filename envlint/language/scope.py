@@ -172,6 +172,12 @@ def _is_constant(node: Node) -> bool:
     return node["type"] in ("literal", "variable")
 
 
+def _reads(node: Node, variables: set[str]) -> bool:
+    if node["type"] == "variable":
+        return node["value"] in variables
+    return node["type"] != "slice" and any(_reads(each, variables) for each in node["children"])
+
+
 def _is_false(value: Any) -> bool:
     """As JMESPath has it: 0 is true."""
     return not value and type(value) not in _NUMBERS
@@ -275,9 +281,9 @@ class Scope:
         return Scope(self.facts, self.names, {ITEM: item}, outer=self)
 
     def with_params(self, params: Mapping[str, Any]) -> "Scope":
-        """What is already worked out is kept, unless a query names a param that changes."""
-        changed = [name for name in params if params[name] != self.value_of(name)]
-        is_read = any(name in str(query) for name in changed for query in self.names.lets.values())
+        """What is already worked out is kept, unless a query reads a param that changes."""
+        changed = {name for name in params if params[name] != self.value_of(name)}
+        is_read = any(_reads(each.tree, changed) for each in self.names.queries.values() if each)
         known = {} if is_read else (self.outer or self).values
         scope = Scope(self.facts, self.names, {**known, **params})
         return scope.for_item(self.values[ITEM]) if self.outer else scope

@@ -7,8 +7,11 @@ from hypothesis import strategies as st
 
 from envlint.engine.rule_tests import document_from
 from envlint.errors import Mistake
+from envlint.language.expressions import compile_expression
 from envlint.language.queries import Names, compile_query
 from envlint.language.scope import Facts, Scope
+from envlint.language.types import NUMBER, list_of
+from envlint.language.yaml_files import parse_yaml
 from envlint.policy.declarations import default_measure
 from envlint.records import plain
 
@@ -140,3 +143,20 @@ def test_keys_that_have_no_order_are_refused(document, key):
 def test_a_key_that_could_not_be_checked_reads_only_facts(document, key):
     query = compile_query(f"max_by(to_array(rollouts), &{key})", Names())
     assert Scope(Facts(document), Names(), {}).select(query) is None
+
+
+def test_a_path_into_a_param_follows_a_change_of_that_param(document):
+    names = Names({"limits": list_of(NUMBER)})
+    condition = compile_expression("limits[0] > 1", names)
+    scope = Scope(Facts(document), names, {"limits": [2]})
+    assert scope.holds(condition)
+    assert not scope.with_params({"limits": [0]}).holds(condition)
+
+
+def test_a_query_runs_again_only_for_a_param_that_it_reads(document):
+    lets = parse_yaml("high: rollouts[?reward > low]\nfirst: high[:9]", "lets")
+    names = Names({"low": NUMBER, "war": NUMBER}, lets)
+    scope = Scope(Facts(document), names, {"low": 0, "war": 0})
+    assert (before := scope.value_of("first"))
+    assert scope.with_params({"low": 5}).value_of("first") == []
+    assert scope.with_params({"war": 5}).value_of("first") is before  # only a part of `reward`
