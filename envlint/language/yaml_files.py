@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from envlint.errors import EnvlintError, Location, cause_of, unknown
-from envlint.paths import BUNDLED
+from envlint.paths import BUNDLED, PACKAGE
 from envlint.patterns import pattern
 from envlint.precompiled import precompiled
 from envlint.readers.files import decode
@@ -16,16 +16,12 @@ from envlint.safe_text import start_of
 if TYPE_CHECKING:
     from jsonschema import ValidationError
 
+MAX_BYTES = 4 << 20
 
+_SCHEMAS = PACKAGE / "schemas"
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _INTEGER = pattern(r"[-+]?[0-9]{1,30}")
 _FLOAT = pattern(r"[-+]?(?:[0-9]{1,30}\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
-
-
-MAX_BYTES = 4 << 20
-
-
-_SCHEMAS = Path(__file__).parent.parent / "schemas"
 _KINDS = {
     "object": "a mapping of keys to values",
     "array": "a list, such as [a, b]",
@@ -38,40 +34,35 @@ _KINDS = {
 _YAML_1_1_FLAGS = {"yes": True, "on": True, "no": False, "off": False}
 
 
-class Map(dict[str, Any]):
-    """A mapping that knows where each key was written."""
+class _Located:
+    """It knows where it was written, and each key or item that has a line of its own."""
 
-    def __init__(self, where: Location) -> None:
-        super().__init__()
+    def __init__(self, where: Location, content: Any = ()) -> None:
+        super().__init__(content)  # type: ignore[call-arg]
         self.where = where
-        self.lines: dict[Any, int | None] = {}
+        self.lines: dict[str | int, int | None] = {}
 
-    def at(self, key: str) -> Location:
+    def at(self, key: str | int) -> Location:
         return Location(self.where.file, self.lines.get(key, self.where.line))
+
+
+class Map(_Located, dict[str, Any]):
+    pass
+
+
+class Seq(_Located, list[Any]):
+    pass
 
 
 class Merged(Map):
     """One mapping over another, which may be of another file."""
 
     def __init__(self, under: Map, over: Map) -> None:
-        super().__init__(over.where)
-        self.update(under | over)
+        super().__init__(over.where, under | over)
         self.under, self.over = under, over
 
-    def at(self, key: str) -> Location:
+    def at(self, key: str | int) -> Location:
         return (self.under if key in self.under and key not in self.over else self.over).at(key)
-
-
-class Seq(list[Any]):
-    """A list that knows where each item was written."""
-
-    def __init__(self, where: Location) -> None:
-        super().__init__()
-        self.where = where
-        self.lines: dict[Any, int | None] = {}
-
-    def at(self, index: int) -> Location:
-        return Location(self.where.file, self.lines[index])
 
 
 def parse_scalar(text: str) -> Any:
@@ -104,7 +95,6 @@ def parse_yaml(text: str, name: str) -> Any:
 @cache
 def load_schema(name: str) -> Schema:
     """A file format's schema, with the schemas that it refers to written in."""
-
     if name == "parts/measure":  # Each default stands with its own schema.
         return _measure_schema()
 
@@ -178,18 +168,17 @@ def _normalise_mapping(mapping: Map, schema: Schema) -> Map:
     result = Map(mapping.where)
     for written, value in mapping.items():
         key = written.lower() if written.lower() in properties else written
+        where = mapping.at(written)
         if key in result:
-            raise EnvlintError(f"duplicate key '{key}'", mapping.at(written))
+            raise EnvlintError(f"duplicate key '{key}'", where)
         inner = properties.get(key, others)
         if inner.get("type") == "array" and isinstance(value, str):
-            item, value = value, Seq(mapping.at(written))
-            value.append(item)
-            value.lines[0] = mapping.lines[written]
+            value = Seq(where, [value])
         # A section whose entries are all commented out.
         if value is None and key in properties and inner.get("type") in ("object", "array"):
             continue
         result[key] = normalise(value, inner)
-        result.lines[key] = mapping.lines[written]
+        result.lines[key] = where.line
     return result
 
 

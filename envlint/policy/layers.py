@@ -25,7 +25,6 @@ _IN_GIT = pattern(r"git\+(.+)@([^@:]+):([^@:]+)")
 
 MAX_DEPTH = 50
 
-
 Named = tuple[str, Path]  # a policy, and the root of its globs
 
 
@@ -257,20 +256,19 @@ def _merge_into_explains(owner: Map) -> None:
             continue
         is_set = True
         if name == "may_explain":
-            entries.append(_entry(owner.at(key), {"rules": value, "same_rollouts": True}))
+            entries.append(Map(owner.at(key), {"rules": value, "same_rollouts": True}))
         elif name == "symptom":
-            entries.append(_entry(owner.at(key), {"symptom": value}))
+            entries.append(Map(owner.at(key), {"symptom": value}))
         elif isinstance(value, Map):
-            entries += [_entry(value.at(id_), {"rules": id_, "if": value[id_]}) for id_ in value]
+            entries += [Map(value.at(id_), {"rules": id_, "if": value[id_]}) for id_ in value]
         else:
             raise EnvlintError(f"'{key}' must be a mapping of keys to values", owner.at(key))
     if is_set:
         key = _spelling(owner, "explains")
-        own, merged = owner.get(key), Seq(owner.at(key))
-        merged += [*_listed(own), *entries]
-        merged.lines = dict.fromkeys(range(len(merged)), merged.where.line)
-        merged.lines |= own.lines if isinstance(own, Seq) else {}
-        owner[key], owner.lines[key] = merged, merged.where.line
+        own = owner.get(key)
+        owner[key] = Seq(owner.at(key), [*_listed(own), *entries])
+        if isinstance(own, Seq):
+            owner[key].lines = own.lines
 
 
 def _spelling(owner: Map, name: str) -> str:
@@ -279,10 +277,3 @@ def _spelling(owner: Map, name: str) -> str:
 
 def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
-
-
-def _entry(where: Location, values: dict[str, Any]) -> Map:
-    entry = Map(where)
-    entry.update(values)
-    entry.lines = dict.fromkeys(values, where.line)
-    return entry
