@@ -4,9 +4,7 @@ The walk also rewrites the tree: bare true, false and null become literals, and 
 and `let` values become variables.
 """
 
-import json
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import Any
 
 from envlint.errors import Mistake, unknown
@@ -21,7 +19,7 @@ from envlint.language.types import (
     list_of,
     shape_of_value,
 )
-from envlint.paths import PACKAGE
+from envlint.language.yaml_files import load_schema
 from envlint.records import Record
 from envlint.regex import compile_regex
 
@@ -39,15 +37,7 @@ def fact_comes_first(record: str | None, name: str) -> bool:
     A later fact gives way to the rule's name, or adding one would change stored rules. `record`
     is the path of the record that has the fact, or None for an object that a query made.
     """
-    return record is None or name in _first_facts().get(record, ())
-
-
-@cache
-def _first_facts() -> dict[str, list[str]]:
-    facts: dict[str, list[str]] = json.loads(
-        (PACKAGE / "schemas" / "first-facts.json").read_bytes()
-    )
-    return facts
+    return record is None or name in load_schema("first-facts").get(record, ())
 
 
 class Search(Record):
@@ -145,18 +135,16 @@ class Checker:
         node["is_flat"] = item.kind not in ("array", "any")
         return list_of(item.item if item.kind == "array" else item)
 
-    def _projection(self, node: Node, current: Shape, base: Node, each: Node) -> Shape:
+    def _projection(
+        self, node: Node, current: Shape, base: Node, each: Node, test: Node | None = None
+    ) -> Shape:
         item = _item(self.check(base, current))
         node["over_rows"] = item.is_row and not item.nullable
+        if test:
+            self._condition(test, item)
         return list_of(self._after_dot(each, item)._replace(nullable=False))
 
-    def _filter_projection(
-        self, node: Node, at: Shape, base: Node, each: Node, test: Node
-    ) -> Shape:
-        item = _item(self.check(base, at))
-        node["over_rows"] = item.is_row and not item.nullable
-        self._condition(test, item)
-        return list_of(self._after_dot(each, item)._replace(nullable=False))
+    _filter_projection = _projection
 
     def _value_projection(self, _: Node, current: Shape, base: Node, each: Node) -> Shape:
         shape = self.check(base, current)

@@ -102,10 +102,6 @@ class Interpreter(TreeInterpreter):
         return [self.visit(node, row) for row in rows]
 
     def _narrow(self, test: Node, rows: list[Any]) -> list[Any]:
-        if not rows:
-            return rows
-        if _is_constant(test):
-            return [] if _is_false(self.visit(test, rows[0])) else rows
         if test["type"] == "and_expression":
             first, second = test["children"]
             return self._narrow(second, self._narrow(first, rows))
