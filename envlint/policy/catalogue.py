@@ -1,6 +1,6 @@
 """Collect rules and their checks from folders and from `define`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from typing import TypedDict
 
@@ -53,7 +53,7 @@ class Check(Record):
     source: Map
 
 
-def compile_check(source: Map, shared: Names | None) -> Check:
+def _compile_check(source: Map, shared: Names | None) -> Check:
     given = {"outcomes": shape_of_schema(schema_of(list[RuleOutcome]))}
     if "unverified" in source:
         given["unverified"] = STRING._replace(nullable=True)
@@ -71,14 +71,6 @@ def compile_check(source: Map, shared: Names | None) -> Check:
         tuple(compile_sentences(part, names) for part in source.get("justification", ())),
         source,
     )
-
-
-def replacing_check(earlier: Check, later: Check) -> Check:
-    """`when` stays as it was, or a later layer could take a locked rule off every run."""
-    if "when" in later.source and later.source["when"] != earlier.source.get("when"):
-        message = "`when` can be set only by the layer that defines the check's first rule"
-        raise EnvlintError(message, later.source.at("when"))
-    return later._replace(when=earlier.when)
 
 
 class Catalogue(Record):
@@ -115,6 +107,27 @@ def defined_by(layer: Layer, shared: Names | None) -> Catalogue:
     return found
 
 
+def merged_checks(catalogues: Sequence[Catalogue]) -> dict[str, Check]:
+    """Each check that has a rule, as the last layer has it."""
+    checks = dict(built_in().checks)
+    with_rules = [rule.check for rule in built_in().rules]
+    for found in catalogues:
+        for name, check in found.checks.items():
+            is_settled = name == DEFAULT_CHECK or name in with_rules
+            earlier = checks.get(name, checks[DEFAULT_CHECK])
+            checks[name] = _replacing(earlier, check) if is_settled else check
+        with_rules += [rule.check for rule in found.rules]
+    return {name: checks.get(name, checks[DEFAULT_CHECK]) for name in with_rules}
+
+
+def _replacing(earlier: Check, later: Check) -> Check:
+    """`when` stays as it was, or a later layer could take a locked rule off every run."""
+    if "when" in later.source and later.source["when"] != earlier.source.get("when"):
+        message = "`when` can be set only by the layer that defines the check's first rule"
+        raise EnvlintError(message, later.source.at("when"))
+    return later._replace(when=earlier.when)
+
+
 def declared_tests(rule: Rule) -> list[Map]:
     """A built-in rule is loaded without its tests, so they are read here."""
     file = BUNDLED_RULES.child(f"{rule.id}.yaml")
@@ -139,7 +152,7 @@ def _read_folder(folder: Source, shared: Names | None) -> Catalogue:
     for id_, file in files:
         check, _, name = id_.rpartition("/")
         if name == _CHECK_FILE:
-            found.checks[check] = compile_check(read_file(file, "check"), shared)
+            found.checks[check] = _compile_check(read_file(file, "check"), shared)
         elif name == _SHARED_FILE:
             if check:
                 message = f"this file belongs in {folder.name}/ itself"

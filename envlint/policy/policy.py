@@ -1,13 +1,9 @@
 """One policy: its layers, and what they make of each rule for a given run."""
 
 import os
-import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import accumulate
 from pathlib import Path
-from typing import Protocol, TypeVar
 
 from envlint.errors import Location
 from envlint.facts.measure import Measure
@@ -16,12 +12,11 @@ from envlint.policy.accepted import FILE_NAME as ACCEPTED_FILE
 from envlint.policy.accepted import AcceptedFile, read_accepted
 from envlint.policy.catalogue import (
     BUILT_IN,
-    DEFAULT_CHECK,
     Catalogue,
     Check,
     built_in,
     defined_by,
-    replacing_check,
+    merged_checks,
 )
 from envlint.policy.declarations import (
     DeclaredInput,
@@ -32,7 +27,7 @@ from envlint.policy.declarations import (
     read_inputs,
     read_measures,
 )
-from envlint.policy.globs import Globs, spellings
+from envlint.policy.globs import Globs, PathIndex, spellings
 from envlint.policy.layers import Layer, Named, flatten
 from envlint.policy.probes import declared_probes
 from envlint.policy.repository import (
@@ -62,49 +57,6 @@ from envlint.records import Record
 
 DEFAULT = "envlint:recommended"
 ENFORCE_VARIABLE = "ENVLINT_ENFORCE"
-
-
-class HasFiles(Protocol):
-    @property
-    def files(self) -> Globs | None: ...
-
-
-T = TypeVar("T", bound=HasFiles)
-
-
-class PathIndex(list[T]):
-    """Each pattern is filed under a word with which some name in a matching path must start."""
-
-    def __init__(self, entries: Sequence[T]) -> None:
-        super().__init__(entries)
-        self.everywhere = [place for place, each in enumerate(entries) if each.files is None]
-        patterns = [
-            (place, _starts_of_names(pattern))
-            for place, each in enumerate(entries)
-            for pattern in (each.files.patterns if each.files else ())
-        ]
-        uses = Counter(start for _, starts in patterns for start in starts)
-        self.filed: dict[str, list[int]] = {}
-        for place, starts in patterns:
-            rarest = min(starts, key=uses.__getitem__, default="")
-            self.filed.setdefault(rarest, []).append(place)
-
-    def places(self, path: str | None) -> list[int]:
-        """Where the entries that apply stand, in order. With no path, those without `files`."""
-        if path is None or not self.filed:
-            return self.everywhere
-        starts = {"", *(each for name in Path(path).absolute().parts for each in accumulate(name))}
-        near = {place for start in starts for place in self.filed.get(start, ())}
-        covering = (p for p in near if (files := self[p].files) and files.match(path))
-        return sorted([*self.everywhere, *covering])
-
-    def at(self, path: str | None) -> list[T]:
-        return [self[place] for place in self.places(path)]
-
-
-def _starts_of_names(pattern: str) -> list[str]:
-    starts = (re.split(r"[*?\[]", name)[0] for name in Path(pattern).parts)
-    return [each for each in starts if each not in ("", "..")]
 
 
 class Policy(Record, dict=True, weakref=True):
@@ -261,10 +213,9 @@ def _assemble(layers: list[Layer]) -> Policy:
     rules = {rule.id: rule for found in (built_in(), *catalogues) for rule in found.rules}
     in_force = rules | {rule.id: rule for rule in built_in().rules}
     defined_in = dict.fromkeys(rules, frozenset({BUILT_IN}))
-    checks = dict(built_in().checks)
-    with_rules = {DEFAULT_CHECK, *(rule.check for rule in built_in().rules)}
     settings: list[Setting] = []
     waivers: list[Waiver] = []
+    declarations: list[DeclaredMeasure] = []
     files = None
     for_repositories = [
         entry.at("repository")
@@ -273,7 +224,6 @@ def _assemble(layers: list[Layer]) -> Policy:
         if "repository" in entry
     ]
     repository = this_repository() if for_repositories else None
-    declarations: list[DeclaredMeasure] = []
     for index, (layer, found) in enumerate(zip(layers, catalogues, strict=True)):
         for rule in found.rules:  # envlint's own tests verify the built-in ones.
             compile_wording(rule, known)
@@ -281,10 +231,6 @@ def _assemble(layers: list[Layer]) -> Policy:
             is_same = _is_same_rule(rule, in_force[rule.id])
             alike = defined_in[rule.id] - {BUILT_IN} if is_same else ()
             in_force[rule.id], defined_in[rule.id] = rule, frozenset({index, *alike})
-        for name, check in found.checks.items():
-            earlier = checks.get(name, checks[DEFAULT_CHECK])
-            checks[name] = replacing_check(earlier, check) if name in with_rules else check
-        with_rules |= {rule.check for rule in found.rules}
         # A layer's params are those of the rule that it knew, which a later one may redefine.
         settings += read_settings(index, layer, in_force, repository)
         waivers += read_waivers(index, layer, in_force, repository)
@@ -293,12 +239,11 @@ def _assemble(layers: list[Layer]) -> Policy:
             files = layer.globs(layer.content) or files
     if any("probes" in layer.content for layer in layers):
         declared_probes(layers)  # A mistake in one is an error now, and not only when it is sent.
-    used = {rule.check: checks.get(rule.check, checks[DEFAULT_CHECK]) for rule in rules.values()}
     return Policy(
         layers=layers,
         rules=rules,
         defined_in=defined_in,
-        checks=used,
+        checks=merged_checks(catalogues),
         settings=PathIndex(settings),
         waivers=PathIndex(merge_alike(waivers)),
         declarations=PathIndex(declarations),
