@@ -207,9 +207,6 @@ class Watch:
                 self.snapshots.pop(run, None)
         self.shown_steps = {run: each for run, each in self.shown_steps.items() if run in runs}
         self.watched = {run: each for run, each in known.items() if each.versions}
-        self.snapshots = {
-            run: snapshot for run, snapshot in self.snapshots.items() if run in self.watched
-        }
         for run, watched in self.watched.items():
             for file, cause in watched.problems():
                 self._notice(f"{path_of(run, file)}: cannot be read yet: {cause}")
