@@ -58,7 +58,7 @@ def init_command(rule: str | None) -> None:
         if policy and not content.get("rule_dirs"):
             _add_rule_dirs(policy, rule)
     if not policy:
-        _write(Path(FILE_NAMES[0]), "policy", uncomment="rule_dirs:" if rule else "")
+        _write(Path(FILE_NAMES[0]), "policy", loads_rules=bool(rule))
 
 
 def _add_rule_dirs(policy: Path, rule: str) -> None:
@@ -80,12 +80,12 @@ def _add_rule_dirs(policy: Path, rule: str) -> None:
     emit(f"added to {policy}:  {_LOADS_RULES}\n")
 
 
-def _write(path: Path, kind: str, uncomment: str = "") -> None:
+def _write(path: Path, kind: str, loads_rules: bool = False) -> None:
     if path.exists() or path.is_symlink():
         raise EnvlintError("it already exists, and was left as it is", Location(str(path)))
     content = (_TEMPLATES / f"{kind}.yaml").read_text(encoding="utf-8")
     files = {
-        path: content.replace(f"# {uncomment}", uncomment) if uncomment else content,
+        path: content.replace(f"# {_LOADS_RULES}", _LOADS_RULES) if loads_rules else content,
         # Editors cannot read a schema out of an installed package, so they get a copy.
         _SCHEMA_FOLDER / f"{kind}.schema.json": schema_text(kind),
     }

@@ -17,6 +17,7 @@ from envlint.engine.batch import (
     lint_runs,
     select_changed,
     select_runs,
+    with_baseline,
 )
 from envlint.engine.lint import Job
 from envlint.engine.results import Report
@@ -39,28 +40,18 @@ def prepare(options: LintOptions) -> Job:
     checks = frozenset(name.lower() for name in options.checks)
     if (name := min(checks - policy.checks.keys(), default=None)) is not None:
         raise EnvlintError(f"--check: {unknown('check', name, policy.checks)}")
-    return Job(policy, checks, judge=choose_judge(options))
+    return Job(policy, checks, judge=_choose_judge(options))
 
 
 def ready_for(
     runs: Sequence[str], job: Job, options: LintOptions, also_read: Sequence[str] = ()
 ) -> Job:
     """The job with its baseline, and with what its reports need to gather."""
-    _protect(
-        [
-            *runs,
-            *also_read,
-            options.baseline,
-            *(str(each.source.path) for each in job.policy.layers),
-        ],
-        job,
-        options,
-    )
+    policies = (str(each.source.path) for each in job.policy.layers)
+    _protect([*runs, *also_read, options.baseline, *policies], job, options)
     formats = [options.format, *dict(options.reports)]
     job = job._replace(collectors=collectors(formats, len(runs)))
     if options.baseline and not job.baseline:
-        from envlint.engine.batch import with_baseline
-
         return with_baseline(job, options.baseline, runs)
     return job
 
@@ -90,7 +81,7 @@ def deliver(report: Report, job: Job, options: LintOptions) -> int:
     if options.judge_dry_run:
         return report.exit_code("never")
     if job.judge and not job.judge.is_anyone:
-        print_cost(job.judge, report)
+        _print_cost(job.judge, report)
     failures = write_reports(report, job, options)
     # A lone unreadable file has had its one line, and there is nothing to add to it.
     if report.runs or options.format != "text":
@@ -134,7 +125,7 @@ def _files_in(inputs: Sequence[str | None], job: Job) -> Iterator[str]:
         yield from map(os.path.realpath, [each, *files])
 
 
-def choose_judge(options: LintOptions) -> Judge | None:
+def _choose_judge(options: LintOptions) -> Judge | None:
     judge = _named_judge(options)
     if not options.judge_dry_run:
         return judge._replace(identity=None) if judge and options.judge_no_cache else judge
@@ -144,7 +135,7 @@ def choose_judge(options: LintOptions) -> Judge | None:
     return silent._replace(name=judge.name, payload=judge.payload) if judge else silent
 
 
-def print_cost(judge: Judge, report: Report) -> None:
+def _print_cost(judge: Judge, report: Report) -> None:
     spent: Counter[str] = sum((run.judge_usage for run in report.runs), Counter())
     print_notice(
         f"judge {judge.name}: {plural(spent['calls'], 'call')}, "

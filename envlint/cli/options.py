@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import click
 
 from envlint.engine.results import FailOn
-from envlint.errors import EnvlintError, Mistake, unknown
+from envlint.errors import EnvlintError, mistakes_at, unknown
 from envlint.judge.protocol import DEFAULT_MAX_CALLS, DEFAULT_TIMEOUT_S
 from envlint.policy.declarations import input_from
 from envlint.policy.policy import Policy
@@ -103,10 +103,8 @@ def input_of(input_format: str | None, maps: Sequence[str]) -> Input:
         if not equals:
             raise EnvlintError("--map: write FIELD=SOURCE, as in reward=score")
         mapped.setdefault(name.strip().lower(), []).append(source)
-    try:
+    with mistakes_at(None):
         return input_from(input_format, mapped)
-    except Mistake as mistake:
-        raise EnvlintError(str(mistake)) from None
 
 
 parallel_options = combined(

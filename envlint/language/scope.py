@@ -39,8 +39,6 @@ _COMPARE = {
 }
 _IDENTITY = {"eq": operator.is_, "ne": operator.is_not}  # quicker, for null, true and false
 
-NOT_RECORDED = "the file does not record "
-
 # Steps and list items that one query may take: a base, and so many for each rollout.
 _BUDGET, _BUDGET_PER_ROLLOUT = 2_000_000, 500
 _CRASHES = (JMESPathError, InvalidExpression, TypeError, ValueError, OverflowError, RecursionError)
@@ -298,7 +296,7 @@ class Scope:
         """Raises Unknown if the query reads something that the file does not record."""
         for fact in query.facts:
             if gap := self.facts.missing(fact):
-                raise Unknown(NOT_RECORDED + in_words(gap), gap)
+                raise Unknown(f"the file does not record {in_words(gap)}", gap)
 
     def searched_for(self, search: Search) -> Any:
         return Interpreter(self.value_of, self.budget).visit(search.wanted, None)

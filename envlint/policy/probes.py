@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from string import Template
 
-from envlint.errors import EnvlintError, Location, Mistake, unknown
+from envlint.errors import EnvlintError, Location, Mistake, mistakes_at, unknown
 from envlint.language.yaml_files import Map, bundled_defaults
 from envlint.policy.layers import Layer
 from envlint.records import Record
@@ -12,24 +12,8 @@ from envlint.regex import check_replacement, compile_regex
 _PLACEHOLDERS = (
     *("gold", "wrong", "other", "another", "recased", "prompt", "right", "marked", "marked_other"),
     *("think", "end_think", "tags", "quoted", "decimal", "fraction", "value", "indented_json"),
-    *(
-        "stub",
-        "commented",
-        "each",
-        "padding",
-        "padded",
-        "thought",
-        "working",
-        "swapped_case",
-        "unreduced",
-        "function",
-        "examples",
-        "found",
-        "Found",
-        "without_found",
-        "n",
-        "cut",
-    ),
+    *("stub", "commented", "each", "padding", "padded", "thought", "working", "swapped_case"),
+    *("unreduced", "function", "examples", "found", "Found", "without_found", "n", "cut"),
 )
 _ONLY_SEARCHED = ("cheat", "padding", "costly")
 _PATTERNS = ("invited_by", "only_if", "unless", "sure_if", "answer_is", "from_prompt")
@@ -120,11 +104,9 @@ def _template(text: str, known: Sequence[str], where: Location) -> Template:
 
 def _check_patterns(source: Map) -> None:
     """The tests check the bundled ones, which would take a tenth of a quick probe's time."""
-    try:
+    with mistakes_at(source.where):
         for key in _PATTERNS:
             if compile_regex(source.get(key, "()")).groups < (key == "from_prompt"):
                 raise Mistake("'from_prompt' needs a group in round brackets")
         for pattern, replacement in source.get("edit", {}).items():
             check_replacement(pattern, replacement)
-    except Mistake as mistake:
-        raise EnvlintError(str(mistake), source.where) from None

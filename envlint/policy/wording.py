@@ -82,8 +82,9 @@ def compile_wording(rule: Rule, rules: Mapping[str, Rule]) -> None:
     """Compile the rest of a rule, so that no mistake in it waits for the run that would show it."""
     rule.names.compile_all()
     unchecked_if(rule)
-    for id_ in (each for each in rule.after if each not in rules):
-        raise EnvlintError(unknown("rule", id_, rules), rule.source.at("after"))
+    for id_ in rule.after:
+        if id_ not in rules:
+            raise EnvlintError(unknown("rule", id_, rules), rule.source.at("after"))
     for case in (None, *rule.cases):
         for effect in wording_of(rule, case).explains:
             if effect.rule not in rules:
