@@ -39,8 +39,6 @@ _COMPARE = {
 }
 _IDENTITY = {"eq": operator.is_, "ne": operator.is_not}  # quicker, for null, true and false
 
-NOT_RECORDED = "the file does not record "
-
 # Steps and list items that one query may take: a base, and so many for each rollout.
 _BUDGET, _BUDGET_PER_ROLLOUT = 2_000_000, 500
 _CRASHES = (JMESPathError, InvalidExpression, TypeError, ValueError, OverflowError, RecursionError)
@@ -102,10 +100,6 @@ class Interpreter(TreeInterpreter):
         return [self.visit(node, row) for row in rows]
 
     def _narrow(self, test: Node, rows: list[Any]) -> list[Any]:
-        if not rows:
-            return rows
-        if _is_constant(test):
-            return [] if _is_false(self.visit(test, rows[0])) else rows
         if test["type"] == "and_expression":
             first, second = test["children"]
             return self._narrow(second, self._narrow(first, rows))
@@ -170,6 +164,12 @@ def _is_constant(node: Node) -> bool:
     if node["type"] in ("or_expression", "and_expression", "not_expression", "comparator"):
         return all(map(_is_constant, node["children"]))
     return node["type"] in ("literal", "variable")
+
+
+def _reads(node: Node, variables: set[str]) -> bool:
+    if node["type"] == "variable":
+        return node["value"] in variables
+    return node["type"] != "slice" and any(_reads(each, variables) for each in node["children"])
 
 
 def _is_false(value: Any) -> bool:
@@ -275,9 +275,9 @@ class Scope:
         return Scope(self.facts, self.names, {ITEM: item}, outer=self)
 
     def with_params(self, params: Mapping[str, Any]) -> "Scope":
-        """What is already worked out is kept, unless a query names a param that changes."""
-        changed = [name for name in params if params[name] != self.value_of(name)]
-        is_read = any(name in str(query) for name in changed for query in self.names.lets.values())
+        """What is already worked out is kept, unless a query reads a param that changes."""
+        changed = {name for name in params if params[name] != self.value_of(name)}
+        is_read = any(_reads(each.tree, changed) for each in self.names.queries.values() if each)
         known = {} if is_read else (self.outer or self).values
         scope = Scope(self.facts, self.names, {**known, **params})
         return scope.for_item(self.values[ITEM]) if self.outer else scope
@@ -296,7 +296,7 @@ class Scope:
         """Raises Unknown if the query reads something that the file does not record."""
         for fact in query.facts:
             if gap := self.facts.missing(fact):
-                raise Unknown(NOT_RECORDED + in_words(gap), gap)
+                raise Unknown(f"the file does not record {in_words(gap)}", gap)
 
     def searched_for(self, search: Search) -> Any:
         return Interpreter(self.value_of, self.budget).visit(search.wanted, None)
