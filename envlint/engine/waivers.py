@@ -64,6 +64,7 @@ def _waive(
 
 def waiver_records(policy: Policy, runs: Sequence[RunReport], saw_all: bool) -> list[WaiverRecord]:
     used = {(each.source, each.rule) for run in runs for each in run.waived}
+    used |= {(str(each.where), each.rule) for run in runs for each in _exceeded(policy, run)}
     checks = {each.name for run in runs for each in run.checks}
     covering = {
         id(waiver)
@@ -93,6 +94,14 @@ def waiver_records(policy: Policy, runs: Sequence[RunReport], saw_all: bool) -> 
         )
         for each in policy.waivers
     ]
+
+
+def _exceeded(policy: Policy, run: RunReport) -> list[Waiver]:
+    """Those that cover a finding that no waiver has excused, so it is beyond their caps."""
+    waived = {(each.rule, each.subject) for each in run.waived}
+    found: list[Finding | Accepted] = [*run.findings, *run.accepted]
+    rules = {each.rule for each in found if (each.rule, each.subject) not in waived}
+    return [each for each in policy.waivers_at(run.path) if each.rule in rules]
 
 
 def _is_beyond_cap(capped: Outcome, original: Finding) -> bool:
