@@ -160,7 +160,8 @@ def lint_runs(
     if cluster and is_local:
         raise EnvlintError("--cluster cannot be used with a judge or with standard input")
     if is_local or not (cluster or _wants_pool(runs, jobs, job.policy)):
-        yield from _lint_batch(job, runs)
+        # A lone run ends the process, so its garbage is not worth collecting.
+        yield from [_lint_one(job, runs[0])] if len(runs) == 1 else _lint_batch(job, runs)
         return
     job = job._replace(folder=str(Path.cwd()))
     if len(runs) == 1 and not cluster:
@@ -223,8 +224,7 @@ def _is_saved_by_step(run: str, policy: Policy) -> bool:
 def _lint_batch(job: Job, paths: Sequence[str]) -> Iterator[Result]:
     for path in paths:
         yield _lint_one(job, path)
-        if paths[1:2] or job.folder:  # A lone run ends the process, but a worker goes on.
-            gc.collect(0)  # The run's rollouts and tasks refer to each other.
+        gc.collect(0)  # The run's rollouts and tasks refer to each other.
 
 
 def _lint_one(job: Job, path: str) -> Result:
