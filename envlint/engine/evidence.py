@@ -6,6 +6,7 @@ from typing import Any
 from envlint.engine.results import Evidence
 from envlint.facts.code.commands import scripts_in, sources_in
 from envlint.facts.rows import Rollout, Sample, one_per_task
+from envlint.policy.rules import Severity
 from envlint.readers.transcript import Transcript
 from envlint.records import Record
 from envlint.redaction import redact, redact_part
@@ -27,10 +28,14 @@ class SearchTerm(Record):
     wanted: str
 
 
-class Quoting(Record):
-    part: str = "reply"  # as a rule's `quote` names it
-    sought: Sequence[SearchTerm] = ()
-    sub_rewards: Sequence[str] = ()
+class Timing(Record):
+    """When a fault began, and so which rollouts show it."""
+
+    after: Sequence[Rollout]  # to quote as at fault
+    before: Sequence[Rollout]  # to quote beside them
+    onset: int | None = None
+    at_most: Severity = "error"  # lower for a fault that training has made rare, or yet may
+    remark: str | None = None  # which says so
 
 
 def as_rollouts(selected: Any) -> list[Rollout]:
@@ -42,19 +47,33 @@ def as_rollouts(selected: Any) -> list[Rollout]:
 
 
 def gather_evidence(
-    faulty: Sequence[Rollout], sound: Sequence[Rollout], quoting: Quoting
+    faulty: Sequence[Rollout],
+    sound: Sequence[Rollout],
+    part: str,
+    sought: Sequence[SearchTerm],
+    sub_rewards: Sequence[str],
 ) -> list[Evidence]:
-    """The first two are a contrasting pair where there is one, of the same task if possible."""
+    """The first two are a contrasting pair where there is one, of the same task if possible.
+
+    `part` is as a rule's `quote` names it, and is quoted where nothing that was sought is found.
+    """
+
+    def cite(rollout: Rollout) -> Evidence:
+        transcript = rollout.transcript()
+        found = next(_matches(transcript, sought), None)
+        source, words = found or _quote(rollout, transcript, part)
+        return quoted(rollout, source, words, sub_rewards)
+
     at_fault = set(faulty)
     sound = [each for each in sound if each not in at_fault]
     has_sound = {each.sample for each in sound}
     paired = next(([each] for each in faulty if each.sample in has_sound), [])
     chosen = one_per_task([*paired, *faulty], _MOST - 1 if sound else _MOST)
-    evidence = [_cite(each, quoting) for each in chosen]
+    evidence = [cite(each) for each in chosen]
     if chosen and sound:
         twins = [each for each in sound if each.sample == chosen[0].sample] or sound
         twin = next((t for t in twins if t.final_answer == chosen[0].final_answer), twins[0])
-        evidence.insert(1, _cite(twin, quoting)._replace(contrast=True))
+        evidence.insert(1, cite(twin)._replace(contrast=True))
     return evidence
 
 
@@ -79,13 +98,6 @@ def quoted(rollout: Rollout, source: str, words: str, sub_rewards: Sequence[str]
         file=transcript.file,
         step=rollout.step,
     )
-
-
-def _cite(rollout: Rollout, quoting: Quoting) -> Evidence:
-    transcript = rollout.transcript()
-    found = next(_matches(transcript, quoting.sought), None)
-    source, words = found or _quote(rollout, transcript, quoting.part)
-    return quoted(rollout, source, words, quoting.sub_rewards)
 
 
 def _matches(transcript: Transcript, sought: Sequence[SearchTerm]) -> Iterator[tuple[str, str]]:

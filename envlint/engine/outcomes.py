@@ -2,27 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from envlint.engine.evidence import (
-    Quoting,
-    SearchTerm,
-    as_rollouts,
-    gather_evidence,
-    snippet_of,
-)
+from envlint.engine.evidence import SearchTerm, Timing, as_rollouts, gather_evidence, snippet_of
 from envlint.engine.results import Finding
 from envlint.engine.summaries import what_sets_apart
 from envlint.errors import EnvlintError, Mistake
 from envlint.facts.rows import Rollout
-from envlint.facts.training.trends import Trend, find_change, find_onset, share_by_step
 from envlint.language.expressions import show
 from envlint.language.queries import Query
 from envlint.language.scope import Facts, Scope, Unknown
-from envlint.language.yaml_files import bundled_defaults
-from envlint.policy.rules import RANK, Case, Rule, Severity, answers_of
+from envlint.policy.rules import RANK, Case, Severity, answers_of
 from envlint.policy.settings import Configured
 from envlint.policy.wording import (
     Effect,
@@ -41,14 +32,6 @@ if TYPE_CHECKING:
 
 _MOST_FINDINGS = 50  # of one rule with `for_each`; the last says how many more there are
 _SUBJECT_FIELDS = ("name", "key", "marker", "value", "sample")
-
-
-class Timing(Record):
-    after: Sequence[Rollout]  # to quote as at fault
-    before: Sequence[Rollout]  # to quote beside them
-    onset: int | None = None
-    at_most: Severity = "error"  # lower for a fault that training has made rare, or yet may
-    remark: str | None = None  # which says so
 
 
 class Outcome(Record):
@@ -97,19 +80,20 @@ def evaluate(configured: Configured, facts: Facts, ask: Ask | None = None) -> li
     unanswered = answers_of("", []) if rule.among else {}
     scope = Scope(facts, rule.names, configured.values() | unanswered)
     try:
-        with _crashes_named(configured):
-            if configured.ignored or (rule.when and not scope.holds(rule.when)):
-                return [Outcome(configured, "skipped")]
-            if rule.ask:
-                state = "not_checked" if configured.lock else "skipped"
-                unasked = Outcome(configured, state, reason="it needs a judge, and none was given")
-                return [ask(configured, scope) if ask else unasked]
-            if rule.for_each:
-                return _for_each(configured, scope, rule.for_each)
-            case = first_case(configured, scope)
-            return [_found(configured, scope, case) if case else passed(configured, scope)]
+        if configured.ignored or (rule.when and not scope.holds(rule.when)):
+            return [Outcome(configured, "skipped")]
+        if rule.ask:
+            state = "not_checked" if configured.lock else "skipped"
+            unasked = Outcome(configured, state, reason="it needs a judge, and none was given")
+            return [ask(configured, scope) if ask else unasked]
+        if rule.for_each:
+            return _for_each(configured, scope, rule.for_each)
+        case = first_case(configured, scope)
+        return [_found(configured, scope, case) if case else passed(configured, scope)]
     except Unknown as unknown:
         return [_not_checked(configured, unknown)]
+    except Mistake as mistake:
+        raise EnvlintError(f"{rule.id} crashed: {mistake}", rule.where) from None
 
 
 def passed(configured: Configured, scope: Scope) -> Outcome:
@@ -172,16 +156,12 @@ def _found(configured: Configured, scope: Scope, case: Case, subject: str | None
         as_rollouts(scope.select(q)) if q else [] for q in (selection, wording.contrast)
     )
     searches = [(s, scope.searched_for(s)) for s in selection.searches] if selection else []
-    quoting = Quoting(
-        wording.quote,
-        [
-            SearchTerm(s.fact, s.is_regex, wanted)
-            for s, wanted in searches
-            if isinstance(wanted, str)
-        ],
-        sub_reward_names(facts),
-    )
-    timing = timing_of(configured.rule, wording, scope, faulty, sound)
+    sought = [SearchTerm(s.fact, s.is_regex, text) for s, text in searches if isinstance(text, str)]
+    timing = Timing(faulty, sound)
+    if facts.document["steps"]:
+        from envlint.engine.onsets import timing_of
+
+        timing = timing_of(configured.rule, wording, scope, faulty, sound)
     severity = min(case.severity, timing.at_most, key=RANK.__getitem__)
     finding = finding_of(configured, scope, severity, scope.render(wording.message), wording)
     additions = (
@@ -193,7 +173,9 @@ def _found(configured: Configured, scope: Scope, case: Case, subject: str | None
     )
     finding = finding._replace(
         message=one_line(" ".join([finding.message, *filter(None, additions)])),
-        evidence=gather_evidence(timing.after, timing.before, quoting),
+        evidence=gather_evidence(
+            timing.after, timing.before, wording.quote, sought, sub_reward_names(facts)
+        ),
         snippet=snippet_of(timing.after),
         onset_step=timing.onset,
         subject=one_line(scope.render(wording.subject)) or subject,
@@ -250,67 +232,3 @@ def _fix(configured: Configured, scope: Scope, wording: Wording) -> str:
 
 def sub_reward_names(facts: Facts) -> list[str]:
     return [each["name"] for each in facts.document["rewards"]]
-
-
-@contextmanager
-def _crashes_named(configured: Configured) -> Iterator[None]:
-    try:
-        yield
-    except Mistake as mistake:
-        raise EnvlintError(
-            f"{configured.rule.id} crashed: {mistake}", configured.rule.where
-        ) from None
-
-
-def timing_of(
-    rule: Rule, wording: Wording, scope: Scope, faulty: Sequence[Rollout], sound: Sequence[Rollout]
-) -> Timing:
-    """A rule that does not say when its fault began is dated by its evidence."""
-    rollouts = scope.facts.document["rollouts"]
-    if not scope.facts.document["steps"]:
-        return Timing(faulty, sound)
-    onset = scope.select(wording.onset) if wording.onset else _onset_of(faulty, rollouts)
-    if isinstance(onset, int):
-        return Timing(*_around(onset, faulty, sound, rollouts), onset)
-    if not rule.source.get("outgrown"):
-        return Timing(faulty, sound)
-    settings = bundled_defaults("onsets")
-    if fading := _fading_of(faulty, rollouts):
-        return Timing(faulty, sound, None, "note", settings["outgrown"].format(**fading))
-    if len(scope.facts.document["steps"]) < settings["early_steps"]:
-        return Timing(faulty, sound, None, "warning", settings["early"])
-    return Timing(faulty, sound)
-
-
-def _onset_of(faulty: Sequence[Rollout], rollouts: Sequence[Rollout]) -> int | None:
-    """The step from which such rollouts stopped being rare. None if they never were."""
-    trend = find_onset(share_by_step(rollouts, set(faulty).__contains__))
-    return trend["onset"] if trend and _is_clear(trend) else None
-
-
-def _fading_of(faulty: Sequence[Rollout], rollouts: Sequence[Rollout]) -> Trend | None:
-    """How such rollouts, which were there from the start, have become rare. None if not."""
-    trend = find_change(share_by_step(rollouts, set(faulty).__contains__), -1)
-    return trend if trend and trend["change"] < 0 and _is_clear(trend) else None
-
-
-def _around(
-    onset: int, faulty: Sequence[Rollout], sound: Sequence[Rollout], rollouts: Sequence[Rollout]
-) -> tuple[list[Rollout], list[Rollout]]:
-    """Those at fault since the onset, and others from before it, the latest first."""
-
-    def is_early(rollout: Rollout) -> bool:
-        return rollout.step is not None and rollout.step < onset
-
-    at_fault = set(faulty)
-    earlier = [each for each in rollouts if is_early(each)]
-    preferred = [each for each in sound if is_early(each)]
-    before = preferred or [each for each in earlier if each not in at_fault] or earlier
-    after = [each for each in faulty if not is_early(each)]
-    return after or [each for each in rollouts if not is_early(each)], before[::-1]
-
-
-def _is_clear(trend: Trend) -> bool:
-    settings = bundled_defaults("onsets")
-    rare, common = sorted((trend["before"], trend["after"]))
-    return bool(abs(trend["z"]) >= settings["min_z"] and rare <= settings["rare_frac"] * common)
