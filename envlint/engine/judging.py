@@ -1,8 +1,7 @@
 """Put the questions of `ask` and `ask_each` rules to a judge, and word what it says."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import partial
 
 from envlint.engine.evidence import as_rollouts, quoted
@@ -10,6 +9,7 @@ from envlint.engine.outcomes import (
     Ask,
     Outcome,
     cited_by,
+    evaluate,
     finding_of,
     first_case,
     passed,
@@ -19,7 +19,7 @@ from envlint.engine.results import Evidence
 from envlint.engine.verdicts import order_by_cause
 from envlint.errors import Mistake
 from envlint.facts.rows import one_per_task
-from envlint.judge.packets import Packet, brief, packet_for, packets_for_each
+from envlint.judge.packets import Briefing, Packet, brief, packet_for, packets_for_each
 from envlint.judge.protocol import Judge, NoAnswer
 from envlint.judge.review import Opinion, Session, ask_all, reviews_of
 from envlint.language.scope import Facts, Scope, Unknown
@@ -39,9 +39,6 @@ class Hearing(Record):
     opinions: list[Opinion]
     shown: int  # rollouts
 
-    def as_facts(self) -> dict[str, object]:
-        return answers_of(self.judge, [(each.rollout, each.answer) for each in self.opinions])
-
 
 def convene(
     judge: Judge,
@@ -56,18 +53,20 @@ def convene(
     found = [f"{f.severity} {f.rule}: {f.message}" for f in order_by_cause(outcomes)]
     session = Session(judge, brief(facts.document, found, flagged), spent)
     packets: list[Packet] = []
-    for each in (each for each in rules if not each.ignored):
-        scope = Scope(facts, each.rule.names, each.values() | answers_of("", []))
-        with suppress(Unknown, Mistake):  # Either is reported when the rule is run.
-            if not each.rule.when or scope.holds(each.rule.when):
-                packets += _packets(each, scope, session)
+
+    def put_aside(configured: Configured, scope: Scope) -> Outcome:
+        packets.extend(_packets(configured, scope, session))
+        return Outcome(configured, "skipped")
+
+    for each in rules:
+        evaluate(each, facts, put_aside)
     ask_all(packets, session)
     return partial(judged, session)
 
 
 def judged(session: Session, configured: Configured, scope: Scope) -> Outcome:
     """A judge's finding explains nothing, since that would soften a rule's."""
-    if not (packets := list(_packets(configured, scope, session))):
+    if not (packets := _packets(configured, scope, session)):
         return Outcome(configured, "skipped")
     hearing = _hear(packets, session)
     outcome = (_counted if configured.rule.among else _opined)(configured, scope, hearing)
@@ -97,7 +96,8 @@ def _opined(configured: Configured, scope: Scope, hearing: Hearing) -> Outcome:
 
 
 def _counted(configured: Configured, scope: Scope, hearing: Hearing) -> Outcome:
-    scope = scope.with_params(configured.values() | hearing.as_facts())
+    answers = [(each.rollout, each.answer) for each in hearing.opinions]
+    scope = scope.with_params(configured.values() | answers_of(hearing.judge, answers))
     case = first_case(configured, scope)
     return _counted_finding(configured, scope, case, hearing) if case else passed(configured, scope)
 
@@ -135,16 +135,23 @@ def _hear(packets: Sequence[Packet], session: Session) -> Hearing:
     return Hearing(judges, opinions, sum(len(each.rollouts) for each in packets))
 
 
-def _packets(configured: Configured, scope: Scope, session: Session) -> Iterator[Packet]:
+def _packets(configured: Configured, scope: Scope, session: Session) -> list[Packet]:
+    """A waiver's cap runs a rule again with other params, which may change what it asks."""
+    key = configured.rule.id, repr(configured.values())
+    if key not in session.packets:
+        session.packets[key] = _new_packets(configured, scope, session.briefing)
+    return session.packets[key]
+
+
+def _new_packets(configured: Configured, scope: Scope, briefing: Briefing) -> list[Packet]:
     rule = configured.rule
     question = scope.render(rule.ask or ())
     if rule.among is None:
-        yield packet_for(rule.id, question, session.briefing)
-        return
+        return [packet_for(rule.id, question, briefing)]
     scope.require(rule.among)
     if gap := scope.facts.missing("rollouts.text"):
         raise Unknown("the run does not hold what the model wrote", gap)
     among, size = as_rollouts(scope.select(rule.among)), configured.values().get(SAMPLE_SIZE)
     if size is not None and (isinstance(size, str | list) or size < 1):
         raise Mistake(f"'{SAMPLE_SIZE}' must be a number, and at least 1")
-    yield from packets_for_each(rule.id, question, session.briefing, among, size and int(size))
+    return list(packets_for_each(rule.id, question, briefing, among, size and int(size)))

@@ -61,6 +61,7 @@ class Session(Record):
     judge: Judge
     briefing: Briefing
     spent: Counter[str]
+    packets: dict[tuple[str, str], list[Packet]] = field(default_factory=dict)  # by rule and params
     reviews: dict[str, Review | NoAnswer] = field(default_factory=dict)  # by the request's text
 
 
