@@ -6,7 +6,7 @@ set evaluations aside, and excuse a weak model's early faults.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from envlint.engine.outcomes import Ask, Outcome, evaluate
@@ -40,12 +40,10 @@ def outcomes_of(
     """
     if rule.rule.ask:
         return _reading(rule, facts, ask)
-    rollouts, readings = facts.document["rollouts"], []
+    readings = []
     for version in (rule, *(rule._replace(params=each) for each in rule.lock_params)):
         readings.append(_reading(version, facts))
-        for other in others:
-            own = other.document["rollouts"]
-            readings.append([renumbered(each, own, rollouts) for each in _reading(version, other)])
+        readings += [list(_reading_apart(version, other, facts)) for other in others]
     return strictest(readings)
 
 
@@ -67,6 +65,13 @@ def uncompared(outcome: Outcome, reason: str) -> Outcome:
 def _reading(rule: Configured, facts: Facts, ask: Ask | None = None) -> list[Outcome]:
     outcomes = with_gaps(evaluate_by_environment(rule, facts, ask), rule, facts)
     return [hold_to_lock(each) for each in outcomes]
+
+
+def _reading_apart(rule: Configured, own: Facts, reported: Facts) -> Iterator[Outcome]:
+    for each in _reading(rule, own):
+        if each.finding:
+            same = {r: reported.document["rollouts"][r.index] for r in own.document["rollouts"]}
+            yield each._replace(finding=_renumbered(each.finding, same))
 
 
 def evaluate_by_environment(
@@ -164,14 +169,15 @@ def hold_to_lock(outcome: Outcome) -> Outcome:
     return outcome._replace(finding=finding)
 
 
-def renumbered(outcome: Outcome, own: Sequence[Rollout], reported: Sequence[Rollout]) -> Outcome:
-    """Cite rollouts by the report's own numbers, since another `measure` may form other tasks."""
-    if outcome.finding is None:
-        return outcome
-    same = {(each.sample, each.rollout): reported[each.index] for each in own}
-    cited = ((each, same[each.sample, each.rollout]) for each in outcome.finding.evidence)
-    evidence = [each._replace(sample=r.sample, rollout=r.rollout) for each, r in cited]
-    return outcome._replace(finding=outcome.finding._replace(evidence=evidence))
+def _renumbered(finding: Finding, same: Mapping[Rollout, Rollout]) -> Finding:
+    """Cite rollouts by the report's own numbers, since another reading may form other tasks."""
+    numbered = {(own.sample, own.rollout): reported for own, reported in same.items()}
+    evidence = [
+        each._replace(sample=rollout.sample, rollout=rollout.rollout, step=rollout.step)
+        for each in finding.evidence
+        if (rollout := numbered.get((each.sample, each.rollout)))
+    ]
+    return finding._replace(evidence=evidence)
 
 
 def strictest(readings: Sequence[list[Outcome]]) -> list[Outcome]:
@@ -255,15 +261,9 @@ def _same_rollouts(own: Sequence[Rollout], reported: Sequence[Rollout]) -> dict[
 
 
 def _as_reported(outcome: Outcome, finding: Finding, same: dict[Rollout, Rollout]) -> Outcome:
-    numbered = {(own.sample, own.rollout): each for own, each in same.items()}
-    evidence = [
-        each._replace(sample=rollout.sample, rollout=rollout.rollout, step=rollout.step)
-        for each in finding.evidence
-        if (rollout := numbered.get((each.sample, each.rollout)))
-    ]
     message = f"{finding.message} {bundled_defaults('onsets')['locked']}"
     return outcome._replace(
-        finding=finding._replace(message=message, evidence=evidence),
+        finding=_renumbered(finding, same)._replace(message=message),
         rollouts=[same[each] for each in outcome.rollouts if each in same],
         contrast=[same[each] for each in outcome.contrast if each in same],
     )
