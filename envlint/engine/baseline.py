@@ -108,17 +108,16 @@ class Baselines(Record):
     is_chosen: bool = False  # the user named that very run, to compare with one other
 
 
-class Pairing(Record):
-    earlier: Identity | None  # the run to show beside this one
-    why_unrelated: str | None = None  # given, no change since that run is a regression
-
-
 def identity_of(path: str, document: Document) -> Identity:
     tasks = frozenset(each.digest for each in document["samples"])
     return Identity(path, document["run"]["env_id"], document["run"]["model"], tasks)
 
 
-def pair(baselines: Baselines, run: Identity, paired_frac: float) -> Pairing:
+def pair(
+    baselines: Baselines, run: Identity, paired_frac: float
+) -> tuple[Identity | None, str | None]:
+    """The run to show beside this one; and why, if so, no change since it is a regression."""
+
     def shares_tasks(earlier: Identity) -> bool:
         shared, fewest = earlier.tasks & run.tasks, min(len(earlier.tasks), len(run.tasks))
         return len(shared) >= max(paired_frac * fewest, 1)
@@ -138,11 +137,11 @@ def pair(baselines: Baselines, run: Identity, paired_frac: float) -> Pairing:
         each for each in baselines.runs if baselines.is_chosen or not _is_same_file(each, run)
     ]
     if related := list(filter(is_related, others)):
-        return Pairing(max(reversed(related), key=closeness))
+        return max(reversed(related), key=closeness), None
     if baselines.is_chosen:
-        return Pairing(others[0], "the baseline is of another environment, with other tasks")
+        return others[0], "the baseline is of another environment, with other tasks"
     reason = f"the baseline has no other run of {run.env_id or 'the same tasks'}"
-    return Pairing(None, "; ".join([reason, *baselines.failures[:1]]))
+    return None, "; ".join([reason, *baselines.failures[:1]])
 
 
 def _is_same_file(first: Identity, second: Identity) -> bool:

@@ -11,11 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from envlint.engine.documents import ParallelMap, in_this_process, measure_run
 from envlint.engine.outcomes import Outcome
 from envlint.engine.results import Finding, NotChecked, RunReport, Verdict, Waived, worst
-from envlint.engine.rules import (
-    is_read_without_steps,
-    stepless_document,
-    unchecked,
-)
+from envlint.engine.rules import is_read_without_steps, stepless_document, unchecked
 from envlint.engine.schedule import Views, run_rules
 from envlint.engine.summaries import advice_for, curves_of, describe_probes, describe_reward
 from envlint.engine.verdicts import (
@@ -83,13 +79,6 @@ class Job(Record):
         return self._replace(partners=alike)
 
 
-class PairedBaseline(Record):
-    """What a run is compared with."""
-
-    baseline: Baseline | None = None
-    why_unrelated: str | None = None
-
-
 @contextmanager
 def opened(path: str, inputs: Inputs, partners: Sequence[str] = ()) -> Iterator[Reader]:
     try:
@@ -142,14 +131,11 @@ def lint_measured(
     checks = job.policy.checks
     twice = [r for r in rules if has_steps and is_read_without_steps(r, checks[r.rule.check])]
     stepless = {used: Facts(stepless_document(reader, located, used)) for used in run if twice}
-    earlier = _paired_baseline(job, located, run[measure].document, measure)
+    earlier, why_unrelated = _paired_baseline(job, located, run[measure].document, measure)
+    related = None if why_unrelated else earlier
     for used, each in (*facts.items(), *stepless.items()):
-        document = each.document
-        if earlier.baseline and not earlier.why_unrelated:
-            document["baseline"] = earlier.baseline.facts_beside(document, used)
-        else:
-            document["baseline"] = None
-        document["grader"] = document["grader"] or job.grader
+        each.document["baseline"] = related.facts_beside(each.document, used) if related else None
+        each.document["grader"] = each.document["grader"] or job.grader
     locked = {
         each.rule.id: [job.policy.measure(located, layers) for layers in each.lock_trusts]
         for each in rules
@@ -158,23 +144,24 @@ def lint_measured(
     others = {id_: [m for m in each if m is not measure] for id_, each in locked.items()}
     also = {id_: [facts[m] for m in each] for id_, each in others.items()}
     without_steps = {r.rule.id: [stepless[m] for m in (measure, *others[r.rule.id])] for r in twice}
-    views = Views(located, facts[measure], also, without_steps, earlier.why_unrelated)
-    report = _lint(job, path, rules, views, earlier.baseline)
-    info = run[measure].document["run"]
-    compared = earlier.baseline.compared_with(report, info) if earlier.baseline else None
+    views = Views(located, facts[measure], also, without_steps, why_unrelated)
+    report = _lint(job, path, rules, views, earlier)
+    compared = earlier.compared_with(report, run[measure].document["run"]) if earlier else None
     return report._replace(baseline=compared, curves=curves_of(run[measure]))
 
 
-def _paired_baseline(job: Job, path: str, document: Document, measure: Measure) -> PairedBaseline:
+def _paired_baseline(
+    job: Job, path: str, document: Document, measure: Measure
+) -> tuple[Baseline | None, str | None]:
+    """As `pair` gives, with the earlier run read."""
     if job.baseline is None:
-        return PairedBaseline()
+        return None, None
     from envlint.engine.baseline import identity_of, pair
 
-    paired = pair(job.baseline, identity_of(path, document), measure.paired_frac)
-    if paired.earlier is None:
-        return PairedBaseline(None, paired.why_unrelated)
-    earlier = job.baseline.held or read_baseline(job, paired.earlier.path, path)[0]
-    return PairedBaseline(earlier, paired.why_unrelated)
+    earlier, why_unrelated = pair(job.baseline, identity_of(path, document), measure.paired_frac)
+    if earlier is None:
+        return None, why_unrelated
+    return job.baseline.held or read_baseline(job, earlier.path, path)[0], why_unrelated
 
 
 def read_baseline(job: Job, path: str, compared_with: str) -> tuple[Baseline, Identity]:
@@ -233,11 +220,8 @@ def _lint(
     job: Job, path: str, rules: list[Configured], views: Views, baseline: Baseline | None = None
 ) -> RunReport:
     facts, info = views.facts, views.facts.document["run"]
-    listing = list(applicable_checks(job.policy.checks, rules, facts))
-    checks = {name: check for name, check, _ in listing}
-    kept = {each.rule.id for _, _, own in listing for each in own}
+    checks, rules = applicable_checks(job.policy.checks, rules, facts)
     inapplicable = {name: not_applicable(check, facts) for name, check in checks.items()}
-    rules = [each for each in rules if each.rule.id in kept]
     results = run_rules(rules, views, checks, inapplicable, job.policy, job.judge)
     outcomes = results.outcomes
     findings = order_by_cause(outcomes)

@@ -28,7 +28,7 @@ def describe_reward(facts: Facts) -> Reward | None:
         teaches=_say("teaches", facts, first=first, second=second),
         parts=[
             SubReward(
-                name=one_line(start_of(redact(part["name"]), 80)),
+                name=shown_name(part["name"]),
                 weight=part["weight"],
                 weight_from=part["weight_from"],
                 lowest=part["lowest"],
@@ -99,7 +99,7 @@ def what_sets_apart(
 
 def advice_for(fact: str | None) -> str | None:
     """How to make a run checkable that does not record this fact."""
-    for entry in report_settings()["unrecorded"] if fact else ():
+    for entry in report_settings()["unrecorded"]:
         if fact and fact.startswith(tuple(entry["facts"])):
             return str(entry["advice"]).replace("{name}", fact.split(".", 2)[-1])
     return None

@@ -4,7 +4,7 @@ A rule says in which direction a cause can run. Whether it does is read from the
 two findings share.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from envlint.engine.outcomes import Outcome
 from envlint.engine.results import STATUS_OF, Finding, Verdict, worst
@@ -18,15 +18,19 @@ from envlint.policy.wording import Sentence, first_holding, report_settings
 
 def applicable_checks(
     checks: Mapping[str, Check], rules: Sequence[Configured], facts: Facts
-) -> Iterator[tuple[str, Check, list[Configured]]]:
-    """Those that every run has come first."""
+) -> tuple[dict[str, Check], list[Configured]]:
+    """A run's checks, with those that every run has first, and their rules."""
     names = dict.fromkeys(each.rule.check for each in rules)
+    found, kept = {}, set()
     for name in sorted(names, key=lambda name: checks[name].when is not None):
-        check, own = checks[name], [each for each in rules if each.rule.check == name]
-        if check.when is None or _holds(check, check.when, facts):
-            yield name, check, own
-        elif for_any_run := [each for each in own if _is_for_any_run(each.rule, check.when)]:
-            yield name, built_in().checks[DEFAULT_CHECK], for_any_run
+        check, own = checks[name], [each.rule for each in rules if each.rule.check == name]
+        if check.when and not _holds(check, check.when, facts):
+            own = [each for each in own if _is_for_any_run(each, check.when)]
+            check = built_in().checks[DEFAULT_CHECK]
+        if own:
+            found[name] = check
+            kept |= {each.id for each in own}
+    return found, [each for each in rules if each.rule.id in kept]
 
 
 def _holds(check: Check, when: CheckCondition, facts: Facts) -> bool:
