@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import json
 import os
 import re
 import sys
@@ -16,6 +17,7 @@ from typing import IO, Any
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.paths import writing_temporary_files
 from envlint.readers.refusals import is_binary
+from envlint.readers.values import Json, mapping
 from envlint.records import Record
 
 MB = 1 << 20
@@ -44,8 +46,15 @@ _SEARCHED_BLOCKS = 4 << 10
 _SAMPLED_BLOCKS = 8
 
 
-def unpacked_limit(packed_bytes: int) -> int:
-    return max(MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO * packed_bytes)
+def unpacked_limit(file: IO[bytes]) -> int:
+    """The file is left at its end."""
+    return max(MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO * file.seek(0, os.SEEK_END))
+
+
+def check_unpacked(size: int, limit: float, path: str | None = None) -> None:
+    if size > limit:
+        message = f"it unpacks to more than the limit of {limit // MB} MB"
+        raise EnvlintError(message, Location(path) if path else None)
 
 
 class Codec(Record):
@@ -64,27 +73,26 @@ CODECS = (
 SUFFIXES = tuple(suffix for codec in CODECS for suffix in codec.suffixes)
 
 
-def codec_of(head: bytes) -> Codec | None:
-    return next((each for each in CODECS if re.match(each.start, head)), None)
-
-
 def without_suffix(name: str) -> str:
     """The name that a file would have if it were not compressed."""
     return name.rpartition(".")[0] if name.lower().endswith(SUFFIXES) else name
 
 
-def unpacked(file: IO[bytes], codec: Codec) -> Iterator[bytes]:
-    limit = unpacked_limit(file.seek(0, os.SEEK_END))
+def name_of(path: str) -> str:
+    return without_suffix(path.replace("\\", "/").rpartition("/")[2])
+
+
+def _unpacked(file: IO[bytes], codec: Codec) -> Iterator[bytes]:
+    limit, size = unpacked_limit(file), 0
     file.seek(0)
     try:
         with import_module(codec.module).open(file) as packed:
-            while (chunk := packed.read(MB)) and packed.tell() <= limit:
+            while (chunk := packed.read(MB)) and (size := packed.tell()) <= limit:
                 yield chunk
     except Exception as error:  # Each library has exceptions of its own.
         message = f"the {codec.name} data is cut off or corrupt: {cause_of(error)}"
         raise EnvlintError(message) from None
-    if chunk:
-        raise EnvlintError(f"it unpacks to more than the limit of {limit // MB} MB")
+    check_unpacked(size, limit)
 
 
 def is_url(path: str) -> bool:
@@ -138,8 +146,9 @@ def open_bytes(path: str, most: int | None = None) -> Iterator[IO[bytes]]:
                 file = sys.stdin.buffer if path == STDIN else stack.enter_context(_open(path))
             if path == STDIN or (is_url(path) and most) or not file.seekable():
                 file = copy_of(iter(lambda: file.read(MB), b""))
-            if codec := codec_of(_peek(file, 16)):
-                file = copy_of(unpacked(file, codec))
+            start = _peek(file, 16)
+            if codec := next((each for each in CODECS if re.match(each.start, start)), None):
+                file = copy_of(_unpacked(file, codec))
             head = _peek(file, MB)
             if not is_binary(head):
                 encoding = encoding_of(file)
@@ -197,6 +206,11 @@ def read_sidecar(path: str, limit: int = MAX_SIDECAR_BYTES) -> str | None:
     if leftover := git_leftover(text):
         raise EnvlintError(leftover[1], Location(path, leftover[0]))
     return text
+
+
+def read_json(path: str, limit: int = MAX_SIDECAR_BYTES) -> Json:
+    """The object in such a file; empty if the file is not there."""
+    return mapping(json.loads(read_sidecar(path, limit) or "{}"))
 
 
 def _open(path: str) -> IO[bytes]:

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from envlint.patterns import pattern
-from envlint.readers.files import is_url, without_suffix
+from envlint.readers.files import is_url, name_of, without_suffix
 from envlint.records import Record
 
 RESULT_FILE = "result.json"  # of a trial or a job of Harbor
@@ -111,7 +111,7 @@ def path_of(run: str, name: str) -> str:
 
 
 def is_result_file(path: str) -> bool:
-    return without_suffix(path.replace("\\", "/").rpartition("/")[2]) == RESULT_FILE
+    return name_of(path) == RESULT_FILE
 
 
 def in_order(path: str) -> list[tuple[int, str]]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -27,10 +26,10 @@ from envlint.readers.files import (
     SAMPLED_BYTES,
     git_leftover,
     is_url,
+    name_of,
     open_bytes,
     reading,
     unpacked_limit,
-    without_suffix,
 )
 from envlint.readers.layout import place_of
 from envlint.readers.producers.cache import CacheReader
@@ -217,8 +216,7 @@ def open_table(file: IO[bytes], path: str, stack: ExitStack) -> Table:
 def _columnar(file: IO[bytes], path: str, stack: ExitStack) -> Table:
     from envlint.readers.containers.copied import columnar_rows, copy_of
 
-    limit = unpacked_limit(file.seek(0, os.SEEK_END))
-    return stack.enter_context(copy_of(columnar_rows(file, path), path, limit))
+    return stack.enter_context(copy_of(columnar_rows(file, path), path, unpacked_limit(file)))
 
 
 def _zipped(file: IO[bytes], path: str, stack: ExitStack) -> Table:
@@ -299,14 +297,14 @@ class Classification(Record):
 
 
 def is_candidate(path: str) -> bool:
-    name = _name(path)
+    name = name_of(path)
     is_packed = _PACKED.fullmatch(name) and _SUGGESTIVE.search(path.replace("\\", "/"))
     is_data = _DATA.fullmatch(name) or _USUAL.fullmatch(name) or is_packed
     return bool(is_data) and not _SIDE_FILES.fullmatch(name) and not name.startswith("._")
 
 
 def classify(path: str, how: Input) -> Classification:
-    name = _name(path)
+    name = name_of(path)
     if not is_url(path) and Path(path).is_fifo():  # Opening it would wait for a writer.
         return Classification(FileKind.LOOK_ALIKE, "it is a named pipe; name it to lint it")
     if _ALWAYS_A_RUN.fullmatch(name):  # A cache has no steps.
@@ -344,10 +342,6 @@ def classify(path: str, how: Input) -> Classification:
         return Classification(FileKind.LOOK_ALIKE, NOT_NAMED_AS_ONE)
     is_whole = format_ in ("inspect", CACHE)
     return Classification(FileKind.LOG if is_whole else FileKind.RUN, format=format_)
-
-
-def _name(path: str) -> str:
-    return without_suffix(path.replace("\\", "/").rpartition("/")[2])
 
 
 def _format(path: str, how: Input, whole: bool) -> str:

@@ -1,6 +1,5 @@
 """Find the runs in a folder, a tree or a remote store, and open all the files of one."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -17,7 +16,8 @@ from envlint.readers.files import (
     exists,
     filesystem,
     is_url,
-    read_sidecar,
+    name_of,
+    read_json,
     reading,
     without_suffix,
 )
@@ -39,7 +39,7 @@ from envlint.readers.registry import (
     open_run,
 )
 from envlint.readers.transcript import Transcript
-from envlint.readers.values import MALFORMED, mapping
+from envlint.readers.values import MALFORMED
 from envlint.records import Record
 
 _NEVER_SEARCHED = frozenset({"node_modules", "site-packages", "__pycache__"})
@@ -184,7 +184,7 @@ def _is_job_result(path: str) -> bool:
     """Whether a file is a job's own result, which only counts the trials beside it."""
     if is_result_file(path):
         with suppress(EnvlintError, *MALFORMED):
-            job = mapping(json.loads(read_sidecar(as_saved(path)) or "{}"))
+            job = read_json(as_saved(path))
             return "n_total_trials" in job and "stats" in job
     return False
 
@@ -192,7 +192,7 @@ def _is_job_result(path: str) -> bool:
 def _shards_in(folder: str) -> list[str]:
     """Those that `datasets` lists for the table that it saved there."""
     with suppress(EnvlintError, LookupError, TypeError, *MALFORMED):
-        state = json.loads(read_sidecar(within(folder, "state.json")) or "{}")
+        state = read_json(within(folder, "state.json"))
         names = (PurePosixPath(each["filename"]).name for each in state["_data_files"])
         return [within(folder, each) for each in names]
     return []
@@ -214,8 +214,7 @@ def _simulations(top: str, files: Sequence[str], inputs: Inputs) -> dict[str, li
 
 def _is_index_of_simulations(path: str, inputs: Inputs) -> bool:
     folder = beside(path, "")
-    is_named = without_suffix(PurePosixPath(path).name) == SIMULATIONS_INDEX
-    if not (is_named and exists(beside(path, "simulations"))):
+    if name_of(path) != SIMULATIONS_INDEX or not exists(beside(path, "simulations")):
         return False
     return "" in _simulations(folder, files_below(folder)[0], inputs)
 

@@ -1,6 +1,5 @@
 """What a trainer's own logs, such as `trainer_state.json`, say of its reward and evaluations."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -10,7 +9,7 @@ from envlint.errors import EnvlintError
 from envlint.least_squares import fit
 from envlint.readers import values
 from envlint.readers.advantages import ROUNDING, Weights
-from envlint.readers.files import read_sidecar, version_of
+from envlint.readers.files import read_json, read_sidecar, version_of
 from envlint.readers.layout import in_order
 from envlint.readers.values import MALFORMED, Json, mapping, sequence
 from envlint.records import Record
@@ -57,11 +56,10 @@ def _read(state: str, _version: str | None, parts: tuple[str, ...]) -> TrainerSt
 
 
 def _history(path: str) -> Iterator[Json]:
-    content = read_sidecar(path) or "{}"
     if not path.endswith(_SWIFT_LOG):
-        yield from map(mapping, sequence(mapping(json.loads(content)).get("log_history")))
+        yield from map(mapping, sequence(read_json(path).get("log_history")))
         return
-    for line in content.split("\n"):
+    for line in (read_sidecar(path) or "").split("\n"):
         if isinstance(log := values.decoded(line), dict):
             yield {"step": values.text(log.get("global_step/max_steps")).partition("/")[0]} | log
 

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from envlint.errors import EnvlintError, Location, cause_of
 from envlint.readers.containers.table import JsonLines, Position
-from envlint.readers.files import MAX_VALUE_BYTES, MB
+from envlint.readers.files import MAX_VALUE_BYTES, MB, check_unpacked
 from envlint.readers.values import MALFORMED, Json, checksum, describe
 
 _BATCH_ROWS = 64
@@ -31,9 +31,7 @@ class Copied(JsonLines):
             line = self._as_line(row)
             position = Position(self.file.seek(0, os.SEEK_END), len(line), self.copied)
             self.file.write(line)
-            if position.offset > self.limit:
-                message = f"it unpacks to more than the limit of {self.limit // MB:.0f} MB"
-                raise EnvlintError(message, Location(self.path))
+            check_unpacked(position.offset, self.limit, self.path)
             yield line, position
 
     def part(self, position: Position) -> str | None:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import tempfile
 import warnings
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ from envlint.errors import EnvlintError, cause_of
 from envlint.readers.containers.copied import NOT_INSTALLED
 from envlint.readers.containers.delimited import Delimited, is_header, layout_of
 from envlint.readers.containers.table import Position
-from envlint.readers.files import MB, SAMPLED_ROWS, unpacked_limit
+from envlint.readers.files import MB, SAMPLED_ROWS, check_unpacked, unpacked_limit
 from envlint.readers.refusals import NOT_A_RUN, NotARun, Refused
 
 
@@ -28,18 +27,15 @@ class Sheet(Delimited):
 
 @contextmanager
 def sheet_of(archive: ZipFile, file: IO[bytes], path: str) -> Iterator[Sheet]:
-    limit = unpacked_limit(file.seek(0, os.SEEK_END))
-    too_large = EnvlintError(f"it unpacks to more than the limit of {limit // MB} MB")
-    if sum(each.file_size for each in archive.infolist()) > limit:
-        raise too_large
+    limit = unpacked_limit(file)
+    check_unpacked(sum(each.file_size for each in archive.infolist()), limit)
     with tempfile.TemporaryFile() as copy:
         numbers = {}
         for number, cells in enumerate(_rows(file), 1):
             numbers[copy.tell()] = number
             csv.writer(line := io.StringIO()).writerow(cells)
             copy.write(line.getvalue().encode(errors="replace"))
-            if copy.tell() > limit:
-                raise too_large
+            check_unpacked(copy.tell(), limit)
         copy.seek(0)
         if not (layout := layout_of(copy.read(MB), ",")):
             raise NotARun(NOT_A_RUN)

@@ -1,7 +1,6 @@
 """A zip file whose rows are its members, each a JSON file."""
 
 import copy
-import os
 import zipfile
 from collections.abc import Iterator
 from importlib import import_module
@@ -9,7 +8,7 @@ from typing import IO, Any
 
 from envlint.errors import EnvlintError, cause_of
 from envlint.readers.containers.table import Position, Table
-from envlint.readers.files import MAX_VALUE_BYTES, MB, ZSTD_MODULE, unpacked_limit
+from envlint.readers.files import MAX_VALUE_BYTES, MB, ZSTD_MODULE, check_unpacked, unpacked_limit
 from envlint.readers.values import Json, mapping, parse_json
 
 _ZSTD = 93  # the zip method
@@ -21,7 +20,7 @@ class Zipped(Table):
     """The rows are the members directly in `folder`."""
 
     def __init__(self, file: IO[bytes], folder: str) -> None:
-        limit = _EXTRA_RATIO * unpacked_limit(file.seek(0, os.SEEK_END))
+        limit = _EXTRA_RATIO * unpacked_limit(file)
         try:
             self.archive = zipfile.ZipFile(file)
         except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
@@ -29,9 +28,7 @@ class Zipped(Table):
         # Of two members with one name, the later is meant.
         self.members = {each.filename: each for each in self.archive.infolist()}
         self.names = [n for n in self.members if n.startswith(folder) and n.endswith(".json")]
-        size = sum(self.members[name].file_size for name in self.names)
-        if size > limit:
-            raise EnvlintError(f"it unpacks to more than the limit of {limit // MB} MB")
+        check_unpacked(sum(self.members[name].file_size for name in self.names), limit)
 
     def entries(self) -> Iterator[tuple[Any, Position]]:
         for index, name in enumerate(self.names):

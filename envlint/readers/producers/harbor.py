@@ -18,7 +18,7 @@ from envlint.errors import EnvlintError
 from envlint.readers import chats, values
 from envlint.readers.containers.table import Position, Table
 from envlint.readers.fields import Fields
-from envlint.readers.files import MAX_VALUE_BYTES, STDIN, beside, is_url, read_sidecar, version_of
+from envlint.readers.files import MAX_VALUE_BYTES, STDIN, beside, is_url, read_json, version_of
 from envlint.readers.layout import RESULT_FILE, is_result_file, path_of
 from envlint.readers.rows import RowReader, with_sidecar
 from envlint.readers.search import as_saved, files_below
@@ -139,7 +139,7 @@ class HarborReader(RowReader):
         if agent not in _PROBES:
             return None
         with suppress(EnvlintError, *MALFORMED):
-            config = json.loads(read_sidecar(beside(self.path, "../config.json")) or "{}")
+            config = read_json(beside(self.path, "../config.json"))
             if any(dig(each, "name") not in _PROBES for each in sequence(dig(config, "agents"))):
                 return None
         return ProbeLabel(_PROBES[agent], agent, raised=error)
@@ -152,8 +152,7 @@ class HarborReader(RowReader):
             seen.add(name)
             try:
                 path = as_saved(beside(self.path, f"{folder}/{name}"))
-                content = read_sidecar(path, MAX_VALUE_BYTES)
-                trajectory = mapping(json.loads(content or "{}"))
+                trajectory = read_json(path, MAX_VALUE_BYTES)
             except MALFORMED as error:
                 raise ValueError(f"{folder}/{name}: {describe(error)}") from None
             if trajectory:
@@ -171,7 +170,7 @@ def _keys_in(job: str, *_versions: str | None) -> set[str]:
     files = files_below(job)[0] if is_url(job) else glob(f"*/{RESULT_FILE}*", root_dir=job)  # noqa: PTH207
     for file in (each for each in files if each.count("/") == 1 and is_result_file(each)):
         with suppress(EnvlintError, *MALFORMED):
-            trial = mapping(json.loads(read_sidecar(f"{job}/{file}") or "{}"))
+            trial = read_json(f"{job}/{file}")
             if _is_valid(trial):
                 keys.update(values.metrics(mapping(dig(trial, "verifier_result", "rewards"))))
     return keys
