@@ -309,6 +309,16 @@ def bundled_names() -> list[str]:
     return sorted(names, key=lambda name: (name == ANY_TABLE, name))
 
 
+def fitting_mapping(rows: Sequence[Json], path: str) -> str:
+    return next(name for name in bundled_names() if bundled_mapping(name).fits(rows, path))
+
+
+def has_usual_names(columns: Iterable[str], *fields: str) -> bool:
+    """Whether each of these fields has a column that any table would be read by."""
+    usual, names = bundled_mapping(ANY_TABLE).fields, set(map(folded, columns))
+    return not any(names.isdisjoint(map(folded, usual[field])) for field in fields)
+
+
 @precompiled
 def bundled_mapping(name: str) -> ColumnMapping:
     import yaml

@@ -13,7 +13,6 @@ from typing import IO, TYPE_CHECKING, cast
 
 from envlint.errors import EnvlintError, Location
 from envlint.patterns import pattern
-from envlint.readers import refusals
 from envlint.readers.containers.json_values import (
     ColumnsAndData,
     JsonDocument,
@@ -41,12 +40,15 @@ from envlint.readers.refusals import (
     Refused,
     Unmapped,
     refuse_by_keys,
+    refuse_by_members,
+    refuse_by_start,
 )
 from envlint.readers.transcript import Reader
 from envlint.readers.values import MALFORMED, Json, describe, dig
 from envlint.records import Record
 
 if TYPE_CHECKING:
+    from envlint.readers.columns import Sources
     from envlint.readers.fields import ColumnMapping
 
 
@@ -117,23 +119,14 @@ def open_run(path: str, how: Input = AS_FOUND) -> Iterator[Reader]:
             if chosen == CACHE:
                 file.seek(start)
                 reader: Reader = CacheReader(file, path)
-            elif how == AS_FOUND and type(table) is JsonLines:
-                reader = _table_or_results(table, path, Input(chosen), rows)
+            # A known trainer's rows may have the keys of verifiers, and mean something else.
+            elif chosen == "table" and how == AS_FOUND and type(table) is JsonLines:
+                from envlint.readers.tables import table_or_results
+
+                reader = table_or_results(table, path, rows)
             else:
-                reader = reader_of(table, path, how._replace(format=chosen), rows)
+                reader = reader_of(table, path, chosen, how.fields, rows)
         yield reader
-
-
-def _table_or_results(table: Table, path: str, how: Input, rows: Sequence[Json]) -> Reader:
-    try:
-        return reader_of(table, path, how, rows)
-    except Unmapped as error:
-        from envlint.readers.fields import ANY_TABLE
-        from envlint.readers.tables import as_results
-
-        if how.format != ANY_TABLE:  # It is a known trainer's, whose rows may mean something else.
-            raise
-        return as_results(table, path, rows, error)
 
 
 def identify(table: Table, path: str, how: Input) -> tuple[str | ColumnMapping, list[Json]]:
@@ -153,28 +146,29 @@ def identify(table: Table, path: str, how: Input) -> tuple[str | ColumnMapping, 
         return chosen, rows
     if not rows:
         raise NotARun(NOT_A_RUN)
-    from envlint.readers.fields import ANY_TABLE
-    from envlint.readers.tables import fitting_mapping
+    from envlint.readers.fields import ANY_TABLE, fitting_mapping
 
     if (name := fitting_mapping(rows, path)) == ANY_TABLE and not how.fields:
         refuse_by_keys(rows[0])
     return name, rows
 
 
-def reader_of(table: Table, path: str, how: Input, rows: Sequence[Json]) -> Reader:
-    """`how` and `rows` are as `identify` found them."""
-    if isinstance(how.format, str) and how.format in ROW_FORMATS:
+def reader_of(
+    table: Table, path: str, chosen: str | ColumnMapping, mapped: Sources, rows: Sequence[Json]
+) -> Reader:
+    """`chosen` and `rows` are as `identify` found them."""
+    if isinstance(chosen, str) and chosen in ROW_FORMATS:
         from envlint.readers.fields import Fields
 
-        if how.fields:
+        if mapped:
             from envlint.readers.columns import check_mapped
 
-            check_mapped(table, how.fields)
-        reader_class = getattr(_producer(how.format), ROW_FORMATS[how.format])
-        return cast(Reader, reader_class(table, path, Fields(how.fields)))
+            check_mapped(table, mapped)
+        reader_class = getattr(_producer(chosen), ROW_FORMATS[chosen])
+        return cast(Reader, reader_class(table, path, Fields(mapped)))
     from envlint.readers.tables import table_reader
 
-    return table_reader(table, path, how.format, how.fields, rows)
+    return table_reader(table, path, chosen, mapped, rows)
 
 
 def _producer(format_: str) -> ModuleType:
@@ -201,7 +195,7 @@ def open_table(file: IO[bytes], path: str, stack: ExitStack) -> Table:
         return _columnar(file, path, stack)
     if head.startswith(ZIP):
         return _zipped(file, path, stack)
-    refusals.refuse_by_start(head, path)
+    refuse_by_start(head, path)
     if leftover := git_leftover(head[:100].decode(errors="replace")):
         raise EnvlintError(leftover[1], Location(path, leftover[0]))
     if not (content := head.lstrip()) and not file.read().strip():
@@ -228,7 +222,7 @@ def _zipped(file: IO[bytes], path: str, stack: ExitStack) -> Table:
 
         return stack.enter_context(sheet_of(table.archive, file, path))
     header = next((name for name in _INSPECT_HEADERS if name in table.members), None)
-    refusals.refuse_by_members(table.members, is_inspect=header is not None)
+    refuse_by_members(table.members, is_inspect=header is not None)
     try:
         table.top = table.parse(header)
     except MALFORMED as error:
@@ -257,9 +251,7 @@ def _text_table(file: IO[bytes], path: str, saved: bytes) -> Table:
     if head.startswith(b"{"):
         return JsonValues(file, path)
     if head.startswith((b"```", b"//")) or re.match(rb"#.*\s*\{", head):
-        raise refusals.NotARun(
-            "not a run: it starts with a comment or a code fence, which must be removed"
-        )
+        raise NotARun("not a run: it starts with a comment or a code fence, which must be removed")
     from envlint.readers.containers.delimited import Delimited, layout_of
 
     # A tab at the very start follows a column with no name, such as pandas' index.
@@ -349,5 +341,5 @@ def _format(path: str, how: Input, whole: bool) -> str:
         table = open_table(file, path, stack)
         chosen, rows = identify(table, path, how)
         if chosen != CACHE:
-            reader_of(table, path, how._replace(format=chosen), rows)
+            reader_of(table, path, chosen, how.fields, rows)
         return chosen if isinstance(chosen, str) else chosen.name

@@ -49,7 +49,7 @@ def open_rows(rows: Iterable[Any], name: str, how: Input) -> Iterator[Reader]:
     with copy_of(chain([first_row], rows), name) as table:
         with reading(name):
             chosen, first = identify(table, name, how)
-            reader = reader_of(table, "-", how._replace(format=chosen), first)
+            reader = reader_of(table, "-", chosen, how.fields, first)
         yield reader
 
 

@@ -33,19 +33,11 @@ _MERGED = (
 )
 
 
-def fitting_mapping(rows: Sequence[Json], path: str) -> str:
-    return next(name for name in bundled_names() if bundled_mapping(name).fits(rows, path))
-
-
 def table_reader(
-    table: Table,
-    path: str,
-    mapping: str | ColumnMapping | None,
-    mapped: Sources,
-    rows: Sequence[Json],
+    table: Table, path: str, mapping: str | ColumnMapping, mapped: Sources, rows: Sequence[Json]
 ) -> Reader:
-    if not isinstance(mapping, ColumnMapping):
-        mapping = bundled_mapping(mapping or ANY_TABLE)
+    if isinstance(mapping, str):
+        mapping = bundled_mapping(mapping)
     if mapping.parallel_lists:
         table = ParallelLists(table)
         rows = list(table.first_rows())
@@ -94,15 +86,18 @@ def _with_added_rewards(columns: Columns, table: Table) -> Columns:
     return columns
 
 
-def as_results(table: Table, path: str, rows: Sequence[Json], unmapped: Unmapped) -> Reader:
+def table_or_results(table: Table, path: str, rows: Sequence[Json]) -> Reader:
     """JSONL with the keys of verifiers needs no `--map`, unless another key may be its reward."""
-    columns = columns_of(rows)
-    others = numeric_columns(rows, [name for name in columns if name not in ROW_KEYS])
-    if "completion" not in columns or (others and "reward" not in columns):
-        raise unmapped
-    reader = ResultsReader(table, path)
-    reader.notes[f"It is taken for results of verifiers. As a table, {unmapped.message}"] = None
-    return reader
+    try:
+        return table_reader(table, path, ANY_TABLE, {}, rows)
+    except Unmapped as error:
+        columns = columns_of(rows)
+        others = numeric_columns(rows, [name for name in columns if name not in ROW_KEYS])
+        if "completion" not in columns or (others and "reward" not in columns):
+            raise
+        reader = ResultsReader(table, path)
+        reader.notes[f"It is taken for results of verifiers. As a table, {error.message}"] = None
+        return reader
 
 
 class MappedReader(RowReader):

@@ -11,7 +11,7 @@ from typing import IO, Any
 from envlint.errors import EnvlintError, Location
 from envlint.patterns import pattern
 from envlint.readers.containers.table import Position, Table, lines
-from envlint.readers.fields import ANY_TABLE, bundled_mapping, folded
+from envlint.readers.fields import has_usual_names
 from envlint.readers.files import CONFLICT, CONFLICT_MARKER, MAX_VALUE_BYTES, MB, SAMPLED_ROWS
 from envlint.readers.transcript import CutOff
 from envlint.readers.values import Json, is_number
@@ -223,10 +223,8 @@ def _layout(text: list[str], delimiter: str) -> Layout | None:
 
 
 def is_header(cells: list[str]) -> bool:
-    """Whether it has the usual names of the three fields that a table needs."""
-    usual, names = bundled_mapping(ANY_TABLE).fields, {folded(c) for c in cells if len(c) < 40}
-    needed = ("prompt", "completion", "reward")
-    return not any(names.isdisjoint(map(folded, usual[field])) for field in needed)
+    names = (cell for cell in cells if len(cell) < 40)
+    return has_usual_names(names, "prompt", "completion", "reward")
 
 
 def _reader(text: Iterable[str], delimiter: str, strict: bool = False) -> Iterator[list[str]]:

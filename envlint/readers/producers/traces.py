@@ -15,7 +15,7 @@ from itertools import takewhile
 
 from envlint.readers import chats, values
 from envlint.readers.containers.table import Position, Table
-from envlint.readers.fields import ANY_TABLE, NO_FIELDS, Fields, bundled_mapping, folded
+from envlint.readers.fields import NO_FIELDS, Fields, has_usual_names
 from envlint.readers.rows import RowReader
 from envlint.readers.transcript import Header, Message, Phases, Transcript
 from envlint.readers.values import Json, dig, mapping, number, sequence, stop_kind
@@ -44,11 +44,8 @@ class Branch(Record):
 
 
 def recognises(row: Json) -> bool:
-    if "traces" not in row and "nodes" not in row:
-        return False
     # Any other table may have such a column too, beside its prompt and its reply.
-    usual, names = bundled_mapping(ANY_TABLE).fields, set(map(folded, row))
-    return any(names.isdisjoint(map(folded, usual[field])) for field in ("prompt", "completion"))
+    return ("traces" in row or "nodes" in row) and not has_usual_names(row, "prompt", "completion")
 
 
 class TracesReader(RowReader):
