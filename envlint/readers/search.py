@@ -1,7 +1,7 @@
 """Find the runs in a folder, a tree or a remote store, and open all the files of one."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from math import inf
@@ -117,37 +117,13 @@ def without_repeats(paths: Iterable[str]) -> list[str]:
 def _gather(top: str, files: Sequence[str], inputs: Inputs) -> FoundRuns:
     """`files` are paths from `top`."""
     trials = _trials(top, files, inputs)
-    runs: dict[str, list[str]] = {}
-    look_alikes = {}
     # Whatever else lies in a trial's folder is the agent's work.
     others = [
         file for file in files if not trials or trials.isdisjoint(PurePosixPath(file).parents)
     ]
     simulations = _simulations(top, others, inputs)
     taken = {each for parts in simulations.values() for each in parts}
-    others = [file for file in others if file not in taken]
-    named: dict[str, str] = {}  # by run, the first file of the series that trains it
-    for series in sorted(_series(top, others), key=len, reverse=True):
-        verdict = _classify_series([within(top, each) for each in series], inputs)
-        place = place_of(within(top, series[0]))
-        if (
-            verdict.kind == FileKind.RUN
-            and place.below
-            and "/" not in place.below
-            and not place.evaluation
-        ):
-            first = named.setdefault(_run_of(top, series[0], verdict.kind), series[0])
-            if first != series[0]:  # Such as qwen_step_1.jsonl beside llama_step_1.jsonl.
-                why = f"it is not named like {first}, so it may be another run; lint it by itself"
-                verdict = Classification(FileKind.LOOK_ALIKE, why)
-        if verdict.kind == FileKind.LOOK_ALIKE:
-            rest = f" (and so for {len(series) - 1} more like it)" if series[1:] else ""
-            look_alikes[within(top, series[0])] = verdict.why_not + rest
-        elif verdict.kind != FileKind.OTHER:
-            for file in series:
-                runs.setdefault(_run_of(top, file, verdict.kind), []).append(within(top, file))
-    # One step is simply a file.
-    runs = {run if parts[1:] else parts[0]: parts for run, parts in runs.items()}
+    runs, look_alikes = _by_series(top, [file for file in others if file not in taken], inputs)
     for run in [run for run, parts in runs.items() if parts[0].endswith(".arrow")]:
         folder = within(beside(runs[run][0], ""), "")
         if shards := _shards_in(folder):  # An earlier save may have left others behind.
@@ -166,6 +142,32 @@ def _gather(top: str, files: Sequence[str], inputs: Inputs) -> FoundRuns:
         {r: parts if r in parts else sorted(parts, key=in_order) for r, parts in runs.items()},
         dict(sorted(look_alikes.items())),
     )
+
+
+def _by_series(
+    top: str, files: Sequence[str], inputs: Inputs
+) -> tuple[dict[str, list[str]], dict[str, str]]:
+    """The runs that the files make by their names and content, and the look-alikes."""
+    runs: dict[str, list[str]] = {}
+    look_alikes = {}
+    named: dict[str, str] = {}  # by run, the first file of the series that trains it
+    for series in sorted(_series(top, files), key=len, reverse=True):
+        paths = [within(top, each) for each in series]
+        verdict, place = _classify_series(paths, inputs), place_of(paths[0])
+        is_trained_on = place.below and "/" not in place.below and not place.evaluation
+        if verdict.kind == FileKind.RUN and is_trained_on:
+            first = named.setdefault(_run_of(top, series[0], verdict.kind), series[0])
+            if first != series[0]:  # Such as qwen_step_1.jsonl beside llama_step_1.jsonl.
+                why = f"it is not named like {first}, so it may be another run; lint it by itself"
+                verdict = Classification(FileKind.LOOK_ALIKE, why)
+        if verdict.kind == FileKind.LOOK_ALIKE:
+            rest = f" (and so for {len(series) - 1} more like it)" if series[1:] else ""
+            look_alikes[paths[0]] = verdict.why_not + rest
+        elif verdict.kind != FileKind.OTHER:
+            for file in series:
+                runs.setdefault(_run_of(top, file, verdict.kind), []).append(within(top, file))
+    # One step is simply a file.
+    return {run if parts[1:] else parts[0]: parts for run, parts in runs.items()}, look_alikes
 
 
 def _trials(top: str, files: Sequence[str], inputs: Inputs) -> set[PurePosixPath]:
@@ -266,14 +268,13 @@ def _repeats_others(path: str) -> bool:
 
 
 def _classify_series(files: Sequence[str], inputs: Inputs) -> Classification:
-    def verdicts() -> Iterator[Classification]:
-        # The first steps may be empty, and the last may be half written.
-        for file in dict.fromkeys([*files[:2], files[len(files) // 2], files[-1]]):
-            yield (verdict := classify(file, inputs(file)))
-            if verdict.kind not in (FileKind.LOOK_ALIKE, FileKind.OTHER):
-                return
-
-    return min(verdicts(), key=lambda each: each.kind.value)
+    verdicts = []
+    # The first steps may be empty, and the last may be half written.
+    for file in dict.fromkeys([*files[:2], files[len(files) // 2], files[-1]]):
+        if (verdict := classify(file, inputs(file))).kind in (FileKind.RUN, FileKind.LOG):
+            return verdict
+        verdicts.append(verdict)
+    return next((each for each in verdicts if each.kind == FileKind.LOOK_ALIKE), verdicts[0])
 
 
 def _run_of(top: str, file: str, kind: FileKind) -> str:
@@ -315,12 +316,10 @@ def as_saved(path: str) -> str:
 
 def files_below(top: str) -> tuple[list[str], list[str]]:
     """The files, by their paths from `top` with slashes; and the folders that cannot be listed."""
+    if is_url(top):
+        return _remote(top), []
+    found: list[str] = []
     unreadable: list[OSError] = []
-    files = list(_remote(top) if is_url(top) else _local(top, unreadable))
-    return files, [error.filename for error in unreadable]
-
-
-def _local(top: str, unreadable: list[OSError]) -> Iterator[str]:
     above: dict[str, frozenset[str]] = {}  # the real folders on the way to each; a link can loop
     for folder, folders, files in os.walk(top, onerror=unreadable.append, followlinks=True):
         real, before = os.path.realpath(folder), above.get(str(Path(folder).parent), frozenset())
@@ -331,7 +330,8 @@ def _local(top: str, unreadable: list[OSError]) -> Iterator[str]:
         installed = _OF_A_VENV if "pyvenv.cfg" in files and _is_venv(folder) else ()
         folders[:] = sorted(each for each in folders if is_searched(each) and each not in installed)
         lead = "".join(f"{name}/" for name in Path(folder).relative_to(top).parts)
-        yield from (lead + file for file in files)
+        found += (lead + file for file in files)
+    return found, [error.filename for error in unreadable]
 
 
 def _is_venv(folder: str) -> bool:
@@ -340,8 +340,8 @@ def _is_venv(folder: str) -> bool:
     return False
 
 
-def _remote(url: str) -> Iterator[str]:
+def _remote(url: str) -> list[str]:
     with reading(url):
         store, inside = filesystem(url)
         below = [found.removeprefix(inside.rstrip("/")).lstrip("/") for found in store.find(inside)]
-    return (each for each in below if all(map(is_searched, each.split("/")[:-1])))
+    return [each for each in below if all(map(is_searched, each.split("/")[:-1]))]
