@@ -33,7 +33,7 @@ def total(row: Scored, weights: Weights) -> float:
     return fsum(weights.get(name, 0.0) * score for name, score in row.scores.items())
 
 
-def groups_of(batch: Batch, size: int) -> list[Batch]:
+def _groups_of(batch: Batch, size: int) -> list[Batch]:
     return [batch[at : at + size] for at in range(0, len(batch), size)]
 
 
@@ -73,7 +73,7 @@ def settings_of(
     fitting = [each for each, own in zip(batches, sizes, strict=True) if size in own]
 
     def at(size: int) -> tuple[list[Batch], Weights | None]:
-        groups = [group for each in fitting for group in groups_of(each, size)]
+        groups = [group for each in fitting for group in _groups_of(each, size)]
         return groups, known or _fitting_weights(groups, columns, has_extras)
 
     # Advantages can cancel in parts of a group too. If that is always so, the prompts tell.
@@ -85,7 +85,7 @@ def settings_of(
 
 
 def _has_equal_parts(group: Batch, size: int, weights: Weights) -> bool:
-    sums = [fsum(total(row, weights) for row in part) for part in groups_of(group, size)]
+    sums = [fsum(total(row, weights) for row in part) for part in _groups_of(group, size)]
     return isclose(min(sums), max(sums), abs_tol=ROUNDING)
 
 

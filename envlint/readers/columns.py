@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from itertools import dropwhile, permutations, takewhile
 from math import inf, isclose
-from statistics import median
+from statistics import median, median_high
 from typing import Any
 
 from envlint.readers import values
@@ -28,7 +28,7 @@ from envlint.readers.values import MALFORMED, Json
 from envlint.regex import matches
 from envlint.safe_text import start_of
 
-_FACTORS = ("0.001", "0.000001", "0.000000001")
+_FACTORS = ("1", "0.001", "0.000001", "0.000000001")
 _DATES_S = (1e9, 1e10)  # from 2001 to 2286
 
 Sources = Mapping[str, Sequence[str]]
@@ -46,7 +46,7 @@ class Columns:
         self.mapping = mapping
         self.mapped = dict(mapped)
         self.seen = set(columns_of(rows))
-        self.fields = choose_columns(rows, mapping, mapped)
+        self.fields = _choose_columns(rows, mapping, mapped)
 
     def notice(self, row: Json) -> None:
         if not row.keys() <= self.seen and len(self.rows) < 2 * SAMPLED_ROWS:
@@ -56,7 +56,7 @@ class Columns:
             settled = {
                 name: each for name, each in self.fields.sources.items() if name not in MERGED
             }
-            again = choose_columns(self.rows, self.mapping._replace(unambiguous=()), self.mapped)
+            again = _choose_columns(self.rows, self.mapping._replace(unambiguous=()), self.mapped)
             self.fields = again._replace(sources={**again.sources, **settled})
 
 
@@ -64,7 +64,7 @@ def columns_of(rows: Sequence[Json]) -> list[str]:
     return list(dict.fromkeys(name for row in rows for name in row))
 
 
-def choose_columns(rows: Sequence[Json], mapping: ColumnMapping, mapped: Sources) -> Fields:
+def _choose_columns(rows: Sequence[Json], mapping: ColumnMapping, mapped: Sources) -> Fields:
     """`rows` are the table's first. `mapped` are the user's own choices, which stand.
 
     Where the reward has only parts, it is left without a source, and they are the `metrics`.
@@ -165,11 +165,11 @@ def _in_seconds(
     rows: Sequence[Json], column: str, mapping: ColumnMapping
 ) -> tuple[list[str], list[str]]:
     """The source of the latency; or none, and a note that says why."""
-    if not (times := sorted(whole_times(rows, column))):
+    if not (times := _whole_times(rows, column)):
         return [column], []
-    if source := source_by_clock(rows, column):
+    if source := _source_by_clock(rows, column, median(times)):
         return [source], []
-    if (usual := times[len(times) // 2]) < mapping.doubtful_seconds.get(folded(column), inf):
+    if (usual := median_high(times)) < mapping.doubtful_seconds.get(folded(column), inf):
         return [column], []
     return [], [
         f"'{column}' is not read: whole numbers such as {usual:.0f} could be seconds, or "
@@ -278,7 +278,7 @@ def listed(columns: Sequence[str]) -> str:
     return f"the columns are {', '.join(start_of(c, 60) for c in columns[:_MOST_LISTED])}{rest}"
 
 
-def whole_times(rows: Sequence[Json], column: str) -> list[float]:
+def _whole_times(rows: Sequence[Json], column: str) -> list[float]:
     """None at all, unless every time in the column is a bare whole number."""
     try:
         times = [each for row in rows if (each := values.number(row.get(column)))]
@@ -287,16 +287,15 @@ def whole_times(rows: Sequence[Json], column: str) -> list[float]:
     return times if all(each.is_integer() for each in times) else []
 
 
-def source_by_clock(rows: Sequence[Json], column: str) -> str | None:
+def _source_by_clock(rows: Sequence[Json], column: str, usual: float) -> str | None:
     """The column as seconds, if two others that hold a start and an end tell its unit."""
     timed = [row for row in rows if values.number(row.get(column))]
     moments = ([_moment(row.get(name)) for row in timed] for name in timed[0] if name != column)
     clocks = [known for each in moments if len(known := list(filter(None, each))) == len(timed)]
-    usual = median(whole_times(rows, column))
     for starts, ends in permutations(clocks, 2):
         gap = median(end - start for start, end in zip(starts, ends, strict=True))
         # The units are a thousand times apart, and the clocks may span more than was timed.
-        for factor in ("1", *_FACTORS):
+        for factor in _FACTORS:
             if isclose(gap, usual * float(factor), rel_tol=0.9) and gap > 0:
                 return f"{factor}*{column}".removeprefix("1*")
     return None
@@ -305,7 +304,7 @@ def source_by_clock(rows: Sequence[Json], column: str) -> str | None:
 def _moment(cell: Any) -> float | None:
     """Seconds since 1970, from a date or from a count in any unit."""
     with suppress(*MALFORMED):
-        counts = ((values.number(cell) or 0) * float(each) for each in ("1", *_FACTORS))
+        counts = ((values.number(cell) or 0) * float(each) for each in _FACTORS)
         return next((each for each in counts if _DATES_S[0] <= each < _DATES_S[1]), None)
     with suppress(*MALFORMED):
         return datetime.fromisoformat(values.text(cell)).timestamp()

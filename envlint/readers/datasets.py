@@ -12,9 +12,9 @@ from envlint.readers.columns import Sources, check_mapped, columns_of, listed, n
 from envlint.readers.containers.copied import columnar_rows, copy_of
 from envlint.readers.containers.table import Position, Table
 from envlint.readers.fields import ANY_TABLE, Fields, bundled_mapping, look_up
-from envlint.readers.files import MB, open_bytes, reading
+from envlint.readers.files import MB, SAMPLED_ROWS, open_bytes, reading
 from envlint.readers.registry import open_table
-from envlint.readers.totals import is_label
+from envlint.readers.totals import is_total_of_tasks
 from envlint.readers.transcript import Transcript, place_in_words
 from envlint.readers.values import MALFORMED, Json
 from envlint.records import Record
@@ -33,7 +33,7 @@ class Rows(Record):
 class Dataset:
     def __init__(self, table: Table, name: str) -> None:
         self.table, self.name = table, name
-        self.first = [self._parse(*each) for each in islice(table.entries(), 100)]
+        self.first = [self._parse(*each) for each in islice(table.entries(), SAMPLED_ROWS)]
         self.columns = columns_of(self.first)
         if not self.columns:
             raise EnvlintError("the table has no tasks", Location(name))
@@ -75,7 +75,7 @@ class Dataset:
             entries = enumerate(islice(self.table.entries(), size))
             rows = {place: self._parse(*entry) for place, entry in entries if place in wanted}
         blank = dict.fromkeys([*self.columns, *columns_of(list(rows.values()))])
-        return {place: blank | row for place, row in rows.items() if not _is_total(row)}
+        return {place: blank | row for place, row in rows.items() if not is_total_of_tasks(row)}
 
     def tasks(
         self, rows: Mapping[int, Json], fields: Fields, right: str | None
@@ -125,13 +125,6 @@ def prompt_of(task: Transcript) -> str | list[Json]:
     if [each.role for each in task.prompt] in ([], ["text"]):
         return "".join(each.text for each in task.prompt)
     return [{"role": each.role, "content": each.text} for each in task.prompt]
-
-
-def _is_total(row: Json) -> bool:
-    """A spreadsheet's own row: a label, and then only numbers."""
-    label, *rest = [each for each in row.values() if each not in (None, "")] or [None]
-    is_labelled = is_label(label, bundled_mapping(ANY_TABLE).totals)
-    return is_labelled and bool(rest) and all(map(values.is_number, rest))
 
 
 def _task(place: int, row: Json, fields: Fields, right: str | None) -> Transcript:

@@ -70,7 +70,7 @@ class Index(Record):
 SpansByFile = Mapping[str, Span]  # of one step, by file
 
 
-def key_of(row: Transcript) -> StepKey:
+def _key_of(row: Transcript) -> StepKey:
     return StepKey(row.step, row.env or "", row.evaluation)
 
 
@@ -112,7 +112,7 @@ def _read_spans(
     held: dict[StepKey, list[Transcript]] = {key: [] for key in spans}
     for row in _since(reader, min(spans.values(), key=lambda each: each.place).locator):
         # An earlier attempt at the step may come before the span.
-        if (key := key_of(row)) in held and (held[key] or row.locator == spans[key].locator):
+        if (key := _key_of(row)) in held and (held[key] or row.locator == spans[key].locator):
             held[key].append(row)
             if len(held[key]) == spans[key].rollouts:
                 yield key, held.pop(key)
@@ -127,7 +127,7 @@ def _extended(reader: Reader, rows: Iterator[Transcript], earlier: Index | None)
     torn = []
     try:
         for row in rows:
-            key, span = key_of(row), _span_of(row, last.place + 1 if last else 0)
+            key, span = _key_of(row), _span_of(row, last.place + 1 if last else 0)
             last, line = span, row.line
             if (
                 stretches

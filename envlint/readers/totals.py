@@ -1,4 +1,4 @@
-"""Tell the rows of totals that a spreadsheet adds from those of rollouts."""
+"""Tell the rows of totals that a spreadsheet adds from those of rollouts or tasks."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import inf, isfinite
@@ -6,7 +6,7 @@ from typing import Any
 
 from envlint.patterns import pattern
 from envlint.readers import values
-from envlint.readers.fields import look_up
+from envlint.readers.fields import ANY_TABLE, bundled_mapping, look_up
 from envlint.readers.values import MALFORMED, Json
 
 _LONGEST_LABEL = 60
@@ -123,6 +123,13 @@ class Totals:
         error = _FLOAT_ERROR + (0 if reward.is_integer() else 0.5 * 0.1**digits)
         figures = (self.sum, self.sum / self.count, self.subtotal, self.subtotal / self.subcount)
         return any(abs(reward - each) <= error for each in figures)
+
+
+def is_total_of_tasks(row: Json) -> bool:
+    """With no replies or rewards to go by, it takes a label, and then only numbers."""
+    label, *rest = [each for each in row.values() if each not in (None, "")] or [None]
+    is_labelled = is_label(label, bundled_mapping(ANY_TABLE).totals)
+    return is_labelled and bool(rest) and all(map(values.is_number, rest))
 
 
 def is_label(cell: Any, words: Collection[str]) -> bool:

@@ -95,7 +95,7 @@ class JsonLines(Table):
 
     def row_at(self, position: Position) -> Json:
         self.file.seek(position.offset)
-        return mapping(parse_json(self.file.read(position.size)))
+        return self.parse(self.file.read(position.size))
 
 
 def lines(

@@ -42,12 +42,13 @@ class ArtReader(RowReader):
         chat = _of_exchanges(exchanges) if exchanges else _of_choices(saved, row.get("messages"))
         replies = [at for at, each in enumerate(chat.messages) if each.role == "assistant"]
         first = next((at for at in replies if at >= chat.examples), len(chat.messages))
-        calls = [each for _, each in exchanges]
+        calls = [each for _, each in exchanges] or [{}]
         tokens = [
             number(_first(dig(each, "response", "usage"), "completion_tokens", "output_tokens"))
             for each in calls
         ]
-        request = mapping(calls[-1].get("request")) if calls else {}
+        start, end = calls[0].get("start_time"), calls[-1].get("end_time")
+        request = mapping(calls[-1].get("request"))
         truncated = values.was_cut(chat.finish)
         transcript = Transcript(
             locator=position,
@@ -67,12 +68,7 @@ class ArtReader(RowReader):
             stop=values.finish_kind(chat.finish, truncated),
             stop_reason=chat.finish,
             output_tokens=values.known_sum(tokens),
-            latency_s=values.real_time(
-                values.seconds_between(calls[0].get("start_time"), calls[-1].get("end_time")),
-                errored=False,
-            )
-            if calls
-            else None,
+            latency_s=values.real_time(values.seconds_between(start, end), errored=False),
         )
         return [transcript]
 
@@ -126,15 +122,12 @@ def _of_exchange(api: str, exchange: Json) -> _Chat:
     request, response = mapping(exchange.get("request")), mapping(exchange.get("response"))
     system = chats.message({"role": "system", "content": _first(request, "system", "instructions")})
     if api == "responses":
-        asked, reply = (
-            chats.response_items(each) for each in (request.get("input"), response.get("output"))
-        )
+        asked = chats.response_items(request.get("input"))
+        reply = chats.response_items(response.get("output"))
         finish = dig(response, "incomplete_details", "reason") or response.get("status")
     elif api == "messages":
-        asked, reply = (
-            chats.messages(request.get("messages"), "user"),
-            chats.messages([{"role": "assistant"} | response], "assistant"),
-        )
+        asked = chats.messages(request.get("messages"), "user")
+        reply = chats.messages([{"role": "assistant"} | response], "assistant")
         finish = response.get("stop_reason")
     else:
         choice = mapping(next(iter(sequence(response.get("choices"))), None))

@@ -70,7 +70,7 @@ class HarborReader(RowReader):
         # Harbor's mean counts a key that a trial lacks as 0.
         reward = rewards.get(key, 0.0) if key and _is_valid(row) else None
         trajectories = [each for part in parts for each in self._trajectories(part)]
-        prompt, chat = chat_of(trajectories)
+        prompt, chat = _chat_of(trajectories)
         tokens = values.known_sum(dig(part, "agent_result", "n_output_tokens") for part in parts)
         agent, dataset = values.name(dig(row, "agent_info", "name")), values.name(row.get("source"))
         model = values.name(dig(row, "agent_info", "model_info", "name"))
@@ -197,7 +197,7 @@ def _seconds(span: Any) -> float | None:
     return values.seconds_between(dig(span, "started_at"), dig(span, "finished_at"))
 
 
-def chat_of(trajectories: Sequence[Json]) -> tuple[list[Message], list[Message]]:
+def _chat_of(trajectories: Sequence[Json]) -> tuple[list[Message], list[Message]]:
     """The prompt and the rest, of one rollout's trajectories in their order."""
     steps = [mapping(step) for each in trajectories for step in sequence(each.get("steps"))]
     chat = [m for step in steps if not step.get("is_copied_context") for m in _messages(step)]

@@ -73,14 +73,10 @@ class NemoGymReader(RowReader):
     def transcripts(self, row: Json, position: Position) -> list[Transcript]:
         if not recognises(row) and "_ng_failure_class" not in row:
             raise ValueError("the row has no response")
-        request, response = (
-            mapping(row.get("responses_create_params")),
-            mapping(row.get("response")),
-        )
-        agent, model = (
-            values.name(dig(row, "agent_ref", "name")),
-            values.name(response.get("model")),
-        )
+        request = mapping(row.get("responses_create_params"))
+        response = mapping(row.get("response"))
+        agent = values.name(dig(row, "agent_ref", "name"))
+        model = values.name(response.get("model"))
         index, repeat = values.task_id(row.get("_ng_task_index")), row.get("_ng_rollout_index")
         error, error_message = _error(row, response)
         truncated = dig(response, "incomplete_details", "reason") == "max_output_tokens"
@@ -146,8 +142,10 @@ def _error(row: Json, response: Json) -> tuple[str | None, str | None]:
 
 
 def _stop(row: Json, truncated: bool, error: str | None) -> tuple[Stop | None, str | None]:
-    if error or truncated:
-        return ("error", error) if error else ("token_limit", "max_output_tokens")
+    if error:
+        return "error", error
+    if truncated:
+        return "token_limit", "max_output_tokens"
     # The environment's own flag, as in Gymnasium, is for its limit of steps.
     if (at_limit := values.flag(row.get("truncated"))) is not None and "terminated" in row:
         return ("turn_limit", "truncated") if at_limit else ("completed", "terminated")

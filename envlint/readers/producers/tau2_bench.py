@@ -31,11 +31,8 @@ _FAILURES = ("infrastructure_error", "unexpected_error", "user_error")
 
 
 def recognises(row: Json) -> bool:
-    return row.keys() >= {"task_id", "termination_reason", "start_time"} or row.keys() >= {
-        "task_id",
-        "termination_reason",
-        "reward_info",
-    }
+    has_ended = "task_id" in row and "termination_reason" in row
+    return has_ended and ("start_time" in row or "reward_info" in row)
 
 
 class Tau2Reader(RowReader):

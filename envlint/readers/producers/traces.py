@@ -37,7 +37,7 @@ _STANDARD_KEYS = frozenset(
 )
 
 
-class Branch(Record):
+class _Branch(Record):
     prompt: list[Message]
     messages: list[Message]
     nodes: Sequence[int]
@@ -97,7 +97,7 @@ def _transcript(episode: Json, trace: Json, position: Position) -> Transcript:
     task = mapping(trace.get("task") or episode.get("task"))
     data = mapping(task.get("data"))
     nodes = [mapping(node) for node in sequence(trace.get("nodes"))]
-    branch = main_branch(nodes, trace.get("root_reply"), _authored_prompt(data))
+    branch = _main_branch(nodes, trace.get("root_reply"), _authored_prompt(data))
     calls = [mapping(call) for call in sequence(trace.get("calls"))] or nodes
     on_branch = {None, *branch.nodes}
     own_calls = [call for call in calls if values.task_id(call.get("node")) in on_branch]
@@ -244,10 +244,10 @@ def _json_settings(content: str) -> Json:
     return _config_settings(mapping(json.loads(content)))
 
 
-def main_branch(nodes: list[Json], root_reply: object, authored: list[Message]) -> Branch:
+def _main_branch(nodes: list[Json], root_reply: object, authored: list[Message]) -> _Branch:
     """Sub-agents and side calls make other branches, stored before or after the main one."""
     if not nodes:  # No call succeeded, so only the task itself holds the prompt.
-        return Branch(authored, [], ())
+        return _Branch(authored, [], ())
     chat = [chats.message(node.get("message")) for node in nodes]
     sampled = {i for i, node in enumerate(nodes) if values.flag(node.get("sampled"))}
     parents = _parents(nodes)
@@ -272,7 +272,7 @@ def main_branch(nodes: list[Json], root_reply: object, authored: list[Message]) 
     if len(leaves) > 1 and (task := _task_in(path, chat, authored)) is not None:
         # A harness that rewrites its history repeats earlier turns as if they were prompt.
         prompt = list(takewhile(lambda i: i <= task or chat[i].role != "assistant", prompt))
-    return Branch([chat[i] for i in prompt], [chat[i] for i in path[len(prompt) :]], path)
+    return _Branch([chat[i] for i in prompt], [chat[i] for i in path[len(prompt) :]], path)
 
 
 def _parents(nodes: list[Json]) -> list[int | None]:
