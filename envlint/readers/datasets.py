@@ -155,6 +155,6 @@ def _arrow_files(folder: Path) -> list[str]:
             folder /= "train" if "train" in splits else splits[0]
         state = json.loads((folder / "state.json").read_bytes())
         return [str(folder / each["filename"]) for each in state["_data_files"]]
-    except (OSError, LookupError, *MALFORMED) as error:
+    except (OSError, LookupError, TypeError, *MALFORMED) as error:
         message = f"name a table, or a folder that `datasets` saved (state.json: {cause_of(error)})"
         raise EnvlintError(message, Location(str(folder))) from None
