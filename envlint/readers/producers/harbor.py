@@ -18,7 +18,7 @@ from envlint.errors import EnvlintError
 from envlint.readers import chats, values
 from envlint.readers.containers.table import Position, Table
 from envlint.readers.fields import Fields
-from envlint.readers.files import MAX_VALUE_BYTES, STDIN, beside, is_url, read_sidecar, version_of
+from envlint.readers.files import MAX_VALUE_BYTES, STDIN, beside, is_url, read_json, version_of
 from envlint.readers.layout import RESULT_FILE, is_result_file, path_of
 from envlint.readers.rows import RowReader, with_sidecar
 from envlint.readers.search import as_saved, files_below
@@ -70,7 +70,7 @@ class HarborReader(RowReader):
         # Harbor's mean counts a key that a trial lacks as 0.
         reward = rewards.get(key, 0.0) if key and _is_valid(row) else None
         trajectories = [each for part in parts for each in self._trajectories(part)]
-        prompt, chat = chat_of(trajectories)
+        prompt, chat = _chat_of(trajectories)
         tokens = values.known_sum(dig(part, "agent_result", "n_output_tokens") for part in parts)
         agent, dataset = values.name(dig(row, "agent_info", "name")), values.name(row.get("source"))
         model = values.name(dig(row, "agent_info", "model_info", "name"))
@@ -139,7 +139,7 @@ class HarborReader(RowReader):
         if agent not in _PROBES:
             return None
         with suppress(EnvlintError, *MALFORMED):
-            config = json.loads(read_sidecar(beside(self.path, "../config.json")) or "{}")
+            config = read_json(beside(self.path, "../config.json"))
             if any(dig(each, "name") not in _PROBES for each in sequence(dig(config, "agents"))):
                 return None
         return ProbeLabel(_PROBES[agent], agent, raised=error)
@@ -152,8 +152,7 @@ class HarborReader(RowReader):
             seen.add(name)
             try:
                 path = as_saved(beside(self.path, f"{folder}/{name}"))
-                content = read_sidecar(path, MAX_VALUE_BYTES)
-                trajectory = mapping(json.loads(content or "{}"))
+                trajectory = read_json(path, MAX_VALUE_BYTES)
             except MALFORMED as error:
                 raise ValueError(f"{folder}/{name}: {describe(error)}") from None
             if trajectory:
@@ -171,7 +170,7 @@ def _keys_in(job: str, *_versions: str | None) -> set[str]:
     files = files_below(job)[0] if is_url(job) else glob(f"*/{RESULT_FILE}*", root_dir=job)  # noqa: PTH207
     for file in (each for each in files if each.count("/") == 1 and is_result_file(each)):
         with suppress(EnvlintError, *MALFORMED):
-            trial = mapping(json.loads(read_sidecar(f"{job}/{file}") or "{}"))
+            trial = read_json(f"{job}/{file}")
             if _is_valid(trial):
                 keys.update(values.metrics(mapping(dig(trial, "verifier_result", "rewards"))))
     return keys
@@ -198,7 +197,7 @@ def _seconds(span: Any) -> float | None:
     return values.seconds_between(dig(span, "started_at"), dig(span, "finished_at"))
 
 
-def chat_of(trajectories: Sequence[Json]) -> tuple[list[Message], list[Message]]:
+def _chat_of(trajectories: Sequence[Json]) -> tuple[list[Message], list[Message]]:
     """The prompt and the rest, of one rollout's trajectories in their order."""
     steps = [mapping(step) for each in trajectories for step in sequence(each.get("steps"))]
     chat = [m for step in steps if not step.get("is_copied_context") for m in _messages(step)]

@@ -15,7 +15,7 @@ from itertools import takewhile
 
 from envlint.readers import chats, values
 from envlint.readers.containers.table import Position, Table
-from envlint.readers.fields import ANY_TABLE, NO_FIELDS, Fields, bundled_mapping, folded
+from envlint.readers.fields import NO_FIELDS, Fields, has_usual_names
 from envlint.readers.rows import RowReader
 from envlint.readers.transcript import Header, Message, Phases, Transcript
 from envlint.readers.values import Json, dig, mapping, number, sequence, stop_kind
@@ -37,18 +37,15 @@ _STANDARD_KEYS = frozenset(
 )
 
 
-class Branch(Record):
+class _Branch(Record):
     prompt: list[Message]
     messages: list[Message]
     nodes: Sequence[int]
 
 
 def recognises(row: Json) -> bool:
-    if "traces" not in row and "nodes" not in row:
-        return False
     # Any other table may have such a column too, beside its prompt and its reply.
-    usual, names = bundled_mapping(ANY_TABLE).fields, set(map(folded, row))
-    return any(names.isdisjoint(map(folded, usual[field])) for field in ("prompt", "completion"))
+    return ("traces" in row or "nodes" in row) and not has_usual_names(row, "prompt", "completion")
 
 
 class TracesReader(RowReader):
@@ -100,7 +97,7 @@ def _transcript(episode: Json, trace: Json, position: Position) -> Transcript:
     task = mapping(trace.get("task") or episode.get("task"))
     data = mapping(task.get("data"))
     nodes = [mapping(node) for node in sequence(trace.get("nodes"))]
-    branch = main_branch(nodes, trace.get("root_reply"), _authored_prompt(data))
+    branch = _main_branch(nodes, trace.get("root_reply"), _authored_prompt(data))
     calls = [mapping(call) for call in sequence(trace.get("calls"))] or nodes
     on_branch = {None, *branch.nodes}
     own_calls = [call for call in calls if values.task_id(call.get("node")) in on_branch]
@@ -247,10 +244,10 @@ def _json_settings(content: str) -> Json:
     return _config_settings(mapping(json.loads(content)))
 
 
-def main_branch(nodes: list[Json], root_reply: object, authored: list[Message]) -> Branch:
+def _main_branch(nodes: list[Json], root_reply: object, authored: list[Message]) -> _Branch:
     """Sub-agents and side calls make other branches, stored before or after the main one."""
     if not nodes:  # No call succeeded, so only the task itself holds the prompt.
-        return Branch(authored, [], ())
+        return _Branch(authored, [], ())
     chat = [chats.message(node.get("message")) for node in nodes]
     sampled = {i for i, node in enumerate(nodes) if values.flag(node.get("sampled"))}
     parents = _parents(nodes)
@@ -275,7 +272,7 @@ def main_branch(nodes: list[Json], root_reply: object, authored: list[Message]) 
     if len(leaves) > 1 and (task := _task_in(path, chat, authored)) is not None:
         # A harness that rewrites its history repeats earlier turns as if they were prompt.
         prompt = list(takewhile(lambda i: i <= task or chat[i].role != "assistant", prompt))
-    return Branch([chat[i] for i in prompt], [chat[i] for i in path[len(prompt) :]], path)
+    return _Branch([chat[i] for i in prompt], [chat[i] for i in path[len(prompt) :]], path)
 
 
 def _parents(nodes: list[Json]) -> list[int | None]:
