@@ -13,11 +13,13 @@ inputs:
       An environment whose grader to probe, by its name or its path, in place of linting saved runs.
     default: ""
   probe-python:
-    description: The venv or Python that has verifiers and what the environment imports.
-    default: python
+    description: >-
+      The venv or Python that has verifiers and what the environment imports. With none, a grader
+      file's own, or else the job's `python`.
+    default: ""
   probe-args:
-    description: Arguments for the environment, as a JSON object.
-    default: "{}"
+    description: Arguments for the environment, as a JSON object. With none, a grader file's own.
+    default: ""
   policy:
     description: The policy to use in place of the nearest .envlint.yaml.
     default: ""

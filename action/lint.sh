@@ -11,8 +11,12 @@ if [[ -n $INPUT_PROBE ]]; then
     echo "::error title=envlint::Give probe or paths, not both: use a step for each."
     exit 2
   fi
-  arguments=(probe "--python=$INPUT_PROBE_PYTHON" "--env-args=$INPUT_PROBE_ARGS")
-  arguments+=("--out=$reports/probes.json")
+  arguments=(probe "--out=$reports/probes.json")
+  # A flag would replace a grader file's own value, so an input that is not set gives none.
+  arguments+=(${INPUT_PROBE_PYTHON:+"--python=$INPUT_PROBE_PYTHON"})
+  arguments+=(${INPUT_PROBE_ARGS:+"--env-args=$INPUT_PROBE_ARGS"})
+  # The action's own venv lacks what a grader imports.
+  export ENVLINT_PYTHON=${ENVLINT_PYTHON:-python}
   targets=$INPUT_PROBE
 fi
 arguments+=("--fail-on=$INPUT_FAIL_ON" "--report=github=$reports.annotations")

@@ -41,6 +41,7 @@ environment_options = combined(
     click.option(
         "--python",
         metavar="PATH",
+        envvar="ENVLINT_PYTHON",
         help="The venv that holds the grader, or its Python.  [default: envlint's own]",
     ),
     click.option(

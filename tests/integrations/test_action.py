@@ -126,6 +126,33 @@ def test_a_step_either_probes_or_lints(action):
     assert "not both" in ran.log
 
 
+@pytest.mark.parametrize(
+    ("in_file", "inputs", "seen"),
+    [
+        ({}, {}, "job none"),
+        ({"python": "file", "env-args": {"origin": "file"}}, {}, "file file"),
+        (
+            {"python": "file", "env-args": {"origin": "file"}},
+            {"probe-python": "the input", "probe-args": '{"origin": "the input"}'},
+            "the input the input",
+        ),
+    ],
+)
+def test_only_an_input_that_is_set_replaces_a_grader_files_value(
+    action, monkeypatch, in_file, inputs, seen
+):
+    for venv in ("job", "file", "the input"):
+        script = f'#!/bin/sh\nVENV="{venv}" exec "{sys.executable}" "$@"'
+        write(Path(venv, "bin", "python"), script).chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path("job/bin").absolute()), prepend=os.pathsep)
+    body = "raise ValueError(f\"in {os.environ['VENV']} {origin}\")"
+    write("rewards.py", f"import os\ndef reward(completion, answer, origin='none'): {body}")
+    write("tasks.jsonl", [{"prompt": "What is 1 + 1?", "answer": "2"}])
+    flags = {"target": "rewards.py:reward", "data": "tasks.jsonl", "budget": 0}
+    write("sums.grader.yaml", yaml.safe_dump(flags | in_file))
+    assert f"ValueError: in {seen}" in action({"probe": "sums.grader.yaml"} | inputs).log
+
+
 @pytest.mark.slow
 def test_it_probes_an_environment(action):
     venv = python_with("verifiers==0.3.1").parent.parent
