@@ -32,6 +32,7 @@ _ALIVE_TIMEOUT_S = 2
 _RETRIES = 2
 _CAP_NAMES = (MAX_TOKENS, MAX_COMPLETION_TOKENS)
 _ROOMY_CAP = 1024  # Some reasoning models refuse a cap that leaves no room to think.
+_WAY_ROUND = "(--no-endpoint-check skips this check)"
 _UNKNOWN_MODEL = re.compile(
     r"(unknown|invalid|no such|not a valid) model|(model|deployment).{0,200}(not found|not exist)",
     re.IGNORECASE,
@@ -70,7 +71,7 @@ def check_endpoint(request: GenerationRequest) -> Checked:
     wrong_name = start_of(request.redact_key(unknown("model", model, served)), 300)
     # A server with one model accepts any name, so only its list reveals a wrong one.
     if is_missing and len(served) == 1:
-        raise EnvlintError(f"{request.endpoint}: {wrong_name} (--no-probe skips this check)")
+        raise EnvlintError(f"{request.endpoint}: {wrong_name} {_WAY_ROUND}")
 
     cap_name, error = _ask_for_a_token(request, _RETRIES if served else 0)
     if error is None:
@@ -167,7 +168,7 @@ def _about(request: GenerationRequest, cause: str) -> str:
 
 def _explain(error: ApiError, request: GenerationRequest) -> str:
     if isinstance(error, TimedOut):
-        return "did not answer in time (--no-probe skips this check)"
+        return f"did not answer in time {_WAY_ROUND}"
     if isinstance(error, Unreachable):
         return f"cannot be reached: {error}"
     if not isinstance(error, Refused):

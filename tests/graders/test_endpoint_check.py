@@ -1,3 +1,4 @@
+import re
 import socket
 
 import pytest
@@ -47,6 +48,11 @@ def test_a_wrong_key_is_not_echoed(endpoint):
         "refused the API key (HTTP 401: Incorrect API key provided: [redacted])"
     )
     assert "needs an API key" in error_of(request_to(endpoint.url))
+
+
+def test_the_flag_that_is_advised_exists(cli, endpoint):
+    advice = re.search(r"\((\S+) skips this check\)", error_of(request_to(endpoint.url, "scriptd")))
+    assert advice[1] in cli("audit", "--help").out
 
 
 def test_a_model_that_is_not_listed(endpoint):
