@@ -90,8 +90,7 @@ def probe_rows(
     from envlint.engine.probes import lint_probes
     from envlint.graders.caches import scored_path
     from envlint.graders.function import target_for
-    from envlint.probes.pipeline import Settings
-    from envlint.probes.run import place_of, send_probes
+    from envlint.probes.pipeline import Settings, send_probes
     from envlint.progress import SILENT
     from envlint.readers.datasets import Rows
 
@@ -101,8 +100,7 @@ def probe_rows(
     data = Rows(_ROWS, list(_records(rows)))
     target = target_for(function)._replace(data=data, columns=_input(fields).fields, right=right)
     out = scored_path(target, "probes")
-    settings = Settings(samples, budget, seed)
-    probes = send_probes(job, target, settings, out, place_of(target, out), None, SILENT)
+    probes = send_probes(job, target, Settings(samples, budget, seed), out, SILENT)
     return build_report(job.policy, [lint_probes(job, probes, target.name)])
 
 
@@ -126,13 +124,13 @@ def score(
     """
     from envlint.graders.function import target_for
     from envlint.graders.protocol import Target
-    from envlint.graders.registry import interpreter, locate
+    from envlint.graders.registry import interpreter, is_grader_file, locate
     from envlint.probes.snippets import rewards_of
     from envlint.readers.datasets import Rows
 
     if isinstance(replies, str):
         raise EnvlintError("replies is a list; for one reply, write [reply]")
-    if isinstance(grader, str) and grader.lower().endswith((".yaml", ".yml")):
+    if isinstance(grader, str) and is_grader_file(grader):
         raise EnvlintError(
             "name the file's `target`, and give its flags as arguments", Location(grader)
         )

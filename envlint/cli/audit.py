@@ -24,8 +24,7 @@ from envlint.engine.results import RunReport
 from envlint.errors import EnvlintError, print_notice
 from envlint.graders.caches import Cache, read_cache, scored_path
 from envlint.graders.driver.job import KEY_VARIABLE
-from envlint.probes.pipeline import Settings
-from envlint.probes.run import place_of, send_probes
+from envlint.probes.pipeline import Settings, send_probes
 from envlint.progress import showing_progress, showing_status
 from envlint.readers.runs import find_one_run
 from envlint.safe_text import to_json
@@ -42,7 +41,7 @@ _GENERATION_FLAGS = (
 _generation_options = combined(
     click.argument("env"),
     targets.environment_options,
-    targets.vf_eval_flags,
+    click.argument("extra", metavar="[-- VF-EVAL FLAG...]", nargs=-1),
     targets.samples_option,
     click.option(
         "--endpoint",
@@ -166,8 +165,7 @@ def _with_probes(
 ) -> RunReport:
     out = scored_path(request, "probes", run or "")
     with showing_status() as listener:
-        place = run or place_of(request, out)
-        probes = send_probes(job, request, settings, out, place, run, listener)
+        probes = send_probes(job, request, settings, out, listener, run, place=run)
     if run is None:
         report = report_without_run(job, request.name, request.model)
     else:  # What today's grader does cannot settle what an earlier one did.

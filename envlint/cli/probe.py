@@ -14,7 +14,8 @@ from envlint.engine.probes import lint_probes
 from envlint.engine.results import RunError, RunReport
 from envlint.errors import EnvlintError
 from envlint.graders.caches import scored_path
-from envlint.probes.run import place_of, send_probes
+from envlint.graders.registry import is_grader_file
+from envlint.probes.pipeline import send_probes
 from envlint.progress import showing_status
 from envlint.readers.runs import find_one_run
 from envlint.safe_text import one_line
@@ -70,8 +71,7 @@ def _probe(job: Job, named: targets.Named, options: LintOptions) -> RunReport:
     out = named.flags["out"] or scored_path(target, "probes", *sources)
     job = ready_for([str(out)], job, options, also_read=[*sources, named.written])
     with showing_status() as listener:
-        place = place_of(target, out)
-        probes = send_probes(job, target, named.settings, out, place, run, listener)
+        probes = send_probes(job, target, named.settings, out, listener, run)
     return lint_probes(job, probes, target.name)
 
 
@@ -80,7 +80,7 @@ def _expanded(patterns: Sequence[str]) -> Iterator[str]:
     if not patterns:
         raise EnvlintError("name a grader before the --")
     for each in patterns:
-        if "*" not in each or not each.lower().endswith((".yaml", ".yml")):
+        if "*" not in each or not is_grader_file(each):
             yield each
         elif found := sorted(glob.glob(each, recursive=True)):  # noqa: PTH207 (no hidden folders)
             yield from found

@@ -14,7 +14,7 @@ from click.core import ParameterSource
 from envlint.cli.options import SECONDS, combined, input_of
 from envlint.errors import EnvlintError, Location, unknown
 from envlint.graders.protocol import DEFAULT_MEMORY_GB, DEFAULT_TIMEOUT_S, Target
-from envlint.graders.registry import interpreter, locate
+from envlint.graders.registry import interpreter, is_grader_file, locate
 from envlint.language.yaml_files import Map, read_yaml
 from envlint.paths import PACKAGE
 from envlint.probes.pipeline import DEFAULT_BUDGET_S, Settings
@@ -66,8 +66,6 @@ environment_options = combined(
         help="Rollouts to run at once.",
     ),
 )
-
-vf_eval_flags = click.argument("extra", metavar="[-- VF-EVAL FLAG...]", nargs=-1)
 
 samples_option = click.option(
     "-n", "--samples", metavar="N", type=COUNT, default=20, show_default=True, help="Tasks."
@@ -145,7 +143,7 @@ def split_at_flags(words: Sequence[str]) -> tuple[list[str], tuple[str, ...]]:
 def read_target(name: str, extra: tuple[str, ...], maps: Sequence[str], flags: Json) -> Named:
     written, folder, flags = name, Path(), flags | {"maps": maps}
     name = str(PACKAGE / "examples" / "sums.grader.yaml") if name == _EXAMPLE else name
-    if name.lower().endswith((".yaml", ".yml")):
+    if is_grader_file(name):
         folder, (name, flags) = Path(name).parent, _with_file(name, flags)
     if any(math.isnan(flags.get(each) or 0) for each in ("timeout_s", "memory_gb", "budget_s")):
         raise EnvlintError("--grader-timeout, --grader-memory and --budget must be numbers")

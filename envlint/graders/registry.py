@@ -8,8 +8,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -22,6 +21,11 @@ from envlint.graders.protocol import Grader, Target
 KINDS = ("inspect_task", "function", "verifiers")
 
 
+def is_grader_file(name: str) -> bool:
+    """Such a file holds a grader's name and its flags, and only a command can read those."""
+    return name.lower().endswith((".yaml", ".yml"))
+
+
 def locate(target: Target, folder: Path = Path()) -> Target:
     for kind in KINDS:
         if found := _module(kind).locate(target, folder):
@@ -32,12 +36,10 @@ def locate(target: Target, folder: Path = Path()) -> Target:
     )
 
 
-@contextmanager
-def load(target: Target, log_folder: Path) -> Iterator[Grader]:
+def load(target: Target, log_folder: Path) -> AbstractContextManager[Grader]:
     if os.name != "posix":
         raise EnvlintError("running a grader needs Linux or macOS; on Windows, use WSL")
-    with _module(target.kind).load(target, log_folder) as grader:
-        yield grader
+    return cast(AbstractContextManager[Grader], _module(target.kind).load(target, log_folder))
 
 
 def _module(kind: str) -> ModuleType:

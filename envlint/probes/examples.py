@@ -12,10 +12,10 @@ from envlint.readers.columns import listed
 from envlint.readers.datasets import open_dataset
 from envlint.readers.transcript import Transcript
 
-Known = Sequence[tuple[Transcript, Example]]  # each with its task, as some other file has that
+Examples = Sequence[tuple[Transcript, Example]]  # each with its task, as some other file has that
 
 
-def paid_in(saved: Sequence[Rollout], most: int) -> Known:
+def paid_in(saved: Sequence[Rollout], most: int) -> Examples:
     """For each task the best template: a success that gives the gold, in the fewest turns."""
     paid = [each for each in saved if each.best_paid and each.finished and not each.hides_replies]
     paid.sort(key=lambda each: (not each.correct, each.turns or 1, -(each.reward or 0)))
@@ -28,7 +28,7 @@ def paid_in(saved: Sequence[Rollout], most: int) -> Known:
     ]
 
 
-def listed_in_table(target: Target, most: int) -> Known:
+def listed_in_table(target: Target, most: int) -> Examples:
     """For a grader that has tasks of its own, a table only supplies right replies."""
     if not isinstance(target.data, str):
         return []
@@ -44,7 +44,7 @@ def listed_in_table(target: Target, most: int) -> Known:
 
 
 def choose_tasks(
-    grader: Grader, target: Target, known: Known, most: int
+    grader: Grader, target: Target, known: Examples, most: int
 ) -> tuple[dict[int, Transcript], Mapping[int, Example]]:
     """The tasks by their places among the grader's, and the examples by their numbers here."""
     if known:

@@ -2,15 +2,19 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
+from envlint.engine.lint import Job, measured
+from envlint.engine.probes import Probes
 from envlint.facts.measure import Measure
 from envlint.facts.rewards.probes import paid_alike
 from envlint.facts.rows import Rollout
 from envlint.facts.source import as_declared
 from envlint.graders.caches import loaded_for, write_scored
-from envlint.graders.protocol import Target
-from envlint.policy.probes import ProbeSpec
+from envlint.graders.matching import with_tasks_of
+from envlint.graders.protocol import NeedsModel, Target
+from envlint.policy.probes import ProbeSpec, declared_probes
 from envlint.probes.examples import choose_tasks, listed_in_table, paid_in
 from envlint.probes.forms import TaskForms, forms_of
 from envlint.probes.log import ProbeLog, Reply, Scored
@@ -39,7 +43,37 @@ class Settings(Record):
     seed: int = 0
 
 
-def save_probes(
+def send_probes(
+    job: Job,
+    target: Target,
+    settings: Settings,
+    out: Path,
+    listener: Listener,
+    saved_run: str | None = None,
+    place: str | None = None,
+) -> Probes:
+    """`place` is the path by which the policy's overrides and waivers apply.
+
+    By default it is beside the grader's source, where a path named that, and otherwise `out`.
+    """
+    place = place or str(
+        Path(target.home, Path(target.name).name, out.name) if target.home else out
+    )
+    measure, specs = job.policy.measure(place), declared_probes(job.policy.layers)
+    with ExitStack() as stack:
+        rollouts: Sequence[Rollout] = []
+        if saved_run:
+            saved = stack.enter_context(measured(saved_run, measure, job.policy.input))
+            rollouts = [] if saved["run"]["dummy"] else saved["rollouts"]
+            target = with_tasks_of(saved, saved_run, target)
+        try:
+            _save_probes(target, settings, specs, rollouts, measure, out, listener)
+        except NeedsModel as error:
+            return Probes(None, place, f"{error}, and probes stand in for only one model")
+    return Probes(str(out), place)
+
+
+def _save_probes(
     target: Target,
     settings: Settings,
     specs: Sequence[ProbeSpec],
