@@ -3,7 +3,9 @@
 import re
 import shutil
 import time
+from contextlib import suppress
 from pathlib import Path
+from subprocess import TimeoutExpired
 
 from envlint.audit import run_folder
 from envlint.audit.convert import build_cache
@@ -11,13 +13,7 @@ from envlint.audit.endpoint_check import Checked, check_alive, check_endpoint
 from envlint.audit.request import GenerationRequest
 from envlint.errors import EnvlintError
 from envlint.graders.caches import run_folders_dir
-from envlint.graders.process import (
-    TICK_S,
-    running_driver,
-    source_digest,
-    verifiers_version,
-    wait_for_exit,
-)
+from envlint.graders.process import TICK_S, running_driver, source_digest, verifiers_version
 from envlint.graders.scripted_endpoint import dummy_script, scripted_endpoint
 from envlint.paths import replacing
 from envlint.progress import Listener
@@ -121,24 +117,25 @@ def _run_to_the_end(
 def _run_with_progress(
     request: GenerationRequest, folder: Path, resume: Path | None, listener: Listener
 ) -> None:
-    last_checked = time.monotonic()
-
-    def tick() -> None:
-        nonlocal last_checked
-        if planned := run_folder.planned_rollouts(folder):
-            listener.progress(run_folder.count_finished(folder), planned)
-        if request.check_endpoint and time.monotonic() - last_checked > _ALIVE_CHECK_INTERVAL_S:
-            check_alive(request)
-            last_checked = time.monotonic()
-
     names = ("model", "samples", "rollouts", "max_tokens", "cap_name", "temperature")
     settings = {name: getattr(request, name) for name in names}
     settings["resume_dir"] = str(resume.absolute()) if resume else None
+    last_checked = time.monotonic()
     with running_driver(request, folder / run_folder.LOG, _GRACE_S, **settings) as (child, _):
-        while not wait_for_exit(child, TICK_S):
-            tick()
+        while True:
+            with suppress(TimeoutExpired):
+                child.wait(TICK_S)
+                break
+            _show_progress(folder, listener)
+            if request.check_endpoint and time.monotonic() - last_checked > _ALIVE_CHECK_INTERVAL_S:
+                check_alive(request)
+                last_checked = time.monotonic()
     if child.returncode:
         raise EnvlintError(run_folder.cause_of_failure(folder, child.returncode))
+    _show_progress(folder, listener)
+
+
+def _show_progress(folder: Path, listener: Listener) -> None:
     if planned := run_folder.planned_rollouts(folder):
         listener.progress(run_folder.count_finished(folder), planned)
 

@@ -164,24 +164,26 @@ def _copy_to_log(output: IO[bytes], log: IO[bytes], target: Target) -> None:
                 log.write(redact(target.redact_key(line.decode(errors="replace"))).encode())
 
 
-def wait_for_exit(child: subprocess.Popen[bytes], wait_s: float) -> bool:
-    with suppress(subprocess.TimeoutExpired):
-        child.wait(wait_s)
-    return child.returncode is not None
-
-
 def _stop(child: subprocess.Popen[bytes], grace_s: float) -> None:
     """The driver stops when its stdin closes, which also happens if envlint is killed.
 
     SIGTERM makes it kill the environment at once. It is never killed itself, since it cleans up.
     """
     assert child.stdin
+    # A wait with a timeout polls, and so is up to 50 ms late.
+    grace = threading.Timer(grace_s, _terminate, [child])
     try:
         with suppress(BrokenPipeError):
             child.stdin.close()
-        wait_for_exit(child, grace_s)
-    finally:
-        if child.poll() is None:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(child.pid, signal.SIGTERM)
+        grace.start()
         child.wait()
+    finally:
+        grace.cancel()
+        _terminate(child)
+        child.wait()
+
+
+def _terminate(child: subprocess.Popen[bytes]) -> None:
+    if child.poll() is None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(child.pid, signal.SIGTERM)
