@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from math import isclose
+from operator import eq
 from pathlib import Path
 
 from envlint.engine.results import LeftOut, Moved
@@ -14,7 +15,7 @@ from envlint.facts.measure import Measure
 from envlint.facts.rows import Rollout, Sample
 from envlint.facts.tool_calls import failure_in
 from envlint.graders.caches import loaded_for, write_scored
-from envlint.graders.matching import find_tasks, question_of, with_tasks_of
+from envlint.graders.matching import find_tasks, prompt_texts, question_of, with_tasks_of
 from envlint.graders.protocol import Grader, Limits, Scores, Script, Target, turns_of
 from envlint.progress import Listener
 from envlint.readers.transcript import Transcript
@@ -52,13 +53,13 @@ class Replay(Record):
         ]
         return sorted(moves, key=lambda each: -abs((each.after or 0) - (each.before or 0)))
 
-    def changed_tasks(self) -> tuple[int, int]:
-        """How many of the replayed tasks have another prompt now, and how many another gold."""
+    def notes_on_changed_tasks(self) -> Iterator[str]:
         pairs = {old.sample: (old, now) for old, now in self.kept()}
         tasks = [(old.transcript(), now) for old, now in pairs.values()]
-        prompts = [[[m.text for m in each.prompt] for each in pair] for pair in tasks]
-        golds = [(old.gold, now.gold) for old, now in tasks if old.gold]
-        return sum(a != b for a, b in prompts), sum(a != b for a, b in golds)
+        if prompts := sum(prompt_texts(old) != prompt_texts(now) for old, now in tasks):
+            yield f"The prompt of {plural(prompts, 'task')} has changed since the replies."
+        if golds := sum(old.gold != now.gold for old, now in tasks if old.gold):
+            yield f"The gold of {plural(golds, 'task')} has changed."
 
     def kept(self) -> list[tuple[Rollout, Transcript]]:
         return [(each.saved, each.now) for each in self.rollouts if each.now]
@@ -211,9 +212,7 @@ def divergence(saved: Transcript, now: Transcript, measure: Measure) -> str | No
     for turn, (old, new) in enumerate(zip(_heard(saved), _heard(now), strict=False)):
         old, new = redact(old), redact(new)  # A cache holds the replies without their keys.
         if not follows(old, new, measure):
-            same = len(
-                list(takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False)))
-            )
+            same = sum(takewhile(bool, map(eq, old, new)))  # characters, before the first change
             old, new = (_from(each, same) for each in (old, new))
             what = f"the reply to turn {turn}" if turn else "its prompt"
             return f"{what} was “{old}”, and is now “{new}”"

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from envlint.audit.request import GenerationRequest
@@ -22,7 +22,7 @@ _POSIX_TEMP = "/tmp"  # rlenv-audit's skills write here, whatever TMPDIR says.
 
 def mismatch_reason(cache: Cache, request: GenerationRequest) -> str | None:
     """Why the cache cannot be used for this request, or None if it can."""
-    env, model, envlint_keys = (cache.header.get(key) for key in ("env_id", "model", "envlint"))
+    env, model = cache.header.get("env_id"), cache.header.get("model")
     if not _same_env(str(env or ""), request.name):
         return f"was made for the environment '{env or 'unnamed'}', not '{request.name}'"
     if request.can_generate and cache.header["dummy"] != request.dummy:
@@ -31,7 +31,7 @@ def mismatch_reason(cache: Cache, request: GenerationRequest) -> str | None:
         return "holds dummy rollouts, and an endpoint was given"
     if request.model and model != request.model:
         return f"was made with the model '{model or 'unnamed'}', not '{request.model}'"
-    variant = envlint_keys.get("variant") if isinstance(envlint_keys, dict) else None
+    variant = dig(cache.header, "envlint", "variant")
     if variant != request.variant and (request.variant or request.can_generate):
         return _OTHER_VARIANT
     return None
@@ -208,18 +208,13 @@ def _file_stamp(path: Path) -> tuple[int, int] | None:
     return (path.stat().st_ino, path.stat().st_mtime_ns) if path.exists() else None
 
 
-@contextmanager
-def _locked(path: Path, listener: Listener) -> Iterator[None]:
+def _locked(path: Path, listener: Listener) -> AbstractContextManager[object]:
     from filelock import FileLock, Timeout
 
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path.with_name(f".{path.name}.lock"))
     try:
-        lock.acquire(blocking=False)
+        return lock.acquire(blocking=False)
     except Timeout:
         listener.notify(f"waiting for another envlint that is generating {path}")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
+        return lock.acquire()

@@ -127,7 +127,7 @@ def _ask_for_a_token(
         except ApiError as error:
             if not (isinstance(error, Refused) and error.status in (400, 422)):
                 return name if refusals else None, error
-            if _UNKNOWN_MODEL.search(error.message) or _WRONG_KEY.search(error.message):
+            if _names_model_or_key(error):
                 return None, error
             refusals.append(error)
         else:
@@ -154,8 +154,11 @@ def _is_fatal(error: ApiError) -> bool:
     """A refused key, model or request, a missing route or an empty quota fails every rollout."""
     if not isinstance(error, Refused):
         return False
-    names_a_cause = _UNKNOWN_MODEL.search(error.message) or _WRONG_KEY.search(error.message)
-    return bool(names_a_cause) or (error.status >= 300 and not error.is_temporary)
+    return _names_model_or_key(error) or (error.status >= 300 and not error.is_temporary)
+
+
+def _names_model_or_key(error: Refused) -> bool:
+    return bool(_UNKNOWN_MODEL.search(error.message) or _WRONG_KEY.search(error.message))
 
 
 def _failure(error: ApiError, request: GenerationRequest) -> EnvlintError:

@@ -31,22 +31,20 @@ def generate(request: GenerationRequest, path: Path, listener: Listener) -> None
         request = request._replace(model=request.model or "dummy", api_key="", check_endpoint=False)
         with scripted_endpoint(dummy_script) as url:
             _generate(request._replace(endpoint=url), path, listener)
-        return
+    else:
+        _generate(request, path, listener)
+
+
+def _generate(request: GenerationRequest, path: Path, listener: Listener) -> None:
     checked = check_endpoint(request) if request.check_endpoint else Checked(cap_name=None)
     if checked.notice:
         listener.notify(checked.notice)
     request = request._replace(cap_name=checked.cap_name)
-    _generate(request, path, listener, warned_before=bool(checked.warning))
-
-
-def _generate(
-    request: GenerationRequest, path: Path, listener: Listener, warned_before: bool = False
-) -> None:
     parent = run_folders_dir(path)
     parent.mkdir(mode=0o700, exist_ok=True)
     # Only the same request may resume a run, or the rollouts would not be comparable.
     folder = parent / f"unfinished-{request.resume_key}"
-    rows = _run_to_the_end(request, folder, listener, warned_before)
+    rows = _run_to_the_end(request, folder, listener, warned_before=bool(checked.warning))
 
     final_folder = parent / f"finished-{time.time_ns():x}"
     cache = build_cache(request, folder, rows, final_folder)

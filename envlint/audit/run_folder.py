@@ -96,14 +96,12 @@ def reward_errors(folder: Path) -> list[str]:
 
 def cause_of_failure(folder: Path, code: int) -> str:
     """The cause that the driver gave, or else the log's last line."""
-    last = deque(filter(None, map(str.strip, log_lines(folder / LOG))), maxlen=1)
-    return stated_cause(folder / LOG) or start_of(_describe_exit(code, "".join(last)), 600)
-
-
-def _describe_exit(code: int, last_line: str) -> str:
+    if cause := stated_cause(folder / LOG):
+        return cause
     if code < 0:
         return f"vf-eval was killed by signal {-code}"
-    return f"vf-eval exited with code {code}" + (f": {last_line}" if last_line else "")
+    last = deque(filter(None, map(str.strip, log_lines(folder / LOG))), maxlen=1)
+    return start_of(": ".join([f"vf-eval exited with code {code}", *last]), 600)
 
 
 def metadata(rows: Path) -> Json:

@@ -1,5 +1,4 @@
 import os
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,6 @@ from envlint.graders.protocol import NeedsModel, Target
 from envlint.progress import showing_status
 from envlint.readers.runs import find_one_run
 from envlint.rescore import save_rescored
-from envlint.safe_text import plural
 
 
 @click.command("rescore")
@@ -64,19 +62,12 @@ def command(words: tuple[str, ...], model: str | None, out: Path | None, **flags
             replay = save_rescored(target, saved, run, measure, out, listener)
         except NeedsModel as error:
             raise EnvlintError(f"{error}, so saved replies alone cannot be replayed") from None
-        notes = list(_changes(*replay.changed_tasks()))
+        notes = list(replay.notes_on_changed_tasks())
     report = lint_cache(job, str(out), place=run)
     if report.baseline:
         compared = report.baseline._replace(moved=replay.moved(), left_out=replay.left_out())
         report = report._replace(baseline=compared, notes=[*report.notes, *notes])
     return deliver(build_report(job.policy, [report]), job, options)
-
-
-def _changes(prompts: int, golds: int) -> Iterator[str]:
-    if prompts:
-        yield f"The prompt of {plural(prompts, 'task')} has changed since the replies."
-    if golds:
-        yield f"The gold of {plural(golds, 'task')} has changed."
 
 
 def _default_run(target: Target, model: str | None) -> str:

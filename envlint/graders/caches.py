@@ -43,9 +43,7 @@ def read_cache(path: Path) -> Cache | None:
 def scored_path(target: Target, folder: str, *identity: str) -> Path:
     """The default file for probes or a re-scored run, apart from the caches that `audit` finds."""
     name = canonical(target.name)
-    exact = (
-        name if target.kind == "verifiers" else target.name
-    )  # Only packages go by many spellings.
+    exact = name if target.kind == "verifiers" else target.name  # Only packages vary in spelling.
     own = digest(exact, target.variant, target.home, *identity)
     return cache_dir(folder) / f"{slug(Path(name).name)}-{own}{SUFFIX}"
 

@@ -10,11 +10,13 @@ from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from importlib.machinery import PathFinder
+from itertools import pairwise
 from math import fsum, isfinite
 from pathlib import Path
 from typing import Any
 
 from envlint.errors import EnvlintError, Location
+from envlint.graders.driver.job import names_a_file
 from envlint.graders.protocol import Grader, Group, Scores, Script, Target, Traits
 from envlint.graders.worker import Worker
 from envlint.language.yaml_files import bundled_defaults
@@ -44,16 +46,14 @@ def locate(target: Target, folder: Path) -> Target | None:
     if ":" not in target.name:
         return None
     terms = parse_sum(target.name)
-    files = {each.module: folder / each.module for each in terms if _is_file(each.module)}
+    files = {each.module: folder / each.module for each in terms if names_a_file(each.module)}
     for path in files.values():
         if not path.is_file():
             raise EnvlintError("no such file", Location(str(path)))
     name = target.name
     if folder != Path():
-        modules = [str(files.get(each.module, each.module)) + ":" for each in terms]
-        shown = [
-            m if m != before else "" for before, m in zip(["", *modules], modules, strict=False)
-        ]
+        modules = [f"{files.get(each.module, each.module)}:" for each in terms]
+        shown = [each if each != before else "" for before, each in pairwise(["", *modules])]
         words = (f"{t.weight:g}*{m}{t.name}" for t, m in zip(terms, shown, strict=True))
         name = " + ".join(each.removeprefix("1*") for each in words)
     home = next((each.parent for each in files.values()), None)
@@ -220,10 +220,6 @@ class Function(Worker):
             stop_reason="length" if is_cut else None,
             output_tokens=sum(each.tokens for each in script.turns) or None,
         )
-
-
-def _is_file(module: str) -> bool:
-    return module.endswith(".py") or "/" in module
 
 
 def _names_of(terms: list[Term]) -> list[str]:

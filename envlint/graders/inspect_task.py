@@ -3,17 +3,14 @@
 driver/inspect_task.py evaluates it with a mock model, and the ordinary reader reads its samples.
 """
 
-import io
-import json
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
 from envlint.errors import EnvlintError, Location
 from envlint.graders.protocol import Grader, Group, NeedsModel, Scores, Target, Traits
 from envlint.graders.worker import Worker
-from envlint.readers.containers.table import JsonLines
 from envlint.readers.fields import NO_FIELDS
 from envlint.readers.files import STDIN
 from envlint.readers.producers.inspect import InspectReader
@@ -32,10 +29,8 @@ def locate(target: Target, folder: Path) -> Target | None:
     return target._replace(name=f"{path}@{found['task']}", home=str(path.parent.resolve()))
 
 
-@contextmanager
-def load(target: Target, log_folder: Path) -> Iterator[Grader]:
-    with closing(InspectTask(target, log_folder)) as task:
-        yield task
+def load(target: Target, log_folder: Path) -> AbstractContextManager[Grader]:
+    return closing(InspectTask(target, log_folder))
 
 
 class InspectTask(Worker):
@@ -67,9 +62,7 @@ class InspectTask(Worker):
         return self.timeout_s * rounds * (10 if self.description["has_sandbox"] else 1)
 
     def _read(self, rows: Sequence[Json]) -> list[Transcript]:
-        lines = "".join(self.target.redact_key(json.dumps(row)) + "\n" for row in rows)
-        table = JsonLines(io.BytesIO(lines.encode()), STDIN)
-        rollouts = list(InspectReader(table, STDIN, NO_FIELDS))
+        rollouts = list(InspectReader(self.table_of(rows), STDIN, NO_FIELDS))
         if len(rollouts) < len(rows):
             raise self.failure(f"{self.target.name} gave a sample that cannot be read")
         return rollouts

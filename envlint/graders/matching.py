@@ -21,6 +21,10 @@ def question_of(task: Transcript) -> Hashable:
     return tuple(" ".join(each.text.split()) for each in asked)
 
 
+def prompt_texts(task: Transcript) -> tuple[str, ...]:
+    return tuple(each.text for each in task.prompt)
+
+
 def find_tasks(grader: Grader, saved: Sequence[Transcript]) -> tuple[list[Transcript], Places]:
     """As many of the grader's tasks as it takes, and the place of each saved one among them."""
     most = inf if grader.traits.is_finite else max(_MOST_TASKS, len(saved))
@@ -46,7 +50,7 @@ def match_tasks(saved: Sequence[Transcript], tasks: Sequence[Transcript]) -> Pla
     def best(old: Transcript) -> int | None:
         def likeness(place: int) -> tuple[bool, ...]:
             new = tasks[place]
-            has_same_system = [m.text for m in old.prompt] == [m.text for m in new.prompt]
+            has_same_system = prompt_texts(old) == prompt_texts(new)
             signs = has_same_system, _has_same_media(old, new), is_unchanged(old, new)
             return *signs, new.gold == old.gold, new.task_id == old.task_id
 
@@ -63,7 +67,7 @@ def is_unchanged(old: Transcript, new: Transcript) -> bool:
 
 
 def _prompt_and_gold(task: Transcript) -> Hashable:
-    return tuple(each.text for each in task.prompt), task.gold
+    return prompt_texts(task), task.gold
 
 
 def _has_same_media(old: Transcript, new: Transcript) -> bool:

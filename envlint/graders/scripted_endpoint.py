@@ -15,7 +15,7 @@ _CONTEXT_FULL = {"error": {"message": "This model's maximum context length is ex
 
 
 # Takes a request and its rollout's session. None ends the rollout as a full context would.
-Script = Callable[[Json, str], Turn | None]
+NextTurn = Callable[[Json, str], Turn | None]
 
 
 def dummy_script(request: Json, _: str) -> Turn | None:
@@ -24,7 +24,7 @@ def dummy_script(request: Json, _: str) -> Turn | None:
 
 
 @contextmanager
-def scripted_endpoint(script: Script) -> Iterator[str]:
+def scripted_endpoint(script: NextTurn) -> Iterator[str]:
     with _Server(("127.0.0.1", 0), _Handler) as server:
         server.script = script
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
@@ -36,7 +36,7 @@ def scripted_endpoint(script: Script) -> Iterator[str]:
 
 class _Server(ThreadingHTTPServer):
     request_queue_size = 512
-    script: Script
+    script: NextTurn
 
     def handle_error(self, request: object, client_address: object) -> None:
         """An interrupted client hangs up, which is not worth a traceback."""

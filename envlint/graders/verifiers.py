@@ -4,8 +4,6 @@ Its real code runs each rollout, and asks a loopback endpoint for the replies. T
 back go through the ordinary readers.
 """
 
-import io
-import json
 import re
 import threading
 import time
@@ -20,7 +18,6 @@ from envlint.graders.process import has_hosted_judge, source_digest, verifiers_v
 from envlint.graders.protocol import Grader, Group, NeedsModel, Scores, Target, Traits, Turn
 from envlint.graders.scripted_endpoint import scripted_endpoint
 from envlint.graders.worker import Worker
-from envlint.readers.containers.table import JsonLines
 from envlint.readers.fields import look_up
 from envlint.readers.files import STDIN
 from envlint.readers.producers.results import ResultsReader
@@ -144,8 +141,7 @@ class Environment(Worker):
 
     def _read(self, row: Json) -> Transcript:
         reader = ResultsReader if self.is_legacy else TracesReader
-        line = self.target.redact_key(json.dumps(row)).encode()
-        for rollout in reader(JsonLines(io.BytesIO(line), STDIN), STDIN):
+        for rollout in reader(self.table_of([row]), STDIN):
             weights = rollout.weights or self.description.get("weights")
             return rollout._replace(weights=weights or None)
         raise self.failure(f"{self.target.name} gave a rollout that cannot be read")

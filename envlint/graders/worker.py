@@ -4,6 +4,7 @@ Each message is a line of JSON. The driver first describes the grader. It then a
 for tasks with their `rows`, and a list of `groups` with one or more lists of those it has `scored`.
 """
 
+import io
 import json
 import os
 import select
@@ -19,6 +20,8 @@ from typing import Any
 from envlint.errors import EnvlintError
 from envlint.graders.process import TICK_S, log_lines, running_driver, stated_cause
 from envlint.graders.protocol import Group, Limits, Scores, Target
+from envlint.readers.containers.table import JsonLines
+from envlint.readers.files import STDIN
 from envlint.readers.values import Json, error_text
 
 
@@ -36,9 +39,7 @@ class Worker:
         self.target, self.log, self.settings = target, folder / "grader.log", settings
         self.description: Json = {}
         self.driver, self.is_loaded = ExitStack(), False
-        self.listing: Json | None = (
-            None  # the request for tasks, which a new process must be sent again
-        )
+        self.listing: Json | None = None  # the request for tasks, which a new process needs too
         self.running: dict[int, Group] = {}  # by place
         self.last_active = 0.0
         self.timeout_s, self.deadline = target.timeout_s, inf
@@ -71,10 +72,8 @@ class Worker:
     def score(
         self, groups: Iterable[Group], is_wanted: Callable[[int], bool], limits: Limits
     ) -> Iterator[tuple[int, Scores]]:
-        self.timeout_s, self.deadline = (
-            min(limits.timeout_s, self.target.timeout_s),
-            limits.deadline,
-        )
+        self.timeout_s = min(limits.timeout_s, self.target.timeout_s)
+        self.deadline = limits.deadline
         waiting, suspects = deque(enumerate(groups)), deque[tuple[int, Group]]()
         while self.running or ((waiting or suspects) and time.monotonic() < self.deadline):
             try:
@@ -108,6 +107,11 @@ class Worker:
 
     def errors_in(self, answer: Json) -> list[str]:
         return [error_text(self.target.redact_key(each)) or "" for each in answer["raised"]]
+
+    def table_of(self, rows: Iterable[Json]) -> JsonLines:
+        """The driver's rows, without their keys, for an ordinary reader."""
+        lines = "".join(self.target.redact_key(json.dumps(row)) + "\n" for row in rows)
+        return JsonLines(io.BytesIO(lines.encode()), STDIN)
 
     def failure(self, cause: str) -> EnvlintError:
         says_more = sum(not each.isspace() for each in log_lines(self.log)) > 1

@@ -70,6 +70,10 @@ def spread_over(size: int, most: int) -> list[int]:
     return [place * size // count for place in range(count)]
 
 
+def names_a_file(module: str) -> bool:
+    return module.endswith(".py") or "/" in module
+
+
 def flag_for(setting: str) -> str:
     return "--" + setting.replace("_", "-")
 

@@ -5,7 +5,7 @@ import json
 import logging
 import sys
 import traceback
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
 from importlib import import_module, metadata
@@ -103,33 +103,39 @@ def _rename_cap(job: Job) -> None:
 
 
 def _tag_reward_errors_with_task(env: Any) -> None:
-    """verifiers records a reward function's exception only in its log, and without the task.
-
-    A resumed run needs the task, to drop the exceptions of the tasks that it runs again.
-    """
+    """A resumed run needs it, to drop the exceptions of the tasks that it runs again."""
     tag = ContextVar("tag", default="")
     run_group = env.run_group
-    make_record = logging.getLogRecordFactory()
 
     async def run_tagged_group(group_inputs: Any, *args: Any, **kwargs: Any) -> Any:
         tag.set(f"[task {group_inputs[0].get('example_id')}] ")
         return await run_group(group_inputs, *args, **kwargs)
 
-    def make_tagged_record(*args: Any, **kwargs: Any) -> logging.LogRecord:
-        record = make_record(*args, **kwargs)
-        if isinstance(record.msg, str) and record.msg.startswith("Error calling"):
-            record.msg = tag.get() + record.msg
-        return record
+    def add_tag(record: logging.LogRecord) -> None:
+        record.msg = tag.get() + record.msg
 
     env.run_group = run_tagged_group
-    logging.setLogRecordFactory(make_tagged_record)
+    _on_reward_error(add_tag)
+
+
+def _on_reward_error(action: Callable[[logging.LogRecord], None]) -> None:
+    """verifiers scores a reward function's exception as 0, and records it only in its log."""
+    make_record = logging.getLogRecordFactory()
+
+    def make_and_act(*args: Any, **kwargs: Any) -> logging.LogRecord:
+        record = make_record(*args, **kwargs)
+        if isinstance(record.msg, str) and record.msg.startswith("Error calling"):
+            action(record)
+        return record
+
+    logging.setLogRecordFactory(make_and_act)
 
 
 @asynccontextmanager
 async def playable_legacy_env(job: Job) -> AsyncIterator[Playable]:
     env = load_legacy_env(job)
     env.set_kwargs(**_extra_env_kwargs(job))
-    _collect_reward_errors()
+    _on_reward_error(_note_raised)
     verifiers = legacy_verifiers()
     client = import_module(f"{verifiers.__name__}.clients").resolve_client(
         verifiers.ClientConfig(
@@ -204,14 +210,5 @@ def _extra_env_kwargs(job: Job) -> Json:
     return dict(parser.parse_known_args(job.user_flags)[0].extra_env_kwargs)
 
 
-def _collect_reward_errors() -> None:
-    """verifiers scores a reward function's exception as 0, and records it only in its log."""
-    make_record = logging.getLogRecordFactory()
-
-    def make_and_collect(*args: Any, **kwargs: Any) -> logging.LogRecord:
-        record = make_record(*args, **kwargs)
-        if isinstance(record.msg, str) and record.msg.startswith("Error calling"):
-            _raised.get([]).append(record.msg.partition("reward function ")[2] or record.msg)
-        return record
-
-    logging.setLogRecordFactory(make_and_collect)
+def _note_raised(record: logging.LogRecord) -> None:
+    _raised.get([]).append(record.msg.partition("reward function ")[2] or record.msg)

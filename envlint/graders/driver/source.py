@@ -17,7 +17,7 @@ from tempfile import mkdtemp
 from types import ModuleType
 from typing import Any
 
-from .job import describe_error
+from .job import describe_error, names_a_file
 
 
 def source_files(env: str) -> list[Path]:
@@ -63,8 +63,7 @@ def import_source(name: str, scratch_dir: str) -> ModuleType:
     """A module by its name, or by the path of its file."""
     sys.argv = [name]  # A training script may parse its arguments as it is imported.
     try:
-        is_file = name.endswith(".py") or "/" in name
-        return _import_file(name, Path(scratch_dir)) if is_file else import_module(name)
+        return _import_file(name, Path(scratch_dir)) if names_a_file(name) else import_module(name)
     except (Exception, SystemExit) as error:
         traceback.print_exc()
         lines = [f":{each.lineno}" for each in frames_in(error, name)]
