@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
+from string import Template
 
 from envlint.facts.measure import Measure
 from envlint.facts.text.instructions import listed_answers
@@ -164,8 +165,13 @@ def _versions(spec: ProbeSpec, known: Known) -> Iterator[tuple[str, Values, int 
         yield from ((each, values | {"each": each}, None) for each in spec.each or [""])
     elif all(values.get(name) for name in set(spec.repeat.get_identifiers()) - {"n"}):
         for times in spec.times:
-            padding = "".join(spec.repeat.safe_substitute(values, n=n + 1) for n in range(times))
-            yield "", values | padded(values, padding), times
+            yield "", values | padded(values, _repeated(spec.repeat, values, times)), times
+
+
+def _repeated(part: Template, values: Values, times: int) -> str:
+    if "n" not in part.get_identifiers():
+        return part.safe_substitute(values) * times
+    return "".join(part.safe_substitute(values, n=n + 1) for n in range(times))
 
 
 def _is_wrong(answer: str, spec: ProbeSpec, known: Known, measure: Measure) -> bool:
