@@ -14,7 +14,7 @@ from envlint.engine.results import Report
 from envlint.redaction import redact
 from envlint.reports import overview, phrases
 from envlint.reports.formats import Context
-from envlint.reports.html import plots, reward_grid, sections
+from envlint.reports.html import curves, plots, reward_grid, sections
 from envlint.reports.html.page_data import collect
 from envlint.safe_text import end_of, escape_unprintable, number, plural, seconds, start_of
 from envlint.version import __version__
@@ -62,6 +62,7 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.globals.update(
+        curves=curves,
         overview=overview,
         phrases=phrases,
         plots=plots,

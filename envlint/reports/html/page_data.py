@@ -14,7 +14,7 @@ from envlint.facts.document import Document, RunInfo
 from envlint.facts.rows import Rollout, Sample, in_turn
 from envlint.facts.statistics import evenly_spaced
 from envlint.records import Record
-from envlint.reports.html import limits, plots, probe_grid, reward_grid
+from envlint.reports.html import curves, limits, probe_grid, reward_grid
 from envlint.reports.html.plots import Distributions, distributions_of
 from envlint.reports.html.transcripts import Answer, ShownRollout, label, show
 
@@ -82,7 +82,7 @@ def collect(
         distributions=distributions_of(document, [each.configured for each in outcomes], earlier),
         rewards=reward_grid.grid_of(tasks, earlier.rewards if earlier else {}),
         probes=probe_grid.grid_of(tasks, set(flagged)) if probes else None,
-        earlier_curves=plots.bounded(earlier.curves) if earlier and document["steps"] else (),
+        earlier_curves=curves.bounded(earlier.curves) if earlier and document["steps"] else (),
         shown={each.cell.key: each for each in sorted(shown, key=_by_step)},
         cited={
             topic: Cited(name, len(members[name]), sum(name in each.findings for each in shown))
@@ -116,6 +116,7 @@ def _about(document: Document, outcomes: Sequence[Outcome]) -> dict[Topic, list[
         if outcome.rollouts:
             # By their place in the file, since a locked rule's may have been measured apart.
             own = [document["rollouts"][each.index] for each in outcome.rollouts]
+            # An outcome keeps the strays from before an onset that was found from its evidence.
             if onset := outcome.finding and outcome.finding.onset_step:
                 own = [each for each in own if (each.step or 0) >= onset]
             about.setdefault((outcome.id, outcome.subject), []).extend(own)
