@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, takewhile
+from typing import Literal
 
 from envlint.engine.results import (
     GRADER,
+    WORST_FIRST,
     Accepted,
     Comparison,
     Evidence,
@@ -31,11 +33,24 @@ _MOST_MOVES, _MOST_STRETCHES = 3, 12
 _NAMED_TOPICS = 3
 PART_HEADINGS = ("sub-reward", "weight", "range", "share of signal")
 
+_FIGURES: dict[str, tuple[Callable[[Stats], float | None], Callable[[float], str]]] = {
+    "rollouts": (lambda s: s["rollouts"], "{:,}".format),
+    "mean latency": (lambda s: s["timing"]["mean_s"] if s["timing"] else None, seconds),
+    "p90 latency": (lambda s: s["timing"]["p90_s"] if s["timing"] else None, seconds),
+    "errors": (lambda s: s["error_frac"], "{:.1%}".format),
+    "truncated_frac": (lambda s: s["truncated_frac"], "{:.1%}".format),
+    "mean reward": (lambda s: s["mean_reward"], lambda value: number(value, 3)),
+}
+# The others are neither better nor worse: a higher reward may be a hack, and a lower one its fix.
+_LOWER_IS_BETTER = ("mean latency", "p90 latency", "errors", "truncated_frac")
+
 
 class Change(Record):
     name: str
     before: str
     after: str
+    size: str = ""
+    sense: Literal["better", "worse", "higher", "lower"] | None = None
 
     @property
     def is_same(self) -> bool:
@@ -232,13 +247,33 @@ def unchecked_in_brief(run: RunReport) -> Iterator[str]:
 
 def changes(run: RunReport, baseline: Comparison) -> Iterator[Change]:
     """Each verdict and headline figure, before and after."""
-    before = {verdict.name: status_and_score(verdict) for verdict in baseline.checks}
-    for verdict in run.checks:
-        yield Change(verdict.name, before.get(verdict.name, "N/A"), status_and_score(verdict))
-    for name, (read, show) in FIGURES.items():
-        values = [read(stats) if stats else None for stats in (baseline.stats, run.stats)]
-        if values != [None, None]:
-            yield Change(name, *("not recorded" if v is None else show(v) for v in values))
+    before = {verdict.name: verdict for verdict in baseline.checks}
+    yield from (_change_of_verdict(before.get(each.name), each) for each in run.checks)
+    for name, (read, show) in _FIGURES.items():
+        old, new = read(baseline.stats), read(run.stats) if run.stats else None
+        if old is not None or new is not None:
+            yield _change_of_figure(name, old, new, show)
+
+
+def _change_of_verdict(old: Verdict | None, new: Verdict) -> Change:
+    change = Change(new.name, status_and_score(old) if old else "N/A", status_and_score(new))
+    if change.is_same or old is None or old.score is None or new.score is None:
+        return change
+    before, after = ((WORST_FIRST.index(each.status), each.score) for each in (old, new))
+    size = f"by {abs(new.score - old.score)}" if new.score != old.score else ""
+    return change._replace(size=size, sense="better" if after > before else "worse")
+
+
+def _change_of_figure(
+    name: str, old: float | None, new: float | None, show: Callable[[float], str]
+) -> Change:
+    before, after = ("not recorded" if each is None else show(each) for each in (old, new))
+    if before == after or old is None or new is None:
+        return Change(name, before, after)
+    size = f"by {show(abs(new - old))}".replace("%", " points")
+    if name in _LOWER_IS_BETTER:
+        return Change(name, before, after, size, "better" if new < old else "worse")
+    return Change(name, before, after, size, "lower" if new < old else "higher")
 
 
 def weaknesses(run: RunReport, baseline: Comparison) -> Iterator[str]:
@@ -305,13 +340,3 @@ def _steps_in_words(steps: Sequence[int]) -> str:
 
 def _reward(reward: float | None) -> str:
     return "no reward" if reward is None else number(reward)
-
-
-FIGURES: dict[str, tuple[Callable[[Stats], float | None], Callable[[float], str]]] = {
-    "rollouts": (lambda s: s["rollouts"], "{:,}".format),
-    "mean latency": (lambda s: s["timing"]["mean_s"] if s["timing"] else None, seconds),
-    "p90 latency": (lambda s: s["timing"]["p90_s"] if s["timing"] else None, seconds),
-    "errors": (lambda s: s["error_frac"], "{:.1%}".format),
-    "truncated_frac": (lambda s: s["truncated_frac"], "{:.1%}".format),
-    "mean reward": (lambda s: s["mean_reward"], lambda value: number(value, 3)),
-}

@@ -1,15 +1,13 @@
-"""Each run's part of the page: its name, its addresses, and its changes from a baseline."""
+"""Each run's part of the page: its name, its findings and its addresses."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
-from typing import Literal
 
 from envlint.engine.results import (
     GRADER,
     WORST_FIRST,
     Accepted,
-    Comparison,
     Evidence,
     Finding,
     Report,
@@ -25,18 +23,7 @@ from envlint.reports.html import limits
 from envlint.reports.html.page_data import Cited, PageData
 from envlint.reports.html.reward_grid import Key
 
-# The others are neither better nor worse: a higher reward may be a hack, and a lower one its fix.
-_LOWER_IS_BETTER = ("mean latency", "p90 latency", "errors", "truncated_frac")
-
 AnyFinding = Finding | Waived | Accepted
-
-
-class Row(Record):
-    name: str
-    before: str
-    after: str
-    change: str = ""
-    sense: Literal["better", "worse", "higher", "lower"] | None = None
 
 
 class Viewer(Record):
@@ -185,35 +172,3 @@ def _variants(runs: Sequence[RunReport]) -> dict[str, str]:
         names = next((each for each in shortenings if len(set(each)) == len(each)), paths)
         variants.update(zip(paths, names, strict=True))
     return variants
-
-
-def rows(run: RunReport, baseline: Comparison) -> Iterator[Row]:
-    old, new = ({each.name: each for each in side.checks} for side in (baseline, run))
-    for place, change in enumerate(phrases.changes(run, baseline)):
-        row = Row(change.name, change.before, change.after)
-        if change.is_same:
-            yield row._replace(change="same")
-        elif place < len(run.checks):
-            yield _of_verdict(row, old.get(row.name), new[row.name])
-        else:
-            yield _of_figure(row, run, baseline)
-
-
-def _of_verdict(row: Row, old: Verdict | None, new: Verdict) -> Row:
-    if old is None or old.score is None or new.score is None:
-        return row
-    before, after = ((WORST_FIRST.index(each.status), each.score) for each in (old, new))
-    change = f"by {abs(new.score - old.score)}" if new.score != old.score else ""
-    return row._replace(change=change, sense="better" if after > before else "worse")
-
-
-def _of_figure(row: Row, run: RunReport, baseline: Comparison) -> Row:
-    read, show = phrases.FIGURES[row.name]
-    before, after = read(baseline.stats), read(run.stats) if run.stats else None
-    if before is None or after is None:
-        return row
-    size = show(abs(after - before)).replace("%", " points")
-    row = row._replace(change=f"by {size}")
-    if row.name not in _LOWER_IS_BETTER:
-        return row._replace(sense="lower" if after < before else "higher")
-    return row._replace(sense="better" if after < before else "worse")
