@@ -9,6 +9,7 @@ from envlint.engine.results import GRADER, Evidence, Finding, Report, RunError, 
 from envlint.policy.repository import git_root
 from envlint.policy.rules import RANK, Severity
 from envlint.readers.files import STDIN, SUFFIXES, is_url
+from envlint.readers.layout import path_of
 from envlint.records import Record
 from envlint.redaction import redact
 from envlint.reports import overview, phrases
@@ -27,8 +28,8 @@ WAIVER = "waiver"
 _GITHUB_COMMANDS: dict[Severity, str] = {"error": "error", "warning": "warning", "note": "notice"}
 _MOST_OF_A_KIND = 10  # in one step; GitHub drops the rest without a word
 _LONGEST_MESSAGE = 4096
-_IN_MESSAGE = {"%": "%25", "\r": "%0D", "\n": "%0A"}
-_IN_PROPERTY = _IN_MESSAGE | {":": "%3A", ",": "%2C"}
+_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 _GITLAB_SEVERITIES = {"error": "critical", "warning": "minor", "note": "info"}
 
 
@@ -139,7 +140,7 @@ def in_full(annotation: Annotation) -> Sequence[str]:
 
 def locate(run_path: str, evidence: Evidence) -> tuple[str, int]:
     """A rollout's file and line. A compressed or binary file has no lines for CI to show."""
-    path = phrases.file_of(run_path, evidence.file)
+    path = path_of(run_path, evidence.file or "")
     return path, 1 if evidence.part or path.lower().endswith(SUFFIXES) else evidence.line
 
 
@@ -171,14 +172,10 @@ def render_github(report: Report, _: Context) -> str:
 
 
 def _command(command: str, annotation: Annotation) -> str:
-    file = _escaped(one_line(annotation.path), _IN_PROPERTY)
+    file = one_line(annotation.path).translate(_IN_PROPERTY)
     message = start_of("\n".join(in_full(annotation)), _LONGEST_MESSAGE)
     properties = f"file={file},line={annotation.line},title={annotation.name}"
-    return f"::{command} {properties}::{_escaped(message, _IN_MESSAGE)}"
-
-
-def _escaped(text: str, escapes: dict[str, str]) -> str:
-    return text.translate(str.maketrans(escapes))
+    return f"::{command} {properties}::{message.translate(_IN_MESSAGE)}"
 
 
 def render_gitlab(report: Report, _: Context) -> str:

@@ -20,7 +20,6 @@ _ACTIVE = re.compile(
     re.IGNORECASE,
 )
 
-
 _MARKS = {"FAIL": "❌", "WARN": "⚠️", "PASS": "✅", "N/A": "⚪"}
 _MOST_BYTES = 60_000  # A comment on GitHub holds 65,536 characters, and a step summary more.
 _MOST_ROWS = 50
@@ -29,7 +28,7 @@ _UNFOLDED_RUNS = 3
 
 
 def render(report: Report, _: Context) -> str:
-    many = len(report.runs) + len(report.errors) > 1
+    many = overview.has_many(report)
     env_id = report.runs[0].env_id if report.runs and not many else None
     blocks = [f"## {_MARKS[report.status]} envlint: {report.status}"]
     blocks[0] += f" for {code(env_id)}" if env_id else ""

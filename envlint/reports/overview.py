@@ -71,6 +71,10 @@ def sparkline(values: Sequence[float], unit: Unit) -> str:
     return "".join(_BARS[round((m - low) / (high - low or 1) * (len(_BARS) - 1))] for m in means)
 
 
+def has_many(report: Report) -> bool:
+    return len(report.runs) + len(report.errors) > 1
+
+
 def worst_first(report: Report) -> list[RunReport]:
     def badness(run: RunReport) -> tuple[int, int]:
         scores = (10 if check.score is None else check.score for check in run.checks)

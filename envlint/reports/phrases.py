@@ -22,8 +22,7 @@ from envlint.engine.results import (
 from envlint.facts.document import Stats
 from envlint.policy.accepted import same_name
 from envlint.policy.rules import RANK
-from envlint.readers.layout import path_of
-from envlint.readers.transcript import Transcript, place_in_words
+from envlint.readers.transcript import place_in_words
 from envlint.records import Record
 from envlint.safe_text import number, one_line, plural, seconds, visible
 
@@ -75,9 +74,8 @@ def is_probes(run: RunReport) -> bool:
 
 
 def verdicts(run: RunReport) -> list[Verdict]:
-    return [each for each in run.checks if each.name == GRADER or not is_probes(run)] or [
-        *run.checks
-    ]
+    of_grader = [each for each in run.checks if each.name == GRADER]
+    return of_grader if of_grader and is_probes(run) else list(run.checks)
 
 
 def probe_table(run: RunReport) -> list[Sequence[str]]:
@@ -132,15 +130,6 @@ def describe(evidence: Evidence, finding: Finding, brackets: str = "[]") -> str:
     if evidence.latency_s is not None and not finding.judge:
         parts.append(seconds(evidence.latency_s))
     return ", ".join(parts) + ("" if evidence.source == "reply" else f"; its {evidence.source}")
-
-
-def file_of(run_path: str, file: str | None) -> str:
-    """The path of the file that holds a rollout, given the way there from its run."""
-    return path_of(run_path, file or "")
-
-
-def place(run_path: str, at: Evidence | Transcript) -> str:
-    return one_line(place_in_words(at.line, at.part, file_of(run_path, at.file)))
 
 
 def place_in_run(evidence: Evidence) -> str:

@@ -4,7 +4,7 @@ import os
 from typing import Any
 from urllib.parse import quote
 
-from envlint.engine.results import Report
+from envlint.engine.results import Evidence, Report
 from envlint.policy.rules import Rule, Severity
 from envlint.records import plain
 from envlint.reports import annotations, phrases
@@ -59,24 +59,18 @@ def _descriptor(id_: str, summary: str, help_: str, level: Severity) -> Json:
 
 
 def _result(annotation: Annotation) -> Json:
-    finding, path = annotation.finding, annotation.path
+    finding = annotation.finding
     fix = f" Fix: {finding.fix}" if finding and finding.fix else ""
     result = {
         "ruleId": annotation.name,
         "level": annotation.severity,
         "message": _message(annotation.message + fix),
-        "locations": [_location(path, annotation.line)],
+        "locations": [_location(annotation.path, annotation.line)],
         "partialFingerprints": {"primaryLocationLineHash": annotation.fingerprint},
     }
     if finding and finding.evidence:
         result["relatedLocations"] = [
-            _location(
-                *(
-                    annotations.locate(annotation.run, each)
-                    if annotation.has_rollouts
-                    else (path, annotation.line)
-                )
-            )
+            _quoted_location(annotation, each)
             | {
                 "id": id_,
                 "message": _message(f"{phrases.describe(each, finding)}: {phrases.quote(each)}"),
@@ -84,6 +78,12 @@ def _result(annotation: Annotation) -> Json:
             for id_, each in enumerate(finding.evidence, start=1)
         ]
     return result
+
+
+def _quoted_location(annotation: Annotation, evidence: Evidence) -> Json:
+    if annotation.has_rollouts:
+        return _location(*annotations.locate(annotation.run, evidence))
+    return _location(annotation.path, annotation.line)
 
 
 def _notification(annotation: Annotation) -> Json:

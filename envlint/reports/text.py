@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 import click
 
 from envlint.engine.results import GRADER, Comparison, Finding, Report, Reward, RunReport
+from envlint.readers.layout import path_of
+from envlint.readers.transcript import place_in_words
 from envlint.reports import overview, phrases
 from envlint.reports.formats import Context
 from envlint.safe_text import one_line, plural
@@ -18,7 +20,7 @@ _NARROWEST_TEXT = 30
 
 
 def render(report: Report, context: Context) -> str:
-    many = len(report.runs) + len(report.errors) > 1
+    many = overview.has_many(report)
     # Among many, the overview says all there is to say of a run with nothing to report.
     shown = [r for r in report.runs if not many or phrases.has_news(r) or r.notes]
     blocks = [block for run in shown for block in _run(run, context.width, context.verbose)]
@@ -34,7 +36,7 @@ def render(report: Report, context: Context) -> str:
 def _run(run: RunReport, width: int | None, verbose: bool) -> Iterator[list[str]]:
     is_faulty = any(each.severity != "note" for each in run.findings)
     heading = " · ".join(filter(None, (run.env_id, phrases.subtitle(run))))
-    if run.defined_at and phrases.is_probes(run):  # Its path is only that of a cache.
+    if _probed_grader(run):
         lines = [f"{_bold(phrases.title(run))}  {_dim(phrases.subtitle(run))}"]
     elif run.stats:
         lines = [f"{_bold(one_line(run.path))}  {_dim(heading)}"]
@@ -72,8 +74,13 @@ def _run(run: RunReport, width: int | None, verbose: bool) -> Iterator[list[str]
     # Why a judge that was called gave no answer is worth acting on.
     gaps = phrases.unchecked(run) if verbose or run.judge_usage else phrases.unchecked_in_brief(run)
     yield [_dim(_wrap("  not checked: ", line, width)) for line in gaps]
-    if run.defined_at and phrases.is_probes(run) and is_faulty:
+    if _probed_grader(run) and is_faulty:
         yield [_dim(f"  grader: {run.defined_at}"), _dim(f"  probes: {one_line(run.path)}")]
+
+
+def _probed_grader(run: RunReport) -> str | None:
+    """Where the grader is defined, if the run's own path is only that of a cache of probes."""
+    return run.defined_at if phrases.is_probes(run) else None
 
 
 def _reward(reward: Reward, width: int | None, with_success: bool) -> Iterator[str]:
@@ -97,7 +104,8 @@ def _finding(finding: Finding, run: RunReport, width: int | None, verbose: bool)
 def _evidence_and_fix(finding: Finding, run: RunReport, width: int | None) -> Iterator[str]:
     for evidence in phrases.telling_evidence(finding):
         lead = "    compare " if evidence.contrast else "    at "
-        place = phrases.place(run.path, evidence)
+        file = path_of(run.path, evidence.file or "")
+        place = one_line(place_in_words(evidence.line, evidence.part, file))
         about = phrases.describe(evidence, finding)
         is_made_up = run.defined_at and finding.check == GRADER
         yield _dim(f"{lead}{about}" if is_made_up else f"{lead}{place} ({about})")
@@ -140,7 +148,7 @@ def _overview(report: Report, width: int | None) -> Iterator[list[str]]:
             [
                 *(cells.get(name, "") for name in (*names, *counts)),
                 run.env_id or "",
-                run.defined_at if run.defined_at and phrases.is_probes(run) else one_line(run.path),
+                _probed_grader(run) or one_line(run.path),
             ]
         )
     yield list(_table(rows)) if report.runs else []

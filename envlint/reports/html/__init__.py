@@ -37,7 +37,7 @@ def render(report: Report, _: Context) -> str:
     template = _environment().get_template("page.html")
     page = template.render(
         report=report,
-        many=len(report.runs) + len(report.errors) > 1,
+        many=overview.has_many(report),
         runs=sections.of_report(report),
         version=__version__,
         style=Markup(style),

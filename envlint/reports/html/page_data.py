@@ -58,11 +58,11 @@ def collect(
 ) -> PageData:
     earlier = baseline.outline if baseline else None
     about, quoted = _about(document, outcomes), _quoted(document, outcomes)
-    names = dict(zip(about, _filter_names([rule for rule, _ in about]), strict=True))
+    names = _filter_names(about)
     members = {names[topic]: set(each) for topic, each in about.items()}
-    tasks = tasks_to_draw(document["samples"], quoted)
+    tasks = _tasks_to_draw(document["samples"], quoted)
     probes = document["run"]["probes"]
-    order = probe_grid.most_telling(tasks) if probes else extremes_first(tasks)
+    order = probe_grid.most_telling(tasks) if probes else _extremes_first(tasks)
     answers = _answers(document, outcomes)
 
     def transcript(rollout: Rollout, size: int) -> ShownRollout:
@@ -74,7 +74,7 @@ def collect(
     others = [*answers, *order, *evenly_spaced(document["rollouts"], most)]
     # Rollouts go by turns, so that however soon the room runs out, there is something to compare.
     wanted = [*flagged, *others] if probes else in_turn([flagged, others])
-    shown = list(within_budget(quoted, wanted, most, runs_on_page, transcript))
+    shown = list(_within_budget(quoted, wanted, most, runs_on_page, transcript))
     is_mixed = len({step.env for step in document["steps"]}) > 1
     return PageData(
         run=document["run"],
@@ -134,17 +134,20 @@ def _quoted(document: Document, outcomes: Sequence[Outcome]) -> dict[Rollout, li
     return quoted
 
 
-def _filter_names(rules: Sequence[str]) -> list[str]:
+def _filter_names(topics: Iterable[Topic]) -> dict[Topic, str]:
     """A rule's id, with a number from its second finding on. A subject can be any text."""
-    earlier = (rules[:place].count(rule) for place, rule in enumerate(rules))
-    return [f"{rule}.{n + 1}" if n else rule for rule, n in zip(rules, earlier, strict=True)]
+    names, counts = {}, Counter[str]()
+    for rule, subject in topics:
+        counts[rule] += 1
+        names[rule, subject] = f"{rule}.{counts[rule]}" if counts[rule] > 1 else rule
+    return names
 
 
 def _by_step(shown: ShownRollout) -> tuple[int, reward_grid.Key]:
     return shown.step or 0, shown.cell.key
 
 
-def tasks_to_draw(tasks: Sequence[Sample], quoted: Iterable[Rollout]) -> list[Sample]:
+def _tasks_to_draw(tasks: Sequence[Sample], quoted: Iterable[Rollout]) -> list[Sample]:
     """The tasks that findings quote and an even sample of the others, in order."""
     chosen = set(islice(dict.fromkeys(each.task for each in quoted), limits.GRID_TASKS))
     others = [each for each in tasks if each not in chosen]
@@ -152,7 +155,7 @@ def tasks_to_draw(tasks: Sequence[Sample], quoted: Iterable[Rollout]) -> list[Sa
     return sorted(chosen, key=lambda each: (each.step or 0, each.sample))
 
 
-def extremes(task: Sample) -> list[Rollout]:
+def _extremes(task: Sample) -> list[Rollout]:
     """The best and the worst paid, which make the most telling pair."""
     scored = [each for each in task.rollouts if each.reward is not None] or task.rollouts
     best = max(scored, key=lambda each: each.reward or 0)
@@ -160,14 +163,14 @@ def extremes(task: Sample) -> list[Rollout]:
     return [best] if worst is best else [best, worst]
 
 
-def extremes_first(tasks: Sequence[Sample]) -> Iterator[Rollout]:
+def _extremes_first(tasks: Sequence[Sample]) -> Iterator[Rollout]:
     """A pair of each task, and then the rest. Any number of the first spans the whole run."""
     scattered = [tasks[at] for at in sorted(range(len(tasks)), key=lambda at: f"{at:08b}"[::-1])]
-    yield from chain.from_iterable(map(extremes, scattered))
+    yield from chain.from_iterable(map(_extremes, scattered))
     yield from in_turn(task.rollouts[: limits.GRID_ROLLOUTS] for task in scattered)
 
 
-def within_budget(
+def _within_budget(
     quoted: Collection[Rollout],
     wanted: Iterable[Rollout],
     most: int,
@@ -180,7 +183,7 @@ def within_budget(
     most = min(most, limits.PAGE_TRANSCRIPTS // full_runs, held)
     room = limits.PAGE_CHARS // full_runs
     size = min(room // max(len(quoted), 8), limits.TRANSCRIPT_CHARS)
-    partners = (each for rollout in quoted for each in extremes(rollout.task))
+    partners = (each for rollout in quoted for each in _extremes(rollout.task))
     for count, rollout in enumerate(dict.fromkeys(chain(quoted, partners, wanted))):
         if count >= len(quoted) and (count >= most or room < size):
             return
