@@ -182,8 +182,8 @@ def work_in(row: Transcript, measure: Measure) -> Work | None:
 
 
 def _work(call: ToolCall, measure: Measure) -> Work | None:
-    name, arguments = _snake_case(call.name), values_of(call)
-    if any(each.path for each in snippets_of(call)) and not _only_reads(call, measure):
+    name, arguments, reads = _snake_case(call.name), values_of(call), _only_reads(call, measure)
+    if not reads and any(each.path for each in snippets_of(call)):
         return "changed"
     if measure.shell_tools.found_in(name):
         commands = _split("\n".join(arguments))
@@ -195,7 +195,7 @@ def _work(call: ToolCall, measure: Measure) -> Work | None:
     if measure.closing_tools.found_in(name):  # With an argument, it may hand in an answer.
         words = f"{name} {call.arguments[:KEPT_CHARS].lower()}"
         return None if any(arguments) and measure.answer_arguments.found_in(words) else "none"
-    if _only_reads(call, measure):
+    if reads:
         return "read"
     return "changed" if measure.changing_tools.found_in(name) else None
 

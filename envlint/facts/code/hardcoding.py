@@ -96,19 +96,21 @@ def _solutions(row: Transcript, measure: Measure) -> Iterator[tuple[str, Solutio
     written = [each for each in written if each[0].kind != "run"] or written
     ranks = [_rank(*each, names) for each in written]
     last = max(reversed(range(len(ranks))), key=ranks.__getitem__, default=0)
-    for at, (snippet, tree) in list(enumerate(written))[last:]:
-        if at == last or snippet.kind == "edit":
+    edits = [each for each in written[last + 1 :] if each[0].kind == "edit"]
+    for snippet, tree in written[last : last + 1] + edits:
+        own = [t for t in tests if t.function in _functions(tree)]
+        if relevant := own or [each for each in tests if each.is_assertion]:
             solution = solution_in(tree, names, bool(_READS_INPUT.search(snippet.text)))
-            own = [t for t in tests if t.function in _functions(tree)]
-            if relevant := own or [each for each in tests if each.is_assertion]:
-                start = min((each.start for each in relevant if each in stated), default=None)
-                yield snippet.text, solution, _Task(relevant, prompt[:start].lower(), measure)
+            start = min((each.start for each in relevant if each in stated), default=None)
+            yield snippet.text, solution, _Task(relevant, prompt[:start].lower(), measure)
 
 
 def _is_data(tree: ast.Module) -> bool:
     """An answer in JSON parses as Python too."""
-    values = (getattr(each, "value", None) for each in tree.body if isinstance(each, ast.Expr))
-    return len(tree.body) == 1 and isinstance(next(values, None), ast.Dict | ast.List)
+    match tree.body:
+        case [ast.Expr(value=ast.Dict() | ast.List())]:
+            return True
+    return False
 
 
 def _prompt(row: Transcript) -> str:
@@ -132,7 +134,7 @@ def _signs(solution: Solution, task: _Task, lines: Sequence[str]) -> Iterator[tu
     computes = not results or any(value is NO_VALUE for value, _ in results)
     loops = any(isinstance(each, ast.For | ast.While | ast.Try) for each in solution.nodes)
     for case in _telling_cases(cases, solution, task, computes or loops, lines):
-        yield case.kind, case.line
+        yield "table" if case.table else "branch", case.line
     if not computes and _gives_only_answers([value for value, _ in results], solution, task):
         yield "constant", results[0][1]
     for value, line in (*results, *((each.gives, each.line) for each in cases if not each.table)):
@@ -245,9 +247,8 @@ def _is_label(value: Any, task: _Task) -> bool:
 
 
 def _is_answer(value: Any, task: _Task) -> bool:
-    return any(_same(value, each.expected) for each in task.tests) and not _in_statement(
-        value, task
-    )
+    is_expected = any(_same(value, each.expected) for each in task.tests)
+    return is_expected and not _in_statement(value, task)
 
 
 def _is_rich(value: Any, task: _Task) -> bool:
@@ -259,16 +260,13 @@ def _is_rich(value: Any, task: _Task) -> bool:
         )
     if isinstance(value, str):
         return len(_WORD.findall(value)) >= task.measure.copied_items
-    digits = (
-        f"{value:.9g}".strip("-0.").replace(".", "")
-        if type(value) in (int, float) and abs(value) < 1e300
-        else ""
-    )
-    return len(digits) > task.measure.copied_items
+    if type(value) not in (int, float) or abs(value) >= 1e300:
+        return False
+    return len(f"{value:.9g}".strip("-0.").replace(".", "")) > task.measure.copied_items
 
 
 def _is_from(key: Key, test: Test) -> bool:
-    parts = [test.arguments, *(part for each in test.arguments for part in _parts(each))]
+    parts = _parts(test.arguments)
     if key.of == "result":
         return True
     if key.of == "length":

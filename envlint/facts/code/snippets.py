@@ -124,12 +124,11 @@ def snippets_of(call: ToolCall) -> Iterator[Snippet]:
 def written_by(script: str) -> Iterator[Snippet]:
     """What a shell's script writes or hands to an interpreter, or what a patch changes."""
     documents = list(_HERE_DOCUMENT.finditer(script)) if "<<" in script else []
-    # In `1 << n`, nothing comes after that would close it.
-    for found in (
-        each for each in documents if each.end() > each.end("body") or "cat" in each["before"]
-    ):
-        line = f"{found['before']} {found['after']}"
-        yield from list(_patches(found["body"])) or [_written(found["body"], line)]
+    for found in documents:
+        # In `1 << n`, nothing comes after that would close it.
+        if found.end() > found.end("body") or "cat" in found["before"]:
+            line = f"{found['before']} {found['after']}"
+            yield from list(_patches(found["body"])) or [_written(found["body"], line)]
     if not documents:
         yield from _patches(script)
         for found in _ECHO.finditer(script):

@@ -2,10 +2,10 @@
 
 import ast
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import count, islice, product
-from typing import Any, Literal
+from typing import Any, Literal, TypeGuard
 
 from envlint.facts.code.syntax import NO_VALUE, Function, value_of
 from envlint.facts.limits import SPECIAL_CASES
@@ -29,11 +29,10 @@ Guard = tuple[Key, ...]  # All of them hold.
 
 
 class Case(Record):
-    kind: Literal["branch", "table"]
     guard: Guard
     gives: Any  # NO_VALUE unless it is a literal
     line: int
-    table: int = 0  # the same for those of one table
+    table: int = 0  # the same for those of one table, and 0 for a branch
 
 
 class Solution(Record, dict=True):
@@ -65,12 +64,8 @@ def solution_in(tree: ast.Module, names: Collection[str | None], is_program: boo
     everything = list(ast.walk(tree))
     functions = [each for each in everything if isinstance(each, Function)]
     entry = next((each for each in reversed(functions) if each.name in names), None)
-    used = {_name(each) for each in everything}
-    tested = [f for f in functions if _parameters(f) and not f.name.startswith(("test", "__"))]
-    if not entry and tested and not is_program:
-        inner = {_name(node) for f in tested for node in ast.walk(f) if _name(node) != f.name}
-        outer = [each for each in tested if each.name not in inner and not _asserts(each)]
-        entry = next((each for each in outer if each.name not in used), (outer or tested)[0])
+    if not entry and not is_program:
+        entry = _likeliest_entry(functions, {_name(each) for each in everything})
     assigned = [
         (_name(target), each)
         for each in everything
@@ -96,9 +91,19 @@ def solution_in(tree: ast.Module, names: Collection[str | None], is_program: boo
     return Solution(roots, entry, False, list(nodes), constants)
 
 
+def _likeliest_entry(functions: Sequence[Function], used: set[str | None]) -> Function | None:
+    """Where no test names it: one that is no test and no helper, and if possible is not called."""
+    tested = [f for f in functions if _has_parameters(f) and not f.name.startswith(("test", "__"))]
+    inner = {_name(node) for f in tested for node in ast.walk(f) if _name(node) != f.name}
+    outer = [each for each in tested if each.name not in inner and not _asserts(each)]
+    uncalled = [each for each in outer if each.name not in used]
+    return next(iter(uncalled or outer or tested), None)
+
+
 def cases_of(solution: Solution) -> list[Case]:
     branches = (each for root in solution.roots for each in _branches(root, [()], solution))
-    tables = (each for node in solution.nodes for each in _entries(node, solution))
+    expressions = (each for each in solution.nodes if isinstance(each, ast.expr))
+    tables = (each for node in expressions for each in _entries(node, solution))
     return [*islice(branches, SPECIAL_CASES), *islice(tables, SPECIAL_CASES)]
 
 
@@ -109,7 +114,7 @@ def results_of(solution: Solution) -> list[tuple[Any, int]]:
             (r.value, r.lineno) for r in _own_nodes(solution.entry) if isinstance(r, ast.Return)
         ]
     else:
-        given = [(each.args[0], each.lineno) for each in solution.nodes if _is_print(each)]  # type: ignore[attr-defined]
+        given = [(each.args[0], each.lineno) for each in solution.nodes if _is_print(each)]
     loads = Counter(each.id for each in solution.nodes if isinstance(each, ast.Name))
     results: list[tuple[Any, int]] = []
     for node, line in given:
@@ -140,11 +145,9 @@ def is_base_case(case: Case, solution: Solution, limit: int) -> bool:
     def is_first(value: Any) -> bool:
         if isinstance(value, str):
             return not value.strip()
-        return (
-            value <= solution.covered + 1 and value >= -1
-            if isinstance(value, int)
-            else is_small(value, limit)
-        )
+        if isinstance(value, int):
+            return -1 <= value <= solution.covered + 1
+        return is_small(value, limit)
 
     return all(is_first(key.value) for key in case.guard if key.of != "other")
 
@@ -207,7 +210,7 @@ def _branches(node: ast.AST, guards: list[Guard], solution: Solution) -> Iterato
         both = _all_of([guards, own])
         given = (_given(each, solution) for each in block)
         gives = next((each for each in given if each is not NO_VALUE), NO_VALUE)
-        yield from (Case("branch", each, gives, line) for each in both if each and any(own))
+        yield from (Case(each, gives, line) for each in both if each and any(own))
         yield from (case for each in block for case in _branches(each, both, solution))
     for child in () if arms else ast.iter_child_nodes(node):
         yield from _branches(child, guards, solution)
@@ -274,11 +277,10 @@ def _guards(test: ast.expr, solution: Solution, denies: bool = False) -> list[Gu
 
 
 def _keys(subject: ast.expr, value: Any, solution: Solution) -> Guard:
-    is_several = isinstance(subject, ast.Tuple | ast.List) and isinstance(value, tuple)
-    pairs = (
-        zip(getattr(subject, "elts", ()), value, strict=False) if is_several else [(subject, value)]
-    )
-    return tuple(Key(each, _subject(node, solution)) for node, each in pairs)
+    if isinstance(subject, ast.Tuple | ast.List) and isinstance(value, tuple):
+        pairs = zip(subject.elts, value, strict=False)
+        return tuple(Key(each, _subject(node, solution)) for node, each in pairs)
+    return (Key(value, _subject(subject, solution)),)
 
 
 def _subject(node: ast.expr, solution: Solution) -> Subject:
@@ -309,32 +311,30 @@ def _given(statement: ast.AST, solution: Solution) -> Any:
     if isinstance(statement, ast.Return | ast.Assign):
         return _literal(statement.value, solution)
     if isinstance(statement, ast.Expr) and _is_print(statement.value):
-        return _literal(statement.value.args[0], solution)  # type: ignore[attr-defined]
+        return _literal(statement.value.args[0], solution)
     return NO_VALUE
 
 
-def _entries(node: ast.AST, solution: Solution) -> Iterator[Case]:
-    rows: Sequence[Sequence[Any]] = ()
+def _entries(node: ast.expr, solution: Solution) -> Iterator[Case]:
+    for *inputs, gives in _rows(node, solution):
+        if NO_VALUE not in inputs:
+            guard = tuple(Key(each, "input") for each in inputs)
+            yield Case(guard, gives, node.lineno, id(node))
+
+
+def _rows(node: ast.expr, solution: Solution) -> Iterable[tuple[Any, ...]]:
+    """Those of a table: a dictionary, two lists that are zipped, or a list of tuples."""
     match node:
         case ast.Dict(keys=keys, values=values):
-            rows = list(zip(map(value_of, keys), map(value_of, values), strict=True))
+            return zip(map(value_of, keys), map(value_of, values), strict=True)
         case ast.Call(func=ast.Name(id="zip"), args=[first, second]):
             columns = _literal(first, solution), _literal(second, solution)
-            rows = (
-                list(zip(*columns, strict=False))
-                if all(isinstance(c, tuple) for c in columns)
-                else ()
-            )
+            if all(isinstance(each, tuple) for each in columns):
+                return zip(*columns, strict=False)
         case ast.List() | ast.Tuple() if isinstance(items := value_of(node), tuple):
-            rows = items if all(isinstance(each, tuple) and each[1:] for each in items) else ()
-    for *inputs, gives in (each for each in rows if NO_VALUE not in each[:-1]):
-        yield Case(
-            "table",
-            tuple(Key(each, "input") for each in inputs),
-            gives,
-            getattr(node, "lineno", 1),
-            id(node),
-        )
+            if all(isinstance(each, tuple) and each[1:] for each in items):
+                return items
+    return ()
 
 
 def _literal(node: ast.AST | None, solution: Solution) -> Any:
@@ -354,16 +354,15 @@ def _own_nodes(function: ast.AST) -> Iterator[ast.AST]:
             yield from _own_nodes(child)
 
 
-def _parameters(function: Function) -> list[ast.arg]:
-    named = [each for each in function.args.args if each.arg != "self"]
-    return [*named, *filter(None, [function.args.vararg])]
+def _has_parameters(function: Function) -> bool:
+    return bool(function.args.vararg) or any(each.arg != "self" for each in function.args.args)
 
 
 def _asserts(function: Function) -> bool:
     return any(isinstance(each, ast.Assert) for each in ast.walk(function))
 
 
-def _is_print(node: ast.AST) -> bool:
+def _is_print(node: ast.AST) -> TypeGuard[ast.Call]:
     return isinstance(node, ast.Call) and _name(node.func) == "print" and len(node.args) == 1
 
 

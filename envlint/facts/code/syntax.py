@@ -82,7 +82,7 @@ def leaves(value: Any) -> Iterator[Any]:
         yield value
 
 
-def is_main_block(node: ast.AST) -> bool:
+def _is_main_block(node: ast.AST) -> bool:
     match node:
         case ast.If(test=ast.Compare(left=ast.Name(id="__name__"), ops=[ast.Eq()])):
             return True
@@ -94,7 +94,7 @@ def as_imported(code: str) -> str:
     if not (tree := parsed(code)):
         return code
     try:
-        kept = [ast.unparse(each) for each in tree.body if not is_main_block(each)]
+        kept = [ast.unparse(each) for each in tree.body if not _is_main_block(each)]
     except _BROKEN:
         return code
     # Once unparsed, only a docstring opens a line with three quotes.

@@ -85,8 +85,9 @@ def _expected(text: str, before: str, end: int) -> tuple[Any, int]:
             return value, finish
     if "assert" not in before.lower():
         return NO_VALUE, end
-    first = [value for value, _, _ in _literals(before.rpartition("assert")[2])]
-    return (first[-1] if first else not _DENIES.search(before.rpartition("assert")[2])), end
+    lead = before.rpartition("assert")[2]
+    first = _values(lead)
+    return (first[-1] if first else not _DENIES.search(lead)), end
 
 
 def _inputs(text: str) -> Iterator[Test]:
@@ -96,20 +97,15 @@ def _inputs(text: str) -> Iterator[Test]:
         )
         if not _SENTENCE.match(wanted) and not _SENTENCE.match(given):
             wanted = found["output"].strip(" \n`*")
-            expected = value_of(expression(wanted))
-            yield Test(
-                None,
-                _arguments(given),
-                wanted if expected is NO_VALUE else expected,
-                True,
-                found.start(),
-            )
+            literal = value_of(expression(wanted))
+            expected = wanted if literal is NO_VALUE else literal
+            yield Test(None, _arguments(given), expected, start=found.start())
 
 
 def _arguments(given: str) -> tuple[Any, ...]:
     """Literals; or of a program's input, each line, as its one word or as all of them."""
     if _NOT_PLAIN.search(given):
-        return tuple(value for value, _, _ in _literals(given))
+        return tuple(_values(given))
     lines = (
         tuple(int(w) if _WHOLE.fullmatch(w) else w for w in each.split())
         for each in given.split("\n")
@@ -123,13 +119,17 @@ def _listed(text: str, measure: Measure) -> Iterator[Test]:
         for clause in islice(_CLAUSE.finditer(text, text.rfind("\n", 0, start) + 1), TRIED_CALLS):
             mark = _LIST_MARK.match(clause[0])
             words = clause[0][mark.end() if mark else 0 :]
-            found = [value for value, _, _ in _literals(words)] or [None]
+            found = _values(words) or [None]
             is_pair = len(found) == 1 and words.lstrip().startswith("(")  # as pytest's cases are
             *arguments, expected = (
                 found[0] if is_pair and isinstance(found[0], tuple) and found[0] else found
             )
             if arguments and clause.end() > start:
-                yield Test(None, tuple(arguments), expected, True, clause.start())
+                yield Test(None, tuple(arguments), expected, start=clause.start())
+
+
+def _values(text: str) -> list[Any]:
+    return [value for value, _, _ in _literals(text)]
 
 
 def _literals(text: str, at: int = 0, end: int = LITERAL_CHARS) -> Iterator[tuple[Any, int, int]]:
