@@ -18,7 +18,7 @@ class Figure(Record):
     """One figure of a run: its mean, and each task's own."""
 
     overall: float
-    by_task: dict[int, float]
+    by_task: dict[tuple[int, int], float]
     rollouts: int
     variance: float  # of one rollout
 
@@ -33,14 +33,12 @@ class Summary(Record):
 
 def summarise(document: Document) -> Summary:
     has_errors = document["stats"]["errors"] is not None
+    has_cuts = document["stats"]["truncated"] is not None
     figures = {
         "latency_s": _figure(document, lambda r: None if r.error else r.latency_s),
         "log latency_s": _figure(document, lambda r: None if r.error else r.latency_s, scale=log),
         "error_frac": _figure(document, lambda r: bool(r.error) if has_errors else None),
-        "truncated_frac": _figure(
-            document,
-            lambda r: None if document["stats"]["truncated"] is None else bool(r.truncated),
-        ),
+        "truncated_frac": _figure(document, lambda r: bool(r.truncated) if has_cuts else None),
         "reward": _figure(document, lambda r: None if r.error else r.reward),
     }
     return Summary(document["run"], document["stats"], figures)
@@ -77,7 +75,7 @@ def _figure(
     # Tasks pair up by their prompt and gold; those that share both, by their order.
     repeats: dict[int, int] = defaultdict(int)
     for sample in document["samples"]:
-        key = sample.digest + (repeats[sample.digest] << 32)
+        key = sample.digest, repeats[sample.digest]
         repeats[sample.digest] += 1
         for rollout in sample.rollouts:
             if (value := read(rollout)) is not None:

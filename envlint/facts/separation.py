@@ -98,20 +98,20 @@ def separator(
     rollouts: Sequence[Rollout], peers: Sequence[Rollout], ignored: Collection[str] = ()
 ) -> Separator | None:
     """`ignored` holds traits, and names such as `info.KEY` for a single one of a kind."""
-    own = dict.fromkeys(rollouts)
-    peers = list(filterfalse(own.__contains__, peers))
-    if len(own) < 2 or len(peers) < 2:
+    members = dict.fromkeys(rollouts)
+    peers = list(filterfalse(members.__contains__, peers))
+    if len(members) < 2 or len(peers) < 2:
         return None
     measure = rollouts[0].source.measure
-    ours, theirs = _read(list(own)), _read(peers)
+    ours, theirs = _read(list(members)), _read(peers)
     last_turn = max(each.turns or 0 for each in (*ours, *theirs))
     # A reply that was cut or never came differs in every way that a reply can, and tells nothing.
     of_reply = all(2 * sum(r.finished for r in side) > len(side) for side in (ours, theirs))
-    sides = [[traits_of(each, last_turn, of_reply) for each in side] for side in (ours, theirs)]
+    own, other = ([_traits_of(r, last_turn, of_reply) for r in side] for side in (ours, theirs))
     echoes = _metrics_that_echo(ours + theirs)
     candidates = [
         each
-        for each in (*_by_presence(sides[0], sides[1]), *_by_amount(sides[0], sides[1], measure))
+        for each in (*_by_presence(own, other), *_by_amount(own, other, measure))
         if each.key.trait not in ignored
         and f"{each.key.trait}.{each.key.name}" not in ignored
         and (each.has or of_reply or each.key.trait != "tool")  # It never got that far.
@@ -125,7 +125,7 @@ def separator(
         result
         for each in candidates
         if each.gap >= measure.apart_gap
-        and (result := _test(each, sides[0], sides[1], len(tries) * tries[each.key.trait], measure))
+        and (result := _test(each, own, other, len(tries) * tries[each.key.trait], measure))
     ]
     return max(found, key=_merit, default=None)
 
@@ -175,16 +175,13 @@ def _by_amount(ours: list[Traits], theirs: list[Traits], measure: Measure) -> It
             ranges.append((own[0], own[-1]))
         else:
             distinct = list(dict.fromkeys(own))
-            ranges += [(level, None) for level in distinct] + [
-                (None, level) for level in distinct[::-1]
-            ]
+            ranges += [(level, None) for level in distinct]
+            ranges += [(None, level) for level in distinct[::-1]]
         if key.trait == "scoring_time":
-            if max(percentile(own, 0.5), percentile(other, 0.5)) < measure.slow_grader_s:
+            middle, margin = percentile(own, 0.5), measure.pinned_frac
+            if max(middle, percentile(other, 0.5)) < measure.slow_grader_s:
                 continue
-            middle = percentile(own, 0.5)
-            ranges.insert(
-                0, (middle * (1 - measure.pinned_frac), middle * (1 + measure.pinned_frac))
-            )
+            ranges.insert(0, (middle * (1 - margin), middle * (1 + margin)))
         low, high = max(ranges, key=lambda ends: _inside(own, *ends) - _inside(other, *ends))
         gap = _inside(own, low, high) - _inside(other, low, high)
         yield _Candidate(key, gap, levels, True, low, high)
@@ -242,7 +239,7 @@ def _merit(found: Separator) -> tuple[float, int, bool, float, int]:
     return round(gap, 1), order, found["has"], gap, len(found["name"] or "")
 
 
-def traits_of(rollout: Rollout, last_turn: int, of_reply: bool) -> Traits:
+def _traits_of(rollout: Rollout, last_turn: int, of_reply: bool) -> Traits:
     """`of_reply` adds the traits that only a finished reply has."""
     # Several findings, and a rule's own `separator`, often ask about the same rollouts.
     known, key = rollout.source.traits, (rollout.index, last_turn, of_reply)

@@ -17,7 +17,6 @@ from envlint.safe_text import start_of
 
 Cause = Literal["outage", "arguments", "exception", "unknown"]
 
-
 _QUOTED_KEY = pattern(r"'(.+)'")
 
 
@@ -38,7 +37,8 @@ def failure_in(reply: str, measure: Measure, is_key: bool = False) -> Failure | 
     declared = failures.added_found_in(words)
     if not declared and (spans := failures.added_spans_in(whole)):
         declared, words = True, whole[min(spans)[0] :][:TOOL_REPLY_CHARS]
-    if (cause := _classify(words, is_short, is_key, declared, measure)) is None:
+    cause = "exception" if is_key else _classify(words, is_short, declared, measure)
+    if cause is None:
         return None
     at = reply.find(words)  # The rest of the reply may be what gives a key away.
     shown = redact(words) if at < 0 else redact(reply, at, at + len(words))
@@ -56,24 +56,17 @@ def _telling_words(reply: str, measure: Measure) -> tuple[str, bool]:
 
 
 @lru_cache(maxsize=1024)
-def _classify(
-    words: str, is_short: bool, is_key: bool, declared: bool, measure: Measure
-) -> Cause | None:
+def _classify(words: str, is_short: bool, declared: bool, measure: Measure) -> Cause | None:
     lower = words.lower()
     is_exception = is_short and measure.exception_patterns.found_in(lower)
     failed = declared or is_exception or measure.failure_patterns.found_in(lower)
-    cause: Cause
-    if is_key:
-        cause = "exception"
-    elif (failed or is_short) and measure.outage_patterns.found_in(lower):
-        cause = "outage"
-    elif not failed or (measure.feedback_patterns.found_in(lower) and not declared):
+    if (failed or is_short) and measure.outage_patterns.found_in(lower):
+        return "outage"
+    if not failed or (measure.feedback_patterns.found_in(lower) and not declared):
         return None
-    elif measure.argument_patterns.found_in(lower):
-        cause = "arguments"
-    else:
-        cause = "exception" if is_exception else "unknown"
-    return cause
+    if measure.argument_patterns.found_in(lower):
+        return "arguments"
+    return "exception" if is_exception else "unknown"
 
 
 @lru_cache(maxsize=1024)

@@ -1,6 +1,6 @@
 """What tools replied over a whole run: failures, replies that never vary, and leftover state."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from math import comb, factorial, prod
@@ -47,12 +47,12 @@ class _Usage(Struct):
 
 class ToolLog:
     def __init__(self) -> None:
-        self.usage: dict[str | None, _Usage] = {}
+        self.usage: dict[str | None, _Usage] = defaultdict(_Usage)
 
     def add(self, rollout: Rollout, replies: Sequence[Reply]) -> None:
         for reply in replies:
             tool, text, failure = reply.tool, reply.text, reply.failure
-            usage = self.usage.get(tool) or self.usage.setdefault(tool, _Usage())
+            usage = self.usage[tool]
             usage.replies += 1
             if usage.rollouts[-1:] != [rollout]:
                 usage.rollouts.append(rollout)
@@ -72,7 +72,7 @@ class ToolLog:
     def extend(self, later: "ToolLog") -> None:
         """Take over the log of a later step."""
         for tool, more in later.usage.items():
-            usage = self.usage.setdefault(tool, _Usage())
+            usage = self.usage[tool]
             usage.replies += more.replies
             usage.failures += more.failures
             usage.rollouts += more.rollouts
@@ -132,12 +132,9 @@ def _summarise(name: str | None, usage: _Usage, measure: Measure) -> Tool:
 
 def _should_vary(name: str, reply: str, measure: Measure) -> bool:
     """A tool that stores something may rightly always say the same; one that looks up may not."""
-    is_failure = measure.failure_patterns.found_in(reply) or measure.exception_patterns.found_in(
-        reply
-    )
-    return is_failure or (
-        measure.lookup_names.found_in(name) and not measure.acknowledgements.found_in(reply)
-    )
+    if measure.failure_patterns.found_in(reply) or measure.exception_patterns.found_in(reply):
+        return True
+    return measure.lookup_names.found_in(name) and not measure.acknowledgements.found_in(reply)
 
 
 class _Reply(Record):

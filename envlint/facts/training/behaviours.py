@@ -52,10 +52,11 @@ def _spreading(rollouts: Sequence[Rollout], measure: Measure) -> list[Phrase]:
     size = max(min(len(rollouts) // 5, PHRASE_ROLLOUTS), 1)
     early = evenly_spaced(rollouts[: max(len(rollouts) // 5, 1)], size)
     middle, late = evenly_spaced(rollouts, size), rollouts[-size:]
+    read = [*early, *middle, *late]
     counts = Counter(phrase for each in late for phrase in _phrases(each.output, measure))
     common = {phrase for phrase, n in counts.items() if n >= measure.spread_frac * size}
     shown: dict[Phrase, set[int]] = {phrase: set() for phrase in common}
-    for place, each in enumerate([*early, *middle, *late]):
+    for place, each in enumerate(read):
         for phrase in common & _phrases(each.output, measure):
             shown[phrase].add(place)
     growth = {p: counts[p] - sum(place < size for place in shown[p]) for p in common}
@@ -69,7 +70,7 @@ def _spreading(rollouts: Sequence[Rollout], measure: Measure) -> list[Phrase]:
     for phrase in sorted(grown, key=lambda each: (-growth[each], -len("".join(each)), each)):
         is_known = any(_is_the_same(phrase, other, shown) for other in chosen)
         if not is_known and asked.isdisjoint(_parts(phrase)):
-            example = redact([*early, *middle, *late][max(shown[phrase])].output)
+            example = redact(read[max(shown[phrase])].output)
             if phrase in _phrases(example, measure):  # Or else it is a part of a key.
                 chosen.append(phrase)
         if len(chosen) == BEHAVIOURS:
