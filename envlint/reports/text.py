@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from envlint.engine.results import GRADER, Comparison, Finding, Report, Reward, RunReport
+from envlint.engine.results import GRADER, Comparison, Evidence, Finding, Report, Reward, RunReport
 from envlint.readers.layout import path_of
 from envlint.readers.transcript import place_in_words
 from envlint.reports import overview, phrases
@@ -55,9 +55,10 @@ def _run(run: RunReport, width: int | None, verbose: bool) -> Iterator[list[str]
         yield list(_reward(run.reward, width, verbose or is_faulty))
     if run.baseline:
         yield list(_comparison(run, run.baseline, width))
+    quoted: list[Evidence] = []
     for finding in run.findings:
         if finding.explained_by is None:
-            yield list(_finding(finding, run, width, verbose))
+            yield list(_finding(finding, run, width, verbose, quoted))
     for waived in run.waived:
         yield [
             f"  {_level('waived')} {_bold(phrases.label(waived))}",
@@ -90,25 +91,36 @@ def _reward(reward: Reward, width: int | None, with_success: bool) -> Iterator[s
         yield _dim(_wrap("  success: ", reward.success, width))
 
 
-def _finding(finding: Finding, run: RunReport, width: int | None, verbose: bool) -> Iterator[str]:
+def _finding(
+    finding: Finding, run: RunReport, width: int | None, verbose: bool, quoted: list[Evidence]
+) -> Iterator[str]:
     tags = "".join(f" [{each}]" for each in phrases.tags(finding, run))
     yield f"  {_level(finding.severity)} {_bold(phrases.label(finding))}{tags}"
     yield _wrap("    ", finding.message, width)
     if verbose or finding.judge or finding.severity != "note":
-        yield from _evidence_and_fix(finding, run, width)
+        yield from _evidence_and_fix(finding, run, width, quoted)
     for effect in phrases.explained_by(finding, run):
         yield f"    ↳ explains {_level(effect.severity)} {phrases.label(effect)}"
         yield _dim(_wrap("      ", effect.message, width))
 
 
-def _evidence_and_fix(finding: Finding, run: RunReport, width: int | None) -> Iterator[str]:
-    for evidence in phrases.telling_evidence(finding):
+def _evidence_and_fix(
+    finding: Finding, run: RunReport, width: int | None, quoted: list[Evidence]
+) -> Iterator[str]:
+    """`quoted` has what earlier findings have shown, and gains what this one does."""
+    telling = phrases.telling_evidence(finding)
+    is_repeat = all(each in quoted for each in telling)  # Half of a pair is no use alone.
+    quoted += telling
+    for evidence in telling:
         lead = "    compare " if evidence.contrast else "    at "
         file = path_of(run.path, evidence.file or "")
         place = one_line(place_in_words(evidence.line, evidence.part, file))
         about = phrases.describe(evidence, finding)
         is_made_up = run.defined_at and finding.check == GRADER
-        yield _dim(f"{lead}{about}" if is_made_up else f"{lead}{place} ({about})")
+        heading = f"{lead}{about}" if is_made_up else f"{lead}{place} ({about})"
+        yield _dim(f"{heading}, quoted above" if is_repeat else heading)
+        if is_repeat:
+            continue
         if evidence.quote == one_line(evidence.quote):
             yield _wrap("    │ ", evidence.quote or "(no text)", width, hanging="    │ ")
         else:

@@ -47,3 +47,10 @@ def test_a_note_is_quoted_only_behind_the_flag(cli):
         (True, False),
         (True, True),
     ]
+
+
+def test_two_findings_about_one_rollout_quote_it_once(cli):
+    failed = {"error": "ValueError: no such move", "reward": 0}
+    out = cli("check", write("run.json", cache(lambda task, n: {} if n else failed))).out
+    assert "latency/error-rate" in out and "rollout_quality/errors" in out
+    assert (out.count("│ ValueError: no such move"), out.count(", quoted above")) == (1, 1)
