@@ -6,6 +6,7 @@ import sys
 from base64 import b64encode
 from datetime import date, timedelta
 from hashlib import sha256
+from itertools import pairwise
 
 import pytest
 
@@ -113,6 +114,16 @@ def test_a_task_has_one_shade_only_if_its_rewards_are_equal(page, each):
     rewards = [[task + place / 1000 for place in range(each)] for task in range(30)]
     for shades in shades_of(page, rewards):
         assert shades == sorted(shades) and len(set(shades)) == min(each, 5)
+
+
+@pytest.mark.parametrize(
+    ("rewards", "differs"),
+    [([[0, 1], [1, 2], [2, 3], [3, 4]], False), ([[n, n + 1] for n in range(9)], True)],
+)
+def test_the_grid_says_so_if_one_reward_has_two_shades(page, rewards, differs):
+    shades = shades_of(page, rewards)
+    assert any(first[1] != second[0] for first, second in pairwise(shades)) == differs
+    assert ("Compare shades only within a task" in page("run.json").text) == differs
 
 
 def test_large_numbers_are_written_in_full(page):
