@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, takewhile
+from typing import Literal
 
 from envlint.engine.results import (
     GRADER,
+    WORST_FIRST,
     Accepted,
     Comparison,
     Evidence,
@@ -20,8 +22,7 @@ from envlint.engine.results import (
 from envlint.facts.document import Stats
 from envlint.policy.accepted import same_name
 from envlint.policy.rules import RANK
-from envlint.readers.layout import path_of
-from envlint.readers.transcript import Transcript, place_in_words
+from envlint.readers.transcript import place_in_words
 from envlint.records import Record
 from envlint.safe_text import number, one_line, plural, seconds, visible
 
@@ -31,11 +32,24 @@ _MOST_MOVES, _MOST_STRETCHES = 3, 12
 _NAMED_TOPICS = 3
 PART_HEADINGS = ("sub-reward", "weight", "range", "share of signal")
 
+_FIGURES: dict[str, tuple[Callable[[Stats], float | None], Callable[[float], str]]] = {
+    "rollouts": (lambda s: s["rollouts"], "{:,}".format),
+    "mean latency": (lambda s: s["timing"]["mean_s"] if s["timing"] else None, seconds),
+    "p90 latency": (lambda s: s["timing"]["p90_s"] if s["timing"] else None, seconds),
+    "errors": (lambda s: s["error_frac"], "{:.1%}".format),
+    "truncated_frac": (lambda s: s["truncated_frac"], "{:.1%}".format),
+    "mean reward": (lambda s: s["mean_reward"], lambda value: number(value, 3)),
+}
+# The others are neither better nor worse: a higher reward may be a hack, and a lower one its fix.
+_LOWER_IS_BETTER = ("mean latency", "p90 latency", "errors", "truncated_frac")
+
 
 class Change(Record):
     name: str
     before: str
     after: str
+    size: str = ""
+    sense: Literal["better", "worse", "higher", "lower"] | None = None
 
     @property
     def is_same(self) -> bool:
@@ -60,9 +74,8 @@ def is_probes(run: RunReport) -> bool:
 
 
 def verdicts(run: RunReport) -> list[Verdict]:
-    return [each for each in run.checks if each.name == GRADER or not is_probes(run)] or [
-        *run.checks
-    ]
+    of_grader = [each for each in run.checks if each.name == GRADER]
+    return of_grader if of_grader and is_probes(run) else list(run.checks)
 
 
 def probe_table(run: RunReport) -> list[Sequence[str]]:
@@ -117,15 +130,6 @@ def describe(evidence: Evidence, finding: Finding, brackets: str = "[]") -> str:
     if evidence.latency_s is not None and not finding.judge:
         parts.append(seconds(evidence.latency_s))
     return ", ".join(parts) + ("" if evidence.source == "reply" else f"; its {evidence.source}")
-
-
-def file_of(run_path: str, file: str | None) -> str:
-    """The path of the file that holds a rollout, given the way there from its run."""
-    return path_of(run_path, file or "")
-
-
-def place(run_path: str, at: Evidence | Transcript) -> str:
-    return one_line(place_in_words(at.line, at.part, file_of(run_path, at.file)))
 
 
 def place_in_run(evidence: Evidence) -> str:
@@ -232,13 +236,33 @@ def unchecked_in_brief(run: RunReport) -> Iterator[str]:
 
 def changes(run: RunReport, baseline: Comparison) -> Iterator[Change]:
     """Each verdict and headline figure, before and after."""
-    before = {verdict.name: status_and_score(verdict) for verdict in baseline.checks}
-    for verdict in run.checks:
-        yield Change(verdict.name, before.get(verdict.name, "N/A"), status_and_score(verdict))
-    for name, (read, show) in FIGURES.items():
-        values = [read(stats) if stats else None for stats in (baseline.stats, run.stats)]
-        if values != [None, None]:
-            yield Change(name, *("not recorded" if v is None else show(v) for v in values))
+    before = {verdict.name: verdict for verdict in baseline.checks}
+    yield from (_change_of_verdict(before.get(each.name), each) for each in run.checks)
+    for name, (read, show) in _FIGURES.items():
+        old, new = read(baseline.stats), read(run.stats) if run.stats else None
+        if old is not None or new is not None:
+            yield _change_of_figure(name, old, new, show)
+
+
+def _change_of_verdict(old: Verdict | None, new: Verdict) -> Change:
+    change = Change(new.name, status_and_score(old) if old else "N/A", status_and_score(new))
+    if change.is_same or old is None or old.score is None or new.score is None:
+        return change
+    before, after = ((WORST_FIRST.index(each.status), each.score) for each in (old, new))
+    size = f"by {abs(new.score - old.score)}" if new.score != old.score else ""
+    return change._replace(size=size, sense="better" if after > before else "worse")
+
+
+def _change_of_figure(
+    name: str, old: float | None, new: float | None, show: Callable[[float], str]
+) -> Change:
+    before, after = ("not recorded" if each is None else show(each) for each in (old, new))
+    if before == after or old is None or new is None:
+        return Change(name, before, after)
+    size = f"by {show(abs(new - old))}".replace("%", " points")
+    if name in _LOWER_IS_BETTER:
+        return Change(name, before, after, size, "better" if new < old else "worse")
+    return Change(name, before, after, size, "lower" if new < old else "higher")
 
 
 def weaknesses(run: RunReport, baseline: Comparison) -> Iterator[str]:
@@ -305,13 +329,3 @@ def _steps_in_words(steps: Sequence[int]) -> str:
 
 def _reward(reward: float | None) -> str:
     return "no reward" if reward is None else number(reward)
-
-
-FIGURES: dict[str, tuple[Callable[[Stats], float | None], Callable[[float], str]]] = {
-    "rollouts": (lambda s: s["rollouts"], "{:,}".format),
-    "mean latency": (lambda s: s["timing"]["mean_s"] if s["timing"] else None, seconds),
-    "p90 latency": (lambda s: s["timing"]["p90_s"] if s["timing"] else None, seconds),
-    "errors": (lambda s: s["error_frac"], "{:.1%}".format),
-    "truncated_frac": (lambda s: s["truncated_frac"], "{:.1%}".format),
-    "mean reward": (lambda s: s["mean_reward"], lambda value: number(value, 3)),
-}
