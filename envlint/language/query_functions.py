@@ -14,7 +14,8 @@ from envlint.facts.rows import Rollout, Row
 from envlint.facts.separation import Separator, separator
 from envlint.facts.statistics import correlation, percentile, variance
 from envlint.facts.training import trends
-from envlint.facts.training.trends import TaskChange, Trend, task_change
+from envlint.facts.training.task_changes import TaskChange, task_change
+from envlint.facts.training.trends import Trend
 from envlint.language.types import (
     ANY,
     BOOLEAN,
