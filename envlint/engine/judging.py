@@ -20,7 +20,7 @@ from envlint.engine.verdicts import order_by_cause
 from envlint.errors import Mistake
 from envlint.facts.rows import one_per_task
 from envlint.judge.packets import Briefing, Packet, brief, packet_for, packets_for_each
-from envlint.judge.protocol import Judge, NoAnswer
+from envlint.judge.protocol import Judge, NoAnswer, VerdictOnly
 from envlint.judge.review import Opinion, Session, ask_all, reviews_of
 from envlint.language.scope import Facts, Scope, Unknown
 from envlint.language.yaml_files import bundled_defaults
@@ -68,7 +68,12 @@ def judged(session: Session, configured: Configured, scope: Scope) -> Outcome:
     """A judge's finding explains nothing, since that would soften a rule's."""
     if not (packets := _packets(configured, scope, session)):
         return Outcome(configured, "skipped")
-    hearing = _hear(packets, session)
+    try:
+        hearing = _hear(packets, session)
+    except NoAnswer as failure:
+        reason = f"the judge {one_line(session.judge.name)} gave no usable answer: {failure}"
+        verdict_only = isinstance(failure, VerdictOnly)
+        return Outcome(configured, "not_checked", reason=reason, verdict_only=verdict_only)
     outcome = (_counted if configured.rule.among else _opined)(configured, scope, hearing)
     finding = outcome.finding and outcome.finding._replace(judge=hearing.judge)
     read = sum(each.answer != "unsure" for each in hearing.opinions)
@@ -125,11 +130,7 @@ def _quotes(opinions: Sequence[Opinion], scope: Scope) -> list[Evidence]:
 
 
 def _hear(packets: Sequence[Packet], session: Session) -> Hearing:
-    try:
-        reviews = reviews_of(packets, session)
-    except NoAnswer as failure:
-        name = one_line(session.judge.name)
-        raise Unknown(f"the judge {name} gave no usable answer: {failure}") from None
+    reviews = reviews_of(packets, session)
     judges = " and ".join(dict.fromkeys(each.judge for each in reviews))
     opinions = [each for review in reviews for each in review.opinions]
     return Hearing(judges, opinions, sum(len(each.rollouts) for each in packets))

@@ -46,6 +46,7 @@ class Outcome(Record):
     is_about_tasks: bool = False
     judge: str | None = None
     judged: int = 0  # the rollouts that the judge has read
+    verdict_only: bool = False  # the judge was asked about each rollout, and gave one verdict
     opinions: Sequence[Opinion] = ()
     waived: Severity | None = None
     waived_subject: str | None = None  # that of the finding that it had

@@ -156,6 +156,7 @@ def _describe(outcomes: Sequence[Outcome], findings: Sequence[Finding]) -> list[
             cited=len(by_id[id_].rollouts),
             judge=by_id[id_].judge,
             judged=by_id[id_].judged,
+            verdict_only=by_id[id_].verdict_only,
             reason=by_id[id_].reason,
         )
         for id_ in dict.fromkeys([*(f.rule for f in findings), *(each.id for each in outcomes)])

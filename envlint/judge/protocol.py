@@ -81,6 +81,10 @@ class NoAnswer(Exception):
         super().__init__(start_of(one_line(reason), 300))
 
 
+class VerdictOnly(NoAnswer):
+    """It was asked about each rollout, and judged only the whole run."""
+
+
 class Judge(Record):
     name: str
     identity: str | None  # what makes its answers its own; without one they are not cached
@@ -163,7 +167,7 @@ def read_answers(content: Mapping[str, Any], request: ReviewRequest) -> list[Rol
     """One for each rollout, in the request's order."""
     given = content.get("answers")
     if given is None and "verdict" in content:
-        raise NoAnswer("it gave one verdict, and no list of `answers`")
+        raise VerdictOnly("it gave one verdict, and no list of `answers`")
     if not isinstance(given, list) or not all(isinstance(each, Mapping) for each in given):
         raise NoAnswer("it has no list of `answers`, one for each rollout")
     answers = [_rollout_answer(each) for each in given]

@@ -89,7 +89,7 @@ def ask_all(packets: Sequence[Packet], session: Session) -> None:
         judge.on_progress(0, len(unasked))
     for done, (key, review) in enumerate(_asked(unasked, session), 1):
         if isinstance(review, NoAnswer):
-            review = NoAnswer(judge.reopen(unasked[key].request, str(review)))
+            review = type(review)(judge.reopen(unasked[key].request, str(review)))
         session.reviews[key] = review
         judge.on_progress(done, len(unasked))
 

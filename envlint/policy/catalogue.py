@@ -32,6 +32,7 @@ class RuleOutcome(TypedDict):
     cited: int  # the rollouts that its finding is about
     judge: str | None
     judged: int  # the rollouts that it has read
+    verdict_only: bool  # the judge was asked about each rollout, and gave one verdict
     reason: str | None  # the judge's
 
 

@@ -14,7 +14,7 @@ let:
   doubted: readings[?judge && (cited > `2` || contains(['warning', 'error', 'waived'], outcome))] | [0]
   disputes: sum(readings[?judge].cited)
   # A program that can only give a verdict on the whole run is taken at that.
-  uncounted: readings[?outcome == 'not_checked' && !contains(reason || '', 'it gave one verdict')]
+  uncounted: readings[?outcome == 'not_checked' && !verdict_only]
   approved: >-
     !doubted && !uncounted && (length(read) == length(readings) && read
     || outcomes[?rule == 'rollout_quality/output-sense' && outcome == 'pass']) || outcomes[:0]
