@@ -41,7 +41,7 @@ class Query(Record):
     reads: frozenset[str]  # the same, with those that it can do without
     copies: int
     searches: tuple[Search, ...]
-    uses_item: bool
+    variables: frozenset[str]  # the params and other names that it reads, also through others
 
 
 class Names(Mapping[str, Shape]):
@@ -137,8 +137,8 @@ def compile_query(source: str, names: Names, own: str = "") -> Query:
     facts = dict.fromkeys(fact for query in used for fact in query.facts) | checker.facts
     reads = frozenset(checker.reads).union(*(query.reads for query in used))
     searches = (*checker.searches, *(each for query in used for each in query.searches))
-    uses_item = ITEM in checker.names or any(query.uses_item for query in used)
-    return Query(source, tree, shape, tuple(facts), reads, copies, searches[:MAX_COPIES], uses_item)
+    variables = frozenset(checker.names).union(*(query.variables for query in used))
+    return Query(source, tree, shape, tuple(facts), reads, copies, searches[:MAX_COPIES], variables)
 
 
 def _parse(source: str) -> Node:

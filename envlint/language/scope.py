@@ -166,12 +166,6 @@ def _is_constant(node: Node) -> bool:
     return node["type"] in ("literal", "variable")
 
 
-def _reads(node: Node, variables: set[str]) -> bool:
-    if node["type"] == "variable":
-        return node["value"] in variables
-    return node["type"] != "slice" and any(_reads(each, variables) for each in node["children"])
-
-
 def _is_false(value: Any) -> bool:
     """As JMESPath has it: 0 is true."""
     return not value and type(value) not in _NUMBERS
@@ -277,7 +271,7 @@ class Scope:
     def with_params(self, params: Mapping[str, Any]) -> "Scope":
         """What is already worked out is kept, unless a query reads a param that changes."""
         changed = {name for name in params if params[name] != self.value_of(name)}
-        is_read = any(_reads(each.tree, changed) for each in self.names.queries.values() if each)
+        is_read = any(changed & each.variables for each in self.names.queries.values() if each)
         known = {} if is_read else (self.outer or self).values
         scope = Scope(self.facts, self.names, {**known, **params})
         return scope.for_item(self.values[ITEM]) if self.outer else scope
@@ -364,7 +358,7 @@ class Scope:
                 self.facts.shared[id(owner)] = Scope(self.facts, owner, {})
             return self.facts.shared[id(owner)].value_of(name)
         query = owner.query(name)
-        if self.outer and not query.uses_item:
+        if self.outer and ITEM not in query.variables:
             return self.outer.value_of(name)
         self.values[name] = self.select(query)
         return self.values[name]

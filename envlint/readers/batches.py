@@ -22,10 +22,10 @@ from envlint.readers.columns import Columns
 from envlint.readers.containers.reshaped import ParallelLists
 from envlint.readers.containers.table import Position, Table
 from envlint.readers.fields import as_sum, look_up
-from envlint.readers.files import beside, is_url, open_bytes, version_of
+from envlint.readers.files import beside, is_url, open_bytes, version_of, within
 from envlint.readers.layout import in_order, place_of
 from envlint.readers.registry import open_table
-from envlint.readers.search import files_below, within
+from envlint.readers.search import files_below
 from envlint.readers.tables import MappedReader
 from envlint.readers.trainer_state import STATE, state_near
 from envlint.readers.transcript import Header, Transcript

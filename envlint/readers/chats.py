@@ -61,6 +61,11 @@ def is_single_reply(chat: Sequence[Message]) -> bool:
     return len(turns) == 1 and not turns[0].calls
 
 
+def first_reply(chat: Sequence[Message], start: int) -> int:
+    """The place of the model's first turn from `start` on, or else the chat's end."""
+    return next((at for at in range(start, len(chat)) if chat[at].role == "assistant"), len(chat))
+
+
 def _is_chat(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(m, dict) and "role" in m for m in value)
 

@@ -197,8 +197,7 @@ class Fields(Record):
         if "messages" in cells:
             whole, _ = unflattened(chats.messages(cells["messages"], "assistant"), self.templates)
             whole = chats.with_opening_split(whole, self.templates)
-            replies = (i for i, m in enumerate(whole) if m.role == "assistant")
-            first = next((i for i in replies if i >= self.examples), len(whole))
+            first = chats.first_reply(whole, self.examples)
             if "completion" in cells and whole and whole[-1].role != "assistant":
                 first = len(whole)  # Its replies are examples, or the turns before this one.
             found = {"prompt": whole[:first], "messages": whole[first:]}

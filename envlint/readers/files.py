@@ -159,6 +159,17 @@ def open_bytes(path: str, most: int | None = None) -> Iterator[IO[bytes]]:
         yield file
 
 
+def within(folder: str, relative: str) -> str:
+    if is_url(folder):
+        return f"{folder.rstrip('/')}/{relative}".rstrip("/")
+    return str(Path(folder, relative))
+
+
+def as_saved(path: str) -> str:
+    """The path of a run's side file, which may have been compressed with the rest."""
+    return next(filter(exists, (path + suffix for suffix in ("", *SUFFIXES))), path)
+
+
 def beside(path: str, name: str) -> str:
     if not is_url(path):
         return str(Path(path).parent / name)

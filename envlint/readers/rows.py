@@ -7,9 +7,8 @@ from typing import Literal
 from envlint.errors import EnvlintError, Location
 from envlint.readers.containers.table import Position, Table
 from envlint.readers.fields import NO_FIELDS, Fields
-from envlint.readers.files import STDIN, beside, read_sidecar
+from envlint.readers.files import STDIN, as_saved, beside, read_sidecar
 from envlint.readers.layout import place_of
-from envlint.readers.search import as_saved
 from envlint.readers.totals import Totals
 from envlint.readers.transcript import Header, Transcript, Unreadable
 from envlint.readers.values import MALFORMED, Json, describe

@@ -11,7 +11,7 @@ from envlint.errors import EnvlintError
 from envlint.patterns import pattern
 from envlint.readers.files import (
     STDIN,
-    SUFFIXES,
+    as_saved,
     beside,
     exists,
     filesystem,
@@ -19,6 +19,7 @@ from envlint.readers.files import (
     name_of,
     read_json,
     reading,
+    within,
     without_suffix,
 )
 from envlint.readers.layout import (
@@ -301,17 +302,6 @@ def is_folder(path: str) -> bool:
 def is_searched(folder: str) -> bool:
     """Hidden folders and installed packages hold other people's runs. ART hides the user's own."""
     return folder == ".art" or not (folder.startswith(".") or folder in _NEVER_SEARCHED)
-
-
-def within(folder: str, relative: str) -> str:
-    if is_url(folder):
-        return f"{folder.rstrip('/')}/{relative}".rstrip("/")
-    return str(Path(folder, relative))
-
-
-def as_saved(path: str) -> str:
-    """The path of a run's side file, which may have been compressed with the rest."""
-    return next(filter(exists, (path + suffix for suffix in ("", *SUFFIXES))), path)
 
 
 def files_below(top: str) -> tuple[list[str], list[str]]:

@@ -40,8 +40,7 @@ class ArtReader(RowReader):
         saved = {"reward": 0.0} | mapping(whole) if whole else row
         exchanges = sorted(_exchanges(saved), key=lambda each: text(each[1].get("start_time")))
         chat = _of_exchanges(exchanges) if exchanges else _of_choices(saved, row.get("messages"))
-        replies = [at for at, each in enumerate(chat.messages) if each.role == "assistant"]
-        first = next((at for at in replies if at >= chat.examples), len(chat.messages))
+        first = chats.first_reply(chat.messages, chat.examples)
         calls = [each for _, each in exchanges] or [{}]
         tokens = [
             number(_first(dig(each, "response", "usage"), "completion_tokens", "output_tokens"))

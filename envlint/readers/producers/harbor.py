@@ -18,10 +18,18 @@ from envlint.errors import EnvlintError
 from envlint.readers import chats, values
 from envlint.readers.containers.table import Position, Table
 from envlint.readers.fields import Fields
-from envlint.readers.files import MAX_VALUE_BYTES, STDIN, beside, is_url, read_json, version_of
+from envlint.readers.files import (
+    MAX_VALUE_BYTES,
+    STDIN,
+    as_saved,
+    beside,
+    is_url,
+    read_json,
+    version_of,
+)
 from envlint.readers.layout import RESULT_FILE, is_result_file, path_of
 from envlint.readers.rows import RowReader, with_sidecar
-from envlint.readers.search import as_saved, files_below
+from envlint.readers.search import files_below
 from envlint.readers.transcript import (
     Header,
     Message,
@@ -203,7 +211,7 @@ def _chat_of(trajectories: Sequence[Json]) -> tuple[list[Message], list[Message]
     chat = [m for step in steps if not step.get("is_copied_context") for m in _messages(step)]
     # An agent may warm up before it is given the task.
     asked = next((i for i, each in enumerate(chat) if each.role == "user"), 0)
-    first = next((i for i in range(asked, len(chat)) if chat[i].role == "assistant"), len(chat))
+    first = chats.first_reply(chat, asked)
     return [each for each in chat[:first] if each.role in ("system", "user")], chat[first:]
 
 

@@ -13,9 +13,8 @@ from typing import Any
 from envlint.readers import chats, values
 from envlint.readers.containers.table import JsonLines, Position, Table
 from envlint.readers.fields import Fields
-from envlint.readers.files import STDIN, exists, open_bytes, without_suffix
+from envlint.readers.files import STDIN, as_saved, exists, open_bytes, without_suffix
 from envlint.readers.rows import RowReader
-from envlint.readers.search import as_saved
 from envlint.readers.transcript import Header, Message, Stop, Transcript
 from envlint.readers.values import Json, dig, mapping, number, text
 from envlint.records import Record

@@ -12,10 +12,9 @@ from envlint.errors import EnvlintError
 from envlint.readers import chats, values
 from envlint.readers.containers.json_values import opening_members
 from envlint.readers.containers.table import Position
-from envlint.readers.files import STDIN, beside, open_bytes, version_of
+from envlint.readers.files import STDIN, as_saved, beside, open_bytes, version_of
 from envlint.readers.layout import SIMULATIONS_INDEX, path_of
 from envlint.readers.rows import RowReader
-from envlint.readers.search import as_saved
 from envlint.readers.transcript import Header, Message, Stop, Transcript
 from envlint.readers.values import Json, dig, mapping, number, sequence, text
 
@@ -59,8 +58,7 @@ class Tau2Reader(RowReader):
         chat = [_message(each) for each in saved]
         # Every simulation opens with one greeting, which no model wrote.
         greets = [each.role for each in chat[:2]] == ["assistant", "user"] and not chat[0].calls
-        replies = (at for at, each in enumerate(chat) if each.role == "assistant" and at >= greets)
-        first = next(replies, len(chat))
+        first = chats.first_reply(chat, start=int(greets))
         policy = text(row.get("policy") or dig(self.results, "info", "environment_info", "policy"))
         reason = values.name(row.get("termination_reason"))
         failure = (dig(row, "info", "error_type") or reason) if reason in _FAILURES else None
