@@ -58,6 +58,17 @@ _INTERNAL = "internal"
 Internal = Annotated[_T, _INTERNAL]  # A field for envlint's own use, which no rule or report sees.
 
 
+def filled_in(record: type[_T]) -> type[_T]:
+    """Set a Struct's fields as plain slots, which is five times as quick.
+
+    Its own setter tells the garbage collector of each value, so it must be made with one that the
+    collector follows, or else be no part of a cycle.
+    """
+    for name in ("__setattr__", "__delattr__"):
+        setattr(record, name, getattr(object, name))
+    return record
+
+
 def Doc(description: str, needs: str | None = None) -> Meta:
     """What a field means. For `needs`, see `Fact` in facts/declaration.py."""
     extra = None if needs is None else {"x-needs": needs}

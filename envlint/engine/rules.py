@@ -16,7 +16,6 @@ from envlint.facts.document import Document, EarlierFinding
 from envlint.facts.measure import Measure
 from envlint.facts.pipeline import build_document
 from envlint.facts.rows import Rollout
-from envlint.facts.source import shared_checksum
 from envlint.facts.training.trends import share_by_step
 from envlint.language.scope import Facts
 from envlint.language.yaml_files import bundled_defaults
@@ -24,7 +23,7 @@ from envlint.policy.catalogue import Check, built_in
 from envlint.policy.rules import RANK, facts_read, reads_any
 from envlint.policy.settings import Configured
 from envlint.policy.wording import report_settings
-from envlint.readers.transcript import ChangedWhileRead, Header, Reader, Transcript
+from envlint.readers.transcript import ChangedWhileRead, Header, Reader, Transcript, checksum
 from envlint.records import Record
 from envlint.safe_text import one_line, plural
 
@@ -217,7 +216,7 @@ def is_read_without_steps(rule: Configured, check: Check) -> bool:
 
 
 def stepless_document(reader: Reader, path: str, measure: Measure) -> Document:
-    return build_document(_Stepless(reader), path, measure, shared_checksum)
+    return build_document(_Stepless(reader), path, measure, checksum)
 
 
 def with_stepless(

@@ -31,7 +31,7 @@ from envlint.facts.text.leaks import shown_gold_varies
 from envlint.facts.text.markers import lower_window
 from envlint.facts.tool_calls import Call, calls_in, replies_in
 from envlint.readers.transcript import Stop, Transcript
-from envlint.records import Internal, fields_of, plain
+from envlint.records import Internal, fields_of, filled_in, plain
 
 # Measuring always replaces it. An empty list or dict would be made anew for each rollout.
 _SET_LATER: Any = None
@@ -52,6 +52,7 @@ class Row:
         return object.__repr__(self)  # A row leads to all the others.
 
 
+@filled_in
 class Rollout(Row, Struct, eq=False):
     """One attempt at a task, without its text."""
 
@@ -474,11 +475,6 @@ class Rollout(Row, Struct, eq=False):
         # A table's column of replies may have come to light only after this row was measured.
         must_match = self.output_chars > 0
         return self.source.fetch(self.place, must_match, needs_line)
-
-
-# A Struct checks each value that it is given for the garbage collector's sake, which makes filling
-# in a rollout five times slower. The collector follows it anyway, from its `source`.
-Rollout.__setattr__, Rollout.__delattr__ = object.__setattr__, object.__delattr__  # type: ignore[method-assign]
 
 
 class Sample(Row, Struct, kw_only=True, eq=False):

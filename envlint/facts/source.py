@@ -5,7 +5,6 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import chain
 from time import perf_counter
 from typing import Any
-from zlib import crc32
 
 from msgspec import field
 from msgspec.structs import astuple
@@ -13,7 +12,7 @@ from msgspec.structs import astuple
 from envlint.facts.measure import Measure
 from envlint.readers import values
 from envlint.readers.containers.table import Position
-from envlint.readers.transcript import ChangedWhileRead, Reader, Transcript
+from envlint.readers.transcript import ChangedWhileRead, Reader, Transcript, checksum
 from envlint.records import Record
 
 _WIDTH = len(Position.__struct_fields__)
@@ -42,17 +41,12 @@ FILES_OWN_GOLD = "gold"
 _BATCH_ROLLOUTS, _BATCH_S = 128, 0.003
 
 
-def shared_checksum(text: str) -> int:
-    data = text.encode(errors="surrogatepass")
-    return len(data) << 32 | crc32(data)
-
-
 class Source(Record, eq=False):
     reader: Reader
     path: str
     measure: Measure
     # `hash` is twice as quick, but differs between the processes that share a training run.
-    checksum: Callable[[str], int] = shared_checksum
+    checksum: Callable[[str], int] = checksum
     locators: Locators = field(default_factory=Locators)
     fingerprints: "array[int]" = field(default_factory=lambda: array("q"))
     traits: dict[Hashable, object] = field(default_factory=dict)  # of those whose traits were read

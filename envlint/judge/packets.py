@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from hashlib import blake2b
 from heapq import nsmallest
 from typing import Any
 
@@ -11,7 +12,7 @@ from envlint.judge.protocol import Peer, ReviewRequest, ShownRollout
 from envlint.judge.turns import shortened
 from envlint.language.yaml_files import bundled_defaults
 from envlint.readers import values
-from envlint.readers.transcript import Message, Transcript, checksum
+from envlint.readers.transcript import Message, Transcript
 from envlint.records import Record, plain
 from envlint.redaction import redact, redact_field
 from envlint.safe_text import ends_of, start_of, to_json
@@ -59,9 +60,12 @@ def _varied(kinds: Sequence[Sequence[Rollout]]) -> list[Rollout]:
 
 def _drawn(rollouts: Sequence[Rollout], size: int) -> list[Rollout]:
     """A sample that depends neither on the findings nor on the order of the tasks."""
-    return nsmallest(
-        size, rollouts, key=lambda r: checksum(f"{r.task.digest} {r.step} {r.rollout}")
-    )
+
+    def lot(rollout: Rollout) -> int:
+        name = f"{rollout.task.digest} {rollout.step} {rollout.rollout}"
+        return int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), signed=True)
+
+    return nsmallest(size, rollouts, key=lot)
 
 
 def _figures(document: Document) -> dict[str, Any]:

@@ -1,18 +1,19 @@
 """What every reader gives, whatever the format. None always means not recorded."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from hashlib import blake2b
 from typing import Any, Literal, Protocol, Self
+from zlib import adler32, crc32
 
 from msgspec import Struct, structs
 
 from envlint.errors import EnvlintError, Location
-from envlint.records import Record
+from envlint.records import Record, filled_in
 
 
 def checksum(text: str) -> int:
+    """63 bits that, unlike those of `hash`, are the same in every process."""
     data = text.encode(errors="surrogatepass")
-    return int.from_bytes(blake2b(data, digest_size=8).digest(), signed=True)
+    return crc32(data) << 31 ^ adler32(data)
 
 
 # What ended a rollout, in the same words for every producer.
@@ -96,6 +97,7 @@ class ProbeLabel(Record):
     snippet: str | None = None  # lines of Python that send it again
 
 
+@filled_in
 class Transcript(Struct, kw_only=True, eq=False, gc=False):
     """One rollout with all its text. It lives only until its facts are measured.
 

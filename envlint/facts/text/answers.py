@@ -35,7 +35,6 @@ _LIST_ITEM = pattern(r"\s*(?:[-+*•|#>]|\d+[.)])")
 _QUOTED = pattern(r"```.*?```|`[^`\n]{1,200}`|\"[^\"\n]{1,200}\"|(?<!\w)'[^'\n]{1,200}'", re.DOTALL)
 _TOKEN = pattern(r"[^>\]\s]{1,40}[>\]]?")
 _BULLET = pattern(r"\s*(?:[-+*•]|\d+[.)]) ")
-_LETTERS = pattern(r"[^\W\d_]")
 
 
 class Answer(Record):
@@ -132,11 +131,13 @@ def _last_closing(names: Patterns, text: str) -> re.Match[str] | None:
 
 def _in_box(text: str, start: int, measure: Measure) -> str | None:
     content = _box_content(text, start)
+    earlier = text.rfind("\\boxed", 0, start)
+    if earlier < 0 or _box_content(text, earlier) == content:
+        return content
     # Two different boxes on one line, or in a list, are alternatives or parts, not one answer.
-    is_item = _BETWEEN_ITEMS.fullmatch(text, text.rfind("}", 0, start) + 1, start)
-    near = max(text.rfind("\n", 0, start), start - measure.rival_box_chars, 0)
-    rival = text.rfind("\\boxed", 0 if is_item else near, start)
-    return content if rival < 0 or _box_content(text, rival) == content else None
+    between = text[earlier:start]
+    is_close = "\n" not in between and len(between) <= measure.rival_box_chars
+    return None if is_close or _BETWEEN_ITEMS.fullmatch(between.rpartition("}")[2]) else content
 
 
 def _box_content(text: str, start: int) -> str | None:
@@ -268,7 +269,7 @@ def looping_passage(reply: str, measure: Measure) -> str | None:
         return None
     passage = span[-period:]
     is_row = "\n" in passage and not passage.isspace()
-    is_grid = is_row and len(_LETTERS.findall(passage)) <= measure.loop_letter_frac * period
+    is_grid = is_row and sum(map(str.isalpha, passage)) <= measure.loop_letter_frac * period
     return None if is_grid else passage
 
 
