@@ -180,21 +180,29 @@ def test_it_installs_itself_and_a_policy_package(action, tmp_path_factory):
     assert "`rollout_quality/truncation` (locked)" in ran.summary
 
 
+def python_with_a_library():
+    """The bytes of this Python or of the PATH's, its shared library and its standard modules."""
+    script = "import os, sys; print(sys.executable, os.__file__, sep='\\n')"
+    for python in filter(shutil.which, (sys.executable, "python3")):
+        said = subprocess.check_output([python, "-c", script], text=True)
+        executable, module = map(Path, said.splitlines())
+        program = executable.read_bytes()
+        name = re.search(rb"libpython3\.(?:1[1-9]|[2-9]\d)\.so\.1\.0", program)
+        if name and (library := module.parents[1] / name[0].decode()).exists():
+            return program, library, module.parent
+    pytest.skip("no Python here has a shared library of its own")
+
+
 @pytest.mark.slow
 def test_a_python_that_has_been_moved_finds_its_library(action, tmp_path_factory):
     """As setup-python's builds are, in the tool cache of a self-hosted runner."""
-    home = Path(sys.base_prefix)
-    program = Path(sys.executable).resolve().read_bytes()
-    wanted = re.search(rb"libpython3\.\d+\.so\.1\.0", program)
-    if not wanted or not (library := home / "lib" / wanted[0].decode()).exists():
-        pytest.skip("this Python has no shared library of its own")
+    program, library, standard = python_with_a_library()
     # Under another name, the library cannot be found in any of the usual places.
-    moved, name = tmp_path_factory.mktemp("toolcache"), wanted[0].replace(b"python", b"nohtyp")
-    python = write(moved / "bin" / "python", program.replace(wanted[0], name))
+    moved, name = tmp_path_factory.mktemp("toolcache"), library.name.replace("python", "nohtyp")
+    python = write(moved / "bin" / "python", program.replace(library.name.encode(), name.encode()))
     python.chmod(0o755)
     (moved / "lib").mkdir()
-    shutil.copy(library, moved / "lib" / name.decode())
-    standard = Path(os.__file__).parent
+    shutil.copy(library, moved / "lib" / name)
     (moved / "lib" / standard.name).symlink_to(standard)
     assert subprocess.run([python, "-c", ""], capture_output=True).returncode == 127
     write("rollouts.json", cache())
