@@ -29,3 +29,11 @@ def test_imports_run_one_way():
         if imported in ORDER[place + 1 :]
     ]
     assert backwards == []
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5, which Debian 12 has, matches that wrongly. Write `(?>(?:...)*)`."""
+    files = [*ROOT.glob("envlint/**/*.py"), ROOT / "envlint" / "keys.toml"]
+    files += [*ROOT.glob("policies/**/*.yaml"), *ROOT.glob("formats/*.yaml")]
+    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+")
+    assert [each.name for each in files if possessive.search(each.read_text("utf-8"))] == []

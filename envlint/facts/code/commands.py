@@ -26,8 +26,8 @@ _Step = tuple[str, Snippet | None, bool]  # a command, what it writes, and wheth
 
 # Up to the next separator that is outside quotes and here-documents.
 _COMMAND = pattern(
-    r"""(?:<<-? ?['"]?(\w+).*?(?:\n\1\b|\Z)|"[^"]*"?|'[^']*'?"""
-    r"|\\.|[^;&|\n]|(?<!&)&(?!&)|(?<!\|)\|(?!\|))++",
+    r"""(?>(?:[^;&|\n<"'\\]++|<<-? ?['"]?(\w+).*?(?:\n\1\b|\Z)|"[^"]*"?|'[^']*'?"""
+    r"|\\.|[^;&|\n]|(?<!&)&(?!&)|(?<!\|)\|(?!\|))+)",
     re.DOTALL,
 )
 _QUOTED = pattern(r"'[^']*'|\"[^\"$`]*\"")

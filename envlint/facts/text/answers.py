@@ -17,7 +17,7 @@ BOX, HASHES, LABEL, JSON, FENCE = "\\boxed{}", "####", "Answer:", "JSON", "code 
 BRACKETS = "[ANSWER]"
 
 # With no braces inside, or with plain pairs of them, as in a fraction.
-_SHALLOW_BOX = pattern(r"\\boxed\s?\{([^{}]*+|(?:[^{}\\]|\\\w|\{[^{}\\]*+\})*+)\}")
+_SHALLOW_BOX = pattern(r"\\boxed\s?\{([^{}]*+|(?>(?:[^{}\\]++|\\\w|\{[^{}\\]*+\})*))\}")
 _BRACE = pattern(r"\\[{}]|[{}]")
 _DEPTH = {"{": 1, "}": -1}
 _CLOSING_TAG = pattern(r"[<\[]/([A-Za-z][\w -]{0,39})[>\]]")

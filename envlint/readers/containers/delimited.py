@@ -170,9 +170,9 @@ def _is_filled(cells: list[str]) -> bool:
 
 def _is_closed_by_next_cell(line: str, delimiter: str) -> bool:
     """Whether a closing quote stands as an opening one does: after a delimiter, before text."""
-    sign, quoted = f"[{delimiter[0]}]{delimiter[1:]}", '"(?:[^"]|"")*+'
+    sign, quoted = f"[{delimiter[0]}]{delimiter[1:]}", '"(?>(?:[^"]++|"")*)'
     sound = f'(?:{quoted}" *|(?!")[^{delimiter[0]}]*+){sign}'
-    return bool(pattern(rf'(?:{sound})*+{quoted}(?<={sign})"[^\s{delimiter[0]}]').match(line))
+    return bool(pattern(rf'(?>(?:{sound})*){quoted}(?<={sign})"[^\s{delimiter[0]}]').match(line))
 
 
 def _is_only_padded(text: list[str], delimiter: str) -> bool:
