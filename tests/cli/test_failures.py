@@ -6,8 +6,10 @@ import signal
 import subprocess
 from pathlib import Path
 
+import psutil
 import pytest
 
+from tests.graders.support import wait_until
 from tests.support import ENVLINT, EXAMPLES, HEALTHY, write
 
 
@@ -129,13 +131,21 @@ def test_ctrl_c_ends_the_workers_and_writes_nothing(stalled):
 
 def test_workers_end_with_a_parent_that_is_killed(stalled):
     stalled.kill()
-    assert stalled.communicate(timeout=60) == ("", "")  # They hold these pipes while they live.
+    out, errors = stalled.communicate(timeout=60)  # They hold these pipes while they live.
+    # Where workers are not forked, Python says that it cleans up after the parent.
+    assert out == ""
+    assert [each for each in errors.splitlines() if "warn" not in each.lower()] == []
 
 
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="needs Linux's /proc")
 def test_a_dead_worker_is_an_error(stalled):
-    children = Path(f"/proc/{stalled.pid}/task/{stalled.pid}/children").read_text().split()
-    os.kill(int(children[0]), signal.SIGKILL)
+    def is_reading(child):
+        files = Path(f"/proc/{child.pid}/fd").iterdir()
+        return any(each.resolve().name == "stalls.json" for each in files)
+
+    children = psutil.Process(stalled.pid).children(recursive=True)
+    wait_until(lambda: any(map(is_reading, children)))
+    next(filter(is_reading, children)).kill()
     _, errors = stalled.communicate(timeout=60)
     assert (stalled.returncode, "stalls.json: its worker process died" in errors) == (2, True)
     assert '"status": "FAIL"' in Path("report.json").read_text()
