@@ -7,7 +7,6 @@ import traceback
 from base64 import b64decode
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from copy import deepcopy
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
@@ -163,7 +162,8 @@ def _batch(term: Term, rollouts: list[Json]) -> list[Json]:
 
 
 def _call(term: Term, given: Any) -> Any:
-    by_position, by_keyword = term.convention.arguments(deepcopy(given))  # It may change them.
+    # A copy, since it may change them. `deepcopy` would take longer than most graders do.
+    by_position, by_keyword = term.convention.arguments(pickle.loads(pickle.dumps(given)))
     result = term.function(*by_position, **by_keyword)
     return _event_loop().run_until_complete(result) if inspect.isawaitable(result) else result
 
