@@ -132,12 +132,10 @@ def separator(
 
 def _read(rollouts: Sequence[Rollout]) -> list[Rollout]:
     """A bounded choice that does not depend on the order of the tasks in the file."""
-    step = len(rollouts) // SEPARATED_ROLLOUTS**2 + 1  # A large run is thinned before it is sorted.
-    thinned = [r for r in rollouts if (r.task.digest + r.rollout) % step == 0] or rollouts
     by_place = attrgetter("index")
     # By task, and then by length. Floats sort three times as fast as pairs.
     ordered = sorted(
-        sorted(thinned, key=by_place), key=lambda r: r.task.digest + r.output_chars / 2**21
+        sorted(rollouts, key=by_place), key=lambda r: r.task.digest + r.output_chars / 2**21
     )
     return sorted(evenly_spaced(ordered, SEPARATED_ROLLOUTS), key=by_place)
 
