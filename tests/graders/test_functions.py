@@ -371,3 +371,11 @@ def test_a_row_of_totals_is_no_task(probe):
     result = probe("trl_strings", [*ROWS, {"prompt": "Total", "answer": "406"}])
     assert result.run["status"] == "PASS"
     assert "to 4 tasks" in json.dumps(result.run["checks"])
+
+
+def test_a_log_that_the_function_leaves_open_is_flushed(probe, tmp_path_factory):
+    log = tmp_path_factory.mktemp("logs") / "calls.log"
+    source = f"log = open({str(log)!r}, 'w')\ndef reward(completion): return log.write('.') - 1"
+    write("rewards.py", source)
+    probe("reward")
+    assert log.read_text()

@@ -1,7 +1,5 @@
 """Answer envlint's requests one at a time, in the main thread, where a grader can set an alarm."""
 
-import atexit
-import gc
 import json
 import socket
 from collections.abc import Callable
@@ -18,7 +16,6 @@ def serve(job: Job, scratch: Scratch, description: Json, answer: Callable[[Json]
     def send(message: Json) -> None:
         channel.sendall(json.dumps(message, default=str).encode() + b"\n")
 
-    atexit.register(gc.freeze)  # envlint waits for this process, which need not free its objects.
     scratch.drop_links()
     cap_memory(job)
     refused = refuse_connections(job)
