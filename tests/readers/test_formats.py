@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 from envlint.readers.producers.cache import CacheReader
 from envlint.readers.registry import open_run
 from envlint.readers.transcript import ToolCall
-from tests.support import BROKEN_TOOL, DATA, HEALTHY, TRUNCATED, cache, write
+from tests.support import BROKEN_TOOL, DATA, HEALTHY, TRUNCATED, cache, results, write
 
 FILES = sorted([*DATA.glob("*/*.jsonl"), *DATA.glob("*/rollouts.json"), HEALTHY, BROKEN_TOOL])
 
@@ -209,3 +209,9 @@ def test_fetching_from_a_cache_does_not_read_the_whole_group_each_time():
     rows = sorted(reader, key=lambda each: each.locator.place)  # The two tasks take turns.
     assert [reader.fetch(each.locator).text for each in rows] == [each.text for each in rows]
     assert file.taken < 6 * len(file.getvalue())
+
+
+def test_adjacent_rows_keep_metadata_that_python_calls_equal(facts):
+    targets = [1, True, 0, False]
+    rows = results(lambda _, place: {"info": {"target": targets[place]}}, tasks=1)
+    assert list(map(repr, facts(rows, "rollouts[].info.target"))) == list(map(repr, targets))

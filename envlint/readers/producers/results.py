@@ -8,8 +8,6 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from msgspec.structs import replace
-
 from envlint.patterns import pattern
 from envlint.readers import chats, values
 from envlint.readers.containers.table import Position, Table
@@ -27,7 +25,6 @@ ROW_KEYS = frozenset(
 )
 _SOURCES = {name: [name] for name in ("prompt", "completion", "reward", "error")}
 _SOURCES["gold"] = ["answer"]
-_TASK_KEYS = ("prompt", "info", "step", "env_name")
 _ROLE = pattern(r"(?m)^(system|user|assistant|tool): ")
 # Keys that tell its rows from those of any other table with a prompt and a completion.
 _OWN_KEYS = frozenset(
@@ -55,7 +52,7 @@ class ResultsReader(RowReader):
         super().__init__(table, path, fields)
         self.records_errors = True
         self.envs: set[str | None] = set()
-        self.last_task: tuple[list[Any], Transcript] | None = None
+        self.last_prompt: tuple[object, list[Message]] = (None, [])
         self.uses_old_ids = False
         self.repaired_ids: dict[int, int] | None = None  # by line, where the file's are wrong
 
@@ -71,9 +68,9 @@ class ResultsReader(RowReader):
         if "completion" not in row:
             raise ValueError("the row has no completion")
         self.records_errors &= "error" in row
-        found = replace(self._task(row, position), locator=position, line=position.line)
-        found.task_id = self._task_id(row, position.line)
+        found = Transcript(locator=position, line=position.line)
         found.id = values.text(row.get("sample_id")) or None
+        self._add_task(found, row)
         _add_chat(found, row["completion"])
         _add_outcome(found, row)
         _add_times(found, row)
@@ -86,17 +83,14 @@ class ResultsReader(RowReader):
         )
         return self.with_sidecar(header, "metadata.json", _settings)
 
-    def _task(self, row: Json, position: Position) -> Transcript:
-        """What a task's rows have in common. They are mostly adjacent, so the last is kept."""
-        cells = [*map(row.get, _TASK_KEYS), values.text(row.get("answer")), values.tools_in(row)]
-        if self.last_task is None or cells != self.last_task[0]:
-            prompt, info, step, env, gold, tools = cells
-            task = Transcript(locator=position, line=position.line, gold=values.text(gold))
-            task.prompt, task.info = chats.messages(prompt, "text"), values.info(info)
-            task.step = values.step(step, task.info.get("step"))
-            task.env, task.tools = values.name(env), tools
-            self.last_task = cells, task
-        return self.last_task[1]
+    def _add_task(self, found: Transcript, row: Json) -> None:
+        # A task's rows are mostly adjacent.
+        if (asked := row.get("prompt")) != self.last_prompt[0]:
+            self.last_prompt = asked, chats.messages(asked, "text")
+        found.task_id, found.prompt = self._task_id(row, found.line), self.last_prompt[1]
+        found.gold, found.info = values.text(row.get("answer")), values.info(row.get("info"))
+        found.step = values.step(row.get("step"), found.info.get("step"))
+        found.env, found.tools = values.name(row.get("env_name")), values.tools_in(row)
 
     def _task_id(self, row: Json, line: int) -> int | str | None:
         if "example_id" in row or "problem_id" in row:
