@@ -119,8 +119,9 @@ def test_ends_abruptly(reply, abrupt):
             "".join(f"Step {n}: add the next number to the total so far.\n" for n in range(40)),
             False,
         ),
+        ("Start. " + "\u2460 \u2461 \u2462 \u2463\n" * 100, True),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_loops(reply, loops):
     assert bool(answers.looping_passage(reply, MEASURE)) is loops

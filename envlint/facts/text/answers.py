@@ -35,6 +35,7 @@ _LIST_ITEM = pattern(r"\s*(?:[-+*•|#>]|\d+[.)])")
 _QUOTED = pattern(r"```.*?```|`[^`\n]{1,200}`|\"[^\"\n]{1,200}\"|(?<!\w)'[^'\n]{1,200}'", re.DOTALL)
 _TOKEN = pattern(r"[^>\]\s]{1,40}[>\]]?")
 _BULLET = pattern(r"\s*(?:[-+*•]|\d+[.)]) ")
+_LETTERS = pattern(r"[^\W\d_]")
 
 
 class Answer(Record):
@@ -269,7 +270,7 @@ def looping_passage(reply: str, measure: Measure) -> str | None:
         return None
     passage = span[-period:]
     is_row = "\n" in passage and not passage.isspace()
-    is_grid = is_row and sum(map(str.isalpha, passage)) <= measure.loop_letter_frac * period
+    is_grid = is_row and len(_LETTERS.findall(passage)) <= measure.loop_letter_frac * period
     return None if is_grid else passage
 
 
