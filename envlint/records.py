@@ -58,11 +58,11 @@ _INTERNAL = "internal"
 Internal = Annotated[_T, _INTERNAL]  # A field for envlint's own use, which no rule or report sees.
 
 
-def filled_in(record: type[_T]) -> type[_T]:
-    """Set a Struct's fields as plain slots, which is five times as quick.
+def plain_setters(record: type[_T]) -> type[_T]:
+    """Replace a Struct's `__setattr__` with that of `object`, which is five times as quick.
 
-    Its own setter tells the garbage collector of each value, so it must be made with one that the
-    collector follows, or else be no part of a cycle.
+    The Struct's own starts the garbage collector's tracking when a container is assigned. So use
+    this only for a record that is in no cycle, or that already holds a container when it is made.
     """
     for name in ("__setattr__", "__delattr__"):
         setattr(record, name, getattr(object, name))

@@ -55,6 +55,7 @@ def convene(
     packets: list[Packet] = []
 
     def put_aside(configured: Configured, scope: Scope) -> Outcome:
+        """Called for each rule that applies. Only the packets are used, and not the outcome."""
         packets.extend(_packets(configured, scope, session))
         return Outcome(configured, "skipped")
 

@@ -50,10 +50,10 @@ class StreamedRun(Record):
 
 
 def build_document(
-    reader: Reader, path: str, measure: Measure, checksum: Callable[[str], int] = hash
+    reader: Reader, path: str, measure: Measure, fingerprint_of: Callable[[str], int] = hash
 ) -> Document:
     """The reader must stay open while the document is in use: text is fetched through it."""
-    run = stream(Source(reader, path, measure, checksum))
+    run = stream(Source(reader, path, measure, fingerprint_of))
     return document_of(run, reader.header(), path, measure)
 
 

@@ -31,7 +31,7 @@ from envlint.facts.text.leaks import shown_gold_varies
 from envlint.facts.text.markers import lower_window
 from envlint.facts.tool_calls import Call, calls_in, replies_in
 from envlint.readers.transcript import Stop, Transcript
-from envlint.records import Internal, fields_of, filled_in, plain
+from envlint.records import Internal, fields_of, plain, plain_setters
 
 # Measuring always replaces it. An empty list or dict would be made anew for each rollout.
 _SET_LATER: Any = None
@@ -52,7 +52,7 @@ class Row:
         return object.__repr__(self)  # A row leads to all the others.
 
 
-@filled_in
+@plain_setters
 class Rollout(Row, Struct, eq=False):
     """One attempt at a task, without its text."""
 

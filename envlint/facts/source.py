@@ -46,7 +46,7 @@ class Source(Record, eq=False):
     path: str
     measure: Measure
     # `hash` is twice as quick, but differs between the processes that share a training run.
-    checksum: Callable[[str], int] = checksum
+    fingerprint_of: Callable[[str], int] = checksum
     locators: Locators = field(default_factory=Locators)
     fingerprints: "array[int]" = field(default_factory=lambda: array("q"))
     traits: dict[Hashable, object] = field(default_factory=dict)  # of those whose traits were read
@@ -56,7 +56,7 @@ class Source(Record, eq=False):
         """Stream the run, and note where each rollout can be fetched again."""
         for rows in _in_batches(self.reader):
             self.locators.extend([row.locator for row in rows])
-            self.fingerprints.fromlist([self.checksum(row.said()) for row in rows])
+            self.fingerprints.fromlist([self.fingerprint_of(row.said()) for row in rows])
             yield rows
 
     def fetch(self, place: int, must_match: bool, needs_line: bool) -> Transcript:
@@ -66,7 +66,7 @@ class Source(Record, eq=False):
             row = read(self.locators[place])
         except (LookupError, *values.MALFORMED):
             raise ChangedWhileRead.of(run=self.path) from None
-        if must_match and self.checksum(row.said()) != self.fingerprints[place]:
+        if must_match and self.fingerprint_of(row.said()) != self.fingerprints[place]:
             raise ChangedWhileRead.of(row.file or "", self.path)
         return as_declared(row, self.measure)
 

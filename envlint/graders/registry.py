@@ -51,5 +51,5 @@ def interpreter(python: str | None) -> str:
         return sys.executable
     found = shutil.which(Path(python, "bin", "python") if Path(python).is_dir() else python)
     if not found:
-        raise EnvlintError(f"--python: '{python}' is neither a venv nor a Python")
+        raise EnvlintError(f"'{python}', given for the grader, is neither a venv nor a Python")
     return os.path.abspath(found)  # noqa: PTH100 (resolving the link would leave the venv)

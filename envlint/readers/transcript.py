@@ -7,7 +7,7 @@ from zlib import adler32, crc32
 from msgspec import Struct, structs
 
 from envlint.errors import EnvlintError, Location
-from envlint.records import Record, filled_in
+from envlint.records import Record, plain_setters
 
 
 def checksum(text: str) -> int:
@@ -97,7 +97,7 @@ class ProbeLabel(Record):
     snippet: str | None = None  # lines of Python that send it again
 
 
-@filled_in
+@plain_setters
 class Transcript(Struct, kw_only=True, eq=False, gc=False):
     """One rollout with all its text. It lives only until its facts are measured.
 

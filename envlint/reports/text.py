@@ -36,7 +36,7 @@ def render(report: Report, context: Context) -> str:
 def _run(run: RunReport, width: int | None, verbose: bool) -> Iterator[list[str]]:
     is_faulty = any(each.severity != "note" for each in run.findings)
     heading = " · ".join(filter(None, (run.env_id, phrases.subtitle(run))))
-    if _probed_grader(run):
+    if _place_of_grader(run):
         lines = [f"{_bold(phrases.title(run))}  {_dim(phrases.subtitle(run))}"]
     elif run.stats:
         lines = [f"{_bold(one_line(run.path))}  {_dim(heading)}"]
@@ -75,11 +75,11 @@ def _run(run: RunReport, width: int | None, verbose: bool) -> Iterator[list[str]
     # Why a judge that was called gave no answer is worth acting on.
     gaps = phrases.unchecked(run) if verbose or run.judge_usage else phrases.unchecked_in_brief(run)
     yield [_dim(_wrap("  not checked: ", line, width)) for line in gaps]
-    if _probed_grader(run) and is_faulty:
+    if _place_of_grader(run) and is_faulty:
         yield [_dim(f"  grader: {run.defined_at}"), _dim(f"  probes: {one_line(run.path)}")]
 
 
-def _probed_grader(run: RunReport) -> str | None:
+def _place_of_grader(run: RunReport) -> str | None:
     """Where the grader is defined, if the run's own path is only that of a cache of probes."""
     return run.defined_at if phrases.is_probes(run) else None
 
@@ -160,7 +160,7 @@ def _overview(report: Report, width: int | None) -> Iterator[list[str]]:
             [
                 *(cells.get(name, "") for name in (*names, *counts)),
                 run.env_id or "",
-                _probed_grader(run) or one_line(run.path),
+                _place_of_grader(run) or one_line(run.path),
             ]
         )
     yield list(_table(rows)) if report.runs else []

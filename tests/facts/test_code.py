@@ -261,3 +261,8 @@ def test_any_text_can_be_read(prompt, code):
 def test_a_head_that_never_ends_holds_no_file(start):
     message = Message("assistant", f"```\n{start}{'a' * 200_000} +++ ```")
     assert [each.path for each in snippets_in(message)] == [None]
+
+
+def test_a_here_document_that_ends_on_another_opening_is_one_command():
+    row = rollout("Fix it.", called("bash", command="cat <<EOF\nEOF<<"))
+    assert commands_in(row, default_measure())[-1]["text"] == "cat <<EOF\nEOF<<"

@@ -103,7 +103,7 @@ def _rename_cap(job: Job) -> None:
 
 
 def _tag_reward_errors_with_task(env: Any) -> None:
-    """A resumed run needs it, to drop the exceptions of the tasks that it runs again."""
+    """So that a resumed run can drop the exceptions of the tasks that it runs again."""
     tag = ContextVar("tag", default="")
     run_group = env.run_group
 

@@ -116,7 +116,7 @@ def _about(document: Document, outcomes: Sequence[Outcome]) -> dict[Topic, list[
         if outcome.rollouts:
             # By their place in the file, since a locked rule's may have been measured apart.
             own = [document["rollouts"][each.index] for each in outcome.rollouts]
-            # An outcome keeps the strays from before an onset that was found from its evidence.
+            # Where the onset was found from the evidence, the outcome still holds earlier strays.
             if onset := outcome.finding and outcome.finding.onset_step:
                 own = [each for each in own if (each.step or 0) >= onset]
             about.setdefault((outcome.id, outcome.subject), []).extend(own)
