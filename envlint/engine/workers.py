@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from multiprocessing import active_children, parent_process
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from envlint.errors import EnvlintError, cause_of
 from envlint.facts.statistics import even_spans
@@ -45,6 +45,8 @@ def process_pool(jobs: int) -> Iterator[tuple[Executor, int]]:
             worker.terminate()
         raise
     finally:
+        if sys.version_info < (3, 11, 5):  # It would wait forever to hand a dead worker a batch.
+            cast(Any, pool)._call_queue._reader.close()  # noqa: SLF001
         pool.shutdown(cancel_futures=True)
 
 

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from tests.graders.support import wait_until
-from tests.support import ENVLINT, EXAMPLES, HEALTHY, write
+from tests.support import ENVLINT, EXAMPLES, HEALTHY, cache, write
 
 
 def envlint(*arguments, **options):
@@ -149,3 +149,19 @@ def test_a_dead_worker_is_an_error(stalled):
     _, errors = stalled.communicate(timeout=60)
     assert (stalled.returncode, "stalls.json: its worker process died" in errors) == (2, True)
     assert '"status": "FAIL"' in Path("report.json").read_text()
+
+
+def test_ctrl_c_ends_a_pool_that_has_batches_waiting():
+    for name in ("a.json", "b.json"):
+        os.mkfifo(name)
+    command = [*ENVLINT, "check", "a.json", "b.json", write("c.json", cache()), "--jobs", "2"]
+    with (
+        subprocess.Popen(command, stderr=subprocess.DEVNULL) as process,
+        Path("a.json").open("w"),
+        Path("b.json").open("w"),
+    ):
+        process.send_signal(signal.SIGINT)
+        try:
+            assert process.wait(timeout=30) == 130
+        finally:
+            process.kill()
