@@ -1,6 +1,8 @@
 """Many runs at once, and what a closed pipe, a full disk, Ctrl-C or a dead worker leave behind."""
 
+import multiprocessing
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -132,9 +134,9 @@ def test_ctrl_c_ends_the_workers_and_writes_nothing(stalled):
 def test_workers_end_with_a_parent_that_is_killed(stalled):
     stalled.kill()
     out, errors = stalled.communicate(timeout=60)  # They hold these pipes while they live.
-    # Where workers are not forked, Python says that it cleans up after the parent.
-    assert out == ""
-    assert [each for each in errors.splitlines() if "warn" not in each.lower()] == []
+    if multiprocessing.get_all_start_methods()[0] != "fork":  # Python then reports its clean-up.
+        errors = re.sub(r".*leaked semaphore objects.*\n  warnings\.warn\(.*\n", "", errors)
+    assert (out, errors) == ("", "")
 
 
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="needs Linux's /proc")
