@@ -62,6 +62,7 @@ def _drawn(rollouts: Sequence[Rollout], size: int) -> list[Rollout]:
     """A sample that depends neither on the findings nor on the order of the tasks."""
 
     def lot(rollout: Rollout) -> int:
+        # Not `checksum`, whose CRC would keep a pattern among names that differ in one digit.
         name = f"{rollout.task.digest} {rollout.step} {rollout.rollout}"
         return int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), signed=True)
 
